@@ -1,0 +1,176 @@
+package catalog
+
+import (
+	"slices"
+	"time"
+)
+
+// ID identifies a source, table or column for good, across all sources.
+type ID int64
+
+// Status says what an element's name means in its source today.
+type Status string
+
+// An element is a name that a source once had. It stands for the source's element of that
+// name while there is one, and otherwise for the element that it was renamed to.
+const (
+	Live     Status = ""         // the source has an element of this name
+	Renamed  Status = "renamed"  // an alias: Def describes the element that it was renamed to
+	Removed  Status = "removed"  // Def describes the element as it last was
+	Restored Status = "restored" // a removed column that a curator's expression computes
+)
+
+// Stamp is a catalog version and the time at which it was made.
+type Stamp struct {
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+}
+
+// Element is what sources, tables and columns have in common.
+type Element struct {
+	ID     ID     `json:"id"`
+	Status Status `json:"status,omitempty"`
+	// Added is the catalog version that first held the element.
+	Added int `json:"added"`
+	// Version is the catalog version in which the element, or one inside it, last changed.
+	Version int `json:"version"`
+	// Left is when the element last stopped being Live.
+	Left Stamp `json:"left,omitzero"`
+	// Retired is the version in which a curator took the element out of the schema, or 0.
+	Retired int `json:"retired,omitempty"`
+	// Deprecation is a curator's reason to deprecate an element that still works.
+	Deprecation string       `json:"deprecation,omitempty"`
+	Annotations []Annotation `json:"annotations,omitempty"`
+}
+
+// Annotation is a curator's note on an element, on one value of a column, or on a delta.
+type Annotation struct {
+	Value   *string   `json:"value,omitempty"`
+	Caption string    `json:"caption,omitempty"`
+	Text    string    `json:"text,omitempty"`
+	Links   []string  `json:"links,omitempty"`
+	Author  string    `json:"author,omitempty"`
+	At      time.Time `json:"at,omitzero"`
+}
+
+// Source is a source that has been captured at least once.
+type Source struct {
+	Element
+	Name  string `json:"name"`
+	Epoch string `json:"epoch,omitempty"`
+	// AllNullable and CodePoint are `nullable: all` and `collation: binary` in qis.yaml.
+	AllNullable bool `json:"allNullable,omitempty"`
+	CodePoint   bool `json:"codePoint,omitempty"`
+	// Detached marks a source that is no longer configured. It is not served, and keeps its history.
+	Detached bool     `json:"detached,omitempty"`
+	Tables   []*Table `json:"-"`
+}
+
+// Table is a table name that a source has or had.
+type Table struct {
+	Element
+	Name TableName `json:"name"`
+	Def  TableDef  `json:"def"`
+	// Published is the name of the table's GraphQL type and list field.
+	Published string `json:"published"`
+	// Derived holds, by suffix, the names that could not simply be Published plus that suffix.
+	Derived   map[string]string `json:"derived,omitempty"`
+	Columns   []*Column         `json:"columns"`
+	Relations []*Relation       `json:"relations,omitempty"`
+	// Key is the key that `_by_pk` was published with. KeyLost is when it stopped being unique.
+	Key     []KeyPart `json:"key,omitempty"`
+	KeyLost Stamp     `json:"keyLost,omitzero"`
+}
+
+// KeyPart is one argument of `_by_pk`: a column, under the name and type of one of its fields.
+type KeyPart struct {
+	Column ID     `json:"column"`
+	Name   string `json:"name"`
+	Type   Type   `json:"type"`
+}
+
+// Column is a column name that a table has or had.
+type Column struct {
+	Element
+	Name string    `json:"name"`
+	Def  ColumnDef `json:"def"`
+	// Fields is the history of the types that the column was served as; the last is current.
+	// A type that returns repeats its earlier name.
+	Fields []Field `json:"fields"`
+	// Expression is the SQL that computes a Restored column. It was written at ExpressionAt.
+	Expression   string `json:"expression,omitempty"`
+	ExpressionAt int    `json:"expressionAt,omitempty"`
+}
+
+// Field is a column as published in GraphQL under one type.
+type Field struct {
+	Name  string `json:"name"`
+	Type  Type   `json:"type"`
+	Since Stamp  `json:"since"`
+	// Retired is set on a superseded field that a curator took out of the schema.
+	Retired bool `json:"retired,omitempty"`
+}
+
+// Relation is one direction of a foreign key or link, as a field of the table that holds it.
+type Relation struct {
+	Name string `json:"name"`
+	// Aggregate is the name of the aggregate field beside a to-many relation.
+	Aggregate     string `json:"aggregate,omitempty"`
+	Many          bool   `json:"many,omitempty"`
+	Columns       []ID   `json:"columns"`
+	Target        ID     `json:"target"`
+	TargetColumns []ID   `json:"targetColumns"`
+	// KeyTypes are the types in which the keys were compared when the relation was published.
+	// Both sides are converted to them where Cast is set, or where their types have drifted apart.
+	KeyTypes []Type `json:"keyTypes"`
+	Cast     bool   `json:"cast,omitempty"`
+	// Link marks a relation that qis.yaml declares.
+	Link bool `json:"link,omitempty"`
+	// Enforced marks a to-one relation whose foreign key the source enforces.
+	Enforced bool `json:"enforced,omitempty"`
+	// Lost is when the foreign key was dropped. The relation still joins on its columns.
+	Lost    Stamp `json:"lost,omitzero"`
+	Retired bool  `json:"retired,omitempty"`
+}
+
+// Table finds the table element of a name.
+func (s *Source) Table(name TableName) *Table {
+	return find(s.Tables, func(t *Table) bool { return t.Name == name })
+}
+
+// Column finds the column element of a name.
+func (t *Table) Column(name string) *Column {
+	return find(t.Columns, func(c *Column) bool { return c.Name == name })
+}
+
+// ColumnByID finds a column element of the table.
+func (t *Table) ColumnByID(id ID) *Column {
+	return find(t.Columns, func(c *Column) bool { return c.ID == id })
+}
+
+// Current is the field that serves the column as it is now.
+func (c *Column) Current() Field { return c.Fields[len(c.Fields)-1] }
+
+// FieldAt is the field that was current at a catalog version, or the first if the column came later.
+func (c *Column) FieldAt(version int) Field {
+	for _, field := range slices.Backward(c.Fields) {
+		if field.Since.Version <= version {
+			return field
+		}
+	}
+	return c.Fields[0]
+}
+
+// NonNull reports whether reading the column as a type is sure to give a value.
+func (c *Column) NonNull(as Type) bool {
+	present := c.Status == Live || c.Status == Renamed
+	lossless := as == c.Def.Type || (as.Is(BigInt, Decimal) && c.Def.Type.Integer())
+	return present && lossless && as == c.Current().Type && c.Def.NotNull && !c.Def.Lossy
+}
+
+func find[T any](items []*T, match func(*T) bool) *T {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i]
+	}
+	return nil
+}

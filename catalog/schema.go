@@ -1,0 +1,120 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// Schema is what one capture found in one source. It has no history and no published names.
+type Schema struct {
+	// Fingerprint is the connector's fingerprint of the state that was captured.
+	Fingerprint string
+	// Epoch names the lifetime of the Origin values: they prove a rename only between
+	// captures of one non-empty epoch. A dump and restore starts a new one.
+	Epoch    string
+	Tables   []*CapturedTable
+	Problems []Problem
+}
+
+// Problem is a part of a source that exists but cannot be served.
+type Problem struct {
+	// Table is the table concerned, if any. If it was published before, it stays as it was.
+	Table   TableName
+	Message string
+}
+
+// CapturedTable is a table or view with its columns, in the source's order.
+type CapturedTable struct {
+	TableDef
+	Columns []ColumnDef
+}
+
+// TableName is a table's name within its source. Schema is empty for the source's first schema.
+type TableName struct {
+	Schema string `json:"schema,omitempty"`
+	Name   string `json:"name"`
+}
+
+func (n TableName) String() string {
+	if n.Schema == "" {
+		return QuoteName(n.Name)
+	}
+	return QuoteName(n.Schema) + "." + QuoteName(n.Name)
+}
+
+// TableDef describes a table as its source has it.
+type TableDef struct {
+	Name    TableName `json:"name"`
+	View    bool      `json:"view,omitempty"`
+	Comment string    `json:"comment,omitempty"`
+	// Origin is the source's own id for the table, where it has one that survives a rename.
+	Origin string `json:"origin,omitempty"`
+	// Key is the primary key. KeyAssumed marks one that qis.yaml declares and nothing enforces.
+	Key         []string     `json:"key,omitempty"`
+	KeyAssumed  bool         `json:"keyAssumed,omitempty"`
+	Uniques     [][]string   `json:"uniques,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreignKeys,omitempty"`
+}
+
+// Unique reports whether the source guarantees that no two rows agree, without nulls, on all the columns.
+func (t *TableDef) Unique(columns []string) bool {
+	covered := func(key []string) bool {
+		return len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(columns, name) })
+	}
+	return (!t.KeyAssumed && covered(t.Key)) || slices.ContainsFunc(t.Uniques, covered)
+}
+
+// ForeignKey refers to unique columns of a table in the same source.
+type ForeignKey struct {
+	Columns       []string  `json:"columns"`
+	Target        TableName `json:"target"`
+	TargetColumns []string  `json:"targetColumns"`
+	// Enforced is set where every row without nulls in Columns is sure to find its target.
+	Enforced bool `json:"enforced,omitempty"`
+}
+
+// ColumnDef describes a column as its source has it.
+type ColumnDef struct {
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+	// Native is the source's name for the type, with its length or precision: "numeric(10,2)".
+	Native  string `json:"native,omitempty"`
+	NotNull bool   `json:"notNull,omitempty"`
+	// Lossy is set where the column can hold a value that Type cannot show, which is read as null.
+	Lossy   bool   `json:"lossy,omitempty"`
+	Comment string `json:"comment,omitempty"`
+	// Origin is the source's own id for the column within its table, where it survives a rename.
+	Origin string `json:"origin,omitempty"`
+	// Reading is the connector's own note of how to read the column exactly.
+	Reading string `json:"reading,omitempty"`
+}
+
+// QuoteName writes one part of a dotted name, in double quotes where it needs them.
+func QuoteName(name string) string {
+	if name != "" && !strings.ContainsAny(name, `."`) {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// SplitName splits a dotted name into its parts. Double quotes protect a dot, and "" is a quote within them.
+func SplitName(dotted string) []string {
+	var parts []string
+	var part strings.Builder
+	quoted := false
+	for i := 0; i < len(dotted); i++ {
+		switch c := dotted[i]; {
+		case quoted && strings.HasPrefix(dotted[i:], `""`):
+			part.WriteByte('"')
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '.' && !quoted:
+			parts = append(parts, part.String())
+			part.Reset()
+		default:
+			part.WriteByte(c)
+		}
+	}
+	return append(parts, part.String())
+}

@@ -1,0 +1,150 @@
+// Package query is the logical query tree. GraphQL selections and stored SQL both lower to it,
+// so that repair, planning and execution are each written once. Trees are immutable.
+package query
+
+import (
+	"qis/catalog"
+	"qis/query/scalar"
+)
+
+// Slot numbers a column within one tree. Exactly one node defines each slot.
+type Slot int
+
+// Slots hands out the slots of one tree.
+type Slots struct{ Count int }
+
+// New returns a reference to a fresh slot.
+func (s *Slots) New(t catalog.Type) Ref {
+	s.Count++
+	return Ref{Slot: Slot(s.Count - 1), Of: t}
+}
+
+// Expr is a Ref, *Const, Param, *Call or *Exists.
+type Expr interface{ Type() catalog.Type }
+
+// Ref reads a slot of the current row, or of an enclosing row inside Exists.
+type Ref struct {
+	Slot Slot
+	Of   catalog.Type
+}
+
+// Arg is the value of a constant or parameter: Value, or Set where it is the right side of OpIn.
+type Arg struct {
+	Value scalar.Value
+	Set   []scalar.Value
+}
+
+// Const is a literal. For a set, Of is the type of its members.
+type Const struct {
+	Arg
+	Of    catalog.Type
+	IsSet bool
+}
+
+// Param is the Arg at an index of those that a run is given. For a set, Of is the type of its members.
+type Param struct {
+	Index int
+	Of    catalog.Type
+	IsSet bool
+}
+
+// Call applies an operator. Operands that it compares or combines have one type already,
+// except that Int and BigInt mix.
+type Call struct {
+	Op   Op
+	Args []Expr
+	Of   catalog.Type
+	// CodePoint orders text by code point, not by the source's collation. Equality is always exact.
+	CodePoint bool
+	// Element names the column in the notice for a value that OpConvert turns to null. Empty means no notice.
+	Element string
+}
+
+// Exists is true where Query, which may read slots of the enclosing row, has a row. It is never null.
+type Exists struct{ Query Node }
+
+// Type implements Expr.
+func (r Ref) Type() catalog.Type { return r.Of }
+
+// Type implements Expr.
+func (c *Const) Type() catalog.Type { return c.Of }
+
+// Type implements Expr.
+func (p Param) Type() catalog.Type { return p.Of }
+
+// Type implements Expr.
+func (c *Call) Type() catalog.Type { return c.Of }
+
+// Type implements Expr.
+func (*Exists) Type() catalog.Type { return catalog.Boolean.Type() }
+
+// Op is an operator or function. Each has PostgreSQL's meaning, for nulls and errors too.
+type Op string
+
+// Operators. The value of each is its spelling in PostgreSQL, where it has one.
+const (
+	OpAnd Op = "AND" // two or more operands, as for OpOr
+	OpOr  Op = "OR"
+	OpNot Op = "NOT"
+
+	OpEq          Op = "="
+	OpNe          Op = "<>"
+	OpLt          Op = "<"
+	OpLe          Op = "<="
+	OpGt          Op = ">"
+	OpGe          Op = ">="
+	OpIsNull      Op = "IS NULL"
+	OpNotDistinct Op = "IS NOT DISTINCT FROM"
+	OpLike        Op = "LIKE" // a backslash escapes
+	OpILike       Op = "ILIKE"
+	// OpIn takes n keys and then n sets of equal length, which hold the members' parts side by side.
+	// It is false for empty sets, even where a key is null. Sets hold no nulls.
+	OpIn Op = "IN"
+
+	OpAdd    Op = "+" // also Date + Int
+	OpSub    Op = "-" // also Date - Int and Date - Date
+	OpMul    Op = "*"
+	OpDiv    Op = "/"
+	OpMod    Op = "%"
+	OpNeg    Op = "negate"
+	OpConcat Op = "||" // two Strings
+
+	OpCase Op = "CASE" // condition, result, ..., else
+	// OpCast fails on a value that has no form in the result type.
+	OpCast Op = "CAST"
+	// OpConvert gives null for a value that the result type cannot hold without loss. It runs only in the gateway.
+	OpConvert Op = "convert"
+)
+
+// Functions, by their names in PostgreSQL.
+const (
+	OpCoalesce  Op = "coalesce"
+	OpNullIf    Op = "nullif"
+	OpGreatest  Op = "greatest"
+	OpLeast     Op = "least"
+	OpLower     Op = "lower"
+	OpUpper     Op = "upper"
+	OpLength    Op = "length"
+	OpSubstr    Op = "substr" // text, from[, count]
+	OpTrim      Op = "btrim"  // text[, characters], as for the next two
+	OpLeftTrim  Op = "ltrim"
+	OpRightTrim Op = "rtrim"
+	OpReplace   Op = "replace"
+	OpStrpos    Op = "strpos"
+	OpSplitPart Op = "split_part"
+	OpLeft      Op = "left"
+	OpRight     Op = "right"
+	OpAbs       Op = "abs"
+	OpRound     Op = "round" // a Float, or a Decimal[, digits]
+	OpFloor     Op = "floor" // a Float or Decimal, as for OpCeil
+	OpCeil      Op = "ceil"
+	OpSqrt      Op = "sqrt" // Floats, as for the next three
+	OpPower     Op = "power"
+	OpLn        Op = "ln"
+	OpExp       Op = "exp"
+	// OpExtract takes a String constant (year, quarter, month, day, dow, doy, hour, minute or second)
+	// and a date or time, and gives a Decimal.
+	OpExtract Op = "extract"
+	// OpNow is the DateTime at which the request started. It runs only in the gateway.
+	OpNow Op = "now"
+)

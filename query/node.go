@@ -1,0 +1,165 @@
+package query
+
+import "qis/catalog"
+
+// Node is a *Scan, *Values, *Filter, *Project, *Join, *Aggregate, *SetOp, *Sort or *Limit.
+// Filter, Project and Limit keep the order of their input; no other node does.
+type Node interface{ node() }
+
+// Scan reads a table.
+type Scan struct {
+	Table   catalog.ID
+	Columns []ScanColumn
+	// Source and Def are set by repair: the table that the id stands for today.
+	Source string
+	Def    *catalog.TableDef
+}
+
+// ScanColumn reads a column into a slot. Before repair, the slot has the type that the reader expects;
+// after it, the type of Def.
+type ScanColumn struct {
+	Ref
+	Column catalog.ID
+	Def    *catalog.ColumnDef
+}
+
+// Values is rows written out. One row of no columns is a SELECT without FROM.
+type Values struct {
+	Columns []Ref
+	Rows    [][]Expr
+}
+
+// Filter keeps the rows for which Cond is true.
+type Filter struct {
+	Input Node
+	Cond  Expr
+}
+
+// Project adds computed columns to those of its input. They cannot read each other.
+type Project struct {
+	Input   Node
+	Columns []Computed
+}
+
+// Computed defines a slot by an expression.
+type Computed struct {
+	Ref
+	Expr Expr
+}
+
+// JoinKind says which unmatched rows a join keeps. A right join is a left join with its inputs swapped.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	FullJoin
+)
+
+// Join pairs the rows for which On is true.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	On          Expr
+}
+
+// Aggregate has a row for each distinct value of Keys, or one row if there are none.
+// Its columns are Keys and Calls. With no calls it is DISTINCT.
+type Aggregate struct {
+	Input Node
+	Keys  []Ref
+	Calls []AggregateCall
+}
+
+// AggregateFunc is an aggregate function, by its name in PostgreSQL.
+type AggregateFunc string
+
+// The aggregate functions. Count gives a BigInt. Sum gives a BigInt for integers, and otherwise the
+// type of its argument. Avg gives a Float for Floats, and otherwise a Decimal.
+const (
+	Count   AggregateFunc = "count"
+	Sum     AggregateFunc = "sum"
+	Avg     AggregateFunc = "avg"
+	Min     AggregateFunc = "min"
+	Max     AggregateFunc = "max"
+	BoolAnd AggregateFunc = "bool_and"
+	BoolOr  AggregateFunc = "bool_or"
+)
+
+// Result is the function's type for an argument of type arg.
+func (f AggregateFunc) Result(arg catalog.Type) catalog.Type {
+	switch {
+	case f == Count, f == Sum && arg.Integer():
+		return catalog.BigInt.Type()
+	case f == Avg && arg.Integer():
+		return catalog.Decimal.Type()
+	}
+	return arg
+}
+
+// AggregateCall defines a slot by an aggregate function. Arg is nil for count(*).
+type AggregateCall struct {
+	Ref
+	Func      AggregateFunc
+	Arg       Expr
+	Distinct  bool
+	CodePoint bool
+}
+
+// SetKind is a set operator, by its name in SQL.
+type SetKind string
+
+// The set operators.
+const (
+	Union     SetKind = "UNION"
+	Intersect SetKind = "INTERSECT"
+	Except    SetKind = "EXCEPT"
+)
+
+// SetOp combines two or more inputs, from left to right, into Columns.
+type SetOp struct {
+	Kind    SetKind
+	All     bool
+	Inputs  []SetInput
+	Columns []Ref
+}
+
+// SetInput is one input of a SetOp, with a slot of the same type for each of the SetOp's columns.
+type SetInput struct {
+	Node    Node
+	Columns []Ref
+}
+
+// Sort orders rows.
+type Sort struct {
+	Input Node
+	Keys  []SortKey
+}
+
+// SortKey is one term of an ordering.
+type SortKey struct {
+	Expr       Expr
+	Desc       bool
+	NullsFirst bool
+	CodePoint  bool
+}
+
+// Limit skips Offset rows and keeps Count. Each is nil, or an integer that reads no slot and
+// is not negative; null means none. With Per, both count for each distinct value of Per, and
+// the input's order is kept only among rows that share one.
+type Limit struct {
+	Input         Node
+	Count, Offset Expr
+	Per           []Expr
+}
+
+func (*Scan) node()      {}
+func (*Values) node()    {}
+func (*Filter) node()    {}
+func (*Project) node()   {}
+func (*Join) node()      {}
+func (*Aggregate) node() {}
+func (*SetOp) node()     {}
+func (*Sort) node()      {}
+func (*Limit) node()     {}

@@ -1,0 +1,52 @@
+package query
+
+import "fmt"
+
+// Code classifies an error or a notice for programs.
+type Code string
+
+// Codes of errors.
+const (
+	QueryObsolete     Code = "QUERY_OBSOLETE"
+	SourceUnavailable Code = "SOURCE_UNAVAILABLE"
+	BadUserInput      Code = "BAD_USER_INPUT"
+	LimitExceeded     Code = "LIMIT_EXCEEDED"
+	Timeout           Code = "TIMEOUT"
+	Forbidden         Code = "FORBIDDEN"
+	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.
+	DataError Code = "DATA_ERROR"
+	Internal  Code = "INTERNAL"
+)
+
+// Codes of notices.
+const (
+	ElementRemoved     Code = "ELEMENT_REMOVED"
+	ValueUnconvertible Code = "VALUE_UNCONVERTIBLE"
+	SourceSkipped      Code = "SOURCE_SKIPPED"
+)
+
+// Error is a failure that a client may read.
+type Error struct {
+	Code    Code
+	Message string
+	// Element is the source, table or column concerned, if any.
+	Element string
+	// Cause is the detail that only curators see.
+	Cause error
+}
+
+// Errorf makes an Error with no element or cause.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Notice declares something that an answer lacks.
+type Notice struct {
+	Code    Code   `json:"code"`
+	Element string `json:"element"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,215 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Inputs lists the nodes that n reads rows from. Subqueries in its expressions are not among them.
+func Inputs(n Node) []Node {
+	switch n := n.(type) {
+	case *Filter:
+		return []Node{n.Input}
+	case *Project:
+		return []Node{n.Input}
+	case *Join:
+		return []Node{n.Left, n.Right}
+	case *Aggregate:
+		return []Node{n.Input}
+	case *SetOp:
+		return mapSlice(n.Inputs, func(in SetInput) Node { return in.Node })
+	case *Sort:
+		return []Node{n.Input}
+	case *Limit:
+		return []Node{n.Input}
+	}
+	return nil
+}
+
+// Outputs lists the slots that hold values in the rows of n.
+func Outputs(n Node) []Ref {
+	switch n := n.(type) {
+	case *Scan:
+		return mapSlice(n.Columns, func(c ScanColumn) Ref { return c.Ref })
+	case *Values:
+		return slices.Clip(n.Columns)
+	case *Project:
+		return append(Outputs(n.Input), mapSlice(n.Columns, func(c Computed) Ref { return c.Ref })...)
+	case *Join:
+		return append(Outputs(n.Left), Outputs(n.Right)...)
+	case *Aggregate:
+		return slices.Concat(n.Keys, mapSlice(n.Calls, func(c AggregateCall) Ref { return c.Ref }))
+	case *SetOp:
+		return slices.Clip(n.Columns)
+	}
+	return Outputs(Inputs(n)[0])
+}
+
+// Exprs lists the expressions that n itself evaluates, and the slots that it reads without one.
+func Exprs(n Node) []Expr {
+	var exprs []Expr
+	Rebuild(n, Keep[Node], func(e Expr) Expr {
+		exprs = append(exprs, e)
+		return e
+	})
+	switch n := n.(type) {
+	case *Aggregate:
+		exprs = append(exprs, AsExprs(n.Keys)...)
+	case *SetOp:
+		for _, input := range n.Inputs {
+			exprs = append(exprs, AsExprs(input.Columns)...)
+		}
+	}
+	return exprs
+}
+
+// AsExprs widens references to expressions.
+func AsExprs(refs []Ref) []Expr { return mapSlice(refs, func(r Ref) Expr { return r }) }
+
+// Keep is the identity, for the half of Rebuild that a caller does not need.
+func Keep[T any](x T) T { return x }
+
+// Rebuild copies n with each of its inputs, and then each of its own expressions, replaced.
+func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
+	optional := func(e Expr) Expr {
+		if e == nil {
+			return nil
+		}
+		return expr(e)
+	}
+	switch n := n.(type) {
+	case *Scan:
+		return n
+	case *Values:
+		return &Values{n.Columns, mapSlice(n.Rows, func(row []Expr) []Expr { return mapSlice(row, expr) })}
+	case *Filter:
+		return &Filter{input(n.Input), expr(n.Cond)}
+	case *Project:
+		return &Project{input(n.Input), mapSlice(n.Columns, func(c Computed) Computed { return Computed{c.Ref, expr(c.Expr)} })}
+	case *Join:
+		return &Join{n.Kind, input(n.Left), input(n.Right), expr(n.On)}
+	case *Aggregate:
+		return &Aggregate{input(n.Input), n.Keys, mapSlice(n.Calls, func(c AggregateCall) AggregateCall {
+			c.Arg = optional(c.Arg)
+			return c
+		})}
+	case *SetOp:
+		inputs := mapSlice(n.Inputs, func(in SetInput) SetInput { return SetInput{input(in.Node), in.Columns} })
+		return &SetOp{n.Kind, n.All, inputs, n.Columns}
+	case *Sort:
+		return &Sort{input(n.Input), mapSlice(n.Keys, func(k SortKey) SortKey {
+			k.Expr = expr(k.Expr)
+			return k
+		})}
+	case *Limit:
+		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), mapSlice(n.Per, expr)}
+	}
+	panic(fmt.Sprintf("query: unknown node %T", n))
+}
+
+// Rewrite copies e from the leaves up, with each part replaced by change, inside subqueries too.
+func Rewrite(e Expr, change func(Expr) Expr) Expr {
+	switch e := e.(type) {
+	case *Call:
+		call := *e
+		call.Args = mapSlice(e.Args, func(arg Expr) Expr { return Rewrite(arg, change) })
+		return change(&call)
+	case *Exists:
+		return change(&Exists{RewriteAll(e.Query, change)})
+	}
+	return change(e)
+}
+
+// RewriteAll applies Rewrite to every expression in a tree.
+func RewriteAll(n Node, change func(Expr) Expr) Node {
+	return Rebuild(n,
+		func(input Node) Node { return RewriteAll(input, change) },
+		func(e Expr) Expr { return Rewrite(e, change) })
+}
+
+// Inspect visits e and its operands, but not the inside of a subquery.
+func Inspect(e Expr, visit func(Expr)) {
+	visit(e)
+	if call, ok := e.(*Call); ok {
+		for _, arg := range call.Args {
+			Inspect(arg, visit)
+		}
+	}
+}
+
+// Walk visits every node of a tree, parents first, inside subqueries too.
+func Walk(n Node, visit func(Node)) {
+	visit(n)
+	for _, input := range Inputs(n) {
+		Walk(input, visit)
+	}
+	for _, e := range Exprs(n) {
+		for _, subquery := range Subqueries(e) {
+			Walk(subquery.Query, visit)
+		}
+	}
+}
+
+// Subqueries lists the outermost subqueries of e.
+func Subqueries(e Expr) []*Exists {
+	var found []*Exists
+	Inspect(e, func(part Expr) {
+		if exists, ok := part.(*Exists); ok {
+			found = append(found, exists)
+		}
+	})
+	return found
+}
+
+// Reads lists, once each, the slots of the current row that the expressions read.
+func Reads(exprs ...Expr) []Ref {
+	var refs []Ref
+	for _, e := range exprs {
+		Inspect(e, func(part Expr) {
+			switch part := part.(type) {
+			case Ref:
+				refs = AddRefs(refs, part)
+			case *Exists:
+				refs = AddRefs(refs, OuterReads(part.Query)...)
+			}
+		})
+	}
+	return refs
+}
+
+// OuterReads lists the slots that a subquery reads of an enclosing row.
+func OuterReads(n Node) []Ref {
+	var refs, own []Ref
+	for _, input := range Inputs(n) {
+		refs = AddRefs(refs, OuterReads(input)...)
+		own = append(own, Outputs(input)...)
+	}
+	for _, ref := range Reads(Exprs(n)...) {
+		if !slices.Contains(own, ref) {
+			refs = AddRefs(refs, ref)
+		}
+	}
+	return refs
+}
+
+// AddRefs appends those of more that refs does not hold yet. It never writes to the array behind refs.
+func AddRefs(refs []Ref, more ...Ref) []Ref {
+	refs = slices.Clip(refs)
+	for _, ref := range more {
+		if !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+func mapSlice[T, U any](items []T, change func(T) U) []U {
+	if items == nil {
+		return nil
+	}
+	changed := make([]U, len(items))
+	for i, item := range items {
+		changed[i] = change(item)
+	}
+	return changed
+}
