@@ -87,6 +87,9 @@ type ColumnDef struct {
 	Origin string `json:"origin,omitempty"`
 	// Reading is the connector's own note of how to read the column exactly.
 	Reading string `json:"reading,omitempty"`
+	// Sample is a fingerprint of some values, from NewSample. It is evidence for a proposed
+	// rename in a source that cannot prove one, and a change in it is no change of schema.
+	Sample Sample `json:"sample,omitempty"`
 }
 
 // QuoteName writes one part of a dotted name, in double quotes where it needs them.
