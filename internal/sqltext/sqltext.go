@@ -1,0 +1,68 @@
+// Package sqltext turns SQL text into the typed tree of package query, with PostgreSQL's meaning.
+// It parses the text, resolves its names against a catalog, and gives every expression a type.
+package sqltext
+
+import (
+	"fmt"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// Error is a fault in a SQL text. Lines and columns count characters from 1.
+type Error struct {
+	Line, Column int
+	Message      string
+	// UnknownSource is set where the cause is a source that the catalog lacks.
+	UnknownSource string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
+}
+
+// Env is what a text is bound against.
+type Env struct {
+	Catalog *catalog.Catalog
+	// Baseline is the catalog version that the text was written at; 0 means now.
+	Baseline int
+	// Slots gives out every slot, so that the tree can be embedded in a larger one.
+	Slots *query.Slots
+	// Params declares parameters. A declared type wins over an inferred one, and a list type declares a set.
+	Params map[string]catalog.ParamSpec
+}
+
+// Statement is a bound SELECT.
+type Statement struct {
+	Root    query.Node
+	Columns []Output
+	// Params is what query.Param.Index indexes.
+	Params []Parameter
+}
+
+// Output is a column of a statement's result.
+type Output struct {
+	Name    string
+	Ref     query.Ref
+	NonNull bool
+	// Table and Column are set where the output is a plain column, also through subqueries.
+	Table, Column catalog.ID
+}
+
+// Parameter is a :name in the text. For a set, Type is the type of its members.
+type Parameter struct {
+	Name  string
+	Type  catalog.Type
+	IsSet bool
+}
+
+// Bind reads one SELECT. Every error is an *Error.
+func Bind(text string, env Env) (*Statement, error) {
+	return nil, &Error{Line: 1, Column: 1, Message: "SQL is not supported yet"}
+}
+
+// BindExpression reads an expression over the bare column names of one table, and lists the
+// columns that it reads. It allows no parameters, subqueries or aggregates.
+func BindExpression(text string, table *catalog.Table, env Env) (query.Expr, []query.ScanColumn, error) {
+	return nil, nil, &Error{Line: 1, Column: 1, Message: "SQL is not supported yet"}
+}
