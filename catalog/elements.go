@@ -36,6 +36,8 @@ type Element struct {
 	Version int `json:"version"`
 	// Left is when the element last stopped being Live.
 	Left Stamp `json:"left,omitzero"`
+	// Returned is the version in which the element last became Live again, or 0.
+	Returned int `json:"returned,omitempty"`
 	// Retired is the version in which a curator took the element out of the schema, or 0.
 	Retired int `json:"retired,omitempty"`
 	// Deprecation is a curator's reason to deprecate an element that still works.
@@ -62,8 +64,19 @@ type Source struct {
 	AllNullable bool `json:"allNullable,omitempty"`
 	CodePoint   bool `json:"codePoint,omitempty"`
 	// Detached marks a source that is no longer configured. It is not served, and keeps its history.
-	Detached bool     `json:"detached,omitempty"`
-	Tables   []*Table `json:"-"`
+	Detached  bool      `json:"detached,omitempty"`
+	Overrides Overrides `json:"overrides,omitzero"`
+	// Unreadable lists the tables that the source has, but that could never yet be captured.
+	Unreadable []TableName `json:"unreadable,omitempty"`
+	Tables     []*Table    `json:"-"`
+}
+
+// Overrides is what qis.yaml said of a source's names, types and keys at its last capture.
+type Overrides struct {
+	Prefix string              `json:"prefix,omitempty"`
+	Names  map[string]string   `json:"names,omitempty"`
+	Types  map[string]Type     `json:"types,omitempty"`
+	Keys   map[string][]string `json:"keys,omitempty"`
 }
 
 // Table is a table name that a source has or had.
@@ -94,6 +107,8 @@ type Column struct {
 	Element
 	Name string    `json:"name"`
 	Def  ColumnDef `json:"def"`
+	// Position is the place of Def among the source table's columns, from 0.
+	Position int `json:"position,omitempty"`
 	// Fields is the history of the types that the column was served as; the last is current.
 	// A type that returns repeats its earlier name.
 	Fields []Field `json:"fields"`

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+)
+
+// ErrNotFound is wrapped by the error for a version or delta that does not exist.
+var ErrNotFound = errors.New("not found")
+
+const latestVersion = `SELECT COALESCE(MAX(version), 0) FROM qis_versions`
+
+// LatestVersion is the number of the newest version, or 0. It is cheap enough to poll.
+func (s *Store) LatestVersion(ctx context.Context) (version int, err error) {
+	err = s.db.QueryRowContext(ctx, latestVersion).Scan(&version)
+	return version, err
+}
+
+// Latest loads the newest version. At first that is the empty catalog, version 0.
+func (s *Store) Latest(ctx context.Context) (*catalog.Catalog, error) {
+	version, err := s.LatestVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.At(ctx, version)
+}
+
+// At loads one version. It needs no transaction, since what is published never changes.
+func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
+	c := &catalog.Catalog{Stamp: catalog.Stamp{Version: version}}
+	if version == 0 {
+		return c, nil
+	}
+	err := s.db.QueryRowContext(ctx, `SELECT made_at, last_id FROM qis_versions WHERE version = $1`, version).
+		Scan(asTime{&c.At}, &c.LastID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fmt.Errorf("catalog version %d: %w", version, ErrNotFound)
+	}
+	if err == nil {
+		c.Sources, err = s.sourcesAt(ctx, version)
+	}
+	if err == nil {
+		c.Queries, err = s.queriesAt(ctx, version)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot load catalog version %d: %w", version, err)
+	}
+	return c, nil
+}
+
+func body[T any](item *T) []any { return []any{asJSON{item}} }
+
+func (s *Store) sourcesAt(ctx context.Context, version int) ([]*catalog.Source, error) {
+	sources, err := list(ctx, s.db, body[*catalog.Source], `
+		SELECT body FROM qis_sources s
+		WHERE version = (SELECT MAX(version) FROM qis_sources WHERE id = s.id AND version <= $1)
+		ORDER BY id`, version)
+	if err != nil {
+		return nil, err
+	}
+	type row struct {
+		source catalog.ID
+		table  *catalog.Table
+	}
+	rows, err := list(ctx, s.db, func(r *row) []any { return []any{&r.source, asJSON{&r.table}} }, `
+		SELECT source_id, body FROM qis_tables t
+		WHERE version = (SELECT MAX(version) FROM qis_tables WHERE id = t.id AND version <= $1)
+		ORDER BY id`, version)
+	tables := map[catalog.ID][]*catalog.Table{}
+	for _, r := range rows {
+		tables[r.source] = append(tables[r.source], r.table)
+	}
+	for _, source := range sources {
+		source.Tables = tables[source.ID]
+	}
+	return sources, err
+}
+
+func (s *Store) queriesAt(ctx context.Context, version int) ([]*catalog.Query, error) {
+	queries, err := list(ctx, s.db, body[*catalog.Query], `
+		SELECT body FROM qis_queries q
+		WHERE version = (SELECT MAX(version) FROM qis_queries WHERE name = q.name AND version <= $1)
+		AND body IS NOT NULL`, version)
+	slices.SortFunc(queries, func(a, b *catalog.Query) int { return strings.Compare(a.Name, b.Name) })
+	return queries, err
+}
