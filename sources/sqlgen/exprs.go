@@ -1,0 +1,105 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"qis/query"
+)
+
+func (g *generator) terms(exprs []query.Expr, s scope) []Term {
+	terms := make([]Term, len(exprs))
+	for i, e := range exprs {
+		terms[i] = g.term(e, s)
+	}
+	return terms
+}
+
+func (g *generator) term(e query.Expr, s scope) Term {
+	sql := Declined
+	switch e := e.(type) {
+	case query.Ref:
+		if term, ok := g.lookUp(e.Slot, s); ok {
+			return term
+		}
+	case *query.Const, query.Param:
+		if !isSet(e) {
+			sql = g.dialect.Typed(g.bind(Binding{Parts: []query.Expr{e}}), e.Type())
+		}
+	case *query.Call:
+		sql = g.call(e, s, false)
+	case *query.Exists:
+		sql = g.exists(e, s)
+	}
+	return Term{SQL: g.checked(sql), Type: e.Type()}
+}
+
+func (g *generator) lookUp(slot query.Slot, s scope) (Term, bool) {
+	term, ok := s(slot)
+	for i := len(g.enclosing) - 1; i >= 0 && !ok; i-- {
+		term, ok = g.enclosing[i](slot)
+	}
+	return term, ok
+}
+
+func isSet(e query.Expr) bool {
+	switch e := e.(type) {
+	case *query.Const:
+		return e.IsSet
+	case query.Param:
+		return e.IsSet
+	}
+	return false
+}
+
+// conditions writes the conjuncts of a filter or join, with their hints.
+func (g *generator) conditions(condition query.Expr, s scope) []string {
+	var conditions []string
+	for _, conjunct := range query.Conjuncts(condition) {
+		if call, ok := conjunct.(*query.Call); ok {
+			conditions = append(conditions, g.checked(g.call(call, s, true)))
+		} else {
+			conditions = append(conditions, g.dialect.Form(g.term(conjunct, s), Sorted))
+		}
+	}
+	return conditions
+}
+
+// call writes a call. Where it filters, the result may be several conditions joined by AND.
+func (g *generator) call(call *query.Call, s scope, filters bool) string {
+	switch call.Op {
+	case query.OpConvert, query.OpNow:
+		return Declined
+	case query.OpIn:
+		return g.in(call, s, filters)
+	}
+	args := g.terms(call.Args, s)
+	sql := g.dialect.Call(call, args)
+	if filters {
+		if hint := g.dialect.Hint(call, args); hint != "" {
+			return hint + " AND " + sql
+		}
+	}
+	return sql
+}
+
+func (g *generator) in(call *query.Call, s scope, filters bool) string {
+	keys, sets := call.Args[:len(call.Args)/2], call.Args[len(call.Args)/2:]
+	if slices.ContainsFunc(sets, func(e query.Expr) bool { return !isSet(e) }) {
+		return Declined
+	}
+	return g.dialect.In(Membership{
+		Keys:    g.terms(keys, s),
+		Sets:    sets,
+		Bind:    func(sets ...query.Expr) string { return g.bind(Binding{Parts: sets, IsSet: true}) },
+		Filters: filters,
+	})
+}
+
+func (g *generator) exists(e *query.Exists, s scope) string {
+	g.enclosing = append(g.enclosing, s)
+	b := g.node(e.Query)
+	b.dropNeedlessOrder()
+	sql := "(EXISTS (" + g.render(b, nil, nil) + "))"
+	g.enclosing = g.enclosing[:len(g.enclosing)-1]
+	return sql
+}

@@ -1,0 +1,97 @@
+package sqlgen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"qis/query"
+	"qis/sources"
+)
+
+// Statement is the SQL for a tree.
+type Statement struct {
+	Text string
+	// Bindings has an entry for each placeholder, in order.
+	Bindings []Binding
+	// Columns are those asked for. The result may have one more at its end, which means nothing.
+	Columns []Term
+}
+
+// Binding is the origin of one parameter: a value, or one or more sets side by side.
+type Binding struct {
+	// Parts are each a *query.Const or a query.Param.
+	Parts []query.Expr
+	IsSet bool
+}
+
+// Arg is the value of one of the parts, in a run with the given arguments.
+func (b Binding) Arg(part int, args []query.Arg) query.Arg {
+	if param, ok := b.Parts[part].(query.Param); ok {
+		return args[param.Index]
+	}
+	return b.Parts[part].(*query.Const).Arg
+}
+
+// Generate writes the statement that gives the columns of a tree, or returns sources.ErrDeclined.
+func Generate(dialect Dialect, tree query.Node, columns []query.Ref) (*Statement, error) {
+	g := &generator{dialect: dialect}
+	b := g.node(tree)
+	if g.declined {
+		return nil, sources.ErrDeclined
+	}
+	terms := g.terms(query.AsExprs(columns), b.scope)
+	text := g.checked(g.render(b, Forms(dialect, terms, Output), nil))
+	if g.declined {
+		return nil, sources.ErrDeclined
+	}
+	text, bindings := g.numberParameters(text)
+	return &Statement{Text: text, Bindings: bindings, Columns: terms}, nil
+}
+
+type generator struct {
+	dialect  Dialect
+	declined bool
+	aliases  int
+	bindings []Binding
+	// enclosing holds the rows around the subquery that is being written.
+	enclosing []scope
+}
+
+// checked notes whether the dialect has declined any part of sql.
+func (g *generator) checked(sql string) string {
+	g.declined = g.declined || strings.Contains(sql, Declined)
+	return sql
+}
+
+func (g *generator) alias() string {
+	g.aliases++
+	return "t" + strconv.Itoa(g.aliases)
+}
+
+// bind gives a stand-in for a placeholder. Its number is not known yet, since some never reach the text.
+func (g *generator) bind(binding Binding) string {
+	index := slices.IndexFunc(g.bindings, func(b Binding) bool {
+		return b.IsSet == binding.IsSet && slices.Equal(b.Parts, binding.Parts)
+	})
+	if index < 0 {
+		index = len(g.bindings)
+		g.bindings = append(g.bindings, binding)
+	}
+	return marker + strconv.Itoa(index) + marker
+}
+
+func (g *generator) numberParameters(text string) (string, []Binding) {
+	var used []Binding
+	numbers := make([]int, len(g.bindings))
+	pieces := strings.Split(text, marker)
+	for i := 1; i < len(pieces); i += 2 {
+		index, _ := strconv.Atoi(pieces[i])
+		if numbers[index] == 0 {
+			used = append(used, g.bindings[index])
+			numbers[index] = len(used)
+		}
+		pieces[i] = g.dialect.Placeholder(numbers[index])
+	}
+	return strings.Join(pieces, ""), used
+}

@@ -1,0 +1,296 @@
+package sqlgen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+const (
+	always = "1 = 1"
+	never  = "1 = 0"
+)
+
+func (g *generator) node(n query.Node) *block {
+	switch n := n.(type) {
+	case *query.Scan:
+		return g.scan(n)
+	case *query.Values:
+		return g.values(n)
+	case *query.Filter:
+		return g.filter(n)
+	case *query.Project:
+		return g.project(n)
+	case *query.Join:
+		return g.join(n)
+	case *query.Aggregate:
+		return g.aggregate(n)
+	case *query.SetOp:
+		return g.setOp(n)
+	case *query.Sort:
+		return g.sort(n)
+	case *query.Limit:
+		return g.limit(n)
+	}
+	g.declined = true
+	return g.values(&query.Values{})
+}
+
+func (g *generator) scan(n *query.Scan) *block {
+	alias := g.alias()
+	return &block{
+		from: func() string { return g.dialect.Table(n.Def) + " " + alias },
+		scope: func(slot query.Slot) (Term, bool) {
+			for _, c := range n.Columns {
+				if c.Slot == slot {
+					return Term{SQL: alias + "." + g.dialect.Quote(c.Def.Name), Type: c.Of, Stored: c.Def, NotNull: c.Def.NotNull}, true
+				}
+			}
+			return Term{}, false
+		},
+	}
+}
+
+func (g *generator) values(n *query.Values) *block {
+	alias := g.alias()
+	terms := map[query.Slot]Term{}
+	nulls := make([]string, len(n.Columns))
+	for i, column := range n.Columns {
+		terms[column.Slot] = Term{SQL: alias + ".column" + strconv.Itoa(i+1), Type: column.Of}
+		nulls[i] = g.dialect.Typed("NULL", column.Of)
+	}
+	row := func(cells []string) string {
+		if len(cells) == 0 {
+			return "(1)"
+		}
+		return Function("", cells...)
+	}
+	b := &block{scope: scopeOf(terms)}
+	var rows []string
+	for _, exprs := range n.Rows {
+		rows = append(rows, g.checked(row(Forms(g.dialect, g.terms(exprs, scopeOf(nil)), Operand))))
+	}
+	if len(rows) == 0 {
+		rows, b.where = []string{row(nulls)}, []string{never}
+	}
+	b.from = func() string { return "(VALUES " + strings.Join(rows, ", ") + ") " + alias }
+	return b
+}
+
+// mustNest reports whether a node has a subquery over groups, which cannot read their keys and aggregates in place.
+func mustNest(b *block, n query.Node) bool {
+	return b.grouped && slices.ContainsFunc(query.Exprs(n), func(e query.Expr) bool { return len(query.Subqueries(e)) > 0 })
+}
+
+func (g *generator) filter(n *query.Filter) *block {
+	b := g.node(n.Input)
+	b = g.ordered(b, b.limit != "" || mustNest(b, n))
+	if conditions := g.conditions(n.Cond, b.scope); b.grouped {
+		b.having = append(b.having, conditions...)
+	} else {
+		b.where = append(b.where, conditions...)
+	}
+	return b
+}
+
+func (g *generator) project(n *query.Project) *block {
+	b := g.node(n.Input)
+	b = g.ordered(b, mustNest(b, n))
+	terms := make(map[query.Slot]Term, len(n.Columns))
+	for _, column := range n.Columns {
+		terms[column.Slot] = g.term(column.Expr, b.scope)
+		// A copy of one of the block's own columns turns null with it; that of an enclosing row does not.
+		if _, copied := column.Expr.(query.Ref); !copied || len(g.enclosing) > 0 {
+			b.computed = true
+		}
+	}
+	b.scope = scopeOf(terms).or(b.scope)
+	return b
+}
+
+func (g *generator) join(n *query.Join) *block {
+	full := n.Kind == query.FullJoin
+	if full && !hashable(n) {
+		g.declined = true
+	}
+	left := g.joinInput(n.Left, full, full)
+	right := g.joinInput(n.Right, n.Kind != query.InnerJoin, full)
+	b := &block{joined: true, where: left.where, computed: left.computed || right.computed}
+	on := append(g.conditions(n.On, left.scope.or(right.scope)), right.where...)
+	if len(on) == 0 {
+		on = []string{always}
+	}
+	keyword := " JOIN "
+	switch n.Kind {
+	case query.InnerJoin:
+		b.scope = left.scope.or(right.scope)
+	case query.LeftJoin:
+		keyword, b.scope = " LEFT JOIN ", left.scope.or(right.scope.nullable())
+	case query.FullJoin:
+		keyword, b.scope = " FULL JOIN ", left.scope.or(right.scope).nullable()
+	}
+	b.from = func() string {
+		second := right.from()
+		if right.joined {
+			second = "(" + second + ")"
+		}
+		return left.from() + keyword + second + clause(" ON ", on, " AND ")
+	}
+	return b
+}
+
+func (g *generator) joinInput(n query.Node, nullable, full bool) *block {
+	b := g.node(n)
+	return g.unordered(b, b.grouped || (nullable && b.computed) || (full && len(b.where) > 0))
+}
+
+// hashable reports whether a join has an equality between its sides, as a full join needs to.
+func hashable(n *query.Join) bool {
+	within := func(e query.Expr, side query.Node) bool {
+		reads := query.Reads(e)
+		return len(reads) > 0 && len(query.Subqueries(e)) == 0 && provides(side, reads)
+	}
+	return slices.ContainsFunc(query.Conjuncts(n.On), func(e query.Expr) bool {
+		call, ok := e.(*query.Call)
+		return ok && call.Op == query.OpEq && (within(call.Args[0], n.Left) && within(call.Args[1], n.Right) ||
+			within(call.Args[1], n.Left) && within(call.Args[0], n.Right))
+	})
+}
+
+func provides(n query.Node, refs []query.Ref) bool {
+	outputs := query.Outputs(n)
+	return len(query.AddRefs(outputs, refs...)) == len(outputs)
+}
+
+func (g *generator) aggregate(n *query.Aggregate) *block {
+	b := g.node(n.Input)
+	b = g.unordered(b, b.grouped)
+	terms := map[query.Slot]Term{}
+	for _, key := range n.Keys {
+		term := g.term(key, b.scope)
+		if grouped := g.checked(g.dialect.Form(term, Grouped)); grouped != term.SQL {
+			term = Term{SQL: grouped, Type: term.Type}
+		}
+		terms[key.Slot] = term
+		b.groupBy = append(b.groupBy, term.SQL)
+	}
+	for _, call := range n.Calls {
+		// SQL would move an aggregate of an enclosing row's columns out to that row's query.
+		if call.Arg != nil && len(g.enclosing) > 0 && !provides(n.Input, query.Reads(call.Arg)) {
+			g.declined = true
+		}
+		sql := g.checked(g.aggregateCall(call, b.scope))
+		terms[call.Slot] = Term{SQL: sql, Type: call.Of}
+		b.aggregates = append(b.aggregates, sql)
+	}
+	b.grouped, b.scope = true, scopeOf(terms)
+	return b
+}
+
+func (g *generator) aggregateCall(call query.AggregateCall, s scope) string {
+	if call.Arg == nil {
+		return "count(*)"
+	}
+	switch arg := g.term(call.Arg, s); {
+	case call.Func != query.Count:
+		return g.dialect.Aggregate(call, arg)
+	case call.Distinct:
+		return "count(DISTINCT " + g.dialect.Form(arg, Grouped) + ")"
+	default:
+		return "count(" + g.dialect.Form(arg, Operand) + ")"
+	}
+}
+
+func (g *generator) setOp(n *query.SetOp) *block {
+	operator := " " + g.checked(g.dialect.SetOperator(n)) + " "
+	compares := n.Kind != query.Union || !n.All
+	inputs := make([]*block, len(n.Inputs))
+	for i, input := range n.Inputs {
+		b := g.node(input.Node)
+		inputs[i] = g.unordered(b, b.grouped && len(b.groupBy) == 0)
+	}
+	alias := g.alias()
+	items := make([][]string, len(inputs))
+	terms := map[query.Slot]Term{}
+	selectColumn := func(column int) {
+		ref := n.Columns[column]
+		terms[ref.Slot] = Term{SQL: alias + "." + columnName(len(items[0])), Type: ref.Of}
+		for i, b := range inputs {
+			term := g.term(n.Inputs[i].Columns[column], b.scope)
+			if compares {
+				g.checked(g.dialect.Form(term, Grouped))
+			}
+			items[i] = append(items[i], g.checked(g.dialect.Form(term, Operand)))
+		}
+	}
+	if compares {
+		for column := range n.Columns {
+			selectColumn(column)
+		}
+	}
+	return &block{
+		scope: scopeOf(terms).or(func(slot query.Slot) (Term, bool) {
+			column := slices.IndexFunc(n.Columns, func(ref query.Ref) bool { return ref.Slot == slot })
+			if column >= 0 {
+				selectColumn(column)
+			}
+			return terms[slot], column >= 0
+		}),
+		from: func() string {
+			selects := make([]string, len(inputs))
+			for i, b := range inputs {
+				selects[i] = g.render(b, items[i], columnNames(len(items[i])))
+			}
+			return "(" + strings.Join(selects, operator) + ") " + alias
+		},
+	}
+}
+
+func (g *generator) sort(n *query.Sort) *block {
+	b := g.node(n.Input)
+	b = g.unordered(b, mustNest(b, n))
+	for _, key := range n.Keys {
+		b.order = append(b.order, sortKey{key, g.term(key.Expr, b.scope)})
+	}
+	return b
+}
+
+func (g *generator) limit(n *query.Limit) *block {
+	b := g.node(n.Input)
+	if n.Count == nil && n.Offset == nil {
+		return b
+	}
+	b = g.ordered(b, b.limit != "" || mustNest(b, n))
+	count, offset := g.amount(n.Count), g.amount(n.Offset)
+	if len(n.Per) == 0 {
+		b.limit = g.dialect.Limit(count, offset)
+		return b
+	}
+	partition := strings.Join(Forms(g.dialect, g.terms(n.Per, b.scope), Equated), ", ")
+	window := g.checked("row_number() OVER (PARTITION BY " + partition + g.orderBy(b.order) + ")")
+	sorted := len(b.order) > 0
+	outer, sub := g.nest(b)
+	rank := sub.export(Term{SQL: window, Type: catalog.BigInt.Type(), NotNull: true})
+	if sorted {
+		outer.order = []sortKey{{term: rank}}
+	}
+	position := rank.SQL
+	if offset != "" {
+		position += " - coalesce(" + offset + ", 0)"
+		outer.where = append(outer.where, position+" > 0")
+	}
+	if count != "" {
+		outer.where = append(outer.where, position+" <= coalesce("+count+", 9223372036854775807)")
+	}
+	return outer
+}
+
+func (g *generator) amount(e query.Expr) string {
+	if e == nil {
+		return ""
+	}
+	return g.term(e, scopeOf(nil)).SQL
+}

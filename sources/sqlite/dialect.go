@@ -1,0 +1,151 @@
+package sqlite
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/sources/sqlgen"
+)
+
+// dialect computes with every value in its Clean form.
+type dialect struct {
+	// utf16 is set for a file in which the BINARY collation is not code point order.
+	utf16 bool
+}
+
+func (dialect) Table(def *catalog.TableDef) string { return sqlgen.QuoteIdentifier(def.Name.Name) }
+
+func (dialect) Quote(name string) string { return sqlgen.QuoteIdentifier(name) }
+
+func (dialect) Placeholder(n int) string { return "?" + strconv.Itoa(n) }
+
+func (dialect) Typed(sql string, _ catalog.Type) string { return sql }
+
+func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
+	equates := use == sqlgen.Equated || use == sqlgen.Grouped
+	switch {
+	case use == sqlgen.Output:
+		return t.SQL
+	case t.Reading() == readChecked && (use == sqlgen.Operand || use == sqlgen.Grouped):
+		return sqlgen.Declined // the gateway must see each mistyped cell, to declare it
+	case equates && !t.Type.Ordered(), use == sqlgen.SortedByCodePoint && d.utf16 && t.Type.Is(catalog.String):
+		return sqlgen.Declined
+	case t.Type.Is(catalog.Decimal):
+		return "(" + cleaned(t) + " COLLATE " + decimalCollation + ")"
+	case t.Reading() == readCollated && use != sqlgen.Sorted:
+		return "(" + t.SQL + " COLLATE BINARY)"
+	}
+	return cleaned(t)
+}
+
+// cleaned is the Clean form of a term, with null for a mistyped cell.
+func cleaned(t sqlgen.Term) string {
+	switch reading := t.Reading(); {
+	case reading == readChecked && t.Type.Integer():
+		return "iif(typeof(" + t.SQL + ") = 'integer', " + t.SQL + ", NULL)"
+	case reading == readChecked, reading == readAsText:
+		return fmt.Sprintf("%s(%s, %d, %d)", funcRead, t.SQL, t.Type.Kind, declaredScale(t.Stored))
+	}
+	return t.SQL
+}
+
+func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
+	switch call.Op {
+	case query.OpLike:
+		return sqlgen.Function(funcLike, sqlgen.Forms(d, args, sqlgen.Sorted)...)
+	case query.OpILike:
+		return sqlgen.Function(funcILike, sqlgen.Forms(d, args, sqlgen.Sorted)...)
+	case query.OpConcat:
+		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Operand)...)
+	case query.OpCast:
+		return d.cast(args[0], call.Of)
+	}
+	return sqlgen.Standard(d, call, args)
+}
+
+// cast has only those casts that cannot fail.
+func (d dialect) cast(from sqlgen.Term, to catalog.Type) string {
+	sql := d.Form(from, sqlgen.Operand)
+	switch {
+	case from.Type.Integer() && to.Is(catalog.BigInt),
+		from.Type.Is(catalog.Date, catalog.UUID) && to.Is(catalog.String):
+		return sql
+	case from.Type.Integer() && to.Is(catalog.Decimal, catalog.String):
+		return "CAST(" + sql + " AS TEXT)"
+	case from.Type.Integer() && to.Is(catalog.Float):
+		return "CAST(" + sql + " AS REAL)"
+	}
+	return sqlgen.Declined
+}
+
+func (d dialect) In(test sqlgen.Membership) string {
+	from := " FROM json_each(" + test.Bind(test.Sets...) + "))"
+	in := func(keys, members []string) string {
+		return "(" + sqlgen.Function("", keys...) + " IN (SELECT " + strings.Join(members, ", ") + from + ")"
+	}
+	members := make([]string, len(test.Keys))
+	for i, key := range test.Keys {
+		members[i] = "value"
+		if len(members) > 1 {
+			members[i] = "(value ->> " + strconv.Itoa(i) + ")"
+		}
+		if key.Type.Is(catalog.Float, catalog.Bytes) {
+			members[i] = fmt.Sprintf("%s(%s, %d)", funcStore, members[i], key.Type.Kind)
+		}
+	}
+	exact := in(sqlgen.Forms(d, test.Keys, sqlgen.Equated), members)
+	if test.Filters {
+		if hint := hintMembership(test.Keys, members, in); hint != "" {
+			return hint + " AND " + exact
+		}
+	}
+	return exact
+}
+
+func (d dialect) Aggregate(call query.AggregateCall, arg sqlgen.Term) string {
+	if arg.Reading() == readChecked {
+		return sqlgen.Declined
+	}
+	ordered := d.Form(arg, sqlgen.Ordering(call.CodePoint))
+	switch {
+	case call.Func == query.Min, call.Func == query.BoolAnd:
+		return "min(" + ordered + ")"
+	case call.Func == query.Max, call.Func == query.BoolOr:
+		return "max(" + ordered + ")"
+	case call.Func == query.Sum && arg.Type.Integer() && call.Distinct:
+		return "sum(DISTINCT " + ordered + ")"
+	case call.Func == query.Sum && arg.Type.Integer():
+		return "sum(" + ordered + ")"
+	}
+	return sqlgen.Declined
+}
+
+func (dialect) SetOperator(op *query.SetOp) string {
+	const mostInputs = 500 // SQLITE_MAX_COMPOUND_SELECT
+	switch {
+	case len(op.Inputs) > mostInputs, op.All && op.Kind != query.Union:
+		return sqlgen.Declined
+	case op.All:
+		return "UNION ALL"
+	}
+	return string(op.Kind)
+}
+
+func (dialect) Nulls(t sqlgen.Term, key query.SortKey) string {
+	if key.NullsFirst != key.Desc || (t.NotNull && t.Reading() != readChecked) {
+		return ""
+	}
+	return sqlgen.NullsClause(key)
+}
+
+func (dialect) Limit(count, offset string) string {
+	clause := " LIMIT coalesce(" + cmp.Or(count, "NULL") + ", -1)"
+	if offset != "" {
+		clause += " OFFSET coalesce(" + offset + ", 0)"
+	}
+	return clause
+}
