@@ -1,0 +1,254 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/query/scalar"
+)
+
+// Fingerprint implements sources.Connector.
+func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
+	err = c.use(ctx, func(s *session) error {
+		return s.each(ctx, fingerprintQuery, c.schemaList(), func(r row) { fingerprint = string(r[0]) })
+	})
+	return fingerprint, err
+}
+
+func (c *Connector) schemaList() [][]byte {
+	names := make([]scalar.Value, len(c.schemas))
+	for i, name := range c.schemas {
+		names[i] = scalar.Text(name)
+	}
+	return [][]byte{scalar.AppendList(nil, names)}
+}
+
+// Capture implements sources.Connector.
+func (c *Connector) Capture(ctx context.Context, _ *catalog.Schema) (*catalog.Schema, error) {
+	var found *capture
+	err := c.use(ctx, func(s *session) error {
+		found = &capture{ctx: ctx, session: s, tables: map[uint32]*table{}}
+		// A failure leaves the transaction open, and the pool then closes the connection.
+		found.exec("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
+		found.each(fingerprintQuery, c.schemaList(), func(r row) { found.schema.Fingerprint = string(r[0]) })
+		found.readDatabase(c.schemas, c.schemaList())
+		found.readTables(c.schemaList())
+		found.exec("COMMIT")
+		return found.err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.captured != found.schema.Fingerprint {
+		c.captured = found.schema.Fingerprint
+		c.changes.Add(1)
+	}
+	schema, dialect := found.schema, found.dialect
+	c.dialect.Store(&dialect)
+	return &schema, nil
+}
+
+// capture is one reading of the catalog. After its first error it runs no more queries.
+type capture struct {
+	ctx     context.Context
+	session *session
+	err     error
+
+	schema  catalog.Schema
+	dialect dialect
+	tables  map[uint32]*table
+}
+
+func (c *capture) exec(sql string) {
+	if c.err == nil {
+		c.err = c.session.conn.Exec(c.ctx, sql).Close()
+	}
+}
+
+func (c *capture) each(sql string, params [][]byte, visit func(row)) {
+	if c.err == nil {
+		c.err = c.session.each(c.ctx, sql, params, visit)
+	}
+}
+
+func (c *capture) report(table catalog.TableName, format string, args ...any) {
+	c.schema.Problems = append(c.schema.Problems, catalog.Problem{Table: table, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
+	var database string
+	var identifiable bool
+	c.each(databaseQuery, nil, func(r row) { c.dialect.firstSchema, database, identifiable = string(r[0]), string(r[1]), r.flag(2) })
+	if identifiable {
+		c.each(clusterQuery, nil, func(r row) { c.schema.Epoch = string(r[0]) + "/" + database })
+	}
+	if c.dialect.utf8 = c.session.conn.ParameterStatus("server_encoding") == "UTF8"; c.dialect.utf8 {
+		c.each(foldingQuery, nil, func(r row) { c.dialect.folding = string(r[0]) })
+	}
+	if len(schemas) > 0 {
+		c.dialect.firstSchema = schemas[0]
+	} else if c.dialect.firstSchema == "" {
+		c.report(catalog.TableName{}, "no schema on the search path exists and may be used: name one in `schemas`, and grant USAGE on it")
+	}
+	var existing []string
+	c.each(schemasQuery, schemaList, func(r row) { existing = append(existing, string(r[0])) })
+	for _, name := range schemas {
+		if !slices.Contains(existing, name) {
+			c.report(catalog.TableName{}, "the schema %q does not exist", name)
+		}
+	}
+}
+
+// table is a table as the catalog has it, with the columns that qis may not read.
+type table struct {
+	catalog.TableDef
+	columns []column
+	// inherited is set for a table whose rows include those of others, which its constraints do not cover.
+	inherited, foreign, rowSecurity bool
+	usable, granted                 bool
+}
+
+type column struct {
+	catalog.ColumnDef
+	number  uint32
+	granted bool
+}
+
+func (t *table) column(number uint32) *column {
+	i, ok := slices.BinarySearchFunc(t.columns, number, func(c column, n uint32) int { return cmp.Compare(c.number, n) })
+	if !ok {
+		return nil
+	}
+	return &t.columns[i]
+}
+
+func (c *capture) readTables(schemaList [][]byte) {
+	var tables []*table
+	var all, ungranted []scalar.Value
+	c.each(tablesQuery, schemaList, func(r row) {
+		kind := string(r[3])
+		t := &table{
+			TableDef: catalog.TableDef{Name: catalog.TableName{Name: string(r[2])}, View: kind == "v" || kind == "m", Origin: string(r[0])},
+			foreign:  kind == "f", rowSecurity: r.flag(4), inherited: r.flag(5), usable: r.flag(6), granted: r.flag(6) && r.flag(7),
+		}
+		if schema := string(r[1]); schema != c.dialect.firstSchema {
+			t.Name.Schema = schema
+		}
+		c.tables[r.number(0)], tables, all = t, append(tables, t), append(all, scalar.Text(t.Origin))
+		if t.usable && !t.granted {
+			ungranted = append(ungranted, scalar.Text(t.Origin))
+		}
+	})
+	oids := [][]byte{scalar.AppendList(nil, all)}
+	c.readColumns(oids)
+	c.each(grantedColumnsQuery, [][]byte{scalar.AppendList(nil, ungranted)}, func(r row) {
+		if column := c.tables[r.number(0)].column(r.number(1)); column != nil {
+			column.granted = true
+		}
+	})
+	c.each(commentsQuery, oids, func(r row) {
+		if t := c.tables[r.number(0)]; r.number(1) == 0 {
+			t.Comment = string(r[2])
+		} else if column := t.column(r.number(1)); column != nil {
+			column.Comment = string(r[2])
+		}
+	})
+	c.each(uniquesQuery, oids, c.addUnique)
+	c.each(foreignKeysQuery, oids, c.addForeignKey)
+	for _, t := range tables {
+		c.publish(t)
+	}
+}
+
+func (c *capture) readColumns(oids [][]byte) {
+	const noCollation, databaseCollation = 0, 100
+	derived := map[uint32]derivedType{}
+	c.each(typesQuery, nil, func(r row) { derived[r.number(0)] = derivedType{r.number(1), r.number(2), r.flag(3)} })
+	loose := map[uint32]bool{}
+	c.each(looseCollationsQuery, nil, func(r row) { loose[r.number(0)] = true })
+	c.each(columnsQuery, oids, func(r row) {
+		t, mapped := c.tables[r.number(0)], mapType(r.number(3), derived)
+		read := reading{method: mapped.method}
+		if collation := r.number(6); collation != noCollation && collation != databaseCollation {
+			read.collation, read.loose = string(r[6]), loose[collation]
+		}
+		t.columns = append(t.columns, column{number: r.number(1), granted: t.granted, ColumnDef: catalog.ColumnDef{
+			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: read.String(),
+			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type),
+		}})
+	})
+	for _, t := range c.tables {
+		slices.SortFunc(t.columns, func(a, b column) int { return cmp.Compare(a.number, b.number) })
+	}
+}
+
+// names reads a list of column numbers. It is nil unless all are columns that qis may read.
+// exact is set where the source's equality on them is that of qis.
+func (t *table) names(list scalar.Value) (names []string, exact bool) {
+	numbers, _ := scalar.Items(list)
+	exact = true
+	for _, number := range numbers {
+		column := t.column(uint32(number.Int64()))
+		if column == nil || !column.granted {
+			return nil, false
+		}
+		r := parseReading(column.Reading)
+		exact = exact && !r.loose && (r.method == readPlain || r.method == readSmall)
+		names = append(names, column.Name)
+	}
+	return names, exact
+}
+
+func (c *capture) addUnique(r row) {
+	t := c.tables[r.number(0)]
+	switch names, _ := t.names(r[2]); {
+	case names == nil, t.inherited:
+	case r.flag(1):
+		t.Key = names
+	case !slices.ContainsFunc(t.Uniques, func(known []string) bool { return slices.Equal(known, names) }):
+		t.Uniques = append(t.Uniques, names)
+	}
+}
+
+func (c *capture) addForeignKey(r row) {
+	t, target := c.tables[r.number(0)], c.tables[r.number(2)]
+	if target == nil {
+		return
+	}
+	columns, exact := t.names(r[1])
+	targetColumns, targetExact := target.names(r[3])
+	if columns != nil && target.Unique(targetColumns) {
+		t.ForeignKeys = append(t.ForeignKeys, catalog.ForeignKey{
+			Columns: columns, Target: target.Name, TargetColumns: targetColumns,
+			Enforced: r.flag(4) && !target.rowSecurity && !t.inherited && exact && targetExact,
+		})
+	}
+}
+
+func (c *capture) publish(t *table) {
+	captured := &catalog.CapturedTable{TableDef: t.TableDef, Columns: make([]catalog.ColumnDef, 0, len(t.columns))}
+	var denied []string
+	for _, column := range t.columns {
+		if column.granted {
+			captured.Columns = append(captured.Columns, column.ColumnDef)
+		} else {
+			denied = append(denied, column.Name)
+		}
+	}
+	switch {
+	case len(t.columns) == 0:
+		c.report(t.Name, "%s has no columns", t.Name)
+	case !t.usable:
+		c.report(t.Name, "%s cannot be read: the USAGE privilege on its schema is missing", t.Name)
+	case len(captured.Columns) == 0:
+		c.report(t.Name, "%s cannot be read: the SELECT privilege on it is missing", t.Name)
+	case len(denied) > 0:
+		c.report(t.Name, "%s cannot be read in full: the SELECT privilege on its columns %q is missing", t.Name, denied)
+	}
+	if len(captured.Columns) > 0 {
+		c.schema.Tables = append(c.schema.Tables, captured)
+	}
+}

@@ -1,0 +1,114 @@
+// Package postgres is the connector for PostgreSQL, directly or behind a pooler.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"qis/sources"
+)
+
+const connectTimeout = 5 * time.Second
+
+// Connector reads some schemas of one database.
+type Connector struct {
+	pool    *pgxpool.Pool
+	schemas []string
+	// dialect is nil until the first capture.
+	dialect atomic.Pointer[dialect]
+	// changes counts the signs that the schema has changed. Each makes every connection prepare anew.
+	changes  atomic.Uint64
+	captured string
+}
+
+var _ sources.Connector = (*Connector)(nil)
+
+// New is the connector for a postgres:// URL. With no schemas, it reads the connection's current one.
+func New(url string, schemas []string) (*Connector, error) {
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %w", err)
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = int32(max(16, 2*runtime.NumCPU()))
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	setStartupParameters(config.ConnConfig.RuntimeParams)
+	config.AfterConnect = startSession
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		return nil, err
+	}
+	return &Connector{pool: pool, schemas: slices.Clone(schemas)}, nil
+}
+
+var errUnescaped = errors.New("write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+	"with any of @ / ? # % and spaces in the user or password percent-encoded")
+
+// parseURL never quotes the URL: in one that is malformed there is no telling where the password ends.
+func parseURL(url string) (*pgxpool.Config, error) {
+	_, rest, _ := strings.Cut(url, "://")
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		_, options, _ := strings.Cut(rest[:at], "?")
+		if strings.ContainsAny(rest[:at], "@/?#") && !strings.Contains(options, "=") {
+			return nil, errUnescaped
+		}
+	}
+	config, err := pgxpool.ParseConfig(url)
+	if err == nil {
+		return config, nil
+	}
+	failure, ok := errors.AsType[*pgconn.ParseConfigError](err)
+	if !ok || strings.Contains(err.Error(), "failed to parse as") {
+		return nil, errUnescaped
+	}
+	failure.ConnString = ""
+	return nil, errors.New(strings.TrimPrefix(failure.Error(), "cannot parse ``: "))
+}
+
+// Close waits for the statements that are running.
+func (c *Connector) Close() error {
+	c.pool.Close()
+	return nil
+}
+
+// use lends work a session. If that turns out to have died in the pool before work has passed
+// anything on, it tries once more with a new one.
+func (c *Connector) use(ctx context.Context, work func(*session) error) error {
+	dead, err := c.attempt(ctx, work)
+	if dead && ctx.Err() == nil {
+		c.pool.Reset()
+		_, err = c.attempt(ctx, work)
+	}
+	if err == nil {
+		return nil
+	}
+	if err = classify(ctx, err); sources.FailureOf(err) == sources.Drift {
+		c.changes.Add(1)
+	}
+	return err
+}
+
+func (c *Connector) attempt(ctx context.Context, work func(*session) error) (dead bool, err error) {
+	conn, err := c.pool.Acquire(ctx)
+	if err != nil {
+		return false, &sources.Error{Failure: sources.Unavailable, Err: err}
+	}
+	defer conn.Release()
+	s := conn.Conn().PgConn().CustomData()[sessionKey].(*session)
+	s.delivered = false
+	err = work(s)
+	return err != nil && s.conn.IsClosed() && !s.delivered, err
+}

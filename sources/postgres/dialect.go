@@ -1,0 +1,206 @@
+package postgres
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/sources/sqlgen"
+)
+
+const (
+	// defaultCollation is the database's, under which only the same texts are equal.
+	defaultCollation   = `"default"`
+	codePointCollation = `"C"`
+)
+
+// dialect holds what a capture has learnt of the database.
+type dialect struct {
+	firstSchema string
+	// folding is a collation that maps case letter by letter over all of Unicode, or "" if there is none.
+	folding string
+	utf8    bool
+	// largeSets asks for tests of membership that hash their set.
+	largeSets bool
+}
+
+func (d dialect) Table(def *catalog.TableDef) string {
+	schema := def.Name.Schema
+	if schema == "" {
+		schema = d.firstSchema
+	}
+	return d.Quote(schema) + "." + d.Quote(def.Name.Name)
+}
+
+func (dialect) Quote(name string) string { return sqlgen.QuoteIdentifier(name) }
+
+func (dialect) Placeholder(n int) string { return "$" + strconv.Itoa(n) }
+
+func (dialect) Typed(sql string, t catalog.Type) string { return cast(sql, t) }
+
+func cast(sql string, t catalog.Type) string { return sql + "::" + typeName(t) }
+
+func collate(sql, collation string) string { return "(" + sql + " COLLATE " + collation + ")" }
+
+func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
+	r, sql := parseReading(t.Reading()), t.SQL
+	switch {
+	case r.method == readPlain, r.method == readSmall && use != sqlgen.Operand, r.method == readJSON && use == sqlgen.Output:
+	case r.method == readReal:
+		sql = cast(cast(sql, catalog.Type{Kind: catalog.String, List: t.Type.List}), t.Type)
+	default:
+		sql = cast(sql, t.Type)
+	}
+	switch {
+	case t.Type.Kind != catalog.String:
+	case use == sqlgen.SortedByCodePoint && !d.utf8:
+		return sqlgen.Declined
+	case use == sqlgen.SortedByCodePoint:
+		return collate(sql, codePointCollation)
+	case use == sqlgen.Operand && r.collation != "", (use == sqlgen.Equated || use == sqlgen.Grouped) && r.loose:
+		return collate(sql, defaultCollation)
+	}
+	return sql
+}
+
+// collationsClash reports whether PostgreSQL would refuse to choose between the collations of terms.
+func collationsClash(terms []sqlgen.Term) bool {
+	first := ""
+	for _, term := range terms {
+		switch collation := parseReading(term.Reading()).collation; {
+		case first == "":
+			first = collation
+		case collation != "" && collation != first:
+			return true
+		}
+	}
+	return false
+}
+
+// indexedType is the type whose equality the index on a column serves, where the exact form of the
+// column is another. Texts that are the same are equal in that type too.
+func indexedType(t sqlgen.Term) (name string, ok bool) {
+	switch r := parseReading(t.Reading()); {
+	case t.Type.List:
+	case r.method == readPadded:
+		return "bpchar", true
+	case r.method == readCaseless:
+		return t.Stored.Native, t.Stored.Native == "citext" // else it is a domain, or off the search path
+	case r.method == readPlain && r.loose:
+		return "text", true
+	}
+	return "", false
+}
+
+func (d dialect) Hint(call *query.Call, args []sqlgen.Term) string {
+	if call.Op != query.OpEq || collationsClash(args) {
+		return ""
+	}
+	for i, column := range args {
+		if name, ok := indexedType(column); ok {
+			other := args[1-i]
+			if otherName, ok := indexedType(other); ok && otherName == name {
+				return sqlgen.Infix(query.OpEq, column.SQL, other.SQL)
+			}
+			if other.Stored == nil || other.Reading() == readPlain {
+				return sqlgen.Infix(query.OpEq, column.SQL, other.SQL+"::"+name)
+			}
+		}
+	}
+	return ""
+}
+
+func (d dialect) In(test sqlgen.Membership) string {
+	keys := sqlgen.Forms(d, test.Keys, sqlgen.Equated)
+	arrays := make([]string, len(keys))
+	var hints string
+	for i, set := range test.Sets {
+		if set.Type().List {
+			return sqlgen.Declined
+		}
+		arrays[i] = cast(test.Bind(set), catalog.Type{Kind: set.Type().Kind, List: true})
+		if name, ok := indexedType(test.Keys[i]); ok && test.Filters {
+			hints += d.member(test.Keys[i].SQL, arrays[i]+"::"+name+"[]", true) + " AND "
+		}
+	}
+	if len(keys) > 1 {
+		return hints + "(" + sqlgen.Function("", keys...) + " IN (SELECT * FROM " + sqlgen.Function("unnest", arrays...) + "))"
+	}
+	if d.largeSets && !test.Filters && test.Keys[0].Type.Integer() {
+		// ANY hashes only where both sides have one type.
+		return d.member(keys[0]+"::int8", arrays[0]+"::int8[]", false)
+	}
+	return hints + d.member(keys[0], arrays[0], test.Filters)
+}
+
+// member lets the planner join with a large set where it can, and so choose between an index and a hash.
+func (d dialect) member(key, array string, filters bool) string {
+	if d.largeSets && filters {
+		return "(" + key + " IN (SELECT unnest(" + array + ")))"
+	}
+	return "(" + key + " = ANY(" + array + "))"
+}
+
+func (d dialect) Aggregate(call query.AggregateCall, arg sqlgen.Term) string {
+	if call.Func == query.Min || call.Func == query.Max {
+		return d.extreme(call, arg)
+	}
+	sql := d.Form(arg, sqlgen.Operand)
+	if call.Distinct {
+		sql = "DISTINCT " + sql
+	}
+	sql = sqlgen.Function(string(call.Func), sql)
+	if call.Func == query.Sum && arg.Type.Is(catalog.BigInt) {
+		return cast(sql, call.Of)
+	}
+	return sql
+}
+
+// extreme is min or max, which PostgreSQL lacks for some types that it can sort.
+func (d dialect) extreme(call query.AggregateCall, arg sqlgen.Term) string {
+	name, sql := string(call.Func), d.Form(arg, sqlgen.Ordering(call.CodePoint))
+	switch {
+	case !arg.Type.Ordered():
+		return sqlgen.Declined
+	case arg.Type.Is(catalog.Boolean):
+		return sqlgen.Function(name, sql+"::int4") + "::bool"
+	case arg.Type.Is(catalog.UUID, catalog.Bytes):
+		return cast(sqlgen.Function(name, collate(sql+"::text", codePointCollation)), arg.Type)
+	}
+	return uncollated(sqlgen.Function(name, sql), call.CodePoint, arg)
+}
+
+// uncollated takes from a result the collation by which it was chosen from among args.
+func uncollated(sql string, codePoint bool, args ...sqlgen.Term) string {
+	collated := func(t sqlgen.Term) bool { return strings.Contains(t.Reading(), collateMark) }
+	if args[0].Type.Kind == catalog.String && (codePoint || slices.ContainsFunc(args, collated)) {
+		return collate(sql, defaultCollation)
+	}
+	return sql
+}
+
+func (dialect) SetOperator(op *query.SetOp) string {
+	if op.All {
+		return string(op.Kind) + " ALL"
+	}
+	return string(op.Kind)
+}
+
+func (dialect) Nulls(t sqlgen.Term, key query.SortKey) string {
+	if t.NotNull || key.NullsFirst == key.Desc {
+		return ""
+	}
+	return sqlgen.NullsClause(key)
+}
+
+func (dialect) Limit(count, offset string) (clause string) {
+	if count != "" {
+		clause = " LIMIT " + count
+	}
+	if offset != "" {
+		clause += " OFFSET " + offset
+	}
+	return clause
+}

@@ -1,0 +1,71 @@
+package postgres
+
+// The catalog queries. $1 is the array of the configured schemas, which is empty for the current one.
+
+const (
+	chosenSchemas = `SELECT n.oid FROM pg_catalog.pg_namespace n
+		WHERE n.nspname = ANY($1::name[]) OR (cardinality($1::name[]) = 0 AND n.nspname = current_schema())`
+
+	servedTables = `c.relnamespace IN (` + chosenSchemas + `) AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition`
+
+	// tally changes when any of its rows does, since a changed row has a new xmin.
+	tally = `count(*) || ':' || coalesce(sum(x.xmin::text::int8), 0)`
+
+	fingerprintQuery = `WITH served AS (SELECT c.oid, c.xmin FROM pg_catalog.pg_class c WHERE ` + servedTables + `)
+		SELECT md5(concat_ws(' ',
+			(SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()),
+			(SELECT ` + tally + ` || ':' || sum(x.oid::int8) FROM pg_catalog.pg_namespace x WHERE x.oid IN (` + chosenSchemas + `)),
+			(SELECT ` + tally + ` FROM served x),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_attribute x WHERE attnum > 0 AND attrelid IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE indisunique AND indrelid IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE contype = 'f' AND conrelid IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_inherits x WHERE inhparent IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_description x
+				WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_type x WHERE typrelid = 0 AND typelem = 0 AND typnamespace NOT IN
+				(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname LIKE 'pg\_temp\_%')),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_auth_members x),
+			(SELECT concat(oid, rolsuper, rolinherit) FROM pg_catalog.pg_roles WHERE rolname = current_user)))`
+
+	databaseQuery = `SELECT current_schema(), oid, has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')
+		FROM pg_catalog.pg_database WHERE datname = current_database()`
+
+	clusterQuery = `SELECT system_identifier FROM pg_catalog.pg_control_system()`
+
+	// foldingQuery prefers the database's collation. The letters fail C, Turkish and ICU in turn.
+	foldingQuery = `SELECT CASE WHEN upper('éiß') = 'ÉIß' THEN '"default"' ELSE (
+		SELECT 'pg_catalog.' || quote_ident(collname) FROM pg_catalog.pg_collation
+		WHERE collname IN ('pg_c_utf8', 'C.utf8', 'C.UTF-8', 'en_US.utf8', 'en_US.UTF-8')
+			AND collnamespace = 'pg_catalog'::regnamespace
+		ORDER BY collname = 'pg_c_utf8' DESC, collname LIMIT 1) END`
+
+	schemasQuery = `SELECT nspname FROM pg_catalog.pg_namespace WHERE oid IN (` + chosenSchemas + `)`
+
+	typesQuery = `SELECT oid, typbasetype, CASE WHEN typinput = 'pg_catalog.array_in'::regproc THEN typelem END, typname = 'citext'
+		FROM pg_catalog.pg_type WHERE typbasetype <> 0 OR typelem <> 0 OR typname = 'citext'`
+
+	looseCollationsQuery = `SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic`
+
+	tablesQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relrowsecurity,
+			c.relkind = 'r' AND c.oid IN (SELECT inhparent FROM pg_catalog.pg_inherits),
+			has_schema_privilege(n.oid, 'USAGE'), has_table_privilege(c.oid, 'SELECT')
+		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+		WHERE ` + servedTables + ` ORDER BY n.nspname, c.relname`
+
+	// The queries below take the array of the tables' oids as $1.
+
+	columnsQuery = `SELECT attrelid, attnum, attname, atttypid, format_type(atttypid, atttypmod), attnotnull, attcollation
+		FROM pg_catalog.pg_attribute WHERE attrelid IN (SELECT unnest($1::oid[])) AND attnum > 0 AND NOT attisdropped`
+
+	grantedColumnsQuery = `SELECT attrelid, attnum FROM pg_catalog.pg_attribute
+		WHERE attrelid IN (SELECT unnest($1::oid[])) AND attnum > 0 AND has_column_privilege(attrelid, attnum, 'SELECT')`
+
+	commentsQuery = `SELECT objoid, objsubid, description FROM pg_catalog.pg_description
+		WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid IN (SELECT unnest($1::oid[]))`
+
+	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1] FROM pg_catalog.pg_index
+		WHERE indrelid IN (SELECT unnest($1::oid[])) AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
+
+	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated FROM pg_catalog.pg_constraint
+		WHERE conrelid IN (SELECT unnest($1::oid[])) AND contype = 'f' AND conparentid = 0 ORDER BY conrelid, conkey, conname`
+)
