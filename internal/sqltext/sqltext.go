@@ -58,11 +58,25 @@ type Parameter struct {
 
 // Bind reads one SELECT. Every error is an *Error.
 func Bind(text string, env Env) (*Statement, error) {
-	return nil, &Error{Line: 1, Column: 1, Message: "SQL is not supported yet"}
+	var statement *Statement
+	if err := catch(func() { statement = newBinder(env).statement(parseStatement(text), env.Params) }); err != nil {
+		return nil, err
+	}
+	return statement, nil
 }
 
 // BindExpression reads an expression over the bare column names of one table, and lists the
 // columns that it reads. It allows no parameters, subqueries or aggregates.
 func BindExpression(text string, table *catalog.Table, env Env) (query.Expr, []query.ScanColumn, error) {
-	return nil, nil, &Error{Line: 1, Column: 1, Message: "SQL is not supported yet"}
+	b := newBinder(env)
+	b.noSubqueries = true
+	scan, columns := b.scan(table)
+	var bound query.Expr
+	err := catch(func() {
+		bound = b.typed(parseExpression(text), &scope{columns: columns, clause: "this expression"})
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return bound, scan.Columns, nil
 }

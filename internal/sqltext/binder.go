@@ -1,0 +1,103 @@
+package sqltext
+
+import (
+	"cmp"
+	"math"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// binder resolves and types the syntax of one text, and of the stored queries that it names.
+// Syntax that appears twice in the tree is bound twice, so that each slot has one definition.
+type binder struct {
+	catalog      *catalog.Catalog
+	slots        *query.Slots
+	params       parameters
+	noSubqueries bool
+	parsed       map[*catalog.Query]*parsedStatement
+
+	// baseline is that of the text being read, and within lists the stored queries that led to it.
+	baseline int
+	within   []storedUse
+	depth    nesting
+	steps    int
+	scanned  map[query.Slot]scannedColumn
+}
+
+// scannedColumn is what a slot of a Scan reads.
+type scannedColumn struct {
+	scan   *query.Scan
+	table  *catalog.Table
+	column *catalog.Column
+}
+
+func newBinder(env Env) *binder {
+	return &binder{
+		catalog:  env.Catalog,
+		slots:    cmp.Or(env.Slots, &query.Slots{}),
+		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.Type{}},
+		parsed:   map[*catalog.Query]*parsedStatement{},
+		baseline: versionOrNow(env.Baseline),
+		scanned:  map[query.Slot]scannedColumn{},
+	}
+}
+
+func versionOrNow(baseline int) int { return cmp.Or(baseline, math.MaxInt) }
+
+// spend charges for work, which a short text can otherwise multiply by naming one part many times.
+func (b *binder) spend(at position, steps int) {
+	if b.steps += steps; b.steps > maxSteps {
+		panic(at.errorf("the query is too large once its repeated parts are written out"))
+	}
+}
+
+// statement binds a text as often as it takes to learn the types of its parameters,
+// since the use that tells a type may come after one that needs it.
+func (b *binder) statement(text *parsedStatement, declared map[string]catalog.ParamSpec) *Statement {
+	for _, found := range text.placeholders {
+		b.params.add(found.name, found.position)
+	}
+	b.params.declare(declared)
+	firstSlot := b.slots.Count
+	for range maxPasses {
+		b.slots.Count, b.steps, b.depth, b.params.changed = firstSlot, 0, 0, false
+		clear(b.scanned)
+		var rows *result
+		err := catch(func() { rows = b.columnsOf(text.query, nil) })
+		switch {
+		case b.params.changed:
+		case err != nil:
+			panic(err)
+		case !b.params.guess():
+			return b.finish(rows, b.params.list(declared))
+		}
+	}
+	panic(textStart.errorf("too many parameters take their types from one another: declare their types"))
+}
+
+func each[T, U any](items []T, change func(T) U) []U {
+	changed := make([]U, len(items))
+	for i, item := range items {
+		changed[i] = change(item)
+	}
+	return changed
+}
+
+func only[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// prefer narrows items to those that are wanted, unless none is.
+func prefer[T any](items []T, wanted func(T) bool) []T {
+	if kept := only(items, wanted); len(kept) > 0 {
+		return kept
+	}
+	return items
+}

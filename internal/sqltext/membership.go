@@ -1,0 +1,119 @@
+package sqltext
+
+import (
+	"slices"
+
+	"qis/query"
+)
+
+// inList binds IN with a list: a set where that can be, and otherwise equalities.
+func (b *binder) inList(e *inList, s *scope) query.Expr {
+	if p, ok := e.items[0].(*placeholder); ok && len(e.items) == 1 && b.params.byName[p.name].canBeSet() {
+		return b.inParameter(b.value(e.operand, s), p)
+	}
+	values := b.values(append([]expression{e.operand}, e.items...), s)
+	exprs, t := b.comparable("IN", values)
+	varies := func(item query.Expr) bool {
+		_, isConstant := item.(*query.Const)
+		return !isConstant
+	}
+	if t.List || slices.ContainsFunc(exprs[1:], varies) {
+		return query.Or(each(values[1:], func(item value) query.Expr {
+			return b.compare(item.at, query.OpEq, []value{b.value(e.operand, s), item})
+		})...)
+	}
+	set := &query.Const{Of: t, IsSet: true}
+	for _, item := range exprs[1:] {
+		if member := item.(*query.Const).Value; member != nil {
+			set.Set = append(set.Set, member)
+		}
+	}
+	in := query.Test(query.OpIn, exprs[0], set)
+	if len(set.Set) < len(e.items) {
+		return query.Or(in, query.Null(booleanType))
+	}
+	return in
+}
+
+func (b *binder) inParameter(operand value, syntax *placeholder) query.Expr {
+	p := b.params.use(syntax, true)
+	b.params.tell(p, operand.currentType(), syntax.position)
+	if operand.isString() {
+		p.suggest(stringType)
+	}
+	members := value{at: syntax.position, expr: p.expr()}
+	exprs, t := b.comparable("IN", []value{operand, members})
+	switch {
+	case t.List:
+		panic(operand.at.errorf("IN (:%s) needs a single value on its left, not %s", p.Name, t))
+	case known(p.Type) && exprs[1] != members.expr:
+		panic(syntax.errorf("the parameter :%s must be a list of %s to be compared here, not of %s", p.Name, t, p.Type))
+	}
+	return query.Test(query.OpIn, exprs...)
+}
+
+func (b *binder) subquery(q *queryExpression, s *scope, need purpose) *result {
+	if b.noSubqueries {
+		panic(q.errorf("subqueries are not allowed in %s", s.clause))
+	}
+	return b.query(q, s, need)
+}
+
+// exists tests for a row that meets the conditions. They join the subquery's own WHERE
+// in one Filter on top, which is where the planner looks for a correlation.
+func exists(rows query.Node, conditions ...query.Expr) query.Expr {
+	if filter, ok := rows.(*query.Filter); ok {
+		rows, conditions = filter.Input, append([]query.Expr{filter.Cond}, conditions...)
+	}
+	return &query.Exists{Query: query.Where(rows, conditions...)}
+}
+
+// membership writes `x IN (SELECT y ...)` in terms of Exists. Each of its tests binds the subquery afresh.
+type membership struct {
+	*binder
+	syntax *inSubquery
+	scope  *scope
+}
+
+func (m membership) members() (query.Node, value) {
+	r := m.subquery(m.syntax.query, m.scope, forMembership)
+	outputs := atBaseline(m.binder, r.outputs)
+	if len(outputs) != 1 {
+		panic(m.syntax.query.errorf("the subquery of IN needs 1 column, and has %d", len(outputs)))
+	}
+	return r.node, outputs[0].value
+}
+
+// holds is true where IN is, and false elsewhere.
+func (m membership) holds() query.Expr {
+	x := m.value(m.syntax.operand, m.scope)
+	rows, y := m.members()
+	return exists(rows, m.compare(m.syntax.position, query.OpEq, []value{x, y}))
+}
+
+func (m membership) hasNull() query.Expr {
+	rows, y := m.members()
+	return exists(rows, query.Test(query.OpIsNull, m.settle(y)))
+}
+
+func (m membership) hasRows() query.Expr {
+	rows, _ := m.members()
+	return exists(rows)
+}
+
+func (m membership) operandIsNull() query.Expr {
+	return query.Test(query.OpIsNull, m.typed(m.syntax.operand, m.scope))
+}
+
+// fails is true where NOT IN is, and false elsewhere.
+func (m membership) fails() query.Expr {
+	return query.And(query.Not(m.holds()), query.Not(m.hasNull()), query.Or(query.Not(m.operandIsNull()), query.Not(m.hasRows())))
+}
+
+// exact is true, false or null as IN is.
+func (m membership) exact() query.Expr {
+	return query.Test(query.OpCase,
+		m.holds(), query.Bool(true),
+		query.Or(m.hasNull(), query.And(m.operandIsNull(), m.hasRows())), query.Null(booleanType),
+		query.Bool(false))
+}

@@ -1,0 +1,149 @@
+package sqltext
+
+import (
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+type sourceCandidate struct {
+	candidate
+	source *catalog.Source
+}
+
+type tableCandidate struct {
+	candidate
+	source *catalog.Source
+	table  *catalog.Table
+}
+
+func (t tableCandidate) fullName() []string {
+	if t.table.Name.Schema == "" {
+		return []string{t.source.Name, t.name}
+	}
+	return []string{t.source.Name, t.table.Name.Schema, t.name}
+}
+
+func (t tableCandidate) String() string { return dotted(t.fullName()...) }
+
+// namedTable resolves a name in FROM. A bare one is a WITH query, a stored query or a table, in that order.
+func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
+	if len(name) == 1 {
+		if common := b.commonTable(name[0], s); common != nil {
+			return common.read(b).relation(name.pos(), common.name)
+		}
+		if stored := b.storedQuery(name[0]); stored != nil {
+			return b.readStored(stored, name.pos()).relation(name.pos(), stored.Name)
+		}
+	}
+	found := b.table(name, s)
+	scan, columns := b.scan(found.table)
+	return scan, &relation{at: name.pos(), name: found.fullName(), columns: columns}
+}
+
+func (b *binder) table(name path, s *scope) tableCandidate {
+	const mostParts = 3
+	if len(name) > mostParts {
+		panic(name.pos().errorf("%s has too many parts: write source.table or source.schema.table", name))
+	}
+	sources := b.sources()
+	if len(name) > 1 {
+		sources = []sourceCandidate{b.source(name[0], sources)}
+	}
+	all := b.tablesOf(sources)
+	found := lookUp(b, name.last(), only(all, func(t tableCandidate) bool {
+		schema := t.table.Name.Schema
+		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].matches(schema))
+	}))
+	if len(name) == mostParts {
+		found = prefer(found, func(t tableCandidate) bool { return t.table.Name.Schema == name[1].text })
+	}
+	switch len(found) {
+	case 0:
+		panic(b.unknownTable(name, all, s))
+	case 1:
+		return found[0]
+	}
+	panic(name.pos().errorf("the table %s is ambiguous: it could be %s", name, strings.Join(each(found, tableCandidate.String), " or ")))
+}
+
+func (b *binder) unknownTable(name path, tables []tableCandidate, s *scope) *Error {
+	tables = only(tables, func(t tableCandidate) bool { return !t.gone })
+	known, spellings := namesOf(tables), each(tables, tableCandidate.String)
+	if len(name) == 1 {
+		for _, other := range slices.Concat(namesOf(s.commonTables()), namesOf(b.storedQueries())) {
+			known, spellings = append(known, other), append(spellings, dotted(other))
+		}
+	}
+	return name.last().errorf("unknown table %s%s", name, suggest(closest(name.last().text, known), spellings))
+}
+
+func (b *binder) sources() []sourceCandidate {
+	var sources []sourceCandidate
+	for _, source := range b.catalog.Sources {
+		if c, ok := b.candidate(source.Name, source.Element); ok && !source.Detached {
+			sources = append(sources, sourceCandidate{c, source})
+		}
+	}
+	return sources
+}
+
+func (b *binder) source(id identifier, sources []sourceCandidate) sourceCandidate {
+	found := lookUp(b, id, sources)
+	switch len(found) {
+	case 0:
+		err := id.errorf("unknown source %s%s", dotted(id.text), didYouMeanName(id.text, namesOf(sources)))
+		err.UnknownSource = id.text
+		panic(err)
+	case 1:
+		return found[0]
+	}
+	panic(id.errorf("the source %s is ambiguous: it could be %s", id.text, strings.Join(namesOf(found), " or ")))
+}
+
+func (b *binder) tablesOf(sources []sourceCandidate) []tableCandidate {
+	var tables []tableCandidate
+	for _, s := range sources {
+		for _, table := range s.source.Tables {
+			if c, ok := b.candidate(table.Name.Name, table.Element); ok {
+				tables = append(tables, tableCandidate{c, s.source, table})
+			}
+		}
+	}
+	return tables
+}
+
+// scan starts a Scan with no columns, and lists those that it can have.
+func (b *binder) scan(table *catalog.Table) (*query.Scan, []*column) {
+	scan := &query.Scan{Table: table.ID}
+	var columns []*column
+	for _, element := range table.Columns {
+		c, ok := b.candidate(element.Name, element.Element)
+		if !ok {
+			continue
+		}
+		switch {
+		case element.Status == catalog.Restored && element.Left.Version <= b.baseline:
+			c.added = element.ExpressionAt // when it returned to *
+		case c.added <= table.Added:
+			c.added = 0
+		}
+		columns = append(columns, &column{candidate: c, read: b.reader(scannedColumn{scan, table, element})})
+	}
+	return scan, columns
+}
+
+func (b *binder) reader(c scannedColumn) func() query.Expr {
+	t := c.column.FieldAt(b.baseline).Type
+	var read query.Expr
+	return func() query.Expr {
+		if read == nil {
+			ref := b.slots.New(t)
+			c.scan.Columns = append(c.scan.Columns, query.ScanColumn{Ref: ref, Column: c.column.ID})
+			b.scanned[ref.Slot], read = c, ref
+		}
+		return read
+	}
+}
