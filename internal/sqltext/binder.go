@@ -64,7 +64,11 @@ func (b *binder) statement(text *parsedStatement, declared map[string]catalog.Pa
 		b.slots.Count, b.steps, b.depth, b.params.changed = firstSlot, 0, 0, false
 		clear(b.scanned)
 		var rows *result
-		err := catch(func() { rows = b.columnsOf(text.query, nil) })
+		err := catch(func() {
+			rows = b.query(text.query, nil, forRows)
+			narrowCounts(rows)
+			b.store(rows, rows.outputs)
+		})
 		switch {
 		case b.params.changed:
 		case err != nil:

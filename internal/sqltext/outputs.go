@@ -8,7 +8,6 @@ import (
 
 // finish turns the result of the last pass into a Statement.
 func (b *binder) finish(r *result, params []Parameter) *Statement {
-	b.narrowCounts(r)
 	statement := &Statement{Root: prune(r.node, each(r.outputs, (*term).ref), b.slots), Params: params}
 	nulls := nullability{b, map[query.Slot]presence{}}
 	nulls.node(statement.Root)
@@ -29,15 +28,14 @@ func (b *binder) finish(r *result, params []Parameter) *Statement {
 
 // narrowCounts serves an output that is a plain count as an Int, as the generated schema does,
 // so that clients get a JSON number. Inside the query a count is a BigInt.
-func (b *binder) narrowCounts(r *result) {
+func narrowCounts(r *result) {
 	counts := map[query.Ref]bool{}
 	findCounts(r.node, counts)
 	for _, output := range r.outputs {
-		if counts[output.ref()] {
+		if ref, ok := output.expr.(query.Ref); ok && counts[ref] {
 			output.expr = query.Cast(output.expr, intType)
 		}
 	}
-	b.store(r, r.outputs)
 }
 
 func findCounts(n query.Node, counts map[query.Ref]bool) {

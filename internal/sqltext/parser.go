@@ -159,10 +159,14 @@ func (p *parser) seesName() bool {
 }
 
 func (p *parser) name(what string) identifier {
-	if !p.seesName() {
-		panic(p.unexpected(what))
+	if p.seesName() {
+		return p.label(what)
 	}
-	return p.label(what)
+	err := p.unexpected(what)
+	if key := p.peek().key; reserved[key] && unsupported[key] == "" {
+		err.Message += " (as a name, it needs double quotes)"
+	}
+	panic(err)
 }
 
 // label reads a name where even a reserved word can be nothing else.

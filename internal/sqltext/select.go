@@ -48,9 +48,9 @@ func (b *binder) rowCount(e expression, clause string) query.Expr {
 	if e == nil {
 		return nil
 	}
-	allowed := b.noSubqueries
+	before := b.noSubqueries
 	b.noSubqueries = true
-	defer func() { b.noSubqueries = allowed }()
+	defer func() { b.noSubqueries = before }()
 	v := b.value(e, &scope{clause: clause})
 	count := v.expr
 	if count == nil || !count.Type().Integer() {
