@@ -103,7 +103,7 @@ var errorCases = []testCase{
 	{"SELECT d::int FROM shop.t", "1:9 Date cannot be cast to Int"},
 	{"SELECT 3000000000::int", `1:8 "3000000000" is out of range for Int`},
 	{"SELECT CASE WHEN ok THEN i ELSE s END FROM shop.t", "1:33 CASE cannot mix Int and String: add a CAST"},
-	{"SELECT lenght(s) FROM shop.t", "1:8 the function lenght is not supported: did you mean length?"},
+	{"SELECT lngth(s) FROM shop.t", "1:8 the function lngth is not supported: did you mean length?"},
 	{"SELECT ifnull(s, '') FROM shop.t", "1:8 the function ifnull is not supported: did you mean coalesce?"},
 	{"SELECT lower(s, s) FROM shop.t", "1:8 lower takes 1 argument, not 2"},
 	{"SELECT lower(DISTINCT s) FROM shop.t", "1:8 lower is not an aggregate, so it takes no *, DISTINCT or FILTER"},

@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,6 +35,7 @@ var (
 	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 	// foreignOperator matches operators that PostgreSQL or other dialects have and qis lacks.
 	foreignOperator = regexp.MustCompile(`^(->>?|#>>?|@>|<@|@@|!?~~?\*?|&&?|<<|>>|<=>|==|=>)`)
+	stringPrefixes  = []string{"E", "B", "X", "N"}
 	symbols         = []string{"::", "<=", ">=", "<>", "!=", "||", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "^", "=", "<", ">", "[", "]"}
 )
 
@@ -133,7 +135,7 @@ func (l *lexer) token() token {
 	case startsWord(l.rest):
 		t.kind, t.text = wordToken, l.takeWhile(continuesWord)
 		t.key = strings.ToUpper(t.text)
-		if strings.HasPrefix(l.rest, "'") && len(t.key) == 1 && strings.Contains("EBXN", t.key) {
+		if strings.HasPrefix(l.rest, "'") && slices.Contains(stringPrefixes, t.key) {
 			panic(t.errorf("%s'...' strings are not supported: write a plain '...' string", t.key))
 		}
 	case first == '\'':

@@ -93,7 +93,8 @@ func (b *binder) readStored(stored *catalog.Query, at position) *result {
 		panic(at.errorf("stored queries form a cycle: %s -> %s", strings.Join(chain[i:], " -> "), stored.Name))
 	}
 	baseline, within := b.baseline, b.within
-	b.baseline, b.within = versionOrNow(stored.Baseline), append(within, storedUse{at, stored.Name})
+	b.baseline = versionOrNow(stored.Baseline)
+	b.within = append(b.within, storedUse{at, stored.Name})
 	var rows *result
 	inner := catch(func() { rows = b.columnsOf(b.parseStored(stored).query, nil) })
 	b.baseline, b.within = baseline, within
