@@ -1,0 +1,155 @@
+package versioning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+)
+
+// capture is the work of bringing one source's elements up to date with one schema.
+type capture struct {
+	*edit
+	// found holds the schema's tables, and held the names of those that exist but cannot be read.
+	found map[catalog.TableName]*catalog.CapturedTable
+	held  map[catalog.TableName]bool
+	// index gives the place of each table element, by name.
+	index map[catalog.TableName]int
+	// bindings holds, for each table element, the table that it stands for: nil if it is removed or held.
+	bindings []*catalog.CapturedTable
+	// sameEpoch is set where the origins in the schema can be compared with those in the catalog.
+	sameEpoch bool
+	overrides
+}
+
+// Capture binds a source's elements to the schema that it has now, and publishes what is new.
+// A source's first capture gives no deltas.
+func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Schema) error {
+	lastID := d.lastID
+	first := d.sourceIndex(name) < 0
+	var e *edit
+	if first {
+		e = d.edit(&catalog.Source{Element: d.newElement(), Name: name})
+	} else {
+		e = d.edit(d.sources[d.sourceIndex(name)])
+	}
+	e.source.Detached, e.source.AllNullable, e.source.CodePoint = false, options.AllNullable, options.CodePoint
+	e.source.Overrides = options.overrides(name)
+	if err := e.evolve(schema); err != nil {
+		d.lastID, d.roots = lastID, nil
+		return placed(options.Place, fmt.Errorf("source %s: %w", name, err))
+	}
+	e.commit()
+	if !first {
+		for _, delta := range diff(e.before, e.source) {
+			d.report(name, delta)
+		}
+	}
+	return nil
+}
+
+func (e *edit) evolve(schema *catalog.Schema) error {
+	c := &capture{edit: e, sameEpoch: schema.Epoch != "" && schema.Epoch == e.source.Epoch}
+	if err := c.read(schema); err != nil {
+		return err
+	}
+	c.bindTables()
+	if err := c.resolveOverrides(); err != nil {
+		return err
+	}
+	if err := c.publishTables(); err != nil {
+		return err
+	}
+	for i, captured := range c.bindings {
+		if captured == nil {
+			continue
+		}
+		c.defineTable(i)
+		if err := c.publishColumns(i); err != nil {
+			return err
+		}
+		c.publishKey(i)
+	}
+	c.publishRelations()
+	c.carryAnnotations()
+	e.source.Epoch = schema.Epoch
+	return nil
+}
+
+// read indexes the schema, and refuses one that no connector should have made.
+func (c *capture) read(schema *catalog.Schema) error {
+	c.found = make(map[catalog.TableName]*catalog.CapturedTable, len(schema.Tables))
+	c.held = map[catalog.TableName]bool{}
+	seen := map[string]bool{}
+	for _, table := range schema.Tables {
+		if c.found[table.Name] != nil {
+			return fmt.Errorf("two tables are named %s", table.Name)
+		}
+		clear(seen)
+		for i := range table.Columns {
+			column := &table.Columns[i]
+			if seen[column.Name] {
+				return fmt.Errorf("two columns are named %s", columnElement(table.Name, column.Name))
+			}
+			if column.Type.Kind == 0 {
+				return fmt.Errorf("column %s has no type", columnElement(table.Name, column.Name))
+			}
+			seen[column.Name] = true
+		}
+		if len(table.Columns) == 0 {
+			c.held[table.Name] = true
+		} else {
+			c.found[table.Name] = table
+		}
+	}
+	for _, problem := range schema.Problems {
+		if problem.Table.Name != "" && c.found[problem.Table] == nil {
+			c.held[problem.Table] = true
+		}
+	}
+	return nil
+}
+
+// Captured is the schema that a source was last found to have, with any assumed keys. Tables that
+// could not be read then are as they were before. It is nil for a nil source.
+func Captured(source *catalog.Source) *catalog.Schema {
+	if source == nil {
+		return nil
+	}
+	schema := &catalog.Schema{Epoch: source.Epoch}
+	for _, table := range source.Tables {
+		if table.Status == catalog.Live {
+			schema.Tables = append(schema.Tables, capturedTable(table))
+		}
+	}
+	for _, name := range source.Unreadable {
+		schema.Problems = append(schema.Problems, catalog.Problem{Table: name, Message: "it has never been read"})
+	}
+	return schema
+}
+
+// liveColumns lists the columns that the source's table has, in its order.
+func liveColumns(table *catalog.Table) []*catalog.Column {
+	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *catalog.Column) bool { return c.Status != catalog.Live })
+	slices.SortFunc(columns, func(a, b *catalog.Column) int { return a.Position - b.Position })
+	return columns
+}
+
+func capturedTable(table *catalog.Table) *catalog.CapturedTable {
+	columns := liveColumns(table)
+	captured := &catalog.CapturedTable{TableDef: table.Def, Columns: make([]catalog.ColumnDef, len(columns))}
+	for i, column := range columns {
+		captured.Columns[i] = column.Def
+	}
+	return captured
+}
+
+func compareTableNames(a, b catalog.TableName) int {
+	return cmp.Or(strings.Compare(a.Schema, b.Schema), strings.Compare(a.Name, b.Name))
+}
+
+func columnElement(table catalog.TableName, column string) string {
+	return table.String() + "." + catalog.QuoteName(column)
+}

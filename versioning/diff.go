@@ -1,0 +1,229 @@
+package versioning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+)
+
+// differ finds the deltas between two states of a source, one capture apart.
+type differ struct {
+	before, after *catalog.Source
+	sameEpoch     bool
+	places        map[catalog.TableName]int
+	renames       renames
+	deltas        []Delta
+}
+
+// succession is a table that the source had, and still has under the same name or a new one.
+type succession struct {
+	old     *catalog.Table // the element before
+	evolved *catalog.Table // the same element now, perhaps an alias
+	live    *catalog.Table // the element of the table's present name
+}
+
+func diff(before, after *catalog.Source) []Delta {
+	d := differ{
+		before: before, after: after, sameEpoch: before.Epoch != "" && before.Epoch == after.Epoch,
+		places: make(map[catalog.TableName]int, len(after.Tables)), renames: newRenames(),
+	}
+	for i, table := range after.Tables {
+		d.places[table.Name] = i
+	}
+	if from, to := before.Overrides.Prefix, after.Overrides.Prefix; from != to {
+		d.deltas = append(d.deltas, Delta{Kind: Reconfigured, From: from, To: to, Message: fmt.Sprintf(
+			"The prefix changed from %q to %q. Only new tables take it: a published name never changes.", from, to)})
+	}
+	successions := d.tables()
+	for _, s := range successions {
+		d.columns(s)
+	}
+	for _, s := range successions {
+		d.keys(s)
+	}
+	return d.deltas
+}
+
+// tableDelta adds a delta whose message is the table's name and then what happened.
+func (d *differ) tableDelta(kind DeltaKind, table *catalog.Table, from, to, happened string) *Patch {
+	patch := &Patch{Table: table.Name}
+	d.deltas = append(d.deltas, Delta{
+		Kind: kind, Element: table.Name.String(), Table: table.ID, From: from, To: to, Patch: patch,
+		Message: fmt.Sprintf("Table %s %s.", table.Name, happened),
+	})
+	return patch
+}
+
+func (d *differ) wasLive(i int) bool {
+	return i < len(d.before.Tables) && d.before.Tables[i].Status == catalog.Live
+}
+
+// tables reports the tables that left and came, and returns those that changed and go on.
+func (d *differ) tables() []succession {
+	var successions []succession
+	inherited := map[int]bool{}
+	for i, old := range d.before.Tables {
+		table := d.after.Tables[i]
+		if table == old || old.Status != catalog.Live {
+			continue
+		}
+		switch table.Status {
+		case catalog.Live:
+			successions = append(successions, succession{old, table, table})
+		case catalog.Renamed:
+			to := table.Def.Name
+			d.renames.tables[table.Name] = to
+			d.tableDelta(Renamed, table, table.Name.String(), to.String(), "was renamed to "+to.String()).
+				NewTable = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: to}}
+			if heir := d.places[to]; !d.wasLive(heir) {
+				inherited[heir] = true
+				successions = append(successions, succession{old, table, d.after.Tables[heir]})
+			}
+		default:
+			d.tableDelta(Removed, table, "", "", "was removed")
+		}
+	}
+	for i, table := range d.after.Tables {
+		if table.Status == catalog.Live && !d.wasLive(i) && !inherited[i] {
+			d.tableDelta(Added, table, "", "", "was added").NewTable = capturedTable(table)
+		}
+	}
+	for _, s := range successions {
+		old, now := s.old.Def, s.live.Def
+		if old.View != now.View || d.sameEpoch && replaced(old.Origin, now.Origin) {
+			d.tableDelta(Replaced, s.live, "", "", "was replaced by another of the same name").
+				NewTable = &catalog.CapturedTable{TableDef: now}
+		}
+		if old.Comment != now.Comment {
+			d.tableDelta(Commented, s.live, old.Comment, now.Comment, "has another comment")
+		}
+	}
+	return successions
+}
+
+// columnDelta is tableDelta for a column, given as the evolved table has it.
+func (d *differ) columnDelta(kind DeltaKind, s succession, column *catalog.Column, from, to, happened string) {
+	table := s.evolved
+	if twin := s.live.Column(column.Name); twin != nil && twin.Status == column.Status {
+		table, column = s.live, twin
+	}
+	element := columnElement(s.live.Name, column.Name)
+	d.deltas = append(d.deltas, Delta{
+		Kind: kind, Element: element, Table: table.ID, Column: column.ID, From: from, To: to,
+		Patch:   &Patch{Table: s.live.Name, Column: new(column.Name), NewColumn: new(column.Def)},
+		Message: fmt.Sprintf("Column %s %s.", element, happened),
+	})
+}
+
+func (d *differ) columns(s succession) {
+	sameTable := d.sameEpoch && s.old.Def.Origin == s.live.Def.Origin
+	accounted := map[string]bool{}
+	for _, old := range s.old.Columns {
+		accounted[old.Name] = old.Status == catalog.Live
+	}
+	for i, old := range s.old.Columns {
+		if old.Status != catalog.Live {
+			continue
+		}
+		switch column := s.evolved.Columns[i]; column.Status {
+		case catalog.Live:
+			if sameTable && replaced(old.Def.Origin, column.Def.Origin) {
+				d.columnDelta(Replaced, s, column, "", "", "was replaced by another of the same name")
+			}
+			d.column(s, old, column)
+		case catalog.Renamed:
+			to := column.Def.Name
+			d.renames.columns[columnName{s.live.Name, old.Name}] = to
+			d.columnDelta(Renamed, s, column, columnElement(s.live.Name, old.Name), columnElement(s.live.Name, to), "was renamed to "+to)
+			if !accounted[to] {
+				accounted[to] = true
+				d.column(s, old, s.evolved.Column(to))
+			}
+		default:
+			d.columnDelta(Removed, s, column, old.Current().Type.String(), "", "was removed")
+		}
+	}
+	for _, column := range s.evolved.Columns {
+		if column.Status == catalog.Live && !accounted[column.Name] {
+			d.columnDelta(Added, s, column, "", column.Current().Type.String(), "was added")
+		}
+	}
+}
+
+func (d *differ) column(s succession, old, column *catalog.Column) {
+	changed := func(kind DeltaKind, from, to string) {
+		d.columnDelta(kind, s, column, from, to, fmt.Sprintf("changed from %s to %s", from, to))
+	}
+	switch was, now := old.Def, column.Def; {
+	case old.Current().Type != column.Current().Type:
+		changed(Retyped, old.Current().Type.String(), column.Current().Type.String())
+	case was.Type != now.Type:
+		changed(Retyped, was.Type.String(), now.Type.String())
+	case was.Native != now.Native:
+		changed(Resized, was.Native, now.Native)
+	}
+	if old.Def.NotNull != column.Def.NotNull {
+		changed(Nullability, nullability(old.Def), nullability(column.Def))
+	}
+	if old.Def.Comment != column.Def.Comment {
+		d.columnDelta(Commented, s, column, old.Def.Comment, column.Def.Comment, "has another comment")
+	}
+}
+
+func nullability(def catalog.ColumnDef) string {
+	if def.NotNull {
+		return "NOT NULL"
+	}
+	return "NULL"
+}
+
+// keys reports the changes to a table's constraints that renames do not explain.
+func (d *differ) keys(s succession) {
+	old, now := d.renames.apply(s.live.Name, s.old.Def), s.live.Def
+	if from, to := describeKeys(old), describeKeys(now); from != to {
+		d.tableDelta(Key, s.live, from, to, fmt.Sprintf("had %s, and now has %s", from, to)).
+			NewTable = &catalog.CapturedTable{TableDef: now}
+	}
+	for _, key := range foreignKeysNotIn(old.ForeignKeys, now.ForeignKeys) {
+		text := describeForeignKey(key)
+		d.tableDelta(ForeignKey, s.live, text, "", "lost the foreign key "+text).ForeignKey = &key
+	}
+	for _, key := range foreignKeysNotIn(now.ForeignKeys, old.ForeignKeys) {
+		text := describeForeignKey(key)
+		d.tableDelta(ForeignKey, s.live, "", text, "gained the foreign key "+text).ForeignKey = &key
+	}
+}
+
+func foreignKeysNotIn(keys, others []catalog.ForeignKey) []catalog.ForeignKey {
+	return slices.DeleteFunc(slices.Clone(keys), func(key catalog.ForeignKey) bool {
+		return slices.ContainsFunc(others, func(other catalog.ForeignKey) bool { return sameForeignKey(key, other) })
+	})
+}
+
+func describeKeys(def catalog.TableDef) string {
+	key := "no key"
+	if len(def.Key) > 0 {
+		key = "key " + describeColumns(def.Key)
+	}
+	if def.KeyAssumed {
+		key = "assumed " + key
+	}
+	uniques := make([]string, len(def.Uniques))
+	for i, unique := range def.Uniques {
+		uniques[i] = ", unique " + describeColumns(unique)
+	}
+	slices.Sort(uniques)
+	return key + strings.Join(slices.Compact(uniques), "")
+}
+
+func describeForeignKey(key catalog.ForeignKey) string {
+	text := fmt.Sprintf("%s to %s %s", describeColumns(key.Columns), key.Target, describeColumns(key.TargetColumns))
+	if !key.Enforced {
+		text += ", not enforced"
+	}
+	return text
+}
+
+func describeColumns(names []string) string { return "(" + strings.Join(names, ", ") + ")" }
