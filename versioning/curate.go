@@ -58,7 +58,8 @@ func (s subject) eachColumn(visit func(*catalog.Column)) {
 			continue
 		}
 		for _, column := range s.table(i).Columns {
-			if column.Name == s.column.Name || column.Def.Name == s.column.Name {
+			twin := column.Name == s.column.Name && column.Def.Name == s.column.Def.Name
+			if twin || column.Def.Name == s.column.Name {
 				visit(column)
 			}
 		}
