@@ -1,0 +1,146 @@
+package files
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// dataFile is one version of a file.
+type dataFile struct {
+	path     string
+	size     int64
+	modified time.Time
+	// stamp differs between versions.
+	stamp string
+	// err says why a file of a folder cannot be looked at.
+	err error
+}
+
+func (f dataFile) name() string { return filepath.Base(f.path) }
+
+func statFile(path string) dataFile {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return dataFile{path: path, err: withoutPath(err)}
+	case !info.Mode().IsRegular():
+		return dataFile{path: path, err: errors.New("not a regular file")}
+	}
+	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano(), changeTime(path))
+	return dataFile{path: path, size: info.Size(), modified: info.ModTime(), stamp: stamp}
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// listing is the data files at a location.
+type listing struct {
+	files  []dataFile
+	folder bool
+}
+
+func list(location string) (listing, error) {
+	if info, err := os.Stat(location); err != nil || !info.IsDir() {
+		file := statFile(location)
+		return listing{files: []dataFile{file}}, file.err
+	}
+	entries, err := os.ReadDir(location)
+	if err != nil {
+		return listing{}, withoutPath(err)
+	}
+	found := listing{folder: true}
+	for _, entry := range entries {
+		name := entry.Name()
+		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
+		if !hidden && !entry.IsDir() && formats[extensionOf(name)] != nil {
+			found.files = append(found.files, statFile(filepath.Join(location, name)))
+		}
+	}
+	switch {
+	case len(found.files) == 0:
+		return found, errors.New("the folder holds no data files, such as .csv or .tsv")
+	case len(found.files) > maxFiles:
+		return found, fmt.Errorf("the folder holds %d data files, and the limit is %d", len(found.files), maxFiles)
+	}
+	return found, nil
+}
+
+func (l listing) fingerprint() string {
+	hash := sha256.New()
+	for _, file := range l.files {
+		fmt.Fprintf(hash, "%q %s\n", file.name(), file.stamp)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
+}
+
+// settle waits out the clock tick of the last write, after which any other write changes the stamp.
+func (f dataFile) settle() {
+	const tick = 12 * time.Millisecond
+	if age := time.Since(f.modified); age.Abs() < tick {
+		time.Sleep(tick - age)
+	}
+}
+
+// read passes the file's bytes, unzipped, to use.
+func (f dataFile) read(ctx context.Context, use func(io.Reader) error) error {
+	if f.size > maxFileBytes {
+		return faultf(0, "the file is larger than the limit of %d MiB", maxFileBytes>>20)
+	}
+	file, err := os.Open(f.path)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer file.Close()
+	buffered := bufio.NewReaderSize(file, 64<<10)
+	content := &boundedReader{ctx: ctx, from: buffered, limit: maxFileBytes}
+	if isZipped(f.path) && f.size > 0 {
+		if content.from, err = gzip.NewReader(buffered); err != nil {
+			return asZipFault(err)
+		}
+		content.zipped, content.limit = true, min(maxFileBytes, max(bombBytes, f.size*maxZipRatio))
+	}
+	return use(content)
+}
+
+// boundedReader stops at a size limit and at the end of a context.
+type boundedReader struct {
+	ctx          context.Context
+	from         io.Reader
+	count, limit int64
+	zipped       bool
+}
+
+func (r *boundedReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := r.from.Read(p)
+	switch r.count += int64(n); {
+	case r.count > r.limit:
+		return 0, faultf(0, "the content is past the limit of %d MiB, or of %d times the zipped size", maxFileBytes>>20, maxZipRatio)
+	case err != nil && !errors.Is(err, io.EOF) && r.zipped:
+		return n, asZipFault(err)
+	}
+	return n, err
+}
+
+func asZipFault(err error) error {
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return err
+	}
+	return faultf(0, "the gzip data is damaged or cut short (%v)", err)
+}

@@ -1,0 +1,126 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"qis/catalog"
+	"qis/query/scalar"
+)
+
+// Bounds on the indexes that nobody asked for. A large table gets fewer, but at least one.
+const (
+	maxGuessedIndexes = 8
+	maxGuessedEntries = 1_000_000
+	// Below minIndexedRows, a scan is as quick.
+	minIndexedRows = 500
+)
+
+const keyWords = `id|identifier|key|code|symbol|accession|uuid|sku|isbn|doi`
+
+var keyLikeName = regexp.MustCompile(`(?i:(^|[^a-z])(` + keyWords + `))$|[a-z](I[dD]|Identifier|Key|Code|Symbol)$|^(?i:id)[_ ]`)
+
+// chooseIndexes lists the columns that links use, and then those whose names suggest that they are joined on.
+func chooseIndexes(table *loadedTable, linked [][]string, rows int) [][]string {
+	var indexes [][]string
+	add := func(columns []string) bool {
+		covers := func(index []string) bool {
+			return len(index) >= len(columns) && slices.Equal(index[:len(columns)], columns)
+		}
+		missing := slices.ContainsFunc(columns, func(name string) bool { return table.column(name) == nil })
+		if missing || covers(table.Key) || slices.ContainsFunc(indexes, covers) {
+			return false
+		}
+		indexes = append(indexes, columns)
+		return true
+	}
+	for _, columns := range linked {
+		add(columns)
+	}
+	if rows < minIndexedRows {
+		return indexes
+	}
+	guesses := min(maxGuessedIndexes, max(1, maxGuessedEntries/rows))
+	for _, c := range table.Columns {
+		likely := c.Found != 0 && !c.Type.Is(catalog.Float, catalog.Boolean) && keyLikeName.MatchString(c.Name)
+		if guesses > 0 && likely && add([]string{c.Name}) {
+			guesses--
+		}
+	}
+	return indexes
+}
+
+func (d *draft) index(ctx context.Context, table *loadedTable) error {
+	create := func(kind, suffix string, columns []string) error {
+		return d.exec(ctx, fmt.Sprintf("CREATE %s main.%s ON %s (%s)",
+			kind, quote(table.Stored+"/"+suffix), quote(table.Stored), quoteAll(table.storedNames(columns))))
+	}
+	if len(table.Key) > 0 {
+		if err := create("UNIQUE INDEX", "key", table.Key); err != nil {
+			return err
+		}
+	}
+	for i, columns := range table.Indexes {
+		if err := create("INDEX", fmt.Sprint(i+1), columns); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requireKey makes the columns of the key NOT NULL.
+func (t *loadedTable) requireKey() error {
+	for _, name := range t.Key {
+		if c := t.column(name); c != nil {
+			c.NotNull = true
+			continue
+		}
+		names := make([]string, len(t.Columns))
+		for i, c := range t.Columns {
+			names[i] = c.Name
+		}
+		return faultf(0, "keys names the column %q, but the columns are %s", name, listed(names))
+	}
+	return nil
+}
+
+func isDuplicate(err error) bool {
+	failure, ok := errors.AsType[*driver.Error](err)
+	return ok && failure.Code() == codes.SQLITE_CONSTRAINT_UNIQUE
+}
+
+// findDuplicate is the fault of the first row whose key an earlier row has.
+func (d *draft) findDuplicate(ctx context.Context, text *textTable, table *loadedTable, columns []column) error {
+	var first, second int
+	err := d.conn.QueryRowContext(ctx, fmt.Sprintf(
+		"SELECT first, own FROM (SELECT %[1]s AS own, min(%[1]s) OVER (PARTITION BY %s) AS first FROM main.%s) WHERE own > first ORDER BY own LIMIT 1",
+		rowNumber, quoteAll(table.storedNames(table.Key)), quote(table.Stored))).Scan(&first, &second)
+	if err != nil {
+		return storage(err)
+	}
+	row, firstLine := 0, 0
+	err = text.each(ctx, func(line int, cells []string) error {
+		if row++; row == first {
+			firstLine = line
+		}
+		if row < second {
+			return nil
+		}
+		parts := make([]string, len(table.Key))
+		for i, name := range table.Key {
+			parts[i] = name + " = " + scalar.Excerpt(cells[columns[table.position(name)].position])
+		}
+		return faultf(line, "the key %s is also on line %d: mend the row, or change keys", strings.Join(parts, ", "), firstLine)
+	})
+	if err == nil {
+		return errChanging
+	}
+	return err
+}

@@ -1,0 +1,194 @@
+package files
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/query/scalar"
+)
+
+// column is how the cells at one position become values.
+type column struct {
+	name     string
+	position int
+	of       catalog.Type
+	// found is the kind that the values alone call for, or 0 if there are none.
+	found catalog.Kind
+	mark  byte
+	order dateOrder
+}
+
+// inferColumns reads the whole table once, and counts its rows.
+func inferColumns(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) ([]column, int, error) {
+	surveys, rows := make([]survey, len(table.header)), 0
+	var last witness
+	err := table.each(ctx, func(line int, cells []string) error {
+		for i, cell := range cells {
+			surveys[i].add(line, cell, s)
+		}
+		rows, last = rows+1, witness{line, cells[0]}
+		return nil
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(last.cell, ":"))) {
+		log.Warn("the last row looks like a total, and is served as a row", "line", last.line)
+	}
+	habits, earlier := habitsOf(surveys, table.separator), typesIn(previous, table.name)
+	var columns []column
+	for i, name := range columnNames(table.header) {
+		seen := &surveys[i]
+		if table.dropBlank && seen.values == 0 && strings.TrimSpace(table.header[i]) == "" {
+			continue
+		}
+		c := column{name: name, position: i, mark: '.', order: dateOrder{s.DateOrder != "mdy", s.DateOrder != ""}}
+		if s.DecimalMark != "" {
+			c.mark = s.DecimalMark[0]
+		}
+		doubt := c.choose(seen, habits, s)
+		c.of = s.typeOf(table.name, name, c.found, earlier[name])
+		if doubt != nil && !c.of.Is(catalog.String) {
+			return nil, 0, doubt
+		}
+		if _, declared := s.types[table.name][name]; !declared && !s.AllText {
+			c.explainText(seen, log)
+		}
+		columns = append(columns, c)
+	}
+	return columns, rows, nil
+}
+
+func typesIn(schema *catalog.Schema, table string) map[string]catalog.Type {
+	types := map[string]catalog.Type{}
+	if schema == nil {
+		return types
+	}
+	for _, candidate := range schema.Tables {
+		if candidate.Name.Name == table {
+			for _, c := range candidate.Columns {
+				types[c.Name] = c.Type
+			}
+		}
+	}
+	return types
+}
+
+// typeOf is the type that a column is served as.
+func (s *settings) typeOf(table, name string, found catalog.Kind, earlier catalog.Type) catalog.Type {
+	if declared, ok := s.types[table][name]; ok {
+		return declared
+	}
+	if kind := widen(found, earlier.Kind); kind != 0 && !s.AllText && !earlier.List {
+		return kind.Type()
+	}
+	return catalog.String.Type()
+}
+
+// habits is what the columns that can be read in only one way show of a file.
+type habits struct {
+	separator                          string
+	point, comma, dayFirst, monthFirst bool
+}
+
+func habitsOf(surveys []survey, separator string) habits {
+	h := habits{separator: separator}
+	for _, s := range surveys {
+		if s.pure(numberFamily) {
+			h.point = h.point || (s.point.holds() && s.comma.failed && s.point.traits&hasFraction != 0)
+			h.comma = h.comma || (s.comma.holds() && s.point.failed && s.comma.traits&hasFraction != 0)
+		}
+		if s.pure(momentFamily) {
+			h.dayFirst = h.dayFirst || (s.dayFirst.holds() && s.monthFirst.failed)
+			h.monthFirst = h.monthFirst || (s.monthFirst.holds() && s.dayFirst.failed)
+		}
+	}
+	return h
+}
+
+// choose finds the column's kind and spelling. Its error matters only if the cells are to be converted.
+func (c *column) choose(seen *survey, h habits, s *settings) (doubt error) {
+	var chosen reading
+	switch seen.family {
+	case numberFamily:
+		chosen, doubt = c.chooseMark(seen, h, s)
+	case momentFamily:
+		chosen, doubt = c.chooseOrder(seen, h)
+	case booleanFamily:
+		chosen.kind = catalog.Boolean
+	}
+	switch {
+	case seen.values == 0:
+	case !seen.pure(seen.family) || !chosen.holds() || chosen.traits&(mayBeName|isQuantity) == mayBeName:
+		c.found = catalog.String
+	default:
+		c.found = chosen.kind
+	}
+	return doubt
+}
+
+func (c *column) chooseMark(seen *survey, h habits, s *settings) (reading, error) {
+	point, comma := seen.point, seen.comma
+	commaFile := h.separator == ";" || (h.comma && !h.point && h.separator != ",")
+	switch {
+	case s.DecimalMark == ",":
+		return comma, nil
+	case !comma.holds() || seen.ambiguous.line == 0:
+		return point, nil
+	case point.holds() && h.point && !h.comma:
+		return point, nil
+	case point.holds() && point.traits&hasGroups == 0 && !commaFile:
+		return point, nil
+	case !point.holds() && commaFile, h.separator == ";" && h.comma && !h.point:
+		c.mark = ','
+		return comma, nil
+	case !point.holds() && (h.point || comma.traits&hasFraction == 0):
+		return reading{}, nil // lists such as 1,2 and addresses such as 10.100.200.123
+	}
+	return reading{kind: catalog.Float}, faultf(seen.ambiguous.line,
+		`%s in column %q can be read in more than one way: set decimal to "." or ",", or make the column a String under types`,
+		scalar.Excerpt(seen.ambiguous.cell), c.name)
+}
+
+func (c *column) chooseOrder(seen *survey, h habits) (reading, error) {
+	switch {
+	case seen.dayFirst.holds() && (seen.monthFirst.failed || seen.ambiguous.line == 0 || (h.dayFirst && !h.monthFirst)):
+		return seen.dayFirst, nil
+	case seen.monthFirst.holds() && (seen.dayFirst.failed || (h.monthFirst && !h.dayFirst)):
+		c.order.dayFirst = false
+		return seen.monthFirst, nil
+	case seen.ambiguous.line == 0:
+		return reading{}, nil
+	}
+	doubt := faultf(seen.ambiguous.line, "%s in column %q may have the day or the month first: set date_order to dmy or mdy",
+		scalar.Excerpt(seen.ambiguous.cell), c.name)
+	return seen.dayFirst, doubt
+}
+
+// explainText logs why a column that mostly holds numbers, dates or Booleans is text.
+func (c *column) explainText(seen *survey, log *slog.Logger) {
+	switch {
+	case c.found != catalog.String || seen.odd > maxOddCells || seen.typed <= seen.odd || seen.family == textFamily:
+	case seen.firstOdd.line != 0:
+		log.Warn("a column is text because of a few cells: list them under nulls if they stand for no value, or set types",
+			"column", c.name, "line", seen.firstOdd.line, "cell", scalar.Excerpt(seen.firstOdd.cell))
+	case seen.family == momentFamily:
+		log.Warn("a column is text because it mixes orders of day and month, or times with and without a zone: set types", "column", c.name)
+	}
+}
+
+// value converts a cell of a column that is not a String.
+func (c *column) value(cell string, s *settings) (scalar.Value, error) {
+	switch cell = strings.TrimSpace(cell); {
+	case cell == "" || s.isNull(cell):
+		return nil, nil
+	case c.of.Numeric():
+		return numberValue(c.of, cell, c.mark)
+	case c.of.Is(catalog.Date, catalog.Time, catalog.LocalDateTime, catalog.DateTime):
+		return momentValue(c.of, cell, c.order)
+	}
+	return scalar.Parse(c.of, cell)
+}

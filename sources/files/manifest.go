@@ -1,0 +1,135 @@
+package files
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+)
+
+// manifest describes what a loaded copy holds, by file name. It is kept in the copy.
+type manifest map[string]*loadedFile
+
+type loadedFile struct {
+	Stamp  string
+	Tables []*loadedTable
+}
+
+// loadedTable is a table of a copy. SQLite ignores case and reserves some names, so Stored may differ from Name.
+type loadedTable struct {
+	Name, Stored string
+	Columns      []loadedColumn
+	Key          []string
+	Indexes      [][]string
+}
+
+type loadedColumn struct {
+	catalog.ColumnDef
+	Stored string
+	Found  catalog.Kind
+}
+
+func (m manifest) table(name string) *loadedTable {
+	for _, file := range m {
+		for _, table := range file.Tables {
+			if table.Name == name {
+				return table
+			}
+		}
+	}
+	return nil
+}
+
+func (m manifest) capturedTables() []*catalog.CapturedTable {
+	var tables []*catalog.CapturedTable
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		for _, table := range m[name].Tables {
+			captured := &catalog.CapturedTable{}
+			captured.Name, captured.Key = catalog.TableName{Name: table.Name}, slices.Clone(table.Key)
+			for _, c := range table.Columns {
+				captured.Columns = append(captured.Columns, c.ColumnDef)
+			}
+			tables = append(tables, captured)
+		}
+	}
+	return tables
+}
+
+// typedFor reports whether loading the file again after previous would give the same types.
+func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
+	for _, table := range f.Tables {
+		earlier := typesIn(previous, table.Name)
+		for _, c := range table.Columns {
+			if s.typeOf(table.Name, c.Name, c.Found, earlier[c.Name]) != c.Type {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t *loadedTable) column(name string) *loadedColumn {
+	if i := t.position(name); i >= 0 {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+func (t *loadedTable) position(name string) int {
+	return slices.IndexFunc(t.Columns, func(c loadedColumn) bool { return c.Name == name })
+}
+
+func (t *loadedTable) storedNames(names []string) []string {
+	stored := slices.Clone(names)
+	for i, name := range names {
+		if c := t.column(name); c != nil {
+			stored[i] = c.Stored
+		}
+	}
+	return stored
+}
+
+// namespace hands out names that SQLite tells apart.
+type namespace map[string]bool
+
+func (n namespace) claim(wanted string) string {
+	name := numbered(wanted, func(name string) bool { return n[strings.ToLower(name)] })
+	n[strings.ToLower(name)] = true
+	return name
+}
+
+// unmatched reports the keys and types that name nothing, unless a file that could not be read may hold it.
+func (s *settings) unmatched(tables []*catalog.CapturedTable, known []catalog.Problem) []catalog.Problem {
+	var problems []catalog.Problem
+	var names []string
+	for _, table := range tables {
+		names = append(names, table.Name.Name)
+		for _, name := range slices.Sorted(maps.Keys(s.types[table.Name.Name])) {
+			if !slices.ContainsFunc(table.Columns, func(c catalog.ColumnDef) bool { return c.Name == name }) {
+				problems = append(problems, catalog.Problem{Message: fmt.Sprintf("types: table %q has no column %q", table.Name.Name, name)})
+			}
+		}
+	}
+	check := func(option string, wanted []string) {
+		for _, name := range wanted {
+			unread := slices.ContainsFunc(known, func(p catalog.Problem) bool { return p.Table.Name == name })
+			if !unread && !slices.Contains(names, name) {
+				message := fmt.Sprintf("%s: there is no table %q: the tables are %s", option, name, listed(names))
+				problems = append(problems, catalog.Problem{Message: message})
+			}
+		}
+	}
+	check("keys", slices.Sorted(maps.Keys(s.Keys)))
+	check("types", slices.Sorted(maps.Keys(s.types)))
+	return problems
+}
+
+func listed(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,129 @@
+package files
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	textunicode "golang.org/x/text/encoding/unicode"
+
+	"qis/catalog"
+)
+
+// Options settles what a file leaves open. The zero value suits most files.
+type Options struct {
+	// CacheDir keeps loaded copies between runs. Empty means a temporary folder that Close removes.
+	CacheDir string `json:"-"`
+	// Separator is one character, or "tab".
+	Separator string
+	// Encoding is that of text without a byte-order mark. Empty means UTF-8.
+	Encoding string
+	// DecimalMark is "." or ",".
+	DecimalMark string
+	// DateOrder is "dmy" or "mdy".
+	DateOrder string
+	// HeaderRow is the line that holds the column names, or 0 where none does.
+	HeaderRow *int
+	// Nulls are the cells that stand for null.
+	Nulls []string
+	// AllText reads every cell as a String, just as it is written.
+	AllText bool
+	// Types overrides inference, by "table.column".
+	Types map[string]catalog.Type
+	// Keys holds the primary key of a table.
+	Keys map[string][]string
+	// Indexes holds the lists of a table's columns that links use.
+	Indexes map[string][][]string
+	Log     *slog.Logger `json:"-"`
+}
+
+// settings are Options that have been checked.
+type settings struct {
+	Options
+	separator string
+	encoding  encoding.Encoding
+	types     map[string]map[string]catalog.Type
+}
+
+var spelledCharacters = map[string]string{
+	"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "point": ".",
+}
+
+func character(text string) string {
+	if spelled, ok := spelledCharacters[strings.ToLower(text)]; ok {
+		return spelled
+	}
+	return text
+}
+
+func (o Options) check() (*settings, error) {
+	s := &settings{Options: o, separator: character(o.Separator)}
+	s.DecimalMark, s.DateOrder = character(o.DecimalMark), strings.ToLower(o.DateOrder)
+	if s.Log == nil {
+		s.Log = slog.New(slog.DiscardHandler)
+	}
+	switch {
+	case s.separator != "" && !canSeparate(s.separator):
+		return nil, fmt.Errorf(`separator: %q cannot separate cells: write one character, such as ";", or tab`, o.Separator)
+	case !slices.Contains([]string{"", ".", ","}, s.DecimalMark):
+		return nil, fmt.Errorf(`decimal: %q is neither "." nor ","`, o.DecimalMark)
+	case !slices.Contains([]string{"", "dmy", "mdy"}, s.DateOrder):
+		return nil, fmt.Errorf("date_order: %q is neither dmy nor mdy", o.DateOrder)
+	case o.HeaderRow != nil && *o.HeaderRow < 0:
+		return nil, fmt.Errorf("header_row: %d is neither a line number nor 0, for no header", *o.HeaderRow)
+	}
+	for table, key := range o.Keys {
+		if len(key) == 0 || len(slices.Compact(slices.Sorted(slices.Values(key)))) < len(key) {
+			return nil, fmt.Errorf("keys: the key of %q must list one or more columns, each once", table)
+		}
+	}
+	var err error
+	if s.encoding, err = encodingNamed(o.Encoding); err != nil {
+		return nil, err
+	}
+	if s.types, err = typesByTable(o.Types); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func canSeparate(text string) bool {
+	r, size := utf8.DecodeRuneInString(text)
+	return size == len(text) && !strings.ContainsRune("\"\r\n\x00\ufffd", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+// encodingNamed passes UTF-8 through, since its decoder would hide broken bytes.
+func encodingNamed(name string) (encoding.Encoding, error) {
+	found, err := htmlindex.Get(name)
+	switch {
+	case name == "" || found == textunicode.UTF8:
+		return encoding.Nop, nil
+	case err != nil:
+		return nil, fmt.Errorf("encoding: %q is unknown: write a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
+	}
+	return found, nil
+}
+
+func typesByTable(types map[string]catalog.Type) (map[string]map[string]catalog.Type, error) {
+	byTable := map[string]map[string]catalog.Type{}
+	for name, t := range types {
+		parts := catalog.SplitName(name)
+		if len(parts) != 2 {
+			return nil, fmt.Errorf("types: %q is not table.column (double quotes protect a dot in a name)", name)
+		}
+		if byTable[parts[0]] == nil {
+			byTable[parts[0]] = map[string]catalog.Type{}
+		}
+		byTable[parts[0]][parts[1]] = t
+	}
+	return byTable, nil
+}
+
+func (s *settings) isNull(cell string) bool {
+	return (cell == "" && !s.AllText) || slices.Contains(s.Nulls, cell)
+}

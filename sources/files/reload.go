@@ -1,0 +1,181 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"qis/catalog"
+)
+
+// refusal is the fault of one version of a file.
+type refusal struct {
+	stamp string
+	err   error
+}
+
+var errChanging = errors.New("the file changed while it was being read")
+
+// reload makes the next copy from the files that have changed, and from base for the rest.
+type reload struct {
+	settings      *settings
+	workspace     *workspace
+	previous      *catalog.Schema
+	base          *loadedCopy
+	refusedBefore map[string]refusal
+
+	// draft is made when it is first needed.
+	draft        *draft
+	loaded, kept manifest
+	refused      map[string]refusal
+	problems     []catalog.Problem
+}
+
+// run returns base itself if nothing is new.
+func (r *reload) run(ctx context.Context, found listing) (*loadedCopy, error) {
+	r.loaded, r.kept, r.refused = manifest{}, manifest{}, map[string]refusal{}
+	defer func() { r.draft.abandon() }()
+	var old manifest
+	if r.base != nil {
+		old = r.base.manifest
+	}
+	for _, file := range found.files {
+		if last := old[file.name()]; last != nil {
+			r.kept[file.name()] = last
+		}
+	}
+	for _, file := range found.files {
+		last := old[file.name()]
+		if last != nil && last.Stamp == file.stamp && last.typedFor(r.previous, r.settings) {
+			continue
+		}
+		if err := r.attempt(ctx, file); err != nil {
+			if _, cannotWrite := errors.AsType[*storageError](err); cannotWrite || !found.folder || ctx.Err() != nil {
+				return nil, fmt.Errorf("%s: %w", file.path, err)
+			}
+			r.report(file, err)
+		}
+	}
+	if r.base != nil && len(r.loaded) == 0 && len(r.kept) == len(old) {
+		return r.base, nil
+	}
+	return r.finish(ctx)
+}
+
+func (r *reload) report(file dataFile, err error) {
+	problem := catalog.Problem{Message: fmt.Sprintf("%s: %v", file.name(), err)}
+	if last := r.kept[file.name()]; last != nil {
+		for _, table := range last.Tables {
+			problem.Table.Name = table.Name
+			r.problems = append(r.problems, problem)
+		}
+		return
+	}
+	if name := tableNameOf(file.name()); r.holder(name, file) == "" {
+		problem.Table.Name = name
+	}
+	r.problems = append(r.problems, problem)
+}
+
+// holder is the other file that has a table of this name, if any.
+func (r *reload) holder(table string, file dataFile) string {
+	for _, files := range []manifest{r.kept, r.loaded} {
+		for name, other := range files {
+			if name != file.name() && slices.ContainsFunc(other.Tables, func(t *loadedTable) bool { return t.Name == table }) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (r *reload) attempt(ctx context.Context, file dataFile) error {
+	if file.err != nil {
+		return file.err
+	}
+	if before, ok := r.refusedBefore[file.name()]; ok && before.stamp == file.stamp {
+		r.refused[file.name()] = before
+		return before.err
+	}
+	started := time.Now()
+	file.settle()
+	loaded, err := r.load(ctx, file)
+	if _, isFault := errors.AsType[*fault](err); isFault {
+		if statFile(file.path).stamp != file.stamp {
+			return errChanging
+		}
+		r.refused[file.name()] = refusal{file.stamp, err}
+	}
+	if err != nil {
+		return err
+	}
+	r.loaded[file.name()] = loaded
+	delete(r.kept, file.name())
+	r.settings.Log.Info("loaded a file", "file", file.name(), "took", time.Since(started).Round(time.Millisecond))
+	return nil
+}
+
+// load adds all the tables of a file to the draft, or none.
+func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
+	read, err := formatOf(file.name())
+	if err != nil {
+		return nil, err
+	}
+	tables, err := read(ctx, file, tableNameOf(file.name()), r.settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.startDraft(ctx); err != nil {
+		return nil, err
+	}
+	loaded := &loadedFile{Stamp: file.stamp}
+	return loaded, r.draft.transaction(ctx, func() error {
+		for _, text := range tables {
+			if holder := r.holder(text.name, file); holder != "" {
+				return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.name, holder)
+			}
+			table, err := r.draft.load(ctx, text, r.settings, r.previous, r.settings.Log.With("file", file.name()))
+			if err != nil {
+				return err
+			}
+			loaded.Tables = append(loaded.Tables, table)
+		}
+		if statFile(file.path).stamp != file.stamp {
+			return errChanging
+		}
+		return nil
+	})
+}
+
+func (r *reload) startDraft(ctx context.Context) (err error) {
+	if r.draft == nil {
+		r.draft, err = newDraft(ctx, r.workspace.newPath())
+	}
+	return err
+}
+
+func (r *reload) finish(ctx context.Context) (*loadedCopy, error) {
+	if err := r.startDraft(ctx); err != nil {
+		return nil, err
+	}
+	whole := manifest{}
+	if len(r.kept) > 0 {
+		var err error
+		if whole, err = r.draft.carryOver(ctx, r.base.path, r.kept); err != nil {
+			return nil, err
+		}
+	}
+	maps.Copy(whole, r.loaded)
+	if err := r.draft.seal(ctx, whole); err != nil {
+		return nil, err
+	}
+	path := r.draft.path
+	r.draft = nil
+	if err := r.workspace.publish(path); err != nil {
+		r.settings.Log.Warn("cannot keep the loaded copy for the next start", "error", err)
+	}
+	return openCopy(path, whole), nil
+}

@@ -1,0 +1,189 @@
+package files
+
+import (
+	"strings"
+
+	"qis/catalog"
+)
+
+// family is a group of types that a column may mix.
+type family uint8
+
+const (
+	noFamily family = iota
+	numberFamily
+	momentFamily
+	booleanFamily
+	textFamily
+)
+
+func (f family) with(other family) family {
+	switch {
+	case f == noFamily:
+		return other
+	case other == noFamily || other == f:
+		return f
+	}
+	return textFamily
+}
+
+func familyOf(cell string) family {
+	cell = strings.TrimSpace(cell)
+	if cell == "" || isPlaceholder(cell) {
+		return noFamily
+	}
+	var s survey
+	return s.classify(0, cell, &settings{})
+}
+
+// isPlaceholder is true of what people and programs write for a missing value.
+func isPlaceholder(cell string) bool {
+	if len(cell) > len("#DIV/0!") || (cell != "" && '0' <= cell[0] && cell[0] <= '9') {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "na", "n/a", "nan", "null", "none", `\n`, "-", ".", "?", "#n/a", "#div/0!", "#value!":
+		return true
+	}
+	return false
+}
+
+// witness is the first cell that showed something.
+type witness struct {
+	line int
+	cell string
+}
+
+func (w *witness) note(line int, cell string) {
+	if w.line == 0 {
+		*w = witness{line, cell}
+	}
+}
+
+// reading is what a column would be under one decimal mark or one order of dates.
+type reading struct {
+	// kind is 0 until a cell fits.
+	kind   catalog.Kind
+	traits numberTraits
+	long   bool
+	failed bool
+}
+
+func (r reading) holds() bool { return r.kind != 0 && !r.failed }
+
+func (r *reading) addNumber(n number, ok bool) {
+	if r.failed = r.failed || !ok; r.failed {
+		return
+	}
+	r.traits, r.long = r.traits|n.traits, r.long || n.whole > floatDigits
+	switch kind := n.kind(); {
+	case r.kind == catalog.Decimal || kind == catalog.Decimal, r.long && max(r.kind, kind) == catalog.Float:
+		r.kind = catalog.Decimal
+	default:
+		r.kind = max(r.kind, kind)
+	}
+}
+
+func (r *reading) addMoment(m moment, ok bool) {
+	if r.failed = r.failed || !ok; !r.failed {
+		r.kind = widen(r.kind, m.kind)
+	}
+}
+
+// widen is the narrowest kind that holds the values of both. 0 is the kind of no values.
+func widen(a, b catalog.Kind) catalog.Kind {
+	low, high := min(a, b), max(a, b)
+	switch {
+	case low == 0 || low == high:
+		return high
+	case high == catalog.Float && low != catalog.Int:
+		return catalog.Decimal
+	case high.Type().Numeric(), low == catalog.Date && high == catalog.LocalDateTime:
+		return high
+	}
+	return catalog.String
+}
+
+// maxOddCells is how many cells of text a column may have and still look meant for another type.
+const maxOddCells = 10
+
+// survey gathers what all the cells of a column have in common.
+type survey struct {
+	family family
+	// values counts the cells that are not null, and typed and odd those that are and are not of some family.
+	values, typed, odd int
+	// firstOdd is the first cell of text, and ambiguous the first that two readings disagree on.
+	firstOdd, ambiguous  witness
+	point, comma         reading
+	dayFirst, monthFirst reading
+}
+
+func (s *survey) add(line int, cell string, options *settings) {
+	if s.odd > maxOddCells {
+		return
+	}
+	if cell = strings.TrimSpace(cell); cell == "" || options.isNull(cell) {
+		return
+	}
+	s.values++
+	if f := s.classify(line, cell, options); f != textFamily {
+		s.family = s.family.with(f)
+		s.typed++
+		return
+	}
+	s.firstOdd.note(line, cell)
+	if !isPlaceholder(cell) {
+		s.odd++
+	}
+}
+
+func (s *survey) classify(line int, cell string, options *settings) family {
+	switch {
+	case s.addNumber(line, cell, options):
+		return numberFamily
+	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
+		return booleanFamily
+	case strings.ContainsAny(cell, "0123456789") && s.addMoment(line, cell, options):
+		return momentFamily
+	}
+	return textFamily
+}
+
+func (s *survey) addNumber(line int, cell string, options *settings) bool {
+	byPoint, pointFits := readNumber(cell, '.')
+	byComma, commaFits := byPoint, pointFits
+	if !pointFits || byPoint.traits&(hasFraction|hasGroups) != 0 {
+		byComma, commaFits = readNumber(cell, ',')
+	}
+	pointFits, commaFits = pointFits && options.DecimalMark != ",", commaFits && options.DecimalMark != "."
+	if !pointFits && !commaFits {
+		return false
+	}
+	if commaFits && (!pointFits || byPoint.text != byComma.text) {
+		s.ambiguous.note(line, cell)
+	}
+	s.point.addNumber(byPoint, pointFits)
+	s.comma.addNumber(byComma, commaFits)
+	return true
+}
+
+func (s *survey) addMoment(line int, cell string, options *settings) bool {
+	stated := options.DateOrder != ""
+	byDay, dayFits := readMoment(cell, dateOrder{dayFirst: options.DateOrder != "mdy", stated: stated})
+	byMonth, monthFits := byDay, dayFits
+	if !stated && dependsOnOrder(cell) {
+		byMonth, monthFits = readMoment(cell, dateOrder{})
+	}
+	if !dayFits && !monthFits {
+		return false
+	}
+	if dayFits && monthFits && string(byDay.value) != string(byMonth.value) {
+		s.ambiguous.note(line, cell)
+	}
+	s.dayFirst.addMoment(byDay, dayFits)
+	s.monthFirst.addMoment(byMonth, monthFits)
+	return true
+}
+
+// pure reports whether every value is of one family.
+func (s *survey) pure(f family) bool { return s.family == f && s.typed == s.values }
