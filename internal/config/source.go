@@ -1,0 +1,111 @@
+package config
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"qis/catalog"
+	"qis/sources/files"
+	"qis/versioning"
+)
+
+// Source is one entry of sources.
+type Source struct {
+	Name string
+	// URL is a URL, or a path that is absolute or relative to the working directory.
+	URL string
+	// Place is the file and line of the entry, or empty for a source from the command line.
+	Place   string
+	Schemas []string
+	Options versioning.SourceOptions
+	// File holds the settings that only data files have, and FileKeys the keys that gave them.
+	File     files.Options
+	FileKeys []string
+}
+
+// One letter before a colon is a Windows drive.
+var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:`)
+
+// IsURL tells a URL, well formed or not, from a path.
+func IsURL(location string) bool { return scheme.MatchString(location) }
+
+func (r *reader) source(named entry) Source {
+	source := Source{Name: named.key, Place: r.place(named.line)}
+	options := &source.Options
+	options.Place = source.Place
+	known := fields{
+		"url":       func(e entry) { source.URL = r.location(e) },
+		"schemas":   func(e entry) { source.Schemas = r.names(e) },
+		"prefix":    func(e entry) { options.Prefix = new(r.prefix(e)) },
+		"nullable":  func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
+		"collation": func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
+		"keys":      func(e entry) { options.Keys = mapOf(r, e, r.names) },
+		"names":     func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"types":     func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
+
+		"writable": nil, "tables": nil, "eav": nil,
+	}
+	for key, read := range r.fileFields(&source.File) {
+		known[key] = func(e entry) {
+			source.FileKeys = append(source.FileKeys, key)
+			read(e)
+		}
+	}
+	named.value.line = named.line
+	r.object("source "+show(named.key), named.value, known, "url")
+	return source
+}
+
+func (r *reader) fileFields(file *files.Options) fields {
+	return fields{
+		"separator":  func(e entry) { file.Separator = r.nonEmpty(e) },
+		"encoding":   func(e entry) { file.Encoding = r.nonEmpty(e) },
+		"decimal":    func(e entry) { file.DecimalMark = r.nonEmpty(e) },
+		"date_order": func(e entry) { file.DateOrder = r.nonEmpty(e) },
+		"header_row": func(e entry) { file.HeaderRow = new(r.lineNumber(e)) },
+		"nulls":      func(e entry) { file.Nulls = r.nulls(e) },
+		"all_text":   func(e entry) { file.AllText = r.boolean(e) },
+	}
+}
+
+func (r *reader) location(e entry) string {
+	location := r.nonEmpty(e)
+	if IsURL(location) || filepath.IsAbs(location) {
+		return location
+	}
+	return filepath.Join(filepath.Dir(r.file), location)
+}
+
+const nameRule = "letters, digits and _, not starting with a digit or __"
+
+func (r *reader) graphQLName(e entry) string {
+	return scalarAs(r, e, nameRule, func(text string) (string, bool) { return text, catalog.Legal(text) })
+}
+
+func (r *reader) prefix(e entry) string {
+	return scalarAs(r, e, `"" or `+nameRule, func(text string) (string, bool) { return text, text == "" || catalog.Legal(text) })
+}
+
+func (r *reader) lineNumber(e entry) int {
+	return scalarAs(r, e, "a line number, or 0 for no header", func(text string) (int, bool) {
+		number, err := strconv.Atoi(text)
+		return number, err == nil && number >= 0
+	})
+}
+
+// nulls reads NULL as those four letters, which is what the author of `nulls: [NA, NULL]` means.
+func (r *reader) nulls(e entry) []string {
+	items := e.items
+	if e.shape != list {
+		items = []value{e.value}
+	}
+	markers := []string{}
+	for _, item := range items {
+		if item.shape == null && item.text != "" {
+			item.shape = plain
+		}
+		markers = append(markers, r.text(entry{e.key, item.line, item}))
+	}
+	return markers
+}
