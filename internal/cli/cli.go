@@ -1,0 +1,100 @@
+// Package cli is the command line. It turns flags and qis.yaml into connectors, a gateway and a server.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// exitCode ends a command that has already said why.
+type exitCode int
+
+const (
+	exitErrors  exitCode = 1
+	exitNotices exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// Main runs the command in os.Args, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	for line := range strings.Lines(withoutPasswords(err.Error())) {
+		if line = strings.TrimRight(line, "\n"); line != "" {
+			fmt.Fprintln(os.Stderr, "qis:", line)
+		}
+	}
+	return int(exitErrors)
+}
+
+var password = regexp.MustCompile(`(://[^/:@\s]*:)\S*(@)|((?i:password)=)[^&\s"]*`)
+
+// withoutPasswords covers the messages in which cobra quotes a misplaced argument.
+func withoutPasswords(message string) string {
+	return password.ReplaceAllString(message, "${1}${3}xxxxx${2}")
+}
+
+const sourceHelp = `
+Each SOURCE is NAME=URL, or a path whose base name is then the name. A URL is
+postgres://..., or the path of a SQLite file, a data file or a folder of data
+files. They add to the sources of qis.yaml.`
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "qis",
+		Short:         "One GraphQL API over live databases and data files, which survives their changes",
+		Example:       "  qis demo\n  qis serve shop.db genes.tsv music=postgres://localhost/music",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	var where locations
+	root.PersistentFlags().StringVar(&where.config, "config", "", "configuration `file` (default "+defaultConfig+", if it exists)")
+	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` that keeps the schemas' history (default "+defaultCatalog+")")
+	root.AddCommand(demoCommand(&where), serveCommand(&where), queryCommand(&where), schemaCommand(&where))
+	return root
+}
+
+// role is the value of --role.
+type role string
+
+const admin role = "admin"
+
+func addRoleFlag(cmd *cobra.Command) {
+	cmd.Flags().Var(new(admin), "role", "the role to act as")
+}
+
+func (r *role) String() string { return string(*r) }
+
+func (*role) Type() string { return "name" }
+
+func (*role) Set(name string) error {
+	if role(name) != admin {
+		return errors.New("this version of qis has only the role admin")
+	}
+	return nil
+}

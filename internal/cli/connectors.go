@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/internal/config"
+	"qis/internal/gateway"
+	"qis/sources"
+	"qis/sources/files"
+	"qis/sources/postgres"
+	"qis/sources/sqlite"
+	"qis/versioning"
+)
+
+type sourceKind string
+
+const (
+	kindPostgres sourceKind = "a PostgreSQL database"
+	kindSQLite   sourceKind = "a SQLite database"
+	kindFiles    sourceKind = "a data file or a folder"
+)
+
+// connectorMaker is the one place that names the connectors.
+type connectorMaker struct {
+	links []versioning.Link
+	// cache is the folder where data files are kept loaded, or empty for none.
+	cache string
+	log   *slog.Logger
+}
+
+func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, error) {
+	var connected []gateway.Source
+	var mistakes []error
+	for _, source := range declared {
+		connector, err := m.connect(source)
+		if err != nil {
+			mistakes = append(mistakes, located(source, err))
+			continue
+		}
+		connected = append(connected, gateway.Source{Name: source.Name, Connector: connector, Options: source.Options})
+	}
+	if len(mistakes) > 0 {
+		closeAll(connected)
+		return nil, errors.Join(mistakes...)
+	}
+	return connected, nil
+}
+
+func closeAll(connected []gateway.Source) {
+	for _, source := range connected {
+		_ = source.Connector.Close()
+	}
+}
+
+func (m connectorMaker) connect(source config.Source) (sources.Connector, error) {
+	kind, err := kindOf(source.URL)
+	switch {
+	case err != nil:
+		return nil, err
+	case kind != kindFiles && len(source.FileKeys) > 0:
+		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
+	case kind != kindPostgres && len(source.Schemas) > 0:
+		return nil, fmt.Errorf("schemas is for PostgreSQL, and this is %s", kind)
+	case kind == kindPostgres:
+		return postgres.New(source.URL, source.Schemas)
+	case kind == kindSQLite:
+		return sqlite.New(source.URL), nil
+	}
+	options := source.File
+	options.Types, options.Keys = source.Options.Types, source.Options.Keys
+	options.Indexes = linkedColumns(m.links, source.Name)
+	options.CacheDir = m.cacheOf(source)
+	options.Log = m.log.With("source", source.Name)
+	return files.New(source.URL, options)
+}
+
+// cacheOf depends on the location too, since commands that share a catalog may give one name to different files.
+func (m connectorMaker) cacheOf(source config.Source) string {
+	if m.cache == "" {
+		return ""
+	}
+	location, err := filepath.Abs(source.URL)
+	if err != nil {
+		location = source.URL
+	}
+	sum := sha256.Sum256([]byte(source.Name + "=" + location))
+	return filepath.Join(m.cache, fmt.Sprintf("%s-%x", catalog.Spell(source.Name), sum[:4]))
+}
+
+func kindOf(location string) (sourceKind, error) {
+	if !config.IsURL(location) {
+		if isSQLite(location) {
+			return kindSQLite, nil
+		}
+		return kindFiles, nil
+	}
+	scheme, rest, _ := strings.Cut(location, ":")
+	switch {
+	case slices.Contains([]string{"http", "https", "mysql", "trino", "qis+http", "qis+https"}, scheme):
+		return "", fmt.Errorf("%s:// is not supported by this version of qis yet", scheme)
+	case scheme != "postgres" && scheme != "postgresql":
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, or the plain path of a SQLite file, a data file or a folder", scheme)
+	case !strings.HasPrefix(rest, "//"):
+		return "", fmt.Errorf("the URL must start with %s://", scheme)
+	}
+	return kindPostgres, nil
+}
+
+// isSQLite goes by the extension too, for a file that is empty or missing now.
+func isSQLite(path string) bool {
+	const magic = "SQLite format 3\x00"
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return false
+	}
+	if slices.Contains([]string{".db", ".db3", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(path))) {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	header := make([]byte, len(magic))
+	_, err = io.ReadFull(file, header)
+	return err == nil && string(header) == magic
+}
+
+// linkedColumns lists, by table, the columns of one source that links join on.
+func linkedColumns(links []versioning.Link, source string) map[string][][]string {
+	byTable := map[string][][]string{}
+	for _, link := range links {
+		for _, end := range [][]string{link.From, link.To} {
+			var table string
+			var columns []string
+			for _, element := range end {
+				if parts := catalog.SplitName(element); len(parts) == 3 && strings.EqualFold(parts[0], source) {
+					table, columns = parts[1], append(columns, parts[2])
+				}
+			}
+			if columns != nil {
+				byTable[table] = append(byTable[table], columns)
+			}
+		}
+	}
+	return byTable
+}

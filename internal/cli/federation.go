@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"qis/internal/config"
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/resolvers"
+)
+
+const (
+	defaultConfig  = "qis.yaml"
+	defaultCatalog = ".qis/catalog.db"
+)
+
+// locations are the flags that every command takes. Each is empty where it was not given.
+type locations struct{ config, catalog string }
+
+// load reads the configuration, and adds the sources of the command line to it.
+func (l locations) load(args []string) (*config.Config, error) {
+	settings := config.Default()
+	if l.config != "" || exists(defaultConfig) {
+		var err error
+		if settings, err = config.Load(cmp.Or(l.config, defaultConfig)); err != nil {
+			return nil, err
+		}
+	}
+	return settings, addSources(settings, args)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+var errNoSources = errors.New("there are no sources: name a database or a data file, list them in " +
+	defaultConfig + ", or try `qis demo`")
+
+// federation is an open gateway with its catalog.
+type federation struct {
+	*gateway.Gateway
+	store *store.Store
+}
+
+func (f *federation) close() {
+	_ = f.Close()
+	_ = f.store.Close()
+}
+
+// manner is how a command uses the catalog and the sources.
+type manner struct {
+	// ephemeral leaves the catalog as it is, and makes none where there is none.
+	ephemeral bool
+	watch     time.Duration
+	log       *slog.Logger
+}
+
+func (l locations) open(ctx context.Context, settings *config.Config, how manner) (*federation, error) {
+	location := cmp.Or(l.catalog, defaultCatalog)
+	if config.IsURL(location) {
+		return nil, errors.New("--catalog must be the path of a SQLite file: this version of qis keeps it nowhere else")
+	}
+	fresh := !exists(location)
+	if fresh {
+		// Look for typos before making a catalog, so that a command that fails leaves nothing behind.
+		if err := checkPaths(settings.Sources, nil); err != nil {
+			return nil, err
+		}
+	}
+	maker := connectorMaker{links: settings.Links, cache: filepath.Join(filepath.Dir(location), "files"), log: how.log}
+	if fresh && how.ephemeral {
+		location, maker.cache = "", ""
+	}
+	connected, err := maker.connectAll(settings.Sources)
+	if err != nil {
+		return nil, err
+	}
+	catalogs, err := openStore(ctx, location, settings.Sources)
+	if err != nil {
+		closeAll(connected)
+		return nil, err
+	}
+	opened, err := gateway.Open(ctx, gateway.Config{
+		Store: catalogs, Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
+		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: resolvers.Static, Log: how.log,
+	})
+	if err != nil {
+		return nil, errors.Join(err, catalogs.Close())
+	}
+	return &federation{opened, catalogs}, nil
+}
+
+func openStore(ctx context.Context, location string, declared []config.Source) (*store.Store, error) {
+	catalogs, err := store.Open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := catalogs.Latest(ctx)
+	if err == nil {
+		err = checkPaths(declared, latest.Sources)
+	}
+	if err != nil {
+		return nil, errors.Join(err, catalogs.Close())
+	}
+	return catalogs, nil
+}
+
+// openOnce opens the federation for one command, which may share its catalog with a server.
+func (l locations) openOnce(ctx context.Context, settings *config.Config, stderr io.Writer) (*federation, error) {
+	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelError}))
+	opened, err := l.open(ctx, settings, manner{ephemeral: true, log: log})
+	if err == nil {
+		opened.warn(stderr)
+	}
+	return opened, err
+}
+
+// warn says which sources cannot be read, in whole or in part.
+func (f *federation) warn(stderr io.Writer) {
+	for _, source := range f.Health() {
+		if source.Err != nil {
+			fmt.Fprintf(stderr, "qis: warning: source %s cannot be read: %v\n", source.Name, source.Err)
+		}
+		for _, problem := range source.Problems {
+			fmt.Fprintf(stderr, "qis: warning: source %s: %s\n", source.Name, problem)
+		}
+	}
+}

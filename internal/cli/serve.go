@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"qis/internal/config"
+	"qis/internal/server"
+)
+
+// serving holds the flags that serve and demo share.
+type serving struct {
+	listen string
+	watch  time.Duration
+}
+
+func (s *serving) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:4000", "loopback `address` to serve on; port 0 takes a free one")
+	cmd.Flags().DurationVar(&s.watch, "watch", 10*time.Second, "how often to look for changes in the sources; 0 for never")
+}
+
+func serveCommand(where *locations) *cobra.Command {
+	var flags serving
+	cmd := &cobra.Command{
+		Use:     "serve [SOURCE...]",
+		Short:   "Serve the sources as one GraphQL API",
+		Long:    "Serve the sources as one GraphQL API.\n" + sourceHelp,
+		Example: "  qis serve shop.db genes.tsv music=postgres://localhost/music",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := where.load(args)
+			if err != nil {
+				return err
+			}
+			return flags.serve(cmd, *where, settings, func(address string) {
+				fmt.Fprintf(cmd.OutOrStdout(), "qis is serving %s/graphql\nExplore it at %[1]s/graphiql\n", address)
+			})
+		},
+	}
+	flags.addFlags(cmd)
+	return cmd
+}
+
+// serve runs until the process is told to stop. It calls announce once requests will be answered.
+func (s *serving) serve(cmd *cobra.Command, where locations, settings *config.Config, announce func(address string)) error {
+	if len(settings.Sources) == 0 {
+		return errNoSources
+	}
+	if s.watch < 0 {
+		return errors.New("--watch cannot be negative: 0 turns it off")
+	}
+	// Listening comes first, so that a second server started by mistake stops before it touches the catalog.
+	listener, err := server.Listen(s.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	opened, err := where.open(cmd.Context(), settings, manner{watch: s.watch, log: log})
+	if err != nil {
+		return err
+	}
+	defer opened.close()
+	announce("http://" + listener.Addr().String())
+	return server.New(opened.Gateway, log).Serve(cmd.Context(), listener)
+}

@@ -1,0 +1,58 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"qis/internal/gateway"
+)
+
+// serveGraphQL follows the GraphQL over HTTP specification, and hands streams to their transports.
+func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		s.serveSocket(w, r)
+		return
+	}
+	var request gateway.Request
+	format, refused := negotiate(r, mediaJSON, mediaGraphQL, mediaEvents)
+	if refused == nil {
+		request, refused = readRequest(w, r)
+	}
+	if refused != nil {
+		refused.write(w, format)
+		return
+	}
+	if format == mediaEvents {
+		s.serveEvents(w, r, request)
+		return
+	}
+	response := s.gateway.Execute(r.Context(), request)
+	defer response.Release()
+
+	if r.Method == http.MethodGet {
+		w.Header()["Vary"] = varies
+	}
+	status := http.StatusOK
+	// Clients that ask for application/json take any other status as a failure of the network.
+	if response.Outcome == gateway.MutationRefused || format == mediaGraphQL && response.Data == nil {
+		status = failureStatus(w, response)
+	}
+	respond(w, status, format, response.JSON())
+}
+
+func readRequest(w http.ResponseWriter, r *http.Request) (gateway.Request, *refusal) {
+	options, refused := readOptions(r.Header, false)
+	if refused != nil {
+		return gateway.Request{}, refused
+	}
+	var given parameters
+	if options.ReadOnly = r.Method != http.MethodPost; options.ReadOnly {
+		refused = given.readURL(r)
+	} else {
+		refused = readBody(w, r, &given)
+	}
+	if refused != nil {
+		return gateway.Request{}, refused
+	}
+	return given.request(options)
+}

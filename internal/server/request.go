@@ -1,0 +1,163 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"mime"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+const (
+	// maxBody bounds a request's body, and a message on a socket.
+	maxBody = 8 << 20
+	// maxPooled keeps a rare large body from staying in memory.
+	maxPooled = 64 << 10
+)
+
+// parameters is a GraphQL request as every transport spells it.
+type parameters struct {
+	Query         *string `json:"query"`
+	OperationName string  `json:"operationName"`
+	Variables     object  `json:"variables"`
+	Extensions    object  `json:"extensions"`
+}
+
+// object is a JSON object whose numbers keep every digit.
+type object map[string]any
+
+func (o *object) UnmarshalJSON(text []byte) error {
+	if string(text) == "{}" || string(text) == "null" {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode((*map[string]any)(o))
+}
+
+func (p *parameters) request(options gateway.Options) (gateway.Request, *refusal) {
+	if p.Query == nil {
+		return gateway.Request{}, badRequest("the request has no query; to write one in a browser, open /graphiql")
+	}
+	options.Explain = options.Explain || p.Extensions["explain"] == true
+	return gateway.Request{Query: *p.Query, OperationName: p.OperationName, Variables: p.Variables, Options: options}, nil
+}
+
+func (p *parameters) readURL(r *http.Request) *refusal {
+	values, refused := urlValues(r)
+	if refused != nil {
+		return refused
+	}
+	if values.Has("query") {
+		p.Query = new(values.Get("query"))
+	}
+	p.OperationName = values.Get("operationName")
+	if text := values.Get("variables"); text != "" {
+		refused = decode("variables", []byte(text), &p.Variables)
+	}
+	if text := values.Get("extensions"); text != "" && refused == nil {
+		refused = decode("extensions", []byte(text), &p.Extensions)
+	}
+	return refused
+}
+
+// urlValues is stricter than URL.Query, which drops a parameter that it cannot read.
+func urlValues(r *http.Request) (url.Values, *refusal) {
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, badRequest("cannot read the URL's parameters: %v; write %% as %%25 and ; as %%3B", err)
+	}
+	for name, texts := range values {
+		for _, text := range texts {
+			if !utf8.ValidString(text) {
+				return nil, badRequest("the parameter %q is not UTF-8; write %% as %%25", name)
+			}
+		}
+	}
+	return values, nil
+}
+
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readBody decodes a JSON body. No other type is read, since a form on any site could send it.
+func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
+	if !isJSON(r.Header.Get("Content-Type")) {
+		return refuse(http.StatusUnsupportedMediaType, "send the body as JSON in UTF-8, with Content-Type: application/json")
+	}
+	body := bodies.Get().(*bytes.Buffer)
+	defer func() {
+		if body.Reset(); body.Cap() <= maxPooled {
+			bodies.Put(body)
+		}
+	}()
+	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
+		if errors.As(err, new(*http.MaxBytesError)) {
+			return &refusal{http.StatusRequestEntityTooLarge, query.LimitExceeded, "the body is over " + strconv.Itoa(maxBody>>20) + " MiB"}
+		}
+		return badRequest("cannot read the body: %v", err)
+	}
+	return decode("the body", body.Bytes(), into)
+}
+
+func isJSON(contentType string) bool {
+	if contentType == mediaJSON.name {
+		return true
+	}
+	name, attributes, err := mime.ParseMediaType(contentType)
+	charset := strings.ToLower(attributes["charset"])
+	return err == nil && name == mediaJSON.name && (charset == "" || charset == "utf-8" || charset == "utf8")
+}
+
+func decode(what string, text []byte, into any) *refusal {
+	// encoding/json would put U+FFFD for such bytes, and a filter would then match the wrong rows.
+	if !utf8.Valid(text) {
+		return badRequest("%s is not UTF-8", what)
+	}
+	err := json.Unmarshal(text, into)
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return badRequest("%s is not valid JSON: %v, at byte %d", what, err, syntax.Offset)
+	}
+	mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return badRequest("cannot read %s: %v", what, err)
+	}
+	if mistyped.Field != "" {
+		what = mistyped.Field
+	}
+	wanted := "object"
+	if mistyped.Type.Kind() == reflect.String {
+		wanted = "string"
+	}
+	return badRequest("%s must be a JSON %s, not a JSON %s", what, wanted, mistyped.Value)
+}
+
+// readOptions reads the headers that every route shares. denyPartial holds where Qis-Partial is not given.
+func readOptions(header http.Header, denyPartial bool) (gateway.Options, *refusal) {
+	options := gateway.Options{DenyPartial: denyPartial, Client: header.Get("Apollographql-Client-Name")}
+	switch partial := strings.ToLower(header.Get("Qis-Partial")); partial {
+	case "":
+	case "allow", "deny":
+		options.DenyPartial = partial == "deny"
+	default:
+		return options, badRequest("Qis-Partial must be allow or deny, not %q", partial)
+	}
+	if explain := header.Get("Qis-Explain"); explain != "" {
+		var err error
+		if options.Explain, err = strconv.ParseBool(explain); err != nil {
+			return options, badRequest("Qis-Explain must be true or false, not %q", explain)
+		}
+	}
+	return options, nil
+}

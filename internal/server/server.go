@@ -1,0 +1,124 @@
+// Package server puts a gateway on HTTP: its routes, its transports and the guards before them.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"qis/console"
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+const (
+	// keepAlive is how often an idle stream is touched, so that proxies keep it and dead peers are found.
+	keepAlive = 15 * time.Second
+	// writeTimeout is how long a stream waits for a client that has stopped reading.
+	writeTimeout = 30 * time.Second
+	// drainTimeout is how long requests may take to finish at shutdown.
+	drainTimeout = 30 * time.Second
+)
+
+// Server is the HTTP handler of one gateway.
+type Server struct {
+	gateway *gateway.Gateway
+	log     *slog.Logger
+	routes  http.Handler
+
+	// running ends when shutdown begins. Streams, which would never finish, end with it.
+	running context.Context
+	stop    context.CancelFunc
+	// sockets counts the connections that net/http has handed over and no longer waits for.
+	sockets sync.WaitGroup
+}
+
+// New makes the routes.
+func New(g *gateway.Gateway, log *slog.Logger) *Server {
+	s := &Server{gateway: g, log: log}
+	s.running, s.stop = context.WithCancel(context.Background())
+
+	routes := chi.NewRouter()
+	read := func(pattern string, handler http.HandlerFunc) {
+		routes.Get(pattern, handler)
+		routes.Head(pattern, handler)
+	}
+	routes.Get("/graphql", s.serveGraphQL)
+	routes.Post("/graphql", s.serveGraphQL)
+	read("/operations/{name}", s.serveOperation)
+	routes.Post("/operations/{name}", s.serveOperation)
+	read("/schema.graphql", s.serveSchema)
+	read("/healthz", serveHealth)
+	read("/readyz", s.serveReadiness)
+	read("/", redirect("/graphiql"))
+	read("/graphiql/", redirect("/graphiql"))
+	read("/graphiql", func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, "graphiql.html") })
+	read("/graphiql/examples.json", s.serveExamples)
+	read("/assets/{name}", func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, chi.URLParam(r, "name")) })
+	routes.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		refuse(http.StatusNotFound, "no such route: try /graphql, /graphiql, /operations/NAME or /schema.graphql").write(w, mediaJSON)
+	})
+	s.routes = routes
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header()["X-Content-Type-Options"] = noSniff
+	if refused := checkLocal(r); refused != nil {
+		refused.write(w, mediaJSON)
+		return
+	}
+	defer func() {
+		if failed := s.recovered(recover()); failed != nil {
+			failed.write(w, mediaJSON)
+		}
+	}()
+	s.routes.ServeHTTP(w, r)
+}
+
+// recovered logs a panic, if there was one, and gives what the client is told.
+func (s *Server) recovered(cause any) *refusal {
+	if cause == nil {
+		return nil
+	}
+	s.log.Error("a request failed", "panic", cause, "stack", string(debug.Stack()))
+	return &refusal{http.StatusInternalServerError, query.Internal, "qis failed on this request; its log says why"}
+}
+
+// Serve answers until ctx ends. It then closes the streams, and lets the requests under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler:           s,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	s.stop()
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if server.Shutdown(draining) != nil {
+		err = errors.Join(err, fmt.Errorf("requests were cut off %s after the order to stop", drainTimeout), server.Close())
+	}
+	s.sockets.Wait()
+	return err
+}
+
+func redirect(to string) http.HandlerFunc {
+	return http.RedirectHandler(to, http.StatusFound).ServeHTTP
+}

@@ -1,0 +1,234 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+const (
+	socketProtocol = "graphql-transport-ws"
+	initTimeout    = 10 * time.Second
+	// maxOperations bounds what one socket runs at once.
+	maxOperations = 256
+)
+
+// The protocol's close codes.
+const (
+	closeBadMessage    websocket.StatusCode = 4400
+	closeUninitialized websocket.StatusCode = 4401
+	closeBadProtocol   websocket.StatusCode = 4406
+	closeInitTimeout   websocket.StatusCode = 4408
+	closeDuplicateID   websocket.StatusCode = 4409
+	closeSecondInit    websocket.StatusCode = 4429
+)
+
+type message struct {
+	ID      string          `json:"id"`
+	Type    string          `json:"type"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// socket is one graphql-transport-ws connection.
+type socket struct {
+	server *Server
+	conn   *websocket.Conn
+	header http.Header
+	// options is nil until the client has sent connection_init.
+	options  *gateway.Options
+	deadline *time.Timer
+	workers  sync.WaitGroup
+
+	mutex      sync.Mutex
+	operations map[string]context.CancelFunc
+}
+
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	s.sockets.Add(1)
+	defer s.sockets.Done()
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{socketProtocol}})
+	if err != nil {
+		return // Accept has answered.
+	}
+	c := &socket{server: s, conn: conn, header: r.Header.Clone(), operations: map[string]context.CancelFunc{}}
+	if conn.Subprotocol() != socketProtocol {
+		c.close(closeBadProtocol, "Subprotocol not acceptable: use "+socketProtocol)
+		return
+	}
+	conn.SetReadLimit(maxBody)
+	c.serve(r.Context())
+}
+
+func (c *socket) serve(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer c.workers.Wait()
+	defer func() { _ = c.conn.CloseNow() }()
+	defer cancel()
+	defer context.AfterFunc(c.server.running, func() { c.close(websocket.StatusGoingAway, "qis is stopping") })()
+	c.deadline = time.AfterFunc(initTimeout, func() { c.close(closeInitTimeout, "Connection initialisation timeout") })
+	defer c.deadline.Stop()
+	c.workers.Go(func() { every(ctx, keepAlive, func() { c.send("", "ping", nil) }) })
+
+	for {
+		_, text, err := c.conn.Read(ctx)
+		if err != nil {
+			return
+		}
+		var received message
+		if refused := decode("a message", text, &received); refused != nil {
+			c.close(closeBadMessage, refused.message)
+			return
+		}
+		c.handle(ctx, received)
+	}
+}
+
+func (c *socket) handle(ctx context.Context, received message) {
+	switch received.Type {
+	case "connection_init":
+		c.initialize(received.Payload)
+	case "subscribe":
+		c.subscribe(ctx, received)
+	case "complete":
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.forget(received.ID)
+	case "ping":
+		c.send("", "pong", received.Payload)
+	case "pong":
+	default:
+		c.close(closeBadMessage, fmt.Sprintf("Unknown message type %q", received.Type))
+	}
+}
+
+// initialize takes headers from the payload, or its member "headers", since a browser can set none on a socket.
+func (c *socket) initialize(payload json.RawMessage) {
+	if c.options != nil {
+		c.close(closeSecondInit, "Too many initialisation requests")
+		return
+	}
+	var given object
+	if payload != nil {
+		if refused := decode("payload", payload, &given); refused != nil {
+			c.close(closeBadMessage, refused.message)
+			return
+		}
+	}
+	nested, _ := given["headers"].(map[string]any)
+	for _, headers := range []object{given, nested} {
+		for name, value := range headers {
+			c.header.Set(name, fmt.Sprint(value))
+		}
+	}
+	options, refused := readOptions(c.header, false)
+	if refused != nil {
+		c.close(closeBadMessage, refused.message)
+		return
+	}
+	c.deadline.Stop()
+	c.options = &options
+	c.send("", "connection_ack", nil)
+}
+
+func (c *socket) subscribe(ctx context.Context, received message) {
+	if c.options == nil {
+		c.close(closeUninitialized, "Unauthorized")
+		return
+	}
+	request, refused := received.request(*c.options)
+	if refused != nil {
+		c.close(closeBadMessage, refused.message)
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	switch id := received.ID; {
+	case c.operations[id] != nil:
+		c.close(closeDuplicateID, "Subscriber for "+id+" already exists")
+	case len(c.operations) >= maxOperations:
+		tooMany := refusal{code: query.LimitExceeded, message: fmt.Sprintf("a socket runs at most %d operations at once", maxOperations)}
+		c.send(id, "error", marshal(tooMany.errors()))
+	default:
+		ctx, c.operations[id] = context.WithCancel(ctx)
+		c.workers.Go(func() { c.run(ctx, id, request) })
+	}
+}
+
+func (m message) request(options gateway.Options) (gateway.Request, *refusal) {
+	if m.ID == "" || m.Payload == nil {
+		return gateway.Request{}, badRequest("subscribe needs an id and a payload")
+	}
+	var given parameters
+	if refused := decode("payload", m.Payload, &given); refused != nil {
+		return gateway.Request{}, refused
+	}
+	return given.request(options)
+}
+
+func (c *socket) run(ctx context.Context, id string, request gateway.Request) {
+	defer func() {
+		if failed := c.server.recovered(recover()); failed != nil {
+			c.report(ctx, id, "error", marshal(failed.errors()))
+		}
+	}()
+	for response := range c.server.gateway.Subscribe(ctx, request) {
+		if response.Data == nil {
+			c.report(ctx, id, "error", marshal(response.Errors))
+		} else {
+			c.report(ctx, id, "next", response.JSON())
+		}
+		response.Release()
+	}
+	c.report(ctx, id, "complete", nil)
+}
+
+// report sends a message of an operation unless that has ended, since its id may then be another's.
+func (c *socket) report(operation context.Context, id, kind string, payload []byte) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if operation.Err() != nil {
+		return
+	}
+	if kind != "next" {
+		c.forget(id)
+	}
+	c.send(id, kind, payload)
+}
+
+// forget ends an operation and frees its id. The caller holds the mutex.
+func (c *socket) forget(id string) {
+	if cancel := c.operations[id]; cancel != nil {
+		cancel()
+		delete(c.operations, id)
+	}
+}
+
+// send joins the message by hand, as encoding/json would parse the whole payload again.
+func (c *socket) send(id, kind string, payload []byte) {
+	text := fmt.Appendf(make([]byte, 0, len(payload)+len(id)+48), `{"type":%q`, kind)
+	if id != "" {
+		text = append(append(text, `,"id":`...), marshal(id)...)
+	}
+	if payload != nil {
+		text = append(append(text, `,"payload":`...), payload...)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	if c.conn.Write(ctx, websocket.MessageText, append(text, '}')) != nil {
+		_ = c.conn.CloseNow()
+	}
+}
+
+func (c *socket) close(code websocket.StatusCode, reason string) {
+	const maxReason = 123
+	_ = c.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxReason)], ""))
+}

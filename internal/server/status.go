@@ -1,0 +1,44 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+// failureStatus is the status of a response that cannot count as an answer. It sets the headers that the status calls for.
+func failureStatus(w http.ResponseWriter, response *gateway.Response) int {
+	switch response.Outcome {
+	case gateway.Invalid:
+		return http.StatusBadRequest
+	case gateway.NotFound:
+		return http.StatusNotFound
+	case gateway.MutationRefused:
+		w.Header().Set("Allow", http.MethodPost)
+		return http.StatusMethodNotAllowed
+	case gateway.SourceFailed:
+		return http.StatusBadGateway
+	}
+	if len(response.Errors) == 0 {
+		return http.StatusInternalServerError
+	}
+	return statusOf(query.Code(fmt.Sprint(response.Errors[0].Extensions["code"])))
+}
+
+func statusOf(code query.Code) int {
+	switch code {
+	case query.BadUserInput:
+		return http.StatusBadRequest
+	case query.Forbidden:
+		return http.StatusForbidden
+	case query.LimitExceeded, query.DataError:
+		return http.StatusUnprocessableEntity
+	case query.Timeout:
+		return http.StatusGatewayTimeout
+	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped:
+		return http.StatusBadGateway
+	}
+	return http.StatusInternalServerError
+}

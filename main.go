@@ -1,0 +1,10 @@
+// Command qis serves live databases and data files as one GraphQL API that survives their changes.
+package main
+
+import (
+	"os"
+
+	"qis/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }
