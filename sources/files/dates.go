@@ -14,7 +14,6 @@ import (
 
 var (
 	yearFirst  = regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)[-/](\d\d?)|\.(\d\d)\.(\d\d))`)
-	yearLast   = regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)([-/.])(\d{4}|\d\d)`)
 	dayMonth   = regexp.MustCompile(`^(\d\d?)[- ]([A-Za-z]{3,9})\.?[- ](\d{4}|\d\d)`)
 	monthDay   = regexp.MustCompile(`^([A-Za-z]{3,9})\.? (\d\d?),? (\d{4})`)
 	clockShape = regexp.MustCompile(`^(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`)
@@ -39,14 +38,12 @@ func readMoment(cell string, order dateOrder) (moment, bool) {
 	if len(cell) < shortest || len(cell) > longest {
 		return moment{}, false
 	}
-	if isISO(cell) {
-		if m, ok := parseMoment(isoKind(cell), cell); ok {
-			return m, true
-		}
+	if m, ok := readISO(cell); ok {
+		return m, true
 	}
 	date, rest := readDate(cell, order)
 	if date != "" && rest == "" {
-		return parseMoment(catalog.Date, date)
+		return readISO(date)
 	}
 	if date == "" {
 		// 1:23 is as likely to be a score, a ratio or a place on a chromosome.
@@ -60,10 +57,10 @@ func readMoment(cell string, order dateOrder) (moment, bool) {
 	switch {
 	case !ok || countDigits(rest) > 0:
 		return moment{}, false
-	case zone == "":
-		return parseMoment(catalog.LocalDateTime, date+" "+clock)
+	case len(clock) == len("15:04"):
+		clock += ":00"
 	}
-	return parseMoment(catalog.DateTime, date+" "+clock+zone)
+	return readISO(date + " " + clock + zone)
 }
 
 func parseMoment(kind catalog.Kind, iso string) (moment, bool) {
@@ -71,26 +68,29 @@ func parseMoment(kind catalog.Kind, iso string) (moment, bool) {
 	return moment{kind, value}, err == nil
 }
 
-func isISO(cell string) bool {
-	return len(cell) >= len(time.DateOnly) && cell[4] == '-' && cell[7] == '-'
-}
-
-func isoKind(cell string) catalog.Kind {
-	switch clock := cell[len(time.DateOnly):]; {
-	case clock == "":
-		return catalog.Date
-	case strings.ContainsAny(clock, "Z+-"):
-		return catalog.DateTime
+// splitYearLast splits a cell that begins like 31/1/2024. It is by hand since a pattern would slow a large load severalfold.
+func splitYearLast(cell string) (parts [3]string, mark byte, rest string) {
+	rest = cell
+	for i := range parts {
+		n := countDigits(rest)
+		parts[i], rest = rest[:n], rest[n:]
+		if i == len(parts)-1 {
+			break
+		}
+		if n < 1 || n > 2 || rest == "" || strings.IndexByte("-/.", rest[0]) < 0 || (i > 0 && rest[0] != mark) {
+			return parts, 0, cell
+		}
+		mark, rest = rest[0], rest[1:]
 	}
-	return catalog.LocalDateTime
+	return parts, mark, rest
 }
 
 // readDate gives the date that a cell begins with, or "". A date with dots has its day first, unless stated otherwise.
 func readDate(cell string, order dateOrder) (iso, rest string) {
 	var whole, year, month, day string
-	if m := yearLast.FindStringSubmatch(cell); m != nil && m[2] == m[4] {
-		whole, month, day, year = m[0], m[1], m[3], m[5]
-		if order.dayFirst || (m[2] == "." && !order.stated) {
+	if parts, mark, after := splitYearLast(cell); mark != 0 {
+		whole, month, day, year = cell[:len(cell)-len(after)], parts[0], parts[1], parts[2]
+		if order.dayFirst || (mark == '.' && !order.stated) {
 			month, day = day, month
 		}
 	} else if m := yearFirst.FindStringSubmatch(cell); m != nil {

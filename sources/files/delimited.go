@@ -52,7 +52,7 @@ func (l *layout) eachRecord(lines *lineReader, keepPadding bool, visit func(int,
 	}
 	for err == nil {
 		var cells []string
-		if cells, err = records.next(); err != nil || l.skips(cells) {
+		if cells, err = records.next(); err != nil || l.skips(cells, records.hadQuotes) {
 			continue
 		}
 		if cells, err = l.fit(records.start, cells); err == nil {
@@ -65,8 +65,11 @@ func (l *layout) eachRecord(lines *lineReader, keepPadding bool, visit func(int,
 	return err
 }
 
-// skips is true of blank rows, and of comments that cannot be rows.
-func (l *layout) skips(cells []string) bool {
+// skips is true of blank rows, and of comments that cannot be rows. In a single column, "" is a row.
+func (l *layout) skips(cells []string, hadQuotes bool) bool {
+	if len(l.header) == 1 {
+		return extent(cells) == 0 && !hadQuotes
+	}
 	return extent(cells) == 0 || (len(cells) == 1 && extent(l.header) > 1 && strings.HasPrefix(cells[0], "# "))
 }
 

@@ -131,7 +131,7 @@ func (d *draft) seal(ctx context.Context, m manifest) error {
 	if err := d.exec(ctx, "CREATE TABLE "+manifestTable+" AS SELECT ? AS json", string(text)); err != nil {
 		return err
 	}
-	if err := d.exec(ctx, "ANALYZE"); err != nil {
+	if err := d.exec(ctx, "PRAGMA analysis_limit = 10000; ANALYZE"); err != nil {
 		return err
 	}
 	return errors.Join(d.conn.Close(), d.db.Close())

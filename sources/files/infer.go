@@ -119,6 +119,8 @@ func (c *column) choose(seen *survey, h habits, s *settings) (doubt error) {
 		chosen, doubt = c.chooseOrder(seen, h)
 	case booleanFamily:
 		chosen.kind = catalog.Boolean
+	case textFamily: // where `types` asks for dates, they may be mixed with serial numbers
+		_, doubt = c.chooseOrder(seen, h)
 	}
 	switch {
 	case seen.values == 0:
@@ -182,7 +184,7 @@ func (c *column) explainText(seen *survey, log *slog.Logger) {
 
 // value converts a cell of a column that is not a String.
 func (c *column) value(cell string, s *settings) (scalar.Value, error) {
-	switch cell = strings.TrimSpace(cell); {
+	switch cell = trim(cell); {
 	case cell == "" || s.isNull(cell):
 		return nil, nil
 	case c.of.Numeric():

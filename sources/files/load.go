@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,7 @@ func (d *draft) load(ctx context.Context, text *textTable, s *settings, previous
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
 		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean}
+		def.Lossy = s.types[text.name][c.name].Kind == catalog.Float // it may hold NaN
 		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found})
 	}
 	if err := table.requireKey(); err != nil {
@@ -85,6 +87,11 @@ func (c *converter) convert(i int, cell string) (driver.Value, error) {
 		}
 		return cell, nil
 	}
+	if !sampled {
+		if stored := col.plainValue(cell); stored != nil && !c.settings.isNull(cell) {
+			return stored, nil
+		}
+	}
 	value, err := col.value(cell, c.settings)
 	if value == nil || err != nil {
 		return nil, err
@@ -95,9 +102,26 @@ func (c *converter) convert(i int, cell string) (driver.Value, error) {
 	return sqlite.Store(col.of, value), nil
 }
 
+// plainValue stores a plainly written number without going through its canonical text. It is nil for any other cell.
+func (c *column) plainValue(cell string) driver.Value {
+	switch {
+	case c.of == catalog.Int.Type(), c.of == catalog.BigInt.Type():
+		if n := len(cell); n > 0 && n < len("2147483647") && countDigits(cell) == n {
+			return int64(digitsValue(cell))
+		}
+	case c.of == catalog.Float.Type():
+		if n, ok := readNumber(cell, c.mark); ok {
+			if f, err := strconv.ParseFloat(n.text, 64); err == nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
 // Bounds on one INSERT. Several rows in each spare the driver's cost for a call.
 const (
-	batchValues = 2000
+	batchValues = 500
 	batchBytes  = 1 << 20
 )
 

@@ -156,18 +156,19 @@ func significantDigits(text string) string {
 	return strings.Trim(strings.Replace(text, ".", "", 1), "+-0")
 }
 
-// numberValue converts a cell. Where `types` asks for a number, 007 is 7 and 12.0 is 12.
+// numberValue converts a cell. Where `types` asks for a number, 007 is 7, 12.0 is 12, and a Float may be inf or NaN.
 func numberValue(t catalog.Type, cell string, mark byte) (scalar.Value, error) {
 	n, ok := readNumber(cell, mark)
+	if !ok && t.Kind == catalog.Float {
+		if f, err := strconv.ParseFloat(cell, 64); err == nil && (math.IsInf(f, 0) || math.IsNaN(f)) {
+			return scalar.AppendFloat(nil, f), nil
+		}
+	}
 	switch {
 	case !ok && mark == ',' && strings.Contains(cell, "."):
 		return nil, faultf(0, "%s is not a valid %s with a decimal comma", scalar.Excerpt(cell), t)
 	case !ok:
 		return scalar.Parse(t, strings.Replace(cell, string(mark), ".", 1))
-	case t.Kind == catalog.Float:
-		if f, err := strconv.ParseFloat(n.text, 64); err == nil {
-			return scalar.AppendFloat(make(scalar.Value, 0, 24), f), nil
-		}
 	case t.Integer() && n.traits&(hasFraction|hasExponent) != 0:
 		if exact, err := scalar.Parse(catalog.Decimal.Type(), n.text); err == nil {
 			return scalar.Parse(t, string(scalar.Normal(catalog.Decimal.Type(), exact)))

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"qis/catalog"
+	"qis/query/scalar"
 	"qis/sources"
 )
 
@@ -125,6 +126,7 @@ func TestShapes(t *testing.T) {
 	}{
 		{"a,A,a,,a_2,_rowid_\n1,2,3,4,5,6\n", Options{}, "a:Int|A:Int|a_3:Int|column_4:Int|a_2:Int|_rowid_:Int / 1|2|3|4|5|6"},
 		{"\"x\"\"); --\",价格\na,1\n", Options{}, `x"); --:String|价格:Int / a|1`},
+		{"a\n\"\"\n\nx\n", Options{}, "a:String / ∅ / x"},
 		{"a,b\n", Options{}, "a:String|b:String"},
 		{",v\n0,5\n1,6\n", Options{}, "column_1:Int|v:Int / 0|5 / 1|6"},
 		{"1,Ann\n2,Bo\n", Options{}, "column_1:Int|column_2:String / 1|Ann / 2|Bo"},
@@ -137,6 +139,7 @@ func TestShapes(t *testing.T) {
 		{"a,b\n1,NA\nNA,x\n", Options{Nulls: []string{"NA"}}, "a:Int|b:String / 1|∅ / ∅|x"},
 		{"a,b,c\n1, x,\n", Options{AllText: true}, "a:String|b:String|c:String / 1| x|"},
 		{"a,b\n007,x\n12.0,y\n", typed("a", catalog.BigInt), "a:BigInt|b:String / 7|x / 12|y"},
+		{"a,b\n-inf,x\nNaN,y\n", typed("a", catalog.Float), "a:Float|b:String / -Infinity|x / NaN|y"},
 		{"a,b\n1.50,x\n", typed("a", catalog.Decimal), "a:Decimal|b:String / 1.50|x"},
 		{"a,b\n01/02/2024,x\n", typed("a", catalog.String), "a:String|b:String / 01/02/2024|x"},
 		{"a,b\n01/02/2024,13/02/2024\n", Options{}, "a:Date|b:Date / 2024-02-01|2024-02-13"},
@@ -166,6 +169,7 @@ func TestFaultsNameTheLineAndTheOption(t *testing.T) {
 		{"a,b\n1,\xeb\n", Options{}, []string{"line 2", "encoding"}},
 		{"a\x00,\x00b\x00", Options{}, []string{"line 1", "utf-16le"}},
 		{"a,b\n1,01/01/2024\n2,01/02/2024\n", Options{}, []string{"line 3", `"01/02/2024"`, "date_order"}},
+		{"a,b\n45322,x\n01/02/2024,y\n", typed("a", catalog.Date), []string{"line 3", "date_order"}},
 		{"a,b\nx,\"1,234\"\n", Options{}, []string{"line 2", `"1,234"`, "decimal"}},
 		{"a;b\nx;1.234\n", Options{}, []string{"line 2", "decimal"}},
 		{"gene,6,12\nA,1,2\nB,3,4\n", Options{}, []string{"line 1", "header_row"}},
@@ -241,4 +245,30 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 	if !reflect.DeepEqual(rowsOf(t, compile(t, c, schema, scanOf(t, schema, "t"))), want) {
 		t.Error("the rows differ from those written")
 	}
+}
+
+func TestTheFastDatesAgreeWithScalarParse(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 20000 {
+		cell, kind := fmt.Sprintf("%s-%02d-%02d", pick("0000", "1900", "2024", "9999"), random.IntN(14), random.IntN(33)), catalog.Date
+		if random.IntN(4) > 0 {
+			kind = catalog.LocalDateTime
+			cell += fmt.Sprintf("%s%02d:%02d:%02d", pick("T", " "), random.IntN(25), random.IntN(62), random.IntN(62))
+			cell += pick("", ".", ".000", ".120", ".123456", ".1234567")
+			if zone := pick("", "Z", "+00:00", "-05:30", "+0100"); zone != "" {
+				cell, kind = cell+zone, catalog.DateTime
+			}
+		}
+		want, err := scalar.Parse(kind.Type(), cell)
+		if got, ok := readISO(cell); ok != (err == nil) || string(got.value) != string(want) || (ok && got.kind != kind) {
+			t.Fatalf("%s: got %s, want %s, %v", cell, got.value, want, err)
+		}
+	}
+}
+
+func TestValuesAreTheSameBelowTheSampledRows(t *testing.T) {
+	const row, want = "7;-3;999999999;1.234,5;0,1;-99\n", " / 7|-3|999999999|1234.5|0.1|∅"
+	got := loaded(t, "t.csv", "a;b;c;d;e;f\n"+strings.Repeat(row, 100), Options{Nulls: []string{"-99"}})
+	expect(t, strings.Count(got, want), 100)
 }

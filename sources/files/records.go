@@ -15,8 +15,10 @@ type recordReader struct {
 	keepPadding bool
 	// line counts the lines read, and start is the first line of the last record.
 	line, start int
-	cells       []string
-	quoted      []byte
+	// hadQuotes tells a last record of "" from a blank line.
+	hadQuotes bool
+	cells     []string
+	quoted    []byte
 }
 
 // next returns cells that are valid until it is called again, or io.EOF.
@@ -26,7 +28,7 @@ func (r *recordReader) next() ([]string, error) {
 		return nil, err
 	}
 	r.line++
-	r.start, r.cells = r.line, r.cells[:0]
+	r.start, r.cells, r.hadQuotes = r.line, r.cells[:0], false
 	for more := true; more; {
 		var cell string
 		if opened := r.skipSpaces(rest); strings.HasPrefix(opened, `"`) {
@@ -55,13 +57,22 @@ func (r *recordReader) plainCell(text string) (cell, rest string, more bool) {
 		cell = withoutEnding(cell)
 	}
 	if !r.keepPadding {
-		cell = strings.TrimSpace(cell)
+		cell = trim(cell)
 	}
 	return cell, rest, more
 }
 
+// trim is strings.TrimSpace, but costs next to nothing for the usual cell, which has no padding.
+func trim(cell string) string {
+	if cell == "" || (cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!') {
+		return cell
+	}
+	return strings.TrimSpace(cell)
+}
+
 func (r *recordReader) quotedCell(text string) (cell, rest string, more bool, err error) {
 	firstLine := r.line
+	r.hadQuotes = true
 	cell, rest, err = r.untilClosingQuote(text[1:])
 	if err != nil {
 		return "", "", false, err

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -41,12 +42,10 @@ func isPlaceholder(cell string) bool {
 	if len(cell) > len("#DIV/0!") || (cell != "" && '0' <= cell[0] && cell[0] <= '9') {
 		return false
 	}
-	switch strings.ToLower(cell) {
-	case "na", "n/a", "nan", "null", "none", `\n`, "-", ".", "?", "#n/a", "#div/0!", "#value!":
-		return true
-	}
-	return false
+	return slices.Contains(placeholders, strings.ToLower(cell))
 }
+
+var placeholders = []string{"na", "n/a", "nan", "null", "none", `\n`, "-", ".", "?", "#n/a", "#div/0!", "#value!"}
 
 // witness is the first cell that showed something.
 type witness struct {
@@ -122,7 +121,7 @@ func (s *survey) add(line int, cell string, options *settings) {
 	if s.odd > maxOddCells {
 		return
 	}
-	if cell = strings.TrimSpace(cell); cell == "" || options.isNull(cell) {
+	if cell = trim(cell); cell == "" || options.isNull(cell) {
 		return
 	}
 	s.values++
