@@ -1,9 +1,11 @@
 package scalar
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -28,7 +30,7 @@ func Cast(from, to catalog.Type, v Value) (Value, error) {
 	case to.Is(catalog.String):
 		return v, nil
 	case from.Is(catalog.String):
-		return Parse(to, strings.TrimSpace(string(v)))
+		return castText(to, strings.TrimSpace(string(v)))
 	case from.Numeric() && to.Numeric():
 		return castNumber(from, to, v)
 	case from.Is(catalog.Boolean) && to.Numeric():
@@ -42,11 +44,53 @@ func Cast(from, to catalog.Type, v Value) (Value, error) {
 		return mapList(v, func(item Value) (Value, error) { return Cast(from.Kind.Type(), to.Kind.Type(), item) })
 	case !Castable(from, to):
 		return nil, fmt.Errorf("%s cannot be cast to %s", from, to)
-	case strings.HasSuffix(string(v), "infinity") && to.Kind != catalog.Time:
-		return v, nil
 	}
-	moment, err := ToTime(from.Kind, v)
-	return FromTime(to.Kind, moment), err
+	return castMoment(to, string(v))
+}
+
+var (
+	numberWords = map[string]string{"nan": "NaN", "infinity": "Infinity", "-infinity": "-Infinity"}
+	zone        = regexp.MustCompile(`(:\d\d(\.\d+)?)(Z|[+-]\d\d(:?\d\d)?)$`)
+)
+
+// castText accepts more than Parse: NaN, infinity, and a moment that has more parts than the type keeps.
+func castText(to catalog.Type, text string) (Value, error) {
+	value, err := Parse(to, text)
+	switch word := strings.ToLower(text); {
+	case err == nil:
+	case to.Is(catalog.Decimal, catalog.Float) && numberWords[word] != "":
+		return Text(numberWords[word]), nil
+	case to.Is(catalog.Date, catalog.LocalDateTime, catalog.DateTime) && strings.TrimPrefix(word, "-") == "infinity":
+		return Text(word), nil
+	case to.Is(catalog.Date, catalog.LocalDateTime), to.Is(catalog.Time) && strings.Contains(text, ":"):
+		if local, err := Parse(catalog.LocalDateTime.Type(), zone.ReplaceAllString(text, "$1")); err == nil {
+			return castMoment(to, string(local))
+		}
+	}
+	return value, err
+}
+
+// castMoment works on the text, since package time cannot read the years before 1 or after 9999.
+func castMoment(to catalog.Type, text string) (Value, error) {
+	if strings.HasSuffix(text, "infinity") {
+		if to.Kind == catalog.Time {
+			return nil, fmt.Errorf("%s has no time of day", text)
+		}
+		return Text(text), nil
+	}
+	moment := strings.TrimSuffix(text, " BC")
+	era := text[len(moment):]
+	day, clock, _ := strings.Cut(strings.TrimSuffix(moment, "+00"), " ")
+	clock = cmp.Or(clock, "00:00:00")
+	switch to.Kind {
+	case catalog.Date:
+		return Text(day + era), nil
+	case catalog.Time:
+		return Text(clock), nil
+	case catalog.DateTime:
+		clock += "+00"
+	}
+	return Text(day + " " + clock + era), nil
 }
 
 func castNumber(from, to catalog.Type, v Value) (Value, error) {
@@ -89,6 +133,9 @@ func Convert(from, to catalog.Type, v Value) (Value, bool) {
 		return Convert(catalog.String.Type(), to, v)
 	}
 	converted, err := Cast(from, to, v)
+	if from.Is(catalog.String) && !to.Is(catalog.String) {
+		converted, err = Parse(to, strings.TrimSpace(string(v))) // a cast would drop a time of day or a zone
+	}
 	if err != nil {
 		return nil, false
 	}

@@ -33,8 +33,14 @@ func compareIntegers(a, b Value) int {
 }
 
 func compareDecimals(a, b Value) int {
-	if !finiteNumber(a) || !finiteNumber(b) {
+	// As a Float, a finite Decimal might be infinite too.
+	switch {
+	case !finiteNumber(a) && !finiteNumber(b):
 		return compareFloats(a, b)
+	case !finiteNumber(a):
+		return compareFloats(a, Value("0"))
+	case !finiteNumber(b):
+		return compareFloats(Value("0"), b)
 	}
 	return compareSigned(trimZeros(a), trimZeros(b), func(a, b Value) int {
 		return cmp.Or(cmp.Compare(wholeDigits(a), wholeDigits(b)), bytes.Compare(a, b))

@@ -49,6 +49,8 @@ func DivDecimal(a, b Value) (Value, error) {
 	switch {
 	case y.IsZero() && x.Form != apd.NaN:
 		return nil, ErrDivisionByZero
+	case x.Form == apd.Finite && y.Form == apd.Infinite:
+		return Integer(0), nil
 	case x.Form != apd.Finite || y.Form != apd.Finite:
 		return exactly(apd.BaseContext.WithPrecision(1).Quo, a, b), nil
 	}
@@ -78,6 +80,8 @@ func ModDecimal(a, b Value) (Value, error) {
 	switch {
 	case y.IsZero() && x.Form != apd.NaN:
 		return nil, ErrDivisionByZero
+	case x.Form == apd.Finite && y.Form == apd.Infinite:
+		return a, nil
 	case x.Form != apd.Finite || y.Form != apd.Finite:
 		return Text("NaN"), nil
 	}

@@ -116,7 +116,8 @@ func parseFloat(text string) (Value, error) {
 		return nil, errSyntax
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	digits, _, _ := strings.Cut(strings.ToLower(text), "e")
+	if err != nil || (f == 0 && strings.ContainsAny(digits, "123456789")) {
 		return nil, errRange
 	}
 	return AppendFloat(nil, f), nil
