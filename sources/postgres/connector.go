@@ -17,7 +17,10 @@ import (
 	"qis/sources"
 )
 
-const connectTimeout = 5 * time.Second
+const (
+	connectTimeout = 5 * time.Second
+	cancelInterval = 250 * time.Millisecond
+)
 
 // Connector reads some schemas of one database.
 type Connector struct {
@@ -109,6 +112,24 @@ func (c *Connector) attempt(ctx context.Context, work func(*session) error) (dea
 	defer conn.Release()
 	s := conn.Conn().PgConn().CustomData()[sessionKey].(*session)
 	s.delivered = false
-	err = work(s)
-	return err != nil && s.conn.IsClosed() && !s.delivered, err
+	if err = work(s); err == nil || !s.conn.IsClosed() {
+		return false, err
+	}
+	go keepCancelling(s.conn)
+	return !s.delivered, err
+}
+
+// keepCancelling repeats the request that pgconn sends as it closes a busy connection, until the
+// server hangs up. The server forgets one that comes just before the statement starts to run.
+func keepCancelling(conn *pgconn.PgConn) {
+	for {
+		select {
+		case <-conn.CleanupDone():
+			return
+		case <-time.After(cancelInterval):
+			ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+			_ = conn.CancelRequest(ctx)
+			cancel()
+		}
+	}
 }

@@ -11,17 +11,22 @@ const (
 	// tally changes when any of its rows does, since a changed row has a new xmin.
 	tally = `count(*) || ':' || coalesce(sum(x.xmin::text::int8), 0)`
 
+	// isServed is a look-up in a hash table. Without IS TRUE it is a join, and a quadratic one
+	// while the catalog's statistics lag behind a migration.
+	isServed = `IN (SELECT oid FROM served) IS TRUE`
+	isListed = `IN (SELECT unnest($1::oid[])) IS TRUE`
+
 	fingerprintQuery = `WITH served AS (SELECT c.oid, c.xmin FROM pg_catalog.pg_class c WHERE ` + servedTables + `)
 		SELECT md5(concat_ws(' ',
 			(SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()),
 			(SELECT ` + tally + ` || ':' || sum(x.oid::int8) FROM pg_catalog.pg_namespace x WHERE x.oid IN (` + chosenSchemas + `)),
 			(SELECT ` + tally + ` FROM served x),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_attribute x WHERE attnum > 0 AND attrelid IN (SELECT oid FROM served)),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE indisunique AND indrelid IN (SELECT oid FROM served)),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE contype = 'f' AND conrelid IN (SELECT oid FROM served)),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_inherits x WHERE inhparent IN (SELECT oid FROM served)),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_attribute x WHERE attnum > 0 AND attrelid ` + isServed + `),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE indisunique AND indrelid ` + isServed + `),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE contype = 'f' AND conrelid ` + isServed + `),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_inherits x WHERE inhparent ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_description x
-				WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid IN (SELECT oid FROM served)),
+				WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_type x WHERE typrelid = 0 AND typelem = 0 AND typnamespace NOT IN
 				(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname LIKE 'pg\_temp\_%')),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_auth_members x),
@@ -55,17 +60,17 @@ const (
 	// The queries below take the array of the tables' oids as $1.
 
 	columnsQuery = `SELECT attrelid, attnum, attname, atttypid, format_type(atttypid, atttypmod), attnotnull, attcollation
-		FROM pg_catalog.pg_attribute WHERE attrelid IN (SELECT unnest($1::oid[])) AND attnum > 0 AND NOT attisdropped`
+		FROM pg_catalog.pg_attribute WHERE attrelid ` + isListed + ` AND attnum > 0 AND NOT attisdropped`
 
 	grantedColumnsQuery = `SELECT attrelid, attnum FROM pg_catalog.pg_attribute
-		WHERE attrelid IN (SELECT unnest($1::oid[])) AND attnum > 0 AND has_column_privilege(attrelid, attnum, 'SELECT')`
+		WHERE attrelid = ANY($1::oid[]) AND attnum > 0 AND has_column_privilege(attrelid, attnum, 'SELECT')`
 
 	commentsQuery = `SELECT objoid, objsubid, description FROM pg_catalog.pg_description
-		WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid IN (SELECT unnest($1::oid[]))`
+		WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid ` + isListed
 
 	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1] FROM pg_catalog.pg_index
-		WHERE indrelid IN (SELECT unnest($1::oid[])) AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
+		WHERE indrelid ` + isListed + ` AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
 
 	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated FROM pg_catalog.pg_constraint
-		WHERE conrelid IN (SELECT unnest($1::oid[])) AND contype = 'f' AND conparentid = 0 ORDER BY conrelid, conkey, conname`
+		WHERE conrelid ` + isListed + ` AND contype = 'f' AND conparentid = 0 ORDER BY conrelid, conkey, conname`
 )

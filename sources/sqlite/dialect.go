@@ -47,7 +47,7 @@ func cleaned(t sqlgen.Term) string {
 	switch reading := t.Reading(); {
 	case reading == readChecked && t.Type.Integer():
 		return "iif(typeof(" + t.SQL + ") = 'integer', " + t.SQL + ", NULL)"
-	case reading == readChecked, reading == readAsText:
+	case reading == readChecked, reading == readAsText, reading == readUncollated:
 		return fmt.Sprintf("%s(%s, %d, %d)", funcRead, t.SQL, t.Type.Kind, declaredScale(t.Stored))
 	}
 	return t.SQL
@@ -97,11 +97,15 @@ func (d dialect) In(test sqlgen.Membership) string {
 			members[i] = fmt.Sprintf("%s(%s, %d)", funcStore, members[i], key.Type.Kind)
 		}
 	}
-	exact := in(sqlgen.Forms(d, test.Keys, sqlgen.Equated), members)
+	keys := sqlgen.Forms(d, test.Keys, sqlgen.Equated)
+	exact := in(keys, members)
 	if test.Filters {
 		if hint := hintMembership(test.Keys, members, in); hint != "" {
 			return hint + " AND " + exact
 		}
+	} else if len(keys) > 1 {
+		// To tell false from null, SQLite reads the whole set at each miss. Only a null key needs that.
+		return "(CASE WHEN " + strings.Join(keys, " IS NULL OR ") + " IS NULL THEN " + exact + " WHEN " + exact + " THEN 1 ELSE 0 END)"
 	}
 	return exact
 }

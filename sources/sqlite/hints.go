@@ -50,7 +50,7 @@ func hintComparison(column sqlgen.Term, op query.Op, other sqlgen.Term) string {
 	case storedClean(column), column.Reading() == readCollated && op == query.OpEq:
 		return sqlgen.Infix(op, column.SQL, value)
 	case column.Reading() == readAsText && op == query.OpEq:
-		return orNotText(column, sqlgen.Infix(op, column.SQL+" COLLATE BINARY", value))
+		return orNotText(column, sqlgen.Infix(op, column.SQL, value))
 	case checked && column.Type.Is(catalog.Decimal):
 		return sqlgen.Infix(inclusive[op], column.SQL, sqlgen.Function(funcNumber, value))
 	case checked && column.Type.Is(catalog.Date, catalog.LocalDateTime, catalog.DateTime):
@@ -61,8 +61,7 @@ func hintComparison(column sqlgen.Term, op query.Op, other sqlgen.Term) string {
 
 // orNotText adds the numbers and the blobs, which an index keeps below and above all text.
 func orNotText(column sqlgen.Term, condition string) string {
-	binary := column.SQL + " COLLATE BINARY"
-	return sqlgen.Infix(query.OpOr, condition, binary+" < ''", binary+" >= x''")
+	return sqlgen.Infix(query.OpOr, condition, "unlikely("+column.SQL+" < '')", "unlikely("+column.SQL+" >= x'')")
 }
 
 // hintDays relies on every readable moment starting with a date that is near its date in UTC.
@@ -82,7 +81,7 @@ func hintDays(column string, op query.Op, moment string) string {
 // hintMembership tests those of the keys that an index could serve. in writes the test.
 func hintMembership(keys []sqlgen.Term, members []string, in func(keys, members []string) string) string {
 	if len(keys) == 1 && keys[0].Reading() == readAsText {
-		return orNotText(keys[0], in([]string{keys[0].SQL + " COLLATE BINARY"}, members))
+		return orNotText(keys[0], in([]string{keys[0].SQL}, members))
 	}
 	var columns, values []string
 	needed := false

@@ -22,6 +22,8 @@ const (
 	readCollated = "collated"
 	// readAsText is cells of any storage class, each served as its text.
 	readAsText = "as text"
+	// readUncollated is readAsText under a collation that only the file's owner has, so that no index serves.
+	readUncollated = "uncollated"
 	// readChecked is cells that may not fit the type, and are then null.
 	readChecked = "checked"
 )

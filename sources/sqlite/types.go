@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -66,7 +67,7 @@ var affinities = []struct {
 	{"POINT", 0}, {"INTERVAL", 0}, {"INT", catalog.Int},
 	{"CHAR", catalog.String}, {"CLOB", catalog.String}, {"TEXT", catalog.String},
 	{"BLOB", catalog.Bytes},
-	{"REAL", catalog.Float}, {"FLOA", catalog.Float}, {"DOUB", catalog.Float},
+	{"REAL", catalog.Float}, {"FLOA", catalog.Float}, {"DOUB", catalog.Float}, //nolint:misspell // SQLite looks for these four letters.
 }
 
 func declaredKind(native string, view bool) catalog.Kind {
@@ -134,13 +135,14 @@ func (c *column) inferredKind() catalog.Kind {
 }
 
 func (c *column) textReading() string {
-	if c.declared == catalog.String && c.found.only(texts) {
-		switch strings.ToUpper(c.collation) {
-		case "BINARY":
-			return readText
-		case "NOCASE", "RTRIM", "":
-			return readCollated
-		}
+	collation := strings.ToUpper(c.collation)
+	switch {
+	case !slices.Contains([]string{"BINARY", "NOCASE", "RTRIM", ""}, collation):
+		return readUncollated
+	case c.declared != catalog.String || !c.found.only(texts):
+		return readAsText
+	case collation == "BINARY":
+		return readText
 	}
-	return readAsText // which also keeps clear of a collation that only the file's owner has
+	return readCollated
 }
