@@ -103,3 +103,16 @@ func Where(input Node, conditions ...Expr) Node {
 	}
 	return &Filter{Input: input, Cond: condition}
 }
+
+// IsSet reports whether e is a set: a constant or parameter marked as one, or a conversion of each member of one.
+func IsSet(e Expr) bool {
+	switch e := e.(type) {
+	case *Const:
+		return e.IsSet
+	case Param:
+		return e.IsSet
+	case *Call:
+		return (e.Op == OpConvert || e.Op == OpCast) && IsSet(e.Args[0])
+	}
+	return false
+}

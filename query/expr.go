@@ -148,3 +148,13 @@ const (
 	// OpNow is the DateTime at which the request started. It runs only in the gateway.
 	OpNow Op = "now"
 )
+
+// Operators that SQL text cannot name. They run only in the gateway.
+const (
+	OpList   Op = "list"   // the list of the members of one set, or of any number of values
+	OpCursor Op = "cursor" // a String that holds a String tag and any other values
+	// OpFromCursor takes a cursor, the tag that it must have and an Int, and gives the value at that position.
+	OpFromCursor Op = "from cursor"
+	OpRowCount   Op = "row count" // its operand, which must not be negative
+	OpPattern    Op = "pattern"   // its operand, which must be a valid LIKE pattern
+)

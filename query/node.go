@@ -123,6 +123,8 @@ type SetOp struct {
 	All     bool
 	Inputs  []SetInput
 	Columns []Ref
+	// Partial is set by repair on a union that may go on without an input whose source is down.
+	Partial bool
 }
 
 // SetInput is one input of a SetOp, with a slot of the same type for each of the SetOp's columns.

@@ -1,6 +1,10 @@
 package query
 
-import "fmt"
+import (
+	"fmt"
+
+	"qis/catalog"
+)
 
 // Code classifies an error or a notice for programs.
 type Code string
@@ -49,4 +53,9 @@ type Notice struct {
 	Code    Code   `json:"code"`
 	Element string `json:"element"`
 	Message string `json:"message"`
+}
+
+// ElementName names a column within its source, as deltas and notices do: "table.column".
+func ElementName(table catalog.TableName, column string) string {
+	return table.String() + "." + catalog.QuoteName(column)
 }

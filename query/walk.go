@@ -95,7 +95,7 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 		})}
 	case *SetOp:
 		inputs := mapSlice(n.Inputs, func(in SetInput) SetInput { return SetInput{input(in.Node), in.Columns} })
-		return &SetOp{n.Kind, n.All, inputs, n.Columns}
+		return &SetOp{n.Kind, n.All, inputs, n.Columns, n.Partial}
 	case *Sort:
 		return &Sort{input(n.Input), mapSlice(n.Keys, func(k SortKey) SortKey {
 			k.Expr = expr(k.Expr)
@@ -118,6 +118,21 @@ func Rewrite(e Expr, change func(Expr) Expr) Expr {
 		return change(&Exists{RewriteAll(e.Query, change)})
 	}
 	return change(e)
+}
+
+// Replace copies e from the top down. Where change gives a part's replacement, rather than nil,
+// that is not looked into. Nor is a subquery, unless change does so.
+func Replace(e Expr, change func(Expr) Expr) Expr {
+	if changed := change(e); changed != nil {
+		return changed
+	}
+	call, ok := e.(*Call)
+	if !ok {
+		return e
+	}
+	copied := *call
+	copied.Args = mapSlice(call.Args, func(arg Expr) Expr { return Replace(arg, change) })
+	return &copied
 }
 
 // RewriteAll applies Rewrite to every expression in a tree.

@@ -1,0 +1,138 @@
+package execute
+
+import (
+	"encoding/binary"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// accumulator is the state of one aggregate function in one group.
+type accumulator struct {
+	count int64
+	// whole and float are running sums. value is the rest of an exact sum, or the extreme so far.
+	whole int64
+	float float64
+	value scalar.Value
+}
+
+type aggregateCall struct {
+	query.AggregateCall
+	arg     evaluator
+	argType catalog.Type
+	compare func(a, b scalar.Value) int
+}
+
+func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
+	groupKey, calls := c.key(query.AsExprs(n.Keys)), make([]aggregateCall, len(n.Calls))
+	for i, call := range n.Calls {
+		arg := call.Arg
+		if arg == nil {
+			arg = query.Bool(true)
+		}
+		calls[i] = aggregateCall{call, c.expr(arg), arg.Type(), scalar.Comparer(arg.Type())}
+	}
+	return func(f *frame, emit func() error) error {
+		var found, distinct groups
+		var states []accumulator
+		enter := func() (int, error) {
+			key, _ := groupKey.grouping(f) // slots cannot fail
+			group, added, err := found.insert(f, key)
+			if added && err == nil {
+				states = append(states, make([]accumulator, len(calls))...)
+				err = found.rows.add(f, n.Keys)
+			}
+			return group, err
+		}
+		err := input(f, func() error {
+			group, err := enter()
+			for i := 0; i < len(calls) && err == nil; i++ {
+				err = calls[i].feed(f, states, group*len(calls)+i, &distinct)
+			}
+			return err
+		})
+		if err == nil && len(n.Keys) == 0 {
+			_, err = enter()
+		}
+		if err != nil {
+			return err
+		}
+		return found.rows.each(f, n.Keys, func() (err error) {
+			for i, call := range calls {
+				if f.slots[call.Slot], err = call.result(states[i]); err != nil {
+					return err
+				}
+			}
+			states = states[len(calls):]
+			return emit()
+		})
+	}
+}
+
+// feed adds the current row to one of states.
+func (c *aggregateCall) feed(f *frame, states []accumulator, which int, distinct *groups) error {
+	v, err := c.arg(f)
+	if v == nil || err != nil {
+		return err
+	}
+	if c.Distinct {
+		f.key = scalar.AppendKey(binary.AppendUvarint(f.key[:0], uint64(which)), c.argType, v)
+		if _, added, err := distinct.insert(f, f.key); !added || err != nil {
+			return err
+		}
+	}
+	state := &states[which]
+	state.count++
+	switch c.Func {
+	case query.Sum, query.Avg:
+		state.add(c.argType, v)
+	case query.Min, query.BoolAnd:
+		if state.count == 1 || c.compare(v, state.value) <= 0 {
+			state.value = v.Clone()
+		}
+	case query.Max, query.BoolOr:
+		if state.count == 1 || c.compare(v, state.value) >= 0 {
+			state.value = v.Clone()
+		}
+	}
+	return nil
+}
+
+func (a *accumulator) add(t catalog.Type, v scalar.Value) {
+	if t.Is(catalog.Float) {
+		a.float += v.Float64()
+		return
+	}
+	if t.Integer() {
+		if sum, fits := addIntegers(a.whole, v.Int64()); fits {
+			a.whole = sum
+			return
+		}
+	}
+	if a.value == nil {
+		a.value = scalar.Integer(0)
+	}
+	a.value = scalar.AddDecimal(a.value, v)
+}
+
+func (c *aggregateCall) result(a accumulator) (scalar.Value, error) {
+	switch {
+	case c.Func == query.Count:
+		return scalar.Integer(a.count), nil
+	case a.count == 0 || (c.Func != query.Sum && c.Func != query.Avg):
+		return a.value, nil
+	case c.Of.Is(catalog.Float) && c.Func == query.Avg:
+		return scalar.AppendFloat(nil, a.float/float64(a.count)), nil
+	case c.Of.Is(catalog.Float):
+		return scalar.AppendFloat(nil, a.float), nil
+	}
+	sum := scalar.Integer(a.whole)
+	if a.value != nil {
+		sum = scalar.AddDecimal(sum, a.value)
+	}
+	if c.Func == query.Avg {
+		return scalar.DivDecimal(sum, scalar.Integer(a.count))
+	}
+	return scalar.Cast(catalog.Decimal.Type(), c.Of, sum)
+}

@@ -1,0 +1,36 @@
+package execute
+
+import (
+	"bytes"
+	"encoding/base64"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// encodeCursor packs a tag, which stands for the table and order, and a row's values in that order.
+func encodeCursor(tagAndValues []scalar.Value) scalar.Value {
+	return base64.RawURLEncoding.AppendEncode(nil, scalar.AppendList(nil, tagAndValues))
+}
+
+// decodeCursor takes one value out of a cursor. Clients can write anything in one, so it is parsed like any input.
+func decodeCursor(cursor, tag scalar.Value, position int, t catalog.Type) (scalar.Value, error) {
+	invalid := query.Errorf(query.BadUserInput, "%s is not a cursor of this connection in this order", scalar.Excerpt(string(cursor)))
+	list, err := base64.RawURLEncoding.AppendDecode(nil, cursor)
+	items, ok := scalar.Items(list)
+	if err != nil || !ok || len(items) < position+2 || !bytes.Equal(items[0], tag) {
+		return nil, invalid
+	}
+	if items[position+1] == nil {
+		return nil, nil
+	}
+	v, err := scalar.Cast(catalog.String.Type(), t, items[position+1])
+	if t.Is(catalog.String) {
+		v, err = scalar.Parse(t, string(v))
+	}
+	if err != nil {
+		return nil, invalid
+	}
+	return v, nil
+}

@@ -1,0 +1,189 @@
+package execute
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"qis/internal/plan"
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+)
+
+// operator fills the frame's slots with each of its rows in turn, and calls emit for each.
+// The values are valid until emit returns. An error from emit ends it, and is returned.
+type operator func(f *frame, emit func() error) error
+
+func (c *compiler) operator(op plan.Op) operator {
+	if steps, ok := op.(plan.Sequence); ok {
+		return c.sequence(steps)
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	var compiled operator
+	switch op := op.(type) {
+	case *plan.Fetch:
+		compiled = c.fetch(op)
+	case *plan.Local:
+		compiled = c.local(op)
+	case *plan.Join:
+		compiled = c.join(op)
+	case *plan.Keys:
+		compiled = c.keys(op)
+	case *plan.Index:
+		compiled = c.index(op)
+	case *plan.Choose:
+		compiled = c.choose(op)
+	default:
+		panic(fmt.Sprintf("execute: unknown step %T", op))
+	}
+	return explained(op, c.depth-1, compiled)
+}
+
+func (c *compiler) operators(ops []plan.Op) []operator {
+	compiled := make([]operator, len(ops))
+	for i, op := range ops {
+		compiled[i] = c.operator(op)
+	}
+	return compiled
+}
+
+func (c *compiler) sequence(ops plan.Sequence) operator {
+	steps := c.operators(ops)
+	if len(steps) == 1 {
+		return steps[0]
+	}
+	return func(f *frame, emit func() error) error {
+		for _, step := range steps {
+			if err := step(f, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// sink puts a source's rows in the frame.
+type sink struct {
+	frame *frame
+	fetch *plan.Fetch
+	emit  func() error
+	// err is that of a later step, as against the source's own.
+	err error
+}
+
+func (s *sink) Row(values []scalar.Value) error {
+	slots := s.frame.slots
+	for i, column := range s.fetch.Columns {
+		slots[column.Slot] = values[i]
+	}
+	s.err = s.emit()
+	return s.err
+}
+
+func (s *sink) Unreadable(column int) {
+	s.frame.unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
+}
+
+var _ sources.Sink = (*sink)(nil)
+
+func (c *compiler) fetch(fetch *plan.Fetch) operator {
+	computed := make([]argument, len(fetch.Computed))
+	for i, arg := range fetch.Computed {
+		computed[i] = c.argument(arg.Expr)
+	}
+	return func(f *frame, emit func() error) (err error) {
+		for i, compute := range computed {
+			if f.args[fetch.Computed[i].Index], err = compute(f); err != nil {
+				return err
+			}
+		}
+		rows := &sink{frame: f, fetch: fetch, emit: emit}
+		if err = fetch.Statement.Run(f.ctx, f.args, rows); err == nil || rows.err != nil {
+			return rows.err
+		}
+		return f.sourceError(fetch.Source, err)
+	}
+}
+
+func (c *compiler) keys(op *plan.Keys) operator {
+	from, key := c.operator(op.From), c.key(op.Keys)
+	if len(op.Keys) == 0 {
+		return func(f *frame, _ func() error) error {
+			f.args[op.Sets[0]].Value = scalar.Bool(false)
+			return from(f, func() error {
+				f.args[op.Sets[0]].Value = scalar.Bool(true)
+				return nil
+			})
+		}
+	}
+	return func(f *frame, _ func() error) error {
+		var seen groups
+		return from(f, func() error {
+			_, err := key.collect(f, &seen, op.Sets)
+			return err
+		})
+	}
+}
+
+// Counting stops at the first cap, and only if every input reaches that, at the second.
+var countCaps = []int64{2_000, 2_000_000}
+
+func (c *compiler) choose(op *plan.Choose) operator {
+	var counted []plan.Option
+	var sizes, plans []operator
+	fallback := -1
+	for _, option := range op.Options {
+		if option.Size != nil {
+			counted, sizes, plans = append(counted, option), append(sizes, c.operator(option.Size)), append(plans, c.operator(option.Then))
+		}
+	}
+	// An input that is costly to count comes first only where all the others are large.
+	if i := slices.IndexFunc(op.Options, func(o plan.Option) bool { return o.Size == nil }); i >= 0 {
+		fallback, plans = len(plans), append(plans, c.operator(op.Options[i].Then))
+	}
+	return func(f *frame, emit func() error) error {
+		counts, errs := make([]int64, len(sizes)), make([]error, len(sizes))
+		for _, limit := range countCaps {
+			f.args[op.Cap].Value = scalar.Integer(limit)
+			together(f, len(sizes), func(f *frame, i int) {
+				errs[i] = sizes[i](f, func() error {
+					counts[i] = f.slots[counted[i].Count.Slot].Int64()
+					return nil
+				})
+			})
+			if err := errors.Join(errs...); err != nil {
+				return err
+			}
+			if len(counts) > 0 && slices.Min(counts) < limit {
+				return plans[slices.Index(counts, slices.Min(counts))](f, emit)
+			}
+			if fallback >= 0 {
+				break
+			}
+		}
+		return plans[max(fallback, 0)](f, emit)
+	}
+}
+
+func (c *compiler) local(op *plan.Local) operator {
+	inputs := c.operators(op.Inputs)
+	switch n := op.Node.(type) {
+	case *query.Values:
+		return c.values(n)
+	case *query.Filter:
+		return c.filter(n, inputs[0])
+	case *query.Project:
+		return c.project(n, inputs[0])
+	case *query.Aggregate:
+		return c.aggregate(n, inputs[0])
+	case *query.SetOp:
+		return c.setOp(n, inputs)
+	case *query.Sort:
+		return c.sort(n, inputs[0], op.Columns)
+	case *query.Limit:
+		return c.limit(n, inputs[0])
+	}
+	panic(fmt.Sprintf("execute: %T cannot run in the gateway", op.Node))
+}

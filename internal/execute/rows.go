@@ -1,0 +1,172 @@
+package execute
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"qis/query"
+	"qis/query/scalar"
+)
+
+func (c *compiler) values(n *query.Values) operator {
+	rows := make([][]evaluator, len(n.Rows))
+	for i, row := range n.Rows {
+		rows[i] = c.exprs(row)
+	}
+	return func(f *frame, emit func() error) error {
+		for _, row := range rows {
+			if err := assign(f, n.Columns, row, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// assign computes slots of the current row, and emits it.
+func assign(f *frame, columns []query.Ref, values []evaluator, emit func() error) (err error) {
+	for i, value := range values {
+		if f.slots[columns[i].Slot], err = value(f); err != nil {
+			return err
+		}
+	}
+	return emit()
+}
+
+func (c *compiler) project(n *query.Project, input operator) operator {
+	var columns []query.Ref
+	var values []evaluator
+	for _, column := range n.Columns {
+		columns, values = append(columns, column.Ref), append(values, c.expr(column.Expr))
+	}
+	return func(f *frame, emit func() error) error {
+		return input(f, func() error { return assign(f, columns, values, emit) })
+	}
+}
+
+func (c *compiler) filter(n *query.Filter, input operator) operator {
+	condition := c.expr(n.Cond)
+	return func(f *frame, emit func() error) error {
+		return input(f, func() error {
+			if holds, err := condition(f); err != nil || !holds.IsTrue() {
+				return err
+			}
+			return emit()
+		})
+	}
+}
+
+func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) operator {
+	var values []evaluator
+	var orders []func(a, b scalar.Value) int
+	for _, key := range n.Keys {
+		values, orders = append(values, c.expr(key.Expr)), append(orders, ordering(key))
+	}
+	return func(f *frame, emit func() error) error {
+		var rows, keys table
+		err := input(f, func() error {
+			for _, value := range values {
+				v, err := value(f)
+				if err != nil {
+					return err
+				}
+				keys.addCell(v)
+			}
+			return errors.Join(keys.endRow(f), rows.add(f, columns))
+		})
+		if err != nil {
+			return err
+		}
+		order := make([]int, rows.count)
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(a, b int) int {
+			for i, compare := range orders {
+				if sign := compare(keys.cell(a*len(orders)+i), keys.cell(b*len(orders)+i)); sign != 0 {
+					return sign
+				}
+			}
+			return a - b
+		})
+		for _, row := range order {
+			rows.load(f, row, columns)
+			if err := emit(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func ordering(key query.SortKey) func(a, b scalar.Value) int {
+	compare, null := scalar.Comparer(key.Expr.Type()), 1
+	if key.NullsFirst {
+		null = -1
+	}
+	return func(a, b scalar.Value) int {
+		switch {
+		case a == nil && b == nil:
+			return 0
+		case a == nil:
+			return null
+		case b == nil:
+			return -null
+		case key.Desc:
+			return compare(b, a)
+		}
+		return compare(a, b)
+	}
+}
+
+func (c *compiler) limit(n *query.Limit, input operator) operator {
+	count, offset, per := c.rowCount(n.Count, math.MaxInt64), c.rowCount(n.Offset, 0), c.key(n.Per)
+	return func(f *frame, emit func() error) error {
+		keep, countErr := count(f)
+		skip, offsetErr := offset(f)
+		if err := errors.Join(countErr, offsetErr); err != nil || keep == 0 {
+			return err
+		}
+		var partitions groups
+		var seen []int64
+		full := errors.New("this limit is reached")
+		err := input(f, func() error {
+			key, err := per.grouping(f)
+			if err != nil {
+				return err
+			}
+			partition, added, err := partitions.insert(f, key)
+			if added {
+				seen = append(seen, 0)
+			}
+			seen[partition]++
+			position := seen[partition] - skip
+			if err != nil || position < 1 || position > keep {
+				return err
+			}
+			if err := emit(); err != nil || position < keep || len(n.Per) > 0 {
+				return err
+			}
+			return full
+		})
+		if errors.Is(err, full) {
+			return nil
+		}
+		return err
+	}
+}
+
+func (c *compiler) rowCount(e query.Expr, otherwise int64) func(*frame) (int64, error) {
+	if e == nil {
+		return func(*frame) (int64, error) { return otherwise, nil }
+	}
+	value := c.expr(e)
+	return func(f *frame) (int64, error) {
+		v, err := value(f)
+		if v == nil {
+			return otherwise, err
+		}
+		return v.Int64(), err
+	}
+}

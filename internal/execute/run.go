@@ -1,0 +1,196 @@
+// Package execute runs plans, and appends the JSON of their rows straight from the sources' values.
+package execute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"qis/internal/plan"
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+)
+
+// Limits on one run. Past them a field fails; it is never cut short.
+const (
+	mostHeldBytes   = 1 << 30
+	mostResultBytes = 256 << 20
+)
+
+// Program is a plan made ready to run. It is safe for concurrent use.
+type Program struct {
+	root                     *object
+	nests                    []*nest // those directly in root
+	slots, args, sets, count int
+}
+
+// Result is the outcome of one run.
+type Result struct {
+	// Data is the buffer that Run was given, with the JSON of the root object appended.
+	Data     []byte
+	Failures []Failure
+	Notices  []query.Notice
+	// Drifted names the sources that seem to have changed. The result stands only if they have not.
+	Drifted []string
+	Steps   []Step
+}
+
+// Failure is the error of one field.
+type Failure struct {
+	Path ast.Path
+	Err  *query.Error
+}
+
+// compiler turns a plan into closures.
+type compiler struct {
+	sets, nests, depth int
+	indexes            map[*query.Exists]*index
+}
+
+// Compile prepares a plan.
+func Compile(p *plan.Plan) *Program {
+	c := &compiler{indexes: map[*query.Exists]*index{}}
+	program := &Program{slots: p.Slots, args: p.Args}
+	program.root = c.object(p.Root, &program.nests)
+	program.sets, program.count = c.sets, c.nests
+	return program
+}
+
+// run is the state that the concurrent parts of one run share.
+type run struct {
+	ctx     context.Context
+	started time.Time
+	explain bool
+	held    atomic.Int64
+	loaded  []loaded // by nest
+
+	mu     sync.Mutex
+	result Result
+}
+
+// frame is the state of one goroutine of a run: the current row, and the arguments.
+type frame struct {
+	*run
+	slots    []scalar.Value
+	args     []query.Arg
+	sets     []*groups // hash tables for IN and EXISTS
+	key      []byte
+	kept     []byte
+	operands []scalar.Value
+}
+
+func (f *frame) fork() *frame {
+	return &frame{run: f.run, slots: make([]scalar.Value, len(f.slots)), args: slices.Clone(f.args), sets: slices.Clone(f.sets)}
+}
+
+// Run answers one request, and appends its data to dst.
+func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain bool) *Result {
+	r := &run{ctx: ctx, started: time.Now(), explain: explain, loaded: make([]loaded, p.count)}
+	f := &frame{run: r, slots: make([]scalar.Value, p.slots), args: make([]query.Arg, p.args), sets: make([]*groups, p.sets)}
+	copy(f.args, args)
+
+	w := writer{frame: f, out: dst}
+	if len(p.nests) == 1 && p.nests[0].streamable() {
+		w.streamed = p.nests[0]
+	} else {
+		loadAll(f, p.nests, nil)
+	}
+	if !w.object(p.root) {
+		w.out = append(w.out[:len(dst)], "null"...)
+	}
+	for i := range r.loaded {
+		r.loaded[i].release()
+	}
+	r.result.Data = w.out
+	return &r.result
+}
+
+// together runs a task for each index, at once, each on a frame of its own.
+func together(f *frame, count int, task func(f *frame, i int)) {
+	var wait sync.WaitGroup
+	var panicked atomic.Pointer[any]
+	for i := 1; i < count; i++ {
+		own := f.fork()
+		wait.Go(func() {
+			// A panic must reach the request's goroutine, where it ends one request and not the process.
+			defer func() {
+				if reason := recover(); reason != nil {
+					panicked.Store(&reason)
+				}
+			}()
+			task(own, i)
+		})
+	}
+	if count > 0 {
+		task(f, 0)
+	}
+	wait.Wait()
+	if reason := panicked.Load(); reason != nil {
+		panic(*reason)
+	}
+}
+
+func (r *run) notice(notice query.Notice) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.result.Notices, notice) {
+		r.result.Notices = append(r.result.Notices, notice)
+	}
+}
+
+func (r *run) unconvertible(element string, t fmt.Stringer) {
+	r.notice(query.Notice{
+		Code: query.ValueUnconvertible, Element: element,
+		Message: fmt.Sprintf("%s holds a value that %s cannot show", element, t),
+	})
+}
+
+func (r *run) drifted(source string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if source != "" && !slices.Contains(r.result.Drifted, source) {
+		r.result.Drifted = append(r.result.Drifted, source)
+	}
+}
+
+// sourceError words a source's failure for clients, who do not see its own text.
+func (r *run) sourceError(source string, err error) error {
+	coded := &query.Error{Code: query.SourceUnavailable, Element: source, Cause: err}
+	switch sources.FailureOf(err) {
+	case sources.Unavailable:
+		coded.Message = "source " + source + " is unavailable"
+	case sources.Drift:
+		r.drifted(source)
+		coded.Message = "source " + source + " cannot be read as it was last captured"
+	case sources.Denied:
+		r.drifted(source)
+		coded.Message = "qis has lost the privilege to read this from source " + source
+	case sources.Invalid:
+		coded.Code, coded.Message = query.DataError, "source "+source+" cannot run the query on these values"
+	default:
+		return err
+	}
+	return coded
+}
+
+// coded gives any error of a run its code.
+func (r *run) coded(err error) *query.Error {
+	if r.ctx.Err() != nil {
+		message := "the request was cancelled"
+		if errors.Is(r.ctx.Err(), context.DeadlineExceeded) {
+			message = "the request took longer than its time limit"
+		}
+		return query.Errorf(query.Timeout, "%s", message)
+	}
+	if coded, ok := errors.AsType[*query.Error](err); ok {
+		return coded
+	}
+	return query.Errorf(query.DataError, "%v", err)
+}

@@ -1,0 +1,96 @@
+package execute
+
+import (
+	"errors"
+	"math"
+
+	"qis/query"
+)
+
+func (c *compiler) setOp(n *query.SetOp, inputs []operator) operator {
+	rowKey := c.key(query.AsExprs(n.Columns))
+	return func(f *frame, emit func() error) error {
+		tables, errs := make([]table, len(inputs)), make([]error, len(inputs))
+		together(f, len(inputs), func(f *frame, i int) {
+			errs[i] = inputs[i](f, func() error { return tables[i].add(f, n.Inputs[i].Columns) })
+		})
+		if err := skipUnavailable(f, n, tables, errs); err != nil {
+			return err
+		}
+		if n.Kind != query.Union || !n.All {
+			return compareRows(f, n, tables, rowKey, emit)
+		}
+		for i := range tables {
+			if err := tables[i].each(f, n.Columns, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// skipUnavailable empties, with a notice, the inputs that a union may go on without. Otherwise it gives their error.
+func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) error {
+	var down []*query.Error
+	for i, err := range errs {
+		if err == nil {
+			continue
+		}
+		coded := f.coded(err)
+		if down = append(down, coded); !n.Partial || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
+			return coded
+		}
+		tables[i].reset()
+	}
+	for _, err := range down {
+		f.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union: " + err.Message})
+	}
+	return nil
+}
+
+// compareRows emits each distinct row as many times as the operator makes of its counts in the inputs.
+func compareRows(f *frame, n *query.SetOp, tables []table, rowKey key, emit func() error) error {
+	var distinct groups
+	var counts []int // by row, then by input
+	for i := range tables {
+		err := tables[i].each(f, n.Columns, func() error {
+			key, _ := rowKey.grouping(f) // slots cannot fail
+			row, added, err := distinct.insert(f, key)
+			if added {
+				counts = append(counts, make([]int, len(tables))...)
+				err = errors.Join(err, distinct.rows.add(f, n.Columns))
+			}
+			counts[row*len(tables)+i]++
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return distinct.rows.each(f, n.Columns, func() (err error) {
+		for left := copies(n, counts[:len(tables)]); left > 0 && err == nil; left-- {
+			err = emit()
+		}
+		counts = counts[len(tables):]
+		return err
+	})
+}
+
+func copies(n *query.SetOp, counts []int) int {
+	most := math.MaxInt
+	if !n.All {
+		most = 1
+	}
+	result := min(counts[0], most)
+	for _, count := range counts[1:] {
+		switch n.Kind {
+		case query.Union:
+			result = min(result+count, most)
+		case query.Intersect:
+			result = min(result, count)
+		case query.Except:
+			result -= count
+		}
+	}
+	return result
+}

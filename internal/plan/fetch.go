@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"qis/query"
+	"qis/sources"
+)
+
+// pushable reports whether one source can run all of n.
+func (p *planner) pushable(n query.Node, columns ...query.Ref) bool {
+	defer func(args int) { p.args = args }(p.args)
+	return p.fetch(n, columns) != nil
+}
+
+// fetch gives all of n to its source, or is nil if no one source takes it.
+func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
+	if _, bare := n.(*query.Scan); p.Plain && !bare {
+		return nil
+	}
+	name, elements := soleSource(n)
+	if name == "" {
+		return nil
+	}
+	fetch, args, source := &Fetch{Source: name, Columns: columns}, p.args, p.Sources[name]
+	statement, err := source.Connector.Compile(p.hoist(n, fetch), columns, source.Fingerprint)
+	if err != nil {
+		if !errors.Is(err, sources.ErrDeclined) {
+			p.fail(&query.Error{Code: query.Internal, Message: "source " + name + " cannot compile the query", Cause: err})
+		}
+		p.args = args
+		return nil
+	}
+	fetch.Statement = statement
+	for _, column := range columns {
+		fetch.Elements = append(fetch.Elements, elements[column.Slot])
+	}
+	return fetch
+}
+
+// soleSource names the one source that n and its subqueries read, and the element behind each scanned slot.
+func soleSource(n query.Node) (string, map[query.Slot]string) {
+	var names []string
+	elements := map[query.Slot]string{}
+	query.Walk(n, func(n query.Node) {
+		if scan, ok := n.(*query.Scan); ok {
+			names = append(names, scan.Source)
+			for _, column := range scan.Columns {
+				elements[column.Slot] = query.ElementName(scan.Def.Name, column.Def.Name)
+			}
+		}
+	})
+	if names = slices.Compact(names); len(names) != 1 {
+		return "", nil
+	}
+	return names[0], elements
+}
+
+// hoist replaces each expression that is the same for every row by an argument, so that a source
+// need not know its operators, and sees a plain value that its indexes can serve.
+func (p *planner) hoist(n query.Node, fetch *Fetch) query.Node {
+	input := func(n query.Node) query.Node { return p.hoist(n, fetch) }
+	return query.Rebuild(n, input, func(e query.Expr) query.Expr {
+		return query.Replace(e, func(part query.Expr) query.Expr {
+			if exists, ok := part.(*query.Exists); ok {
+				return &query.Exists{Query: input(exists.Query)}
+			}
+			call, ok := part.(*query.Call)
+			if !ok || !rowIndependent(call) {
+				return nil
+			}
+			param := p.newParam(call.Of, query.IsSet(call))
+			fetch.Computed = append(fetch.Computed, ComputedArg{param, call})
+			return param
+		})
+	})
+}
+
+func rowIndependent(e query.Expr) bool {
+	return len(query.Reads(e)) == 0 && len(query.Subqueries(e)) == 0
+}

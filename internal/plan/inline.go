@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"qis/catalog"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// inline takes Projects out of a tree and puts their expressions where they are read. A column
+// that only the gateway can compute then no longer stands between a source and a sort, limit or join.
+func (p *planner) inline(n query.Node) query.Node {
+	switch n := n.(type) {
+	case *query.Project:
+		input := p.inline(n.Input)
+		for _, column := range n.Columns {
+			p.inlined[column.Slot] = p.substitute(column.Expr)
+		}
+		return input
+	case *query.Aggregate:
+		return query.Rebuild(n, func(input query.Node) query.Node { return p.restore(p.inline(input), n.Keys) }, p.substitute)
+	case *query.SetOp:
+		next := 0
+		return query.Rebuild(n, func(input query.Node) query.Node {
+			next++
+			return p.restore(p.inline(input), n.Inputs[next-1].Columns)
+		}, p.substitute)
+	case *query.Join:
+		left, right := p.inlineSide(n.Left, n.Kind == query.FullJoin), p.inlineSide(n.Right, n.Kind != query.InnerJoin)
+		return &query.Join{Kind: n.Kind, Left: left, Right: right, On: p.substitute(n.On)}
+	case *query.Limit:
+		checked := &query.Limit{Input: n.Input, Count: checkRowCount(n.Count), Offset: checkRowCount(n.Offset), Per: n.Per}
+		return query.Rebuild(checked, p.inline, p.substitute)
+	}
+	return query.Rebuild(n, p.inline, p.substitute)
+}
+
+// inlineSide keeps below an outer join the columns that would not be null in an unmatched row.
+func (p *planner) inlineSide(side query.Node, nullable bool) query.Node {
+	inlined := p.inline(side)
+	if !nullable {
+		return inlined
+	}
+	_, keep := partition(query.Outputs(side), func(ref query.Ref) bool { return nullWithRow(p.substitute(ref)) })
+	return p.restore(inlined, keep)
+}
+
+// nullWithRow reports whether e is sure to be null in a row of nulls.
+func nullWithRow(e query.Expr) bool {
+	switch e := e.(type) {
+	case query.Ref:
+		return true
+	case *query.Const:
+		return e.Value == nil
+	}
+	call := asCall(e, query.OpCast, query.OpConvert)
+	return call != nil && nullWithRow(call.Args[0])
+}
+
+// restore computes again, on top of n, those of refs that were inlined.
+func (p *planner) restore(n query.Node, refs []query.Ref) query.Node {
+	var columns []query.Computed
+	for _, ref := range refs {
+		if e, ok := p.inlined[ref.Slot]; ok {
+			columns = append(columns, query.Computed{Ref: ref, Expr: e})
+			delete(p.inlined, ref.Slot)
+		}
+	}
+	return withColumns(n, columns)
+}
+
+func (p *planner) substitute(e query.Expr) query.Expr {
+	return query.Replace(e, func(part query.Expr) query.Expr {
+		switch part := part.(type) {
+		case query.Ref:
+			return p.inlined[part.Slot]
+		case *query.Exists:
+			return &query.Exists{Query: p.inline(part.Query)}
+		case *query.Call:
+			if (part.Op == query.OpLike || part.Op == query.OpILike) && rowIndependent(part.Args[1]) {
+				return query.Test(part.Op, p.substitute(part.Args[0]), checkPattern(part.Args[1]))
+			}
+		}
+		return nil
+	})
+}
+
+// checkRowCount has the gateway refuse a negative count, which each source would treat in its own way.
+func checkRowCount(count query.Expr) query.Expr {
+	if constant, ok := count.(*query.Const); count == nil || (ok && constant.Value.Int64() >= 0) {
+		return count
+	}
+	return query.Apply(query.OpRowCount, count.Type(), count)
+}
+
+func checkPattern(pattern query.Expr) query.Expr {
+	if constant, ok := pattern.(*query.Const); ok && scalar.CheckPattern(constant.Value) == nil {
+		return pattern
+	}
+	return query.Apply(query.OpPattern, catalog.String.Type(), pattern)
+}

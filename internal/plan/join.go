@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"slices"
+
+	"qis/query"
+)
+
+// join plans a join that no one source takes.
+func (p *planner) join(n *query.Join, need []query.Ref) Op {
+	need = query.AddRefs(need, query.Reads(n.On)...)
+	if n.Kind != query.InnerJoin {
+		return p.hashJoin(n.Kind, p.op(n.Left, need), query.Outputs(n.Left), n.Right, query.Conjuncts(n.On), need)
+	}
+	inputs, conditions := p.flatten(n)
+	inputs, conditions = p.regroup(inputs, conditions)
+	need = query.AddRefs(need, query.Reads(conditions...)...)
+	return p.choose(inputs, func(first int) Op { return p.chain(inputs, first, conditions, need) })
+}
+
+// flatten lists the inputs and conditions of a run of inner joins, whose order is ours to choose.
+func (p *planner) flatten(n *query.Join) (inputs []query.Node, conditions []query.Expr) {
+	for _, side := range query.Inputs(n) {
+		join, ok := side.(*query.Join)
+		if !ok || join.Kind != query.InnerJoin || p.pushable(join) {
+			inputs = append(inputs, side)
+			continue
+		}
+		moreInputs, moreConditions := p.flatten(join)
+		inputs, conditions = append(inputs, moreInputs...), append(conditions, moreConditions...)
+	}
+	return inputs, append(conditions, query.Conjuncts(n.On)...)
+}
+
+// regroup joins at their source the inputs that belong together, however far apart they were written.
+func (p *planner) regroup(inputs []query.Node, conditions []query.Expr) ([]query.Node, []query.Expr) {
+	for i, left := range inputs {
+		for j, right := range inputs[:i] {
+			on, rest := partition(conditions, func(condition query.Expr) bool {
+				join := &query.Join{Left: left, Right: right, On: condition}
+				return readsOnly(condition, query.Outputs(join)) && p.pushable(join)
+			})
+			if len(on) > 0 {
+				merged := slices.Delete(slices.Clone(inputs), i, i+1)
+				merged[j] = &query.Join{Left: right, Right: left, On: query.And(on...)}
+				return p.regroup(merged, rest)
+			}
+		}
+	}
+	return inputs, conditions
+}
+
+// chain joins inputs one after another from the first, each restricted to the keys found so far.
+func (p *planner) chain(inputs []query.Node, first int, conditions []query.Expr, need []query.Ref) Op {
+	op, joined := p.op(inputs[first], need), query.Outputs(inputs[first])
+	waiting := slices.Delete(slices.Clone(inputs), first, first+1)
+	for len(waiting) > 0 {
+		i := nextInput(waiting, joined, conditions)
+		next, both := waiting[i], slices.Concat(joined, query.Outputs(waiting[i]))
+		var on []query.Expr
+		on, conditions = partition(conditions, func(condition query.Expr) bool { return readsOnly(condition, both) })
+		op = p.hashJoin(query.InnerJoin, op, joined, next, on, need)
+		joined, waiting = both, slices.Delete(waiting, i, i+1)
+	}
+	return op
+}
+
+// nextInput prefers an input that keys lead to, and among those one whose filter may shrink the result.
+func nextInput(waiting []query.Node, joined []query.Ref, conditions []query.Expr) int {
+	best, bestScore := 0, -1
+	for i, input := range waiting {
+		score := 0
+		if keys, _, _ := splitKeys(conditions, joined, query.Outputs(input)); len(keys) > 0 {
+			score += 2
+		}
+		if filtered(input) {
+			score++
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+func (p *planner) hashJoin(kind query.JoinKind, build Op, built []query.Ref, probe query.Node, on []query.Expr, need []query.Ref) Op {
+	probed := query.Outputs(probe)
+	buildKeys, probeKeys, residual := splitKeys(on, built, probed)
+	join := &Join{
+		Build: build, BuildColumns: within(need, built), ProbeColumns: within(need, probed),
+		BuildKeys: buildKeys, ProbeKeys: probeKeys, Residual: query.And(residual...),
+		KeepBuild: kind != query.InnerJoin, KeepProbe: kind == query.FullJoin,
+	}
+	if !join.KeepProbe {
+		var matches query.Expr
+		matches, join.Sets = p.inKeySets(probeKeys)
+		probe = pushDown(probe, matches)
+	}
+	join.Probe = p.op(probe, need)
+	return p.afterIndexes(join, on...)
+}
+
+// splitKeys finds the conditions that equate something of one side with something of the other.
+func splitKeys(conditions []query.Expr, left, right []query.Ref) (leftKeys, rightKeys, rest []query.Expr) {
+	of := func(e query.Expr, side []query.Ref) bool { return readsAny(e, side) && readsOnly(e, side) }
+	for _, condition := range conditions {
+		switch eq := asCall(condition, query.OpEq); {
+		case eq != nil && of(eq.Args[0], left) && of(eq.Args[1], right):
+			leftKeys, rightKeys = append(leftKeys, eq.Args[0]), append(rightKeys, eq.Args[1])
+		case eq != nil && of(eq.Args[1], left) && of(eq.Args[0], right):
+			leftKeys, rightKeys = append(leftKeys, eq.Args[1]), append(rightKeys, eq.Args[0])
+		default:
+			rest = append(rest, condition)
+		}
+	}
+	return leftKeys, rightKeys, rest
+}

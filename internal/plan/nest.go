@@ -1,0 +1,118 @@
+package plan
+
+import "qis/query"
+
+// mostFolds bounds the to-one relations in one statement, which keeps it quick for a source to plan.
+const mostFolds = 12
+
+// scope is the rows that the fields of one nest are read from.
+type scope struct {
+	tree     query.Node
+	computed []query.Computed
+	columns  []query.Ref
+	folds    int
+}
+
+func (p *planner) object(s *scope, object *query.Object) *Object {
+	planned := &Object{Fields: make([]Field, len(object.Fields))}
+	for i, field := range object.Fields {
+		f := Field{
+			Name: field.Name, NonNull: field.NonNull, OrElse: field.OrElse,
+			Source: field.Source, Element: field.Element, Page: field.Page, Err: field.Err,
+		}
+		switch {
+		case field.Value != nil:
+			f.Value = p.output(s, field.Value)
+		case field.Object != nil:
+			f.Object = p.object(s, field.Object)
+		case field.Nest != nil:
+			tree := p.inline(p.collate(field.Nest.From))
+			if f.Object = p.fold(s, field.Nest, tree); f.Object == nil {
+				f.Nest, f.Err = p.nest(s, field.Nest, tree)
+			}
+		}
+		planned.Fields[i] = f
+	}
+	return planned
+}
+
+// output makes e available to the response: as a slot of the scope's rows, a constant or a parameter.
+func (p *planner) output(s *scope, e query.Expr) query.Expr {
+	switch e := p.substitute(e).(type) {
+	case *query.Const, query.Param:
+		return e
+	case query.Ref:
+		s.columns = query.AddRefs(s.columns, e)
+		return e
+	default:
+		ref := p.slots.New(e.Type())
+		s.computed, s.columns = append(s.computed, query.Computed{Ref: ref, Expr: e}), append(s.columns, ref)
+		return ref
+	}
+}
+
+// nest plans the rows of a field as a step of their own, restricted to the keys of the parent's rows.
+func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *query.Error) {
+	defer func(outer *query.Error) { p.err = outer }(p.err)
+	p.err = nil
+
+	planned := &Nest{Shape: n.Shape, Size: n.Size, Backward: n.Backward}
+	var matches query.Expr
+	matches, planned.Sets = p.inKeySets(n.ChildKeys)
+	var steps Sequence
+	s := &scope{tree: p.extract(pushDown(tree, p.substitute(matches)), &steps)}
+	planned.Object = p.object(s, n.Object)
+	for i, key := range n.ChildKeys {
+		planned.ParentKeys = append(planned.ParentKeys, p.output(parent, n.ParentKeys[i]))
+		planned.ChildKeys = append(planned.ChildKeys, p.output(s, key))
+	}
+	planned.Columns = s.columns
+	planned.Rows = append(steps, p.op(withColumns(s.tree, s.computed), s.columns))
+	if p.err != nil {
+		return nil, p.err
+	}
+	return planned, nil
+}
+
+// fold reads a to-one relation in its parent's statement, which saves a round trip. It is nil where
+// the source cannot, or where nothing guarantees that the join leaves the parent's rows as they are.
+func (p *planner) fold(s *scope, n *query.Nest, child query.Node) *Object {
+	if n.Shape != query.One || len(n.ChildKeys) == 0 || s.folds == mostFolds {
+		return nil
+	}
+	var keys, on []query.Expr
+	for i, key := range n.ChildKeys {
+		keys = append(keys, p.substitute(key))
+		on = append(on, query.Test(query.OpEq, p.substitute(n.ParentKeys[i]), keys[i]))
+	}
+	present, bare := keys[0].(query.Ref)
+	if child = pushDown(child); !bare || !uniqueIn(child, keys) {
+		return nil
+	}
+	joined := joinInOrder(s.tree, child, query.And(on...))
+	if !p.pushable(joined) {
+		return nil
+	}
+	s.tree, s.folds, s.columns = joined, s.folds+1, query.AddRefs(s.columns, present)
+	object := p.object(s, n.Object)
+	object.Present = &present
+	return object
+}
+
+// joinInOrder left-joins child to the rows of tree, after any limit, and keeps their order.
+func joinInOrder(tree, child query.Node, on query.Expr) query.Node {
+	join := &query.Join{Kind: query.LeftJoin, Left: tree, Right: child, On: on}
+	if sort, ok := tree.(*query.Sort); ok {
+		join.Left = sort.Input
+	}
+	for {
+		switch n := tree.(type) {
+		case *query.Sort:
+			return &query.Sort{Input: join, Keys: n.Keys}
+		case *query.Limit, *query.Filter, *query.Project:
+			tree = query.Inputs(n)[0]
+		default:
+			return join
+		}
+	}
+}

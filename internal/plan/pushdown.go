@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// pushDown filters n by conditions, and moves those and n's own as near to the scans as they can go.
+func pushDown(n query.Node, conditions ...query.Expr) query.Node {
+	conditions = query.Conjuncts(query.And(conditions...))
+	switch n := n.(type) {
+	case *query.Filter:
+		return pushDown(n.Input, n.Cond, query.And(conditions...))
+	case *query.Join:
+		return pushIntoJoin(n, conditions)
+	case *query.SetOp:
+		return pushIntoSetOp(n, conditions)
+	case *query.Project:
+		return &query.Project{Input: pushDown(n.Input, rebind(conditions, n.Columns)...), Columns: n.Columns}
+	case *query.Scan, *query.Values:
+		for i, condition := range conditions {
+			conditions[i] = onBareColumn(condition)
+		}
+		return query.Where(n, conditions...)
+	}
+	below, above := partition(conditions, func(condition query.Expr) bool { return passes(condition, n) })
+	n = query.Rebuild(n, func(input query.Node) query.Node { return pushDown(input, below...) }, query.Keep)
+	return query.Where(n, above...)
+}
+
+// passes reports whether a condition gives the same rows below a sort, aggregate or limit as above it.
+func passes(condition query.Expr, n query.Node) bool {
+	switch n := n.(type) {
+	case *query.Aggregate:
+		return len(n.Keys) > 0 && readsOnly(condition, n.Keys)
+	case *query.Limit:
+		withoutPer := query.Replace(condition, func(part query.Expr) query.Expr {
+			if slices.ContainsFunc(n.Per, func(per query.Expr) bool { return reflect.DeepEqual(per, part) }) {
+				return query.Null(part.Type())
+			}
+			return nil
+		})
+		return len(n.Per) > 0 && len(query.Reads(withoutPer)) == 0
+	}
+	return true
+}
+
+func pushIntoSetOp(n *query.SetOp, conditions []query.Expr) query.Node {
+	pushed := *n
+	pushed.Inputs = nil
+	for _, input := range n.Inputs {
+		columns := make([]query.Computed, len(n.Columns))
+		for i, ref := range n.Columns {
+			columns[i] = query.Computed{Ref: ref, Expr: input.Columns[i]}
+		}
+		input.Node = pushDown(input.Node, rebind(conditions, columns)...)
+		pushed.Inputs = append(pushed.Inputs, input)
+	}
+	return &pushed
+}
+
+// rebind states conditions in terms of the expressions behind columns.
+func rebind(conditions []query.Expr, columns []query.Computed) []query.Expr {
+	rebound := make([]query.Expr, len(conditions))
+	for i, condition := range conditions {
+		rebound[i] = query.Rewrite(condition, func(part query.Expr) query.Expr {
+			for _, column := range columns {
+				if part == query.Expr(column.Ref) {
+					return column.Expr
+				}
+			}
+			return part
+		})
+	}
+	return rebound
+}
+
+func pushIntoJoin(n *query.Join, conditions []query.Expr) query.Node {
+	left, right := query.Outputs(n.Left), query.Outputs(n.Right)
+	only := func(side []query.Ref) func(query.Expr) bool {
+		return func(condition query.Expr) bool { return readsOnly(condition, side) }
+	}
+	kind := n.Kind
+	if kind == query.LeftJoin && slices.ContainsFunc(conditions, func(c query.Expr) bool { return rejectsNulls(c, right) }) {
+		kind = query.InnerJoin
+	}
+	var toLeft, toRight, above []query.Expr
+	on := query.Conjuncts(n.On)
+	switch kind {
+	case query.InnerJoin:
+		toLeft, on = partition(append(on, conditions...), only(left))
+		toRight, on = partition(on, only(right))
+	case query.LeftJoin:
+		toLeft, above = partition(conditions, only(left))
+		toRight, on = partition(on, only(right))
+	case query.FullJoin:
+		above = conditions
+	}
+	join := &query.Join{Kind: kind, Left: pushDown(n.Left, toLeft...), Right: pushDown(n.Right, toRight...), On: query.And(on...)}
+	return query.Where(join, above...)
+}
+
+// rejectsNulls reports whether a condition is sure not to hold where all of side is null.
+func rejectsNulls(condition query.Expr, side []query.Ref) bool {
+	call := asCall(condition, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe,
+		query.OpLike, query.OpILike, query.OpIn)
+	if not := asCall(condition, query.OpNot); not != nil {
+		call = asCall(not.Args[0], query.OpIsNull)
+	}
+	return call != nil && slices.ContainsFunc(call.Args, func(arg query.Expr) bool {
+		return nullWithRow(arg) && readsAny(arg, side)
+	})
+}
+
+// onBareColumn turns `convert(column) = value` into `column = convert(value)` where the two agree,
+// so that an index still serves a column whose type has changed, or that a link casts.
+func onBareColumn(condition query.Expr) query.Expr {
+	call := asCall(condition, query.OpEq, query.OpIn)
+	if call == nil || len(call.Args) != 2 || !rowIndependent(call.Args[1]) {
+		return condition
+	}
+	conversion := asCall(call.Args[0], query.OpCast, query.OpConvert)
+	if conversion == nil {
+		return condition
+	}
+	column, value := conversion.Args[0], call.Args[1]
+	from, to := column.Type(), conversion.Of
+	if from.Integer() && to.Is(catalog.BigInt) {
+		return query.Test(call.Op, column, value)
+	}
+	inverse := query.Test(call.Op, column, query.Apply(query.OpConvert, from, value))
+	switch {
+	case from.Integer() && to.Is(catalog.Decimal, catalog.String):
+		return inverse
+	case conversion.Op == query.OpConvert && to.Integer() && from.Is(catalog.BigInt, catalog.Decimal, catalog.String):
+		// The value is narrowed first, since a wider one equals no converted column.
+		return query.Test(call.Op, column, query.Apply(query.OpConvert, from, query.Apply(query.OpConvert, to, value)))
+	case from.Is(catalog.UUID) && to.Is(catalog.String):
+		// A UUID has many spellings, so the inverse only narrows the search.
+		return query.And(inverse, query.Not(query.Not(condition)))
+	}
+	return condition
+}

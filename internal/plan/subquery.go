@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// detached is a subquery taken apart: rows that stand alone, and how they must match the enclosing row.
+type detached struct {
+	rows            query.Node
+	keys, outerKeys []query.Expr
+	residual        []query.Expr
+}
+
+// detach is false for a subquery that reads the enclosing row from under an aggregate, limit or outer join.
+func detach(subquery *query.Exists) (detached, bool) {
+	outer := query.OuterReads(subquery.Query)
+	rows, correlated := pullUp(subquery.Query, outer)
+	d := detached{rows: rows}
+	d.outerKeys, d.keys, d.residual = splitKeys(correlated, outer, query.Outputs(rows))
+	return d, len(query.OuterReads(rows)) == 0
+}
+
+// pullUp takes the conditions that read outer out of n.
+func pullUp(n query.Node, outer []query.Ref) (query.Node, []query.Expr) {
+	split := func(condition query.Expr) (correlated, own []query.Expr) {
+		return partition(query.Conjuncts(condition), func(c query.Expr) bool { return readsAny(c, outer) })
+	}
+	switch n := n.(type) {
+	case *query.Sort:
+		return pullUp(n.Input, outer)
+	case *query.Filter:
+		input, below := pullUp(n.Input, outer)
+		correlated, own := split(n.Cond)
+		return query.Where(input, own...), append(below, correlated...)
+	case *query.Join:
+		if n.Kind == query.InnerJoin {
+			left, fromLeft := pullUp(n.Left, outer)
+			right, fromRight := pullUp(n.Right, outer)
+			correlated, own := split(n.On)
+			return &query.Join{Left: left, Right: right, On: query.And(own...)}, slices.Concat(fromLeft, fromRight, correlated)
+		}
+	}
+	return n, nil
+}
+
+// rows plans a tree, after the steps that answer its subqueries on other sources.
+func (p *planner) rows(n query.Node, need []query.Ref) Op {
+	var steps Sequence
+	n = p.extract(pushDown(n), &steps)
+	return append(steps, p.op(n, need))
+}
+
+// extract replaces each subquery that a filter's source cannot run by a test against its keys, which
+// steps will fetch. The source can then still filter, sort and limit.
+func (p *planner) extract(n query.Node, steps *Sequence) query.Node {
+	n = query.Rebuild(n, func(input query.Node) query.Node { return p.extract(input, steps) }, query.Keep)
+	filter, ok := n.(*query.Filter)
+	if !ok || p.Plain {
+		return n
+	}
+	conditions := query.Conjuncts(filter.Cond)
+	for i, condition := range conditions {
+		conditions[i] = query.Replace(condition, func(part query.Expr) query.Expr {
+			subquery, ok := part.(*query.Exists)
+			if !ok {
+				return nil
+			}
+			return p.extractSubquery(subquery, filter.Input, conditions, part == condition, steps)
+		})
+	}
+	return query.Where(filter.Input, conditions...)
+}
+
+// extractSubquery gives the condition that stands for one subquery among the conditions on input.
+// Where it is a whole condition, null may stand for false.
+func (p *planner) extractSubquery(subquery *query.Exists, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
+	source, _ := soleSource(input)
+	if d, ok := detach(subquery); ok && len(d.residual) == 0 && !p.readsAlone(d, source) {
+		return p.testKeys(d, input, conditions, whole, steps)
+	}
+	return &query.Exists{Query: p.extract(subquery.Query, steps)}
+}
+
+// readsAlone reports whether source can run a subquery, once the subqueries inside it have been extracted.
+func (p *planner) readsAlone(d detached, source string) bool {
+	rows := d.rows
+	if filter, ok := rows.(*query.Filter); ok {
+		plain, _ := partition(query.Conjuncts(filter.Cond), func(c query.Expr) bool { return len(query.Subqueries(c)) == 0 })
+		rows = query.Where(filter.Input, plain...)
+	}
+	converted := slices.ContainsFunc(slices.Concat(d.keys, d.outerKeys), func(key query.Expr) bool {
+		return asCall(key, query.OpConvert) != nil
+	})
+	own, _ := soleSource(rows)
+	return own == source && !converted && p.pushable(rows)
+}
+
+func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
+	if len(d.keys) == 0 {
+		found := p.newParam(catalog.Boolean.Type(), false)
+		first := &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
+		*steps = append(*steps, &Keys{From: p.rows(first, nil), Sets: []int{found.Index}})
+		return found
+	}
+	test, sets := p.inKeySets(d.outerKeys)
+	available := query.Outputs(input)
+	narrowing, _ := partition(conditions, func(c query.Expr) bool { return len(query.Subqueries(c)) == 0 && readsOnly(c, available) })
+	outer := query.Where(input, narrowing...)
+	if len(narrowing) == 0 || len(query.OuterReads(outer)) > 0 || !readsOnly(test, available) {
+		*steps = append(*steps, p.keys(d.rows, d.keys, sets))
+	} else {
+		*steps = append(*steps, p.keysFromSmallerSide(d, outer, sets))
+	}
+	if whole {
+		return onBareColumn(test)
+	}
+	for _, key := range d.outerKeys {
+		test = query.And(query.Not(query.Test(query.OpIsNull, key)), test)
+	}
+	return test
+}
+
+// keysFromSmallerSide fetches the subquery's keys: all of them, or only those that the outer rows have.
+func (p *planner) keysFromSmallerSide(d detached, outer query.Node, sets []int) Op {
+	inner := pushDown(d.rows)
+	var steps Sequence
+	inner = p.extract(inner, &steps)
+	return append(steps, p.choose([]query.Node{inner, outer}, func(first int) Op {
+		if first == 0 {
+			return p.keys(inner, d.keys, sets)
+		}
+		wanted, wantedSets := p.inKeySets(d.keys)
+		return Sequence{p.keys(outer, d.outerKeys, wantedSets), p.keys(query.Where(inner, wanted), d.keys, sets)}
+	}))
+}
+
+func (p *planner) keys(rows query.Node, keys []query.Expr, sets []int) Op {
+	reads := query.Reads(keys...)
+	if distinct := (&query.Aggregate{Input: rows, Keys: reads}); p.pushable(distinct, reads...) {
+		rows = distinct
+	}
+	return &Keys{From: p.rows(rows, reads), Keys: keys, Sets: sets}
+}
+
+// afterIndexes runs op after the steps that let the gateway evaluate the subqueries in exprs.
+func (p *planner) afterIndexes(op Op, exprs ...query.Expr) Op {
+	var steps Sequence
+	for _, e := range exprs {
+		for _, subquery := range query.Subqueries(e) {
+			steps = append(steps, p.index(subquery))
+		}
+	}
+	if len(steps) == 0 {
+		return op
+	}
+	return append(steps, op)
+}
+
+func (p *planner) index(subquery *query.Exists) Op {
+	d, ok := detach(subquery)
+	if !ok {
+		p.fail(query.Errorf(query.BadUserInput, "a subquery that its source cannot run with the enclosing query "+
+			"may refer to the enclosing row only in its own WHERE, not under GROUP BY, LIMIT, an outer join or a set operation"))
+		return Sequence{}
+	}
+	if len(d.keys) == 0 && len(d.residual) == 0 {
+		d.rows = &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
+	}
+	columns := within(query.Reads(d.residual...), query.Outputs(d.rows))
+	return p.afterIndexes(&Index{
+		Subquery: subquery, From: p.rows(d.rows, query.AddRefs(columns, query.Reads(d.keys...)...)),
+		Columns: columns, Keys: d.keys, OuterKeys: d.outerKeys, Residual: query.And(d.residual...),
+	}, slices.Concat(d.residual, d.keys, d.outerKeys)...)
+}

@@ -1,0 +1,92 @@
+package versioning
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// scan reads the table that an id stands for today, and computes from it the columns that the tree expects.
+func (r *repairer) scan(n *query.Scan) query.Node {
+	source, table := r.catalog.Table(n.Table)
+	use := Use{Source: source, Table: table, Role: Read}
+	r.report.Uses = addUses(r.report.Uses, use)
+	switch {
+	case source.Detached:
+		r.fail(use.Element(), fmt.Errorf("source %s is no longer configured", source.Name), true)
+		return n
+	case table.Status == catalog.Removed:
+		r.fail(use.Element(), fmt.Errorf("%s", removal(source, "table", use.Element(), table.Left)), true)
+		return n
+	case table.Status == catalog.Renamed:
+		r.repaired("table %s is now %s", table.Name, table.Def.Name)
+	}
+	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
+	return &query.Project{Input: scan, Columns: r.columns(scan, use, n.Columns)}
+}
+
+// columns adds wanted columns to a scan, and defines the slots that it cannot fill as they are.
+func (r *repairer) columns(scan *query.Scan, table Use, wanted []query.ScanColumn) []query.Computed {
+	var computed []query.Computed
+	for _, want := range wanted {
+		use := table
+		use.Column, use.As = table.Table.ColumnByID(want.Column), want.Of
+		r.provenance[want.Slot] = []Use{use}
+		if e := r.column(scan, use, want.Ref); e != query.Expr(want.Ref) {
+			computed = append(computed, query.Computed{Ref: want.Ref, Expr: e})
+		}
+	}
+	return computed
+}
+
+func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr {
+	column := use.Column
+	switch column.Status {
+	case catalog.Removed:
+		return query.Null(want.Of)
+	case catalog.Restored:
+		return r.restored(scan, use, want)
+	case catalog.Renamed:
+		r.repaired("column %s is now %s", use.Element(), catalog.QuoteName(column.Def.Name))
+	}
+	if current := column.Current().Type; want.Of != current {
+		r.repaired("column %s is now %s, and is converted to %s", use.Element(), current, want.Of)
+	}
+	read := want
+	if want.Of != column.Def.Type {
+		read = r.slots.New(column.Def.Type)
+	}
+	scan.Columns = append(scan.Columns, query.ScanColumn{Ref: read, Column: column.ID, Def: &column.Def})
+	return query.Convert(read, want.Of, use.Element())
+}
+
+func (r *repairer) restored(scan *query.Scan, use Use, want query.Ref) query.Expr {
+	e, inputs, err := r.restore(use.Table, use.Column)
+	if err != nil {
+		r.fail(use.Element(), fmt.Errorf("the expression that restores %s no longer binds: %w", use.Element(), err), false)
+		return query.Null(want.Of)
+	}
+	r.repaired("column %s is computed as %s", use.Element(), use.Column.Expression)
+	computed := r.columns(scan, use, inputs)
+	r.provenance[want.Slot] = addUses(r.provenance[want.Slot], r.provenance.of(e)...)
+	e = query.Replace(r.value(e), func(part query.Expr) query.Expr {
+		if i := slices.IndexFunc(computed, func(c query.Computed) bool { return part == query.Expr(c.Ref) }); i >= 0 {
+			return computed[i].Expr
+		}
+		return nil
+	})
+	return query.Convert(e, want.Of, use.Element())
+}
+
+func (r *repairer) repaired(format string, args ...any) {
+	if repair := fmt.Sprintf(format, args...); !slices.Contains(r.report.Repairs, repair) {
+		r.report.Repairs = append(r.report.Repairs, repair)
+	}
+}
+
+func removal(source *catalog.Source, kind, element string, when catalog.Stamp) string {
+	return fmt.Sprintf("%s %s was removed from source %s on %s", kind, element, source.Name, when.At.UTC().Format(time.DateOnly))
+}

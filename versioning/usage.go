@@ -1,0 +1,111 @@
+package versioning
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// Role is how a query uses an element.
+type Role string
+
+// The roles. Only a column in the role of Output can be lost without changing which rows come back.
+const (
+	Read    Role = "READ" // a table's rows
+	Output  Role = "OUTPUT"
+	Filter  Role = "FILTER"
+	Join    Role = "JOIN"
+	Group   Role = "GROUP" // DISTINCT too
+	Sort    Role = "SORT"
+	Compare Role = "COMPARE" // in UNION, INTERSECT or EXCEPT
+)
+
+var roleVerbs = map[Role]string{
+	Filter: "filters by", Join: "joins on", Group: "groups by", Sort: "sorts by", Compare: "compares rows by",
+}
+
+// Use is one way in which a query uses a table, or one of its columns.
+type Use struct {
+	Source *catalog.Source
+	Table  *catalog.Table
+	Column *catalog.Column
+	// As is the type that the query reads Column as.
+	As   catalog.Type
+	Role Role
+}
+
+// Element names the table or column within its source.
+func (u Use) Element() string {
+	if u.Column == nil {
+		return u.Table.Name.String()
+	}
+	return query.ElementName(u.Table.Name, u.Column.Name)
+}
+
+func (u Use) lost() bool { return u.Column != nil && u.Column.Status == catalog.Removed }
+
+// provenance holds, for each slot, the columns that its value is computed from.
+type provenance map[query.Slot][]Use
+
+// of lists the columns behind expressions. What a subquery reads is its own affair.
+func (l provenance) of(exprs ...query.Expr) []Use {
+	var uses []Use
+	for _, e := range exprs {
+		query.Inspect(e, func(part query.Expr) {
+			if ref, ok := part.(query.Ref); ok {
+				uses = addUses(uses, l[ref.Slot]...)
+			}
+		})
+	}
+	return uses
+}
+
+func addUses(uses []Use, more ...Use) []Use {
+	for _, use := range more {
+		if !slices.Contains(uses, use) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+// Grade says how a query fares against the sources as they are.
+type Grade string
+
+// The grades, from best to worst.
+const (
+	OK       Grade = "OK"
+	Repaired Grade = "REPAIRED" // full results, through a rename, a conversion or a restored column
+	Partial  Grade = "PARTIAL"  // results with a notice of what they lack
+	Broken   Grade = "BROKEN"
+)
+
+// Report is what repair found out about a selection.
+type Report struct {
+	Uses []Use
+	// Repairs say what was mended with no loss. Notices say what is lost. Errors are those of fields that must fail.
+	Repairs []string
+	Notices []query.Notice
+	Errors  []*query.Error
+}
+
+// Grade sums the report up, with the reasons for a grade other than OK.
+func (r *Report) Grade() (Grade, []string) {
+	var reasons []string
+	switch {
+	case len(r.Errors) > 0:
+		for _, err := range r.Errors {
+			reasons = append(reasons, err.Cause.Error())
+		}
+		return Broken, reasons
+	case len(r.Notices) > 0:
+		for _, notice := range r.Notices {
+			reasons = append(reasons, notice.Message)
+		}
+		return Partial, append(reasons, r.Repairs...)
+	case len(r.Repairs) > 0:
+		return Repaired, r.Repairs
+	}
+	return OK, nil
+}
