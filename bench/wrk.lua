@@ -1,0 +1,45 @@
+-- Posts the requests of a file in turn, and counts each response that is not, byte for byte, one of its checked answers.
+-- The file repeats: a line with two lengths, a request's body, and its answer.
+
+local requests, right, turn = {}, {}, 0
+wrong, example = 0, ""
+
+function init(args)
+  local file = assert(io.open(args[1], "rb"))
+  for lengths in file:lines() do
+    local asked, answered = lengths:match("(%d+) (%d+)")
+    local body = file:read(tonumber(asked))
+    requests[#requests + 1] = wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body)
+    right[file:read(tonumber(answered))] = true
+  end
+  file:close()
+end
+
+function request()
+  turn = turn % #requests + 1
+  return requests[turn]
+end
+
+function response(status, _, body)
+  if status ~= 200 or not right[body] then
+    wrong = wrong + 1
+    example = status .. " " .. body:sub(1, 500)
+  end
+end
+
+local threads = {}
+
+function setup(thread)
+  threads[#threads + 1] = thread
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  local failed, shown = errors.connect + errors.read + errors.write + errors.timeout, ""
+  for _, thread in ipairs(threads) do
+    failed = failed + thread:get("wrong")
+    shown = shown .. thread:get("example")
+  end
+  print(("Totals: %d requests, %d us, p99 %d us, %d failed"):format(summary.requests, summary.duration, latency:percentile(99), failed))
+  print(shown)
+end
