@@ -152,6 +152,7 @@ const (
 // Operators that SQL text cannot name. They run only in the gateway.
 const (
 	OpList   Op = "list"   // the list of the members of one set, or of any number of values
+	OpSet    Op = "set"    // the set of those of any number of values that are not null
 	OpCursor Op = "cursor" // a String that holds a String tag and any other values
 	// OpFromCursor takes a cursor, the tag that it must have and an Int, and gives the value at that position.
 	OpFromCursor Op = "from cursor"

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"qis/catalog"
@@ -124,6 +125,13 @@ func (c *compiler) argument(e query.Expr) argument {
 	case query.Param:
 		return func(f *frame) (query.Arg, error) { return f.args[e.Index], nil }
 	case *query.Call:
+		if e.Op == query.OpSet {
+			members := c.key(e.Args)
+			return func(f *frame) (query.Arg, error) {
+				values, err := members.values(f, nil)
+				return query.Arg{Set: slices.DeleteFunc(values, func(v scalar.Value) bool { return v == nil })}, err
+			}
+		}
 		if query.IsSet(e) {
 			return c.convertedSet(e)
 		}

@@ -173,6 +173,7 @@ func (r *run) sourceError(source string, err error) error {
 		r.drifted(source)
 		coded.Message = "qis has lost the privilege to read this from source " + source
 	case sources.Invalid:
+		r.drifted(source) // a cast can hide a changed type until a value does not fit
 		coded.Code, coded.Message = query.DataError, "source "+source+" cannot run the query on these values"
 	default:
 		return err

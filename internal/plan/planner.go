@@ -10,7 +10,7 @@ import (
 
 // Source is what the planner knows of one source.
 type Source struct {
-	Connector sources.Connector
+	Connector Compiler
 	// Fingerprint is that of the capture that the tree was repaired against.
 	Fingerprint string
 	// CodePoint makes the source order text by code point.
@@ -181,4 +181,9 @@ func asCall(e query.Expr, ops ...query.Op) *query.Call {
 		return call
 	}
 	return nil
+}
+
+// Compiler is the part of sources.Connector that planning needs.
+type Compiler interface {
+	Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error)
 }

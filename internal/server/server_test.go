@@ -169,7 +169,7 @@ func TestOperations(t *testing.T) {
 	must(t, demo.Alter(t.Context(), s.folder, demo.Receptors, demo.DropColumn+"; UPDATE receptor SET name = '=1+1' WHERE name = 'D1'"))
 	s.check(t, []exchange{
 		{"GET /operations/byID?ids=1", "", "", 200, `[{"name":"M1","location":null}]`},
-		{"GET /operations/byID?ids=1", "Qis-Partial: deny", "", 502, "ELEMENT_REMOVED"},
+		{"GET /operations/byID?ids=1", "Qis-Partial: deny", "", 200, "ELEMENT_REMOVED"},
 		{"GET /operations/byID?ids=1", csv, "", 502, "ELEMENT_REMOVED"},
 		{"GET /operations/byID?ids=5", csv + "\nQis-Partial: allow", "", 200, "\nname,location\n'=1+1,\n"},
 		{"GET /operations/byID?ids=5", csv + "\nQis-Partial: allow", "", 200, "Qis-Notice: ELEMENT_REMOVED"},

@@ -1,0 +1,65 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"qis/query"
+)
+
+// order lowers order_by. It joins to tree the to-one relations that the order goes through.
+func (r *rows) order(tree query.Node, terms input) (query.Node, []query.SortKey) {
+	var keys []query.SortKey
+	for _, term := range terms.items {
+		tree, keys = r.orderTerm(tree, keys, term)
+	}
+	return tree, keys
+}
+
+func (r *rows) orderTerm(tree query.Node, keys []query.SortKey, term input) (query.Node, []query.SortKey) {
+	if term.unordered && len(term.names) > 1 {
+		r.fail(refuse(term.at, "order_by has %s in one object, whose order JSON does not keep: give a list, with one field in each object",
+			strings.Join(term.names, " and ")))
+	}
+	for i, name := range term.names {
+		direction := term.items[i]
+		if !direction.present() {
+			continue
+		}
+		if column, ref := r.named(name); column != nil {
+			keys = append(keys, query.SortKey{
+				Expr: ref, Desc: strings.HasPrefix(direction.word, "desc"),
+				NullsFirst: direction.word == "desc" || strings.HasSuffix(direction.word, "nulls_first"),
+			})
+			continue
+		}
+		relation, target, near, far := r.follow(name)
+		var related query.Node = target.scan
+		var names []string
+		for _, id := range relation.TargetColumns {
+			names = append(names, target.table.ColumnByID(id).Def.Name)
+		}
+		if !target.table.Def.Unique(names) {
+			related = &query.Limit{Input: related, Count: one, Per: far} // the join must not repeat a row
+		}
+		tree, keys = target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: equal(near, far)}, keys, direction)
+	}
+	return tree, keys
+}
+
+// thenBy adds to an order those of refs that it does not have.
+func thenBy(keys []query.SortKey, refs []query.Ref) []query.SortKey {
+	for _, ref := range refs {
+		if !slices.ContainsFunc(keys, func(key query.SortKey) bool { return key.Expr == query.Expr(ref) }) {
+			keys = append(keys, query.SortKey{Expr: ref})
+		}
+	}
+	return keys
+}
+
+func sorted(tree query.Node, keys []query.SortKey) query.Node {
+	if len(keys) == 0 {
+		return tree
+	}
+	return &query.Sort{Input: tree, Keys: keys}
+}

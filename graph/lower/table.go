@@ -1,0 +1,152 @@
+package lower
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/graph/project"
+	"qis/query"
+)
+
+// rows is one reading of a table. Its scan gains columns as the fields and arguments ask for them.
+type rows struct {
+	*lowerer
+	source *catalog.Source
+	table  *catalog.Table
+	scan   *query.Scan
+}
+
+func (l *lowerer) read(id catalog.ID) *rows {
+	source, table := l.catalog.Table(id)
+	return &rows{l, source, table, &query.Scan{Table: id}}
+}
+
+func (r *rows) column(id catalog.ID, as catalog.Type) query.Ref {
+	for _, column := range r.scan.Columns {
+		if column.Column == id && column.Of == as {
+			return column.Ref
+		}
+	}
+	ref := r.Slots.New(as)
+	r.scan.Columns = append(r.scan.Columns, query.ScanColumn{Ref: ref, Column: id})
+	return ref
+}
+
+// named reads the column behind a field of the table's type. The column is nil if the field is a relation.
+func (r *rows) named(name string) (*catalog.Column, query.Ref) {
+	column, field := project.ColumnField(r.table, name)
+	if column == nil {
+		return nil, query.Ref{}
+	}
+	if project.ColumnDeprecation(r.source, r.table, column, field.Type) != "" {
+		r.deprecated(r.table.Published, name)
+	}
+	return column, r.column(column.ID, field.Type)
+}
+
+// listed reads the columns that a list of enum values names.
+func (r *rows) listed(names input) []query.Ref {
+	var refs []query.Ref
+	for _, item := range names.items {
+		name := item.word
+		for _, reserved := range []string{"true", "false", "null"} {
+			if column, _ := project.ColumnField(r.table, reserved); column != nil && project.EnumName(r.table, reserved) == name {
+				name = reserved
+			}
+		}
+		_, ref := r.named(name)
+		refs = query.AddRefs(refs, ref)
+	}
+	return refs
+}
+
+// key reads the columns that identify a row today, if any do.
+func (r *rows) key() []query.Ref {
+	var refs []query.Ref
+	for _, name := range r.table.Def.Key {
+		if column := r.table.Column(name); column != nil && column.Def.Type.Ordered() {
+			refs = append(refs, r.column(column.ID, column.Def.Type))
+		}
+	}
+	return refs
+}
+
+// follow reads the table at the other end of a relation, and gives the keys of both ends in one type.
+func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, near, far []query.Expr) {
+	relation = r.table.Relations[slices.IndexFunc(r.table.Relations, func(relation *catalog.Relation) bool {
+		return relation.Name == name || relation.Aggregate == name
+	})]
+	target = r.read(relation.Target)
+	for i, published := range relation.KeyTypes {
+		nearType := r.table.ColumnByID(relation.Columns[i]).Current().Type
+		farType := target.table.ColumnByID(relation.TargetColumns[i]).Current().Type
+		common, related := catalog.Common(nearType, farType)
+		if relation.Cast || !related {
+			nearType, farType, common = published, published, published
+		}
+		near = append(near, query.Comparable(r.column(relation.Columns[i], nearType), common))
+		far = append(far, query.Comparable(target.column(relation.TargetColumns[i], farType), common))
+	}
+	return relation, target, near, far
+}
+
+func equal(left, right []query.Expr) query.Expr {
+	conditions := make([]query.Expr, len(left))
+	for i := range left {
+		conditions[i] = query.Test(query.OpEq, left[i], right[i])
+	}
+	return query.And(conditions...)
+}
+
+// row lowers a selection on the table's type.
+func (r *rows) row(s *selected) *query.Object {
+	return r.object(s, func(child *selected, field *query.Field) {
+		field.Source = r.source.Name
+		if column, ref := r.named(child.Name); column != nil {
+			field.Value, field.Element = ref, query.ElementName(r.table.Name, column.Name)
+			return
+		}
+		relation, target, near, far := r.follow(child.Name)
+		switch {
+		case !relation.Many:
+			field.Nest = &query.Nest{From: target.scan, ChildKeys: far, Shape: query.One, Object: target.row(child)}
+		case child.Name == relation.Aggregate:
+			field.Nest = target.summary(child, far)
+		default:
+			field.Nest = target.list(child, far)
+		}
+		field.Nest.ParentKeys, field.Element = near, target.table.Name.String()
+	})
+}
+
+func (r *rows) byKey(s *selected) *query.Nest {
+	var columns, values []query.Expr
+	for _, part := range r.table.Key {
+		columns, values = append(columns, r.column(part.Column, part.Type)), append(values, r.operand(r.argument(s, part.Name), part.Type))
+	}
+	return &query.Nest{From: query.Where(r.scan, equal(columns, values)), Shape: query.One, Object: r.row(s)}
+}
+
+// list lowers a list of rows. On a relation, each value of per has a list, and so a limit, of its own.
+func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
+	tree, order := r.order(r.filtered(s), r.argument(s, "order_by"))
+	count, offset := r.argument(s, "limit").expr, r.argument(s, "offset").expr
+	distinct := r.listed(r.argument(s, "distinct_on"))
+	if count != nil || offset != nil || len(distinct) > 0 {
+		// Ties would otherwise fall differently from one page to the next.
+		order = thenBy(order, slices.Concat(distinct, r.key()))
+	}
+	if len(distinct) > 0 {
+		tree = &query.Limit{Input: sorted(tree, order), Count: one, Per: slices.Concat(per, query.AsExprs(distinct))}
+	}
+	return &query.Nest{From: limited(sorted(tree, order), count, offset, per), ChildKeys: per, Object: r.row(s)}
+}
+
+var one = query.Literal(catalog.Int.Type(), "1")
+
+func limited(tree query.Node, count, offset query.Expr, per []query.Expr) query.Node {
+	if count == nil && offset == nil {
+		return tree
+	}
+	return &query.Limit{Input: tree, Count: count, Offset: offset, Per: per}
+}

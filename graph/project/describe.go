@@ -1,0 +1,106 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"qis/catalog"
+)
+
+func on(stamp catalog.Stamp) string {
+	return fmt.Sprintf("on %s (version %d)", stamp.At.UTC().Format(time.DateOnly), stamp.Version)
+}
+
+// TableDeprecation says why a table should no longer be used, or is empty.
+func TableDeprecation(source *catalog.Source, table *catalog.Table) string {
+	switch table.Status {
+	case catalog.Removed:
+		return fmt.Sprintf("Table %s was removed from source %s %s.", table.Name, source.Name, on(table.Left))
+	case catalog.Renamed:
+		reason := fmt.Sprintf("Table %s was renamed to %s %s.", table.Name, table.Def.Name, on(table.Left))
+		if successor := source.Table(table.Def.Name); successor != nil {
+			reason += " Use `" + successor.Published + "`."
+		}
+		return reason
+	}
+	return table.Deprecation
+}
+
+// ColumnDeprecation says why a column should no longer be read as a type, or is empty.
+func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *catalog.Column, as catalog.Type) string {
+	name := catalog.QuoteName(column.Name)
+	switch current := column.Current(); {
+	case table.Status == catalog.Removed:
+		return TableDeprecation(source, table)
+	case column.Status == catalog.Removed:
+		return fmt.Sprintf("Column %s was removed from source %s %s, and is always null.", name, source.Name, on(column.Left))
+	case column.Status == catalog.Restored:
+		return fmt.Sprintf("Column %s was removed from source %s %s, and is now computed as: %s", name, source.Name, on(column.Left), column.Expression)
+	case column.Status == catalog.Renamed:
+		reason := fmt.Sprintf("Column %s was renamed to %s %s.", name, catalog.QuoteName(column.Def.Name), on(column.Left))
+		if successor := table.Column(column.Def.Name); successor != nil {
+			reason += " Use `" + successor.Current().Name + "`."
+		}
+		return reason
+	case as != current.Type:
+		return fmt.Sprintf("Column %s changed to %s %s, and is converted to %s. Use `%s`.", name, current.Type, on(current.Since), as, current.Name)
+	}
+	return column.Deprecation
+}
+
+// relationState says why a relation should no longer be used, and whether it can still be followed.
+func relationState(c *catalog.Catalog, table *catalog.Table, relation *catalog.Relation) (deprecation string, works bool) {
+	source, target := c.Table(relation.Target)
+	if target.Status == catalog.Removed {
+		return TableDeprecation(source, target), false
+	}
+	for i := range relation.Columns {
+		for _, column := range []*catalog.Column{table.ColumnByID(relation.Columns[i]), target.ColumnByID(relation.TargetColumns[i])} {
+			if column.Status == catalog.Removed {
+				return fmt.Sprintf("Column %s, which it joins on, was removed %s.", catalog.QuoteName(column.Name), on(column.Left)), false
+			}
+		}
+	}
+	if relation.Lost.Version > 0 {
+		return "Its foreign key was dropped " + on(relation.Lost) + ".", true
+	}
+	return "", true
+}
+
+// ColumnDescription is the source's comment and the curators' notes, and the source's name where published differs.
+func ColumnDescription(column *catalog.Column, published string) string {
+	if column.Name == published && len(column.Annotations) == 0 {
+		return column.Def.Comment
+	}
+	origin := ""
+	if column.Name != published {
+		origin = "Column `" + column.Name + "`."
+	}
+	return paragraphs(column.Def.Comment, notes(column.Annotations), origin)
+}
+
+func tableDescription(source *catalog.Source, table *catalog.Table) string {
+	kind := "Table"
+	if table.Def.View {
+		kind = "View"
+	}
+	origin := fmt.Sprintf("%s `%s` of source %s.", kind, table.Name, source.Name)
+	return paragraphs(table.Def.Comment, notes(table.Annotations), origin, notes(source.Annotations))
+}
+
+func notes(annotations []catalog.Annotation) string {
+	texts := make([]string, len(annotations))
+	for i, note := range annotations {
+		parts := slices.Concat([]string{note.Caption, note.Text}, note.Links)
+		if note.Caption != "" {
+			parts[0] = "**" + note.Caption + "**"
+		}
+		if note.Value != nil {
+			parts[0] = strings.TrimSpace("Value `" + *note.Value + "`: " + parts[0])
+		}
+		texts[i] = strings.ReplaceAll(paragraphs(parts...), "\n\n", " ")
+	}
+	return paragraphs(texts...)
+}

@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"qis/catalog"
+	"qis/graph/project"
+	"qis/internal/store"
+	"qis/query"
+)
+
+// Catalog is the version of the catalog that a request runs on.
+func (g *Gateway) Catalog(ctx context.Context) *catalog.Catalog { return g.generationOf(ctx).catalog }
+
+// SDL prints the schema of a catalog version, or the current one for 0.
+func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
+	gen := g.current.Load()
+	if version == 0 {
+		return gen.schema.SDL(), nil
+	}
+	old, err := g.config.Store.At(ctx, version)
+	switch {
+	case errors.Is(err, store.ErrNotFound) && version == gen.catalog.Version:
+		return gen.schema.SDL(), nil // an ephemeral gateway's own version
+	case errors.Is(err, store.ErrNotFound):
+		return "", query.Errorf(query.BadUserInput, "there is no version %d of the schema", version)
+	case err != nil:
+		return "", err
+	}
+	return g.project(old, examineQueries(old)).SDL(), nil
+}
+
+// Example is a query that works on the current schema.
+type Example struct{ Title, Query string }
+
+// Examples are a few queries to start from: a table with its relations, stored queries, and the curator API.
+func (g *Gateway) Examples() []Example {
+	const mostStored = 3
+	schema := g.current.Load().schema
+	var examples, stored []Example
+	best := -1
+	for _, field := range schema.Query.Fields {
+		root, generated := schema.Roots[field.Name]
+		needsArguments := slices.ContainsFunc(field.Arguments, func(a *ast.ArgumentDefinition) bool { return a.Type.NonNull })
+		switch {
+		case !generated || needsArguments || root.Suffix != "" || isDeprecated(field):
+		case root.Stored != nil && len(stored) < mostStored:
+			stored = append(stored, example(schema, field, 0))
+		case root.Table != nil && len(root.Table.Relations) > best:
+			examples, best = []Example{example(schema, field, 1)}, len(root.Table.Relations)
+		}
+	}
+	return append(append(examples, stored...), Example{
+		"Changes", "query Changes {\n  qis {\n    sources { name version }\n    deltas { source kind element }\n    queries { name status }\n  }\n}\n",
+	})
+}
+
+func isDeprecated(field *ast.FieldDefinition) bool {
+	return field.Directives.ForName("deprecated") != nil
+}
+
+func example(schema *project.Schema, root *ast.FieldDefinition, depth int) Example {
+	var text strings.Builder
+	fmt.Fprintf(&text, "query %s {\n", root.Name)
+	writeExample(&text, schema, root, "  ", depth)
+	return Example{root.Name, text.String() + "}\n"}
+}
+
+func writeExample(text *strings.Builder, schema *project.Schema, field *ast.FieldDefinition, indent string, depth int) {
+	const mostColumns, mostRelations = 6, 2
+	arguments := ""
+	if field.Arguments.ForName("limit") != nil {
+		arguments = "(limit: 5)"
+	}
+	fmt.Fprintf(text, "%s%s%s {\n", indent, field.Name, arguments)
+	columns, relations := 0, 0
+	for _, child := range schema.Types[field.Type.Name()].Fields {
+		target := schema.Types[child.Type.Name()]
+		switch {
+		case target.Kind == ast.Scalar && columns < mostColumns && (columns == 0 || !isDeprecated(child)):
+			columns++
+			fmt.Fprintf(text, "%s  %s\n", indent, child.Name)
+		case target.Kind == ast.Object && depth > 0 && relations < mostRelations && !isDeprecated(child) && schema.Roots[target.Name].Suffix == "":
+			relations++
+			writeExample(text, schema, child, indent+"  ", depth-1)
+		}
+	}
+	fmt.Fprintf(text, "%s}\n", indent)
+}

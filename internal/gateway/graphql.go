@@ -1,0 +1,105 @@
+package gateway
+
+import (
+	"context"
+	"iter"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"qis/graph/lower"
+	"qis/query"
+)
+
+// operation is a valid request, on one generation.
+type operation struct {
+	*prepared
+	request    Request
+	document   *ast.QueryDocument
+	definition *ast.OperationDefinition
+	args       []query.Arg
+}
+
+// Execute answers a query or mutation.
+func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
+	return g.serve(ctx, request.Options, func(ctx context.Context, gen *generation) attempt {
+		op, refused := gen.operation(request)
+		switch {
+		case refused != nil:
+			return attempt{Response: refused}
+		case op.definition.Operation == ast.Subscription:
+			return attempt{Response: refusal(Invalid, present(
+				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
+		case len(op.StaticNames) == 0:
+			return op.run(ctx, op.args, request.Explain)
+		}
+		return g.runWithStatic(ctx, gen, op)
+	})
+}
+
+// Subscribe answers any operation: a subscription until ctx ends, and any other once.
+func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Response] {
+	return func(yield func(*Response) bool) {
+		gen := g.current.Load()
+		op, refused := gen.operation(request)
+		switch {
+		case refused != nil:
+			yield(refused)
+		case op.definition.Operation != ast.Subscription:
+			yield(g.Execute(ctx, request))
+		default:
+			for next := g.dispatch(ctx, gen, op); ; {
+				if event := next(); event == nil || !yield(event) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Prefixes keep the kinds of cache key apart.
+const (
+	documentKey = 'd'
+	planKey     = 'p'
+	storedKey   = 's'
+)
+
+// operation takes a request as far as its plan, through the caches.
+func (gen *generation) operation(request Request) (operation, *Response) {
+	const room = 128
+	key := append(append(make([]byte, 0, len(request.Query)+room), documentKey), request.Query...)
+	var errs gqlerror.List
+	document := cached(gen, key, func() (document *ast.QueryDocument, valid bool) {
+		document, errs = lower.Parse(gen.schema.Schema, request.Query)
+		return document, errs == nil
+	})
+	if errs != nil {
+		return operation{}, refusal(Invalid, errs...)
+	}
+	definition, err := lower.Select(document, request.OperationName)
+	if err != nil {
+		return operation{}, refusal(Invalid, err)
+	}
+	if request.ReadOnly && definition.Operation == ast.Mutation {
+		return operation{}, refusal(MutationRefused, present(query.Errorf(query.BadUserInput, "a mutation must be sent by POST"), nil))
+	}
+	variables, err := lower.Coerce(gen.schema.Schema, definition.VariableDefinitions, request.Variables)
+	if err != nil {
+		return operation{}, refusal(Invalid, err)
+	}
+
+	// Neither a name nor a shape holds a NUL, so no two requests can spell one key.
+	key[0] = planKey
+	key = append(append(append(append(key, 0), definition.Name...), 0), variables.Shape...)
+	ready := cached(gen, key, func() (*prepared, bool) {
+		var lowered *lower.Lowered
+		if lowered, err = lower.Operation(gen.schema, definition, variables); err != nil {
+			return nil, false
+		}
+		return gen.prepare(lowered, len(variables.Args)), true
+	})
+	if err != nil {
+		return operation{}, refusal(Invalid, err)
+	}
+	return operation{ready, request, document, definition, variables.Args}, nil
+}

@@ -1,0 +1,97 @@
+package gateway
+
+import (
+	"context"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"qis/catalog"
+	"qis/graph/lower"
+	"qis/graph/project"
+	"qis/query"
+)
+
+// Text is a variable as a URL or a command line gives it. It is read by the variable's type.
+type Text = lower.Text
+
+// RunOperation runs a stored query by name. Its data is {name: [rows]}.
+func (g *Gateway) RunOperation(ctx context.Context, name string, variables map[string]any, options Options) *Response {
+	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
+		stored := gen.query(name)
+		if stored == nil {
+			return attempt{Response: refusal(NotFound, present(query.Errorf(query.BadUserInput, "there is no operation %q", name), nil))}
+		}
+		if stored.err != nil {
+			return g.unbound(gen, stored)
+		}
+		return gen.runWhole(ctx, stored.signature, variables, options, true)
+	})
+}
+
+// unbound is the failure of a stored query whose text does not bind.
+func (g *Gateway) unbound(gen *generation, stored *storedQuery) attempt {
+	err := &query.Error{Code: query.QueryObsolete, Message: "query " + stored.Name + " no longer fits its sources", Cause: stored.err}
+	var suspects []string
+	for _, name := range g.sourceNames() {
+		if gen.catalog.Source(name) == nil && stored.Baseline == 0 {
+			err.Code, err.Message, suspects = query.SourceUnavailable, "query "+stored.Name+" waits for a source that is down", append(suspects, name)
+		}
+	}
+	return attempt{Response: refusal(SourceFailed, present(err, nil)), suspects: suspects}
+}
+
+// RunSQL runs SQL text that is not stored. Its data is {rows: [...]}.
+func (g *Gateway) RunSQL(ctx context.Context, sql string, variables map[string]any, options Options) *Response {
+	definition := &catalog.Query{Name: "rows", SQL: sql, Baseline: g.current.Load().catalog.Version}
+	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
+		stored := examine(gen.catalog, definition)
+		if stored.err != nil {
+			return attempt{Response: refusal(Invalid, present(query.Errorf(query.BadUserInput, "%v", stored.err), nil))}
+		}
+		return gen.runWhole(ctx, stored.signature, variables, options, false)
+	})
+}
+
+func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, given map[string]any, options Options, cache bool) attempt {
+	variables, err := coerceExactly(gen.schema.Schema, lower.Parameters(stored), given)
+	if err != nil {
+		return attempt{Response: refusal(Invalid, err)}
+	}
+	create := func() (*prepared, bool) {
+		var lowered *lower.Lowered
+		if lowered, err = lower.Whole(gen.schema, stored, variables); err != nil {
+			return nil, false
+		}
+		return gen.prepare(lowered, len(variables.Args)), true
+	}
+	var ready *prepared
+	if cache {
+		ready = cached(gen, append(append(append([]byte{storedKey}, stored.Name...), 0), variables.Shape...), create)
+	} else {
+		ready, _ = create()
+	}
+	if err != nil {
+		return attempt{Response: refusal(Invalid, err)}
+	}
+	a := ready.run(ctx, variables.Args, options.Explain)
+	for _, column := range stored.Columns {
+		a.Columns = append(a.Columns, Column{column.Name, column.Type})
+	}
+	return a
+}
+
+// coerceExactly also refuses a variable that has no parameter, since a typo would silently leave a default in force.
+func coerceExactly(schema *ast.Schema, parameters ast.VariableDefinitionList, given map[string]any) (*lower.Variables, *gqlerror.Error) {
+	for name := range given {
+		if parameters.ForName(name) == nil {
+			names := make([]string, len(parameters))
+			for i, parameter := range parameters {
+				names[i] = parameter.Variable
+			}
+			return nil, present(query.Errorf(query.BadUserInput, "there is no parameter %q: the parameters are %s", name, strings.Join(names, ", ")), nil)
+		}
+	}
+	return lower.Coerce(schema, parameters, given)
+}

@@ -1,0 +1,126 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"qis/graph/lower"
+	"qis/internal/execute"
+	"qis/internal/plan"
+	"qis/query"
+	"qis/sources"
+)
+
+// mostAttempts bounds the runs of one request while its sources keep changing under it.
+const mostAttempts = 20
+
+// prepared is an operation that is ready to run with any arguments of one shape.
+type prepared struct {
+	*lower.Lowered
+	program *execute.Program
+	notices []query.Notice
+	// unreached are the sources that it reads which have been down since the start.
+	unreached []string
+}
+
+// prepare repairs, plans and compiles a lowered operation that takes some number of arguments.
+func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
+	root, report := repair(gen.catalog, lowered.Root, lowered.Slots)
+	p := &prepared{Lowered: lowered, notices: report.Notices}
+	p.program = execute.Compile(plan.New(root, lowered.Slots, args+len(lowered.StaticNames), gen.planning))
+	for _, use := range report.Uses {
+		name := use.Source.Name
+		if _, captured := gen.fingerprints[name]; !captured && !use.Source.Detached && !slices.Contains(p.unreached, name) {
+			p.unreached = append(p.unreached, name)
+		}
+	}
+	return p
+}
+
+// attempt is the outcome of running a request on one generation.
+type attempt struct {
+	*Response
+	// suspects are the sources that may have changed since the generation was made.
+	suspects []string
+	// stale says that a source refused a statement as out of date, which a second try may cure by itself.
+	stale bool
+	// deprecated lists the deprecated fields that the request used.
+	deprecated []string
+}
+
+func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) attempt {
+	response := newResponse()
+	result := p.program.Run(ctx, *response.buffer, args, explain)
+	response.fill(result.Data)
+	response.Notices, response.Steps = slices.Concat(p.notices, result.Notices), result.Steps
+	a := attempt{Response: response, suspects: append(result.Drifted, p.unreached...), deprecated: p.Deprecated}
+	failedRoots := 0
+	for _, failure := range result.Failures {
+		response.Errors = append(response.Errors, present(failure.Err, failure.Path))
+		a.stale = a.stale || sources.FailureOf(failure.Err) == sources.Drift
+		if code := failure.Err.Code; len(failure.Path) == 1 && (code == query.SourceUnavailable || code == query.QueryObsolete) {
+			failedRoots++
+		}
+	}
+	if failedRoots > 0 && failedRoots == len(p.Root.Fields) {
+		response.Outcome = SourceFailed
+	}
+	return a
+}
+
+// serve runs a request on the current generation. If it meets a change that the watcher has not,
+// it has the source captured and runs again, from the start, on the generation that follows.
+func (g *Gateway) serve(ctx context.Context, options Options, run func(context.Context, *generation) attempt) (response *Response) {
+	if g.config.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, g.config.Timeout)
+		defer cancel()
+	}
+	defer func() {
+		if reason := recover(); reason != nil {
+			g.config.Log.Error("a request panicked", "reason", reason, "stack", string(debug.Stack()))
+			response = refusal(Answered, present(fmt.Errorf("qis has a fault, which it has logged: %v", reason), nil))
+		}
+	}()
+	for tries, staleTries := 1, 0; ; tries++ {
+		gen := g.current.Load()
+		a := run(ctx, gen)
+		again := len(a.suspects) > 0 && tries < mostAttempts && g.catchUp(ctx, gen, a.suspects)
+		if !again && a.stale && staleTries < 2 && ctx.Err() == nil {
+			again, staleTries = true, staleTries+1
+		}
+		if !again {
+			return g.finish(a, options)
+		}
+		a.Release()
+	}
+}
+
+// catchUp checks sources, and reports whether one has been captured since a generation was made.
+func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []string) bool {
+	since := time.Now()
+	recaptured := func(name string) bool {
+		now, captured := g.current.Load().fingerprints[name]
+		then, wasCaptured := gen.fingerprints[name]
+		return now != then || captured != wasCaptured
+	}
+	for _, name := range suspects {
+		if source, err := g.source(name); err == nil && !recaptured(name) {
+			_ = g.check(ctx, source, since, false) // if it fails, the request's own error stands
+		}
+	}
+	return slices.ContainsFunc(suspects, recaptured)
+}
+
+func (g *Gateway) finish(a attempt, options Options) *Response {
+	if options.DenyPartial {
+		for _, notice := range a.Notices {
+			a.Errors = append(a.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))
+		}
+		a.Notices = nil
+	}
+	return a.Response
+}

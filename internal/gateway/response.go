@@ -1,0 +1,128 @@
+package gateway
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"qis/catalog"
+	"qis/internal/execute"
+	"qis/query"
+)
+
+// Response is the answer to a request.
+type Response struct {
+	// Data is JSON, or nil if the request was refused before it ran.
+	Data    []byte
+	Errors  gqlerror.List
+	Notices []query.Notice
+	Steps   []Step
+	// Columns are those of the rows of RunOperation and RunSQL.
+	Columns []Column
+	Outcome Outcome
+
+	// buffer holds dataPrefix and Data, so that the rest of the response can follow with no copy.
+	buffer *[]byte
+}
+
+// Step is one thing that was done for a request.
+type Step = execute.Step
+
+// Column is a column of a stored query's rows.
+type Column struct {
+	Name string
+	Type catalog.Type
+}
+
+// Outcome is what a transport needs to know of a response.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Answered        Outcome = iota // perhaps with errors in some fields
+	Invalid                        // the request is at fault
+	NotFound                       // there is no such operation
+	MutationRefused                // a mutation in a read-only request
+	SourceFailed                   // the source side left no data
+)
+
+const dataPrefix = `{"data":`
+
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 4096)) }}
+
+func newResponse() *Response {
+	r := &Response{buffer: buffers.Get().(*[]byte)}
+	*r.buffer = append((*r.buffer)[:0], dataPrefix...)
+	return r
+}
+
+// fill takes the buffer back from whoever has appended the data to it.
+func (r *Response) fill(buffer []byte) {
+	*r.buffer, r.Data = buffer, buffer[len(dataPrefix):]
+}
+
+func refusal(outcome Outcome, errs ...*gqlerror.Error) *Response {
+	return &Response{Outcome: outcome, Errors: errs}
+}
+
+// Release gives the response's memory back. Data and the result of JSON must not be used after it.
+func (r *Response) Release() {
+	const mostPooled = 4 << 20
+	if r.buffer != nil && cap(*r.buffer) <= mostPooled {
+		buffers.Put(r.buffer)
+	}
+	r.buffer, r.Data = nil, nil
+}
+
+type explainedStep struct {
+	Source string  `json:"source,omitempty"`
+	Text   string  `json:"text"`
+	Rows   int     `json:"rows"`
+	Millis float64 `json:"ms"`
+	Depth  int     `json:"depth"`
+}
+
+// JSON is the whole GraphQL response.
+func (r *Response) JSON() []byte {
+	if r.buffer != nil && len(r.Errors)+len(r.Notices)+len(r.Steps) == 0 {
+		return append(*r.buffer, '}')
+	}
+	var rest struct {
+		Errors     gqlerror.List `json:"errors,omitempty"`
+		Extensions struct {
+			Notices []query.Notice  `json:"notices,omitempty"`
+			Explain []explainedStep `json:"explain,omitempty"`
+		} `json:"extensions,omitzero"`
+	}
+	rest.Errors = r.Errors
+	rest.Extensions.Notices = append(rest.Extensions.Notices, r.Notices...)
+	for _, step := range r.Steps {
+		const microsInMilli = 1000
+		millis := float64(step.Duration.Microseconds()) / microsInMilli
+		rest.Extensions.Explain = append(rest.Extensions.Explain, explainedStep{step.Source, step.Text, step.Rows, millis, step.Depth})
+	}
+	encoded, _ := json.Marshal(rest) // it holds only strings and numbers
+	if r.buffer == nil {
+		return encoded
+	}
+	return append(append(*r.buffer, ','), encoded[1:]...)
+}
+
+// present words an error for a client. Every caller is an admin, so each sees its cause too.
+func present(err error, path ast.Path) *gqlerror.Error {
+	coded, ok := errors.AsType[*query.Error](err)
+	if !ok {
+		coded = &query.Error{Code: query.Internal, Message: err.Error()}
+	}
+	presented := &gqlerror.Error{Message: coded.Message, Path: path, Extensions: map[string]any{"code": coded.Code}}
+	if coded.Element != "" {
+		presented.Extensions["element"] = coded.Element
+	}
+	if coded.Cause != nil {
+		presented.Message += ": " + coded.Cause.Error()
+	}
+	return presented
+}
