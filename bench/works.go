@@ -18,6 +18,7 @@ type work struct {
 	ofHandler, timesPostGraphile float64
 }
 
+// Pages go by key. With an offset, PostGraphile's SQL would also fetch the children of every row skipped.
 var works = []work{
 	{
 		name: "Q1", title: "one album by key",
@@ -28,22 +29,22 @@ var works = []work{
 	},
 	{
 		name: "Q2", title: "20 albums with their tracks",
-		qis: `album(order_by: {album_id: asc}, limit: 20, offset: $n) { album_id title
+		qis: `album(where: {album_id: {_gt: $n}}, order_by: {album_id: asc}, limit: 20) { album_id title
 			tracks(order_by: {track_id: asc}) { track_id name milliseconds } }`,
-		postGraphile: `allAlbumsList(orderBy: PRIMARY_KEY_ASC, first: 20, offset: $n) { album_id: albumId title
+		postGraphile: `allAlbumsList(condition: {keyAbove: $n}, orderBy: PRIMARY_KEY_ASC, first: 20) { album_id: albumId title
 			tracks: tracksByAlbumIdList(orderBy: PRIMARY_KEY_ASC) { track_id: trackId name milliseconds } }`,
 		truth: `SELECT json_agg(a) FROM (SELECT album_id, title, ARRAY(
 				SELECT json_build_object('track_id', track_id, 'name', name, 'milliseconds', milliseconds)
 				FROM track WHERE track.album_id = album.album_id ORDER BY track_id) AS tracks
-			FROM album ORDER BY album_id LIMIT 20 OFFSET $1) a`,
+			FROM album WHERE album_id > $1 ORDER BY album_id LIMIT 20) a`,
 		values: series(0, 327, 3), ofHandler: 0.80, timesPostGraphile: 4,
 	},
 	{
 		name: "Q3", title: "10 artists, albums, tracks, genre",
-		qis: `artist(order_by: {artist_id: asc}, limit: 10, offset: $n) { artist_id name
+		qis: `artist(where: {artist_id: {_gt: $n}}, order_by: {artist_id: asc}, limit: 10) { artist_id name
 			albums(order_by: {album_id: asc}) { album_id title
 			tracks(order_by: {track_id: asc}) { track_id name genre { name } } } }`,
-		postGraphile: `allArtistsList(orderBy: PRIMARY_KEY_ASC, first: 10, offset: $n) { artist_id: artistId name
+		postGraphile: `allArtistsList(condition: {keyAbove: $n}, orderBy: PRIMARY_KEY_ASC, first: 10) { artist_id: artistId name
 			albums: albumsByArtistIdList(orderBy: PRIMARY_KEY_ASC) { album_id: albumId title
 			tracks: tracksByAlbumIdList(orderBy: PRIMARY_KEY_ASC) { track_id: trackId name genre: genreByGenreId { name } } } }`,
 		truth: `SELECT json_agg(a) FROM (SELECT artist_id, name, ARRAY(
@@ -52,7 +53,7 @@ var works = []work{
 						(SELECT json_build_object('name', genre.name) FROM genre WHERE genre.genre_id = track.genre_id))
 					FROM track WHERE track.album_id = album.album_id ORDER BY track_id))
 				FROM album WHERE album.artist_id = artist.artist_id ORDER BY album_id) AS albums
-			FROM artist ORDER BY artist_id LIMIT 10 OFFSET $1) a`,
+			FROM artist WHERE artist_id > $1 ORDER BY artist_id LIMIT 10) a`,
 		values: series(0, 265, 3), ofHandler: 0.80, timesPostGraphile: 5,
 	},
 	{
@@ -66,13 +67,13 @@ var works = []work{
 	},
 	{
 		name: "Q5", title: "100 invoice lines, with track and album from another database",
-		qis: `sales_invoice_line(order_by: {invoice_line_id: asc}, limit: 100, offset: $n) {
+		qis: `sales_invoice_line(where: {invoice_line_id: {_gt: $n}}, order_by: {invoice_line_id: asc}, limit: 100) {
 			invoice_line_id unit_price quantity track { name album { title } } }`,
 		truth: `SELECT json_agg(l) FROM (SELECT invoice_line_id, unit_price::text, quantity,
 				(SELECT json_build_object('name', name, 'album',
 					(SELECT json_build_object('title', title) FROM album WHERE album.album_id = track.album_id))
 				FROM track WHERE track.track_id = invoice_line.track_id) AS track
-			FROM invoice_line ORDER BY invoice_line_id LIMIT 100 OFFSET $1) l`,
+			FROM invoice_line WHERE invoice_line_id > $1 ORDER BY invoice_line_id LIMIT 100) l`,
 		values: series(0, 2140, 20), ofHandler: 0.75,
 	},
 }

@@ -1,29 +1,32 @@
 package main
 
-import (
-	"bytes"
-	"strconv"
-)
-
 type store struct{ music, sales database }
 
+// These shapes cost less than plain joins, LATERAL, or a statement for each level. Children are found by an
+// array of their parents' keys, in the same statement, and are sorted here, which is cheaper than in PostgreSQL.
 const (
 	albumSQL = `SELECT album_id, title, artist_id FROM album WHERE album_id = $1`
 
-	albumsSQL = `SELECT a.album_id, a.title, t.track_id, t.name, t.milliseconds
-		FROM (SELECT album_id, title FROM album ORDER BY album_id LIMIT 20 OFFSET $1) a
-		LEFT JOIN LATERAL (SELECT track_id, name, milliseconds FROM track WHERE album_id = a.album_id ORDER BY track_id) t ON true`
+	albumsSQL = `WITH page AS (SELECT album_id, title FROM album WHERE album_id > $1 ORDER BY album_id LIMIT 20)
+		SELECT album_id, NULL, title, NULL FROM page
+		UNION ALL
+		SELECT album_id, track_id, name, milliseconds FROM track WHERE album_id = ANY(ARRAY(SELECT album_id FROM page))`
 
-	artistsSQL = `SELECT r.artist_id, r.name, a.album_id, a.title, t.track_id, t.name, g.genre_id, g.name
-		FROM (SELECT artist_id, name FROM artist ORDER BY artist_id LIMIT 10 OFFSET $1) r
-		LEFT JOIN album a USING (artist_id) LEFT JOIN track t USING (album_id) LEFT JOIN genre g USING (genre_id)
-		ORDER BY r.artist_id, a.album_id, t.track_id`
+	artistsSQL = `WITH page AS (
+			SELECT album_id, artist_id, name, title
+			FROM (SELECT artist_id, name FROM artist WHERE artist_id > $1 ORDER BY artist_id LIMIT 10) r
+			LEFT JOIN album USING (artist_id))
+		SELECT album_id, NULL, name, artist_id, title FROM page
+		UNION ALL
+		SELECT album_id, track_id, t.name, g.genre_id, g.name FROM track t LEFT JOIN genre g USING (genre_id)
+		WHERE album_id = ANY(ARRAY(SELECT album_id FROM page))`
 
 	tracksSQL = `SELECT track_id, name, composer, milliseconds, bytes, unit_price FROM track ORDER BY track_id LIMIT $1`
 
-	linesSQL = `SELECT invoice_line_id, unit_price, quantity, track_id FROM invoice_line ORDER BY invoice_line_id LIMIT 100 OFFSET $1`
+	linesSQL = `SELECT invoice_line_id, unit_price, quantity, track_id FROM invoice_line
+		WHERE invoice_line_id > $1 ORDER BY invoice_line_id LIMIT 100`
 
-	lineTracksSQL = `SELECT t.track_id, t.name, a.title FROM track t LEFT JOIN album a USING (album_id) WHERE t.track_id = ANY($1::int[])`
+	lineTracksSQL = `SELECT track_id, name, title FROM track LEFT JOIN album USING (album_id) WHERE track_id = ANY($1::int[])`
 )
 
 func (s store) album(out, id []byte) ([]byte, error) {
@@ -39,74 +42,57 @@ func (s store) album(out, id []byte) ([]byte, error) {
 	return out, err
 }
 
-// parent is the object whose list of children is being written. Its key is empty if there is none.
-type parent struct{ key []byte }
-
-func (p *parent) is(key []byte) bool { return bytes.Equal(p.key, key) }
-
-// open ends the object before, and starts the next item of the list.
-func (p *parent) open(out, key []byte) []byte {
-	out = p.close(out)
-	p.key = append(p.key, key...)
-	return comma(out)
+func openAlbum(out, id, title []byte) []byte {
+	return append(text(number(out, `{"album_id":`, id), `,"title":`, title), `,"tracks":`...)
 }
 
-func (p *parent) close(out []byte) []byte {
-	if len(p.key) == 0 {
-		return out
-	}
-	p.key = p.key[:0]
-	return append(out, "]}"...)
+func openTrack(out, id, name []byte) []byte {
+	return text(number(out, `{"track_id":`, id), `,"name":`, name)
 }
 
-func (s store) albums(out, offset []byte) ([]byte, error) {
-	var album parent
-	out = append(out, '[')
-	err := s.music.each(albumsSQL, offset, func(r row) {
-		if !album.is(r[0]) {
-			out = number(album.open(out, r[0]), `{"album_id":`, r[0])
-			out = append(text(out, `,"title":`, r[1]), `,"tracks":[`...)
-		}
-		if r[2] != nil {
-			out = number(comma(out), `{"track_id":`, r[2])
-			out = text(out, `,"name":`, r[3])
-			out = append(number(out, `,"milliseconds":`, r[4]), '}')
+func (s store) albums(out, after []byte) ([]byte, error) {
+	albums, tracks := newShelf(), newShelf()
+	defer albums.release()
+	defer tracks.release()
+	err := s.music.each(albumsSQL, after, func(r row) {
+		if album, track := r[0], r[1]; track == nil {
+			albums.put(nil, album, openAlbum(albums.json, album, r[2]))
+		} else {
+			tracks.put(album, track, number(openTrack(tracks.json, track, r[2]), `,"milliseconds":`, r[3]))
 		}
 	})
-	return append(album.close(out), ']'), err
+	albums.sort()
+	tracks.sort()
+	return albums.list(out, 0, tracks), err
 }
 
-func (s store) artists(out, offset []byte) ([]byte, error) {
-	var artist, album parent
-	out = append(out, '[')
-	err := s.music.each(artistsSQL, offset, func(r row) {
-		if !artist.is(r[0]) {
-			out = number(artist.open(album.close(out), r[0]), `{"artist_id":`, r[0])
-			out = append(text(out, `,"name":`, r[1]), `,"albums":[`...)
-		}
-		if r[2] != nil && !album.is(r[2]) {
-			out = number(album.open(out, r[2]), `{"album_id":`, r[2])
-			out = append(text(out, `,"title":`, r[3]), `,"tracks":[`...)
-		}
-		if r[4] == nil {
+func (s store) artists(out, after []byte) ([]byte, error) {
+	artists, albums, tracks := newShelf(), newShelf(), newShelf()
+	defer artists.release()
+	defer albums.release()
+	defer tracks.release()
+	err := s.music.each(artistsSQL, after, func(r row) {
+		album, track, name := r[0], r[1], r[2]
+		if track != nil {
+			tracks.put(album, track, related(openTrack(tracks.json, track, name), `,"genre":`, r[3] != nil, `{"name":`, r[4]))
 			return
 		}
-		out = number(comma(out), `{"track_id":`, r[4])
-		out = text(out, `,"name":`, r[5])
-		if r[6] == nil {
-			out = append(out, `,"genre":null}`...)
-		} else {
-			out = append(text(out, `,"genre":{"name":`, r[7]), "}}"...)
+		artist := r[3]
+		artists.put(nil, artist, append(text(number(artists.json, `{"artist_id":`, artist), `,"name":`, name), `,"albums":`...))
+		if album != nil {
+			albums.put(artist, album, openAlbum(albums.json, album, r[4]))
 		}
 	})
-	return append(artist.close(album.close(out)), ']'), err
+	artists.sort()
+	albums.sort()
+	tracks.sort()
+	return artists.list(out, 0, albums, tracks), err
 }
 
 func (s store) tracks(out, limit []byte) ([]byte, error) {
 	out = append(out, '[')
 	err := s.music.each(tracksSQL, limit, func(r row) {
-		out = number(comma(out), `{"track_id":`, r[0])
-		out = text(out, `,"name":`, r[1])
+		out = openTrack(comma(out), r[0], r[1])
 		out = text(out, `,"composer":`, r[2])
 		out = number(out, `,"milliseconds":`, r[3])
 		out = number(out, `,"bytes":`, r[4])
@@ -115,53 +101,33 @@ func (s store) tracks(out, limit []byte) ([]byte, error) {
 	return append(out, ']'), err
 }
 
-// lines writes the JSON of each line and each track once, as pieces, and then puts them together.
-func (s store) lines(out, offset []byte) ([]byte, error) {
-	buffer := buffers.Get().(*[]byte)
-	pieces := (*buffer)[:0]
-	defer func() { *buffer = pieces; buffers.Put(buffer) }()
-
-	type line struct {
-		json  []byte
-		track int
-	}
-	lines := make([]line, 0, 100)
+func (s store) lines(out, after []byte) ([]byte, error) {
+	lines, tracks := newShelf(), newShelf()
+	defer lines.release()
+	defer tracks.release()
 	keys := append(make([]byte, 0, 1024), '{')
-	err := s.sales.each(linesSQL, offset, func(r row) {
-		start := len(pieces)
-		pieces = number(pieces, `{"invoice_line_id":`, r[0])
-		pieces = text(pieces, `,"unit_price":`, r[1])
-		pieces = number(pieces, `,"quantity":`, r[2])
-		if len(lines) > 0 {
+	err := s.sales.each(linesSQL, after, func(r row) {
+		if len(keys) > 1 {
 			keys = append(keys, ',')
 		}
 		keys = append(keys, r[3]...)
-		lines = append(lines, line{pieces[start:], integer(r[3])})
+		json := text(number(lines.json, `{"invoice_line_id":`, r[0]), `,"unit_price":`, r[1])
+		lines.put(r[3], r[0], number(json, `,"quantity":`, r[2]))
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	tracks := make(map[int][]byte, len(lines))
 	err = s.music.each(lineTracksSQL, append(keys, '}'), func(r row) {
-		start := len(pieces)
-		pieces = text(pieces, `{"name":`, r[1])
-		if r[2] == nil { // A title is never null, so there is no album.
-			pieces = append(pieces, `,"album":null}`...)
-		} else {
-			pieces = append(text(pieces, `,"album":{"title":`, r[2]), "}}"...)
-		}
-		tracks[integer(r[0])] = pieces[start:]
+		hasAlbum := r[2] != nil // A title is never null.
+		json := related(text(tracks.json, `{"name":`, r[1]), `,"album":`, hasAlbum, `{"title":`, r[2])
+		tracks.put(nil, r[0], append(json, '}'))
 	})
+	tracks.sort()
 
 	out = append(out, '[')
-	for _, l := range lines {
-		out = append(number(append(comma(out), l.json...), `,"track":`, tracks[l.track]), '}')
+	for _, line := range lines.items {
+		out = append(comma(out), lines.bytes(line)...)
+		out = append(number(out, `,"track":`, tracks.find(line.parent)), '}')
 	}
 	return append(out, ']'), err
-}
-
-func integer(digits []byte) int {
-	n, _ := strconv.Atoi(string(digits))
-	return n
 }

@@ -17,7 +17,7 @@ func connect(ctx context.Context, url string) (database, error) {
 		return database{}, err
 	}
 	config.MaxConns = 16
-	// Left to choose, PostgreSQL plans a statement with a bound OFFSET or array anew on every run.
+	// Left to choose, PostgreSQL may plan a prepared statement anew on every run.
 	config.ConnConfig.RuntimeParams["plan_cache_mode"] = "force_generic_plan"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	return database{pool}, err

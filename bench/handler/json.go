@@ -49,3 +49,12 @@ func comma(out []byte) []byte {
 	}
 	return append(out, ',')
 }
+
+// related appends an object of one text member, or null if it does not exist.
+func related(out []byte, lead string, exists bool, member string, value []byte) []byte {
+	out = append(out, lead...)
+	if !exists {
+		return append(out, "null"...)
+	}
+	return append(text(out, member, value), '}')
+}

@@ -5,9 +5,22 @@ import { postgraphile } from "postgraphile";
 import { makePgService } from "postgraphile/adaptors/pg";
 import { grafserv } from "postgraphile/grafserv/node";
 import { PostGraphileAmberPreset } from "postgraphile/presets/amber";
+import { addPgTableCondition } from "postgraphile/utils";
+
+// keyAbove lets a request page by key, for which PostGraphile has no filter of its own.
+function keyAbove(tableName: string) {
+  return addPgTableCondition({ schemaName: "public", tableName }, "keyAbove", ({ sql, graphql, dataplanPg }) => ({
+    type: graphql.GraphQLInt,
+    apply(condition, value) {
+      const key = sql.identifier(`${tableName}_id`);
+      condition.where(sql`${condition.alias}.${key} > ${dataplanPg.sqlValueWithCodec(value, dataplanPg.TYPES.int)}`);
+    },
+  }));
+}
 
 const graphile = postgraphile({
   extends: [PostGraphileAmberPreset],
+  plugins: [keyAbove("album"), keyAbove("artist")],
   pgServices: [
     makePgService({
       connectionString: process.argv[2],
