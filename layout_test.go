@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers is the table in docs/architecture.md. A package imports from its own layer and those below.
+var layers = [][]string{
+	{"qis", "qis/bench", "qis/internal/cli", "qis/internal/config", "qis/internal/demo", "qis/internal/e2e"},
+	{"qis/internal/server", "qis/internal/tabular", "qis/console"},
+	{"qis/resolvers"},
+	{"qis/graph"},
+	{"qis/internal/gateway"},
+	{"qis/internal/alerts"},
+	{"qis/internal/store"},
+	{"qis/graph/project", "qis/graph/lower"},
+	{"qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
+	{"qis/versioning"},
+	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files"},
+	{"qis/sources", "qis/sources/sqlgen", "qis/sources/sourcetest", "qis/internal/pgtest", "qis/internal/testenv"},
+	{"qis/query", "qis/query/scalar"},
+	{"qis/catalog"},
+}
+
+func layerOf(path string) int {
+	if strings.HasPrefix(path, "qis/bench/") {
+		return 0
+	}
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, path) })
+}
+
+func TestImportsPointDown(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	connectors := layerOf("qis/sources/postgres")
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		if strings.Contains(paths[0], "/node_modules/") {
+			continue
+		}
+		own := layerOf(paths[0])
+		if own < 0 {
+			t.Errorf("%s has no layer", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			switch layer := layerOf(imported); {
+			case layer >= 0 && layer < own:
+				t.Errorf("%s imports %s, which is above it", paths[0], imported)
+			case layer == connectors && own != 0 && own != connectors:
+				t.Errorf("%s names the connector %s, which only the wiring may", paths[0], imported)
+			}
+		}
+	}
+}
