@@ -26,6 +26,8 @@ type options struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe, as after "| head", must not end the process before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	chosen, err := parseFlags()
 	if err == nil {
 		err = run(ctx, chosen)
@@ -120,6 +122,9 @@ func run(ctx context.Context, o options) error {
 		progress("Measuring %s", t.title)
 		if err := t.run(ctx, l, &card); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", t.title, err))
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
 	card.print()

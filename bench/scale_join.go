@@ -95,19 +95,18 @@ func measureJoin(ctx context.Context, l *lab, card *scorecard) error {
 	}
 	defer large.qis.stop()
 
-	tenth, err := small.measureWhole(ctx, "Join of 10,000 with 100,000", card)
+	costs, err := measureWhole(ctx, small, large)
 	if err != nil {
 		return err
 	}
-	whole, err := large.measureWhole(ctx, "Join of 100,000 with 1,000,000", card)
-	if err != nil {
-		return err
-	}
+	tenth, whole := costs[0], costs[1]
+	card.note("Join of 10,000 with 100,000", tenth.String())
+	card.note("Join of 100,000 with 1,000,000", whole.String())
 	judgeGrowth := func(what string, growth float64) {
 		card.judge(what, fmt.Sprintf("%.1f times", growth), fmt.Sprintf("10 times, %d with noise", linearGrowth), growth <= linearGrowth)
 	}
-	judgeGrowth("Join: growth in time", whole.took.Seconds()/tenth.took.Seconds())
-	judgeGrowth("Join: growth in peak memory", whole.megabytes/tenth.megabytes)
+	judgeGrowth("Join: growth in time", median(whole.times).Seconds()/median(tenth.times).Seconds())
+	judgeGrowth("Join: growth in peak memory", whole.peak/tenth.peak)
 
 	for _, j := range filteredJoins {
 		if err := large.measureFiltered(ctx, j, card); err != nil {
@@ -118,30 +117,40 @@ func measureJoin(ctx context.Context, l *lab, card *scorecard) error {
 }
 
 type cost struct {
-	took      time.Duration
-	megabytes float64
+	times []time.Duration
+	// idle and peak are megabytes, before the first run and by the last.
+	idle, peak float64
 }
 
-// measureWhole takes the median time of five runs, and the peak memory of them all.
-func (s joinedSources) measureWhole(ctx context.Context, what string, card *scorecard) (c cost, err error) {
-	want, err := s.rightAnswer(ctx, wholeJoin)
-	if err != nil {
-		return c, err
-	}
-	idle, err := s.qis.peakMegabytes()
-	if err != nil {
-		return c, err
-	}
-	times := make([]time.Duration, 5)
-	for i := range times {
-		if times[i], err = s.qis.expect(ctx, "{ result: whole { region pairs total } }", want); err != nil {
-			return c, err
+func (c cost) String() string {
+	return fmt.Sprintf("%s, %.0f MB (%.0f idle)", rounded(median(c.times)), c.peak, c.idle)
+}
+
+// measureWhole runs the sizes in turn, five times, so that a busy machine slows them alike.
+func measureWhole(ctx context.Context, sizes ...joinedSources) (costs []cost, err error) {
+	costs = make([]cost, len(sizes))
+	wants := make([]string, len(sizes))
+	for i, s := range sizes {
+		if wants[i], err = s.rightAnswer(ctx, wholeJoin); err != nil {
+			return nil, err
+		}
+		if costs[i].idle, err = s.qis.peakMegabytes(); err != nil {
+			return nil, err
 		}
 	}
-	c.took = median(times)
-	c.megabytes, err = s.qis.peakMegabytes()
-	card.note(what, fmt.Sprintf("%s, %.0f MB (%.0f idle)", rounded(c.took), c.megabytes, idle))
-	return c, err
+	for range 5 {
+		for i, s := range sizes {
+			took, err := s.qis.expect(ctx, "{ result: whole { region pairs total } }", wants[i])
+			if err != nil {
+				return nil, err
+			}
+			costs[i].times = append(costs[i].times, took)
+			if costs[i].peak, err = s.qis.peakMegabytes(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return costs, nil
 }
 
 func (s joinedSources) measureFiltered(ctx context.Context, j filteredJoin, card *scorecard) error {

@@ -2,8 +2,8 @@ package main
 
 type store struct{ music, sales database }
 
-// These shapes cost less than plain joins, LATERAL, or a statement for each level. Children are found by an
-// array of their parents' keys, in the same statement, and are sorted here, which is cheaper than in PostgreSQL.
+// Children are found by an array of their parents' keys, in the same statement, and are sorted here. That costs less
+// than a plain join, a statement for each level or sorting in PostgreSQL. LATERAL matches it on one level only.
 const (
 	albumSQL = `SELECT album_id, title, artist_id FROM album WHERE album_id = $1`
 
