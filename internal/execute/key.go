@@ -10,18 +10,23 @@ import (
 type key struct {
 	parts []evaluator
 	types []catalog.Type
+	// plain is the slot of a key that is one integer or text, and so is its own hash key, or -1.
+	plain query.Slot
 }
 
 func (c *compiler) key(exprs []query.Expr) key {
-	k := key{parts: c.exprs(exprs)}
+	k := key{parts: c.exprs(exprs), plain: -1}
 	for _, e := range exprs {
 		k.types = append(k.types, e.Type())
+		if ref, ok := e.(query.Ref); ok && len(exprs) == 1 && ref.Of.Is(catalog.Int, catalog.BigInt, catalog.String, catalog.UUID) {
+			k.plain = ref.Slot
+		}
 	}
 	return k
 }
 
 // values evaluates the parts for the current row, into buffer if they fit.
-func (k key) values(f *frame, buffer []scalar.Value) ([]scalar.Value, error) {
+func (k *key) values(f *frame, buffer []scalar.Value) ([]scalar.Value, error) {
 	for _, part := range k.parts {
 		v, err := part(f)
 		if err != nil {
@@ -32,8 +37,15 @@ func (k key) values(f *frame, buffer []scalar.Value) ([]scalar.Value, error) {
 	return buffer, nil
 }
 
-// join is the key of values, valid until the frame makes another. It is never nil.
-func (k key) join(f *frame, values []scalar.Value) []byte {
+// join is the key of values that are not null, valid until the frame makes another. It is never nil.
+func (k *key) join(f *frame, values []scalar.Value) []byte {
+	if len(values) == 1 {
+		return scalar.Normal(k.types[0], values[0])
+	}
+	return k.joinWithNulls(f, values)
+}
+
+func (k *key) joinWithNulls(f *frame, values []scalar.Value) []byte {
 	f.key = append(f.key[:0], '|')
 	for i, v := range values {
 		f.key = scalar.AppendKey(f.key, k.types[i], v)
@@ -42,14 +54,17 @@ func (k key) join(f *frame, values []scalar.Value) []byte {
 }
 
 // grouping is the key of the current row, in which null equals null.
-func (k key) grouping(f *frame) ([]byte, error) {
+func (k *key) grouping(f *frame) ([]byte, error) {
 	var buffer [4]scalar.Value
 	values, err := k.values(f, buffer[:0])
-	return k.join(f, values), err
+	return k.joinWithNulls(f, values), err
 }
 
 // matching is the key of the current row, or nil where a null in it matches nothing.
-func (k key) matching(f *frame) ([]byte, error) {
+func (k *key) matching(f *frame) ([]byte, error) {
+	if k.plain >= 0 {
+		return f.slots[k.plain], nil
+	}
 	var buffer [4]scalar.Value
 	values, err := k.values(f, buffer[:0])
 	if err != nil || hasNull(values) {
@@ -60,7 +75,7 @@ func (k key) matching(f *frame) ([]byte, error) {
 
 // collect inserts the current row's key in g, and appends a new one to the arguments in sets.
 // The group is -1 for a key with a null.
-func (k key) collect(f *frame, g *groups, sets []int) (int, error) {
+func (k *key) collect(f *frame, g *groups, sets []int) (int, error) {
 	var buffer [4]scalar.Value
 	values, err := k.values(f, buffer[:0])
 	if err != nil || hasNull(values) {

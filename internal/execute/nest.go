@@ -1,10 +1,13 @@
 package execute
 
 import (
+	"bytes"
+	"slices"
 	"sync"
 
 	"qis/internal/plan"
 	"qis/query"
+	"qis/query/scalar"
 )
 
 // nest is a plan.Nest made ready to run.
@@ -16,12 +19,22 @@ type nest struct {
 	size                func(*frame) (int64, error)
 	object              *object
 	children            []*nest
+	order               []orderTerm
+}
+
+// orderTerm compares one of a nest's columns.
+type orderTerm struct {
+	column  int
+	compare func(a, b scalar.Value) int
 }
 
 func (c *compiler) nest(planned *plan.Nest) *nest {
 	n := &nest{
 		Nest: planned, id: c.nests, rows: c.operator(planned.Rows), size: c.rowCount(planned.Size, 0),
 		parentKey: c.key(planned.ParentKeys), childKey: c.key(planned.ChildKeys),
+	}
+	for _, key := range planned.Order {
+		n.order = append(n.order, orderTerm{slices.Index(planned.Columns, key.Expr.(query.Ref)), ordering(key)})
 	}
 	c.nests++
 	c.depth++
@@ -71,19 +84,42 @@ func (n *nest) load(f *frame, parent *nest) {
 	if parent == nil {
 		err = collect()
 	} else {
+		const mostReserved = 1024
+		for _, set := range n.Sets {
+			f.args[set].Set = make([]scalar.Value, 0, min(f.loaded[parent.id].rows.count, mostReserved))
+		}
 		err = f.loaded[parent.id].rows.each(f, parent.Columns, collect)
 	}
 	if err == nil && held.keys.count > 0 {
+		group := -1
 		err = n.rows(f, func() error {
 			key, err := n.childKey.matching(f)
-			if group := held.find(key); key != nil && group >= 0 {
-				return held.chain(f, group, n.Columns)
+			if key == nil {
+				return err
 			}
-			return err
+			// The rows of one parent tend to come together.
+			if group < 0 || !bytes.Equal(key, held.keys.cell(group)) {
+				if group = held.find(key); group < 0 {
+					return nil
+				}
+			}
+			return held.chain(f, group, n.Columns)
 		})
+	}
+	if err == nil && len(n.order) > 0 {
+		held.sortChains(func(a, b int32) int { return n.compare(&held.rows, int(a), int(b)) })
 	}
 	f.loaded[n.id] = loaded{held, err}
 	if err == nil {
 		loadAll(f, n.children, n)
 	}
+}
+
+func (n *nest) compare(rows *table, a, b int) int {
+	for _, term := range n.order {
+		if sign := term.compare(rows.cell(a*len(n.Columns)+term.column), rows.cell(b*len(n.Columns)+term.column)); sign != 0 {
+			return sign
+		}
+	}
+	return a - b
 }

@@ -3,6 +3,7 @@ package execute
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 
 	"qis/query"
 	"qis/query/scalar"
@@ -22,22 +23,32 @@ const nullCell = 1 << 31
 
 // add copies some slots of the current row.
 func (t *table) add(f *frame, columns []query.Ref) error {
-	for _, column := range columns {
-		t.addCell(f.slots[column.Slot])
+	data, ends := t.data, t.ends
+	if data == nil {
+		data = make([]byte, 0, 256) // an empty cell must not slice to nil
 	}
+	for _, column := range columns {
+		v := f.slots[column.Slot]
+		data = append(data, v...)
+		ends = append(ends, cellEnd(data, v))
+	}
+	t.data, t.ends = data, ends
 	return t.endRow(f)
 }
 
 func (t *table) addCell(v scalar.Value) {
 	if t.data == nil {
-		t.data = make([]byte, 0, 256) // an empty cell must not slice to nil
+		t.data = make([]byte, 0, 256)
 	}
 	t.data = append(t.data, v...)
-	end := uint32(len(t.data))
+	t.ends = append(t.ends, cellEnd(t.data, v))
+}
+
+func cellEnd(data []byte, v scalar.Value) uint32 {
 	if v == nil {
-		end |= nullCell
+		return uint32(len(data)) | nullCell
 	}
-	t.ends = append(t.ends, end)
+	return uint32(len(data))
 }
 
 func (t *table) endRow(f *frame) error {
@@ -153,6 +164,24 @@ func (g *groups) chain(f *frame, group int, columns []query.Ref) error {
 		g.next[g.last[group]], g.last[group] = row, row
 	}
 	return g.rows.add(f, columns)
+}
+
+// sortChains puts the rows of each group in order.
+func (g *groups) sortChains(compare func(a, b int32) int) {
+	chain := make([]int32, 0, 64)
+	for group, row := range g.first {
+		for chain = chain[:0]; row >= 0; row = g.next[row] {
+			chain = append(chain, row)
+		}
+		if slices.IsSortedFunc(chain, compare) {
+			continue
+		}
+		slices.SortFunc(chain, compare)
+		g.first[group], g.last[group] = chain[0], chain[len(chain)-1]
+		for i, next := range append(chain[1:], -1) {
+			g.next[chain[i]] = next
+		}
+	}
 }
 
 // firstRow starts the chain of a key. It is -1 for a key with no rows, or a nil key.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"qis/catalog"
 	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
@@ -22,11 +23,13 @@ type field struct {
 	// prefix is all that comes before the value: `{"name":` or `,"name":`.
 	prefix string
 	// slot is that of a value that needs no evaluating, or -1.
-	slot   query.Slot
-	encode scalar.Encoder
-	value  evaluator
-	object *object
-	nest   *nest
+	slot query.Slot
+	// verbatim marks a value whose canonical text is its JSON.
+	verbatim bool
+	encode   scalar.Encoder
+	value    evaluator
+	object   *object
+	nest     *nest
 	*plan.Field
 }
 
@@ -41,7 +44,7 @@ func (c *compiler) object(planned *plan.Object, nests *[]*nest) *object {
 		case f.Value != nil:
 			f.value, f.encode = c.expr(f.Value), scalar.EncoderFor(f.Value.Type())
 			if ref, ok := f.Value.(query.Ref); ok && f.Page == 0 {
-				f.slot = ref.Slot
+				f.slot, f.verbatim = ref.Slot, ref.Of.Is(catalog.Int)
 			}
 		case f.Object != nil:
 			f.object = c.object(f.Object, nests)
@@ -85,26 +88,37 @@ func (w *writer) fail(f *field, err error) bool {
 }
 
 func (w *writer) object(o *object) bool {
+	out, slots := w.out, w.slots // in registers, for the loop that every cell goes through
 	if len(o.fields) == 0 {
-		w.out = append(w.out, '{')
+		out = append(out, '{')
 	}
 	for i := range o.fields {
 		f := &o.fields[i]
-		w.out = append(w.out, f.prefix...)
-		start := len(w.out)
-		if f.slot >= 0 && w.slots[f.slot] != nil {
-			var shown bool
-			if w.out, shown = f.encode(w.out, w.slots[f.slot]); !shown {
+		out = append(out, f.prefix...)
+		var v scalar.Value
+		if f.slot >= 0 {
+			v = slots[f.slot]
+		}
+		switch shown := true; {
+		case v != nil && f.verbatim:
+			out = append(out, v...)
+		case v != nil:
+			if out, shown = f.encode(out, v); !shown {
 				w.unconvertible(f.Element, f.Value.Type())
 			}
-		} else if !w.field(f) {
-			if f.NonNull {
+		default:
+			start := len(out)
+			w.out = out
+			written := w.field(f)
+			if !written && f.NonNull {
 				return false
 			}
-			w.out = append(w.out[:start], "null"...)
+			if out = w.out; !written {
+				out = append(out[:start], "null"...)
+			}
 		}
 	}
-	w.out = append(w.out, '}')
+	w.out = append(out, '}')
 	return true
 }
 

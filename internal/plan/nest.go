@@ -1,6 +1,11 @@
 package plan
 
-import "qis/query"
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
 
 // mostFolds bounds the to-one relations in one statement, which keeps it quick for a source to plan.
 const mostFolds = 12
@@ -61,6 +66,9 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *q
 	matches, planned.Sets = p.inKeySets(n.ChildKeys)
 	var steps Sequence
 	s := &scope{tree: p.extract(pushDown(tree, p.substitute(matches)), &steps)}
+	if len(n.ChildKeys) > 0 && !p.Plain {
+		planned.Order = p.takeOrder(s)
+	}
 	planned.Object = p.object(s, n.Object)
 	for i, key := range n.ChildKeys {
 		planned.ParentKeys = append(planned.ParentKeys, p.output(parent, n.ParentKeys[i]))
@@ -72,6 +80,23 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *q
 		return nil, p.err
 	}
 	return planned, nil
+}
+
+// takeOrder takes over a relation's final sort, where no collation bears on it. Each parent's rows are few
+// and tend to arrive in order, so the gateway has far less to do than a source that sorts them all together.
+func (p *planner) takeOrder(s *scope) []query.SortKey {
+	sort, ok := s.tree.(*query.Sort)
+	if !ok || slices.ContainsFunc(sort.Keys, func(key query.SortKey) bool {
+		_, plain := key.Expr.(query.Ref)
+		return !plain || key.Expr.Type().Is(catalog.String)
+	}) {
+		return nil
+	}
+	for _, key := range sort.Keys {
+		p.output(s, key.Expr)
+	}
+	s.tree = sort.Input
+	return sort.Keys
 }
 
 // fold reads a to-one relation in its parent's statement, which saves a round trip. It is nil where

@@ -42,14 +42,16 @@ type Nest struct {
 	Columns               []query.Ref
 	ParentKeys, ChildKeys []query.Expr
 	// Sets are the arguments through which Rows takes the distinct ParentKeys.
-	Sets     []int
+	Sets []int
+	// Order, whose keys are among Columns, is what the gateway sorts each parent's rows by.
+	Order    []query.SortKey
 	Shape    query.Shape
 	Size     query.Expr
 	Backward bool
 	Object   *Object
 }
 
-// Op produces rows by filling slots. It is a *Fetch, *Local, *Join, *Keys, *Index, *Choose or Sequence.
+// Op produces rows by filling slots. It is a *Fetch, *Local, *Join, *Keys, *Index, *Matches, *Dependent, *Choose or Sequence.
 // No Op starts a statement while it is reading another, so a request cannot starve itself of connections.
 type Op interface{ op() }
 
@@ -109,6 +111,16 @@ type Index struct {
 	Residual        query.Expr
 }
 
+// Matches gives the rows of an earlier Index that match the enclosing row.
+type Matches struct{ Subquery *query.Exists }
+
+// Dependent gives no rows. It lets later steps evaluate a Subquery that no one Index answers, as one
+// that groups or limits the matches of each enclosing row. That is true where Rows, run anew, has a row.
+type Dependent struct {
+	Subquery *query.Exists
+	Rows     Op
+}
+
 // Choose runs one of several equivalent plans: the one that starts from the fewest rows.
 // It asks the sources, since no statistic knows what a filter's arguments will select.
 type Choose struct {
@@ -128,10 +140,12 @@ type Option struct {
 // Sequence runs its steps in turn. Only the last gives rows.
 type Sequence []Op
 
-func (*Fetch) op()   {}
-func (*Local) op()   {}
-func (*Join) op()    {}
-func (*Keys) op()    {}
-func (*Index) op()   {}
-func (*Choose) op()  {}
-func (Sequence) op() {}
+func (*Fetch) op()     {}
+func (*Local) op()     {}
+func (*Join) op()      {}
+func (*Keys) op()      {}
+func (*Index) op()     {}
+func (*Matches) op()   {}
+func (*Dependent) op() {}
+func (*Choose) op()    {}
+func (Sequence) op()   {}

@@ -29,7 +29,17 @@ func Comparer(t catalog.Type) func(a, b Value) int {
 }
 
 func compareIntegers(a, b Value) int {
-	return compareSigned(a, b, func(a, b Value) int { return cmp.Or(cmp.Compare(len(a), len(b)), bytes.Compare(a, b)) })
+	if a[0] != '-' && b[0] != '-' {
+		return compareDigits(a, b)
+	}
+	return compareSigned(a, b, compareDigits)
+}
+
+func compareDigits(a, b Value) int {
+	if len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return bytes.Compare(a, b)
 }
 
 func compareDecimals(a, b Value) int {

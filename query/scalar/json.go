@@ -111,10 +111,20 @@ var plainInJSON = func() (plain [256]bool) {
 
 // AppendJSONString is the Encoder of String. Bytes that are not UTF-8 become U+FFFD.
 func AppendJSONString(dst []byte, v Value) ([]byte, bool) {
+	for i, c := range v {
+		if !plainInJSON[c] {
+			return appendEscaped(dst, v, i)
+		}
+	}
+	return append(append(append(dst, '"'), v...), '"'), true
+}
+
+// appendEscaped appends a string whose bytes are plain up to some position.
+func appendEscaped(dst []byte, v Value, plain int) ([]byte, bool) {
 	const hexDigits = "0123456789abcdef"
 	dst = append(dst, '"')
 	valid, start := true, 0
-	for i := 0; i < len(v); i++ {
+	for i := plain; i < len(v); i++ {
 		c := v[i]
 		if plainInJSON[c] {
 			continue

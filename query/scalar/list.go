@@ -2,12 +2,17 @@ package scalar
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
 // AppendList appends the canonical text of a list.
 func AppendList(dst Value, items []Value) Value {
-	dst = append(dst, '{')
+	size := len("{}")
+	for _, item := range items {
+		size += len(item) + len(",")
+	}
+	dst = append(slices.Grow(dst, size), '{')
 	for i, item := range items {
 		if i > 0 {
 			dst = append(dst, ',')
@@ -21,7 +26,7 @@ func appendItem(dst, item Value) Value {
 	if item == nil {
 		return append(dst, "NULL"...)
 	}
-	if len(item) > 0 && !bytes.ContainsAny(item, "{},\"\\ \t\n\r\v\f") && !strings.EqualFold(string(item), "NULL") {
+	if len(item) > 0 && !slices.ContainsFunc(item, needsQuotes) && (len(item) != len("NULL") || !strings.EqualFold(string(item), "NULL")) {
 		return append(dst, item...)
 	}
 	dst = append(dst, '"')
@@ -32,6 +37,10 @@ func appendItem(dst, item Value) Value {
 		dst = append(dst, c)
 	}
 	return append(dst, '"')
+}
+
+func needsQuotes(c byte) bool {
+	return c == '{' || c == '}' || c == ',' || c == '"' || c == '\\' || c == ' ' || ('\t' <= c && c <= '\r')
 }
 
 // Items splits a list. It is false for text that is not a list of one dimension.

@@ -3,20 +3,29 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"qis/catalog"
 	"qis/query/scalar"
+	"qis/sources"
 )
 
 // Fingerprint implements sources.Connector.
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
+	last := cmp.Or(c.lastSeen.Load(), &sighting{})
 	err = c.use(ctx, func(s *session) error {
-		return s.each(ctx, fingerprintQuery, c.schemaList(), func(r row) { fingerprint = string(r[0]) })
+		return s.each(ctx, watchQuery, append(c.schemaList(), scalar.Text(last.moment)), func(r row) {
+			fingerprint = cmp.Or(string(r[1]), last.fingerprint)
+			c.lastSeen.Store(&sighting{string(r[0]), fingerprint})
+		})
 	})
 	return fingerprint, err
 }
+
+// sighting is the fingerprint as of one moment in the server's history of transactions.
+type sighting struct{ moment, fingerprint string }
 
 func (c *Connector) schemaList() [][]byte {
 	names := make([]scalar.Value, len(c.schemas))
@@ -27,10 +36,10 @@ func (c *Connector) schemaList() [][]byte {
 }
 
 // Capture implements sources.Connector.
-func (c *Connector) Capture(ctx context.Context, _ *catalog.Schema) (*catalog.Schema, error) {
+func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*catalog.Schema, error) {
 	var found *capture
 	err := c.use(ctx, func(s *session) error {
-		found = &capture{ctx: ctx, session: s, tables: map[uint32]*table{}}
+		found = &capture{ctx: ctx, session: s, previous: cmp.Or(previous, &catalog.Schema{}), tables: map[uint32]*table{}}
 		// A failure leaves the transaction open, and the pool then closes the connection.
 		found.exec("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
 		found.each(fingerprintQuery, c.schemaList(), func(r row) { found.schema.Fingerprint = string(r[0]) })
@@ -57,9 +66,10 @@ type capture struct {
 	session *session
 	err     error
 
-	schema  catalog.Schema
-	dialect dialect
-	tables  map[uint32]*table
+	previous *catalog.Schema
+	schema   catalog.Schema
+	dialect  dialect
+	tables   map[uint32]*table
 }
 
 func (c *capture) exec(sql string) {
@@ -91,7 +101,11 @@ func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 	if len(schemas) > 0 {
 		c.dialect.firstSchema = schemas[0]
 	} else if c.dialect.firstSchema == "" {
-		c.report(catalog.TableName{}, "no schema on the search path exists and may be used: name one in `schemas`, and grant USAGE on it")
+		const problem = "no schema on the search path exists and may be used: name one in `schemas`, and grant USAGE on it"
+		c.report(catalog.TableName{}, problem)
+		if c.err == nil && len(c.previous.Tables) > 0 { // they are out of sight, which is no proof that they are gone
+			c.err = &sources.Error{Failure: sources.Denied, Err: errors.New(problem)}
+		}
 	}
 	var existing []string
 	c.each(schemasQuery, schemaList, func(r row) { existing = append(existing, string(r[0])) })
@@ -113,8 +127,9 @@ type table struct {
 
 type column struct {
 	catalog.ColumnDef
-	number  uint32
-	granted bool
+	number uint32
+	// known marks a column that may not be read now, but was captured before. It is captured still.
+	granted, known bool
 }
 
 func (t *table) column(number uint32) *column {
@@ -149,6 +164,7 @@ func (c *capture) readTables(schemaList [][]byte) {
 			column.granted = true
 		}
 	})
+	c.markKnown(tables)
 	c.each(commentsQuery, oids, func(r row) {
 		if t := c.tables[r.number(0)]; r.number(1) == 0 {
 			t.Comment = string(r[2])
@@ -192,7 +208,7 @@ func (t *table) names(list scalar.Value) (names []string, exact bool) {
 	exact = true
 	for _, number := range numbers {
 		column := t.column(uint32(number.Int64()))
-		if column == nil || !column.granted {
+		if column == nil || !column.granted && !column.known {
 			return nil, false
 		}
 		r := parseReading(column.Reading)
@@ -230,12 +246,16 @@ func (c *capture) addForeignKey(r row) {
 
 func (c *capture) publish(t *table) {
 	captured := &catalog.CapturedTable{TableDef: t.TableDef, Columns: make([]catalog.ColumnDef, 0, len(t.columns))}
-	var denied []string
+	var denied, lost []string
 	for _, column := range t.columns {
-		if column.granted {
+		if column.granted || column.known {
 			captured.Columns = append(captured.Columns, column.ColumnDef)
-		} else {
+		}
+		if !column.granted {
 			denied = append(denied, column.Name)
+		}
+		if column.known {
+			lost = append(lost, column.Name)
 		}
 	}
 	switch {
@@ -243,10 +263,13 @@ func (c *capture) publish(t *table) {
 		c.report(t.Name, "%s has no columns", t.Name)
 	case !t.usable:
 		c.report(t.Name, "%s cannot be read: the USAGE privilege on its schema is missing", t.Name)
-	case len(captured.Columns) == 0:
+	case len(denied) == len(t.columns):
 		c.report(t.Name, "%s cannot be read: the SELECT privilege on it is missing", t.Name)
 	case len(denied) > 0:
 		c.report(t.Name, "%s cannot be read in full: the SELECT privilege on its columns %q is missing", t.Name, denied)
+	}
+	if lost != nil {
+		c.schema.Problems[len(c.schema.Problems)-1].Denied = lost
 	}
 	if len(captured.Columns) > 0 {
 		c.schema.Tables = append(c.schema.Tables, captured)

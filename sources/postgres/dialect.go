@@ -132,6 +132,10 @@ func (d dialect) In(test sqlgen.Membership) string {
 		// ANY hashes only where both sides have one type.
 		return d.member(keys[0]+"::int8", arrays[0]+"::int8[]", false)
 	}
+	if !d.largeSets && test.Keys[0].Type.Is(catalog.Int, catalog.BigInt, catalog.UUID) {
+		// Shown a short array, the server would plan again for every run, which costs more than the run.
+		arrays[0] = "(SELECT " + arrays[0] + ")::" + arrays[0][strings.LastIndex(arrays[0], "::")+2:]
+	}
 	return hints + d.member(keys[0], arrays[0], test.Filters)
 }
 

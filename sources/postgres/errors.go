@@ -22,6 +22,7 @@ var failures = map[string]sources.Failure{
 	"42P22": sources.Drift, // collations that clash
 	"3F000": sources.Drift, // undefined schema
 	"26000": sources.Drift, // a prepared statement has gone
+	"40P01": sources.Drift, // a deadlock, which a reader can have only with a migration
 	"42501": sources.Denied,
 	"0A":    sources.Invalid, // not supported
 	"21":    sources.Invalid, // cardinality

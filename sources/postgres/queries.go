@@ -32,6 +32,11 @@ const (
 			(SELECT ` + tally + ` FROM pg_catalog.pg_auth_members x),
 			(SELECT concat(oid, rolsuper, rolinherit) FROM pg_catalog.pg_roles WHERE rolname = current_user)))`
 
+	// watchQuery skips the fingerprint while no transaction has ended since the moment $2.
+	// A standby's snapshot does not list the running ones, so there it proves nothing.
+	watchQuery = `SELECT moment, CASE WHEN moment <> $2 OR pg_is_in_recovery() THEN (` + fingerprintQuery + `) END
+		FROM concat_ws(' ', txid_current_snapshot(), pg_postmaster_start_time(), current_database(), current_schema()) moment`
+
 	databaseQuery = `SELECT current_schema(), oid, has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')
 		FROM pg_catalog.pg_database WHERE datname = current_database()`
 

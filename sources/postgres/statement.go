@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -27,6 +28,7 @@ type statement struct {
 	name      func() string
 	// forLargeSets is the statement in the form that hashes its sets.
 	forLargeSets func() (*sqlgen.Statement, error)
+	pipeline     pipeline
 }
 
 // Compile implements sources.Connector. The server itself tells of drift, so the fingerprint goes unused.
@@ -58,6 +60,9 @@ func nameOf(sql *sqlgen.Statement) string {
 	for _, column := range sql.Columns {
 		identity = append(append(identity, 0), column.Type.String()...)
 	}
+	for _, witness := range sql.Witnesses {
+		identity = append(append(identity, 0), witness.Type.String()+witness.Reading()...)
+	}
 	sum := sha256.Sum256(identity)
 	return "qis_" + hex.EncodeToString(sum[:16])
 }
@@ -73,6 +78,8 @@ type run struct {
 	args    []query.Arg
 	sink    sources.Sink
 	sinkErr error
+	// bytes is the size of the rows so far.
+	bytes int
 }
 
 func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) (err error) {
@@ -83,22 +90,40 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 			return &sources.Error{Failure: sources.Invalid, Err: err}
 		}
 	}
-	err = s.connector.use(ctx, func(session *session) error { return r.on(ctx, session) })
+	overlaps := s.pipeline.running.Add(1) > 1
+	defer s.pipeline.running.Add(-1)
+	if overlaps && r.name != "" && s.pipeline.quick.Load() {
+		if done, err := s.share(ctx, &r); done {
+			return err
+		}
+	}
+	err = s.connector.use(ctx, func(session *session) error {
+		start := time.Now()
+		err := r.on(ctx, session)
+		if err == nil && r.name != "" && !session.pooled {
+			s.pipeline.observe(time.Since(start), r.bytes)
+		}
+		return err
+	})
 	if r.sinkErr != nil {
 		return r.sinkErr
 	}
 	return err
 }
 
-func (r *run) on(ctx context.Context, s *session) error {
-	s.params = s.params[:0]
+func (r *run) appendParams(params [][]byte) [][]byte {
 	for _, binding := range r.sql.Bindings {
 		arg := binding.Arg(0, r.args)
 		if binding.IsSet {
 			arg.Value = scalar.AppendList(nil, arg.Set)
 		}
-		s.params = append(s.params, arg.Value)
+		params = append(params, arg.Value)
 	}
+	return params
+}
+
+func (r *run) on(ctx context.Context, s *session) error {
+	s.params = r.appendParams(s.params[:0])
 	defer clear(s.params)
 	switch {
 	case !s.canonical:
@@ -162,7 +187,7 @@ func (r *run) check(fields []pgconn.FieldDescription) error {
 			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", fields[i].Name, column.Type)}
 		}
 	}
-	return nil
+	return checkWitnesses(r.sql, fields)
 }
 
 // stream passes on the rows of a result, unless refusal is set, and closes it.
@@ -172,6 +197,7 @@ func (r *run) stream(s *session, result *pgconn.ResultReader, refusal error) err
 	for refusal == nil && result.NextRow() {
 		for i, value := range result.Values()[:len(values)] {
 			values[i] = value
+			r.bytes += len(value) + 1
 		}
 		s.delivered = true
 		r.sinkErr = r.sink.Row(values)

@@ -1,0 +1,189 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"qis/query/scalar"
+	"qis/sources"
+)
+
+// A quick statement costs less to run than to send, so runs of one that overlap in time travel
+// together: one write, one wake-up of the server and one read for all. Each is still executed with
+// its own values. Whatever goes wrong, the runs that are left go again, each by itself.
+const (
+	// A statement is quick once a run has taken less than quickTime, and until one takes more than
+	// slowTime, or gives more than quickBytes. slowTime also bounds how long one run can hold up another.
+	quickTime  = time.Millisecond
+	slowTime   = 250 * time.Millisecond
+	quickBytes = 64 << 10
+	// Runs that average more than sharedTime, batch after batch, are better spread over the server's cores.
+	sharedTime      = 2 * time.Millisecond
+	mostSlowBatches = 8
+	mostWaiting     = 64
+)
+
+var errTooLarge = errors.New("the result is too large to share a connection")
+
+// pipeline gathers the runs of one statement.
+type pipeline struct {
+	quick                atomic.Bool
+	running, slowBatches atomic.Int32
+
+	mu      sync.Mutex
+	waiting []*ticket
+	senders int
+}
+
+// ticket is one run in a batch. Its rows are held until its own goroutine takes them.
+type ticket struct {
+	params [][]byte
+	data   []byte
+	sizes  []int // of each cell, or -1 for null
+	rows   int
+	values []scalar.Value
+	// served tells whether the rows are all there.
+	served chan bool
+}
+
+var tickets = sync.Pool{New: func() any { return &ticket{data: make([]byte, 0, 256), served: make(chan bool, 1)} }}
+
+// observe learns from a run that went by itself.
+func (p *pipeline) observe(took time.Duration, bytes int) {
+	if bytes > quickBytes || took > slowTime {
+		p.quick.Store(false)
+	} else if took < quickTime {
+		p.quick.Store(true)
+	}
+}
+
+// share runs r in a batch. It is false if r must run by itself.
+func (s *statement) share(ctx context.Context, r *run) (bool, error) {
+	t := tickets.Get().(*ticket)
+	t.params = r.appendParams(t.params[:0])
+	p := &s.pipeline
+	p.mu.Lock()
+	if len(p.waiting) == mostWaiting {
+		p.mu.Unlock()
+		return false, nil
+	}
+	if p.waiting = append(p.waiting, t); p.senders < max(1, runtime.GOMAXPROCS(0)/2) {
+		p.senders++
+		go s.sendWaiting()
+	}
+	p.mu.Unlock()
+
+	select {
+	case <-ctx.Done():
+		return true, ctx.Err() // the ticket is still the sender's
+	case served := <-t.served:
+		defer tickets.Put(t)
+		if !served {
+			return false, nil
+		}
+		return true, t.replay(len(s.sql.Columns), r.sink)
+	}
+}
+
+func (s *statement) sendWaiting() {
+	p := &s.pipeline
+	var batch []*ticket
+	for {
+		p.mu.Lock()
+		if batch, p.waiting = p.waiting, batch[:0]; len(batch) == 0 {
+			p.senders--
+			p.mu.Unlock()
+			return
+		}
+		p.mu.Unlock()
+
+		served, start := 0, time.Now()
+		if p.quick.Load() {
+			served = s.send(batch)
+		}
+		if time.Since(start) < sharedTime*time.Duration(len(batch)) {
+			p.slowBatches.Store(0)
+		} else {
+			p.slowBatches.Add(1)
+		}
+		if served < len(batch) || p.slowBatches.Load() >= mostSlowBatches {
+			p.quick.Store(false)
+		}
+		for i, t := range batch {
+			t.served <- i < served
+		}
+	}
+}
+
+// send runs a batch, and counts the tickets at its start that have their rows.
+func (s *statement) send(batch []*ticket) (served int) {
+	ctx, cancel := context.WithTimeout(context.Background(), slowTime)
+	defer cancel()
+	r := run{sql: s.sql, name: s.name(), changes: s.connector.changes.Load()}
+	// A run that fails here meets its error again by itself, where it is classified.
+	_, _ = s.connector.attempt(ctx, func(session *session) error {
+		if session.pooled || !session.canonical {
+			return nil
+		}
+		prepared, err := r.prepare(ctx, session)
+		if err != nil {
+			return err
+		}
+		var messages pgconn.Batch
+		for _, t := range batch {
+			messages.ExecStatement(prepared, t.params, nil, nil)
+		}
+		results := session.conn.ExecBatch(ctx, &messages)
+		for served < len(batch) && results.NextResult() && batch[served].take(results.ResultReader(), len(s.sql.Columns)) == nil {
+			served++
+		}
+		if served < len(batch) {
+			cancel() // the rest is not worth reading
+		}
+		return results.Close()
+	})
+	return served
+}
+
+func (t *ticket) take(result *pgconn.ResultReader, columns int) error {
+	data, sizes := t.data[:0], t.sizes[:0]
+	for t.rows = 0; result.NextRow(); {
+		for _, value := range result.Values()[:columns] {
+			size := len(value)
+			if value == nil {
+				size = -1
+			}
+			data, sizes = append(data, value...), append(sizes, size)
+		}
+		if t.rows++; len(data)+t.rows > 2*quickBytes {
+			return errTooLarge
+		}
+	}
+	t.data, t.sizes = data, sizes
+	_, err := result.Close()
+	return err
+}
+
+func (t *ticket) replay(columns int, sink sources.Sink) error {
+	t.values = slices.Grow(t.values[:0], columns)
+	data, sizes, values := t.data, t.sizes, t.values[:columns]
+	for range t.rows {
+		for i, size := range sizes[:columns] {
+			if values[i] = nil; size >= 0 {
+				values[i], data = data[:size:size], data[size:]
+			}
+		}
+		sizes = sizes[columns:]
+		if err := sink.Row(values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
