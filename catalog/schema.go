@@ -21,6 +21,8 @@ type Problem struct {
 	// Table is the table concerned, if any. If it was published before, it stays as it was.
 	Table   TableName
 	Message string
+	// Denied lists the columns that were captured before, and still are, though they may no longer be read.
+	Denied []string
 }
 
 // CapturedTable is a table or view with its columns, in the source's order.

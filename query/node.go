@@ -21,6 +21,8 @@ type ScanColumn struct {
 	Ref
 	Column catalog.ID
 	Def    *catalog.ColumnDef
+	// KeyLost marks a column that a query reads from groups by a key which has since stopped determining it.
+	KeyLost bool
 }
 
 // Values is rows written out. One row of no columns is a SELECT without FROM.

@@ -25,8 +25,8 @@ type capture struct {
 }
 
 // Capture binds a source's elements to the schema that it has now, and publishes what is new.
-// A source's first capture gives no deltas.
-func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Schema) error {
+// A source's first capture gives no deltas. Stated renames count as if the source had proved them.
+func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Schema, stated ...Rename) error {
 	lastID := d.lastID
 	first := d.sourceIndex(name) < 0
 	var e *edit
@@ -37,7 +37,7 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 	}
 	e.source.Detached, e.source.AllNullable, e.source.CodePoint = false, options.AllNullable, options.CodePoint
 	e.source.Overrides = options.overrides(name)
-	if err := e.evolve(schema); err != nil {
+	if err := e.evolveAsStated(schema, stated); err != nil {
 		d.lastID, d.roots = lastID, nil
 		return placed(options.Place, fmt.Errorf("source %s: %w", name, err))
 	}

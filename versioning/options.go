@@ -25,6 +25,14 @@ type SourceOptions struct {
 	Place string
 }
 
+// OptionsOf is the options that a source was last captured with.
+func OptionsOf(source *catalog.Source) SourceOptions {
+	o := source.Overrides
+	return SourceOptions{
+		Prefix: &o.Prefix, AllNullable: source.AllNullable, CodePoint: source.CodePoint, Names: o.Names, Types: o.Types, Keys: o.Keys,
+	}
+}
+
 func (o SourceOptions) overrides(source string) catalog.Overrides {
 	overrides := catalog.Overrides{
 		Prefix: source + "_", Names: cloneOrNil(o.Names), Types: cloneOrNil(o.Types), Keys: cloneOrNil(o.Keys),

@@ -166,3 +166,30 @@ func compareTables(old, heir *catalog.Table) Proposal {
 	score := (evidence.score() + shared/float64(max(len(columns), len(heirs)))) / 2
 	return Proposal{old.Name.String(), heir.Name.String(), evidence, score}
 }
+
+// Resample gives the columns that left a source in this draft, alone or with their table, the samples
+// of the capture before. New samples alone make no version, so those in the catalog may be far older.
+func (d *Draft) Resample(name string, last *catalog.Schema) {
+	index := d.sourceIndex(name)
+	if last == nil || index < 0 {
+		return
+	}
+	e := d.edit(d.sources[index])
+	left := func(element *catalog.Element) bool {
+		return missing(element) && element.Left.Version == d.stamp.Version
+	}
+	for i, table := range e.before.Tables {
+		for j, column := range table.Columns {
+			if !left(&table.Element) && !left(&column.Element) {
+				continue
+			}
+			if k := tableIndex(last, table.Def.Name); k >= 0 {
+				defs := last.Tables[k].Columns
+				if at := slices.IndexFunc(defs, func(def catalog.ColumnDef) bool { return def.Name == column.Def.Name }); at >= 0 {
+					e.table(i).Columns[j].Def.Sample = cmp.Or(defs[at].Sample, column.Def.Sample)
+				}
+			}
+		}
+	}
+	e.commit()
+}

@@ -20,6 +20,8 @@ type repairer struct {
 	// broken is why the field under repair must fail, and missing says that a table is the reason.
 	broken  *query.Error
 	missing bool
+	// matching counts the joins and subqueries around the node under repair.
+	matching int
 }
 
 // Repair binds a selection to the sources as the catalog has them. It follows renames, converts
@@ -78,6 +80,8 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 		return repaired
 	case *query.Join:
 		// A row missing from the optional side of an outer join would show as a false "no match".
+		r.matching++
+		defer func() { r.matching-- }()
 		left, right := r.node(n.Left, mayLose && n.Kind != query.FullJoin), r.node(n.Right, mayLose && n.Kind == query.InnerJoin)
 		r.use(Join, n.On)
 		return &query.Join{Kind: n.Kind, Left: left, Right: right, On: r.condition(n.On, mayLose && n.Kind == query.InnerJoin)}
@@ -90,6 +94,8 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 	if limit, ok := n.(*query.Limit); ok && len(limit.Per) > 0 {
 		// Another row would take the place of a missing one, as if it were the first of its group.
 		role, mayLose = Group, false
+	} else if ok && r.matching > 0 {
+		mayLose = false // the row that took its place would match other rows
 	}
 	return query.Rebuild(n, func(input query.Node) query.Node { return r.node(input, mayLose) }, func(e query.Expr) query.Expr {
 		r.use(role, e)
@@ -101,6 +107,8 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 	switch e := e.(type) {
 	case *query.Exists:
+		r.matching++
+		defer func() { r.matching-- }()
 		return &query.Exists{Query: r.node(e.Query, mayLose)}
 	case *query.Call:
 		call := *e
@@ -116,7 +124,7 @@ func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 // value repairs an expression that is computed for its own sake. If a column in it is lost it is null
 // as a whole, since coalesce or CASE would otherwise pass off a default as the truth.
 func (r *repairer) value(e query.Expr) query.Expr {
-	if _, plain := e.(query.Ref); !plain && slices.ContainsFunc(r.provenance.of(e), Use.lost) {
+	if _, plain := e.(query.Ref); !plain && slices.ContainsFunc(r.provenance.of(e), Use.Lost) {
 		return query.Null(e.Type())
 	}
 	return r.condition(e, false)
@@ -131,7 +139,7 @@ func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
 			r.provenance[call.Slot] = r.provenance.of(call.Arg)
 			call.Arg = r.condition(call.Arg, false)
 		}
-		if slices.ContainsFunc(r.provenance[call.Slot], Use.lost) {
+		if slices.ContainsFunc(r.provenance[call.Slot], Use.Lost) {
 			nulls = append(nulls, query.Computed{Ref: call.Ref, Expr: query.Null(call.Of)})
 			call = query.AggregateCall{Ref: r.slots.New(catalog.BigInt.Type()), Func: query.Count}
 		}
@@ -184,7 +192,7 @@ func (r *repairer) use(role Role, exprs ...query.Expr) {
 	for _, use := range r.provenance.of(exprs...) {
 		use.Role = role
 		r.report.Uses = addUses(r.report.Uses, use)
-		if !use.lost() {
+		if !use.Lost() {
 			continue
 		}
 		what := removal(use.Source, "column", use.Element(), use.Column.Left)

@@ -43,7 +43,10 @@ func (u Use) Element() string {
 	return query.ElementName(u.Table.Name, u.Column.Name)
 }
 
-func (u Use) lost() bool { return u.Column != nil && u.Column.Status == catalog.Removed }
+// Lost reports whether the source no longer has the table or column.
+func (u Use) Lost() bool {
+	return u.Table.Status == catalog.Removed || u.Column != nil && u.Column.Status == catalog.Removed
+}
 
 // provenance holds, for each slot, the columns that its value is computed from.
 type provenance map[query.Slot][]Use

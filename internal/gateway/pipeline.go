@@ -22,8 +22,9 @@ type prepared struct {
 	*lower.Lowered
 	program *execute.Program
 	notices []query.Notice
-	// unreached are the sources that it reads which have been down since the start.
-	unreached []string
+	// doubted are the sources to check whenever it runs, since it fails without asking them: those that
+	// have been down since the start, and those that had lost what it needs, which may be back.
+	doubted []string
 }
 
 // prepare repairs, plans and compiles a lowered operation that takes some number of arguments.
@@ -33,8 +34,9 @@ func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 	p.program = execute.Compile(plan.New(root, lowered.Slots, args+len(lowered.StaticNames), gen.planning))
 	for _, use := range report.Uses {
 		name := use.Source.Name
-		if _, captured := gen.fingerprints[name]; !captured && !use.Source.Detached && !slices.Contains(p.unreached, name) {
-			p.unreached = append(p.unreached, name)
+		_, captured := gen.fingerprints[name]
+		if (!captured || len(report.Errors) > 0 && use.Lost()) && !use.Source.Detached && !slices.Contains(p.doubted, name) {
+			p.doubted = append(p.doubted, name)
 		}
 	}
 	return p
@@ -56,7 +58,7 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 	result := p.program.Run(ctx, *response.buffer, args, explain)
 	response.fill(result.Data)
 	response.Notices, response.Steps = slices.Concat(p.notices, result.Notices), result.Steps
-	a := attempt{Response: response, suspects: append(result.Drifted, p.unreached...), deprecated: p.Deprecated}
+	a := attempt{Response: response, suspects: append(result.Drifted, p.doubted...), deprecated: p.Deprecated}
 	failedRoots := 0
 	for _, failure := range result.Failures {
 		response.Errors = append(response.Errors, present(failure.Err, failure.Path))
@@ -116,6 +118,7 @@ func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []strin
 }
 
 func (g *Gateway) finish(a attempt, options Options) *Response {
+	g.countUsage(a.deprecated, options.Client)
 	if options.DenyPartial {
 		for _, notice := range a.Notices {
 			a.Errors = append(a.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))

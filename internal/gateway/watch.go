@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -23,8 +24,9 @@ type watched struct {
 	Source
 	// turn is held during a check. It is a channel, so that waiting for it can be cancelled.
 	turn chan struct{}
-	// checked is when the last check started. It is guarded by turn.
+	// checked is when the last check started. It and last, the latest capture, are guarded by turn.
 	checked time.Time
+	last    *catalog.Schema
 	health  atomic.Pointer[SourceHealth]
 }
 
@@ -56,7 +58,7 @@ func (g *Gateway) noteHealth(source *watched, schema *catalog.Schema, err error)
 	}
 	now := &SourceHealth{Name: source.Name, Err: err, Problems: old.Problems}
 	if schema != nil {
-		now.Problems = nil
+		source.last, now.Problems = schema, nil
 		for _, problem := range schema.Problems {
 			if now.Problems = append(now.Problems, problem.Message); !slices.Contains(old.Problems, problem.Message) {
 				g.config.Log.Warn("part of a source cannot be served", "source", source.Name, "problem", problem.Message)
@@ -141,7 +143,14 @@ func (g *Gateway) check(ctx context.Context, source *watched, since time.Time, f
 	}
 }
 
-func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (*catalog.Schema, error) {
+func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_ *catalog.Schema, err error) {
+	// It runs on a goroutine of its own, where a panic would end the process.
+	defer func() {
+		if reason := recover(); reason != nil {
+			g.config.Log.Error("a capture panicked", "source", source.Name, "reason", reason, "stack", string(debug.Stack()))
+			err = fmt.Errorf("qis has a fault, which it has logged: %v", reason)
+		}
+	}()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -160,6 +169,7 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (*
 		if err := draft.Capture(source.Name, source.Options, schema); err != nil {
 			return err
 		}
+		draft.Resample(source.Name, source.last)
 		// Links and queries that waited for this source may turn out wrong. That must not hold back its changes.
 		for _, err := range []error{draft.SetLinks(g.config.Links, g.sourceNames()), g.bindWaitingQueries(draft)} {
 			if err != nil {

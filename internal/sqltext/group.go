@@ -65,6 +65,8 @@ type regrouper struct {
 	refs []query.Ref
 	// stray is a column of the current term that has no single value in a group.
 	stray *query.Ref
+	// vetted is set for a term that the text had at its baseline.
+	vetted bool
 }
 
 // term rewrites a term. It is false for a column that * has gained and that is not grouped.
@@ -72,7 +74,7 @@ func (r *regrouper) term(t *term, g *grouping) bool {
 	if t.expr == nil {
 		return true
 	}
-	r.stray = nil
+	r.stray, r.vetted = nil, !r.gained(t)
 	if t.expr = r.rewrite(t.expr); r.stray == nil || r.gained(t) {
 		return r.stray == nil
 	}
@@ -98,7 +100,7 @@ func (r *regrouper) rewrite(e query.Expr) query.Expr {
 	case *query.Exists:
 		return &query.Exists{Query: r.rewriteAll(e.Query)}
 	case query.Ref:
-		if r.input[e.Slot] && r.determined(e) {
+		if r.input[e.Slot] && (r.determined(e) || r.vetted && r.markKeyLost(e)) {
 			r.refs = query.AddRefs(r.refs, e)
 		} else if r.input[e.Slot] && r.stray == nil {
 			r.stray = &e
@@ -109,6 +111,18 @@ func (r *regrouper) rewrite(e query.Expr) query.Expr {
 
 func (r *regrouper) rewriteAll(n query.Node) query.Node {
 	return query.Rebuild(n, r.rewriteAll, r.rewrite)
+}
+
+// markKeyLost lets an ungrouped column bind if its table has changed since the text was accepted,
+// when a key must have determined it. Repair then finds the query obsolete.
+func (r *regrouper) markKeyLost(ref query.Ref) bool {
+	c, ok := r.scanned[ref.Slot]
+	if !ok || c.table.Version <= r.baseline {
+		return false
+	}
+	i := slices.IndexFunc(c.scan.Columns, func(column query.ScanColumn) bool { return column.Ref == ref })
+	c.scan.Columns[i].KeyLost = true
+	return true
 }
 
 // determined reports whether the keys hold the primary key of the table that a slot is read from.

@@ -14,8 +14,10 @@ type Statement struct {
 	Text string
 	// Bindings has an entry for each placeholder, in order.
 	Bindings []Binding
-	// Columns are those asked for. The result may have one more at its end, which means nothing.
+	// Columns are those asked for. The result has Witnesses next, and may have one more at its end, which means nothing.
 	Columns []Term
+	// Witnesses are null columns that show the type of each stored column that is read, and not returned as it is.
+	Witnesses []Term
 }
 
 // Binding is the origin of one parameter: a value, or one or more sets side by side.
@@ -41,12 +43,17 @@ func Generate(dialect Dialect, tree query.Node, columns []query.Ref) (*Statement
 		return nil, sources.ErrDeclined
 	}
 	terms := g.terms(query.AsExprs(columns), b.scope)
-	text := g.checked(g.render(b, Forms(dialect, terms, Output), nil))
+	items := Forms(dialect, terms, Output)
+	witnesses := g.witnesses(terms, items)
+	for _, witness := range witnesses {
+		items = append(items, witness.SQL)
+	}
+	text := g.checked(g.render(b, items, nil))
 	if g.declined {
 		return nil, sources.ErrDeclined
 	}
 	text, bindings := g.numberParameters(text)
-	return &Statement{Text: text, Bindings: bindings, Columns: terms}, nil
+	return &Statement{Text: text, Bindings: bindings, Columns: terms, Witnesses: witnesses}, nil
 }
 
 type generator struct {
@@ -56,6 +63,7 @@ type generator struct {
 	bindings []Binding
 	// enclosing holds the rows around the subquery that is being written.
 	enclosing []scope
+	scans     []*query.Scan
 }
 
 // checked notes whether the dialect has declined any part of sql.

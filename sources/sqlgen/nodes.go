@@ -40,6 +40,7 @@ func (g *generator) node(n query.Node) *block {
 }
 
 func (g *generator) scan(n *query.Scan) *block {
+	g.scans = append(g.scans, n)
 	alias := g.alias()
 	return &block{
 		from: func() string { return g.dialect.Table(n.Def) + " " + alias },

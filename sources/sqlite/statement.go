@@ -20,6 +20,8 @@ type statement struct {
 	readers   []reader
 	// state is that of the file which the statement was compiled for.
 	state string
+	// fingerprint is that of the capture behind it.
+	fingerprint string
 }
 
 // scratch is the memory that a session reuses from row to row.
@@ -34,7 +36,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 	if err != nil {
 		return nil, err
 	}
-	s := &statement{connector: c, sql: sql, state: stateOf(fingerprint), readers: make([]reader, len(columns))}
+	s := &statement{connector: c, sql: sql, state: stateOf(fingerprint), fingerprint: fingerprint, readers: make([]reader, len(columns))}
 	for i, column := range sql.Columns {
 		s.readers[i] = readerFor(column)
 	}
@@ -72,7 +74,10 @@ func (s *statement) deliver(r row, memory *scratch, sink sources.Sink) error {
 		case outcome == mistyped, s.connector.loaded:
 			sink.Unreadable(i)
 		default:
-			s.connector.outgrown.Add(1)
+			// All the reads that outgrow one capture count once, and so cause one more.
+			if count := s.connector.outgrown.Load(); fingerprintOf(s.state, count) == s.fingerprint {
+				s.connector.outgrown.CompareAndSwap(count, count+1)
+			}
 			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s holds a value that is no %s", s.sql.Columns[i].SQL, reader.kind)}
 		}
 	}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"qis/internal/gateway"
+	"qis/versioning"
+)
+
+// checkReport is what `qis check` prints. Its lists are never null.
+type checkReport struct {
+	Source string `json:"source"`
+	// Breaks counts the dependents that work now and would not after the migration.
+	Breaks     int                 `json:"breaks"`
+	Deltas     []reportedDelta     `json:"deltas"`
+	Renames    []reportedRename    `json:"possibleRenames"`
+	Problems   []string            `json:"problems"`
+	Dependents []reportedDependent `json:"dependents"`
+}
+
+type reportedDelta struct {
+	Kind    versioning.DeltaKind `json:"kind"`
+	Element string               `json:"element"`
+	From    string               `json:"from,omitempty"`
+	To      string               `json:"to,omitempty"`
+	Message string               `json:"message"`
+}
+
+type reportedRename struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+type reportedDependent struct {
+	Kind    gateway.DependentKind `json:"kind"`
+	Name    string                `json:"name"`
+	Before  versioning.Grade      `json:"before"`
+	After   versioning.Grade      `json:"after"`
+	Breaks  bool                  `json:"breaks"`
+	Reasons []string              `json:"reasons"`
+}
+
+func newCheckReport(source string, forecast *gateway.Forecast) *checkReport {
+	r := &checkReport{
+		Source: source, Problems: append([]string{}, forecast.Problems...),
+		Deltas: []reportedDelta{}, Renames: []reportedRename{}, Dependents: []reportedDependent{},
+	}
+	for _, delta := range forecast.Deltas {
+		r.Deltas = append(r.Deltas, reportedDelta{delta.Kind, delta.Element, delta.From, delta.To, delta.Message})
+	}
+	for _, proposal := range forecast.Proposals {
+		r.Renames = append(r.Renames, reportedRename{proposal.From, proposal.To})
+	}
+	for _, impact := range forecast.Impacts {
+		r.Dependents = append(r.Dependents,
+			reportedDependent{impact.Kind, impact.Name, impact.Before, impact.After, impact.Breaks(), append([]string{}, impact.Reasons...)})
+		if impact.Breaks() {
+			r.Breaks++
+		}
+	}
+	return r
+}
+
+func (r *checkReport) write(out io.Writer, format string) error {
+	if format == "json" {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(r)
+	}
+	_, err := io.WriteString(out, r.text())
+	return err
+}
+
+func (r *checkReport) text() string {
+	var deltas, renames, dependents []string
+	for _, delta := range r.Deltas {
+		deltas = append(deltas, fmt.Sprintf("%-12s %s", delta.Kind, delta.Message))
+	}
+	for _, rename := range r.Renames {
+		renames = append(renames, "--rename "+rename.From+"="+rename.To)
+	}
+	for _, d := range r.Dependents {
+		if d.After == versioning.OK && d.Before == versioning.OK {
+			continue
+		}
+		dependents = append(dependents, fmt.Sprintf("%-12s %s %s (now %s)", d.After, d.Kind, d.Name, d.Before))
+		for _, reason := range d.Reasons {
+			dependents = append(dependents, fmt.Sprintf("%-12s %s", "", reason))
+		}
+	}
+	var text strings.Builder
+	if len(deltas) == 0 {
+		fmt.Fprintf(&text, "Source %s has no changes.\n\n", r.Source)
+	}
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&text, "%s:\n  %s\n\n", title, strings.Join(lines, "\n  "))
+		}
+	}
+	section("Changes to source "+r.Source, deltas)
+	section("If these are renames, say so", renames)
+	section("Problems in the copy", r.Problems)
+	section("After the migration", dependents)
+	fmt.Fprintf(&text, "Stored queries and links: %d checked, %d would break.\n", len(r.Dependents), r.Breaks)
+	return text.String()
+}

@@ -1,0 +1,202 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/versioning"
+)
+
+// Trial is a migration to try out on a catalog.
+type Trial struct {
+	// Baseline is the catalog to start from. The sources of the Config are captured on top of it.
+	Baseline *catalog.Catalog
+	// Declared replaces the baseline's links and declared queries by those of the Config.
+	Declared bool
+	// Migrated is a copy of one source after the migration, and Renames are what its owners say they renamed.
+	Migrated Source
+	Renames  []versioning.Rename
+}
+
+// Forecast is what a migration would do.
+type Forecast struct {
+	Deltas []versioning.Delta
+	// Proposals are the drops among the deltas that look like renames.
+	Proposals []versioning.Proposal
+	// Problems are the parts of the copy that cannot be read.
+	Problems []string
+	Impacts  []Impact
+}
+
+// DependentKind is a kind of thing that a change in a source can break.
+type DependentKind string
+
+// The kinds of dependent. Each has a function in graders.
+const (
+	StoredQueryDependent DependentKind = "query"
+	LinkDependent        DependentKind = "link"
+)
+
+// Impact is the grade of a dependent before a migration and after it, with the reasons for the latter.
+type Impact struct {
+	Kind          DependentKind
+	Name          string
+	Before, After versioning.Grade
+	Reasons       []string
+}
+
+// Breaks reports whether the dependent works before the migration, and not after.
+func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before != versioning.Broken }
+
+// Check forecasts a migration, and publishes nothing. It needs no Store, and leaves the connectors open.
+// Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
+func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
+	before, captureBefore, err := baseline(ctx, config, trial)
+	if err != nil {
+		return nil, err
+	}
+	name := trial.Migrated.Name
+	draft := versioning.Next(before, time.Now())
+	schema, err := captureInto(ctx, draft, trial.Migrated, trial.Renames...)
+	if err != nil {
+		return nil, fmt.Errorf("the migrated copy: %w", err)
+	}
+	after, deltas := draft.Finish()
+	forecast := &Forecast{Deltas: deltas}
+	for _, proposal := range versioning.Proposals(after.Source(name)) {
+		if slices.ContainsFunc(deltas, func(d versioning.Delta) bool { return d.Kind == versioning.Removed && d.Element == proposal.From }) {
+			forecast.Proposals = append(forecast.Proposals, proposal)
+		}
+	}
+	for _, problem := range schema.Problems {
+		forecast.Problems = append(forecast.Problems, problem.Message)
+	}
+	forecast.Impacts = compareDependents(gradeDependents(before, name, captureBefore), gradeDependents(after, name, schema))
+	return forecast, nil
+}
+
+// baseline is the catalog before the migration, with the capture of the source under trial if it took one.
+func baseline(ctx context.Context, config Config, trial Trial) (*catalog.Catalog, *catalog.Schema, error) {
+	g := &Gateway{config: config}
+	g.static = config.Static(g, nil).Schema()
+	draft, tried := versioning.Next(trial.Baseline, time.Now()), &catalog.Schema{}
+	for _, source := range config.Sources {
+		schema, err := captureInto(ctx, draft, source)
+		if err != nil {
+			return nil, nil, fmt.Errorf("the baseline: %w", err)
+		}
+		if source.Name == trial.Migrated.Name {
+			tried = schema
+		}
+	}
+	if trial.Declared {
+		if err := errors.Join(draft.SetLinks(config.Links, nil), g.declareQueries(draft)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return draft.Catalog(), tried, nil
+}
+
+func captureInto(ctx context.Context, draft *versioning.Draft, source Source, renames ...versioning.Rename) (*catalog.Schema, error) {
+	schema, err := source.Connector.Capture(ctx, versioning.Captured(draft.Catalog().Source(source.Name)))
+	if err != nil {
+		return nil, fmt.Errorf("source %s cannot be read: %w", source.Name, err)
+	}
+	return schema, draft.Capture(source.Name, source.Options, schema, renames...)
+}
+
+// dependent is something that reads sources, as one catalog version finds it.
+type dependent struct {
+	kind    DependentKind
+	name    string
+	uses    []versioning.Use
+	grade   versioning.Grade
+	reasons []string
+}
+
+// graders each list the dependents of one kind.
+var graders = []func(*catalog.Catalog) []dependent{gradeStoredQueries, gradeLinks}
+
+func gradeStoredQueries(c *catalog.Catalog) (graded []dependent) {
+	for _, stored := range examineQueries(c) {
+		d := dependent{kind: StoredQueryDependent, name: stored.Name}
+		if d.grade, d.reasons = stored.grade(); stored.report != nil {
+			d.uses = stored.report.Uses
+		}
+		graded = append(graded, d)
+	}
+	return graded
+}
+
+func gradeLinks(c *catalog.Catalog) (graded []dependent) {
+	for _, source := range c.Sources {
+		for _, table := range source.Tables {
+			for _, relation := range table.Relations {
+				if relation.Link && !source.Detached && table.Retired == 0 {
+					report := examineLink(c, table, relation)
+					d := dependent{kind: LinkDependent, name: table.Published + "." + relation.Name, uses: report.Uses}
+					d.grade, d.reasons = report.Grade()
+					graded = append(graded, d)
+				}
+			}
+		}
+	}
+	return graded
+}
+
+// examineLink repairs the join that a link stands for.
+func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation) *versioning.Report {
+	slots := &query.Slots{}
+	read := func(id catalog.ID, columns []catalog.ID) (*query.Scan, []query.Expr) {
+		_, table := c.Table(id)
+		scan, keys := &query.Scan{Table: id}, make([]query.Expr, len(columns))
+		for i, column := range columns {
+			ref := slots.New(table.ColumnByID(column).Current().Type)
+			if _, ok := catalog.Common(ref.Of, link.KeyTypes[i]); !ok && !link.Cast {
+				ref.Of = link.KeyTypes[i]
+			}
+			scan.Columns, keys[i] = append(scan.Columns, query.ScanColumn{Ref: ref, Column: column}), ref
+		}
+		return scan, keys
+	}
+	from, fromKeys := read(table.ID, link.Columns)
+	to, toKeys := read(link.Target, link.TargetColumns)
+	related := &query.Nest{From: to, ParentKeys: fromKeys, ChildKeys: toKeys, Object: &query.Object{}}
+	rows := &query.Nest{From: from, Object: &query.Object{Fields: []query.Field{{Nest: related}}}}
+	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: rows}}}, slots)
+	return report
+}
+
+// gradeDependents also counts as broken what reads a part of one source that its capture could not.
+func gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema) (graded []dependent) {
+	for _, grader := range graders {
+		graded = append(graded, grader(c)...)
+	}
+	for _, problem := range capture.Problems {
+		whole := !slices.ContainsFunc(capture.Tables, func(t *catalog.CapturedTable) bool { return t.Name == problem.Table })
+		unreadable := func(use versioning.Use) bool {
+			return use.Source.Name == source && use.Table.Def.Name == problem.Table &&
+				(whole || use.Column != nil && slices.Contains(problem.Denied, use.Column.Def.Name))
+		}
+		for i, d := range graded {
+			if slices.ContainsFunc(d.uses, unreadable) {
+				graded[i].grade, graded[i].reasons = versioning.Broken, append(d.reasons, problem.Message)
+			}
+		}
+	}
+	return graded
+}
+
+func compareDependents(before, after []dependent) (impacts []Impact) {
+	for _, now := range after {
+		if i := slices.IndexFunc(before, func(d dependent) bool { return d.kind == now.kind && d.name == now.name }); i >= 0 {
+			impacts = append(impacts, Impact{now.kind, now.name, before[i].grade, now.grade, now.reasons})
+		}
+	}
+	return impacts
+}
