@@ -1,0 +1,38 @@
+package e2e
+
+import (
+	"encoding/json"
+	"testing"
+
+	"qis/internal/gateway"
+)
+
+// A cached request allocates for itself and its statements, and not for its rows or cells.
+func TestAllocationsDoNotGrowWithRows(t *testing.T) {
+	db := newPostgres(t, `
+		CREATE TABLE album(id int PRIMARY KEY, title text);
+		CREATE TABLE track(id int PRIMARY KEY, album_id int REFERENCES album, name text, price numeric(4,2), at timestamptz);
+		INSERT INTO album SELECT n, 'album ' || n FROM generate_series(1, 200) n;
+		INSERT INTO track SELECT n, 1 + n % 200, 'track "' || n || '"', 0.99, now() FROM generate_series(1, 2000) n`)
+	c := serve(t, db.connect("m"))
+	for _, text := range []string{
+		`query($n: Int) { m_track(limit: $n) { id name price at album { title } } }`,
+		`query($n: Int) { m_album(limit: $n) { title tracks(order_by: {id: desc}) { name price } } }`,
+	} {
+		allocations := func(rows json.Number) float64 {
+			request := gateway.Request{Query: text, Variables: map[string]any{"n": rows}}
+			return testing.AllocsPerRun(200, func() {
+				response := c.Execute(t.Context(), request)
+				if len(response.Errors) > 0 {
+					t.Fatal(response.Errors)
+				}
+				response.Release()
+			})
+		}
+		allocations("200") // fills the caches, which take their entries in the background
+		const slack = 50   // the race detector makes pools drop some of what they hold
+		if few, many := allocations("2"), allocations("200"); few > 100 || many > few+slack {
+			t.Errorf("%s: %.0f allocations for 2 rows, and %.0f for 200", text, few, many)
+		}
+	}
+}
