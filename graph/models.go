@@ -2,24 +2,450 @@
 
 package graph
 
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"qis/internal/store"
+	"qis/versioning"
+	"strconv"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// The catalog, as of one version.
 type Qis struct {
-	Sources []*QisSource `json:"sources"`
-	Deltas  []*QisDelta  `json:"deltas"`
-	Queries []*QisQuery  `json:"queries"`
+	// The catalog's version. Each change of a source, and each decision of a curator, makes a new one.
+	Version int `json:"version"`
 }
 
+// News of a change, for the curators or for a query's author.
+type QisAlert struct {
+	// Its number, which rises with each alert.
+	ID int `json:"id"`
+	// When it was raised.
+	At time.Time `json:"at"`
+	// The catalog version that raised it.
+	Version int `json:"version"`
+	// What it tells of.
+	Kind store.AlertKind `json:"kind"`
+	// The source that changed.
+	Source *string `json:"source,omitempty"`
+	// The table or column that changed.
+	Element *string `json:"element,omitempty"`
+	// The stored query concerned.
+	Query *string `json:"query,omitempty"`
+	// The query's status after the change.
+	Status *versioning.Grade `json:"status,omitempty"`
+	// The query's author, or null for the curators.
+	Recipient *string `json:"recipient,omitempty"`
+	// The news in a sentence.
+	Message string `json:"message"`
+}
+
+// A curator's note.
+type QisAnnotation struct {
+	// Its place among the notes of its element or delta, from 0.
+	Index int `json:"index"`
+	// The one value of a column that it is about.
+	Value *string `json:"value,omitempty"`
+	// Its heading.
+	Caption *string `json:"caption,omitempty"`
+	// Its text.
+	Text *string `json:"text,omitempty"`
+	// Publications and other references.
+	Links []string `json:"links"`
+	// Who wrote it.
+	Author *string `json:"author,omitempty"`
+	// When it was written.
+	At time.Time `json:"at"`
+}
+
+// A column that a table has or had.
+type QisColumn struct {
+	// Its name in the source.
+	Name string `json:"name"`
+	// The GraphQL field that serves it in its present type.
+	Field string `json:"field"`
+	// Its present GraphQL type.
+	Type string `json:"type"`
+	// The source's name for its type.
+	NativeType *string `json:"nativeType,omitempty"`
+	// Whether its field can be null.
+	Nullable bool `json:"nullable"`
+	// What its name means today.
+	Status QisElementStatus `json:"status"`
+	// The catalog version in which it last changed.
+	Version int `json:"version"`
+	// The column that it is an alias of.
+	RenamedTo *string `json:"renamedTo,omitempty"`
+	// The SQL that restores it.
+	Expression *string `json:"expression,omitempty"`
+	// Why clients should no longer use it.
+	Deprecation *string `json:"deprecation,omitempty"`
+	// The source's comment.
+	Comment *string `json:"comment,omitempty"`
+	// Curators' notes on it, and on its values.
+	Annotations []*QisAnnotation `json:"annotations"`
+}
+
+// One change to one element.
 type QisDelta struct {
-	Source  string `json:"source"`
-	Kind    string `json:"kind"`
+	// Its number, which rises with each delta.
+	ID int `json:"id"`
+	// The catalog version that holds it.
+	Version int `json:"version"`
+	// When qis learned of it.
+	At time.Time `json:"at"`
+	// The source's name.
+	Source string `json:"source"`
+	// What happened.
+	Kind versioning.DeltaKind `json:"kind"`
+	// `table` or `table.column`, or empty for the source itself. A rename is under its old name.
 	Element string `json:"element"`
+	// What changed, as it was.
+	From *string `json:"from,omitempty"`
+	// What changed, as it is.
+	To *string `json:"to,omitempty"`
+	// The change in a sentence.
+	Message string `json:"message"`
+	// Curators' notes.
+	Annotations []*QisAnnotation `json:"annotations"`
+	// The stored queries that were written before it and use its element, with their status today.
+	AffectedQueries []*QisQuery `json:"affectedQueries"`
 }
 
+// A note. It needs a caption, a text or a link.
+type QisNoteInput struct {
+	// Its heading.
+	Caption *string `json:"caption,omitempty"`
+	// Its text.
+	Text *string `json:"text,omitempty"`
+	// Each is an http(s) address, `doi:10.…` or `PMID:…`.
+	Links []string `json:"links,omitempty"`
+	// Who wrote it.
+	Author *string `json:"author,omitempty"`
+}
+
+// Something that an answer lacks.
+type QisNotice struct {
+	// As in a response's `extensions.notices`.
+	Code string `json:"code"`
+	// The table or column concerned.
+	Element string `json:"element"`
+	// What is lacking, and why.
+	Message string `json:"message"`
+}
+
+// A `:name` in a stored query.
+type QisParameter struct {
+	// Its name, without the colon.
+	Name string `json:"name"`
+	// The GraphQL type of its argument.
+	Type string `json:"type"`
+	// Its value where a request gives none.
+	Default *JSON `json:"default,omitempty"`
+	// Shown in the schema.
+	Description *string `json:"description,omitempty"`
+}
+
+// What an author may say of a parameter.
+type QisParameterInput struct {
+	// Its name, without the colon.
+	Name string `json:"name"`
+	// A scalar, or a list such as `[Int]`. Without it, the parameter's use decides.
+	Type *string `json:"type,omitempty"`
+	// Its value where a request gives none.
+	Default graphql.Omittable[*JSON] `json:"default,omitempty"`
+	// Shown in the schema.
+	Description *string `json:"description,omitempty"`
+}
+
+// Some rows.
+type QisPreview struct {
+	// The fields of each row.
+	Columns []*QisResultColumn `json:"columns"`
+	// A list of objects.
+	Rows JSON `json:"rows"`
+	// What the rows lack.
+	Notices []*QisNotice `json:"notices"`
+}
+
+// A stored query.
 type QisQuery struct {
-	Name   string `json:"name"`
-	Status string `json:"status"`
+	// The name of its root field.
+	Name string `json:"name"`
+	// How it would fare if it were run now.
+	Status versioning.Grade `json:"status"`
+	// Why its status is not OK.
+	Reasons []string `json:"reasons"`
+	// Its text.
+	SQL string `json:"sql"`
+	// Shown in the schema.
+	Description *string `json:"description,omitempty"`
+	// Who is alerted when a change affects it.
+	Author *string `json:"author,omitempty"`
+	// Whether it comes from qis.yaml, and so is read-only here.
+	Declared bool `json:"declared"`
+	// The number of its present revision, from 1.
+	Revision int `json:"revision"`
+	// Its parameters.
+	Parameters []*QisParameter `json:"parameters"`
+	// The fields of its rows.
+	Columns []*QisResultColumn `json:"columns"`
+	// The tables and columns that it uses, also through other stored queries.
+	Uses []*QisUse `json:"uses"`
 }
 
+// A stored query as it was once saved.
+type QisQueryRevision struct {
+	// Its number, from 1.
+	Revision int `json:"revision"`
+	// The catalog version that holds it.
+	Version int `json:"version"`
+	// When it was saved.
+	At time.Time `json:"at"`
+	// Its text.
+	SQL string `json:"sql"`
+	// Its description.
+	Description *string `json:"description,omitempty"`
+	// Its author.
+	Author *string `json:"author,omitempty"`
+}
+
+// One direction of a foreign key or link.
+type QisRelation struct {
+	// Its GraphQL field.
+	Name string `json:"name"`
+	// `LIVE`, `REMOVED` once its key or link is gone, or `RETIRED`.
+	Status QisElementStatus `json:"status"`
+	// Whether it leads to a list of rows.
+	Many bool `json:"many"`
+	// Whether qis.yaml declares it.
+	Link bool `json:"link"`
+	// The columns that it joins on here.
+	Columns []string `json:"columns"`
+	// The source that it leads to.
+	TargetSource string `json:"targetSource"`
+	// The table that it leads to.
+	TargetTable string `json:"targetTable"`
+	// The columns that it joins on there.
+	TargetColumns []string `json:"targetColumns"`
+}
+
+// A field of a query's rows.
+type QisResultColumn struct {
+	// Its name.
+	Name string `json:"name"`
+	// Its GraphQL type.
+	Type string `json:"type"`
+	// Whether it can be null.
+	Nullable bool `json:"nullable"`
+	// Why clients should no longer use it.
+	Deprecation *string `json:"deprecation,omitempty"`
+}
+
+// A database, file or folder that qis serves.
 type QisSource struct {
-	Name    string `json:"name"`
-	Version int    `json:"version"`
+	// Its name.
+	Name string `json:"name"`
+	// The catalog version in which it last changed, or 0 if it has never been captured.
+	Version int `json:"version"`
+	// How its last check went.
+	Health QisHealth `json:"health"`
+	// Why it could not be read at its last check.
+	Error *string `json:"error,omitempty"`
+	// The parts of it that cannot be served, such as a table whose privileges were lost, or a malformed file.
+	Problems []string `json:"problems"`
+	// Curators' notes.
+	Annotations []*QisAnnotation `json:"annotations"`
+}
+
+// A table or view that a source has or had.
+type QisTable struct {
+	// Its name in the source.
+	Name string `json:"name"`
+	// The name of its GraphQL type and list field.
+	Field string `json:"field"`
+	// What its name means today.
+	Status QisElementStatus `json:"status"`
+	// The catalog version in which it, or one of its columns, last changed.
+	Version int `json:"version"`
+	// The table that it is an alias of.
+	RenamedTo *string `json:"renamedTo,omitempty"`
+	// Why clients should no longer use it.
+	Deprecation *string `json:"deprecation,omitempty"`
+	// The source's comment.
+	Comment *string `json:"comment,omitempty"`
+	// The columns of its primary key.
+	Key []string `json:"key"`
+	// Curators' notes.
+	Annotations []*QisAnnotation `json:"annotations"`
+	// Every column name that it has or had.
+	Columns []*QisColumn `json:"columns"`
+	// The foreign keys and links that lead from it.
+	Relations []*QisRelation `json:"relations"`
+}
+
+// One client's use of one deprecated field.
+type QisUsage struct {
+	// The field, as `type.field`.
+	Field string `json:"field"`
+	// The request's `apollographql-client-name`, or null for requests without one.
+	Client *string `json:"client,omitempty"`
+	// How many requests used the field.
+	Count int `json:"count"`
+	// When the last of them came.
+	LastSeen time.Time `json:"lastSeen"`
+}
+
+// One way in which a stored query uses a table or column.
+type QisUse struct {
+	// The query's name.
+	Query string `json:"query"`
+	// The source's name.
+	Source string `json:"source"`
+	// The table or column, under the name that the query knows.
+	Element string `json:"element"`
+	// How it is used.
+	Role versioning.Role `json:"role"`
+}
+
+// What saving a query would do.
+type QisValidation struct {
+	// Why it cannot be saved, with the line and column, or null if it can.
+	Error *string `json:"error,omitempty"`
+	// What it would break. Unless this is empty, saving needs `force`.
+	Breaks []string `json:"breaks"`
+	// The query as it would be.
+	Query *QisQuery `json:"query,omitempty"`
+}
+
+// What the name of a table or column means in its source today.
+type QisElementStatus string
+
+const (
+	// The source has an element of this name.
+	QisElementStatusLive QisElementStatus = "LIVE"
+	// It is an alias of the element that it was renamed to.
+	QisElementStatusRenamed QisElementStatus = "RENAMED"
+	// The source no longer has it.
+	QisElementStatusRemoved QisElementStatus = "REMOVED"
+	// The source no longer has it, and a curator's expression computes it.
+	QisElementStatusRestored QisElementStatus = "RESTORED"
+	// A curator took it out of the schema.
+	QisElementStatusRetired QisElementStatus = "RETIRED"
+)
+
+var AllQisElementStatus = []QisElementStatus{
+	QisElementStatusLive,
+	QisElementStatusRenamed,
+	QisElementStatusRemoved,
+	QisElementStatusRestored,
+	QisElementStatusRetired,
+}
+
+func (e QisElementStatus) IsValid() bool {
+	switch e {
+	case QisElementStatusLive, QisElementStatusRenamed, QisElementStatusRemoved, QisElementStatusRestored, QisElementStatusRetired:
+		return true
+	}
+	return false
+}
+
+func (e QisElementStatus) String() string {
+	return string(e)
+}
+
+func (e *QisElementStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisElementStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisElementStatus", str)
+	}
+	return nil
+}
+
+func (e QisElementStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisElementStatus) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisElementStatus) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How the last check of a source went.
+type QisHealth string
+
+const (
+	// All of it is served.
+	QisHealthUp QisHealth = "UP"
+	// It was read, and has `problems`.
+	QisHealthDegraded QisHealth = "DEGRADED"
+	// It could not be read. Its last known schema stays.
+	QisHealthDown QisHealth = "DOWN"
+)
+
+var AllQisHealth = []QisHealth{
+	QisHealthUp,
+	QisHealthDegraded,
+	QisHealthDown,
+}
+
+func (e QisHealth) IsValid() bool {
+	switch e {
+	case QisHealthUp, QisHealthDegraded, QisHealthDown:
+		return true
+	}
+	return false
+}
+
+func (e QisHealth) String() string {
+	return string(e)
+}
+
+func (e *QisHealth) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisHealth(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisHealth", str)
+	}
+	return nil
+}
+
+func (e QisHealth) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisHealth) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisHealth) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }

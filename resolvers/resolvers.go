@@ -18,47 +18,48 @@ func Static(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {
 
 type root struct{ gateway *gateway.Gateway }
 
-func (r root) Query() graph.QueryResolver       { return queries(r) }
-func (r root) Mutation() graph.MutationResolver { return mutations(r) }
-func (r root) Qis() graph.QisResolver           { return overview(r) }
+func (r root) Query() graph.QueryResolver               { return queries(r) }
+func (r root) Mutation() graph.MutationResolver         { return mutations(r) }
+func (r root) Subscription() graph.SubscriptionResolver { return subscriptions(r) }
+func (r root) Qis() graph.QisResolver                   { return overview(r) }
+func (r root) QisSource() graph.QisSourceResolver       { return sourceFields(r) }
+func (r root) QisQuery() graph.QisQueryResolver         { return queryFields(r) }
 
 type (
-	queries   root
-	mutations root
-	overview  root
+	queries       root
+	mutations     root
+	subscriptions root
+	overview      root
+	sourceFields  root
+	queryFields   root
 )
 
-func (queries) Qis(context.Context) (*graph.Qis, error) { return &graph.Qis{}, nil }
-
-func (r mutations) QisCapture(ctx context.Context, name string) (*graph.QisSource, error) {
-	source, err := r.gateway.Capture(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return &graph.QisSource{Name: source.Name, Version: source.Version}, nil
+func (r queries) Qis(ctx context.Context) (*graph.Qis, error) {
+	return &graph.Qis{Version: r.gateway.Catalog(ctx).Version}, nil
 }
 
-func (r overview) Sources(ctx context.Context, _ *graph.Qis) (list []*graph.QisSource, _ error) {
-	for _, source := range r.gateway.Catalog(ctx).Sources {
-		list = append(list, &graph.QisSource{Name: source.Name, Version: source.Version})
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
 	}
-	return list, nil
+	return converted
 }
 
-func (r overview) Deltas(ctx context.Context, _ *graph.Qis, source *string) (list []*graph.QisDelta, _ error) {
-	if source == nil {
-		source = new("")
+func pointers[T any](items []T) []*T { return each(items, func(item T) *T { return &item }) }
+
+// optional is null for empty text.
+func optional[T ~string](text T) *T {
+	if text == "" {
+		return nil
 	}
-	deltas, err := r.gateway.Deltas(ctx, *source, 0)
-	for _, delta := range deltas {
-		list = append(list, &graph.QisDelta{Source: delta.Source, Kind: string(delta.Kind), Element: delta.Element})
-	}
-	return list, err
+	return &text
 }
 
-func (r overview) Queries(ctx context.Context, _ *graph.Qis) (list []*graph.QisQuery, _ error) {
-	for _, stored := range r.gateway.Queries(ctx) {
-		list = append(list, &graph.QisQuery{Name: stored.Name, Status: string(stored.Grade)})
+// given is empty text for null.
+func given(text *string) string {
+	if text == nil {
+		return ""
 	}
-	return list, nil
+	return *text
 }

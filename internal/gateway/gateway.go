@@ -15,6 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/internal/alerts"
 	"qis/internal/store"
 	"qis/sources"
 	"qis/versioning"
@@ -64,6 +65,8 @@ type Gateway struct {
 	current atomic.Pointer[generation]
 	// publishing is held from reading the current generation to swapping in the next.
 	publishing sync.Mutex
+	feed       *alerts.Feed
+	usage      usageCounter
 
 	// life ends at Close, which then waits for the background work.
 	life       context.Context
@@ -83,7 +86,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	for _, source := range config.Sources {
 		g.watched = append(g.watched, &watched{Source: source, turn: make(chan struct{}, 1)})
 	}
-	if err := g.start(ctx); err != nil {
+	if err := errors.Join(g.startWebhooks(ctx), g.startCounting(ctx), g.start(ctx)); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
 	for _, source := range g.watched {

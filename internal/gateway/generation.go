@@ -54,6 +54,7 @@ func (g *Gateway) publish(ctx context.Context, audit store.AuditEntry, fingerpri
 		return nil, err
 	}
 	g.current.Store(fresh)
+	g.feed.Wake()
 	for _, delta := range deltas {
 		g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
 	}
@@ -72,7 +73,7 @@ func (g *Gateway) commit(ctx context.Context, previous *catalog.Catalog, audit s
 			return next, deltas, nil
 		}
 		// A caller that goes away must not leave it unknown whether the version was stored.
-		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit)
+		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit, alertsFor(previous, next, deltas)...)
 		if !errors.Is(err, store.ErrConflict) {
 			return next, deltas, err
 		}

@@ -48,6 +48,8 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
 		default:
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
 			for next := g.dispatch(ctx, gen, op); ; {
 				if event := next(); event == nil || !yield(event) {
 					return

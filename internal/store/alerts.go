@@ -6,48 +6,62 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
-	"slices"
 	"time"
+
+	"qis/catalog"
+	"qis/versioning"
 )
 
-// Alert tells a curator, or the author of a stored query, of a change.
+// AlertKind is what an alert tells of.
+type AlertKind string
+
+// The kinds of alert.
+const (
+	DeltaAlert       AlertKind = "DELTA"
+	NewColumnAlert   AlertKind = "NEW_COLUMN"
+	QueryStatusAlert AlertKind = "QUERY_STATUS"
+)
+
+// Alert tells the curators, or the author of a stored query, of a change. Its JSON is a webhook's body.
 type Alert struct {
-	ID        int64     `json:"id"`
-	At        time.Time `json:"at"`
-	Version   int       `json:"version"`
-	Kind      string    `json:"kind"`
-	Source    string    `json:"source,omitempty"`
-	Element   string    `json:"element,omitempty"`
-	Query     string    `json:"query,omitempty"`
-	Recipient string    `json:"recipient,omitempty"`
-	Message   string    `json:"message"`
+	ID        int64            `json:"id"`
+	At        time.Time        `json:"at"`
+	Version   int              `json:"version"`
+	Kind      AlertKind        `json:"kind"`
+	Source    string           `json:"source,omitempty"`
+	Element   string           `json:"element,omitempty"`
+	Query     string           `json:"query,omitempty"`
+	Status    versioning.Grade `json:"status,omitempty"`
+	Recipient string           `json:"recipient,omitempty"`
+	Message   string           `json:"message"`
 }
 
-// AddAlerts stores alerts, and returns them with ids, which rise in the order of storing.
-func (s *Store) AddAlerts(ctx context.Context, alerts []Alert) ([]Alert, error) {
-	added := slices.Clone(alerts)
-	err := s.write(ctx, func(tx *sql.Tx) error {
-		var id int64
-		if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(id), 0) FROM qis_alerts`).Scan(&id); err != nil {
-			return err
-		}
-		rows := make([][]any, len(added))
-		for i := range added {
-			id++
-			added[i].ID, added[i].At = id, added[i].At.UTC()
-			rows[i] = []any{id, asJSON{added[i]}}
-		}
-		return execEach(ctx, tx, `INSERT INTO qis_alerts (id, body) VALUES ($1, $2)`, rows)
-	})
-	if err != nil {
-		return nil, err
+const lastAlert = `SELECT COALESCE(MAX(id), 0) FROM qis_alerts`
+
+// writeAlerts gives alerts the stamp of their version, and ids that rise in the order of storing.
+func writeAlerts(ctx context.Context, tx *sql.Tx, stamp catalog.Stamp, alerts []Alert) error {
+	var id int64
+	if err := tx.QueryRowContext(ctx, lastAlert).Scan(&id); err != nil {
+		return err
 	}
-	return added, nil
+	rows := make([][]any, len(alerts))
+	for i, alert := range alerts {
+		id++
+		alert.ID, alert.Version, alert.At = id, stamp.Version, stamp.At
+		rows[i] = []any{id, asJSON{alert}}
+	}
+	return execEach(ctx, tx, `INSERT INTO qis_alerts (id, body) VALUES ($1, $2)`, rows)
 }
 
-// Alerts lists the alerts after an id, oldest first.
-func (s *Store) Alerts(ctx context.Context, afterID int64) ([]Alert, error) {
-	return list(ctx, s.db, body[Alert], `SELECT body FROM qis_alerts WHERE id > $1 ORDER BY id`, afterID)
+// LastAlert is the id of the newest alert, or 0.
+func (s *Store) LastAlert(ctx context.Context) (id int64, err error) {
+	err = s.db.QueryRowContext(ctx, lastAlert).Scan(&id)
+	return id, err
+}
+
+// Alerts lists at most limit of the alerts after an id, oldest first.
+func (s *Store) Alerts(ctx context.Context, afterID int64, limit int) ([]Alert, error) {
+	return list(ctx, s.db, body[Alert], `SELECT body FROM qis_alerts WHERE id > $1 ORDER BY id LIMIT $2`, afterID, limit)
 }
 
 // Delivered is the id of the last alert that a webhook took. It is false for a hook never marked.

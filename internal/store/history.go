@@ -56,27 +56,30 @@ func (s *Store) QueryRevisions(ctx context.Context, name string) ([]QueryRevisio
 	return slices.CompactFunc(revisions, func(a, b QueryRevision) bool { return a.Revision == b.Revision && a.SQL == b.SQL }), err
 }
 
+func deltaFields(d *Delta) []any { return []any{&d.ID, asJSON{&d.Delta}, asJSON{&d.Annotations}} }
+
 // Deltas lists, in order, the deltas of the versions after sinceVersion. An empty source means all sources.
 func (s *Store) Deltas(ctx context.Context, source string, sinceVersion int) ([]Delta, error) {
-	fields := func(d *Delta) []any { return []any{&d.ID, asJSON{&d.Delta}, asJSON{&d.Annotations}} }
-	return list(ctx, s.db, fields,
+	return list(ctx, s.db, deltaFields,
 		`SELECT id, body, annotations FROM qis_deltas WHERE version > $1 AND $2 IN ('', source) ORDER BY id`,
 		sinceVersion, source)
 }
 
-// AnnotateDelta adds a note to a delta.
-func (s *Store) AnnotateDelta(ctx context.Context, id int64, annotation catalog.Annotation) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		var annotations []catalog.Annotation
-		err := tx.QueryRowContext(ctx, `SELECT annotations FROM qis_deltas WHERE id = $1`, id).Scan(asJSON{&annotations})
+// AnnotateDelta replaces a delta's notes with what edit makes of them.
+func (s *Store) AnnotateDelta(ctx context.Context, id int64, edit func([]catalog.Annotation) ([]catalog.Annotation, error)) (Delta, error) {
+	var delta Delta
+	err := s.write(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, `SELECT id, body, annotations FROM qis_deltas WHERE id = $1`, id).Scan(deltaFields(&delta)...)
 		if errors.Is(err, sql.ErrNoRows) {
 			return fmt.Errorf("delta %d: %w", id, ErrNotFound)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			delta.Annotations, err = edit(delta.Annotations)
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE qis_deltas SET annotations = $1 WHERE id = $2`,
-			asJSON{append(annotations, annotation)}, id)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE qis_deltas SET annotations = $1 WHERE id = $2`, asJSON{delta.Annotations}, id)
+		}
 		return err
 	})
+	return delta, err
 }

@@ -15,8 +15,8 @@ var ErrConflict = errors.New("another process has changed the catalog")
 
 // Publish stores next, the version after previous, whole or not at all. It writes only the sources,
 // tables and queries that the two do not share, and does nothing if they are the same catalog.
-// The audit entry takes its Version and At from next.
-func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, deltas []versioning.Delta, audit AuditEntry) error {
+// The audit entry and the alerts take their Version and At from next.
+func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, deltas []versioning.Delta, audit AuditEntry, alerts ...Alert) error {
 	if next == previous {
 		return nil
 	}
@@ -40,6 +40,9 @@ func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, de
 			return err
 		}
 		if err := writeQueries(ctx, tx, previous, next); err != nil {
+			return err
+		}
+		if err := writeAlerts(ctx, tx, next.Stamp, alerts); err != nil {
 			return err
 		}
 		return writeDeltas(ctx, tx, next.Version, deltas)

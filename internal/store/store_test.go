@@ -74,7 +74,8 @@ func TestHistorySurvivesARestart(t *testing.T) {
 	c = must(publish(s, c, capture(c, "e", 3, 1, 1)))
 	c = must(publish(s, c, capture(c, "restored", 3, 1, 1)))
 	note := catalog.Annotation{Text: "Planned."}
-	check(s.AnnotateDelta(ctx, 1, note))
+	add := func(notes []catalog.Annotation) ([]catalog.Annotation, error) { return append(notes, note), nil }
+	must(s.AnnotateDelta(ctx, 1, add))
 	check(s.Close())
 
 	must(os.Stat(path))
@@ -92,7 +93,9 @@ func TestHistorySurvivesARestart(t *testing.T) {
 	check(s.db.QueryRowContext(ctx, `SELECT COUNT(*), (SELECT * FROM pragma_journal_mode) FROM qis_tables`).Scan(&rows, &journal))
 	equal(t, []any{rows, journal}, []any{4, "wal"})
 	_, err := s.At(ctx, 9)
-	equal(t, errors.Is(err, ErrNotFound) && errors.Is(s.AnnotateDelta(ctx, 9, note), ErrNotFound), true)
+	equal(t, errors.Is(err, ErrNotFound), true)
+	_, err = s.AnnotateDelta(ctx, 9, add)
+	equal(t, errors.Is(err, ErrNotFound), true)
 }
 
 func TestOneOfManyPublishersWins(t *testing.T) {
@@ -182,10 +185,14 @@ func TestUsageAddsUp(t *testing.T) {
 
 func TestAlertsAndCursors(t *testing.T) {
 	s, ctx := open(t, ""), t.Context()
-	must(s.AddAlerts(ctx, []Alert{{At: noon, Message: "one"}}))
-	added := must(s.AddAlerts(ctx, []Alert{{At: noon, Message: "two"}, {At: noon, Query: "q", Recipient: "ann"}}))
-	equal(t, added[1].ID, int64(3))
-	equal(t, must(s.Alerts(ctx, 1)), added)
+	previous := &catalog.Catalog{}
+	for _, alerts := range [][]Alert{{{Message: "one"}}, {{Message: "two"}, {Query: "q", Recipient: "ann"}, {}}} {
+		next := &catalog.Catalog{Stamp: catalog.Stamp{Version: previous.Version + 1, At: noon}}
+		check(s.Publish(ctx, previous, next, nil, AuditEntry{}, alerts...))
+		previous = next
+	}
+	equal(t, must(s.LastAlert(ctx)), int64(4))
+	equal(t, must(s.Alerts(ctx, 1, 2)), []Alert{{ID: 2, At: noon, Version: 2, Message: "two"}, {ID: 3, At: noon, Version: 2, Query: "q", Recipient: "ann"}})
 	equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "0 false <nil>")
 	for _, id := range []int64{1, 3, 2} {
 		check(s.MarkDelivered(ctx, "hook", id))

@@ -1,0 +1,120 @@
+package alerts
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"qis/internal/store"
+)
+
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 5 * time.Minute
+)
+
+var client = &http.Client{
+	Timeout: 10 * time.Second,
+	// A redirect would send a signed alert to an address that nobody configured.
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// Webhook posts each alert to one address, in order and at least once.
+type Webhook struct {
+	feed        *Feed
+	url, secret string
+	log         *slog.Logger
+	// delivered is the id of the last alert that the receiver took.
+	delivered int64
+}
+
+// Webhook finds where an address left off. A new one starts with the next alert.
+// The log knows it by number, since an address is often a secret.
+func (f *Feed) Webhook(ctx context.Context, number int, address, secret string) (*Webhook, error) {
+	delivered, known, err := f.store.Delivered(ctx, address)
+	if err == nil && !known {
+		if delivered, err = f.store.LastAlert(ctx); err == nil {
+			err = f.store.MarkDelivered(ctx, address, delivered)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("webhook %d: %w", number, err)
+	}
+	return &Webhook{feed: f, url: address, secret: secret, log: f.log.With("webhook", number), delivered: delivered}, nil
+}
+
+// Run delivers until ctx ends.
+func (w *Webhook) Run(ctx context.Context) {
+	for batch := range w.feed.Follow(ctx, w.delivered) {
+		for _, alert := range batch {
+			if !w.deliver(ctx, alert) {
+				break
+			}
+			w.delivered = alert.ID
+		}
+		if err := w.feed.store.MarkDelivered(context.WithoutCancel(ctx), w.url, w.delivered); err != nil {
+			w.log.Error("a delivery cannot be recorded, and may be repeated", "error", err)
+		}
+	}
+}
+
+// deliver tries until the receiver takes the alert. It is false if ctx ends first.
+func (w *Webhook) deliver(ctx context.Context, alert store.Alert) bool {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		err := w.post(ctx, alert)
+		if err == nil || ctx.Err() != nil {
+			return err == nil
+		}
+		if addressed, ok := errors.AsType[*url.Error](err); ok {
+			err = addressed.Err
+		}
+		w.log.Warn("an alert was not delivered", "alert", alert.ID, "error", err, "retry", pause)
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (w *Webhook) post(ctx context.Context, alert store.Alert) error {
+	body, err := json.Marshal(alert)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Qis-Alert-Id", strconv.FormatInt(alert.ID, 10))
+	request.Header.Set("Qis-Timestamp", timestamp)
+	if w.secret != "" {
+		mac := hmac.New(sha256.New, []byte(w.secret))
+		mac.Write(append([]byte(timestamp+"."), body...))
+		request.Header.Set("Qis-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	const mostDrained = 4096
+	_, _ = io.CopyN(io.Discard, response.Body, mostDrained) // so that the connection can be used again
+	if response.StatusCode < http.StatusOK || response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("the receiver answered with status %d", response.StatusCode)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/internal/alerts"
+	"qis/internal/store"
+	"qis/versioning"
+)
+
+// alertsFor is what the curators and authors are told of the version after previous.
+func alertsFor(previous, next *catalog.Catalog, deltas []versioning.Delta) []store.Alert {
+	if next == previous {
+		return nil
+	}
+	before, after := examineQueries(previous), examineQueries(next)
+	var raised []store.Alert
+	index := indexUses(after)
+	for _, delta := range deltas {
+		alert := store.Alert{Kind: store.DeltaAlert, Source: delta.Source, Element: delta.Element, Message: delta.Message}
+		raised = append(raised, alert)
+		concerned := index.affectedBy(delta)
+		if delta.Kind == versioning.Added && delta.Column != 0 {
+			alert.Kind, concerned = store.NewColumnAlert, index.users(delta.Table, delta.Version)
+		}
+		for _, stored := range concerned {
+			if stored.Author != "" {
+				raised = append(raised, about(stored, alert))
+			}
+		}
+	}
+	grades := map[string]versioning.Grade{}
+	for _, stored := range before {
+		grades[stored.Name], _ = stored.grade()
+	}
+	for _, stored := range after {
+		grade, reasons := stored.grade()
+		if was, existed := grades[stored.Name]; existed && was != grade {
+			message := fmt.Sprintf("Query %s was %s and is now %s", stored.Name, was, grade)
+			if len(reasons) > 0 {
+				message += ": " + strings.Join(reasons, "; ")
+			}
+			raised = append(raised, about(stored, store.Alert{Kind: store.QueryStatusAlert, Message: message + "."}))
+		}
+	}
+	return raised
+}
+
+// about addresses an alert to a query's author.
+func about(stored *storedQuery, alert store.Alert) store.Alert {
+	alert.Query, alert.Recipient = stored.Name, stored.Author
+	alert.Status, _ = stored.grade()
+	return alert
+}
+
+// startWebhooks comes before the first publish, so that a new webhook hears of what changed while qis was off.
+func (g *Gateway) startWebhooks(ctx context.Context) error {
+	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
+	if g.config.Ephemeral {
+		return nil
+	}
+	for i, configured := range g.config.Webhooks {
+		webhook, err := g.feed.Webhook(ctx, i+1, configured.URL, configured.Secret)
+		if err != nil {
+			return err
+		}
+		g.background.Go(func() { webhook.Run(g.life) })
+	}
+	return nil
+}
+
+func addressedTo(recipient *string, batch []store.Alert) []store.Alert {
+	return slices.DeleteFunc(batch, func(a store.Alert) bool { return recipient != nil && a.Recipient != *recipient })
+}
+
+// Alerts lists the alerts after an id: all of them, or those for one recipient.
+func (g *Gateway) Alerts(ctx context.Context, after int64, recipient *string) ([]store.Alert, error) {
+	stored, err := g.config.Store.Alerts(ctx, after, math.MaxInt32)
+	return addressedTo(recipient, stored), err
+}
+
+// LastAlert is the id of the newest alert, or 0.
+func (g *Gateway) LastAlert(ctx context.Context) (int64, error) { return g.config.Store.LastAlert(ctx) }
+
+// FollowAlerts is Alerts, and then each new one until ctx ends or the gateway closes.
+func (g *Gateway) FollowAlerts(ctx context.Context, after int64, recipient *string) iter.Seq[store.Alert] {
+	return func(yield func(store.Alert) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(g.life, cancel)()
+		for batch := range g.feed.Follow(ctx, after) {
+			for _, alert := range addressedTo(recipient, batch) {
+				if !yield(alert) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/internal/sqltext"
+	"qis/internal/store"
+	"qis/query"
+	"qis/query/scalar"
+	"qis/versioning"
+)
+
+// callerRole is who the audit trail says made a decision. Every caller is an admin.
+const callerRole = "admin"
+
+var errEphemeral = query.Errorf(query.Forbidden, "this qis does not write to its catalog: send the mutation to qis serve")
+
+// mistake marks an error as the caller's.
+func mistake(err error) error {
+	if err == nil {
+		return nil
+	}
+	return query.Errorf(query.BadUserInput, "%v", err)
+}
+
+// curate publishes a curator's decision. Whatever edit refuses is the curator's mistake.
+func (g *Gateway) curate(ctx context.Context, action, detail string, edit func(*versioning.Draft) error) (*generation, error) {
+	if g.config.Ephemeral {
+		return nil, errEphemeral
+	}
+	audit := store.AuditEntry{Actor: callerRole, Action: action, Detail: detail}
+	return g.publish(ctx, audit, nil, func(draft *versioning.Draft) error { return mistake(edit(draft)) })
+}
+
+// curateSource is curate for a decision about a source's element. It returns the source as that leaves it.
+func (g *Gateway) curateSource(ctx context.Context, action, source, element string, edit func(*versioning.Draft) error) (*catalog.Source, error) {
+	if _, err := g.source(source); err != nil {
+		return nil, err
+	}
+	if g.current.Load().catalog.Source(source) == nil {
+		return nil, &query.Error{Code: query.SourceUnavailable, Element: source, Message: "source " + source + " has never been captured"}
+	}
+	gen, err := g.curate(ctx, action, strings.TrimSuffix(source+"."+element, "."), edit)
+	if err != nil {
+		return nil, err
+	}
+	return gen.catalog.Source(source), nil
+}
+
+// catchUpWith looks at a source before a decision that follows a migration, which the watcher may not have seen yet.
+func (g *Gateway) catchUpWith(ctx context.Context, source string) {
+	g.catchUp(ctx, g.current.Load(), []string{source})
+}
+
+// ConfirmRename makes a removed table or column an alias of a live one.
+func (g *Gateway) ConfirmRename(ctx context.Context, source, from, to string) (*catalog.Source, error) {
+	g.catchUpWith(ctx, source)
+	return g.curateSource(ctx, "confirm rename", source, from, func(draft *versioning.Draft) error {
+		return draft.ConfirmRename(source, from, to)
+	})
+}
+
+// Deprecate gives a reason not to use a table or column. An empty one takes that back.
+func (g *Gateway) Deprecate(ctx context.Context, source, element, reason string) (*catalog.Source, error) {
+	return g.curateSource(ctx, "deprecate", source, element, func(draft *versioning.Draft) error {
+		return draft.Deprecate(source, element, strings.TrimSpace(reason))
+	})
+}
+
+// Restore revives a removed column from an expression. An empty one takes that back.
+func (g *Gateway) Restore(ctx context.Context, source, element, sql string) (*catalog.Source, error) {
+	g.catchUpWith(ctx, source)
+	return g.curateSource(ctx, "restore", source, element, func(draft *versioning.Draft) error {
+		if sql == "" {
+			return draft.Restore(source, element, "")
+		}
+		_, _, err := restoreChecked(draft, source, element, sql)
+		return err
+	})
+}
+
+// restoreChecked restores a column in a draft. It lists the columns that the expression reads, and then the column itself.
+func restoreChecked(draft *versioning.Draft, source, element, sql string) (*catalog.Table, []*catalog.Column, error) {
+	if err := draft.Restore(source, element, sql); err != nil {
+		return nil, nil, err
+	}
+	c := draft.Catalog()
+	table, column, err := versioning.Resolve(c, source, element)
+	if err != nil {
+		return nil, nil, err
+	}
+	gives, inputs, err := bindRestoration(c, table, column)
+	if i := slices.IndexFunc(inputs, func(c *catalog.Column) bool { return c.Status != catalog.Live && c.Status != catalog.Renamed }); i >= 0 {
+		err = fmt.Errorf("the expression reads %s, which the source no longer has", catalog.QuoteName(inputs[i].Name))
+	} else if wanted := column.Current().Type; err == nil && !scalar.Castable(gives, wanted) {
+		err = fmt.Errorf("the expression gives %s, and the field is %s", gives, wanted)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot restore %s.%s: %w", source, element, err)
+	}
+	return table, append(inputs, column), nil
+}
+
+// bindRestoration gives the type of a restored column's expression, and the columns that it reads.
+func bindRestoration(c *catalog.Catalog, table *catalog.Table, column *catalog.Column) (catalog.Type, []*catalog.Column, error) {
+	e, reads, err := sqltext.BindExpression(column.Expression, table, sqltext.Env{Catalog: c, Baseline: column.ExpressionAt, Slots: &query.Slots{}})
+	if err != nil {
+		return catalog.Type{}, nil, err
+	}
+	inputs := make([]*catalog.Column, len(reads))
+	for i, read := range reads {
+		inputs[i] = table.ColumnByID(read.Column)
+	}
+	return e.Type(), inputs, nil
+}
+
+// Retire takes something deprecated out of the schema. Unless forced, it refuses while anything stored uses it.
+func (g *Gateway) Retire(ctx context.Context, source, element string, force bool) (*catalog.Source, error) {
+	return g.curateSource(ctx, "retire", source, element, func(draft *versioning.Draft) error {
+		if element == "" {
+			return errors.New("name the table or column to retire")
+		}
+		before := draft.Catalog()
+		if err := draft.Retire(source, element); err != nil || force {
+			return err
+		}
+		// The delta says which element the name meant. There is none if it had been retired before.
+		_, deltas := draft.Finish()
+		if len(deltas) == 0 || retiresRelation(deltas[0]) {
+			return nil
+		}
+		if users := dependents(before, deltas[0]); len(users) > 0 {
+			return fmt.Errorf("cannot retire %s.%s, which is used by %s: change what uses it, or pass force: true", source, element, strings.Join(users, ", "))
+		}
+		return nil
+	})
+}
+
+// dependents names the stored queries, links and restoring expressions that use what a delta retires.
+func dependents(c *catalog.Catalog, retired versioning.Delta) []string {
+	_, table := c.Table(retired.Table)
+	// uses says whether reading a column as a type needs the retired table, column or superseded field.
+	uses := func(column *catalog.Column, as catalog.Type) bool {
+		return retired.Column == 0 || column != nil && column.ID == retired.Column && (retired.From == "" ||
+			slices.ContainsFunc(column.Fields, func(f catalog.Field) bool { return f.Name == retired.From && f.Type == as }))
+	}
+	var names []string
+	for _, stored := range examineQueries(c) {
+		if slices.ContainsFunc(stored.uses(), func(use versioning.Use) bool { return use.Table == table && uses(use.Column, use.As) }) {
+			names = append(names, "stored query "+stored.Name)
+		}
+	}
+	if retired.From == "" {
+		names = append(names, linksOn(c, retired)...)
+	}
+	for _, column := range table.Columns {
+		if column.Status != catalog.Restored || column.Retired != 0 || retired.Column == 0 {
+			continue
+		}
+		_, inputs, _ := bindRestoration(c, table, column) // one that does not bind reads nothing
+		if slices.ContainsFunc(inputs, func(input *catalog.Column) bool { return uses(input, input.FieldAt(column.ExpressionAt).Type) }) {
+			names = append(names, "the expression that restores "+query.ElementName(table.Name, column.Name))
+		}
+	}
+	return names
+}
+
+// linksOn names the links that lead from or to the table or column that a delta retires.
+func linksOn(c *catalog.Catalog, retired versioning.Delta) []string {
+	var names []string
+	for _, source := range c.Sources {
+		for _, table := range source.Tables {
+			for _, link := range table.Relations {
+				touches := slices.Contains(link.Columns, retired.Column) || slices.Contains(link.TargetColumns, retired.Column) ||
+					retired.Column == 0 && (table.ID == retired.Table || link.Target == retired.Table)
+				if touches && link.Link && link.Lost.Version == 0 && table.Retired == 0 && !source.Detached {
+					names = append(names, "link "+table.Published+"."+link.Name)
+				}
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,42 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/graph"
+	"qis/internal/store"
+)
+
+func (r overview) Alerts(ctx context.Context, _ *graph.Qis, after int, recipient *string) ([]*graph.QisAlert, error) {
+	alerts, err := r.gateway.Alerts(ctx, int64(after), recipient)
+	return each(alerts, alertOf), err
+}
+
+func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *graph.QisAlert, error) {
+	start, err := r.gateway.LastAlert(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if after != nil {
+		start = int64(*after)
+	}
+	events := make(chan *graph.QisAlert)
+	go func() {
+		defer close(events)
+		for alert := range r.gateway.FollowAlerts(ctx, start, recipient) {
+			select {
+			case events <- alertOf(alert):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return events, nil
+}
+
+func alertOf(alert store.Alert) *graph.QisAlert {
+	return &graph.QisAlert{
+		ID: int(alert.ID), At: alert.At, Version: alert.Version, Kind: alert.Kind, Source: optional(alert.Source), Element: optional(alert.Element),
+		Query: optional(alert.Query), Status: optional(alert.Status), Recipient: optional(alert.Recipient), Message: alert.Message,
+	}
+}

@@ -1,0 +1,45 @@
+package resolvers
+
+import (
+	"context"
+	"math"
+
+	"qis/graph"
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/versioning"
+)
+
+func (r overview) Versions(ctx context.Context, _ *graph.Qis, since int) ([]*store.AuditEntry, error) {
+	versions, err := r.gateway.Versions(ctx, since)
+	return pointers(versions), err
+}
+
+func (r overview) Deltas(ctx context.Context, _ *graph.Qis, source *string, since int) ([]*graph.QisDelta, error) {
+	deltas, err := r.gateway.Deltas(ctx, given(source), since)
+	return each(deltas, deltaOf), err
+}
+
+func deltaOf(delta gateway.Delta) *graph.QisDelta {
+	return &graph.QisDelta{
+		ID: int(delta.ID), Version: delta.Version, At: delta.At, Source: delta.Source, Kind: delta.Kind, Element: delta.Element,
+		From: optional(delta.From), To: optional(delta.To), Message: delta.Message,
+		Annotations: annotationsOf(delta.Annotations), AffectedQueries: each(delta.Affected, queryOf),
+	}
+}
+
+func (r overview) Uses(ctx context.Context, _ *graph.Qis, source, element string) ([]*graph.QisUse, error) {
+	uses, err := r.gateway.Uses(ctx, source, element)
+	return each(uses, func(use gateway.QueryUse) *graph.QisUse { return useOf(use.Query, use.Use) }), err
+}
+
+func useOf(query string, use versioning.Use) *graph.QisUse {
+	return &graph.QisUse{Query: query, Source: use.Source.Name, Element: use.Element(), Role: use.Role}
+}
+
+func (r overview) DeprecatedUsage(ctx context.Context, _ *graph.Qis) ([]*graph.QisUsage, error) {
+	usage, err := r.gateway.DeprecatedUsage(ctx)
+	return each(usage, func(u store.Usage) *graph.QisUsage {
+		return &graph.QisUsage{Field: u.Field, Client: optional(u.Client), Count: int(min(u.Count, math.MaxInt32)), LastSeen: u.LastSeen}
+	}), err
+}

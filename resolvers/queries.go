@@ -1,0 +1,121 @@
+package resolvers
+
+import (
+	"context"
+	"strings"
+
+	"qis/catalog"
+	"qis/graph"
+	"qis/graph/project"
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/query"
+	"qis/versioning"
+)
+
+func (r overview) Queries(ctx context.Context, _ *graph.Qis) ([]*graph.QisQuery, error) {
+	return each(r.gateway.Queries(ctx), queryOf), nil
+}
+
+func (r overview) Query(ctx context.Context, _ *graph.Qis, name string) (*graph.QisQuery, error) {
+	for _, stored := range r.gateway.Queries(ctx) {
+		if stored.Name == name {
+			return queryOf(stored), nil
+		}
+	}
+	return nil, nil
+}
+
+func (r queryFields) Revisions(ctx context.Context, parent *graph.QisQuery) ([]*graph.QisQueryRevision, error) {
+	revisions, err := r.gateway.QueryRevisions(ctx, parent.Name)
+	return each(revisions, func(q store.QueryRevision) *graph.QisQueryRevision {
+		return &graph.QisQueryRevision{
+			Revision: q.Revision, Version: q.Version, At: q.At, SQL: q.SQL, Description: optional(q.Description), Author: optional(q.Author),
+		}
+	}), err
+}
+
+func (r overview) ValidateQuery(ctx context.Context, _ *graph.Qis, name *string, sql string, params []*graph.QisParameterInput) (*graph.QisValidation, error) {
+	specs, err := specsOf(params)
+	if err != nil {
+		return &graph.QisValidation{Error: new(err.Error())}, nil
+	}
+	status, breaks, err := r.gateway.ValidateQuery(ctx, gateway.QueryEdit{Name: given(name), SQL: sql, Params: specs})
+	if err != nil {
+		return &graph.QisValidation{Error: new(err.Error())}, nil
+	}
+	return &graph.QisValidation{Breaks: breaks, Query: queryOf(status)}, nil
+}
+
+func (r mutations) QisSaveQuery(
+	ctx context.Context, name, sql string, description *string, params []*graph.QisParameterInput, author *string, force bool,
+) (*graph.QisQuery, error) {
+	specs, err := specsOf(params)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := r.gateway.SaveQuery(ctx, gateway.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}, force)
+	if err != nil {
+		return nil, err
+	}
+	return queryOf(saved), nil
+}
+
+func (r mutations) QisDeleteQuery(ctx context.Context, name string, force bool) (*graph.QisQuery, error) {
+	deleted, err := r.gateway.DeleteQuery(ctx, name, force)
+	if err != nil {
+		return nil, err
+	}
+	return queryOf(deleted), nil
+}
+
+// specsOf is nil only where no list was given.
+func specsOf(params []*graph.QisParameterInput) (map[string]catalog.ParamSpec, error) {
+	if params == nil {
+		return nil, nil
+	}
+	specs := map[string]catalog.ParamSpec{}
+	for _, param := range params {
+		name := strings.TrimPrefix(param.Name, ":")
+		if _, twice := specs[name]; twice {
+			return nil, query.Errorf(query.BadUserInput, "params names :%s twice", name)
+		}
+		spec := catalog.ParamSpec{Description: given(param.Description)}
+		if param.Type != nil {
+			var err error
+			if spec.Type, err = catalog.ParseType(*param.Type); err != nil {
+				return nil, query.Errorf(query.BadUserInput, "parameter :%s: %v", name, err)
+			}
+		}
+		if value, set := param.Default.ValueOK(); value != nil {
+			spec.Default = string(*value)
+		} else if set {
+			spec.Default = "null"
+		}
+		specs[name] = spec
+	}
+	return specs, nil
+}
+
+func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
+	shown := &graph.QisQuery{
+		Name: stored.Name, Status: stored.Grade, Reasons: stored.Reasons, SQL: stored.SQL, Description: optional(stored.Description),
+		Author: optional(stored.Author), Declared: stored.Declared, Revision: stored.Revision,
+		Uses: each(stored.Uses, func(use versioning.Use) *graph.QisUse { return useOf(stored.Name, use) }),
+	}
+	if stored.Signature != nil {
+		shown.Parameters, shown.Columns = each(stored.Signature.Arguments, parameterOf), each(stored.Signature.Columns, resultColumnOf)
+	}
+	return shown
+}
+
+func parameterOf(argument project.StoredArgument) *graph.QisParameter {
+	return &graph.QisParameter{
+		Name: argument.Name, Type: argument.Definition().Type.String(),
+		Default: optional(graph.JSON(argument.Spec.Default)), Description: optional(argument.Spec.Description),
+	}
+}
+
+func resultColumnOf(column project.StoredColumn) *graph.QisResultColumn {
+	return &graph.QisResultColumn{Name: column.Name, Type: column.Type.String(), Nullable: !column.NonNull, Deprecation: optional(column.Deprecation)}
+}

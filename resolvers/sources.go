@@ -1,0 +1,129 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/catalog"
+	"qis/graph"
+	"qis/graph/project"
+	"qis/internal/gateway"
+	"qis/query"
+	"qis/versioning"
+)
+
+func (r overview) Sources(ctx context.Context, _ *graph.Qis) ([]*graph.QisSource, error) {
+	c := r.gateway.Catalog(ctx)
+	return each(r.gateway.Health(), func(health gateway.SourceHealth) *graph.QisSource {
+		return sourceOf(health, c.Source(health.Name))
+	}), nil
+}
+
+func (r overview) Source(ctx context.Context, _ *graph.Qis, name string) (*graph.QisSource, error) {
+	return root(r).source(name, r.gateway.Catalog(ctx).Source(name))
+}
+
+func (r root) source(name string, captured *catalog.Source) (*graph.QisSource, error) {
+	for _, health := range r.gateway.Health() {
+		if health.Name == name {
+			return sourceOf(health, captured), nil
+		}
+	}
+	return nil, query.Errorf(query.BadUserInput, "there is no source %q", name)
+}
+
+// sourceOf takes nil for a source that has never been captured.
+func sourceOf(health gateway.SourceHealth, captured *catalog.Source) *graph.QisSource {
+	source := &graph.QisSource{Name: health.Name, Health: graph.QisHealthUp, Problems: health.Problems}
+	if health.Err != nil {
+		source.Health, source.Error = graph.QisHealthDown, new(health.Err.Error())
+	} else if len(health.Problems) > 0 {
+		source.Health = graph.QisHealthDegraded
+	}
+	if captured != nil {
+		source.Version, source.Annotations = captured.Version, annotationsOf(captured.Annotations)
+	}
+	return source
+}
+
+func (r sourceFields) Tables(ctx context.Context, parent *graph.QisSource) ([]*graph.QisTable, error) {
+	c := r.gateway.Catalog(ctx)
+	source := c.Source(parent.Name)
+	if source == nil {
+		return nil, nil
+	}
+	return each(source.Tables, func(table *catalog.Table) *graph.QisTable { return tableOf(c, source, table) }), nil
+}
+
+func (r sourceFields) Table(ctx context.Context, parent *graph.QisSource, name string) (*graph.QisTable, error) {
+	c := r.gateway.Catalog(ctx)
+	table, err := gateway.FindTable(c, parent.Name, name)
+	if err != nil {
+		return nil, err
+	}
+	return tableOf(c, c.Source(parent.Name), table), nil
+}
+
+func (r sourceFields) RenameProposals(ctx context.Context, parent *graph.QisSource) ([]*versioning.Proposal, error) {
+	source := r.gateway.Catalog(ctx).Source(parent.Name)
+	if source == nil {
+		return nil, nil
+	}
+	return pointers(versioning.Proposals(source)), nil
+}
+
+var elementStatuses = map[catalog.Status]graph.QisElementStatus{
+	catalog.Live: graph.QisElementStatusLive, catalog.Renamed: graph.QisElementStatusRenamed,
+	catalog.Removed: graph.QisElementStatusRemoved, catalog.Restored: graph.QisElementStatusRestored,
+}
+
+func statusOf(element catalog.Element) graph.QisElementStatus {
+	if element.Retired != 0 {
+		return graph.QisElementStatusRetired
+	}
+	return elementStatuses[element.Status]
+}
+
+func tableOf(c *catalog.Catalog, source *catalog.Source, table *catalog.Table) *graph.QisTable {
+	shown := &graph.QisTable{
+		Name: table.Name.String(), Field: table.Published, Status: statusOf(table.Element), Version: table.Version,
+		Deprecation: optional(project.TableDeprecation(source, table)), Comment: optional(table.Def.Comment),
+		Key: table.Def.Key, Annotations: annotationsOf(table.Annotations),
+		Columns:   each(table.Columns, func(column *catalog.Column) *graph.QisColumn { return columnOf(source, table, column) }),
+		Relations: each(table.Relations, func(relation *catalog.Relation) *graph.QisRelation { return relationOf(c, table, relation) }),
+	}
+	if table.Status == catalog.Renamed {
+		shown.RenamedTo = new(table.Def.Name.String())
+	}
+	return shown
+}
+
+func columnOf(source *catalog.Source, table *catalog.Table, column *catalog.Column) *graph.QisColumn {
+	field := column.Current()
+	shown := &graph.QisColumn{
+		Name: column.Name, Field: field.Name, Type: field.Type.String(), NativeType: optional(column.Def.Native),
+		Nullable: source.AllNullable || table.Status == catalog.Removed || !column.NonNull(field.Type),
+		Status:   statusOf(column.Element), Version: column.Version, Expression: optional(column.Expression),
+		Deprecation: optional(project.ColumnDeprecation(source, table, column, field.Type)),
+		Comment:     optional(column.Def.Comment), Annotations: annotationsOf(column.Annotations),
+	}
+	if column.Status == catalog.Renamed {
+		shown.RenamedTo = &column.Def.Name
+	}
+	return shown
+}
+
+func relationOf(c *catalog.Catalog, table *catalog.Table, relation *catalog.Relation) *graph.QisRelation {
+	source, target := c.Table(relation.Target)
+	shown := &graph.QisRelation{
+		Name: relation.Name, Status: graph.QisElementStatusLive, Many: relation.Many, Link: relation.Link,
+		TargetSource: source.Name, TargetTable: target.Name.String(),
+		Columns:       each(relation.Columns, func(id catalog.ID) string { return table.ColumnByID(id).Name }),
+		TargetColumns: each(relation.TargetColumns, func(id catalog.ID) string { return target.ColumnByID(id).Name }),
+	}
+	if relation.Retired {
+		shown.Status = graph.QisElementStatusRetired
+	} else if relation.Lost.Version > 0 {
+		shown.Status = graph.QisElementStatusRemoved
+	}
+	return shown
+}
