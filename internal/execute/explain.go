@@ -65,6 +65,8 @@ func describe(op plan.Op) string {
 		return "collect keys"
 	case *plan.Index:
 		return "hash a subquery"
+	case *plan.Dependent:
+		return "run a subquery for each row, over the hashed rows"
 	case *plan.Choose:
 		return "count the inputs, and start from the smallest"
 	case *plan.Local:

@@ -25,16 +25,14 @@ type matcher struct {
 	residual evaluator
 }
 
-// each makes every match current in turn, until visit is false.
-func (m matcher) each(f *frame, held *groups, visit func(row int32) (bool, error)) error {
+// each makes every match current in turn.
+func (m matcher) each(f *frame, held *groups, visit func(row int32) error) error {
 	key, err := m.key.matching(f)
 	for row, tried := held.firstRow(key), 1; row >= 0 && err == nil; row, tried = held.next[row], tried+1 {
 		held.rows.load(f, int(row), m.columns)
 		var holds scalar.Value
 		if holds, err = m.residual(f); err == nil && holds.IsTrue() {
-			if more, err := visit(row); !more || err != nil {
-				return err
-			}
+			err = visit(row)
 		}
 		// A join without keys can work for long between two rows from a source.
 		if tried%256 == 0 && err == nil {
@@ -53,9 +51,9 @@ func (c *compiler) join(op *plan.Join) operator {
 			return err
 		}
 		matched, found := make([]bool, held.rows.count), false
-		pair := func(row int32) (bool, error) {
+		pair := func(row int32) error {
 			matched[row], found = true, true
-			return true, emit()
+			return emit()
 		}
 		if held.keys.count > 0 || op.KeepProbe {
 			err = probe(f, func() error {
@@ -75,33 +73,6 @@ func (c *compiler) join(op *plan.Join) operator {
 			}
 		}
 		return err
-	}
-}
-
-// index is where a subquery's rows are held, and how to match them.
-type index struct {
-	set int
-	matcher
-}
-
-func (c *compiler) index(op *plan.Index) operator {
-	from, key, set := c.operator(op.From), c.key(op.Keys), c.newSet()
-	c.indexes[op.Subquery] = &index{set, matcher{c.key(op.OuterKeys), op.Columns, c.expr(op.Residual)}}
-	return func(f *frame, _ func() error) (err error) {
-		f.sets[set], err = hashRows(f, from, key, op.Columns, nil)
-		return err
-	}
-}
-
-func (c *compiler) exists(subquery *query.Exists) evaluator {
-	index := c.indexes[subquery]
-	return func(f *frame) (scalar.Value, error) {
-		found := false
-		err := index.each(f, f.sets[index.set], func(int32) (bool, error) {
-			found = true
-			return false, nil
-		})
-		return scalar.Bool(found), err
 	}
 }
 

@@ -3,6 +3,7 @@ package execute
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"qis/internal/plan"
@@ -33,10 +34,17 @@ func (c *compiler) operator(op plan.Op) operator {
 		compiled = c.keys(op)
 	case *plan.Index:
 		compiled = c.index(op)
+	case *plan.Matches:
+		compiled = c.subqueries[op.Subquery]
+	case *plan.Dependent:
+		compiled = c.dependent(op)
 	case *plan.Choose:
 		compiled = c.choose(op)
 	default:
 		panic(fmt.Sprintf("execute: unknown step %T", op))
+	}
+	if c.perRow {
+		return compiled
 	}
 	return explained(op, c.depth-1, compiled)
 }
@@ -50,7 +58,10 @@ func (c *compiler) operators(ops []plan.Op) []operator {
 }
 
 func (c *compiler) sequence(ops plan.Sequence) operator {
+	// A subquery can be prepared again inside a step that need not run, which must not hide this one.
+	outer := maps.Clone(c.subqueries)
 	steps := c.operators(ops)
+	c.subqueries = outer
 	if len(steps) == 1 {
 		return steps[0]
 	}

@@ -51,12 +51,15 @@ type Failure struct {
 // compiler turns a plan into closures.
 type compiler struct {
 	sets, nests, depth int
-	indexes            map[*query.Exists]*index
+	// subqueries give the rows of each subquery that earlier steps have prepared, for the current row.
+	subqueries map[*query.Exists]operator
+	// perRow is set inside a subquery that runs for each row, whose steps are too many to explain.
+	perRow bool
 }
 
 // Compile prepares a plan.
 func Compile(p *plan.Plan) *Program {
-	c := &compiler{indexes: map[*query.Exists]*index{}}
+	c := &compiler{subqueries: map[*query.Exists]operator{}}
 	program := &Program{slots: p.Slots, args: p.Args}
 	program.root = c.object(p.Root, &program.nests)
 	program.sets, program.count = c.sets, c.nests
@@ -87,7 +90,7 @@ type frame struct {
 }
 
 func (f *frame) fork() *frame {
-	return &frame{run: f.run, slots: make([]scalar.Value, len(f.slots)), args: slices.Clone(f.args), sets: slices.Clone(f.sets)}
+	return &frame{run: f.run, slots: slices.Clone(f.slots), args: slices.Clone(f.args), sets: slices.Clone(f.sets)}
 }
 
 // Run answers one request, and appends its data to dst.

@@ -40,9 +40,9 @@ func (p *planner) regroup(inputs []query.Node, conditions []query.Expr) ([]query
 				join := &query.Join{Left: left, Right: right, On: condition}
 				return readsOnly(condition, query.Outputs(join)) && p.pushable(join)
 			})
-			if len(on) > 0 {
+			if join := (&query.Join{Left: right, Right: left, On: query.And(on...)}); len(on) > 0 && p.pushable(join) {
 				merged := slices.Delete(slices.Clone(inputs), i, i+1)
-				merged[j] = &query.Join{Left: right, Right: left, On: query.And(on...)}
+				merged[j] = join
 				return p.regroup(merged, rest)
 			}
 		}
@@ -52,7 +52,10 @@ func (p *planner) regroup(inputs []query.Node, conditions []query.Expr) ([]query
 
 // chain joins inputs one after another from the first, each restricted to the keys found so far.
 func (p *planner) chain(inputs []query.Node, first int, conditions []query.Expr, need []query.Ref) Op {
-	op, joined := p.op(inputs[first], need), query.Outputs(inputs[first])
+	joined := query.Outputs(inputs[first])
+	// An input that regroup has made can have conditions left that its source would not take.
+	own, conditions := partition(conditions, func(condition query.Expr) bool { return readsOnly(condition, joined) })
+	op := p.op(query.Where(inputs[first], own...), need)
 	waiting := slices.Delete(slices.Clone(inputs), first, first+1)
 	for len(waiting) > 0 {
 		i := nextInput(waiting, joined, conditions)
@@ -83,20 +86,23 @@ func nextInput(waiting []query.Node, joined []query.Ref, conditions []query.Expr
 	return best
 }
 
-func (p *planner) hashJoin(kind query.JoinKind, build Op, built []query.Ref, probe query.Node, on []query.Expr, need []query.Ref) Op {
-	probed := query.Outputs(probe)
+func newJoin(kind query.JoinKind, built, probed []query.Ref, on []query.Expr, need []query.Ref) *Join {
 	buildKeys, probeKeys, residual := splitKeys(on, built, probed)
-	join := &Join{
-		Build: build, BuildColumns: within(need, built), ProbeColumns: within(need, probed),
+	return &Join{
+		BuildColumns: within(need, built), ProbeColumns: within(need, probed),
 		BuildKeys: buildKeys, ProbeKeys: probeKeys, Residual: query.And(residual...),
 		KeepBuild: kind != query.InnerJoin, KeepProbe: kind == query.FullJoin,
 	}
+}
+
+func (p *planner) hashJoin(kind query.JoinKind, build Op, built []query.Ref, probe query.Node, on []query.Expr, need []query.Ref) Op {
+	join := newJoin(kind, built, query.Outputs(probe), on, need)
 	if !join.KeepProbe {
 		var matches query.Expr
-		matches, join.Sets = p.inKeySets(probeKeys)
+		matches, join.Sets = p.inKeySets(join.ProbeKeys)
 		probe = pushDown(probe, matches)
 	}
-	join.Probe = p.op(probe, need)
+	join.Build, join.Probe = build, p.op(probe, need)
 	return p.afterIndexes(join, on...)
 }
 

@@ -142,36 +142,5 @@ func (p *planner) keys(rows query.Node, keys []query.Expr, sets []int) Op {
 	if distinct := (&query.Aggregate{Input: rows, Keys: reads}); p.pushable(distinct, reads...) {
 		rows = distinct
 	}
-	return &Keys{From: p.rows(rows, reads), Keys: keys, Sets: sets}
-}
-
-// afterIndexes runs op after the steps that let the gateway evaluate the subqueries in exprs.
-func (p *planner) afterIndexes(op Op, exprs ...query.Expr) Op {
-	var steps Sequence
-	for _, e := range exprs {
-		for _, subquery := range query.Subqueries(e) {
-			steps = append(steps, p.index(subquery))
-		}
-	}
-	if len(steps) == 0 {
-		return op
-	}
-	return append(steps, op)
-}
-
-func (p *planner) index(subquery *query.Exists) Op {
-	d, ok := detach(subquery)
-	if !ok {
-		p.fail(query.Errorf(query.BadUserInput, "a subquery that its source cannot run with the enclosing query "+
-			"may refer to the enclosing row only in its own WHERE, not under GROUP BY, LIMIT, an outer join or a set operation"))
-		return Sequence{}
-	}
-	if len(d.keys) == 0 && len(d.residual) == 0 {
-		d.rows = &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
-	}
-	columns := within(query.Reads(d.residual...), query.Outputs(d.rows))
-	return p.afterIndexes(&Index{
-		Subquery: subquery, From: p.rows(d.rows, query.AddRefs(columns, query.Reads(d.keys...)...)),
-		Columns: columns, Keys: d.keys, OuterKeys: d.outerKeys, Residual: query.And(d.residual...),
-	}, slices.Concat(d.residual, d.keys, d.outerKeys)...)
+	return p.afterIndexes(&Keys{From: p.rows(rows, reads), Keys: keys, Sets: sets}, keys...)
 }
