@@ -50,8 +50,8 @@ func (g *Gateway) runWithStatic(ctx context.Context, gen *generation, op operati
 // dispatch starts the static part of an operation. Each call of the result gives its next response, or nil.
 func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) func() *Response {
 	static := *op.definition
-	static.SelectionSet = op.Static
-	variables := map[string]any{}
+	variables := exactNumbers{}
+	static.SelectionSet = variables.selections(op.Static)
 	for _, definition := range static.VariableDefinitions {
 		if raw, given := op.request.Variables[definition.Variable]; given {
 			variables[definition.Variable], _ = lower.Plain(gen.schema.Schema, definition.Type, raw) // it has been coerced once
@@ -63,7 +63,7 @@ func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) f
 	runner.SetErrorPresenter(presentStatic)
 	runner.SetRecoverFunc(g.recoverStatic)
 	next, ctx := runner.DispatchOperation(ctx, &graphql.OperationContext{
-		RawQuery: op.request.Query, OperationName: static.Name, Doc: op.document, Operation: &static, Variables: variables,
+		RawQuery: op.request.Query, OperationName: static.Name, Doc: variables.document(op.document), Operation: &static, Variables: variables,
 		RecoverFunc:            g.recoverStatic,
 		ResolverMiddleware:     func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) },
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
