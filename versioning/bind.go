@@ -197,7 +197,7 @@ func columnsUnchanged(columns []*catalog.Column, defs []catalog.ColumnDef) bool 
 	for _, column := range columns {
 		switch {
 		case column.Status == catalog.Live:
-			if column.Position >= len(defs) || !sameColumn(column.Def, defs[column.Position]) {
+			if column.Position >= len(defs) || column.Name != column.Def.Name || !sameColumn(column.Def, defs[column.Position]) {
 				return false
 			}
 			live++

@@ -13,7 +13,7 @@ import (
 
 // connection lowers a Relay connection. A cursor holds its row's values in the order, which ends
 // with the key, so a page starts in the right place whatever has been inserted or deleted since.
-func (r *rows) connection(s *selected) *query.Nest {
+func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
 	first, last, after, before := r.argument(s, "first"), r.argument(s, "last"), r.argument(s, "after"), r.argument(s, "before")
 	if first.present() && last.present() {
 		r.fail(refuse(s.Position, "give first or last, not both"))
@@ -22,7 +22,8 @@ func (r *rows) connection(s *selected) *query.Nest {
 	tree, order := r.order(r.filtered(s), terms)
 	key := r.key()
 	if len(key) == 0 {
-		r.fail(coded(query.QueryObsolete, s.Position, "%s has lost the key that its cursors go by", r.table.Published))
+		root.Err = query.Errorf(query.QueryObsolete, "%s has lost the key that its cursors go by", r.table.Published)
+		return nil
 	}
 	order = thenBy(order, key)
 	tag := query.Literal(catalog.String.Type(), r.orderTag(terms))

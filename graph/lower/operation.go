@@ -175,7 +175,7 @@ func (l *lowerer) root(root project.Root, s *selected, field *query.Field) *quer
 	case catalog.SuffixGroups:
 		return rows.groups(s)
 	case catalog.SuffixConnection:
-		return rows.connection(s)
+		return rows.connection(s, field)
 	}
 	return rows.list(s, nil)
 }

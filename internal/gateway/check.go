@@ -152,21 +152,22 @@ func gradeLinks(c *catalog.Catalog) (graded []dependent) {
 // examineLink repairs the join that a link stands for.
 func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation) *versioning.Report {
 	slots := &query.Slots{}
-	read := func(id catalog.ID, columns []catalog.ID) (*query.Scan, []query.Expr) {
-		_, table := c.Table(id)
-		scan, keys := &query.Scan{Table: id}, make([]query.Expr, len(columns))
-		for i, column := range columns {
-			ref := slots.New(table.ColumnByID(column).Current().Type)
-			if _, ok := catalog.Common(ref.Of, link.KeyTypes[i]); !ok && !link.Cast {
-				ref.Of = link.KeyTypes[i]
-			}
-			scan.Columns, keys[i] = append(scan.Columns, query.ScanColumn{Ref: ref, Column: column}), ref
-		}
-		return scan, keys
+	from, to := &query.Scan{Table: table.ID}, &query.Scan{Table: link.Target}
+	related := &query.Nest{From: to, Object: &query.Object{}}
+	read := func(scan *query.Scan, column catalog.ID, as catalog.Type) query.Expr {
+		ref := slots.New(as)
+		scan.Columns = append(scan.Columns, query.ScanColumn{Ref: ref, Column: column})
+		return ref
 	}
-	from, fromKeys := read(table.ID, link.Columns)
-	to, toKeys := read(link.Target, link.TargetColumns)
-	related := &query.Nest{From: to, ParentKeys: fromKeys, ChildKeys: toKeys, Object: &query.Object{}}
+	_, target := c.Table(link.Target)
+	for i, published := range link.KeyTypes {
+		near, far := table.ColumnByID(link.Columns[i]).Current().Type, target.ColumnByID(link.TargetColumns[i]).Current().Type
+		if _, ok := catalog.Common(near, far); !ok && !link.Cast {
+			near, far = published, published
+		}
+		related.ParentKeys = append(related.ParentKeys, read(from, link.Columns[i], near))
+		related.ChildKeys = append(related.ChildKeys, read(to, link.TargetColumns[i], far))
+	}
 	rows := &query.Nest{From: from, Object: &query.Object{Fields: []query.Field{{Nest: related}}}}
 	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: rows}}}, slots)
 	return report

@@ -25,6 +25,8 @@ type prepared struct {
 	// doubted are the sources to check whenever it runs, since it fails without asking them: those that
 	// have been down since the start, and those that had lost what it needs, which may be back.
 	doubted []string
+	// read are all the sources that it reads.
+	read []string
 }
 
 // prepare repairs, plans and compiles a lowered operation that takes some number of arguments.
@@ -34,6 +36,9 @@ func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 	p.program = execute.Compile(plan.New(root, lowered.Slots, args+len(lowered.StaticNames), gen.planning))
 	for _, use := range report.Uses {
 		name := use.Source.Name
+		if !slices.Contains(p.read, name) {
+			p.read = append(p.read, name)
+		}
 		_, captured := gen.fingerprints[name]
 		if (!captured || len(report.Errors) > 0 && use.Lost()) && !use.Source.Detached && !slices.Contains(p.doubted, name) {
 			p.doubted = append(p.doubted, name)
@@ -66,6 +71,9 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 		if code := failure.Err.Code; len(failure.Path) == 1 && (code == query.SourceUnavailable || code == query.QueryObsolete) {
 			failedRoots++
 		}
+	}
+	if slices.ContainsFunc(result.Failures, func(f execute.Failure) bool { return f.Err.Code == query.DataError }) {
+		a.suspects = append(a.suspects, p.read...) // a null or a second row may be the first sign of a lifted constraint
 	}
 	if failedRoots > 0 && failedRoots == len(p.Root.Fields) {
 		response.Outcome = SourceFailed

@@ -1,0 +1,206 @@
+package e2e
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/versioning"
+)
+
+const genesAndProteins = `
+	CREATE TABLE gene(id int PRIMARY KEY, symbol text NOT NULL, location text, size int);
+	CREATE TABLE protein(id int PRIMARY KEY, gene_id int REFERENCES gene(id), name text);
+	CREATE TABLE pseudo(id int PRIMARY KEY, symbol text, location text);
+	INSERT INTO gene VALUES (1, 'A', '1p', 10), (2, 'B', '2q', 20);
+	INSERT INTO protein VALUES (1, 1, 'a'), (2, 2, 'b');
+	INSERT INTO pseudo VALUES (1, 'A', '1p'), (3, 'C', '3p');`
+
+// newCSVFolder is a folder with a CSV file for each table that the statements so far have made.
+func newCSVFolder(t *testing.T, statements string) database {
+	folder, staging := t.TempDir(), t.TempDir()
+	db := must(sql.Open("sqlite", ":memory:"))
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { db.Close() })
+	written := map[string]string{}
+	exec := func(t *testing.T, statements string) {
+		t.Helper()
+		must(db.Exec(statements))
+		var tables []string
+		for _, row := range textRows(db, "SELECT name FROM sqlite_schema WHERE type = 'table'")[1:] {
+			var text bytes.Buffer
+			must(0, csv.NewWriter(&text).WriteAll(textRows(db, "SELECT * FROM "+row[0])))
+			name := row[0] + ".csv"
+			if tables = append(tables, name); written[name] != text.String() {
+				written[name] = text.String()
+				must(0, os.Rename(writeFile(t, filepath.Join(staging, name), text.String()), filepath.Join(folder, name)))
+			}
+		}
+		for name := range written {
+			if !slices.Contains(tables, name) {
+				delete(written, name)
+				must(0, os.Remove(filepath.Join(folder, name)))
+			}
+		}
+	}
+	exec(t, statements)
+	return database{exec, func(name string) gateway.Source { return fileSource(name, folder) }}
+}
+
+// textRows is the column names of a result, and then its rows.
+func textRows(db *sql.DB, text string) [][]string {
+	rows := must(db.Query(text))
+	defer rows.Close()
+	all := [][]string{must(rows.Columns())}
+	for rows.Next() {
+		cells, row := make([]any, len(all[0])), make([]string, len(all[0]))
+		for i := range cells {
+			cells[i] = new(sql.NullString)
+		}
+		must(0, rows.Scan(cells...))
+		for i, cell := range cells {
+			row[i] = cell.(*sql.NullString).String
+		}
+		all = append(all, row)
+	}
+	must(0, rows.Err())
+	return all
+}
+
+// probe is GraphQL with its answer after a change. With sql, it is that text stored as the query q.
+type probe struct{ sql, ask, data, codes string }
+
+func asked(text, data string, codes ...string) probe {
+	return probe{ask: text, data: data, codes: strings.Join(codes, " ")}
+}
+
+func storedAs(text, fields, rows string, codes ...string) probe {
+	return probe{text, "{ q { " + fields + " } }", `{"q":` + rows + `}`, strings.Join(codes, " ")}
+}
+
+// driftCase is a change to source s, which holds genesAndProteins. Source o is a file that stays as it is.
+type driftCase struct {
+	name string
+	// Each engine has the statements that make the change in it, or none if it cannot occur there.
+	postgres, sqlite, csv string
+	// unseen marks a change that gives a request no sign, so that only a capture finds it.
+	unseen bool
+	deltas string
+	schema []string
+	probes []probe
+}
+
+func (d driftCase) everywhere(statements string) driftCase {
+	d.postgres, d.sqlite, d.csv = statements, statements, statements
+	return d
+}
+
+// run has the change met by each probe's own request, by the watcher, and by a restart.
+func (d driftCase) run(t *testing.T) {
+	for _, engine := range []struct {
+		name, change string
+		make         func(*testing.T, string) database
+	}{{"postgres", d.postgres, newPostgres}, {"sqlite", d.sqlite, newSQLite}, {"csv", d.csv, newCSVFolder}} {
+		if engine.change != "" {
+			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, engine.name == "csv") })
+		}
+	}
+}
+
+func (d driftCase) runOn(t *testing.T, db database, change string, isFile bool) {
+	other := writeFile(t, filepath.Join(t.TempDir(), "note.csv"), "symbol,remark\nA,first\nB,second\n")
+	configure := func(config gateway.Config, probes ...probe) gateway.Config {
+		config.Sources = []gateway.Source{db.connect("s"), fileSource("o", other)}
+		config.Links = []versioning.Link{{From: []string{"o.note.symbol"}, To: []string{"s.gene.symbol"}, Name: "gene", Reverse: "notes"}}
+		if isFile {
+			config.Links = append(config.Links, versioning.Link{From: []string{"s.protein.gene_id"}, To: []string{"s.gene.id"}, Name: "gene", Reverse: "proteins"})
+		}
+		for i, p := range probes {
+			if p.sql != "" {
+				config.Queries = append(config.Queries, storedQuery(probeName(i), p.sql))
+			}
+		}
+		return config
+	}
+	// A file is served from its loaded copy, so no request meets a change in it.
+	var unaware []client
+	for i := 0; i < len(d.probes) && !d.unseen && !isFile; i++ {
+		unaware = append(unaware, open(t, configure(gateway.Config{}, d.probes[i])))
+		unaware[i].ask(d.probes[i].named(0).ask) // leaves a plan and a prepared statement to go stale
+	}
+	catalogs := must(store.Open(t.Context(), ""))
+	t.Cleanup(func() { catalogs.Close() })
+	open(t, configure(gateway.Config{Store: catalogs}, d.probes...)).Close()
+	watching := open(t, configure(gateway.Config{Watch: 20 * time.Millisecond}, d.probes...))
+
+	db.exec(t, change)
+
+	for i, c := range unaware {
+		d.probes[i].named(0).send(c, "request")
+		c.Close()
+	}
+	restarted := open(t, configure(gateway.Config{Store: catalogs}, d.probes...))
+	awaitTrue(t, "the watcher to find "+d.deltas, func() bool { return deltasOf(watching) == deltasOf(restarted) })
+	if got := deltasOf(restarted); got != d.deltas {
+		t.Errorf("deltas: got %s, want %s", got, d.deltas)
+	}
+	for finder, c := range map[string]client{"watcher": watching, "restart": restarted} {
+		for i, p := range d.probes {
+			p.named(i).send(c, finder)
+		}
+		sdl := must(c.SDL(t.Context(), 0))
+		for _, part := range d.schema {
+			if !strings.Contains(sdl, part) {
+				t.Errorf("%s: the schema lacks %q", finder, part)
+			}
+		}
+	}
+}
+
+func probeName(i int) string { return "q" + string(rune('a'+i)) }
+
+func (p probe) named(i int) probe {
+	if p.sql != "" {
+		p.ask = strings.Replace(p.ask, "q", "q: "+probeName(i), 1)
+	}
+	return p
+}
+
+func (p probe) send(c client, finder string) {
+	c.t.Helper()
+	c.check(c.ask(p.ask), finder+": "+p.ask+" "+p.sql, p.data, strings.Fields(p.codes)...)
+}
+
+// deltasOf lists the changes to tables and columns, less those that not every engine can have.
+func deltasOf(c client) string {
+	var lines []string
+	for _, delta := range must(c.Deltas(c.t.Context(), "s", 0)) {
+		if delta.Kind != versioning.Key && delta.Kind != versioning.ForeignKey {
+			lines = append(lines, string(delta.Kind)+" "+delta.Element)
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, ", ")
+}
+
+func awaitTrue(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for", what)
+		}
+	}
+}
+
+// rebuiltGene is how SQLite changes a column: a new table takes the rows and the name of the old.
+func rebuiltGene(columns, rows string) string {
+	return "BEGIN; CREATE TABLE rebuilt(" + columns + "); INSERT INTO rebuilt " + rows + "; DROP TABLE gene; ALTER TABLE rebuilt RENAME TO gene; COMMIT"
+}
