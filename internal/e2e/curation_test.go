@@ -202,7 +202,7 @@ func TestCuratorManagesStoredQueries(t *testing.T) {
 	c.refuseDecision(save("q", "SELECT name FROM over", "force: true"), "cycle")
 	c.refuseDecision(save("q", "SELECT id FROM s.receptor WHERE id = :id", ""), "q would lose column name", "over would be broken")
 	c.refuseDecision(save("q", "SELECT name AS id, location AS name FROM s.receptor WHERE id = :id", ""), "column id as String, not Int", "name nullable")
-	c.refuseDecision(save("q", "SELECT id, name FROM s.receptor WHERE name = :n", "params: []"), "lose parameter :id", "require parameter :n")
+	c.refuseDecision(save("q", "SELECT id, name FROM s.receptor WHERE name = :n", ""), "lose parameter :id", "require parameter :n")
 	c.refuseDecision(`qisDeleteQuery(name: "q")`, "over would be broken")
 
 	before := c.Catalog(t.Context())

@@ -8,18 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"qis/catalog"
 	"qis/internal/alerts"
 	"qis/internal/store"
 	"qis/versioning"
 )
 
-// alertsFor is what the curators and authors are told of the version after previous.
-func alertsFor(previous, next *catalog.Catalog, deltas []versioning.Delta) []store.Alert {
-	if next == previous {
-		return nil
-	}
-	before, after := examineQueries(previous), examineQueries(next)
+// alertsFor is what the curators and authors are told of a version, given the stored queries before it and after.
+func alertsFor(deltas []versioning.Delta, before, after []*storedQuery) []store.Alert {
 	var raised []store.Alert
 	index := indexUses(after)
 	for _, delta := range deltas {

@@ -38,15 +38,14 @@ func (g *Gateway) publish(ctx context.Context, audit store.AuditEntry, fingerpri
 	g.publishing.Lock()
 	defer g.publishing.Unlock()
 	old := g.current.Load()
-	next, deltas, err := g.commit(ctx, old.catalog, audit, edit)
+	next, queries, deltas, err := g.commit(ctx, old, audit, edit)
 	if err != nil {
 		return nil, err
 	}
-	fresh := &generation{catalog: next, schema: old.schema, static: old.static, queries: old.queries, fingerprints: map[string]string{}}
+	fresh := &generation{catalog: next, schema: old.schema, static: old.static, queries: queries, fingerprints: map[string]string{}}
 	maps.Copy(fresh.fingerprints, old.fingerprints)
 	maps.Copy(fresh.fingerprints, fingerprints)
 	if next != old.catalog || old.schema == nil {
-		fresh.queries = examineQueries(next)
 		fresh.schema = g.project(next, fresh.queries)
 		fresh.static = g.config.Static(g, fresh.schema.Schema)
 	}
@@ -61,26 +60,38 @@ func (g *Gateway) publish(ctx context.Context, audit store.AuditEntry, fingerpri
 	return fresh, nil
 }
 
-// commit stores the version that edit makes of previous, or of the latest if another process has moved on.
-func (g *Gateway) commit(ctx context.Context, previous *catalog.Catalog, audit store.AuditEntry, edit func(*versioning.Draft) error) (*catalog.Catalog, []versioning.Delta, error) {
-	for {
+// commit stores, with its alerts, the version that edit makes of old's, or of the latest if another process has moved on.
+func (g *Gateway) commit(
+	ctx context.Context, old *generation, audit store.AuditEntry, edit func(*versioning.Draft) error,
+) (*catalog.Catalog, []*storedQuery, []versioning.Delta, error) {
+	for previous := old.catalog; ; {
 		draft := versioning.Next(previous, time.Now())
 		if err := edit(draft); err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
 		next, deltas := draft.Finish()
-		if g.config.Ephemeral {
-			return next, deltas, nil
+		queries := old.queriesAt(next)
+		if g.config.Ephemeral || next == previous {
+			return next, queries, deltas, nil
 		}
+		alerts := alertsFor(deltas, old.queriesAt(previous), queries)
 		// A caller that goes away must not leave it unknown whether the version was stored.
-		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit, alertsFor(previous, next, deltas)...)
+		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit, alerts...)
 		if !errors.Is(err, store.ErrConflict) {
-			return next, deltas, err
+			return next, queries, deltas, err
 		}
 		if previous, err = g.config.Store.Latest(ctx); err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
 	}
+}
+
+// queriesAt examines a catalog's stored queries, unless the generation already has.
+func (gen *generation) queriesAt(c *catalog.Catalog) []*storedQuery {
+	if c == gen.catalog && gen.queries != nil {
+		return gen.queries
+	}
+	return examineQueries(c)
 }
 
 func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *project.Schema {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +15,8 @@ import (
 	"qis/versioning"
 )
 
-// QueryEdit is a stored query as a curator submits it. What is nil stays as it is in an existing query.
+// QueryEdit is a stored query as a curator submits it. What is nil stays as it is in an existing query,
+// but for the settings of parameters that the text no longer names.
 type QueryEdit struct {
 	Name, SQL           string
 	Description, Author *string
@@ -22,7 +24,7 @@ type QueryEdit struct {
 }
 
 // definition is what the edit makes of old, which is nil for a new query.
-func (e QueryEdit) definition(old *catalog.Query, version int) catalog.Query {
+func (e QueryEdit) definition(c *catalog.Catalog, old *catalog.Query) catalog.Query {
 	definition := catalog.Query{Name: e.Name}
 	if old != nil {
 		definition = *old
@@ -38,7 +40,13 @@ func (e QueryEdit) definition(old *catalog.Query, version int) catalog.Query {
 	}
 	// The same text keeps its meaning. A new one is read against the sources as they are now.
 	if definition.SQL = e.SQL; old == nil || old.SQL != e.SQL || !maps.Equal(old.Params, definition.Params) {
-		definition.Baseline = version
+		definition.Baseline = c.Version
+	}
+	if e.Params == nil && len(definition.Params) > 0 && examine(c, &definition).err != nil {
+		definition.Params = maps.Clone(definition.Params)
+		maps.DeleteFunc(definition.Params, func(name string, _ catalog.ParamSpec) bool {
+			return !regexp.MustCompile(":" + regexp.QuoteMeta(name) + `\b`).MatchString(e.SQL)
+		})
 	}
 	return definition
 }
@@ -62,7 +70,7 @@ func (g *Gateway) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (Qu
 func (g *Gateway) ValidateQuery(ctx context.Context, edit QueryEdit) (status QueryStatus, breaks []string, err error) {
 	c := g.Catalog(ctx)
 	if edit.Name == "" {
-		definition := edit.definition(nil, c.Version)
+		definition := edit.definition(c, nil)
 		return examine(c, &definition).status(), nil, g.vet(c, &definition)
 	}
 	draft := versioning.Next(c, time.Now())
@@ -114,7 +122,7 @@ func (g *Gateway) putQuery(draft *versioning.Draft, edit QueryEdit) ([]string, e
 	if old != nil && old.Declared {
 		return nil, readOnly(edit.Name)
 	}
-	if err := draft.PutQuery(edit.definition(old, draft.Version())); err != nil {
+	if err := draft.PutQuery(edit.definition(before, old)); err != nil {
 		return nil, err
 	}
 	after := draft.Catalog()
