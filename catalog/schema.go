@@ -89,6 +89,8 @@ type ColumnDef struct {
 	Origin string `json:"origin,omitempty"`
 	// Reading is the connector's own note of how to read the column exactly.
 	Reading string `json:"reading,omitempty"`
+	// Collation is set where the source orders the column's text in a way that the gateway can reproduce.
+	Collation Collation `json:"collation,omitempty"`
 	// Sample is a fingerprint of some values, from NewSample. It is evidence for a proposed
 	// rename in a source that cannot prove one, and a change in it is no change of schema.
 	Sample Sample `json:"sample,omitempty"`
@@ -123,3 +125,12 @@ func SplitName(dotted string) []string {
 	}
 	return append(parts, part.String())
 }
+
+// Collation is an order of text that differs from code point order by what it overlooks.
+type Collation string
+
+// The collations, by their names in SQLite.
+const (
+	IgnoreASCIICase      Collation = "NOCASE"
+	IgnoreTrailingSpaces Collation = "RTRIM"
+)

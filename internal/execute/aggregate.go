@@ -31,7 +31,7 @@ func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
 		if arg == nil {
 			arg = query.Bool(true)
 		}
-		calls[i] = aggregateCall{call, c.expr(arg), arg.Type(), scalar.Comparer(arg.Type())}
+		calls[i] = aggregateCall{call, c.expr(arg), arg.Type(), c.comparer(call.CodePoint, arg)}
 	}
 	return func(f *frame, emit func() error) error {
 		var found, distinct groups

@@ -60,7 +60,7 @@ func (c *compiler) call(call *query.Call) evaluator {
 	case query.OpCoalesce:
 		return coalesce(args)
 	}
-	apply, takesNulls := functionFor(call)
+	apply, takesNulls := c.functionFor(call)
 	return func(f *frame) (scalar.Value, error) {
 		// Operands go on a stack in the frame, to save an allocation for each row.
 		base := len(f.operands)
@@ -146,7 +146,7 @@ func (c *compiler) argument(e query.Expr) argument {
 // convertedSet casts or converts each member of a set, and leaves out those that become null.
 func (c *compiler) convertedSet(call *query.Call) argument {
 	set := c.argument(call.Args[0])
-	convert, _ := functionFor(call)
+	convert, _ := c.functionFor(call)
 	return func(f *frame) (converted query.Arg, err error) {
 		members, err := set(f)
 		for i := 0; i < len(members.Set) && err == nil; i++ {

@@ -21,12 +21,12 @@ var comparisons = map[query.Op]func(sign int) bool{
 }
 
 // functionFor implements a call. Unless it takesNulls, a null operand makes the result null without it.
-func functionFor(call *query.Call) (apply function, takesNulls bool) {
+func (c *compiler) functionFor(call *query.Call) (apply function, takesNulls bool) {
 	if apply := nullAware(call); apply != nil {
 		return apply, true
 	}
 	if holds, ok := comparisons[call.Op]; ok {
-		compare := scalar.Comparer(call.Args[0].Type())
+		compare := c.comparer(call.CodePoint || call.Op == query.OpEq || call.Op == query.OpNe, call.Args...)
 		return test(func(args []scalar.Value) bool { return holds(compare(args[0], args[1])) }), false
 	}
 	for _, lookUp := range []func(*query.Call) function{strict, textFunction, arithmetic} {

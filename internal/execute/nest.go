@@ -34,7 +34,7 @@ func (c *compiler) nest(planned *plan.Nest) *nest {
 		parentKey: c.key(planned.ParentKeys), childKey: c.key(planned.ChildKeys),
 	}
 	for _, key := range planned.Order {
-		n.order = append(n.order, orderTerm{slices.Index(planned.Columns, key.Expr.(query.Ref)), ordering(key)})
+		n.order = append(n.order, orderTerm{slices.Index(planned.Columns, key.Expr.(query.Ref)), c.ordering(key)})
 	}
 	c.nests++
 	c.depth++

@@ -59,9 +59,9 @@ func (c *compiler) filter(n *query.Filter, input operator) operator {
 
 func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) operator {
 	var values []evaluator
-	var orders []func(a, b scalar.Value) int
+	var orders []comparer
 	for _, key := range n.Keys {
-		values, orders = append(values, c.expr(key.Expr)), append(orders, ordering(key))
+		values, orders = append(values, c.expr(key.Expr)), append(orders, c.ordering(key))
 	}
 	return func(f *frame, emit func() error) error {
 		var rows, keys table
@@ -100,8 +100,8 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 	}
 }
 
-func ordering(key query.SortKey) func(a, b scalar.Value) int {
-	compare, null := scalar.Comparer(key.Expr.Type()), 1
+func (c *compiler) ordering(key query.SortKey) comparer {
+	compare, null := c.comparer(key.CodePoint, key.Expr), 1
 	if key.NullsFirst {
 		null = -1
 	}

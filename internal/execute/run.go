@@ -12,6 +12,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"qis/catalog"
 	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
@@ -54,12 +55,13 @@ type compiler struct {
 	// subqueries give the rows of each subquery that earlier steps have prepared, for the current row.
 	subqueries map[*query.Exists]operator
 	// perRow is set inside a subquery that runs for each row, whose steps are too many to explain.
-	perRow bool
+	perRow     bool
+	collations map[query.Slot]catalog.Collation
 }
 
 // Compile prepares a plan.
 func Compile(p *plan.Plan) *Program {
-	c := &compiler{subqueries: map[*query.Exists]operator{}}
+	c := &compiler{subqueries: map[*query.Exists]operator{}, collations: p.Collations}
 	program := &Program{slots: p.Slots, args: p.Args}
 	program.root = c.object(p.Root, &program.nests)
 	program.sets, program.count = c.sets, c.nests

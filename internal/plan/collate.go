@@ -9,6 +9,12 @@ func (p *planner) collate(n query.Node) query.Node {
 	n = query.Rebuild(n, p.collate, func(e query.Expr) query.Expr { return p.collateExpr(e, codePoint) })
 	// Rebuild has copied the slices that are changed here.
 	switch n := n.(type) {
+	case *query.Scan:
+		for _, column := range n.Columns {
+			if column.Def.Collation != "" {
+				p.collations[column.Slot] = column.Def.Collation
+			}
+		}
 	case *query.Sort:
 		for i := range n.Keys {
 			n.Keys[i].CodePoint = codePoint

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/sources"
 )
@@ -60,21 +61,40 @@ func soleSource(n query.Node) (string, map[query.Slot]string) {
 // hoist replaces each expression that is the same for every row by an argument, so that a source
 // need not know its operators, and sees a plain value that its indexes can serve.
 func (p *planner) hoist(n query.Node, fetch *Fetch) query.Node {
-	input := func(n query.Node) query.Node { return p.hoist(n, fetch) }
-	return query.Rebuild(n, input, func(e query.Expr) query.Expr {
-		return query.Replace(e, func(part query.Expr) query.Expr {
-			if exists, ok := part.(*query.Exists); ok {
-				return &query.Exists{Query: input(exists.Query)}
-			}
-			call, ok := part.(*query.Call)
-			if !ok || !rowIndependent(call) {
-				return nil
-			}
-			param := p.newParam(call.Of, query.IsSet(call))
-			fetch.Computed = append(fetch.Computed, ComputedArg{param, call})
+	return query.Rebuild(n,
+		func(input query.Node) query.Node { return p.hoist(input, fetch) },
+		func(e query.Expr) query.Expr { return p.hoistExpr(e, fetch, false) })
+}
+
+// hoistExpr leaves in place what could fail where it is guarded: in a branch that may not be taken.
+func (p *planner) hoistExpr(e query.Expr, fetch *Fetch, guarded bool) query.Expr {
+	switch e := e.(type) {
+	case *query.Exists:
+		return &query.Exists{Query: p.hoist(e.Query, fetch)}
+	case *query.Call:
+		if rowIndependent(e) && (!guarded || !mayFail(e)) {
+			param := p.newParam(e.Of, query.IsSet(e))
+			fetch.Computed = append(fetch.Computed, ComputedArg{param, e})
 			return param
-		})
-	})
+		}
+		call, branches := *e, asCall(e, query.OpCase, query.OpCoalesce, query.OpOr) != nil
+		call.Args = make([]query.Expr, len(e.Args))
+		for i, arg := range e.Args {
+			call.Args[i] = p.hoistExpr(arg, fetch, guarded || (branches && i > 0))
+		}
+		return &call
+	}
+	return e
+}
+
+// mayFail reports whether e holds an operation that people guard against some of its operands.
+func mayFail(e query.Expr) bool {
+	call, ok := e.(*query.Call)
+	if !ok {
+		return false
+	}
+	parses := call.Op == query.OpCast && call.Args[0].Type().Is(catalog.String)
+	return parses || asCall(e, query.OpDiv, query.OpMod, query.OpSqrt, query.OpLn) != nil || slices.ContainsFunc(call.Args, mayFail)
 }
 
 func rowIndependent(e query.Expr) bool {

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -13,6 +14,8 @@ type Plan struct {
 	Root *Object
 	// Slots and Args are how many of each a run needs. The request's own arguments come first.
 	Slots, Args int
+	// Collations are those of the scanned columns that have one, for where the gateway orders one source's text.
+	Collations map[query.Slot]catalog.Collation
 }
 
 // Object mirrors query.Object.

@@ -31,7 +31,8 @@ type planner struct {
 	// inlined holds the expression behind each slot whose Project has been taken out of the tree.
 	inlined map[query.Slot]query.Expr
 	// keySets marks the arguments that hold keys from another step.
-	keySets map[int]bool
+	keySets    map[int]bool
+	collations map[query.Slot]catalog.Collation
 	// err is the first reason why the nest being planned cannot run.
 	err *query.Error
 }
@@ -41,10 +42,10 @@ type planner struct {
 func New(root *query.Object, slots *query.Slots, args int, options Options) *Plan {
 	p := &planner{
 		Options: options, slots: slots, args: args,
-		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{},
+		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},
 	}
 	object := p.object(&scope{}, root)
-	return &Plan{Root: object, Slots: slots.Count, Args: p.args}
+	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Collations: p.collations}
 }
 
 func (p *planner) fail(err *query.Error) {
@@ -63,16 +64,24 @@ func (p *planner) inKeySets(keys []query.Expr) (query.Expr, []int) {
 	if len(keys) == 0 {
 		return query.Bool(true), nil
 	}
-	operands, sets := slices.Clone(keys), make([]int, len(keys))
+	sets := make([]int, len(keys))
+	for i, key := range keys {
+		sets[i] = p.newParam(key.Type(), true).Index
+		p.keySets[sets[i]] = true
+	}
+	return inSets(keys, sets), sets
+}
+
+func inSets(keys []query.Expr, sets []int) query.Expr {
+	operands := slices.Clone(keys)
 	for i, key := range keys {
 		member := key.Type()
 		if member.Integer() {
 			member = catalog.BigInt.Type() // the other side's keys may be the wider
 		}
-		set := p.newParam(member, true)
-		operands, sets[i], p.keySets[set.Index] = append(operands, set), set.Index, true
+		operands = append(operands, query.Param{Index: sets[i], Of: member, IsSet: true})
 	}
-	return query.Test(query.OpIn, operands...), sets
+	return query.Test(query.OpIn, operands...)
 }
 
 // op plans a tree whose filters have been pushed down, of which later steps read need.

@@ -83,8 +83,16 @@ func pushIntoJoin(n *query.Join, conditions []query.Expr) query.Node {
 	only := func(side []query.Ref) func(query.Expr) bool {
 		return func(condition query.Expr) bool { return readsOnly(condition, side) }
 	}
+	required := func(side []query.Ref) bool {
+		return slices.ContainsFunc(conditions, func(condition query.Expr) bool { return rejectsNulls(condition, side) })
+	}
 	kind := n.Kind
-	if kind == query.LeftJoin && slices.ContainsFunc(conditions, func(c query.Expr) bool { return rejectsNulls(c, right) }) {
+	switch {
+	case kind == query.FullJoin && required(left):
+		return pushIntoJoin(&query.Join{Kind: query.LeftJoin, Left: n.Left, Right: n.Right, On: n.On}, conditions)
+	case kind == query.FullJoin && required(right):
+		return pushIntoJoin(&query.Join{Kind: query.LeftJoin, Left: n.Right, Right: n.Left, On: n.On}, conditions)
+	case kind == query.LeftJoin && required(right):
 		kind = query.InnerJoin
 	}
 	var toLeft, toRight, above []query.Expr

@@ -23,6 +23,15 @@ func detach(subquery *query.Exists) (detached, bool) {
 	return d, len(query.OuterReads(rows)) == 0
 }
 
+// within puts the subquery together again, over only the rows whose keys are in sets.
+func (d detached) within(sets []int) query.Node {
+	conditions := []query.Expr{inSets(d.keys, sets)}
+	for i, key := range d.keys {
+		conditions = append(conditions, query.Test(query.OpEq, key, d.outerKeys[i]))
+	}
+	return query.Where(d.rows, append(conditions, d.residual...)...)
+}
+
 // pullUp takes the conditions that read outer out of n.
 func pullUp(n query.Node, outer []query.Ref) (query.Node, []query.Expr) {
 	split := func(condition query.Expr) (correlated, own []query.Expr) {
@@ -78,8 +87,16 @@ func (p *planner) extract(n query.Node, steps *Sequence) query.Node {
 // Where it is a whole condition, null may stand for false.
 func (p *planner) extractSubquery(subquery *query.Exists, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
 	source, _ := soleSource(input)
-	if d, ok := detach(subquery); ok && len(d.residual) == 0 && !p.readsAlone(d, source) {
-		return p.testKeys(d, input, conditions, whole, steps)
+	if d, ok := detach(subquery); ok && !p.readsAlone(d, source) {
+		if len(d.residual) == 0 {
+			test, _ := p.testKeys(d, input, conditions, whole, steps)
+			return test
+		}
+		if len(d.keys) > 0 && (len(conditions) > 1 || filtered(input) || filtered(d.rows)) {
+			// The gateway must compare the rows, but needs only those whose keys are on both sides.
+			test, sets := p.testKeys(d, input, conditions, whole, steps)
+			return query.And(test, &query.Exists{Query: p.extract(d.within(sets), steps)})
+		}
 	}
 	return &query.Exists{Query: p.extract(subquery.Query, steps)}
 }
@@ -98,29 +115,38 @@ func (p *planner) readsAlone(d detached, source string) bool {
 	return own == source && !converted && p.pushable(rows)
 }
 
-func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
+// testKeys gives the condition that a row's keys are among the subquery's, and the arguments that hold those.
+func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) (query.Expr, []int) {
 	if len(d.keys) == 0 {
 		found := p.newParam(catalog.Boolean.Type(), false)
 		first := &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
 		*steps = append(*steps, &Keys{From: p.rows(first, nil), Sets: []int{found.Index}})
-		return found
+		return found, nil
 	}
 	test, sets := p.inKeySets(d.outerKeys)
 	available := query.Outputs(input)
 	narrowing, _ := partition(conditions, func(c query.Expr) bool { return len(query.Subqueries(c)) == 0 && readsOnly(c, available) })
 	outer := query.Where(input, narrowing...)
-	if len(narrowing) == 0 || len(query.OuterReads(outer)) > 0 || !readsOnly(test, available) {
+	if (!filtered(outer) && !p.bounded(outer)) || !repeatable(outer) || len(query.OuterReads(outer)) > 0 || !readsOnly(test, available) {
 		*steps = append(*steps, p.keys(d.rows, d.keys, sets))
 	} else {
 		*steps = append(*steps, p.keysFromSmallerSide(d, outer, sets))
 	}
 	if whole {
-		return onBareColumn(test)
+		return onBareColumn(test), sets
 	}
 	for _, key := range d.outerKeys {
 		test = query.And(query.Not(query.Test(query.OpIsNull, key)), test)
 	}
-	return test
+	return test, sets
+}
+
+// repeatable is false where a second reading of n could give other rows: it limits them, in no order.
+func repeatable(n query.Node) bool {
+	if limit, ok := n.(*query.Limit); ok && !ordered(limit.Input) {
+		return false
+	}
+	return !slices.ContainsFunc(query.Inputs(n), func(input query.Node) bool { return !repeatable(input) })
 }
 
 // keysFromSmallerSide fetches the subquery's keys: all of them, or only those that the outer rows have.

@@ -104,7 +104,9 @@ func (c capture) table(entry listedTable) (*catalog.CapturedTable, error) {
 		return nil, err
 	}
 	for _, column := range columns {
-		column.settle()
+		if column.settle(); column.Reading == readCollated {
+			column.Collation = catalog.Collation(strings.ToUpper(column.collation))
+		}
 		table.Columns = append(table.Columns, column.ColumnDef)
 	}
 	return table, nil
