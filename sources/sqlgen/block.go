@@ -73,7 +73,7 @@ func (g *generator) render(b *block, items, names []string) string {
 		list = []string{"1"}
 	}
 	return "SELECT " + strings.Join(list, ", ") + " FROM " + b.from() +
-		clause(" WHERE ", b.where, " AND ") +
+		clause(" WHERE ", shallow(query.OpAnd, b.where), " AND ") +
 		clause(" GROUP BY ", b.groupBy, ", ") +
 		clause(" HAVING ", b.having, " AND ") +
 		g.orderBy(b.order) + b.limit

@@ -3,6 +3,7 @@
 package sqlgen
 
 import (
+	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -119,6 +120,19 @@ func Infix(op query.Op, operands ...string) string {
 	return "(" + strings.Join(operands, " "+string(op)+" ") + ")"
 }
 
+// shallow groups a long run of AND or OR in parentheses, since SQLite counts each operand of one as a level of nesting.
+func shallow(op query.Op, operands []string) []string {
+	const longest = 64
+	if len(operands) <= longest {
+		return operands
+	}
+	var groups []string
+	for group := range slices.Chunk(operands, longest) {
+		groups = append(groups, Infix(op, group...))
+	}
+	return shallow(op, groups)
+}
+
 // Function calls a function. Without a name, it makes a row.
 func Function(name string, args ...string) string { return name + "(" + strings.Join(args, ", ") + ")" }
 
@@ -126,7 +140,7 @@ func Function(name string, args ...string) string { return name + "(" + strings.
 func Standard(d Dialect, call *query.Call, args []Term) string {
 	switch call.Op {
 	case query.OpAnd, query.OpOr:
-		return Infix(call.Op, Forms(d, args, Sorted)...)
+		return Infix(call.Op, shallow(call.Op, Forms(d, args, Sorted))...)
 	case query.OpNot:
 		return "(NOT " + d.Form(args[0], Sorted) + ")"
 	case query.OpIsNull:
