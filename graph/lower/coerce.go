@@ -37,6 +37,7 @@ type coercer struct {
 	validating bool
 	// fromJSON says that the value is a variable's. Its scalars become arguments, and the rest goes in the shape.
 	fromJSON bool
+	depth    int
 }
 
 var kinds = func() map[string]catalog.Kind {
@@ -135,6 +136,10 @@ func (c *coercer) list(value *ast.Value, item *ast.Type) (in input, err *gqlerro
 func (c *coercer) object(value *ast.Value, definition *ast.Definition) (in input, _ *gqlerror.Error) {
 	if value.Kind != ast.ObjectValue {
 		return in, mismatch(value, definition.Name)
+	}
+	defer func() { c.depth-- }()
+	if c.depth++; c.depth > mostNesting {
+		return in, coded(query.LimitExceeded, value.Position, "the value nests more than %d deep", mostNesting)
 	}
 	in.unordered = c.fromJSON
 	c.shape("{")

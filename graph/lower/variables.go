@@ -55,7 +55,9 @@ func Coerce(schema *ast.Schema, definitions ast.VariableDefinitionList, given ma
 			err = refuse(nil, "a value of type %s is required", definition.Type)
 		}
 		if err != nil {
-			return nil, refuse(definition.Position, "variable $%s: %s", definition.Variable, err.Message)
+			placed := refuse(definition.Position, "variable $%s: %s", definition.Variable, err.Message)
+			placed.Extensions = err.Extensions
+			return nil, placed
 		}
 		variables.Shape = append(variables.Shape, ';')
 	}
