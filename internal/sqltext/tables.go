@@ -52,8 +52,7 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	if len(name) > 1 {
 		sources = []sourceCandidate{b.source(name[0], sources)}
 	}
-	all := b.tablesOf(sources)
-	found := lookUp(b, name.last(), only(all, func(t tableCandidate) bool {
+	found := lookUp(b, name.last(), only(b.tablesOf(sources, name.last().matches), func(t tableCandidate) bool {
 		schema := t.table.Name.Schema
 		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].matches(schema))
 	}))
@@ -62,7 +61,7 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	}
 	switch len(found) {
 	case 0:
-		panic(b.unknownTable(name, all, s))
+		panic(b.unknownTable(name, b.tablesOf(sources, func(string) bool { return true }), s))
 	case 1:
 		return found[0]
 	}
@@ -103,11 +102,11 @@ func (b *binder) source(id identifier, sources []sourceCandidate) sourceCandidat
 	panic(id.errorf("the source %s is ambiguous: it could be %s", id.text, strings.Join(namesOf(found), " or ")))
 }
 
-func (b *binder) tablesOf(sources []sourceCandidate) []tableCandidate {
+func (b *binder) tablesOf(sources []sourceCandidate, wanted func(name string) bool) []tableCandidate {
 	var tables []tableCandidate
 	for _, s := range sources {
 		for _, table := range s.source.Tables {
-			if c, ok := b.candidate(table.Name.Name, table.Element); ok {
+			if c, ok := b.candidate(table.Name.Name, table.Element); ok && wanted(c.name) {
 				tables = append(tables, tableCandidate{c, s.source, table})
 			}
 		}
