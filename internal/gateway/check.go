@@ -186,7 +186,7 @@ func gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema)
 		}
 		for i, d := range graded {
 			if slices.ContainsFunc(d.uses, unreadable) {
-				graded[i].grade, graded[i].reasons = versioning.Broken, append(d.reasons, problem.Message)
+				graded[i].grade, graded[i].reasons = versioning.Broken, slices.Concat(d.reasons, []string{problem.Message})
 			}
 		}
 	}
