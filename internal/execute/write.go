@@ -99,10 +99,11 @@ func (w *writer) object(o *object) bool {
 		if f.slot >= 0 {
 			v = slots[f.slot]
 		}
-		switch shown := true; {
+		switch {
 		case v != nil && f.verbatim:
 			out = append(out, v...)
 		case v != nil:
+			var shown bool
 			if out, shown = f.encode(out, v); !shown {
 				w.unconvertible(f.Element, f.Value.Type())
 			}
@@ -118,7 +119,8 @@ func (w *writer) object(o *object) bool {
 			}
 		}
 	}
-	w.out = append(out, '}')
+	out = append(out, '}')
+	w.out = out
 	return true
 }
 

@@ -10,6 +10,9 @@ import (
 // mostOptions bounds the plans that are made for one join of many inputs.
 const mostOptions = 6
 
+// mostNestedChoices bounds the choices inside choices, whose options multiply.
+const mostNestedChoices = 3
+
 // choose plans to start from whichever of inputs has the fewest rows.
 func (p *planner) choose(inputs []query.Node, startFrom func(first int) Op) Op {
 	if first := slices.IndexFunc(inputs, p.bounded); first >= 0 || len(inputs) == 1 || p.Plain {
@@ -21,6 +24,12 @@ func (p *planner) choose(inputs []query.Node, startFrom func(first int) Op) Op {
 	}
 	likelySmall, others := partition(order, func(i int) bool { return filtered(inputs[i]) })
 	order = slices.Concat(likelySmall, others)
+
+	if p.choices == mostNestedChoices {
+		return startFrom(order[0])
+	}
+	p.choices++
+	defer func() { p.choices-- }()
 
 	limit := p.newParam(catalog.BigInt.Type(), false)
 	choice := &Choose{Cap: limit.Index}

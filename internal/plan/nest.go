@@ -75,7 +75,8 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *q
 		planned.ChildKeys = append(planned.ChildKeys, p.output(s, key))
 	}
 	planned.Columns = s.columns
-	planned.Rows = append(steps, p.op(withColumns(s.tree, s.computed), s.columns))
+	steps = append(steps, p.op(withColumns(s.tree, s.computed), s.columns))
+	planned.Rows = steps
 	if p.err != nil {
 		return nil, p.err
 	}

@@ -33,6 +33,8 @@ type planner struct {
 	// keySets marks the arguments that hold keys from another step.
 	keySets    map[int]bool
 	collations map[query.Slot]catalog.Collation
+	// choices counts the Choose steps that enclose the step being planned.
+	choices int
 	// err is the first reason why the nest being planned cannot run.
 	err *query.Error
 }
