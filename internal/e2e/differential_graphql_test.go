@@ -42,8 +42,7 @@ func (r worldRelation) link(from, to string) versioning.Link {
 	return link
 }
 
-func TestGeneratedGraphQLEqualsPostgreSQL(t *testing.T) {
-	var links []versioning.Link
+func everyLink() (links []versioning.Link) {
 	for _, relation := range worldLinks {
 		for _, from := range worldSources {
 			for _, to := range worldSources {
@@ -51,10 +50,18 @@ func TestGeneratedGraphQLEqualsPostgreSQL(t *testing.T) {
 			}
 		}
 	}
-	w := newWorld(t, links)
+	return links
+}
+
+func TestGeneratedGraphQLEqualsPostgreSQL(t *testing.T) {
+	w := newWorld(t, everyLink())
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 3))
 		g := &graphWriter{Rand: random, source: sourcePicker(random), variables: map[string]any{}}
+		if seed%20 == 0 {
+			w.checkConnection(t, g)
+			continue
+		}
 		fields := []both{g.root()}
 		if random.IntN(3) == 0 {
 			fields = append(fields, g.root())
@@ -70,6 +77,17 @@ func TestGeneratedGraphQLEqualsPostgreSQL(t *testing.T) {
 		for mode, c := range w.gateways {
 			agrees(t, fmt.Sprintf("seed %d, %s: %s %s", seed, mode, request.graph, variables), c.ask(request.graph, variables), answer, true)
 		}
+	}
+}
+
+func (w world) checkConnection(t *testing.T, g *graphWriter) {
+	g.variables = nil
+	r := reading{oneOf(g.Rand, "t1", "t2"), "x", "true"}
+	table, where, order := g.source()+"_"+r.table, g.anyWhere(r), g.order(r)
+	var ids []int
+	must(0, json.Unmarshal(must(oracleJSON(t, w.oracle, "SELECT to_json(ARRAY(SELECT id"+r.rows(where.sql)+" ORDER BY "+order.sql+"))")), &ids))
+	for _, c := range w.gateways {
+		c.expectPages(table, "where: "+where.graph+" order_by: ["+order.graph+"]", ids...)
 	}
 }
 
@@ -94,7 +112,7 @@ type graphWriter struct {
 	source       func() string
 	names        int
 	declarations []string
-	variables    map[string]any
+	variables    map[string]any // nil to write only literals
 }
 
 // reading is one mention of a table, and what ties it to the row that it is reached from.
@@ -146,7 +164,7 @@ func (g *graphWriter) input(kind catalog.Kind, texts []string, list bool) both {
 	if !list {
 		value, declared, sql = values[0], kind.String(), literals[0]
 	}
-	if g.IntN(2) == 0 {
+	if g.variables == nil || g.IntN(2) == 0 {
 		return both{string(must(json.Marshal(value))), sql}
 	}
 	name := g.name("v")

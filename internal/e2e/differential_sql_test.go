@@ -182,9 +182,14 @@ func (g *sqlWriter) table(depth int) (string, sqlScope) {
 	for i, kind := range derived.kinds {
 		s[kind] = append(s[kind], fmt.Sprintf("%s.c%d", alias, i))
 	}
-	if derived.text != "" {
-		return derived.text + " " + alias, s
+	if derived.text == "" {
+		return g.sourceTable()
 	}
+	return derived.text + " " + alias, s
+}
+
+func (g *sqlWriter) sourceTable() (string, sqlScope) {
+	alias, s := g.name("x"), sqlScope{}
 	for _, column := range worldColumns {
 		s[column.kind] = append(s[column.kind], alias+"."+column.name)
 	}
@@ -204,7 +209,23 @@ func (g *sqlWriter) match(left, right sqlScope) string {
 	return oneOf(g.Rand, left[leftKind]...) + " = " + oneOf(g.Rand, right[rightKind]...)
 }
 
+func (g *sqlWriter) joinWithoutOn() (string, sqlScope) {
+	left, s := g.sourceTable()
+	right, more := g.sourceTable()
+	if g.chance(3) {
+		return left + oneOf(g.Rand, ", ", " CROSS JOIN ") + right, s.plus(more)
+	}
+	column := oneOf(g.Rand, worldColumns...)
+	alias, kind := g.name("x"), oneOf(g.Rand, "", "LEFT", "RIGHT", "FULL")
+	text := fmt.Sprintf("(SELECT %s AS merged, %s AS near, %s AS far FROM %s %s JOIN %s USING (%[1]s)) %[7]s",
+		column.name, g.leaf(s, catalog.Int), g.leaf(more, catalog.Int), left, kind, right, alias)
+	return text, sqlScope{column.kind: {alias + ".merged"}}.plus(sqlScope{catalog.Int: {alias + ".near", alias + ".far"}})
+}
+
 func (g *sqlWriter) from(depth int) (string, sqlScope) {
+	if g.chance(8) {
+		return g.joinWithoutOn()
+	}
 	text, s := g.table(depth)
 	for range g.IntN(2 + min(depth, 2)) {
 		right, more := g.table(depth)
@@ -224,7 +245,7 @@ func (g *sqlWriter) from(depth int) (string, sqlScope) {
 }
 
 // grouped gives a GROUP BY clause, and what can be read after it.
-func (g *sqlWriter) grouped(s sqlScope) (string, sqlScope) {
+func (g *sqlWriter) grouped(s sqlScope, depth int) (string, sqlScope) {
 	var keys []string
 	after := sqlScope{}
 	for range g.IntN(3) {
@@ -261,6 +282,8 @@ func (g *sqlWriter) grouped(s sqlScope) (string, sqlScope) {
 	}
 	if g.chance(4) {
 		clause += " AND " + g.condition(after, 0)
+	} else if depth > 0 && g.chance(4) {
+		clause += " AND count(*) " + oneOf(g.Rand, "", "NOT ") + "IN (" + g.query([]catalog.Kind{catalog.Int}, nil, depth-1) + ")"
 	}
 	return clause, after
 }
@@ -280,7 +303,7 @@ func (g *sqlWriter) selection(kinds []catalog.Kind, outer sqlScope, depth int) s
 	grouped := g.chance(4)
 	if grouped {
 		var clause string
-		clause, s = g.grouped(s)
+		clause, s = g.grouped(s, depth)
 		text += clause
 	}
 	for i, kind := range kinds {
@@ -316,6 +339,10 @@ func (g *sqlWriter) query(kinds []catalog.Kind, outer sqlScope, depth int) strin
 		text = "(" + g.query(kinds, outer, depth-1) + ") " + operator + " (" + g.query(kinds, outer, depth-1) + ")"
 	} else {
 		text = g.selection(kinds, outer, depth)
+	}
+	if g.chance(12) {
+		first := strings.Replace(g.order(len(kinds)), "BY ", "BY c0, ", 1)
+		return "SELECT DISTINCT ON (c0) * FROM (" + text + ") " + g.name("x") + first
 	}
 	if g.chance(6) {
 		text += g.order(len(kinds)) + g.limit()

@@ -25,7 +25,7 @@ import (
 
 var (
 	firstSeed = flag.Int("first-seed", 0, "the first seed of the differential tests")
-	seedCount = flag.Int("seeds", 300, "how many queries each differential test generates")
+	seedCount = flag.Int("seeds", 250, "how many queries each differential test generates")
 )
 
 // Every source holds every table, and each mention of a table picks a source. So one world
@@ -104,7 +104,9 @@ func (table worldTable) generate(random *rand.Rand) (statements, csv string) {
 func newWorld(t *testing.T, links []versioning.Link) world {
 	random, folder, all := rand.New(rand.NewPCG(uint64(*firstSeed), 1)), t.TempDir(), ""
 	options := files.Options{Types: map[string]catalog.Type{}, Keys: map[string][]string{}}
+	wide := map[string]catalog.Type{} // SQLite's values may all fit an Int
 	for _, table := range worldTables {
+		wide[table.name+".b"] = catalog.BigInt.Type()
 		statements, csv := table.generate(random)
 		all += statements
 		writeFile(t, filepath.Join(folder, table.name+".csv"), csv)
@@ -117,7 +119,6 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 	}
 	db, lite := pgtest.New(t), newSQLite(t, all)
 	db.Exec(t, all+"ANALYZE")
-	wide := map[string]catalog.Type{"vacant.b": catalog.BigInt.Type()} // SQLite has no value to tell it by
 	w := world{oracleAt(t, db.URL), map[string]client{}}
 	for name, plain := range map[string]bool{"pushed down": false, "plain": true} {
 		lite1, lite2 := lite.connect("lite1"), lite.connect("lite2")

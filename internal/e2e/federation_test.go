@@ -43,6 +43,7 @@ func TestChinookInTwoSourcesEqualsOnePostgreSQL(t *testing.T) {
 		"sales": `SELECT t.name, i.invoice_date FROM music.track t LEFT JOIN shop.invoice_line l ON l.track_id = t.track_id
 			LEFT JOIN shop.invoice i ON i.invoice_id = l.invoice_id WHERE t.album_id <= :upto ORDER BY t.track_id, l.invoice_line_id`,
 	}
+	queries["markets"] = `SELECT country, max(total) AS best FROM revenue r GROUP BY country ORDER BY country`
 	config := gateway.Config{
 		Sources: []gateway.Source{postgresAt(whole.URL, "music"), shop.connect("shop")},
 		Links:   []versioning.Link{{From: []string{"shop.invoice_line.track_id"}, To: []string{"music.track.track_id"}, Name: "track", Reverse: "sales"}},
@@ -54,12 +55,13 @@ func TestChinookInTwoSourcesEqualsOnePostgreSQL(t *testing.T) {
 	check := func(name string, response *gateway.Response, direct string) {
 		agrees(t, name, response, must(oracleJSON(t, oracle, direct)), true)
 		// The most is the same for 2 albums as for all of them. It includes those that count a join's inputs.
-		if count, most := len(statements(response)), map[string]int{"revenue": 6, "unsold": 8, "sales": 3, "nested": 4}[name]; count > most {
+		if count, most := len(statements(response)), map[string]int{"revenue": 6, "markets": 6, "unsold": 8, "sales": 3, "nested": 4}[name]; count > most {
 			t.Errorf("%s takes %d statements, want at most %d", name, count, most)
 		}
 	}
 	for _, upto := range []string{"2", "400"} {
 		for name, text := range queries {
+			text = strings.Replace(text, "FROM revenue", "FROM ("+queries["revenue"]+")", 1)
 			direct := strings.NewReplacer("music.", "", "shop.", "", ":upto", upto).Replace(text)
 			check(name, c.RunOperation(t.Context(), name, map[string]any{"upto": gateway.Text{upto}}, gateway.Options{Explain: true}),
 				strings.Replace(rowsAsJSON(direct), "'rows'", quoted(name), 1))

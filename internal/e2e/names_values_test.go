@@ -123,7 +123,7 @@ func TestWideNestedSelectionKeepsItsOrderAndAliases(t *testing.T) {
 
 func TestLargeNumbersStayExact(t *testing.T) {
 	everyKindOfSource(t, `CREATE TABLE t (id bigint PRIMARY KEY); INSERT INTO t VALUES (9007199254740992), (9007199254740993)`,
-		"id\n9007199254740992\n9007199254740993\n", func(t *testing.T, c client) {
+		"id\n9007199254740992\n9007199254740993\n", func(_ *testing.T, c client) {
 			const want = `{"db_t": [{"id": "9007199254740993"}]}`
 			c.expect(`{ db_t(where: {id: {_eq: 9007199254740993}}) { id } }`, want)
 			c.check(c.ask(`query($v: [BigInt!]) { db_t(where: {id: {_in: $v}}) { id } }`, `{"v": [9007199254740993]}`), "a variable", want)

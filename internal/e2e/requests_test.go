@@ -31,7 +31,7 @@ func TestNullsAndListsInFilters(t *testing.T) {
 		alternatives = append(alternatives, `{"id": {"_eq": `+id+`}}`)
 	}
 	list := strings.Join(many, ",")
-	everyKindOfSource(t, threeRows, threeRowsCSV, func(t *testing.T, c client) {
+	everyKindOfSource(t, threeRows, threeRowsCSV, func(_ *testing.T, c client) {
 		c.expect(`{ db_t(where: {s: {_eq: null}}) { id } }`, "", "BAD_USER_INPUT")
 		c.expect(`query($v: String) { db_t(where: {s: {_eq: $v}}) { id } }`, "", "BAD_USER_INPUT")
 		c.expect(`{ db_t(where: {s: {_like: "a\\"}}) { id } }`, `{"db_t": null}`, "BAD_USER_INPUT")
@@ -111,12 +111,35 @@ func TestRequestsAreBounded(t *testing.T) {
 	c.check(c.ask(`query($w: db_t_bool_exp) { db_t(where: $w) { id } }`, deep), "a deep variable", "", "LIMIT_EXCEEDED")
 }
 
+func TestLongChainsOfRelationsAndJoins(t *testing.T) {
+	eachEngine(t, threeRows, func(t *testing.T, db database) {
+		for _, target := range []string{"db.t.id", "other.t.id"} {
+			c := linked(t, "db.t.id", target, false, db.connect("db"), db.connect("other"))
+			where := strings.Repeat(`{id: {_gt: 1}, far: {s: {_is_null: false}, near: `, 8) + "{}" + strings.Repeat("}}", 8)
+			c.expect(`{ db_t(where: `+where+`) { id } }`, idRows(2))
+		}
+		c, text := serve(t, db.connect("db"), db.connect("other")), "SELECT x0.id FROM db.t x0"
+		for i := 1; i < 60; i++ {
+			text += fmt.Sprintf(" %s JOIN %s.t x%d ON x%[3]d.id = x%d.id", []string{"", "", "LEFT"}[i%3], []string{"db", "other"}[i%2], i, i/3)
+		}
+		c.check(c.RunSQL(t.Context(), text+" ORDER BY 1 LIMIT 1", nil, gateway.Options{}), text, `{"rows": [{"id": 1}]}`)
+	})
+}
+
 func TestABranchThatIsNotTakenCannotFail(t *testing.T) {
 	eachEngine(t, threeRows, func(t *testing.T, db database) {
 		c := serve(t, db.connect("db"))
 		const text = `SELECT id FROM db.t WHERE id <= CASE WHEN :n = 0 THEN id ELSE 4 / :n END ORDER BY id DESC LIMIT 1`
 		for n, want := range map[string]string{"0": "3", "2": "2"} {
 			c.check(c.RunSQL(t.Context(), text, map[string]any{"n": gateway.Text{n}}, gateway.Options{}), text, `{"rows": [{"id": `+want+`}]}`)
+		}
+	})
+}
+
+func TestValuesThatAnExpressionCannotWorkOnAreErrors(t *testing.T) {
+	everyKindOfSource(t, threeRows, threeRowsCSV, func(t *testing.T, c client) {
+		for _, expression := range []string{"1 / (id - 1)", "2147483647 + id", "CAST(s AS int)", "sqrt(-id)", "1.5 % (id - 1)", "sum(9223372036854775800 + id)"} {
+			c.check(c.RunSQL(t.Context(), "SELECT "+expression+" FROM db.t", nil, gateway.Options{}), expression, `{"rows": null}`, "DATA_ERROR")
 		}
 	})
 }
