@@ -69,6 +69,8 @@ type Source struct {
 	// Unreadable lists the tables that the source has, but that could never yet be captured.
 	Unreadable []TableName `json:"unreadable,omitempty"`
 	Tables     []*Table    `json:"-"`
+	// Functions are those of qis.yaml. Only the ViewSource has any.
+	Functions map[string]Function `json:"functions,omitempty"`
 }
 
 // Overrides is what qis.yaml said of a source's names, types and keys at its last capture.
@@ -93,6 +95,8 @@ type Table struct {
 	// Key is the key that `_by_pk` was published with. KeyLost is when it stopped being unique.
 	Key     []KeyPart `json:"key,omitempty"`
 	KeyLost Stamp     `json:"keyLost,omitzero"`
+	// Definition is set on the tables of the ViewSource.
+	Definition *View `json:"definition,omitempty"`
 }
 
 // KeyPart is one argument of `_by_pk`: a column, under the name and type of one of its fields.

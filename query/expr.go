@@ -58,6 +58,8 @@ type Call struct {
 	CodePoint bool
 	// Element names the column in the notice for a value that OpConvert turns to null. Empty means no notice.
 	Element string
+	// Invertible marks the body of a function that has an inverse. It is a hint to the planner.
+	Invertible bool
 }
 
 // Exists is true where Query, which may read slots of the enclosing row, has a row. It is never null.

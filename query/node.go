@@ -87,7 +87,13 @@ const (
 	Max     AggregateFunc = "max"
 	BoolAnd AggregateFunc = "bool_and"
 	BoolOr  AggregateFunc = "bool_or"
+	// Once is the one String of a group, which names an input of a merge. A second is an error.
+	// It runs only in the gateway, and makes a group of its own of each row with a null in its key.
+	Once AggregateFunc = "once"
 )
+
+// Merges reports whether n is the grouping of a merge.
+func (n *Aggregate) Merges() bool { return len(n.Calls) > 0 && n.Calls[0].Func == Once }
 
 // Result is the function's type for an argument of type arg.
 func (f AggregateFunc) Result(arg catalog.Type) catalog.Type {
@@ -107,6 +113,8 @@ type AggregateCall struct {
 	Arg       Expr
 	Distinct  bool
 	CodePoint bool
+	// Element describes the key, for the error of Once.
+	Element string
 }
 
 // SetKind is a set operator, by its name in SQL.
@@ -133,6 +141,12 @@ type SetOp struct {
 type SetInput struct {
 	Node    Node
 	Columns []Ref
+	// Skipped, in a merge, is a column of the SetOp that is true in every row if the union goes on without this input.
+	Skipped *Ref
+	// Needed marks an input that even a Partial union cannot do without.
+	Needed bool
+	// Expendable marks an input that stands for one column, and so is skipped when that is dropped.
+	Expendable bool
 }
 
 // Sort orders rows.

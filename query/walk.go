@@ -94,7 +94,10 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 			return c
 		})}
 	case *SetOp:
-		inputs := mapSlice(n.Inputs, func(in SetInput) SetInput { return SetInput{input(in.Node), in.Columns} })
+		inputs := mapSlice(n.Inputs, func(in SetInput) SetInput {
+			in.Node = input(in.Node)
+			return in
+		})
 		return &SetOp{n.Kind, n.All, inputs, n.Columns, n.Partial}
 	case *Sort:
 		return &Sort{input(n.Input), mapSlice(n.Keys, func(k SortKey) SortKey {

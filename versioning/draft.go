@@ -69,7 +69,7 @@ func (d *Draft) Finish() (next *catalog.Catalog, deltas []Delta) {
 // KeepSources detaches every source that is not named. Capture attaches one again.
 func (d *Draft) KeepSources(names []string) {
 	for _, source := range d.sources {
-		if !source.Detached && !slices.Contains(names, source.Name) {
+		if !source.Detached && !source.HoldsViews() && !slices.Contains(names, source.Name) {
 			e := d.edit(source)
 			e.source.Detached = true
 			e.commit()

@@ -108,6 +108,9 @@ func (l *linker) resolve(columns []string) (end, error) {
 	var e end
 	for _, dotted := range columns {
 		parts := catalog.SplitName(dotted)
+		if len(parts) == 2 && l.catalog.Source(catalog.ViewSource) != nil && !slices.Contains(l.configured, parts[0]) {
+			parts = append([]string{catalog.ViewSource}, parts...)
+		}
 		if len(parts) < 3 {
 			return end{}, fmt.Errorf("%q is not of the form source.table.column", dotted)
 		}

@@ -15,6 +15,8 @@ type repairer struct {
 	catalog    *catalog.Catalog
 	slots      *query.Slots
 	restore    Restorer
+	expand     Expander
+	expanding  []*catalog.Table
 	provenance provenance
 	report     Report
 	// broken is why the field under repair must fail, and missing says that a table is the reason.
@@ -26,8 +28,8 @@ type repairer struct {
 
 // Repair binds a selection to the sources as the catalog has them. It follows renames, converts
 // types, and gives null for what is gone. A field whose rows would differ gets an Err instead.
-func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore Restorer) (*query.Object, *Report) {
-	r := &repairer{catalog: c, slots: slots, restore: restore, provenance: provenance{}}
+func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore Restorer, expand Expander) (*query.Object, *Report) {
+	r := &repairer{catalog: c, slots: slots, restore: restore, expand: expand, provenance: provenance{}}
 	return r.object(root), &r.report
 }
 
@@ -66,6 +68,9 @@ func (r *repairer) nest(n query.Nest) (*query.Nest, *query.Error) {
 func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 	switch n := n.(type) {
 	case *query.Scan:
+		if source, _ := r.catalog.Table(n.Table); source.HoldsViews() {
+			return r.view(n, mayLose)
+		}
 		return r.scan(n)
 	case *query.SetOp:
 		return r.setOp(n, mayLose)
@@ -74,6 +79,9 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 	case *query.Project:
 		repaired := &query.Project{Input: r.node(n.Input, mayLose)}
 		for _, column := range n.Columns {
+			if !reconciles(n) {
+				r.needWhereNullsCount(column.Expr)
+			}
 			r.provenance[column.Slot] = r.provenance.of(column.Expr)
 			repaired.Columns = append(repaired.Columns, query.Computed{Ref: column.Ref, Expr: r.value(column.Expr)})
 		}
@@ -131,7 +139,7 @@ func (r *repairer) value(e query.Expr) query.Expr {
 }
 
 func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
-	repaired := &query.Aggregate{Input: r.node(n.Input, mayLose && len(n.Calls) == 0), Keys: n.Keys}
+	repaired := &query.Aggregate{Input: r.node(n.Input, mayLose && (len(n.Calls) == 0 || n.Merges())), Keys: n.Keys}
 	r.use(Group, query.AsExprs(n.Keys)...)
 	var nulls []query.Computed
 	for _, call := range n.Calls {
@@ -151,12 +159,16 @@ func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
 func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 	repaired := &query.SetOp{Kind: n.Kind, All: n.All, Columns: n.Columns, Partial: mayLose && n.Kind == query.Union}
 	var skipped *query.Error
+	gone := map[query.Ref]*query.Error{}
 	for _, input := range n.Inputs {
 		sound := r.broken == nil
-		input.Node = r.node(input.Node, repaired.Partial)
-		if sound && r.broken != nil && r.missing && repaired.Partial {
+		// A merge would reconcile without a row that is missing from an input, so it takes each whole or not at all.
+		input.Node = r.node(input.Node, repaired.Partial && input.Skipped == nil)
+		if sound && r.broken != nil && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
 			r.notice(query.SourceSkipped, r.broken.Element, "rows are missing from a union: "+r.broken.Cause.Error())
-			skipped, r.broken = r.broken, nil
+			if skipped, r.broken = r.broken, nil; input.Skipped != nil {
+				gone[*input.Skipped] = skipped
+			}
 			continue
 		}
 		for i, column := range n.Columns {
@@ -164,6 +176,7 @@ func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 		}
 		repaired.Inputs = append(repaired.Inputs, input)
 	}
+	r.flagSkipped(repaired, gone)
 	if n.Kind != query.Union || !n.All {
 		r.use(Compare, query.AsExprs(n.Columns)...)
 	}
@@ -189,7 +202,15 @@ func soleInput(n *query.SetOp) query.Node {
 
 // use records that expressions play a role, and what follows for those that read a lost column.
 func (r *repairer) use(role Role, exprs ...query.Expr) {
+	if role == Output || role == Filter {
+		r.needWhereNullsCount(exprs...)
+	} else {
+		r.need(exprs...)
+	}
 	for _, use := range r.provenance.of(exprs...) {
+		if use.merged != nil {
+			continue
+		}
 		use.Role = role
 		r.report.Uses = addUses(r.report.Uses, use)
 		if !use.Lost() {

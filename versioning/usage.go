@@ -33,6 +33,8 @@ type Use struct {
 	// As is the type that the query reads Column as.
 	As   catalog.Type
 	Role Role
+	// merged, which no Report holds, stands for an input of a merge that may be skipped. The rest is then empty.
+	merged *mergeInput
 }
 
 // Element names the table or column within its source.

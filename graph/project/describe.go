@@ -34,6 +34,8 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 	switch current := column.Current(); {
 	case table.Status == catalog.Removed:
 		return TableDeprecation(source, table)
+	case column.Status == catalog.Removed && source.HoldsViews():
+		return fmt.Sprintf("Column %s, or one that it is made from, was removed %s, and it is always null.", name, on(column.Left))
 	case column.Status == catalog.Removed:
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is always null.", name, source.Name, on(column.Left))
 	case column.Status == catalog.Restored:
@@ -87,6 +89,9 @@ func tableDescription(source *catalog.Source, table *catalog.Table) string {
 		kind = "View"
 	}
 	origin := fmt.Sprintf("%s `%s` of source %s.", kind, table.Name, source.Name)
+	if source.HoldsViews() {
+		origin = "An integrated view."
+	}
 	return paragraphs(table.Def.Comment, notes(table.Annotations), origin, notes(source.Annotations))
 }
 

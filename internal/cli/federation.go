@@ -92,6 +92,7 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 	}
 	opened, err := gateway.Open(ctx, gateway.Config{
 		Store: catalogs, Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
+		Views: settings.Views, Functions: settings.Functions,
 		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: resolvers.Static, Log: how.log,
 	})
 	if err != nil {

@@ -19,10 +19,12 @@ import (
 
 // Config is what qis.yaml declares.
 type Config struct {
-	Sources  []Source
-	Links    []versioning.Link
-	Queries  []gateway.Query
-	Webhooks []gateway.Webhook
+	Sources   []Source
+	Links     []versioning.Link
+	Queries   []gateway.Query
+	Views     []gateway.View
+	Functions []gateway.Function
+	Webhooks  []gateway.Webhook
 	// Timeout bounds each request.
 	Timeout time.Duration
 }
@@ -61,11 +63,17 @@ func (r *reader) config(root value) *Config {
 				config.Queries = append(config.Queries, r.query(query))
 			}
 		},
-		"links":    func(e entry) { config.Links = listOf(r, e, r.link) },
-		"webhooks": func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
-		"timeout":  func(e entry) { config.Timeout = r.duration(e) },
+		"views": func(e entry) {
+			for _, view := range r.entries(e.key, e.value) {
+				config.Views = append(config.Views, r.view(view))
+			}
+		},
+		"functions": func(e entry) { config.Functions = r.functions(e) },
+		"links":     func(e entry) { config.Links = listOf(r, e, r.link) },
+		"webhooks":  func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
+		"timeout":   func(e entry) { config.Timeout = r.duration(e) },
 
-		"operations": nil, "functions": nil, "views": nil, "roles": nil, "auth": nil, "ontologies": nil, "mappings": nil,
+		"operations": nil, "roles": nil, "auth": nil, "ontologies": nil, "mappings": nil,
 	})
 	return config
 }

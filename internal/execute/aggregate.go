@@ -38,6 +38,9 @@ func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
 		var states []accumulator
 		enter := func() (int, error) {
 			key, _ := groupKey.grouping(f) // slots cannot fail
+			if n.Merges() {
+				key = apartIfNull(f, n.Keys, key, found.keys.count)
+			}
 			group, added, err := found.insert(f, key)
 			if added && err == nil {
 				states = append(states, make([]accumulator, len(calls))...)
@@ -49,6 +52,9 @@ func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
 			group, err := enter()
 			for i := 0; i < len(calls) && err == nil; i++ {
 				err = calls[i].feed(f, states, group*len(calls)+i, &distinct)
+			}
+			if n.Merges() && err == nil {
+				err = repeatedKey(f, n, states[group*len(calls):])
 			}
 			return err
 		})
@@ -87,7 +93,7 @@ func (c *aggregateCall) feed(f *frame, states []accumulator, which int, distinct
 	switch c.Func {
 	case query.Sum, query.Avg:
 		state.add(c.argType, v)
-	case query.Min, query.BoolAnd:
+	case query.Min, query.BoolAnd, query.Once:
 		if state.count == 1 || c.compare(v, state.value) <= 0 {
 			state.value = v.Clone()
 		}

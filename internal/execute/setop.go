@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"qis/query"
+	"qis/query/scalar"
 )
 
 func (c *compiler) setOp(n *query.SetOp, inputs []operator) operator {
@@ -20,6 +21,7 @@ func (c *compiler) setOp(n *query.SetOp, inputs []operator) operator {
 		if n.Kind != query.Union || !n.All {
 			return compareRows(f, n, tables, rowKey, emit)
 		}
+		emit = flagSkipped(f, n, errs, emit)
 		for i := range tables {
 			if err := tables[i].each(f, n.Columns, emit); err != nil {
 				return err
@@ -37,7 +39,7 @@ func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) err
 			continue
 		}
 		coded := f.coded(err)
-		if down = append(down, coded); !n.Partial || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
+		if down = append(down, coded); !n.Partial || n.Inputs[i].Needed || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
 			return coded
 		}
 		tables[i].reset()
@@ -46,6 +48,19 @@ func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) err
 		f.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union: " + err.Message})
 	}
 	return nil
+}
+
+// flagSkipped has emit mark each row with the inputs that a merge goes on without.
+func flagSkipped(f *frame, n *query.SetOp, errs []error, emit func() error) func() error {
+	for i, input := range n.Inputs {
+		if next := emit; errs[i] != nil && input.Skipped != nil {
+			emit = func() error {
+				f.slots[input.Skipped.Slot] = scalar.Bool(true)
+				return next()
+			}
+		}
+	}
+	return emit
 }
 
 // compareRows emits each distinct row as many times as the operator makes of its counts in the inputs.

@@ -23,11 +23,13 @@ import (
 
 // Config is all that a Gateway is made from.
 type Config struct {
-	Store    *store.Store
-	Sources  []Source
-	Links    []versioning.Link
-	Queries  []Query
-	Webhooks []Webhook
+	Store     *store.Store
+	Sources   []Source
+	Links     []versioning.Link
+	Queries   []Query
+	Views     []View
+	Functions []Function
+	Webhooks  []Webhook
 	// Watch is how often sources are checked for changes, and Timeout how long a request may take. 0 means never.
 	Watch, Timeout time.Duration
 	// Ephemeral reads the store and writes nothing to it.
@@ -128,7 +130,7 @@ func (g *Gateway) start(ctx context.Context) error {
 			}
 			fingerprints[source.Name] = schemas[i].Fingerprint
 		}
-		return errors.Join(ctx.Err(), draft.SetLinks(g.config.Links, g.sourceNames()), g.declareQueries(draft))
+		return errors.Join(ctx.Err(), g.declareQueries(draft), draft.SetLinks(g.config.Links, g.sourceNames()))
 	})
 	return err
 }

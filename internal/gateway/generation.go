@@ -69,6 +69,8 @@ func (g *Gateway) commit(
 		if err := edit(draft); err != nil {
 			return nil, nil, nil, err
 		}
+		// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
+		_ = g.declareViews(draft)
 		next, deltas := draft.Finish()
 		queries := old.queriesAt(next)
 		if g.config.Ephemeral || next == previous {

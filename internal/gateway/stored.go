@@ -106,7 +106,7 @@ func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []project.Store
 func repair(c *catalog.Catalog, root *query.Object, slots *query.Slots) (*query.Object, *versioning.Report) {
 	return versioning.Repair(root, slots, c, func(table *catalog.Table, column *catalog.Column) (query.Expr, []query.ScanColumn, error) {
 		return sqltext.BindExpression(column.Expression, table, sqltext.Env{Catalog: c, Baseline: column.ExpressionAt, Slots: slots})
-	})
+	}, expander(c, slots))
 }
 
 // declareQueries makes the catalog's declared queries those of the configuration.
@@ -128,7 +128,7 @@ func (g *Gateway) declareQueries(draft *versioning.Draft) error {
 			errs = append(errs, g.placed(declared.Name, err))
 		}
 	}
-	return errors.Join(append(errs, g.bindWaitingQueries(draft))...)
+	return errors.Join(append(errs, g.declareViews(draft), g.bindWaitingQueries(draft))...)
 }
 
 // bindWaitingQueries gives a baseline to each query that binds for the first time. A query goes on

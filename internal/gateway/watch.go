@@ -171,7 +171,7 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 		}
 		draft.Resample(source.Name, source.last)
 		// Links and queries that waited for this source may turn out wrong. That must not hold back its changes.
-		for _, err := range []error{draft.SetLinks(g.config.Links, g.sourceNames()), g.bindWaitingQueries(draft)} {
+		for _, err := range []error{g.declareViews(draft), draft.SetLinks(g.config.Links, g.sourceNames()), g.bindWaitingQueries(draft)} {
 			if err != nil {
 				g.config.Log.Error("the configuration does not fit a source", "source", source.Name, "error", err)
 			}

@@ -22,7 +22,7 @@ func pushDown(n query.Node, conditions ...query.Expr) query.Node {
 		return &query.Project{Input: pushDown(n.Input, rebind(conditions, n.Columns)...), Columns: n.Columns}
 	case *query.Scan, *query.Values:
 		for i, condition := range conditions {
-			conditions[i] = onBareColumn(condition)
+			conditions[i] = withBounds(onBareColumn(condition))
 		}
 		return query.Where(n, conditions...)
 	}

@@ -16,6 +16,9 @@ type binder struct {
 	params       parameters
 	noSubqueries bool
 	parsed       map[*catalog.Query]*parsedStatement
+	pending      []string
+	// calling lists the functions whose bodies are being read.
+	calling []string
 
 	// baseline is that of the text being read, and within lists the stored queries that led to it.
 	baseline int
@@ -35,6 +38,7 @@ type scannedColumn struct {
 func newBinder(env Env) *binder {
 	return &binder{
 		catalog:  env.Catalog,
+		pending:  env.PendingViews,
 		slots:    cmp.Or(env.Slots, &query.Slots{}),
 		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.Type{}},
 		parsed:   map[*catalog.Query]*parsedStatement{},

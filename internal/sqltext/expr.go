@@ -29,7 +29,7 @@ func (b *binder) value(e expression, s *scope) value {
 			v.expr = v.param.expr()
 		}
 	case path:
-		v.expr = b.column(e, s).read()
+		v = b.named(e, s)
 	case *operation:
 		v.expr = b.operation(e, s)
 	case *functionCall:

@@ -83,10 +83,10 @@ func (b *binder) call(syntax *functionCall, s *scope) query.Expr {
 	if f, ok := aggregates[syntax.name]; ok {
 		return b.aggregate(syntax, f, s)
 	}
-	f, ok := functions[syntax.name]
+	f, ok := b.function(syntax.name)
 	switch {
 	case !ok:
-		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)))
+		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(b.catalog.Functions())))
 		meant := syntax.name
 		if otherDialects[meant] != "" {
 			meant = otherDialects[meant]

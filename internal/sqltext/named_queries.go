@@ -100,7 +100,7 @@ func (b *binder) readStored(stored *catalog.Query, at position) *result {
 	b.baseline, b.within = baseline, within
 	if inner != nil {
 		err := at.errorf("in the stored query %s, %s", stored.Name, inner)
-		err.UnknownSource = inner.UnknownSource
+		err.UnknownSource, err.UnknownTable, err.PendingView = inner.UnknownSource, inner.UnknownTable, inner.PendingView
 		panic(err)
 	}
 	return rows

@@ -35,6 +35,12 @@ func (n nullability) node(node query.Node) {
 		for _, c := range node.Columns {
 			n.slots[c.Slot] = n.scanColumn(c.Ref)
 		}
+	case *query.Values:
+		for _, row := range node.Rows {
+			for i, ref := range node.Columns {
+				n.slots[ref.Slot] = max(n.slots[ref.Slot], n.expr(row[i]))
+			}
+		}
 	case *query.Project:
 		for _, c := range node.Columns {
 			n.slots[c.Slot] = n.expr(c.Expr)

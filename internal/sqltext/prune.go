@@ -37,7 +37,7 @@ func (p pruner) node(n query.Node) query.Node {
 		return p.below(&query.Project{Input: n.Input, Columns: columns})
 	case *query.Aggregate:
 		p.keep(n.Keys...)
-		calls := only(n.Calls, func(c query.AggregateCall) bool { return p.read[c.Slot] })
+		calls := only(n.Calls, func(c query.AggregateCall) bool { return p.read[c.Slot] || c.Func == query.Once })
 		if len(calls) == 0 && len(n.Keys) == 0 {
 			// SQL has no way to ask for one group with nothing in it.
 			calls = []query.AggregateCall{{Ref: p.slots.New(query.Count.Result(intType)), Func: query.Count}}
@@ -60,7 +60,9 @@ func (p pruner) expr(e query.Expr) query.Expr {
 	case query.Ref:
 		p.keep(e)
 	case *query.Call:
-		return query.Apply(e.Op, e.Of, each(e.Args, p.expr)...)
+		call := *e
+		call.Args = each(e.Args, p.expr)
+		return &call
 	case *query.Exists:
 		return &query.Exists{Query: p.node(e.Query)}
 	}

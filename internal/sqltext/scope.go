@@ -14,6 +14,8 @@ type scope struct {
 	// relations are what a qualifier can name. columns are what a bare name can, in the order of *.
 	relations []*relation
 	columns   []*column
+	// arguments are what a bare name means in the body of a function.
+	arguments []*term
 	// grouping is set where aggregates are allowed.
 	grouping *grouping
 	// clause names the place, for messages.

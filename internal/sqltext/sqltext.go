@@ -15,9 +15,14 @@ type Error struct {
 	Message      string
 	// UnknownSource is set where the cause is a source that the catalog lacks.
 	UnknownSource string
+	// UnknownTable is set where it is a table or view that the catalog lacks, and PendingView where it is one of Env.PendingViews.
+	UnknownTable, PendingView string
 }
 
 func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Message
+	}
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
 
@@ -30,6 +35,8 @@ type Env struct {
 	Slots *query.Slots
 	// Params declares parameters. A declared type wins over an inferred one, and a list type declares a set.
 	Params map[string]catalog.ParamSpec
+	// PendingViews are views that the catalog may lack, or hold out of date. To name one is an error.
+	PendingViews []string
 }
 
 // Statement is a bound SELECT.

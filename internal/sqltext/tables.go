@@ -20,6 +20,9 @@ type tableCandidate struct {
 }
 
 func (t tableCandidate) fullName() []string {
+	if t.source.HoldsViews() {
+		return []string{t.name}
+	}
 	if t.table.Name.Schema == "" {
 		return []string{t.source.Name, t.name}
 	}
@@ -28,7 +31,7 @@ func (t tableCandidate) fullName() []string {
 
 func (t tableCandidate) String() string { return dotted(t.fullName()...) }
 
-// namedTable resolves a name in FROM. A bare one is a WITH query, a stored query or a table, in that order.
+// namedTable resolves a name in FROM. A bare one is a WITH query, a stored query, a view or a table, in that order.
 func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
 	if len(name) == 1 {
 		if common := b.commonTable(name[0], s); common != nil {
@@ -37,6 +40,9 @@ func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
 		if stored := b.storedQuery(name[0]); stored != nil {
 			return b.readStored(stored, name.pos()).relation(name.pos(), stored.Name)
 		}
+	}
+	if b.describesCatalog(name) {
+		return b.catalogTable(name)
 	}
 	found := b.table(name, s)
 	scan, columns := b.scan(found.table)
@@ -51,11 +57,14 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	sources := b.sources()
 	if len(name) > 1 {
 		sources = []sourceCandidate{b.source(name[0], sources)}
+	} else {
+		b.await(name[0])
 	}
 	found := lookUp(b, name.last(), only(b.tablesOf(sources, name.last().matches), func(t tableCandidate) bool {
 		schema := t.table.Name.Schema
 		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].matches(schema))
 	}))
+	found = prefer(found, func(t tableCandidate) bool { return t.source.HoldsViews() && !t.gone })
 	if len(name) == mostParts {
 		found = prefer(found, func(t tableCandidate) bool { return t.table.Name.Schema == name[1].text })
 	}
@@ -76,7 +85,9 @@ func (b *binder) unknownTable(name path, tables []tableCandidate, s *scope) *Err
 			known, spellings = append(known, other), append(spellings, dotted(other))
 		}
 	}
-	return name.last().errorf("unknown table %s%s", name, suggest(closest(name.last().text, known), spellings))
+	err := name.last().errorf("unknown table %s%s", name, suggest(closest(name.last().text, known), spellings))
+	err.UnknownTable = name.String()
+	return err
 }
 
 func (b *binder) sources() []sourceCandidate {

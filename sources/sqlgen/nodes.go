@@ -196,6 +196,8 @@ func (g *generator) aggregateCall(call query.AggregateCall, s scope) string {
 		return "count(*)"
 	}
 	switch arg := g.term(call.Arg, s); {
+	case call.Func == query.Once:
+		return Declined
 	case call.Func != query.Count:
 		return g.dialect.Aggregate(call, arg)
 	case call.Distinct:

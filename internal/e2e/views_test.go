@@ -1,0 +1,309 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"qis/internal/config"
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/versioning"
+)
+
+const (
+	germanShop = `
+		CREATE TABLE buch (isbn TEXT PRIMARY KEY, titel TEXT, preis NUMERIC(8,2), lager INTEGER, art TEXT);
+		INSERT INTO buch VALUES ('a', 'FAUST', 18.72, 1, 'D'), ('b', NULL, 93.60, 2, 'R'), ('c', 'Momo', 187.20, NULL, 'X');
+		CREATE TABLE art (code TEXT PRIMARY KEY, name TEXT);
+		INSERT INTO art VALUES ('D', 'drama'), ('R', 'novel');`
+	americanShop = `
+		CREATE TABLE book (isbn TEXT, title TEXT, price NUMERIC(8,2), stock INTEGER, pages INTEGER);
+		INSERT INTO book VALUES ('a', 'Faust', 12.00, 4, 158), ('b', 'Emma', 45.00, NULL, 474), ('d', 'Dune', 9.00, 7, 412);
+		CREATE TABLE review (id INTEGER PRIMARY KEY, isbn TEXT, stars INTEGER);
+		INSERT INTO review VALUES (1, 'a', 5), (2, 'c', 4), (3, 'c', 2);
+		CREATE TABLE pub_article (id INTEGER, title TEXT, journal TEXT);
+		CREATE TABLE pub_thesis (id INTEGER, title TEXT);
+		INSERT INTO pub_article VALUES (1, 'On frogs', 'Nature');
+		INSERT INTO pub_thesis VALUES (2, 'On toads');
+		CREATE TABLE vendor (isbn TEXT, acme INTEGER, zenith INTEGER);
+		INSERT INTO vendor VALUES ('a', 10, 11), ('b', NULL, 12);`
+	bookViews = `
+functions:
+  dm2dollar: {args: [x], sql: "round(x / 1.872, 2)", inverse: "x * 1.872"}
+views:
+  books: {merge: [german_books, us.book], key: [isbn], reconcile: {price: min, stock: sum}}
+  german_books:
+    key: [isbn]
+    sql: SELECT isbn, titel AS title, dm2dollar(preis) AS price, lager AS stock FROM de.buch
+  genres:
+    sql: SELECT isbn, coalesce(a.name, 'other') AS genre FROM de.buch b LEFT JOIN de.art a ON a.code = b.art
+  rules:
+    merge: [german_books, us.book]
+    key: ISBN
+    reconcile: {title: last, price: max, stock: avg, gap: book.price - german_books.price}
+  publications: {tables: "us.pub_*", name_as: type}
+  offers: {unpivot: us.vendor, keep: [isbn], name_as: supplier, value_as: price}
+links:
+  - {from: us.review.isbn, to: books.isbn, name: book, reverse: reviews}
+queries:
+  cheap: {sql: "SELECT isbn, title FROM books WHERE price < :most ORDER BY isbn"}
+`
+)
+
+// declared is the configuration that a qis.yaml makes of some sources.
+func declared(t *testing.T, yaml string, sources ...gateway.Source) (gateway.Config, error) {
+	settings, err := config.Load(writeFile(t, filepath.Join(t.TempDir(), "qis.yaml"), yaml))
+	if err != nil {
+		return gateway.Config{}, err
+	}
+	return gateway.Config{Sources: sources, Views: settings.Views, Functions: settings.Functions, Links: settings.Links, Queries: settings.Queries}, nil
+}
+
+// eachBookshop runs a test on the views over a SQLite and a PostgreSQL shop, with push-down on and off.
+func eachBookshop(t *testing.T, test func(c client, de, us database, plain bool)) {
+	for _, plain := range []bool{false, true} {
+		t.Run(fmt.Sprint("plain=", plain), func(t *testing.T) {
+			de, us := newSQLite(t, germanShop), newPostgres(t, americanShop)
+			settings := must(declared(t, bookViews, de.connect("de"), us.connect("us")))
+			settings.Plain = plain
+			test(open(t, settings), de, us, plain)
+		})
+	}
+}
+
+func (c client) alterAndCapture(name string, db database, statements string) {
+	db.exec(c.t, statements)
+	must(c.Capture(c.t.Context(), name))
+}
+
+func (c client) expectRowsOf(sql, rows string, wantCodes ...string) *gateway.Response {
+	c.t.Helper()
+	return c.check(c.RunSQL(c.t.Context(), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
+}
+
+func (c client) expectViewGrade(name string, want versioning.Grade) {
+	c.t.Helper()
+	views := c.Views(c.t.Context())
+	if got := views[slices.IndexFunc(views, func(v gateway.ViewStatus) bool { return v.Name == name })]; got.Grade != want {
+		c.t.Errorf("view %s is %s %v, want %s", name, got.Grade, got.Reasons, want)
+	}
+}
+
+func expectAllFiltered(t *testing.T, response *gateway.Response, part string) {
+	t.Helper()
+	for _, step := range statements(response) {
+		if _, where, _ := strings.Cut(fmt.Sprint(step), "WHERE"); !strings.Contains(where, part) {
+			t.Errorf("%s is not filtered by %s", fmt.Sprint(step), part)
+		}
+	}
+}
+
+func TestViewsAreServedLikeTables(t *testing.T) {
+	eachBookshop(t, func(c client, _, _ database, plain bool) {
+		c.expect(`{ books(order_by: {isbn: asc}) { isbn title price stock pages _sources } }`, `{"books":[
+			{"isbn":"a","title":"FAUST","price":"10.00","stock":"5","pages":158,"_sources":["german_books","us.book"]},
+			{"isbn":"b","title":"Emma","price":"45.00","stock":"2","pages":474,"_sources":["german_books","us.book"]},
+			{"isbn":"c","title":"Momo","price":"100.00","stock":null,"pages":null,"_sources":["german_books"]},
+			{"isbn":"d","title":"Dune","price":"9.00","stock":"7","pages":412,"_sources":["us.book"]}]}`)
+		byKey := c.expect(`{ rules_by_pk(isbn: "a") { title price stock gap } }`,
+			`{"rules_by_pk":{"title":"Faust","price":"12.00","stock":"2.5000000000000000","gap":"2.00"}}`)
+		c.expect(`{ books(where: {price: {_gt: 11}}, order_by: {price: desc}) { isbn } }`, `{"books":[{"isbn":"c"},{"isbn":"b"}]}`)
+		c.expect(`{ books_aggregate { aggregate { count sum { price } } } }`, `{"books_aggregate":{"aggregate":{"count":4,"sum":{"price":"164.00"}}}}`)
+		c.expect(`{ books_connection(first: 1) { nodes { isbn } } }`, `{"books_connection":{"nodes":[{"isbn":"a"}]}}`)
+		linked := c.expect(`{ us_review(where: {isbn: {_eq: "a"}}) { book { title reviews { stars } } } }`,
+			`{"us_review":[{"book":{"title":"FAUST","reviews":[{"stars":5}]}}]}`)
+		c.expect(`{ us_review(where: {book: {title: {_eq: "Momo"}}}, limit: 5) { id } }`, `{"us_review":[{"id":2},{"id":3}]}`)
+		c.expect(`{ cheap(most: 11) { isbn } }`, `{"cheap":[{"isbn":"a"},{"isbn":"d"}]}`)
+		c.expect(`{ genres(order_by: {isbn: asc}) { genre } }`, `{"genres":[{"genre":"drama"},{"genre":"novel"},{"genre":"other"}]}`)
+		c.expect(`{ publications(order_by: {id: asc}) { type title journal } }`,
+			`{"publications":[{"type":"pub_article","title":"On frogs","journal":"Nature"},{"type":"pub_thesis","title":"On toads","journal":null}]}`)
+		c.expect(`{ offers(where: {supplier: {_eq: "zenith"}}, order_by: {price: asc}) { isbn price } }`,
+			`{"offers":[{"isbn":"a","price":11},{"isbn":"b","price":12}]}`)
+		c.expect(`{ offers_aggregate { aggregate { count } } }`, `{"offers_aggregate":{"aggregate":{"count":3}}}`)
+		c.expect(`{ qis { sources { name } } }`, `{"qis":{"sources":[{"name":"de"},{"name":"us"}]}}`)
+		c.expectRowsOf(`SELECT table_name FROM catalog.tables WHERE source = 'de' ORDER BY 1`, `[{"table_name":"art"},{"table_name":"buch"}]`)
+		c.expectRowsOf(`SELECT column_name, type FROM catalog.columns WHERE table_name = 'books' AND in_key`, `[{"column_name":"isbn","type":"String"}]`)
+		c.expectRowsOf(`SELECT v.acme FROM catalog.columns c JOIN us.vendor v ON v.acme = c.ordinal + 7 WHERE c.table_name = 'vendor'`, `[{"acme":10}]`)
+		if !plain {
+			expectAllFiltered(c.t, byKey, "isbn")
+			expectAllFiltered(c.t, linked, "isbn")
+		}
+	})
+}
+
+func TestMergeKeys(t *testing.T) {
+	eachBookshop(t, func(c client, de, us database, _ bool) {
+		de.exec(c.t, `INSERT INTO buch (isbn, titel) VALUES (NULL, 'x')`)
+		us.exec(c.t, `INSERT INTO book (isbn, title) VALUES (NULL, 'y'), (NULL, 'z')`)
+		c.expect(`{ books(where: {title: {_gt: "w"}}, order_by: {title: asc}) { title } }`, `{"books":[{"title":"x"},{"title":"y"},{"title":"z"}]}`)
+		us.exec(c.t, `INSERT INTO book (isbn) VALUES ('d')`)
+		response := c.expect(`{ books(where: {price: {_gt: 99}}) { title } }`, `{"books":null}`, "DATA_ERROR")
+		if want := "the key (isbn) of view books is not unique in us.book: more than one row has (d)"; !strings.Contains(string(response.JSON()), want) {
+			c.t.Errorf("%s lacks %s", response.JSON(), want)
+		}
+	})
+}
+
+func TestInvertibleFunctionsBoundTheColumn(t *testing.T) {
+	rows := "CREATE TABLE t (i INTEGER, d NUMERIC(8,2), f DOUBLE PRECISION); INSERT INTO t VALUES (NULL, NULL, NULL)"
+	for i := -30; i <= 30; i++ {
+		rows += fmt.Sprintf(", (%d, %.2f, %g)", i, float64(i)*0.37, float64(i)*0.1)
+	}
+	eachEngine(t, rows, func(t *testing.T, db database) {
+		for _, body := range []string{"x / 3", "round(CAST(x AS numeric) / 1.872, 1)", "2 - x * 9 / 5", "floor(x * -0.5) + 1", "-x", "CAST(x / -2.0 AS integer)"} {
+			yaml := fmt.Sprintf("functions: {f: {args: x, sql: %q, inverse: x}, bare: {args: x, sql: %q}}", body, body)
+			c := open(t, must(declared(t, yaml, db.connect("s"))))
+			for _, column := range []string{"i", "d", "f"} {
+				for _, condition := range []string{"%s(%s) < 1", "%s(%s) >= -2", "%s(%s) = 1", "0.5 >= %s(%s)", "%s(%s) < 1e30"} {
+					sql := "SELECT i FROM s.t WHERE " + condition + " ORDER BY i"
+					want := c.RunSQL(t.Context(), fmt.Sprintf(sql, "bare", column), nil, gateway.Options{})
+					got := c.RunSQL(t.Context(), fmt.Sprintf(sql, "f", column), nil, gateway.Options{Explain: true})
+					expectAllFiltered(t, c.check(got, body+sql, string(want.Data)), `"`+column+`"`)
+				}
+			}
+		}
+	})
+}
+
+func TestViewsFollowDrift(t *testing.T) {
+	eachBookshop(t, func(c client, de, us database, _ bool) {
+		first := c.Catalog(c.t.Context()).Version
+		c.alterAndCapture("us", us, `CREATE TABLE pub_talk (id BIGINT, venue TEXT); INSERT INTO pub_talk VALUES (3, 'Oslo');
+			ALTER TABLE vendor ADD nova INTEGER DEFAULT 5; ALTER TABLE vendor RENAME acme TO apex; ALTER TABLE book RENAME title TO name`)
+		c.expect(`{ publications(where: {id: {_eq: 3}}) { type venue } }`, `{"publications":[{"type":"pub_talk","venue":"Oslo"}]}`)
+		suppliers := `{ offers(where: {isbn: {_eq: "a"}}, order_by: {supplier: asc}) { supplier } }`
+		c.expect(suppliers, `{"offers":[{"supplier":"apex"},{"supplier":"nova"},{"supplier":"zenith"}]}`)
+		c.expect(`{ books_by_pk(isbn: "d") { title } }`, `{"books_by_pk":{"title":"Dune"}}`)
+		c.expectViewGrade("books", versioning.Repaired)
+
+		us.exec(c.t, `ALTER TABLE book DROP pages; ALTER TABLE vendor DROP nova; DROP TABLE pub_thesis`)
+		c.expect(`{ books_by_pk(isbn: "d") { title pages } }`, `{"books_by_pk":{"title":"Dune","pages":null}}`, "ELEMENT_REMOVED")
+		c.expect(`{ books_by_pk(isbn: "d") { title } }`, `{"books_by_pk":{"title":"Dune"}}`)
+		c.expect(`{ books(where: {pages: {_gt: 1}}) { title } }`, `{"books":null}`, "QUERY_OBSOLETE")
+		c.expect(suppliers, `{"offers":[{"supplier":"apex"},{"supplier":"zenith"}]}`, "SOURCE_SKIPPED")
+		c.expect(`{ publications(order_by: {id: asc}) { id } }`, `{"publications":[{"id":1},{"id":3}]}`, "SOURCE_SKIPPED")
+		c.expectViewGrade("books", versioning.Partial)
+		const deprecation = `pages: Int @deprecated(reason: "Column pages, or one that it is made from`
+		if !strings.Contains(must(c.SDL(c.t.Context(), 0)), deprecation) {
+			c.t.Error("books.pages is not deprecated")
+		}
+		if old := must(c.SDL(c.t.Context(), first)); !strings.Contains(old, "type books {") || strings.Contains(old, "venue") || strings.Contains(old, deprecation) {
+			c.t.Error("the first version of the schema has changed")
+		}
+
+		c.alterAndCapture("de", de, `DROP TABLE buch`)
+		expectMergeWithoutGermany(c, "QUERY_OBSOLETE")
+		c.expectViewGrade("german_books", versioning.Broken)
+	})
+}
+
+// expectMergeWithoutGermany checks that a merge goes on only where that can do no worse than lose rows.
+func expectMergeWithoutGermany(c client, code string) {
+	c.t.Helper()
+	c.expect(`{ books(where: {pages: {_is_null: false}}) { isbn } }`, `{"books":null}`, "QUERY_OBSOLETE")
+	expectSkipping(c, code)
+}
+
+func expectSkipping(c client, code string) {
+	c.t.Helper()
+	c.expect(`{ books_by_pk(isbn: "a") { title price _sources } }`, `{"books_by_pk":{"title":null,"price":null,"_sources":["us.book"]}}`, "SOURCE_SKIPPED")
+	c.expect(`{ rules_by_pk(isbn: "a") { title gap } }`, `{"rules_by_pk":{"title":"Faust","gap":null}}`, "SOURCE_SKIPPED")
+	c.expect(`{ books(where: {price: {_lt: 99}}) { isbn } }`, `{"books":[]}`, "SOURCE_SKIPPED")
+	c.expect(`{ books(where: {price: {_is_null: true}}) { isbn } }`, `{"books":null}`, code)
+	c.expect(`{ books(order_by: {price: asc}, limit: 1) { isbn } }`, `{"books":null}`, code)
+	c.expect(`{ books_aggregate { aggregate { count } } }`, `{"books_aggregate":null}`, code)
+	c.expectRowsOf(`SELECT coalesce(price, 0) AS price FROM books`, `null`, code)
+	if _, err := c.Conflicts(c.t.Context(), "books"); err == nil {
+		c.t.Error("conflicts were counted without an input")
+	}
+}
+
+func TestViewsAcrossRestarts(t *testing.T) {
+	de, us, catalogs := newSQLite(t, germanShop), newSQLite(t, americanShop), must(store.Open(t.Context(), ""))
+	t.Cleanup(func() { catalogs.Close() })
+	down := database{connect: func(name string) gateway.Source { return postgresAt("postgres://qis@/none?host="+os.DevNull, name) }}
+	start := func(yaml string, de database) client {
+		settings := must(declared(t, yaml, de.connect("de"), us.connect("us")))
+		settings.Store = catalogs
+		return open(t, settings)
+	}
+	waiting := start(bookViews, down)
+	waiting.expectViewGrade("books", versioning.Broken)
+	waiting.expectViewGrade("offers", versioning.OK)
+
+	version := start(bookViews, de).Catalog(t.Context()).Version
+	c := start(bookViews, down)
+	if again := c.Catalog(t.Context()).Version; again != version {
+		t.Errorf("a restart made version %d of %d", again, version)
+	}
+	expectSkipping(c, "SOURCE_UNAVAILABLE")
+	c.expect(`{ books(order_by: {pages: desc}, limit: 1) { pages } }`, `{"books":[{"pages":474}]}`, "SOURCE_SKIPPED")
+
+	c = start("views: {genres: {sql: SELECT isbn FROM de.buch}}", de)
+	c.expect(`{ genres(where: {isbn: {_eq: "a"}}) { isbn genre } }`, `{"genres":[{"isbn":"a","genre":null}]}`, "ELEMENT_REMOVED")
+	if sdl := must(c.SDL(t.Context(), 0)); strings.Contains(sdl, "books") {
+		t.Error("a view that left the file is still served")
+	}
+	start(bookViews, de).expect(`{ cheap(most: 10) { title } genres(limit: 1, order_by: {isbn: asc}) { genre } }`,
+		`{"cheap":[{"title":"Dune"}],"genres":[{"genre":"drama"}]}`)
+}
+
+func TestMistakesInViews(t *testing.T) {
+	db := newSQLite(t, germanShop+americanShop)
+	for yaml, want := range map[string]string{
+		"views: {a: {sql: SELECT * FROM b}, b: {sql: SELECT * FROM a}}":                  "views form a cycle: a -> b -> a",
+		"views: {a: {sql: SELECT * FROM q}}\nqueries: {q: {sql: SELECT * FROM a}}":       "views form a cycle: a -> a",
+		"views: {a: {sql: SELECT nope FROM s.buch}}":                                     "qis.yaml:1: view a: line 1, column 8: unknown column nope",
+		"views: {a: {sql: 'SELECT :x AS x'}}":                                            "a view cannot have parameters",
+		"views: {a: {sql: SELECT isbn FROM s.buch, key: id}}":                            "the columns are isbn",
+		"views: {s_buch: {sql: SELECT 1 AS x}}":                                          "the name s_buch is taken",
+		"views: {a: {merge: [s.buch, s.book]}}":                                          "needs the key key",
+		"views: {a: {merge: [s.buch, s.book], key: isbn, keep: x}}":                      "cannot have keep",
+		"views: {a: {merge: [s.buch, s.book], key: title}}":                              "view a: s.buch needs one column title for the key",
+		"views: {a: {merge: [s.buch, s.book], key: isbn, reconcile: {prize: min}}}":      "no input has a column prize to reconcile: did you mean price?",
+		"views: {a: {merge: [s.buch, s.book], key: isbn, reconcile: {title: sum}}}":      "values of type String have no sum",
+		"views: {a: {merge: [s.buch, b], key: isbn}, b: {sql: SELECT 1 AS isbn}}":        "column isbn is String in s.buch and Int in b",
+		"views: {a: {tables: s.none*, name_as: t}}":                                      "no table matches s.none*",
+		"views: {a: {tables: s.pub*, name_as: title}}":                                   "a table has a column of that name",
+		"views: {a: {unpivot: s.vendor, keep: isbm, name_as: n, value_as: v}}":           "unknown column isbm",
+		"functions: {f: {args: x, sql: g(x)}, g: {args: x, sql: f(x)}}":                  "functions form a cycle: f -> g -> f",
+		"functions: {f: {args: x, sql: y + 1}}":                                          "function f: line 1, column 1: unknown column y",
+		"functions: {lower: {args: x, sql: x}}":                                          "SQL has a function lower already",
+		"functions: {f: {args: x, sql: x}}\nviews: {a: {sql: 'SELECT f(1, 2) AS nine'}}": "f takes 1 argument, not 2",
+	} {
+		settings, err := declared(t, yaml, db.connect("s"))
+		if err == nil {
+			_, err = tryOpen(t, settings)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\n got: %v\nwant: %s", yaml, err, want)
+		}
+	}
+}
+
+func TestMergeWithinOneSource(t *testing.T) {
+	eachEngine(t, germanShop+americanShop, func(t *testing.T, db database) {
+		c := open(t, must(declared(t, "views: {m: {merge: [s.buch, s.book], key: isbn}}", db.connect("s"))))
+		c.expect(`{ m(where: {lager: {_gt: 1}}) { title lager } }`, `{"m":[{"title":"Emma","lager":2}]}`)
+	})
+}
+
+func TestConflictsOfAMerge(t *testing.T) {
+	eachBookshop(t, func(c client, _, us database, _ bool) {
+		us.exec(c.t, `UPDATE book SET price = CASE isbn WHEN 'a' THEN 20 ELSE 100 END, stock = NULL`)
+		var got []string
+		for _, found := range must(c.Conflicts(c.t.Context(), "books")) {
+			got = append(got, fmt.Sprintln(found.Column, found.Count, found.Examples[0].Key, *found.Examples[0].Values[1], found.Proposal))
+		}
+		if want := []string{
+			"title 1 [a] Faust german_books.title and us.book.title differ only in case: apply lower() to both.\n",
+			"price 2 [a] 20.00 A constant factor: german_books.price = us.book.price * 0.5.\n",
+		}; !slices.Equal(got, want) {
+			c.t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}

@@ -1,0 +1,186 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/internal/sqltext"
+	"qis/query"
+	"qis/versioning"
+)
+
+// View is an integrated view from qis.yaml. Place, such as "qis.yaml:12", goes before error messages.
+type View struct {
+	catalog.View
+	Place string
+}
+
+// Function is a SQL function from qis.yaml.
+type Function struct {
+	catalog.Function
+	Name, Place string
+}
+
+// ViewStatus is a view with its grade, and all that it uses.
+type ViewStatus struct {
+	Name, Description string
+	Grade             versioning.Grade
+	Reasons           []string
+	Uses              []versioning.Use
+}
+
+// Views grades each view against the sources as they are.
+func (g *Gateway) Views(ctx context.Context) []ViewStatus {
+	c := g.generationOf(ctx).catalog
+	statuses := gradeViews(c)
+	for _, view := range g.config.Views {
+		if c.View(view.Name) == nil {
+			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
+			statuses = append(statuses, ViewStatus{Name: view.Name, Description: view.Description, Grade: versioning.Broken, Reasons: reasons})
+		}
+	}
+	return statuses
+}
+
+func gradeViews(c *catalog.Catalog) []ViewStatus {
+	var statuses []ViewStatus
+	for _, table := range c.Views() {
+		slots := &query.Slots{}
+		statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c, Slots: slots}, nil)
+		status := ViewStatus{Name: table.Name.Name, Description: table.Definition.Description, Grade: versioning.Broken}
+		if err != nil {
+			status.Reasons = []string{err.Error()}
+		} else {
+			_, report := repair(c, selectAll(statement), slots)
+			status.Grade, status.Reasons = report.Grade()
+			status.Uses = report.Uses
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses
+}
+
+// selectAll selects the columns of a statement, as the list "rows".
+func selectAll(statement *sqltext.Statement) *query.Object {
+	row := &query.Object{}
+	for _, column := range statement.Columns {
+		row.Fields = append(row.Fields, query.Field{Name: column.Name, Value: column.Ref})
+	}
+	return &query.Object{Fields: []query.Field{{Name: "rows", Nest: &query.Nest{From: statement.Root, Object: row}}}}
+}
+
+func expander(c *catalog.Catalog, slots *query.Slots) versioning.Expander {
+	return func(view *catalog.View, columns []string) (query.Node, map[string]query.Ref, error) {
+		wanted := func(name string) bool { return slices.Contains(columns, name) }
+		statement, err := sqltext.BindView(view, sqltext.Env{Catalog: c, Slots: slots}, wanted)
+		if err != nil {
+			return nil, nil, err
+		}
+		outputs := map[string]query.Ref{}
+		for _, column := range statement.Columns {
+			outputs[column.Name] = column.Ref
+		}
+		return statement.Root, outputs, nil
+	}
+}
+
+// declareViews makes the draft's functions and views those of the configuration, with the columns that they have now.
+// A view that was published before and no longer binds is no error here, since drift never stops qis.
+func (g *Gateway) declareViews(draft *versioning.Draft) error {
+	p := &viewPublisher{Gateway: g, draft: draft}
+	for _, view := range g.config.Views {
+		p.pending = append(p.pending, view.Name)
+	}
+	functions := map[string]catalog.Function{}
+	for _, function := range g.config.Functions {
+		functions[strings.ToLower(function.Name)] = function.Function
+	}
+	if err := draft.KeepViews(p.pending, functions); err != nil {
+		return err
+	}
+	for _, function := range g.config.Functions {
+		p.fault(function.Place, "function "+function.Name, sqltext.CheckFunction(draft.Catalog(), strings.ToLower(function.Name)))
+	}
+	for len(p.pending) > 0 {
+		p.publish(p.pending[0], nil)
+	}
+	return errors.Join(p.faults...)
+}
+
+// viewPublisher publishes each view after those that it reads.
+type viewPublisher struct {
+	*Gateway
+	draft *versioning.Draft
+	// pending lists the views that have not had their turn.
+	pending []string
+	faults  []error
+}
+
+func (p *viewPublisher) fault(place, what string, err error) {
+	if place != "" {
+		what = place + ": " + what
+	}
+	if err != nil {
+		p.faults = append(p.faults, fmt.Errorf("%s: %w", what, err))
+	}
+}
+
+// publish gives a view its turn. readers are the views that wait for it.
+func (p *viewPublisher) publish(name string, readers []string) {
+	declared := p.config.Views[slices.IndexFunc(p.config.Views, func(v View) bool { return v.Name == name })]
+	view := declared.View
+	if old := p.draft.Catalog().View(name); old != nil {
+		if view.Baseline = old.Definition.Baseline; !reflect.DeepEqual(view, *old.Definition) {
+			view.Baseline = 0
+		}
+	}
+	readers = append(readers, name)
+	err := p.put(view)
+	for unbound, ok := errors.AsType[*sqltext.Error](err); ok && unbound.PendingView != ""; unbound, ok = errors.AsType[*sqltext.Error](err) {
+		if i := slices.Index(readers, unbound.PendingView); i >= 0 {
+			err = fmt.Errorf("views form a cycle: %s -> %s", strings.Join(readers[i:], " -> "), readers[i])
+			break
+		}
+		p.publish(unbound.PendingView, readers)
+		err = p.put(view)
+	}
+	p.pending = slices.DeleteFunc(p.pending, func(other string) bool { return other == name })
+	if err != nil && (view.Baseline != 0 || p.waits(err)) {
+		p.config.Log.Warn("a view does not fit the sources as they are", "view", name, "error", err)
+		return
+	}
+	p.fault(declared.Place, "view "+name, err)
+}
+
+// waits reports whether a failure to bind may be due to a source or table that has never been readable.
+func (p *viewPublisher) waits(err error) bool {
+	unbound, ok := errors.AsType[*sqltext.Error](err)
+	c := p.draft.Catalog()
+	uncaptured := func(name string) bool {
+		namesView := slices.ContainsFunc(p.config.Views, func(v View) bool { return strings.EqualFold(v.Name, unbound.UnknownTable) })
+		return c.Source(name) == nil && (strings.EqualFold(name, unbound.UnknownSource) || namesView)
+	}
+	return ok && (slices.ContainsFunc(p.sourceNames(), uncaptured) || unbound.UnknownTable != "" &&
+		slices.ContainsFunc(c.Sources, func(s *catalog.Source) bool { return !s.Detached && !s.HoldsViews() && len(s.Unreadable) > 0 }))
+}
+
+func (p *viewPublisher) put(view catalog.View) error {
+	c, slots := p.draft.Catalog(), &query.Slots{}
+	statement, err := sqltext.BindView(&view, sqltext.Env{Catalog: c, Slots: slots, PendingViews: p.pending}, nil)
+	if err != nil {
+		return err
+	}
+	table, err := describeView(c, &view, statement, slots)
+	if err != nil {
+		return err
+	}
+	if view.Baseline == 0 {
+		view.Baseline = p.draft.Version()
+	}
+	return p.draft.PutView(view, table)
+}

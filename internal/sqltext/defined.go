@@ -1,0 +1,74 @@
+package sqltext
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// CheckFunction finds what is wrong with a function of the catalog, whatever the types of its arguments.
+func CheckFunction(c *catalog.Catalog, name string) error {
+	_, builtIn := functions[name]
+	if _, aggregate := aggregates[name]; builtIn || aggregate {
+		return fmt.Errorf("SQL has a function %s already: choose another name", name)
+	}
+	f := c.Functions()[name]
+	args := slices.Repeat([]value{{expr: query.Null(catalog.Type{})}}, len(f.Args))
+	if err := catch(func() { newBinder(Env{Catalog: c}).body(name, f.SQL, f.Args, args) }); err != nil {
+		return err
+	}
+	if f.Inverse != "" {
+		if err := catch(func() { newBinder(Env{Catalog: c}).body(name, f.Inverse, f.Args, args) }); err != nil {
+			return fmt.Errorf("inverse: %w", err)
+		}
+	}
+	return nil
+}
+
+// function finds a function of SQL or of the catalog. The latter is written out where it is called.
+func (b *binder) function(name string) (function, bool) {
+	if builtIn, ok := functions[name]; ok {
+		return builtIn, true
+	}
+	f, ok := b.catalog.Functions()[name]
+	return function{len(f.Args), len(f.Args), func(in invocation) query.Expr {
+		if i := slices.Index(b.calling, name); i >= 0 {
+			panic(in.syntax.errorf("functions form a cycle: %s -> %s", strings.Join(b.calling[i:], " -> "), name))
+		}
+		if slices.ContainsFunc(in.args, func(arg value) bool { return len(query.Subqueries(arg.expr)) > 0 }) {
+			panic(in.syntax.errorf("a subquery cannot be an argument of %s", name))
+		}
+		var result query.Expr
+		if err := catch(func() { result = b.body(name, f.SQL, f.Args, in.args) }); err != nil {
+			panic(in.syntax.errorf("in the function %s, %s", name, err))
+		}
+		if call, ok := result.(*query.Call); ok && f.Inverse != "" {
+			marked := *call
+			marked.Invertible = true
+			return &marked
+		}
+		return result
+	}}, ok
+}
+
+func (b *binder) body(name, text string, names []string, args []value) query.Expr {
+	defer func(calling []string, noSubqueries bool) { b.calling, b.noSubqueries = calling, noSubqueries }(b.calling, b.noSubqueries)
+	b.calling, b.noSubqueries = append(b.calling, name), true
+	s := &scope{clause: "a function"}
+	for i, arg := range args {
+		s.arguments = append(s.arguments, &term{candidate{name: names[i]}, arg})
+	}
+	return b.typed(parseExpression(text), s)
+}
+
+// named binds a name: an argument inside a function, and otherwise a column.
+func (b *binder) named(name path, s *scope) value {
+	if found := lookUp(b, name[0], s.arguments); len(name) == 1 && len(found) > 0 {
+		query.Inspect(found[0].expr, func(query.Expr) { b.spend(name.pos(), 1) })
+		return found[0].value
+	}
+	return value{at: name.pos(), expr: b.column(name, s).read()}
+}

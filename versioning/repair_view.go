@@ -1,0 +1,69 @@
+package versioning
+
+import (
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// Expander binds a view for some of its columns, taking its slots from the tree under repair.
+// The map lacks the columns that the definition no longer gives.
+type Expander func(view *catalog.View, columns []string) (query.Node, map[string]query.Ref, error)
+
+// view puts the repaired tree of a view in the place of a scan of it.
+func (r *repairer) view(n *query.Scan, mayLose bool) query.Node {
+	source, table := r.catalog.Table(n.Table)
+	use := Use{Source: source, Table: table, Role: Read}
+	r.report.Uses = addUses(r.report.Uses, use)
+	tree, outputs, err := r.expansion(table, n.Columns)
+	if err != nil {
+		r.fail(use.Element(), err, table.Status == catalog.Removed)
+		return n
+	}
+	r.expanding = append(r.expanding, table)
+	repaired := &query.Project{Input: r.node(tree, mayLose)}
+	r.expanding = r.expanding[:len(r.expanding)-1]
+	for _, want := range n.Columns {
+		use.Column, use.As = table.ColumnByID(want.Column), want.Of
+		repaired.Columns = append(repaired.Columns, query.Computed{Ref: want.Ref, Expr: r.viewColumn(use, want.Ref, outputs)})
+	}
+	return repaired
+}
+
+func (r *repairer) expansion(table *catalog.Table, wanted []query.ScanColumn) (query.Node, map[string]query.Ref, error) {
+	switch {
+	case table.Status == catalog.Removed:
+		return nil, nil, fmt.Errorf("view %s is no longer configured", table.Name)
+	case slices.Contains(r.expanding, table):
+		return nil, nil, fmt.Errorf("view %s reads itself", table.Name)
+	}
+	names := make([]string, len(wanted))
+	for i, want := range wanted {
+		names[i] = table.ColumnByID(want.Column).Def.Name
+	}
+	tree, outputs, err := r.expand(table.Definition, names)
+	if err != nil {
+		err = fmt.Errorf("view %s no longer binds: %w", table.Name, err)
+	}
+	return tree, outputs, err
+}
+
+func (r *repairer) viewColumn(use Use, want query.Ref, outputs map[string]query.Ref) query.Expr {
+	output, given := outputs[use.Column.Def.Name]
+	if !given {
+		if r.provenance[want.Slot] = []Use{use}; !use.Lost() {
+			r.fail(use.Element(), fmt.Errorf("view %s no longer gives column %s", use.Table.Name, use.Column.Name), false)
+		}
+		return query.Null(want.Of)
+	}
+	// A column that is lost with one of a source is reported under that one's name.
+	if r.provenance[want.Slot] = slices.Clone(r.provenance[output.Slot]); !use.Lost() {
+		r.provenance[want.Slot] = addUses(r.provenance[want.Slot], use)
+	}
+	if want.Of != output.Of {
+		r.repaired("column %s is now %s, and is converted to %s", use.Element(), output.Of, want.Of)
+	}
+	return query.Convert(output, want.Of, use.Element())
+}
