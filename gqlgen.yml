@@ -31,6 +31,8 @@ models:
       queries: {resolver: true}
       query: {resolver: true}
       uses: {resolver: true}
+      views: {resolver: true}
+      conflicts: {resolver: true}
       deprecatedUsage: {resolver: true}
       alerts: {resolver: true}
       validateQuery: {resolver: true}

@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"qis/resolvers"},
 	{"qis/graph"},
 	{"qis/internal/gateway"},
-	{"qis/internal/alerts"},
+	{"qis/internal/alerts", "qis/internal/conflict"},
 	{"qis/internal/store"},
 	{"qis/graph/project", "qis/graph/lower"},
 	{"qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},

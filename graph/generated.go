@@ -68,6 +68,8 @@ type QisResolver interface {
 	Queries(ctx context.Context, obj *Qis) ([]*QisQuery, error)
 	Query(ctx context.Context, obj *Qis, name string) (*QisQuery, error)
 	Uses(ctx context.Context, obj *Qis, source string, element string) ([]*QisUse, error)
+	Views(ctx context.Context, obj *Qis) ([]*QisView, error)
+	Conflicts(ctx context.Context, obj *Qis, view string) ([]*QisConflict, error)
 	DeprecatedUsage(ctx context.Context, obj *Qis) ([]*QisUsage, error)
 	Alerts(ctx context.Context, obj *Qis, after int, recipient *string) ([]*QisAlert, error)
 	ValidateQuery(ctx context.Context, obj *Qis, name *string, sql string, params []*QisParameterInput) (*QisValidation, error)
@@ -352,6 +354,10 @@ type Qis {
   query("Its name." name: String!): QisQuery
   "How stored queries use a table or column, also under its former names."
   uses("The source's name." source: String!, "The table or column." element: String!): [QisUse!]
+  "The integrated views, by name."
+  views: [QisView!]!
+  "Where the inputs of a merge disagree. It reads all their rows."
+  conflicts("The name of a merge view." view: String!): [QisConflict!]
   "Who has asked for deprecated fields, by field and then client."
   deprecatedUsage: [QisUsage!]!
   "The alerts, oldest first."
@@ -615,6 +621,8 @@ type QisDelta {
   annotations: [QisAnnotation!]!
   "The stored queries that were written before it and use its element, with their status today."
   affectedQueries: [QisQuery!]!
+  "The views that use what changed."
+  affectedViews: [QisView!]!
 }
 
 "A kind of change."
@@ -846,6 +854,42 @@ enum QisAlertKind {
   "A stored query's status has changed, for better or worse."
   QUERY_STATUS
 }
+
+"An integrated view of qis.yaml."
+type QisView {
+  "The name of its type and root field."
+  name: String!
+  "Shown in the schema."
+  description: String
+  "How it would fare if all its columns were read now."
+  status: QisQueryStatus!
+  "Why its status is not OK."
+  reasons: [String!]!
+  "The tables and columns that it reads, also through other views. ` + "`" + `query` + "`" + ` is the view's name."
+  uses: [QisUse!]!
+}
+
+"A column on which the inputs of a merge disagree. A null disagrees with nothing."
+type QisConflict {
+  "The column's name."
+  column: String!
+  "How many rows have two values that differ."
+  count: Int!
+  "A rule that fits every shared row: a factor, an offset, case or spacing, or a code table."
+  proposal: String
+  "The inputs that have the column."
+  inputs: [String!]!
+  "The first five rows that disagree, in the order of the key."
+  examples: [QisConflictExample!]!
+}
+
+"One row on which the inputs of a merge disagree."
+type QisConflictExample {
+  "The parts of the row's key, as text."
+  key: [String!]!
+  "The value of each of ` + "`" + `inputs` + "`" + `, as text."
+  values: [String]!
+}
 `, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
@@ -872,6 +916,10 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_query(ctx, field)
 	case "uses":
 		return ec.fieldContext_Qis_uses(ctx, field)
+	case "views":
+		return ec.fieldContext_Qis_views(ctx, field)
+	case "conflicts":
+		return ec.fieldContext_Qis_conflicts(ctx, field)
 	case "deprecatedUsage":
 		return ec.fieldContext_Qis_deprecatedUsage(ctx, field)
 	case "alerts":
@@ -964,6 +1012,32 @@ func (ec *executionContext) childFields_QisColumn(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type QisColumn", field.Name)
 }
 
+func (ec *executionContext) childFields_QisConflict(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_QisConflict_column(ctx, field)
+	case "count":
+		return ec.fieldContext_QisConflict_count(ctx, field)
+	case "proposal":
+		return ec.fieldContext_QisConflict_proposal(ctx, field)
+	case "inputs":
+		return ec.fieldContext_QisConflict_inputs(ctx, field)
+	case "examples":
+		return ec.fieldContext_QisConflict_examples(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisConflict", field.Name)
+}
+
+func (ec *executionContext) childFields_QisConflictExample(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_QisConflictExample_key(ctx, field)
+	case "values":
+		return ec.fieldContext_QisConflictExample_values(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisConflictExample", field.Name)
+}
+
 func (ec *executionContext) childFields_QisDelta(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -988,6 +1062,8 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_annotations(ctx, field)
 	case "affectedQueries":
 		return ec.fieldContext_QisDelta_affectedQueries(ctx, field)
+	case "affectedViews":
+		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
 }
@@ -1248,6 +1324,22 @@ func (ec *executionContext) childFields_QisVersion(ctx context.Context, field gr
 		return ec.fieldContext_QisVersion_detail(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisVersion", field.Name)
+}
+
+func (ec *executionContext) childFields_QisView(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisView_name(ctx, field)
+	case "description":
+		return ec.fieldContext_QisView_description(ctx, field)
+	case "status":
+		return ec.fieldContext_QisView_status(ctx, field)
+	case "reasons":
+		return ec.fieldContext_QisView_reasons(ctx, field)
+	case "uses":
+		return ec.fieldContext_QisView_uses(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisView", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1721,6 +1813,20 @@ func (ec *executionContext) field_Qis_alerts_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["recipient"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_conflicts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "view",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["view"] = arg0
 	return args, nil
 }
 
@@ -2847,6 +2953,82 @@ func (ec *executionContext) fieldContext_Qis_uses(ctx context.Context, field gra
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_views(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_views(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Views(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisView) graphql.Marshaler {
+			return ec.marshalNQisView2ᚕᚖqisᚋgraphᚐQisViewᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_views(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisView(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_conflicts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_conflicts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Conflicts(ctx, obj, fc.Args["view"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisConflict) graphql.Marshaler {
+			return ec.marshalOQisConflict2ᚕᚖqisᚋgraphᚐQisConflictᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_conflicts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConflict(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_conflicts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_deprecatedUsage(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -3775,6 +3957,176 @@ func (ec *executionContext) fieldContext_QisColumn_annotations(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _QisConflict_column(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflict_column(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Column, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflict_column(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflict", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConflict_count(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflict_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflict_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflict", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisConflict_proposal(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflict_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflict_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflict", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConflict_inputs(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflict_inputs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Inputs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflict_inputs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflict", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConflict_examples(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflict_examples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Examples, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisConflictExample) graphql.Marshaler {
+			return ec.marshalNQisConflictExample2ᚕᚖqisᚋgraphᚐQisConflictExampleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflict_examples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConflict",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConflictExample(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConflictExample_key(ctx context.Context, field graphql.CollectedField, obj *QisConflictExample) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflictExample_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflictExample_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflictExample", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConflictExample_values(ctx context.Context, field graphql.CollectedField, obj *QisConflictExample) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConflictExample_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Values, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*string) graphql.Marshaler {
+			return ec.marshalNString2ᚕᚖstring(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConflictExample_values(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConflictExample", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisDelta_id(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4041,6 +4393,38 @@ func (ec *executionContext) fieldContext_QisDelta_affectedQueries(_ context.Cont
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_QisQuery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDelta_affectedViews(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDelta_affectedViews(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AffectedViews, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisView) graphql.Marshaler {
+			return ec.marshalNQisView2ᚕᚖqisᚋgraphᚐQisViewᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDelta",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisView(ctx, field)
 		},
 	}
 	return fc, nil
@@ -6125,6 +6509,130 @@ func (ec *executionContext) fieldContext_QisVersion_detail(_ context.Context, fi
 	return graphql.NewScalarFieldContext("QisVersion", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisView_name(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisView_description(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisView_status(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "QisQueryStatus")
+}
+
+func (ec *executionContext) _QisView_reasons(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisView_uses(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_uses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Uses, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisUse) graphql.Marshaler {
+			return ec.marshalNQisUse2ᚕᚖqisᚋgraphᚐQisUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_uses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisView",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisUse(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_qis(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7655,6 +8163,18 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_uses(ctx, field, obj)
 				})
+		case "views":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_views(ctx, field, obj)
+				})
+		case "conflicts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_conflicts(ctx, field, obj)
+				})
 		case "deprecatedUsage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -7937,6 +8457,97 @@ func (ec *executionContext) _QisColumn(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var qisConflictImplementors = []string{"QisConflict"}
+
+func (ec *executionContext) _QisConflict(ctx context.Context, sel ast.SelectionSet, obj *QisConflict) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisConflictImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisConflict")
+		case "column":
+			out.Values[i] = ec._QisConflict_column(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._QisConflict_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._QisConflict_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "inputs":
+			out.Values[i] = ec._QisConflict_inputs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "examples":
+			out.Values[i] = ec._QisConflict_examples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisConflictExampleImplementors = []string{"QisConflictExample"}
+
+func (ec *executionContext) _QisConflictExample(ctx context.Context, sel ast.SelectionSet, obj *QisConflictExample) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisConflictExampleImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisConflictExample")
+		case "key":
+			out.Values[i] = ec._QisConflictExample_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "values":
+			out.Values[i] = ec._QisConflictExample_values(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisDeltaImplementors = []string{"QisDelta"}
 
 func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet, obj *QisDelta) graphql.Marshaler {
@@ -8000,6 +8611,11 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "affectedQueries":
 			out.Values[i] = ec._QisDelta_affectedQueries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "affectedViews":
+			out.Values[i] = ec._QisDelta_affectedViews(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -8864,6 +9480,59 @@ func (ec *executionContext) _QisVersion(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var qisViewImplementors = []string{"QisView"}
+
+func (ec *executionContext) _QisView(ctx context.Context, sel ast.SelectionSet, obj *QisView) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisViewImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisView")
+		case "name":
+			out.Values[i] = ec._QisView_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._QisView_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._QisView_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._QisView_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "uses":
+			out.Values[i] = ec._QisView_uses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -9463,6 +10132,38 @@ func (ec *executionContext) marshalNQisColumn2ᚖqisᚋgraphᚐQisColumn(ctx con
 	return ec._QisColumn(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisConflict2ᚖqisᚋgraphᚐQisConflict(ctx context.Context, sel ast.SelectionSet, v *QisConflict) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisConflict!")
+		return graphql.Null
+	}
+	return ec._QisConflict(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisConflictExample2ᚕᚖqisᚋgraphᚐQisConflictExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConflictExample) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConflictExample2ᚖqisᚋgraphᚐQisConflictExample(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisConflictExample2ᚖqisᚋgraphᚐQisConflictExample(ctx context.Context, sel ast.SelectionSet, v *QisConflictExample) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisConflictExample!")
+		return graphql.Null
+	}
+	return ec._QisConflictExample(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisDelta2ᚕᚖqisᚋgraphᚐQisDeltaᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDelta) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -9862,6 +10563,30 @@ func (ec *executionContext) marshalNQisVersion2ᚖqisᚋinternalᚋstoreᚐAudit
 	return ec._QisVersion(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisView2ᚕᚖqisᚋgraphᚐQisViewᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisView) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisView2ᚖqisᚋgraphᚐQisView(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisView2ᚖqisᚋgraphᚐQisView(ctx context.Context, sel ast.SelectionSet, v *QisView) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisView!")
+		return graphql.Null
+	}
+	return ec._QisView(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -9900,6 +10625,29 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 		if e == graphql.Null {
 			return graphql.Null
 		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNString2ᚕᚖstring(ctx context.Context, v any) ([]*string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOString2ᚖstring(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNString2ᚕᚖstring(ctx context.Context, sel ast.SelectionSet, v []*string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalOString2ᚖstring(ctx, sel, v[i])
 	}
 
 	return ret
@@ -10126,6 +10874,25 @@ func (ec *executionContext) marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx context.Conte
 		return graphql.Null
 	}
 	return v
+}
+
+func (ec *executionContext) marshalOQisConflict2ᚕᚖqisᚋgraphᚐQisConflictᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConflict) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConflict2ᚖqisᚋgraphᚐQisConflict(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx context.Context, sel ast.SelectionSet, v *QisDelta) graphql.Marshaler {

@@ -90,6 +90,28 @@ type QisColumn struct {
 	Annotations []*QisAnnotation `json:"annotations"`
 }
 
+// A column on which the inputs of a merge disagree. A null disagrees with nothing.
+type QisConflict struct {
+	// The column's name.
+	Column string `json:"column"`
+	// How many rows have two values that differ.
+	Count int `json:"count"`
+	// A rule that fits every shared row: a factor, an offset, case or spacing, or a code table.
+	Proposal *string `json:"proposal,omitempty"`
+	// The inputs that have the column.
+	Inputs []string `json:"inputs"`
+	// The first five rows that disagree, in the order of the key.
+	Examples []*QisConflictExample `json:"examples"`
+}
+
+// One row on which the inputs of a merge disagree.
+type QisConflictExample struct {
+	// The parts of the row's key, as text.
+	Key []string `json:"key"`
+	// The value of each of `inputs`, as text.
+	Values []*string `json:"values"`
+}
+
 // One change to one element.
 type QisDelta struct {
 	// Its number, which rises with each delta.
@@ -114,6 +136,8 @@ type QisDelta struct {
 	Annotations []*QisAnnotation `json:"annotations"`
 	// The stored queries that were written before it and use its element, with their status today.
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
+	// The views that use what changed.
+	AffectedViews []*QisView `json:"affectedViews"`
 }
 
 // A note. It needs a caption, a text or a link.
@@ -320,6 +344,20 @@ type QisValidation struct {
 	Breaks []string `json:"breaks"`
 	// The query as it would be.
 	Query *QisQuery `json:"query,omitempty"`
+}
+
+// An integrated view of qis.yaml.
+type QisView struct {
+	// The name of its type and root field.
+	Name string `json:"name"`
+	// Shown in the schema.
+	Description *string `json:"description,omitempty"`
+	// How it would fare if all its columns were read now.
+	Status versioning.Grade `json:"status"`
+	// Why its status is not OK.
+	Reasons []string `json:"reasons"`
+	// The tables and columns that it reads, also through other views. `query` is the view's name.
+	Uses []*QisUse `json:"uses"`
 }
 
 // What the name of a table or column means in its source today.

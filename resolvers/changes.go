@@ -25,6 +25,7 @@ func deltaOf(delta gateway.Delta) *graph.QisDelta {
 		ID: int(delta.ID), Version: delta.Version, At: delta.At, Source: delta.Source, Kind: delta.Kind, Element: delta.Element,
 		From: optional(delta.From), To: optional(delta.To), Message: delta.Message,
 		Annotations: annotationsOf(delta.Annotations), AffectedQueries: each(delta.Affected, queryOf),
+		AffectedViews: each(delta.AffectedViews, viewOf),
 	}
 }
 

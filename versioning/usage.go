@@ -47,6 +47,9 @@ func (u Use) Element() string {
 
 // Lost reports whether the source no longer has the table or column.
 func (u Use) Lost() bool {
+	if u.merged != nil {
+		return false
+	}
 	return u.Table.Status == catalog.Removed || u.Column != nil && u.Column.Status == catalog.Removed
 }
 

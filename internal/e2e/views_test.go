@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"qis/catalog"
 	"qis/internal/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
+	"qis/resolvers"
 	"qis/versioning"
 )
 
@@ -34,6 +36,8 @@ const (
 	bookViews = `
 functions:
   dm2dollar: {args: [x], sql: "round(x / 1.872, 2)", inverse: "x * 1.872"}
+  tidy: {args: [s], sql: "lower(trim(s))"}
+  mean: {args: [a, b], sql: "coalesce((a + b) / 2.0, a, b)"}
 views:
   books: {merge: [german_books, us.book], key: [isbn], reconcile: {price: min, stock: sum}}
   german_books:
@@ -45,6 +49,10 @@ views:
     merge: [german_books, us.book]
     key: ISBN
     reconcile: {title: last, price: max, stock: avg, gap: book.price - german_books.price}
+  titles:
+    sql: |
+      SELECT coalesce(u.title, g.title) AS title, mean(g.price, u.price) AS price
+      FROM german_books g FULL JOIN us.book u ON tidy(g.title) = tidy(u.title)
   publications: {tables: "us.pub_*", name_as: type}
   offers: {unpivot: us.vendor, keep: [isbn], name_as: supplier, value_as: price}
 links:
@@ -117,6 +125,7 @@ func TestViewsAreServedLikeTables(t *testing.T) {
 		linked := c.expect(`{ us_review(where: {isbn: {_eq: "a"}}) { book { title reviews { stars } } } }`,
 			`{"us_review":[{"book":{"title":"FAUST","reviews":[{"stars":5}]}}]}`)
 		c.expect(`{ us_review(where: {book: {title: {_eq: "Momo"}}}, limit: 5) { id } }`, `{"us_review":[{"id":2},{"id":3}]}`)
+		c.expect(`{ titles(where: {price: {_in: [11, 100]}}, order_by: {price: asc}) { title } }`, `{"titles":[{"title":"Faust"},{"title":"Momo"}]}`)
 		c.expect(`{ cheap(most: 11) { isbn } }`, `{"cheap":[{"isbn":"a"},{"isbn":"d"}]}`)
 		c.expect(`{ genres(order_by: {isbn: asc}) { genre } }`, `{"genres":[{"genre":"drama"},{"genre":"novel"},{"genre":"other"}]}`)
 		c.expect(`{ publications(order_by: {id: asc}) { type title journal } }`,
@@ -187,6 +196,10 @@ func TestViewsFollowDrift(t *testing.T) {
 		c.expect(suppliers, `{"offers":[{"supplier":"apex"},{"supplier":"zenith"}]}`, "SOURCE_SKIPPED")
 		c.expect(`{ publications(order_by: {id: asc}) { id } }`, `{"publications":[{"id":1},{"id":3}]}`, "SOURCE_SKIPPED")
 		c.expectViewGrade("books", versioning.Partial)
+		const affected = `{"element":"book.pages","affectedViews":[{"name":"books","status":"PARTIAL"},{"name":"rules","status":"PARTIAL"}]}`
+		if deltas := c.ask(`{ qis { deltas { element affectedViews { name status } } } }`).JSON(); !strings.Contains(string(deltas), affected) {
+			c.t.Errorf("%s lacks %s", deltas, affected)
+		}
 		const deprecation = `pages: Int @deprecated(reason: "Column pages, or one that it is made from`
 		if !strings.Contains(must(c.SDL(c.t.Context(), 0)), deprecation) {
 			c.t.Error("books.pages is not deprecated")
@@ -295,15 +308,31 @@ func TestMergeWithinOneSource(t *testing.T) {
 func TestConflictsOfAMerge(t *testing.T) {
 	eachBookshop(t, func(c client, _, us database, _ bool) {
 		us.exec(c.t, `UPDATE book SET price = CASE isbn WHEN 'a' THEN 20 ELSE 100 END, stock = NULL`)
-		var got []string
-		for _, found := range must(c.Conflicts(c.t.Context(), "books")) {
-			got = append(got, fmt.Sprintln(found.Column, found.Count, found.Examples[0].Key, *found.Examples[0].Values[1], found.Proposal))
-		}
-		if want := []string{
-			"title 1 [a] Faust german_books.title and us.book.title differ only in case: apply lower() to both.\n",
-			"price 2 [a] 20.00 A constant factor: german_books.price = us.book.price * 0.5.\n",
-		}; !slices.Equal(got, want) {
-			c.t.Errorf("got %q, want %q", got, want)
-		}
+		c.expect(`{ qis { conflicts(view: "books") { column count proposal examples { key values } } } }`, `{"qis":{"conflicts":[
+			{"column":"title","count":1,"proposal":"german_books.title and us.book.title differ only in case: apply lower() to both.",
+				"examples":[{"key":["a"],"values":["FAUST","Faust"]}]},
+			{"column":"price","count":2,"proposal":"A constant factor: german_books.price = us.book.price * 0.5.",
+				"examples":[{"key":["a"],"values":["10.00","20.00"]},{"key":["b"],"values":["50.00","100.00"]}]}]}}`)
+		c.expect(`{ qis { conflicts(view: "offers") { column } } }`, `{"qis":{"conflicts":null}}`, "BAD_USER_INPUT")
 	})
+}
+
+func TestCheckGradesViews(t *testing.T) {
+	settings := must(declared(t, bookViews, newSQLite(t, germanShop).connect("de"), newSQLite(t, americanShop).connect("us")))
+	settings.Static = resolvers.Static
+	migrated := newSQLite(t, germanShop+"ALTER TABLE buch DROP art; ALTER TABLE buch DROP lager").connect("de")
+	forecast := must(gateway.Check(t.Context(), settings, gateway.Trial{Baseline: &catalog.Catalog{}, Declared: true, Migrated: migrated}))
+	for _, source := range append(settings.Sources, migrated) {
+		must(0, source.Connector.Close())
+	}
+	var got []string
+	for _, impact := range forecast.Impacts {
+		if impact.After != versioning.OK {
+			got = append(got, fmt.Sprint(impact.Kind, " ", impact.Name, " ", impact.After))
+		}
+	}
+	slices.Sort(got)
+	if want := []string{"view books PARTIAL", "view genres BROKEN", "view german_books PARTIAL", "view rules PARTIAL"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -81,5 +81,6 @@ func (g *Gateway) editDeltaNotes(ctx context.Context, id int64, edit func([]cata
 	if err != nil {
 		return Delta{}, err
 	}
-	return Delta{delta, statuses(indexUses(g.current.Load().queries).affectedBy(delta.Delta))}, nil
+	gen := g.current.Load()
+	return Delta{delta, statuses(indexUses(gen.queries).affectedBy(delta.Delta)), viewsAffectedBy(examineViews(gen.catalog), delta.Delta)}, nil
 }

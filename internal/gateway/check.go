@@ -16,7 +16,7 @@ import (
 type Trial struct {
 	// Baseline is the catalog to start from. The sources of the Config are captured on top of it.
 	Baseline *catalog.Catalog
-	// Declared replaces the baseline's links and declared queries by those of the Config.
+	// Declared replaces the baseline's links, views and declared queries by those of the Config.
 	Declared bool
 	// Migrated is a copy of one source after the migration, and Renames are what its owners say they renamed.
 	Migrated Source
@@ -95,7 +95,7 @@ func baseline(ctx context.Context, config Config, trial Trial) (*catalog.Catalog
 		}
 	}
 	if trial.Declared {
-		if err := errors.Join(draft.SetLinks(config.Links, nil), g.declareQueries(draft)); err != nil {
+		if err := errors.Join(g.declareQueries(draft), draft.SetLinks(config.Links, nil)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -120,7 +120,7 @@ type dependent struct {
 }
 
 // graders each list the dependents of one kind.
-var graders = []func(*catalog.Catalog) []dependent{gradeStoredQueries, gradeLinks}
+var graders = []func(*catalog.Catalog) []dependent{gradeStoredQueries, gradeViews, gradeLinks}
 
 func gradeStoredQueries(c *catalog.Catalog) (graded []dependent) {
 	for _, stored := range examineQueries(c) {

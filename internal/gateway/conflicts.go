@@ -35,10 +35,8 @@ func (g *Gateway) Conflicts(ctx context.Context, name string) ([]*conflict.Confl
 		return nil, refused
 	}
 	if len(response.Errors) > 0 {
-		if coded, ok := response.Errors[0].Err.(*query.Error); ok { //nolint:errorlint // Only the outermost error is for clients.
-			return nil, coded
-		}
-		return nil, response.Errors[0]
+		code, _ := response.Errors[0].Extensions["code"].(query.Code)
+		return nil, &query.Error{Code: code, Message: response.Errors[0].Message}
 	}
 	var data struct{ Rows []map[string]*string }
 	if err := json.Unmarshal(response.Data, &data); err != nil {

@@ -155,6 +155,13 @@ func dependents(c *catalog.Catalog, retired versioning.Delta) []string {
 			names = append(names, "stored query "+stored.Name)
 		}
 	}
+	for _, view := range examineViews(c) {
+		// Retiring is how a dropped table or column leaves a view that picked it up by itself.
+		if view.Tables == nil && view.Unpivot == "" &&
+			slices.ContainsFunc(view.Uses, func(use versioning.Use) bool { return use.Table == table && uses(use.Column, use.As) }) {
+			names = append(names, "view "+view.Name)
+		}
+	}
 	if retired.From == "" {
 		names = append(names, linksOn(c, retired)...)
 	}

@@ -125,10 +125,11 @@ func (g *Gateway) Uses(ctx context.Context, source, element string) ([]QueryUse,
 	return indexUses(gen.queries)[table.ID], nil
 }
 
-// Delta is a change, with the stored queries that it affects.
+// Delta is a change, with the stored queries and views that it affects.
 type Delta struct {
 	store.Delta
-	Affected []QueryStatus
+	Affected      []QueryStatus
+	AffectedViews []ViewStatus
 }
 
 // Deltas lists the changes after a version, of one source or, for no name, of all.
@@ -141,11 +142,11 @@ func (g *Gateway) Deltas(ctx context.Context, source string, since int) ([]Delta
 		}
 	}
 	stored, err := g.config.Store.Deltas(ctx, source, since)
-	index := indexUses(gen.queries)
+	index, views := indexUses(gen.queries), examineViews(gen.catalog)
 	var deltas []Delta
 	for _, delta := range stored {
 		if delta.Version <= gen.catalog.Version {
-			deltas = append(deltas, Delta{delta, statuses(index.affectedBy(delta.Delta))})
+			deltas = append(deltas, Delta{delta, statuses(index.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta)})
 		}
 	}
 	return deltas, err

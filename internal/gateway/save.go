@@ -134,7 +134,7 @@ func (g *Gateway) putQuery(draft *versioning.Draft, edit QueryEdit) ([]string, e
 
 // breakage lists what the clients of the stored queries that both catalogs have would lose.
 func breakage(before, after *catalog.Catalog) []string {
-	var breaks []string
+	breaks := brokenViews(before, after)
 	for _, old := range examineQueries(before) {
 		definition := after.Query(old.Name)
 		if definition == nil || old.err != nil {

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -24,45 +23,6 @@ type View struct {
 type Function struct {
 	catalog.Function
 	Name, Place string
-}
-
-// ViewStatus is a view with its grade, and all that it uses.
-type ViewStatus struct {
-	Name, Description string
-	Grade             versioning.Grade
-	Reasons           []string
-	Uses              []versioning.Use
-}
-
-// Views grades each view against the sources as they are.
-func (g *Gateway) Views(ctx context.Context) []ViewStatus {
-	c := g.generationOf(ctx).catalog
-	statuses := gradeViews(c)
-	for _, view := range g.config.Views {
-		if c.View(view.Name) == nil {
-			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
-			statuses = append(statuses, ViewStatus{Name: view.Name, Description: view.Description, Grade: versioning.Broken, Reasons: reasons})
-		}
-	}
-	return statuses
-}
-
-func gradeViews(c *catalog.Catalog) []ViewStatus {
-	var statuses []ViewStatus
-	for _, table := range c.Views() {
-		slots := &query.Slots{}
-		statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c, Slots: slots}, nil)
-		status := ViewStatus{Name: table.Name.Name, Description: table.Definition.Description, Grade: versioning.Broken}
-		if err != nil {
-			status.Reasons = []string{err.Error()}
-		} else {
-			_, report := repair(c, selectAll(statement), slots)
-			status.Grade, status.Reasons = report.Grade()
-			status.Uses = report.Uses
-		}
-		statuses = append(statuses, status)
-	}
-	return statuses
 }
 
 // selectAll selects the columns of a statement, as the list "rows".

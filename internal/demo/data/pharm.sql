@@ -27,3 +27,16 @@ INSERT INTO receptor VALUES
   (16, 'Adrenergic alpha 2A', 'noradrenaline', 'metabotropic', 'ADRA2A', '10q24-q26'),
   (17, 'Glycine alpha 1', 'glycine', 'ionotropic', 'GLRA1', '5q32-q33'),
   (18, 'CB1', 'endocannabinoid', 'metabotropic', 'CNR1', '6q14-q15');
+
+CREATE TABLE protein (symbol TEXT PRIMARY KEY, name TEXT NOT NULL, family TEXT NOT NULL);
+INSERT INTO protein VALUES
+  ('DRD1', 'Dopamine Receptor D1', 'G protein-coupled'),
+  ('DRD2', 'Dopamine Receptor D2', 'G protein-coupled'),
+  ('DRD3', 'Dopamine Receptor D3', 'G protein-coupled'),
+  ('GRIA1', 'AMPA Receptor, Subunit 1', 'ion channel');
+
+CREATE TABLE drug_agonist (name TEXT PRIMARY KEY, receptor_id INTEGER NOT NULL, partial BOOLEAN NOT NULL);
+INSERT INTO drug_agonist VALUES ('quinpirole', 6, FALSE), ('baclofen', 8, FALSE), ('buspirone', 14, TRUE);
+
+CREATE TABLE drug_antagonist (name TEXT PRIMARY KEY, receptor_id INTEGER NOT NULL);
+INSERT INTO drug_antagonist VALUES ('haloperidol', 6), ('bicuculline', 7), ('strychnine', 17);

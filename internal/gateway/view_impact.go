@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/internal/sqltext"
+	"qis/query"
+	"qis/versioning"
+)
+
+// ViewDependent is the kind of an integrated view.
+const ViewDependent DependentKind = "view"
+
+// ViewStatus is a view with its grade, and all that it uses.
+type ViewStatus struct {
+	*catalog.View
+	Grade   versioning.Grade
+	Reasons []string
+	Uses    []versioning.Use
+}
+
+// Views grades each view against the sources as they are.
+func (g *Gateway) Views(ctx context.Context) []ViewStatus {
+	c := g.generationOf(ctx).catalog
+	statuses := examineViews(c)
+	for _, view := range g.config.Views {
+		if c.View(view.Name) == nil {
+			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
+			statuses = append(statuses, ViewStatus{View: &view.View, Grade: versioning.Broken, Reasons: reasons})
+		}
+	}
+	slices.SortFunc(statuses, func(a, b ViewStatus) int { return cmp.Compare(a.Name, b.Name) })
+	return statuses
+}
+
+func examineViews(c *catalog.Catalog) []ViewStatus {
+	var statuses []ViewStatus
+	for _, table := range c.Views() {
+		slots := &query.Slots{}
+		statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c, Slots: slots}, nil)
+		status := ViewStatus{View: table.Definition, Grade: versioning.Broken}
+		if err != nil {
+			status.Reasons = []string{err.Error()}
+		} else {
+			_, report := repair(c, selectAll(statement), slots)
+			status.Grade, status.Reasons = report.Grade()
+			status.Uses = report.Uses
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses
+}
+
+func gradeViews(c *catalog.Catalog) (graded []dependent) {
+	for _, view := range examineViews(c) {
+		graded = append(graded, dependent{kind: ViewDependent, name: view.Name, uses: view.Uses, grade: view.Grade, reasons: view.Reasons})
+	}
+	return graded
+}
+
+// viewsAffectedBy keeps the views that were written before a delta, and use what it changed.
+func viewsAffectedBy(views []ViewStatus, delta versioning.Delta) []ViewStatus {
+	changed := func(use versioning.Use) bool {
+		return slices.Contains(elementsBehind(use), cmp.Or(delta.Column, delta.Table))
+	}
+	return slices.DeleteFunc(slices.Clone(views), func(view ViewStatus) bool {
+		return view.Baseline >= delta.Version || retiresRelation(delta) || !slices.ContainsFunc(view.Uses, changed)
+	})
+}
+
+// brokenViews describes the views that work in one catalog and not in the next.
+func brokenViews(before, after *catalog.Catalog) (breaks []string) {
+	for _, impact := range compareDependents(gradeViews(before), gradeViews(after)) {
+		if impact.Breaks() {
+			breaks = append(breaks, fmt.Sprintf("view %s would be broken (%s)", impact.Name, impact.Reasons[0]))
+		}
+	}
+	return breaks
+}

@@ -1,0 +1,36 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/graph"
+	"qis/internal/conflict"
+	"qis/internal/gateway"
+	"qis/versioning"
+)
+
+func (r overview) Views(ctx context.Context, _ *graph.Qis) ([]*graph.QisView, error) {
+	return each(r.gateway.Views(ctx), viewOf), nil
+}
+
+func viewOf(view gateway.ViewStatus) *graph.QisView {
+	return &graph.QisView{
+		Name: view.Name, Description: optional(view.Description), Status: view.Grade, Reasons: view.Reasons,
+		Uses: each(view.Uses, func(use versioning.Use) *graph.QisUse { return useOf(view.Name, use) }),
+	}
+}
+
+func (r overview) Conflicts(ctx context.Context, _ *graph.Qis, view string) ([]*graph.QisConflict, error) {
+	conflicts, err := r.gateway.Conflicts(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	return each(conflicts, func(c *conflict.Conflict) *graph.QisConflict {
+		return &graph.QisConflict{
+			Column: c.Column, Count: c.Count, Proposal: optional(c.Proposal), Inputs: c.Inputs,
+			Examples: each(c.Examples, func(row conflict.Row) *graph.QisConflictExample {
+				return &graph.QisConflictExample{Key: row.Key, Values: row.Values}
+			}),
+		}
+	}), nil
+}
