@@ -9,45 +9,60 @@ import (
 )
 
 // Expander binds a view for some of its columns, taking its slots from the tree under repair.
-// The map lacks the columns that the definition no longer gives.
-type Expander func(view *catalog.View, columns []string) (query.Node, map[string]query.Ref, error)
+type Expander func(view *catalog.View, columns []string) (*Expansion, error)
+
+// Expansion is the tree of a view.
+type Expansion struct {
+	Root query.Node
+	// Outputs lacks the columns that the definition no longer gives.
+	Outputs map[string]query.Ref
+	// Unreadable lists the tables that Root would have read, but that have never been captured.
+	Unreadable []string
+}
 
 // view puts the repaired tree of a view in the place of a scan of it.
 func (r *repairer) view(n *query.Scan, mayLose bool) query.Node {
 	source, table := r.catalog.Table(n.Table)
 	use := Use{Source: source, Table: table, Role: Read}
 	r.report.Uses = addUses(r.report.Uses, use)
-	tree, outputs, err := r.expansion(table, n.Columns)
+	expansion, err := r.expansion(table, n.Columns)
 	if err != nil {
 		r.fail(use.Element(), err, table.Status == catalog.Removed)
 		return n
 	}
+	for _, name := range expansion.Unreadable {
+		if cause := fmt.Errorf("table %s of view %s has never been readable", name, table.Name); mayLose {
+			r.notice(query.SourceSkipped, name, "rows are missing from a union: "+cause.Error())
+		} else {
+			r.fail(name, cause, true)
+		}
+	}
 	r.expanding = append(r.expanding, table)
-	repaired := &query.Project{Input: r.node(tree, mayLose)}
+	repaired := &query.Project{Input: r.node(expansion.Root, mayLose)}
 	r.expanding = r.expanding[:len(r.expanding)-1]
 	for _, want := range n.Columns {
 		use.Column, use.As = table.ColumnByID(want.Column), want.Of
-		repaired.Columns = append(repaired.Columns, query.Computed{Ref: want.Ref, Expr: r.viewColumn(use, want.Ref, outputs)})
+		repaired.Columns = append(repaired.Columns, query.Computed{Ref: want.Ref, Expr: r.viewColumn(use, want.Ref, expansion.Outputs)})
 	}
 	return repaired
 }
 
-func (r *repairer) expansion(table *catalog.Table, wanted []query.ScanColumn) (query.Node, map[string]query.Ref, error) {
+func (r *repairer) expansion(table *catalog.Table, wanted []query.ScanColumn) (*Expansion, error) {
 	switch {
 	case table.Status == catalog.Removed:
-		return nil, nil, fmt.Errorf("view %s is no longer configured", table.Name)
+		return nil, fmt.Errorf("view %s is no longer configured", table.Name)
 	case slices.Contains(r.expanding, table):
-		return nil, nil, fmt.Errorf("view %s reads itself", table.Name)
+		return nil, fmt.Errorf("view %s reads itself", table.Name)
 	}
 	names := make([]string, len(wanted))
 	for i, want := range wanted {
 		names[i] = table.ColumnByID(want.Column).Def.Name
 	}
-	tree, outputs, err := r.expand(table.Definition, names)
+	expansion, err := r.expand(table.Definition, names)
 	if err != nil {
 		err = fmt.Errorf("view %s no longer binds: %w", table.Name, err)
 	}
-	return tree, outputs, err
+	return expansion, err
 }
 
 func (r *repairer) viewColumn(use Use, want query.Ref, outputs map[string]query.Ref) query.Expr {

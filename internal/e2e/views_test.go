@@ -336,3 +336,53 @@ func TestCheckGradesViews(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestViewOfAFolder(t *testing.T) {
+	folder := t.TempDir()
+	writeFile(t, filepath.Join(folder, "a.csv"), "id,n\n1,10\n")
+	writeFile(t, filepath.Join(folder, "b.csv"), "ID;N\n2;20\n")
+	c := open(t, must(declared(t, `views: {runs: {tables: "lab.*", name_as: run}}`, fileSource("lab", folder))))
+	const list, rows = `{ runs(order_by: {id: asc}) { run n } }`, `{"runs":[{"run":"a","n":10},{"run":"b","n":20}]}`
+	const count = `{ runs_aggregate { aggregate { count } } }`
+	c.expect(list, rows)
+
+	writeFile(t, filepath.Join(folder, "c.csv"), "id,n\n3,\"30\n")
+	must(c.Capture(t.Context(), "lab"))
+	c.expect(list, rows, "SOURCE_SKIPPED")
+	c.expect(count, `{"runs_aggregate":null}`, "QUERY_OBSOLETE")
+	c.expectViewGrade("runs", versioning.Partial)
+
+	must(0, os.Remove(filepath.Join(folder, "c.csv")))
+	must(c.Capture(t.Context(), "lab"))
+	c.expect(list, rows)
+
+	must(0, os.Remove(filepath.Join(folder, "b.csv")))
+	must(c.Capture(t.Context(), "lab"))
+	must(c.Retire(t.Context(), "lab", "b", false))
+	c.expect(count, `{"runs_aggregate":{"aggregate":{"count":1}}}`)
+}
+
+func TestViewOfAWideTable(t *testing.T) {
+	table := "CREATE TABLE wide (id INTEGER"
+	for i := range 600 {
+		table += fmt.Sprintf(", c%d INTEGER DEFAULT %[1]d", i)
+	}
+	eachEngine(t, table+"); INSERT INTO wide (id) VALUES (1)", func(t *testing.T, db database) {
+		c := open(t, must(declared(t, "views: {long: {unpivot: s.wide, keep: id, name_as: name, value_as: value}}", db.connect("s"))))
+		c.expect(`{ long(where: {value: {_gt: 598}}) { id name } }`, `{"long":[{"id":1,"name":"c599"}]}`)
+	})
+}
+
+func TestViewOverAMergeOrStoredQuery(t *testing.T) {
+	de, us := newSQLite(t, germanShop), newSQLite(t, americanShop)
+	c := open(t, must(declared(t, `
+views:
+  both_shops: {merge: [de.buch, us.book], key: isbn}
+  rated: {merge: [both_shops, ratings], key: isbn}
+queries:
+  ratings: {sql: "SELECT isbn, max(stars) AS stars FROM us.review GROUP BY isbn"}`, de.connect("de"), us.connect("us"))))
+	const ask = `{ rated_by_pk(isbn: "c") { titel stars _sources } }`
+	c.expect(ask, `{"rated_by_pk":{"titel":"Momo","stars":4,"_sources":["both_shops","ratings"]}}`)
+	c.alterAndCapture("de", de, "DROP TABLE buch")
+	c.expect(ask, `{"rated_by_pk":{"titel":null,"stars":4,"_sources":["ratings"]}}`, "SOURCE_SKIPPED")
+}

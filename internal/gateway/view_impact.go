@@ -40,19 +40,31 @@ func (g *Gateway) Views(ctx context.Context) []ViewStatus {
 func examineViews(c *catalog.Catalog) []ViewStatus {
 	var statuses []ViewStatus
 	for _, table := range c.Views() {
-		slots := &query.Slots{}
-		statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c, Slots: slots}, nil)
-		status := ViewStatus{View: table.Definition, Grade: versioning.Broken}
-		if err != nil {
-			status.Reasons = []string{err.Error()}
-		} else {
-			_, report := repair(c, selectAll(statement), slots)
-			status.Grade, status.Reasons = report.Grade()
-			status.Uses = report.Uses
-		}
+		status := ViewStatus{View: table.Definition}
+		report := examineView(c, table)
+		status.Grade, status.Reasons = report.Grade()
+		status.Uses = slices.DeleteFunc(report.Uses, func(use versioning.Use) bool { return use.Table == table })
 		statuses = append(statuses, status)
 	}
 	return statuses
+}
+
+// examineView repairs a reading of all the columns that a view's definition gives.
+func examineView(c *catalog.Catalog, table *catalog.Table) *versioning.Report {
+	slots, scan := &query.Slots{}, &query.Scan{Table: table.ID}
+	reading := &sqltext.Statement{Root: scan}
+	// Where the definition does not bind, repair says so.
+	if statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c}, nil); err == nil {
+		for _, output := range statement.Columns {
+			if column := table.Column(output.Name); column != nil {
+				output.Ref = slots.New(output.Ref.Of)
+				scan.Columns = append(scan.Columns, query.ScanColumn{Ref: output.Ref, Column: column.ID})
+				reading.Columns = append(reading.Columns, output)
+			}
+		}
+	}
+	_, report := repair(c, selectAll(reading), slots)
+	return report
 }
 
 func gradeViews(c *catalog.Catalog) (graded []dependent) {

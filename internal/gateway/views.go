@@ -35,17 +35,17 @@ func selectAll(statement *sqltext.Statement) *query.Object {
 }
 
 func expander(c *catalog.Catalog, slots *query.Slots) versioning.Expander {
-	return func(view *catalog.View, columns []string) (query.Node, map[string]query.Ref, error) {
+	return func(view *catalog.View, columns []string) (*versioning.Expansion, error) {
 		wanted := func(name string) bool { return slices.Contains(columns, name) }
 		statement, err := sqltext.BindView(view, sqltext.Env{Catalog: c, Slots: slots}, wanted)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		outputs := map[string]query.Ref{}
 		for _, column := range statement.Columns {
 			outputs[column.Name] = column.Ref
 		}
-		return statement.Root, outputs, nil
+		return &versioning.Expansion{Root: statement.Root, Outputs: outputs, Unreadable: statement.Unreadable}, nil
 	}
 }
 

@@ -17,6 +17,8 @@ type binder struct {
 	noSubqueries bool
 	parsed       map[*catalog.Query]*parsedStatement
 	pending      []string
+	// unreadable is for Statement.Unreadable.
+	unreadable []string
 	// calling lists the functions whose bodies are being read.
 	calling []string
 

@@ -45,6 +45,8 @@ type Statement struct {
 	Columns []Output
 	// Params is what query.Param.Index indexes.
 	Params []Parameter
+	// Unreadable lists the tables that a view's patterns match, but that have never been captured.
+	Unreadable []string
 }
 
 // Output is a column of a statement's result.

@@ -33,6 +33,7 @@ func bindAs(view *catalog.View, env Env, bind func(*binder) *result) (*Statement
 			panic(nowhere.errorf("a view cannot have parameters, nor read a stored query that has any"))
 		}
 		statement = b.finish(rows, nil)
+		statement.Unreadable = b.unreadable
 	})
 	if err != nil {
 		return nil, err

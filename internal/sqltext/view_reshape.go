@@ -32,10 +32,13 @@ func (b *binder) unitedTables(view *catalog.View) *result {
 			name = name[1:]
 		}
 		scan, columns := b.scan(t.table)
+		columns = only(columns, func(c *column) bool { return t.table.Column(c.name).Retired == 0 })
 		inputs = append(inputs, newInput(strings.Join(name, "."), scan, columns))
 	}
 	if inputs == nil {
-		panic(nowhere.errorf("no table matches %s", strings.Join(view.Tables, " or ")))
+		err := nowhere.errorf("no table matches %s", strings.Join(view.Tables, " or "))
+		err.UnknownTable = strings.Join(b.unreadable, ", ")
+		panic(err)
 	}
 	u := b.union(inputs)
 	rows := &result{node: u.SetOp, outputs: []*term{newTerm(view.NameAs, u.addNames(inputs))}}
@@ -59,8 +62,13 @@ func (b *binder) matching(pattern string) []tableCandidate {
 	globs := each(parts[1:], func(part identifier) *regexp.Regexp {
 		return regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(part.text, "")), `\*`, ".*") + "$")
 	})
-	return only(b.tablesOf([]sourceCandidate{b.source(parts[0], b.sources())}), func(t tableCandidate) bool {
-		return !t.gone && t.table.Retired == 0 && slices.EqualFunc(globs, t.fullName()[1:], (*regexp.Regexp).MatchString)
+	matches := func(name catalog.TableName) bool {
+		return slices.EqualFunc(globs, catalog.SplitName(name.String()), (*regexp.Regexp).MatchString)
+	}
+	source := b.source(parts[0], b.sources())
+	b.unreadable = append(b.unreadable, each(only(source.source.Unreadable, matches), catalog.TableName.String)...)
+	return only(b.tablesOf([]sourceCandidate{source}), func(t tableCandidate) bool {
+		return !t.gone && t.table.Retired == 0 && matches(t.table.Name)
 	})
 }
 
