@@ -67,6 +67,8 @@ func (e *edit) commit() {
 	if !reflect.DeepEqual(sourceEssence(*e.before), sourceEssence(*source)) {
 		changed, source.Version = true, d.stamp.Version
 	}
+	// A view of tables by pattern must declare those that it cannot read.
+	changed = changed || !slices.Equal(source.Unreadable, e.before.Unreadable) && !source.HoldsViews() && d.hasPatterns()
 	i := d.sourceIndex(source.Name)
 	d.changed = d.changed || changed || i < 0 || source.Epoch != e.before.Epoch
 	switch {

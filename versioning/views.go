@@ -61,3 +61,7 @@ func (d *Draft) editViews() *edit {
 	}
 	return d.edit(&catalog.Source{Element: d.newElement(), Name: catalog.ViewSource})
 }
+
+func (d *Draft) hasPatterns() bool {
+	return slices.ContainsFunc(d.Catalog().Views(), func(view *catalog.Table) bool { return view.Definition.Tables != nil })
+}

@@ -76,25 +76,24 @@ func (b *binder) matching(pattern string) []tableCandidate {
 func (b *binder) unpivot(view *catalog.View) *result {
 	name := pathOf(view.Unpivot)
 	table := b.table(name, nil).table
-	keptOf := func(columns []*column) []*column {
-		return each(view.Keep, func(kept string) *column {
-			id := identifier{text: kept}
-			return theColumn(path{id}, lookUp(b, id, columns), columns)
-		})
-	}
 	_, all := b.scan(table)
-	keep := keptOf(all)
+	keep := each(view.Keep, func(kept string) *catalog.Column {
+		id := identifier{text: kept}
+		return table.Column(theColumn(path{id}, lookUp(b, id, all), all).name)
+	})
 	var inputs []*input
 	var values []*column
-	for i, c := range all {
+	for _, c := range all {
 		element := table.Column(c.name)
-		isKept := func(kept *column) bool { return table.Column(kept.name).Def.Name == element.Def.Name }
+		isKept := func(kept *catalog.Column) bool { return kept.Def.Name == element.Def.Name }
 		if c.gone || element.Retired != 0 || element.Status == catalog.Renamed || slices.ContainsFunc(keep, isKept) {
 			continue
 		}
-		scan, columns := b.scan(table)
-		present := query.Not(query.Test(query.OpIsNull, columns[i].read()))
-		inputs, values = append(inputs, &input{c.name, query.Where(scan, present), keptOf(columns)}), append(values, columns[i])
+		narrow := *table
+		narrow.Columns = append(slices.Clip(keep), element)
+		scan, columns := b.scan(&narrow)
+		present := query.Not(query.Test(query.OpIsNull, columns[len(keep)].read()))
+		inputs, values = append(inputs, &input{c.name, query.Where(scan, present), columns}), append(values, columns[len(keep)])
 	}
 	if inputs == nil {
 		panic(nowhere.errorf("%s has no columns but those to keep", name))
@@ -105,7 +104,7 @@ func (b *binder) unpivot(view *catalog.View) *result {
 	}
 	rows := &result{node: u.SetOp}
 	for i, kept := range keep {
-		rows.outputs = append(rows.outputs, newTerm(kept.name, u.addAligned(each(inputs, func(in *input) *column { return in.columns[i] }))))
+		rows.outputs = append(rows.outputs, newTerm(kept.Name, u.addAligned(each(inputs, func(in *input) *column { return in.columns[i] }))))
 	}
 	rows.outputs = append(rows.outputs, newTerm(view.NameAs, u.addNames(inputs)), newTerm(view.ValueAs, u.addAligned(values)))
 	return rows
