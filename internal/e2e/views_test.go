@@ -88,9 +88,9 @@ func (c client) alterAndCapture(name string, db database, statements string) {
 	must(c.Capture(c.t.Context(), name))
 }
 
-func (c client) expectRowsOf(sql, rows string, wantCodes ...string) *gateway.Response {
+func (c client) expectRowsOf(sql, rows string, wantCodes ...string) {
 	c.t.Helper()
-	return c.check(c.RunSQL(c.t.Context(), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
+	c.check(c.RunSQL(c.t.Context(), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
 }
 
 func (c client) expectViewGrade(name string, want versioning.Grade) {
