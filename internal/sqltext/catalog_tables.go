@@ -29,7 +29,7 @@ func (b *binder) catalogTable(name path) (query.Node, *relation) {
 		ref := b.slots.New(fact.expr.Type())
 		values.Columns, rows.outputs = append(values.Columns, ref), append(rows.outputs, newTerm(fact.name, ref))
 	}
-	for _, t := range b.tablesOf(b.sources()) {
+	for _, t := range b.tablesOf(b.sources(), anyName) {
 		columns := only(t.table.Columns, func(c *catalog.Column) bool { return c.Status == catalog.Live && t.table.Status == catalog.Live })
 		slices.SortFunc(columns, func(a, b *catalog.Column) int { return a.Position - b.Position })
 		if !ofColumns {

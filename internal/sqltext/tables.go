@@ -70,7 +70,7 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	}
 	switch len(found) {
 	case 0:
-		panic(b.unknownTable(name, b.tablesOf(sources, func(string) bool { return true }), s))
+		panic(b.unknownTable(name, b.tablesOf(sources, anyName), s))
 	case 1:
 		return found[0]
 	}
@@ -112,6 +112,8 @@ func (b *binder) source(id identifier, sources []sourceCandidate) sourceCandidat
 	}
 	panic(id.errorf("the source %s is ambiguous: it could be %s", id.text, strings.Join(namesOf(found), " or ")))
 }
+
+func anyName(string) bool { return true }
 
 func (b *binder) tablesOf(sources []sourceCandidate, wanted func(name string) bool) []tableCandidate {
 	var tables []tableCandidate

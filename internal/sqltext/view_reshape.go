@@ -67,7 +67,7 @@ func (b *binder) matching(pattern string) []tableCandidate {
 	}
 	source := b.source(parts[0], b.sources())
 	b.unreadable = append(b.unreadable, each(only(source.source.Unreadable, matches), catalog.TableName.String)...)
-	return only(b.tablesOf([]sourceCandidate{source}), func(t tableCandidate) bool {
+	return only(b.tablesOf([]sourceCandidate{source}, anyName), func(t tableCandidate) bool {
 		return !t.gone && t.table.Retired == 0 && matches(t.table.Name)
 	})
 }
