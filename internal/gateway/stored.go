@@ -71,7 +71,7 @@ func examine(c *catalog.Catalog, definition *catalog.Query) *storedQuery {
 			return &storedQuery{Query: definition, err: fmt.Errorf("parameter :%s needs a name of ASCII letters, digits and _", parameter.Name)}
 		}
 		signature.Arguments = append(signature.Arguments,
-			project.StoredArgument{Name: parameter.Name, Type: parameter.Type, IsSet: parameter.IsSet, Spec: definition.Params[parameter.Name]})
+			project.StoredArgument{Name: parameter.Name, Type: parameter.Type, IsSet: parameter.IsSet, Spec: parameter.Spec})
 	}
 	return &storedQuery{Query: definition, signature: signature, report: report}
 }

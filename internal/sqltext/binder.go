@@ -42,7 +42,7 @@ func newBinder(env Env) *binder {
 		catalog:  env.Catalog,
 		pending:  env.PendingViews,
 		slots:    cmp.Or(env.Slots, &query.Slots{}),
-		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.Type{}},
+		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.ParamSpec{}},
 		parsed:   map[*catalog.Query]*parsedStatement{},
 		baseline: versionOrNow(env.Baseline),
 		scanned:  map[query.Slot]scannedColumn{},

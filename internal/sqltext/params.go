@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -34,8 +35,8 @@ func (p *parameter) suggest(t catalog.Type) {
 type parameters struct {
 	byName  map[string]*parameter
 	ordered []*parameter
-	// declarations holds the first type declared for each name: the outermost query's wins.
-	declarations map[string]catalog.Type
+	// declarations holds the first type, default and description declared for each name: the outermost query's win.
+	declarations map[string]catalog.ParamSpec
 	// changed is set when a type is learnt, which makes the current pass out of date.
 	changed bool
 }
@@ -49,12 +50,16 @@ func (ps *parameters) add(name string, at position) {
 
 func (ps *parameters) declare(specs map[string]catalog.ParamSpec) {
 	for name, spec := range specs {
-		if _, taken := ps.declarations[name]; !taken && known(spec.Type) {
-			ps.declarations[name] = spec.Type
+		first := ps.declarations[name]
+		ps.declarations[name] = catalog.ParamSpec{
+			Type:        cmp.Or(first.Type, spec.Type),
+			Default:     cmp.Or(first.Default, spec.Default),
+			Description: cmp.Or(first.Description, spec.Description),
 		}
 	}
 	for _, p := range ps.ordered {
-		if t, ok := ps.declarations[p.Name]; ok && !p.declared {
+		p.Spec = ps.declarations[p.Name]
+		if t := p.Spec.Type; known(t) && !p.declared {
 			p.Type, p.IsSet, p.declared = t.Kind.Type(), t.List, true
 			ps.changed = ps.changed || p.used
 		}

@@ -63,6 +63,8 @@ type Parameter struct {
 	Name  string
 	Type  catalog.Type
 	IsSet bool
+	// Spec is what the query declares, completed by the stored queries that it reads.
+	Spec catalog.ParamSpec
 }
 
 // Bind reads one SELECT. Every error is an *Error.
