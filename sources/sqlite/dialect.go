@@ -56,9 +56,9 @@ func cleaned(t sqlgen.Term) string {
 func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 	switch call.Op {
 	case query.OpLike:
-		return sqlgen.Function(funcLike, sqlgen.Forms(d, args, sqlgen.Sorted)...)
+		return selective(sqlgen.Function(funcLike, sqlgen.Forms(d, args, sqlgen.Sorted)...))
 	case query.OpILike:
-		return sqlgen.Function(funcILike, sqlgen.Forms(d, args, sqlgen.Sorted)...)
+		return selective(sqlgen.Function(funcILike, sqlgen.Forms(d, args, sqlgen.Sorted)...))
 	case query.OpConcat:
 		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Operand)...)
 	case query.OpCast:
@@ -66,6 +66,9 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 	}
 	return sqlgen.Standard(d, call, args)
 }
+
+// selective tells SQLite to start a join from this condition. It assumes that a function keeps nearly every row.
+func selective(condition string) string { return sqlgen.Function("unlikely", condition) }
 
 // cast has only those casts that cannot fail.
 func (d dialect) cast(from sqlgen.Term, to catalog.Type) string {

@@ -103,15 +103,8 @@ func TestIndexesServe(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var plan string
-			err = connector.read(t.Context(), func(s *session) error {
-				return s.each("EXPLAIN QUERY PLAN "+statement.Text(), nil, func(r row) error {
-					plan += r.string(3) + "\n"
-					return nil
-				})
-			})
-			if err != nil || !strings.Contains(plan, "SEARCH t1 USING INDEX i") {
-				t.Errorf("%q: %s\n%s%v", declared, statement.Text(), plan, err)
+			if plan := queryPlan(t, connector, statement.Text()); !strings.Contains(plan, "SEARCH t1 USING INDEX i") {
+				t.Errorf("%q: %s\n%s", declared, statement.Text(), plan)
 			}
 		}
 	}
