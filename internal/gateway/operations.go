@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -10,6 +11,7 @@ import (
 	"qis/catalog"
 	"qis/graph/lower"
 	"qis/graph/project"
+	"qis/internal/sqltext"
 	"qis/query"
 )
 
@@ -47,11 +49,26 @@ func (g *Gateway) RunSQL(ctx context.Context, sql string, variables map[string]a
 	definition := &catalog.Query{Name: "rows", SQL: sql, Baseline: g.current.Load().catalog.Version}
 	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
 		stored := examine(gen.catalog, definition)
+		if err := g.uncaptured(stored.err); err != nil {
+			return attempt{Response: refusal(SourceFailed, present(err, nil))}
+		}
 		if stored.err != nil {
 			return attempt{Response: refusal(Invalid, present(query.Errorf(query.BadUserInput, "%v", stored.err), nil))}
 		}
 		return gen.runWhole(ctx, stored.signature, variables, options, false)
 	})
+}
+
+// uncaptured is the real cause where SQL fails to bind on a configured source that has never been read.
+func (g *Gateway) uncaptured(err error) *query.Error {
+	if unbound, ok := errors.AsType[*sqltext.Error](err); ok {
+		for _, source := range g.Health() {
+			if !source.Captured && strings.EqualFold(source.Name, unbound.UnknownSource) {
+				return &query.Error{Code: query.SourceUnavailable, Message: "source " + source.Name + " has never been read", Cause: source.Err}
+			}
+		}
+	}
+	return nil
 }
 
 func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, given map[string]any, options Options, cache bool) attempt {
