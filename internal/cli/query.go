@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/parser"
 
 	"qis/internal/gateway"
 )
@@ -65,9 +63,6 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 		return err
 	}
 	defer opened.close()
-	if mutates(q.graphql) {
-		fmt.Fprintln(stderr, "qis: warning: query keeps no change to the catalog; send the mutation to `qis serve` for that")
-	}
 	response := q.run(cmd.Context(), opened.Gateway, variables)
 	defer response.Release()
 
@@ -119,9 +114,4 @@ func parseVariables(assignments []string) (map[string]any, error) {
 		variables[name] = append(earlier, value)
 	}
 	return variables, nil
-}
-
-func mutates(document string) bool {
-	parsed, err := parser.ParseQuery(&ast.Source{Input: document})
-	return err == nil && len(parsed.Operations) == 1 && parsed.Operations[0].Operation == ast.Mutation
 }
