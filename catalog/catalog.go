@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"sync"
 	"time"
 )
@@ -13,6 +14,8 @@ type Catalog struct {
 	LastID  ID
 	Sources []*Source
 	Queries []*Query
+	// Operations are in order of id.
+	Operations []*Operation
 
 	indexOnce sync.Once
 	tables    map[ID]placedTable
@@ -30,6 +33,8 @@ type Query struct {
 	SQL         string               `json:"sql"`
 	Params      map[string]ParamSpec `json:"params,omitempty"`
 	Cache       time.Duration        `json:"cache,omitempty"`
+	// Refresh is how often cached results are computed again ahead of requests, or 0.
+	Refresh time.Duration `json:"refresh,omitempty"`
 	// Declared marks a query from qis.yaml, which is read-only through the API.
 	Declared bool   `json:"declared,omitempty"`
 	Author   string `json:"author,omitempty"`
@@ -37,6 +42,17 @@ type Query struct {
 	// Baseline is the catalog version that the SQL was first bound to. Its columns keep
 	// the types that they had then. It is 0 while a source that it names has never been captured.
 	Baseline int `json:"baseline"`
+}
+
+// LeastRefresh is the shortest Refresh of a query.
+const LeastRefresh = time.Second
+
+// CheckCache finds what is wrong with a query's Cache and Refresh.
+func (q *Query) CheckCache() error {
+	if q.Refresh != 0 && (q.Refresh < LeastRefresh || q.Refresh >= q.Cache) {
+		return errors.New("refresh must be at least 1s, and needs a cache that is longer")
+	}
+	return nil
 }
 
 // ParamSpec is what an author may say of a parameter, beyond what its use in the SQL shows.

@@ -31,6 +31,8 @@ type Draft struct {
 	deltas   []Delta
 	changed  bool
 	roots    rootNames // built on first use
+
+	operations []*catalog.Operation // in order of id
 }
 
 // Next starts the version after previous, which it never changes.
@@ -41,6 +43,8 @@ func Next(previous *catalog.Catalog, now time.Time) *Draft {
 		lastID:   previous.LastID,
 		sources:  slices.Clone(previous.Sources),
 		queries:  slices.Clone(previous.Queries),
+
+		operations: slices.Clone(previous.Operations),
 	}
 }
 
@@ -54,6 +58,8 @@ func (d *Draft) Catalog() *catalog.Catalog {
 		LastID:  d.lastID,
 		Sources: slices.Clone(d.sources),
 		Queries: slices.Clone(d.queries),
+
+		Operations: slices.Clone(d.operations),
 	}
 }
 
@@ -82,6 +88,9 @@ func (d *Draft) PutQuery(q catalog.Query) error {
 	q.Params = cloneOrNil(q.Params)
 	i, exists := d.findQuery(q.Name)
 	if !exists {
+		if err := d.refuseOperationName(q.Name); err != nil {
+			return err
+		}
 		if err := d.rootNames().claimQuery(q.Name); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator/core"
 
 	"qis/catalog"
+	"qis/graph/project"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -41,7 +42,7 @@ type coercer struct {
 }
 
 var kinds = func() map[string]catalog.Kind {
-	byName := map[string]catalog.Kind{"ID": catalog.String}
+	byName := map[string]catalog.Kind{"ID": catalog.String, project.AnyScalar: catalog.JSON}
 	for _, kind := range catalog.Kinds() {
 		byName[kind.String()] = kind
 	}

@@ -19,6 +19,8 @@ type Lowered struct {
 	// each in StaticNames as one more argument, after those of the variables.
 	Static      ast.SelectionSet
 	StaticNames []string
+	// Apart holds the fields in StaticNames that are not in Static.
+	Apart []Apart
 	// Deprecated lists the deprecated fields that are used, as "type.field".
 	Deprecated []string
 }
@@ -27,6 +29,8 @@ type lowerer struct {
 	Lowered
 	coercer
 	catalog *catalog.Catalog
+	// collecting is the type of the object whose fields are being collected.
+	collecting string
 	// err is the first mistake in the request. Lowering goes on past it, and its result is dropped.
 	err *gqlerror.Error
 }
@@ -37,11 +41,17 @@ func Operation(schema *project.Schema, operation *ast.OperationDefinition, varia
 	root := &query.Object{}
 	for _, s := range l.collect(operation.SelectionSet, nil) {
 		field := s.newField()
-		if target, generated := schema.Roots[s.Name]; generated && operation.Operation == ast.Query {
+		target, generated := schema.Roots[s.Name]
+		if generated && operation.Operation == ast.Query && !l.keptApart(target) {
 			field.Nest = l.root(target, s, &field)
 		} else {
 			field.Value = query.Param{Index: len(variables.Args) + len(l.StaticNames), Of: catalog.JSON.Type()}
-			l.Static, l.StaticNames = append(l.Static, s.written...), append(l.StaticNames, s.Alias)
+			l.StaticNames = append(l.StaticNames, s.Alias)
+			if l.keptApart(target) || s.Name == project.ServiceField || s.Name == project.EntitiesField {
+				l.Apart = append(l.Apart, Apart{s.Name, s.Alias, s})
+			} else {
+				l.Static = append(l.Static, s.written...)
+			}
 		}
 		root.Fields = append(root.Fields, field)
 	}
@@ -74,17 +84,16 @@ func (s *selected) newField() query.Field {
 	return query.Field{Name: s.Alias, NonNull: s.Definition.Type.NonNull}
 }
 
-// collect merges the fields of a selection set by response key. Generated types are all objects,
-// so a fragment that has passed validation always applies.
+// collect merges the fields of a selection set by response key.
 func (l *lowerer) collect(set ast.SelectionSet, into []*selected) []*selected {
 	for _, selection := range set {
 		switch selection := selection.(type) {
 		case *ast.InlineFragment:
-			if l.included(selection.Directives) {
+			if l.applies(selection.TypeCondition) && l.included(selection.Directives) {
 				into = l.collect(selection.SelectionSet, into)
 			}
 		case *ast.FragmentSpread:
-			if l.included(selection.Directives) {
+			if l.applies(selection.Definition.TypeCondition) && l.included(selection.Directives) {
 				into = l.collect(selection.Definition.SelectionSet, into)
 			}
 		case *ast.Field:
@@ -112,7 +121,7 @@ func (l *lowerer) deprecated(typeName, field string) {
 
 func (l *lowerer) included(directives ast.DirectiveList) bool {
 	for _, directive := range directives {
-		if directive.Name != "skip" && directive.Name != "include" {
+		if directive.Name != "skip" && directive.Name != "include" || l.undecided(directive) {
 			continue
 		}
 		condition := l.input(directive.Arguments, directive.Definition.Arguments, "if")
@@ -149,7 +158,10 @@ func (l *lowerer) input(arguments ast.ArgumentList, definitions ast.ArgumentDefi
 // object lowers the fields under s, each but __typename by lowerField.
 func (l *lowerer) object(s *selected, lowerField func(child *selected, field *query.Field)) *query.Object {
 	object := &query.Object{}
-	for _, child := range l.collect(s.children, nil) {
+	l.collecting = s.Definition.Type.Name()
+	children := l.collect(s.children, nil)
+	l.collecting = ""
+	for _, child := range children {
 		field := child.newField()
 		if child.Name == "__typename" {
 			field.Value = query.Literal(catalog.String.Type(), s.Definition.Type.Name())

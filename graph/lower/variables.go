@@ -25,6 +25,8 @@ type Variables struct {
 
 	definitions ast.VariableDefinitionList
 	values      []input
+	// placeholders marks the variables of a Sketch.
+	placeholders bool
 }
 
 func (v *Variables) value(name string) input {

@@ -19,6 +19,8 @@ type Schema struct {
 	Catalog *catalog.Catalog
 	// Roots says what each generated root field reads. Other root fields are static.
 	Roots map[string]Root
+	// SubgraphSDL prints the schema for Apollo Federation, on first use.
+	SubgraphSDL func() string
 }
 
 // Root is a table's root field with one of the catalog's suffixes, or none; or a stored query.
@@ -64,6 +66,7 @@ func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 			}
 		}
 	}
+	b.subgraph(static)
 	root.Fields = append(root.Fields, static.Query.Fields...)
 	return b.Schema
 }

@@ -94,6 +94,7 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 		Store: catalogs, Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
 		Views: settings.Views, Functions: settings.Functions,
 		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: resolvers.Static, Log: how.log,
+		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
 	})
 	if err != nil {
 		return nil, errors.Join(err, catalogs.Close())

@@ -34,7 +34,7 @@ func queryCommand(where *locations) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&q.graphql, "graphql", "", "a GraphQL `document` to run")
 	flags.StringVar(&q.sql, "sql", "", "a `SELECT` over source.table to run")
-	flags.StringVar(&q.name, "name", "", "a stored `query` to run")
+	flags.StringVar(&q.name, "name", "", "the `name` of a stored query or persisted operation to run")
 	flags.StringArrayVar(&q.variables, "var", nil, "a variable, as `name=value`; repeat it for a list")
 	flags.StringVar(&q.format, "format", "json", "json, csv or table")
 	flags.BoolVar(&q.explain, "explain", false, "print the steps that were run to standard error")

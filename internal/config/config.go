@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"qis/internal/gateway"
+	"qis/internal/persisted"
 	"qis/versioning"
 )
 
@@ -27,6 +28,10 @@ type Config struct {
 	Webhooks  []gateway.Webhook
 	// Timeout bounds each request.
 	Timeout time.Duration
+
+	Operations []persisted.Operation
+	// PersistedOnly has the server refuse all other GraphQL.
+	PersistedOnly bool
 }
 
 // Default is the configuration where there is no file.
@@ -58,6 +63,8 @@ func (r *reader) config(root value) *Config {
 				config.Sources = append(config.Sources, r.source(source))
 			}
 		},
+		"operations":     func(e entry) { config.Operations = r.operations(e) },
+		"persisted_only": func(e entry) { config.PersistedOnly = r.boolean(e) },
 		"queries": func(e entry) {
 			for _, query := range r.entries(e.key, e.value) {
 				config.Queries = append(config.Queries, r.query(query))
@@ -73,7 +80,7 @@ func (r *reader) config(root value) *Config {
 		"webhooks":  func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
 		"timeout":   func(e entry) { config.Timeout = r.duration(e) },
 
-		"operations": nil, "roles": nil, "auth": nil, "ontologies": nil, "mappings": nil,
+		"roles": nil, "auth": nil, "ontologies": nil, "mappings": nil,
 	})
 	return config
 }

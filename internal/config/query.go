@@ -25,8 +25,12 @@ func (r *reader) query(named entry) gateway.Query {
 				r.reject(e, "the text of a SELECT")
 			}
 		},
-		"cache": nil,
+		"cache":   func(e entry) { query.Cache = r.duration(e) },
+		"refresh": func(e entry) { query.Refresh = r.duration(e) },
 	}, "sql")
+	if err := query.CheckCache(); err != nil {
+		r.fail(named.line, "query %s: %v", show(named.key), err)
+	}
 	return query
 }
 

@@ -7,15 +7,18 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/dgraph-io/ristretto/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
 	"qis/internal/alerts"
+	"qis/internal/persisted"
 	"qis/internal/store"
 	"qis/sources"
 	"qis/versioning"
@@ -38,6 +41,10 @@ type Config struct {
 	Plain  bool
 	Static StaticAPI
 	Log    *slog.Logger
+
+	Operations []persisted.Operation
+	// PersistedOnly refuses all GraphQL that is not a persisted operation.
+	PersistedOnly bool
 }
 
 // Source is a configured source.
@@ -69,6 +76,8 @@ type Gateway struct {
 	publishing sync.Mutex
 	feed       *alerts.Feed
 	usage      usageCounter
+	// automatic holds the automatic persisted queries, by hash.
+	automatic *ristretto.Cache[string, string]
 
 	// life ends at Close, which then waits for the background work.
 	life       context.Context
@@ -82,7 +91,12 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
-	g := &Gateway{config: config}
+	automatic, err := newAutomaticCache()
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{config: config, automatic: automatic}
+	runtime.AddCleanup(g, (*ristretto.Cache[string, string]).Close, automatic)
 	g.life, g.end = context.WithCancel(context.Background())
 	g.static = config.Static(g, nil).Schema()
 	for _, source := range config.Sources {
@@ -95,6 +109,9 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		if config.Watch > 0 {
 			g.background.Go(func() { g.watch(source) })
 		}
+	}
+	if !config.Ephemeral {
+		g.background.Go(g.keepResultsFresh)
 	}
 	return g, nil
 }
@@ -121,6 +138,7 @@ func (g *Gateway) start(ctx context.Context) error {
 	fingerprints := map[string]string{}
 	_, err = g.publish(ctx, store.AuditEntry{Actor: "qis", Action: "start"}, fingerprints, func(draft *versioning.Draft) error {
 		draft.KeepSources(g.sourceNames())
+		g.dropUndeclaredOperations(draft)
 		for i, source := range g.watched {
 			if schemas[i] == nil {
 				continue
@@ -130,7 +148,7 @@ func (g *Gateway) start(ctx context.Context) error {
 			}
 			fingerprints[source.Name] = schemas[i].Fingerprint
 		}
-		return errors.Join(ctx.Err(), g.declareQueries(draft), draft.SetLinks(g.config.Links, g.sourceNames()))
+		return errors.Join(ctx.Err(), g.declareQueries(draft), draft.SetLinks(g.config.Links, g.sourceNames()), g.declareOperations(draft))
 	})
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -30,6 +31,11 @@ type generation struct {
 	planning     plan.Options
 	// cache holds validated documents, and the plans made from them.
 	cache *ristretto.Cache[[]byte, any]
+
+	results   *results
+	persisted *registry
+	// operations grades the persisted operations, on first use.
+	operations func() []OperationStatus
 }
 
 // publish makes the next catalog version by edit, stores it, and swaps in its generation.
@@ -115,6 +121,12 @@ func (g *Gateway) equip(gen *generation) (err error) {
 			planned.Connector, planned.Fingerprint = source.Connector, fingerprint
 		}
 		gen.planning.Sources[source.Name] = planned
+	}
+	schema := gen.schema
+	gen.persisted = g.newRegistry(gen.catalog.Operations)
+	gen.operations = sync.OnceValue(func() []OperationStatus { return gradeOperations(schema) })
+	if gen.results, err = newResults(gen.catalog); err != nil {
+		return err
 	}
 	const cacheBytes, counters = 32 << 20, 20_000
 	gen.cache, err = ristretto.NewCache(&ristretto.Config[[]byte, any]{NumCounters: counters, MaxCost: cacheBytes, BufferItems: 64})

@@ -18,6 +18,7 @@ type operation struct {
 	document   *ast.QueryDocument
 	definition *ast.OperationDefinition
 	args       []query.Arg
+	variables  *lower.Variables
 }
 
 // Execute answers a query or mutation.
@@ -32,6 +33,8 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
 		case len(op.StaticNames) == 0:
 			return op.run(ctx, op.args, request.Explain)
+		case len(op.Apart) > 0:
+			return g.runApart(ctx, gen, op)
 		}
 		return g.runWithStatic(ctx, gen, op)
 	})
@@ -66,15 +69,26 @@ const (
 	storedKey   = 's'
 )
 
-// operation takes a request as far as its plan, through the caches.
-func (gen *generation) operation(request Request) (operation, *Response) {
-	const room = 128
-	key := append(append(make([]byte, 0, len(request.Query)+room), documentKey), request.Query...)
-	var errs gqlerror.List
+// document parses and validates a text, whose key is documentKey and the text.
+func (gen *generation) document(key []byte, text string) (_ *ast.QueryDocument, errs gqlerror.List) {
 	document := cached(gen, key, func() (document *ast.QueryDocument, valid bool) {
-		document, errs = lower.Parse(gen.schema.Schema, request.Query)
+		document, errs = lower.Parse(gen.schema.Schema, text)
 		return document, errs == nil
 	})
+	return document, errs
+}
+
+// operation takes a request as far as its plan, through the caches.
+func (gen *generation) operation(request Request) (operation, *Response) {
+	if request.Reference != nil || gen.persisted.only {
+		var refused *Response
+		if request.Query, refused = gen.persisted.text(request); refused != nil {
+			return operation{}, refused
+		}
+	}
+	const room = 128
+	key := append(append(make([]byte, 0, len(request.Query)+room), documentKey), request.Query...)
+	document, errs := gen.document(key, request.Query)
 	if errs != nil {
 		return operation{}, refusal(Invalid, errs...)
 	}
@@ -103,5 +117,5 @@ func (gen *generation) operation(request Request) (operation, *Response) {
 	if err != nil {
 		return operation{}, refusal(Invalid, err)
 	}
-	return operation{ready, request, document, definition, variables.Args}, nil
+	return operation{ready, request, document, definition, variables.Args, variables}, nil
 }

@@ -18,8 +18,11 @@ import (
 // Text is a variable as a URL or a command line gives it. It is read by the variable's type.
 type Text = lower.Text
 
-// RunOperation runs a stored query by name. Its data is {name: [rows]}.
+// RunOperation runs a stored query by name, whose data is {name: [rows]}, or a persisted operation.
 func (g *Gateway) RunOperation(ctx context.Context, name string, variables map[string]any, options Options) *Response {
+	if g.current.Load().persisted.byName[name] != nil {
+		return g.runPersisted(ctx, name, variables, options)
+	}
 	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
 		stored := gen.query(name)
 		if stored == nil {
@@ -92,7 +95,12 @@ func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, giv
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}
 	}
-	a := ready.run(ctx, variables.Args, options.Explain)
+	var a attempt
+	if stored.Cache > 0 && cache {
+		a = gen.results.answer(ctx, call{stored.Query, lower.WholeResultKey(stored, variables), ready, variables.Args}, options.Explain)
+	} else {
+		a = ready.run(ctx, variables.Args, options.Explain)
+	}
 	for _, column := range stored.Columns {
 		a.Columns = append(a.Columns, Column{column.Name, column.Type})
 	}
@@ -101,14 +109,21 @@ func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, giv
 
 // coerceExactly also refuses a variable that has no parameter, since a typo would silently leave a default in force.
 func coerceExactly(schema *ast.Schema, parameters ast.VariableDefinitionList, given map[string]any) (*lower.Variables, *gqlerror.Error) {
+	if err := refuseUnknown(parameters, given); err != nil {
+		return nil, err
+	}
+	return lower.Coerce(schema, parameters, given)
+}
+
+func refuseUnknown(parameters ast.VariableDefinitionList, given map[string]any) *gqlerror.Error {
 	for name := range given {
 		if parameters.ForName(name) == nil {
 			names := make([]string, len(parameters))
 			for i, parameter := range parameters {
 				names[i] = parameter.Variable
 			}
-			return nil, present(query.Errorf(query.BadUserInput, "there is no parameter %q: the parameters are %s", name, strings.Join(names, ", ")), nil)
+			return present(query.Errorf(query.BadUserInput, "there is no parameter %q: the parameters are %s", name, strings.Join(names, ", ")), nil)
 		}
 	}
-	return lower.Coerce(schema, parameters, given)
+	return nil
 }

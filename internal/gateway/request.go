@@ -6,6 +6,8 @@ type Request struct {
 	OperationName string
 	// Variables is as encoding/json decodes it with UseNumber.
 	Variables map[string]any
+	// Reference is set where the request calls a persisted operation.
+	Reference *Reference
 	Options
 }
 
@@ -15,6 +17,8 @@ type Options struct {
 	ReadOnly bool
 	// DenyPartial turns each notice into an error.
 	DenyPartial bool
+	// AllowPartial keeps the notices of _entities, which are otherwise errors.
+	AllowPartial bool
 	// Explain adds the steps that were run to the response's extensions.
 	Explain bool
 	// Client names the calling application, for the count of who uses deprecated fields.

@@ -32,6 +32,10 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodGet {
 		w.Header()["Vary"] = varies
 	}
+	if request.Reference != nil && len(response.Errors) == 0 {
+		respondTagged(w, r, format, response.JSON())
+		return
+	}
 	status := http.StatusOK
 	// Clients that ask for application/json take any other status as a failure of the network.
 	if response.Outcome == gateway.MutationRefused || format == mediaGraphQL && response.Data == nil {

@@ -11,7 +11,7 @@ import (
 	"qis/internal/tabular"
 )
 
-// serveOperation runs a stored query by its name.
+// serveOperation runs a stored query or a persisted operation by its name.
 func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
 	var options gateway.Options
 	var variables object
@@ -38,7 +38,9 @@ func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
 	case failed && !hasData(response):
 		respond(w, failureStatus(w, response), format, response.JSON())
 	case format == mediaCSV:
-		respondCSV(w, response)
+		respondCSV(w, r, response)
+	case !failed:
+		respondTagged(w, r, format, response.JSON())
 	default:
 		respond(w, http.StatusOK, format, response.JSON())
 	}
@@ -80,7 +82,7 @@ func hasData(response *gateway.Response) bool {
 	return false
 }
 
-func respondCSV(w http.ResponseWriter, response *gateway.Response) {
+func respondCSV(w http.ResponseWriter, r *http.Request, response *gateway.Response) {
 	table, err := tabular.Of(response)
 	if err != nil {
 		refuse(http.StatusNotAcceptable, "cannot answer with CSV: %v", err).write(w, mediaJSON)
@@ -89,5 +91,5 @@ func respondCSV(w http.ResponseWriter, response *gateway.Response) {
 	for _, notice := range response.Notices {
 		w.Header().Add("Qis-Notice", fmt.Sprintf("%s %+q", notice.Code, notice.Element))
 	}
-	respond(w, http.StatusOK, mediaCSV, table.CSV())
+	respondTagged(w, r, mediaCSV, table.CSV())
 }

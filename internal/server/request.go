@@ -30,6 +30,10 @@ type parameters struct {
 	OperationName string  `json:"operationName"`
 	Variables     object  `json:"variables"`
 	Extensions    object  `json:"extensions"`
+	// Clients have three names for the id of a persisted operation. Beside a query, they are ignored.
+	DocumentID any `json:"documentId"`
+	RelayID    any `json:"doc_id"`
+	ID         any `json:"id"`
 }
 
 // object is a JSON object whose numbers keep every digit.
@@ -45,11 +49,18 @@ func (o *object) UnmarshalJSON(text []byte) error {
 }
 
 func (p *parameters) request(options gateway.Options) (gateway.Request, *refusal) {
+	reference, refused := p.reference()
+	if refused != nil {
+		return gateway.Request{}, refused
+	}
+	if p.Query == nil && reference != nil {
+		p.Query = new("")
+	}
 	if p.Query == nil {
 		return gateway.Request{}, badRequest("the request has no query; to write one in a browser, open /graphiql")
 	}
 	options.Explain = options.Explain || p.Extensions["explain"] == true
-	return gateway.Request{Query: *p.Query, OperationName: p.OperationName, Variables: p.Variables, Options: options}, nil
+	return gateway.Request{Query: *p.Query, OperationName: p.OperationName, Variables: p.Variables, Reference: reference, Options: options}, nil
 }
 
 func (p *parameters) readURL(r *http.Request) *refusal {
@@ -59,6 +70,9 @@ func (p *parameters) readURL(r *http.Request) *refusal {
 	}
 	if values.Has("query") {
 		p.Query = new(values.Get("query"))
+	}
+	if p.Query == nil || *p.Query == "" {
+		p.DocumentID, p.RelayID, p.ID = values.Get("documentId"), values.Get("doc_id"), values.Get("id")
 	}
 	p.OperationName = values.Get("operationName")
 	if text := values.Get("variables"); text != "" {
@@ -149,7 +163,7 @@ func readOptions(header http.Header, denyPartial bool) (gateway.Options, *refusa
 	switch partial := strings.ToLower(header.Get("Qis-Partial")); partial {
 	case "":
 	case "allow", "deny":
-		options.DenyPartial = partial == "deny"
+		options.DenyPartial, options.AllowPartial = partial == "deny", partial == "allow"
 	default:
 		return options, badRequest("Qis-Partial must be allow or deny, not %q", partial)
 	}

@@ -43,6 +43,9 @@ func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
 		return nil, fmt.Errorf("catalog version %d: %w", version, ErrNotFound)
 	}
 	if err == nil {
+		c.Operations, err = s.operationsAt(ctx, version)
+	}
+	if err == nil {
 		c.Sources, err = s.sourcesAt(ctx, version)
 	}
 	if err == nil {

@@ -36,6 +36,9 @@ func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, de
 			next.Version, next.At.UnixMicro(), next.LastID, audit.Actor, audit.Action, audit.Detail); err != nil {
 			return err
 		}
+		if err := writeOperations(ctx, tx, previous, next); err != nil {
+			return err
+		}
 		if err := writeSources(ctx, tx, previous, next); err != nil {
 			return err
 		}

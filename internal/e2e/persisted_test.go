@@ -1,0 +1,92 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"qis/catalog"
+	"qis/internal/gateway"
+	"qis/internal/persisted"
+	"qis/internal/store"
+)
+
+const persistedBooks = `
+	CREATE TABLE book (id integer PRIMARY KEY, title text NOT NULL, shelf text);
+	INSERT INTO book VALUES (1, 'Emma', 'a'), (2, 'Ulysses', 'b'), (3, 'Walden', 'a')`
+
+func operationsIn(t *testing.T, text string) []persisted.Operation {
+	return must(persisted.Load(writeFile(t, filepath.Join(t.TempDir(), "books.graphql"), text)))
+}
+
+func operationGrades(c client) map[string]string {
+	grades := map[string]string{}
+	for _, status := range c.Operations(c.t.Context()) {
+		grades[status.Name] = string(status.Grade)
+	}
+	return grades
+}
+
+func TestPersistedOperationsAreGradedAndOutliveDrift(t *testing.T) {
+	db, catalogs := newSQLite(t, persistedBooks), must(store.Open(t.Context(), ""))
+	defer catalogs.Close()
+	operations := operationsIn(t, `
+		query Titles($where: s_book_bool_exp, $first: Int, $last: Int, $after: String, $way: order_by) {
+			s_book_connection(where: $where, first: $first, last: $last, after: $after, order_by: {title: $way}) { nodes { title } } }
+		query Shows($id: Int!, $full: Boolean = false) { s_book_by_pk(id: $id) { title shelf @include(if: $full) } }
+		query Filters($shelf: String) { s_book(where: {shelf: {_eq: $shelf}}) { title } }
+		query Groups($by: [s_book_select_column!]!) { s_book_groups(by: $by) { key { title } } }
+		query Defaults($where: s_book_bool_exp = {shelf: {_in: ["a"]}}) { s_book(where: $where) { title } }
+		query Stored { shelves { shelf } }`)
+	shelves := storedQuery("shelves", "SELECT shelf FROM s.book")
+	shelves.Cache = 1 << 40
+	start := func(more ...persisted.Operation) (client, error) {
+		return tryOpen(t, gateway.Config{
+			Store: catalogs, Sources: []gateway.Source{db.connect("s")}, Queries: []gateway.Query{shelves}, Operations: append(more, operations...),
+		})
+	}
+	if got := fmt.Sprint(operationGrades(must(start()))); got != "map[Defaults:OK Filters:OK Groups:OK Shows:OK Stored:OK Titles:OK]" {
+		t.Errorf("at first: %s", got)
+	}
+	db.exec(t, "ALTER TABLE book DROP COLUMN shelf")
+	c := must(start())
+	if got := fmt.Sprint(operationGrades(c)); got != "map[Defaults:BROKEN Filters:BROKEN Groups:OK Shows:PARTIAL Stored:PARTIAL Titles:OK]" {
+		t.Errorf("after the drop: %s", got)
+	}
+	shows := c.RunOperation(t.Context(), "Shows", map[string]any{"id": gateway.Text{"2"}, "full": true}, gateway.Options{})
+	c.check(shows, "Shows", `{"s_book_by_pk": {"title": "Ulysses", "shelf": null}}`, "ELEMENT_REMOVED")
+
+	for text, want := range map[string]string{
+		"\nquery Typo { s_book { titel } }": `books.graphql:2: operation Typo: Cannot query field "titel"`,
+		"query shelves { __typename }":      "a stored query is named shelves too",
+	} {
+		if _, err := start(operationsIn(t, text)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+
+	// With its source out of the configuration, the schema lacks the operation's fields altogether.
+	c = open(t, gateway.Config{Store: catalogs, Operations: operations})
+	c.check(c.RunOperation(t.Context(), "Filters", nil, gateway.Options{}), "Filters", "", "QUERY_OBSOLETE")
+}
+
+func TestPersistedOnly(t *testing.T) {
+	const text = "query One { s_book_by_pk(id: 1) { ...title } }\n\nfragment title on s_book { title }"
+	const emma = `{"s_book_by_pk": {"title": "Emma"}}`
+	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, persistedBooks).connect("s")}, Operations: operationsIn(t, text), PersistedOnly: true})
+	c.expect("fragment title on s_book{title} # the same\nquery One{s_book_by_pk(id:1),{...title}}", emma)
+	c.expect(strings.Replace(text, "id: 1", "id: 2", 1), "", "FORBIDDEN")
+	c.expect("", "", "FORBIDDEN")
+
+	const other = "{ s_book { title } }"
+	automatic := gateway.Request{Query: other, Reference: &gateway.Reference{Hash: catalog.Hash(other)}}
+	c.check(c.Execute(t.Context(), automatic), "a new text with its hash", "", "FORBIDDEN")
+	automatic.Query = ""
+	c.check(c.Execute(t.Context(), automatic), "that hash", "", "PERSISTED_QUERY_NOT_FOUND")
+	automatic.Reference.Hash = catalog.Hash(text)
+	c.check(c.Execute(t.Context(), automatic), "a persisted hash", emma)
+	for response := range c.Subscribe(t.Context(), gateway.Request{Query: other}) {
+		c.check(response, "over a socket", "", "FORBIDDEN")
+	}
+}

@@ -1,0 +1,152 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/graph/lower"
+	"qis/graph/project"
+	"qis/internal/persisted"
+	"qis/internal/store"
+	"qis/query"
+	"qis/versioning"
+)
+
+// OperationStatus is a persisted operation with its grade.
+type OperationStatus struct {
+	*catalog.Operation
+	Grade   versioning.Grade
+	Reasons []string
+	// uses is what it reads, as far as that does not depend on its variables.
+	uses []versioning.Use
+}
+
+// Operations grades each persisted operation against the sources as they are.
+func (g *Gateway) Operations(ctx context.Context) []OperationStatus {
+	return g.generationOf(ctx).operations()
+}
+
+func gradeOperations(schema *project.Schema) []OperationStatus {
+	statuses := make([]OperationStatus, len(schema.Catalog.Operations))
+	for i, operation := range schema.Catalog.Operations {
+		statuses[i] = gradeOperation(schema, operation)
+	}
+	return statuses
+}
+
+func gradeOperation(schema *project.Schema, operation *catalog.Operation) OperationStatus {
+	status := OperationStatus{Operation: operation, Grade: versioning.Broken}
+	document, errs := lower.Parse(schema.Schema, operation.Text)
+	for _, err := range errs {
+		status.Reasons = append(status.Reasons, err.Message)
+	}
+	if errs == nil {
+		sketch := lower.Sketch(schema, document.Operations[0])
+		_, report := repair(schema.Catalog, sketch.Root, sketch.Slots)
+		status.Grade, status.Reasons = report.Grade()
+		status.uses = report.Uses
+	}
+	return status
+}
+
+// dropUndeclaredOperations removes those that the configuration once had, and so frees their names.
+func (g *Gateway) dropUndeclaredOperations(draft *versioning.Draft) {
+	declared := map[string]bool{}
+	for _, operation := range g.config.Operations {
+		declared[operation.ID] = true
+	}
+	draft.DeleteOperations(func(old *catalog.Operation) bool { return old.Declared && !declared[old.ID] })
+}
+
+// declareOperations adds those of the configuration. Only a new one must be valid, so that drift never stops a start.
+func (g *Gateway) declareOperations(draft *versioning.Draft) error {
+	c := draft.Catalog()
+	known := map[string]bool{}
+	for _, old := range c.Operations {
+		known[old.Text] = true
+	}
+	incomplete := slices.ContainsFunc(g.sourceNames(), func(name string) bool {
+		return c.Source(name) == nil || len(c.Source(name).Unreadable) > 0
+	})
+	var schema *project.Schema
+	var errs []error
+	for _, declared := range g.config.Operations {
+		declared.Declared = true
+		err := draft.PutOperation(declared.Operation)
+		if err == nil && !known[declared.Text] {
+			if schema == nil {
+				schema = g.project(c, examineQueries(c))
+			}
+			if err = validate(schema, declared.Text); err != nil && incomplete {
+				g.config.Log.Warn("a persisted operation waits for a source", "operation", declared.Label(), "error", err)
+				continue
+			}
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: operation %s: %w", declared.Place, declared.Label(), err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func validate(schema *project.Schema, text string) error {
+	if _, errs := lower.Parse(schema.Schema, text); errs != nil {
+		return errors.New(errs[0].Message)
+	}
+	return nil
+}
+
+// RegisterOperation persists a document of one operation. With no id, its hash is its id.
+// An id never changes its meaning, since clients that were built with it go on sending it.
+func (g *Gateway) RegisterOperation(ctx context.Context, id, text, author string) (OperationStatus, error) {
+	read, err := persisted.Read("graphql", id, text)
+	if err == nil {
+		err = validate(g.current.Load().schema, text)
+	}
+	if err != nil {
+		return OperationStatus{}, query.Errorf(query.BadUserInput, "%v", err)
+	}
+	operation := &read.Operation
+	operation.Author = author
+	audit := store.AuditEntry{Actor: "admin", Action: "register operation", Detail: operation.Label()}
+	gen, err := g.publish(ctx, audit, nil, func(draft *versioning.Draft) error {
+		if old := operationWithID(draft.Catalog(), read.ID); old != nil && old.Text != text {
+			return query.Errorf(query.BadUserInput, "another operation has the id %q: delete it first, or choose a new id", read.ID)
+		} else if old != nil {
+			operation = old
+		}
+		if err := draft.PutOperation(*operation); err != nil {
+			return query.Errorf(query.BadUserInput, "%v", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return OperationStatus{}, err
+	}
+	return gradeOperation(gen.schema, operation), nil
+}
+
+// DeleteOperation removes an operation that was registered through the API.
+func (g *Gateway) DeleteOperation(ctx context.Context, id string) error {
+	_, err := g.publish(ctx, store.AuditEntry{Actor: "admin", Action: "delete operation", Detail: id}, nil, func(draft *versioning.Draft) error {
+		switch old := operationWithID(draft.Catalog(), id); {
+		case old == nil:
+			return query.Errorf(query.BadUserInput, "no persisted operation has the id %q", id)
+		case old.Declared:
+			return query.Errorf(query.BadUserInput, "operation %s comes from a file that qis.yaml names: remove it there", old.Label())
+		}
+		draft.DeleteOperations(func(operation *catalog.Operation) bool { return operation.ID == id })
+		return nil
+	})
+	return err
+}
+
+func operationWithID(c *catalog.Catalog, id string) *catalog.Operation {
+	if i := slices.IndexFunc(c.Operations, func(operation *catalog.Operation) bool { return operation.ID == id }); i >= 0 {
+		return c.Operations[i]
+	}
+	return nil
+}

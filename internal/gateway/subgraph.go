@@ -1,0 +1,185 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"qis/catalog"
+	"qis/graph/lower"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// service answers Apollo Federation's _service field.
+func (gen *generation) service(op operation, field lower.Apart) attempt {
+	data := []byte{'{'}
+	for i, child := range field.Selected(gen.schema, op.variables) {
+		value := "_Service"
+		if child.Name == "sdl" {
+			value = gen.schema.SubgraphSDL()
+		}
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data, _ = scalar.AppendJSONString(append(data, `"`+child.Alias+`":`...), scalar.Value(value))
+	}
+	return attempt{Response: &Response{Data: append(data, '}')}}
+}
+
+// batch is the entities of one type that an _entities field asks for.
+type batch struct {
+	table *catalog.Table
+	// keys holds a set for each part of the key.
+	keys []query.Arg
+	// places holds, by the identity of a key, where its entity goes in the answer.
+	places map[string][]int
+}
+
+// entityList is the answer to an _entities field, in the making.
+type entityList struct {
+	attempt
+	alias    string
+	entities []json.RawMessage
+	batches  []*batch
+}
+
+// entities answers Apollo Federation's _entities field, with one plan for each type.
+func (g *Gateway) entities(ctx context.Context, gen *generation, op operation, field lower.Apart) attempt {
+	representations, err := field.Representations(gen.schema, op.variables)
+	if err != nil {
+		return attempt{Response: refusal(Invalid, err)}
+	}
+	list := &entityList{attempt: attempt{Response: &Response{}}, alias: field.Alias, entities: make([]json.RawMessage, len(representations))}
+	for place, representation := range representations {
+		if err := list.ask(gen, place, representation); err != nil {
+			list.fail(place, present(err, nil), nil)
+		}
+	}
+	parts := g.together(len(list.batches), func(i int) attempt {
+		b := list.batches[i]
+		ready, err := gen.planApart(op, field.Alias+" "+b.table.Published, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
+			return field.Entities(gen.schema, op.variables, b.table)
+		})
+		if err != nil {
+			return attempt{Response: refusal(Invalid, err)}
+		}
+		return ready.run(ctx, slices.Concat(op.args, b.keys), op.request.Explain)
+	})
+	for i, part := range parts {
+		if part.Data == nil {
+			return part
+		}
+		list.place(list.batches[i], part)
+	}
+	// A router drops a subgraph's extensions, so a notice would not reach the client.
+	if !op.request.AllowPartial {
+		for _, notice := range list.Notices {
+			err := &query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}
+			list.Errors = append(list.Errors, present(err, ast.Path{ast.PathName(field.Alias)}))
+		}
+		list.Notices = nil
+	}
+	list.Data = jsonList(list.entities)
+	return list.attempt
+}
+
+func jsonList(items []json.RawMessage) []byte {
+	data := []byte{'['}
+	for i, item := range items {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		if data = append(data, item...); item == nil {
+			data = append(data, "null"...)
+		}
+	}
+	return append(data, ']')
+}
+
+// ask adds a representation to the batch of its type.
+func (l *entityList) ask(gen *generation, place int, text []byte) error {
+	var representation lower.Representation
+	err := json.Unmarshal(text, &representation)
+	typeName, named := representation["__typename"].(string)
+	if err != nil || !named {
+		return query.Errorf(query.BadUserInput, "a representation must be an object with a __typename")
+	}
+	table := gen.schema.Entity(typeName)
+	if table == nil {
+		return query.Errorf(query.BadUserInput, "%s is not a type with a key", scalar.Excerpt(typeName))
+	}
+	values, identity, err := representation.Key(table)
+	if identity == "" {
+		return err
+	}
+	i := slices.IndexFunc(l.batches, func(b *batch) bool { return b.table == table })
+	if i < 0 {
+		i, l.batches = len(l.batches), append(l.batches, &batch{table, make([]query.Arg, len(values)), map[string][]int{}})
+	}
+	b := l.batches[i]
+	if b.places[identity] = append(b.places[identity], place); len(b.places[identity]) == 1 {
+		for i, value := range values {
+			b.keys[i].Set = append(b.keys[i].Set, value)
+		}
+	}
+	return nil
+}
+
+// place moves a batch's rows, and their errors, to where they were asked for.
+func (l *entityList) place(b *batch, part attempt) {
+	var data struct {
+		Rows []struct {
+			Key    lower.Representation
+			Entity json.RawMessage
+		}
+	}
+	if err := json.Unmarshal(part.Data, &data); err != nil {
+		part.Errors = append(part.Errors, present(err, nil))
+	}
+	placesOfRow, rowsOfKey := make([][]int, len(data.Rows)), map[string]int{}
+	for i, row := range data.Rows {
+		_, identity, _ := row.Key.Key(b.table) // a key that cannot be read has no places
+		placesOfRow[i] = b.places[identity]
+		rowsOfKey[identity]++
+		for _, place := range placesOfRow[i] {
+			if l.entities[place] = row.Entity; rowsOfKey[identity] > 1 {
+				l.entities[place] = nil
+			}
+			if rowsOfKey[identity] == 2 {
+				l.fail(place, present(query.Errorf(query.DataError, "more than one row of %s has this key", b.table.Published), nil), nil)
+			}
+		}
+	}
+	for _, err := range part.Errors {
+		const withinEntity = 3 // past rows, an index, and entity
+		if len(err.Path) >= withinEntity && data.Rows != nil {
+			for _, place := range placesOfRow[err.Path[1].(ast.PathIndex)] {
+				l.fail(place, err, err.Path[withinEntity:])
+			}
+			continue
+		}
+		for _, place := range b.allPlaces() {
+			l.fail(place, err, nil)
+		}
+	}
+	part.Errors = nil
+	l.absorb(part)
+}
+
+func (b *batch) allPlaces() (all []int) {
+	for _, places := range b.places {
+		all = append(all, places...)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func (l *entityList) fail(place int, err *gqlerror.Error, within ast.Path) {
+	moved := *err
+	moved.Path = append(ast.Path{ast.PathName(l.alias), ast.PathIndex(place)}, within...)
+	l.Errors = append(l.Errors, &moved)
+}
