@@ -30,6 +30,9 @@ models:
       deltas: {resolver: true}
       queries: {resolver: true}
       query: {resolver: true}
+      exportQuery: {resolver: true}
+      operations: {resolver: true}
+      suggestedLinks: {resolver: true}
       uses: {resolver: true}
       views: {resolver: true}
       conflicts: {resolver: true}

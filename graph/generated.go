@@ -5,6 +5,7 @@ package graph
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"qis/internal/store"
@@ -57,8 +58,11 @@ type MutationResolver interface {
 	QisRemoveAnnotation(ctx context.Context, source string, element *string, index int) (*QisSource, error)
 	QisAnnotateDelta(ctx context.Context, id int, note QisNoteInput) (*QisDelta, error)
 	QisRemoveDeltaAnnotation(ctx context.Context, id int, index int) (*QisDelta, error)
-	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, force bool) (*QisQuery, error)
+	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, force bool) (*QisQuery, error)
 	QisDeleteQuery(ctx context.Context, name string, force bool) (*QisQuery, error)
+	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
+	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
+	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
 }
 type QisResolver interface {
 	Versions(ctx context.Context, obj *Qis, since int) ([]*store.AuditEntry, error)
@@ -67,6 +71,9 @@ type QisResolver interface {
 	Deltas(ctx context.Context, obj *Qis, source *string, since int) ([]*QisDelta, error)
 	Queries(ctx context.Context, obj *Qis) ([]*QisQuery, error)
 	Query(ctx context.Context, obj *Qis, name string) (*QisQuery, error)
+	ExportQuery(ctx context.Context, obj *Qis, name string) (*string, error)
+	Operations(ctx context.Context, obj *Qis) ([]*QisOperation, error)
+	SuggestedLinks(ctx context.Context, obj *Qis, source *string, tries int) (*QisLinkSuggestions, error)
 	Uses(ctx context.Context, obj *Qis, source string, element string) ([]*QisUse, error)
 	Views(ctx context.Context, obj *Qis) ([]*QisView, error)
 	Conflicts(ctx context.Context, obj *Qis, view string) ([]*QisConflict, error)
@@ -258,7 +265,7 @@ type Mutation {
     source: String!
     "A table, a column, a field that a change of type superseded, or a relation that lost its key."
     element: String!
-    "Retire it even though a stored query, a link or a restoring expression uses it."
+    "Retire it even though a stored query, a persisted operation, a link or a restoring expression uses it."
     force: Boolean! = false
   ): QisSource
 
@@ -300,7 +307,7 @@ type Mutation {
   "Removes a note from a delta."
   qisRemoveDeltaAnnotation("The delta's ` + "`" + `id` + "`" + `." id: Int!, "The note's ` + "`" + `index` + "`" + `." index: Int!): QisDelta
 
-  "Creates or revises a stored query. A revision keeps the description, parameters and author that it does not give."
+  "Creates or revises a stored query. A revision keeps the settings that it does not give."
   qisSaveQuery(
     "The name of its root field."
     name: String!
@@ -312,7 +319,11 @@ type Mutation {
     params: [QisParameterInput!]
     "Who is alerted when a change affects it."
     author: String
-    "Save it even though that breaks its published signature, or another stored query."
+    "How long to keep its results, such as ` + "`" + `5m` + "`" + `, or ` + "`" + `0` + "`" + ` for not at all."
+    cache: String
+    "How often to compute cached results again ahead of requests, or ` + "`" + `0` + "`" + ` for never."
+    refresh: String
+    "Save it even though that breaks its published signature, another stored query or a persisted operation."
     force: Boolean! = false
   ): QisQuery
 
@@ -320,9 +331,32 @@ type Mutation {
   qisDeleteQuery(
     "The query's name."
     name: String!
-    "Delete it even though another stored query reads it."
+    "Delete it even though another stored query, or a persisted operation, reads it."
     force: Boolean! = false
   ): QisQuery
+
+  "Creates or revises a stored query from the XML form of the Query Integrator System."
+  qisImportQuery(
+    "One ` + "`" + `QIS_query` + "`" + ` element."
+    xml: String!
+    "The name to save it under, in place of the one in ` + "`" + `info` + "`" + `."
+    name: String
+    "As in ` + "`" + `qisSaveQuery` + "`" + `."
+    force: Boolean! = false
+  ): QisQuery
+
+  "Persists an operation. Registering the same text under the same id again changes nothing."
+  qisRegisterOperation(
+    "One operation, with the fragments that it uses."
+    graphql: String!
+    "What clients will call it. The default is its hash."
+    id: String
+    "Who is alerted when its status changes."
+    author: String
+  ): QisOperation
+
+  "Deletes a persisted operation."
+  qisDeleteOperation("The operation's ` + "`" + `id` + "`" + `." id: String!): Boolean
 }
 
 "What can be followed as it happens."
@@ -352,6 +386,12 @@ type Qis {
   queries: [QisQuery!]!
   "One stored query, or null if there is none of that name."
   query("Its name." name: String!): QisQuery
+  "A stored query in the XML form of the Query Integrator System. The error says what the form cannot hold."
+  exportQuery("Its name." name: String!): String
+  "The persisted operations, by id."
+  operations: [QisOperation!]!
+  "Links worth declaring, from the names, types and values of columns. Each try reads the sources."
+  suggestedLinks("Only links from this source." source: String, "The most candidates to try." tries: Int! = 200): QisLinkSuggestions
   "How stored queries use a table or column, also under its former names."
   uses("The source's name." source: String!, "The table or column." element: String!): [QisUse!]
   "The integrated views, by name."
@@ -673,6 +713,10 @@ type QisQuery {
   author: String
   "Whether it comes from qis.yaml, and so is read-only here."
   declared: Boolean!
+  "How long its results are kept."
+  cache: String
+  "How often its cached results are computed again."
+  refresh: String
   "The number of its present revision, from 1."
   revision: Int!
   "Its revisions, oldest first."
@@ -837,7 +881,9 @@ type QisAlert {
   element: String
   "The stored query concerned."
   query: String
-  "The query's status after the change."
+  "The id of the persisted operation concerned."
+  operation: String
+  "The status of the query or operation after the change."
   status: QisQueryStatus
   "The query's author, or null for the curators."
   recipient: String
@@ -853,6 +899,52 @@ enum QisAlertKind {
   NEW_COLUMN
   "A stored query's status has changed, for better or worse."
   QUERY_STATUS
+  "A persisted operation's status has changed, for better or worse."
+  OPERATION_STATUS
+}
+
+"A GraphQL operation that clients call by id, hash or name."
+type QisOperation {
+  "What a manifest or a curator calls it, and otherwise its hash."
+  id: String!
+  "The name in its text."
+  name: String
+  "The SHA-256 of its text, in hexadecimal."
+  hash: String!
+  "Its text, with its fragments."
+  graphql: String!
+  "How it would fare if it were run now."
+  status: QisQueryStatus!
+  "Why its status is not OK."
+  reasons: [String!]!
+  "Whether it comes from a file that qis.yaml names, and so is read-only here."
+  declared: Boolean!
+  "Who is alerted when its status changes."
+  author: String
+}
+
+"Links that nothing declares, and that the data bears out."
+type QisLinkSuggestions {
+  "Best first."
+  links: [QisSuggestedLink!]!
+  "Whether every candidate was tried. If not, raise ` + "`" + `tries` + "`" + ` or name a source, and see that the sources are up."
+  complete: Boolean!
+}
+
+"A column that seems to refer to a key."
+type QisSuggestedLink {
+  "The column, as ` + "`" + `links` + "`" + ` in qis.yaml takes it."
+  from: String!
+  "The key."
+  to: String!
+  "Whether the link needs ` + "`" + `cast: text` + "`" + `."
+  cast: Boolean!
+  "Whether the column's name points to the key."
+  named: Boolean!
+  "How many distinct values of the column were looked up."
+  sampled: Int!
+  "How many of those the key has."
+  found: Int!
 }
 
 "An integrated view of qis.yaml."
@@ -914,6 +1006,12 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_queries(ctx, field)
 	case "query":
 		return ec.fieldContext_Qis_query(ctx, field)
+	case "exportQuery":
+		return ec.fieldContext_Qis_exportQuery(ctx, field)
+	case "operations":
+		return ec.fieldContext_Qis_operations(ctx, field)
+	case "suggestedLinks":
+		return ec.fieldContext_Qis_suggestedLinks(ctx, field)
 	case "uses":
 		return ec.fieldContext_Qis_uses(ctx, field)
 	case "views":
@@ -952,6 +1050,8 @@ func (ec *executionContext) childFields_QisAlert(ctx context.Context, field grap
 		return ec.fieldContext_QisAlert_element(ctx, field)
 	case "query":
 		return ec.fieldContext_QisAlert_query(ctx, field)
+	case "operation":
+		return ec.fieldContext_QisAlert_operation(ctx, field)
 	case "status":
 		return ec.fieldContext_QisAlert_status(ctx, field)
 	case "recipient":
@@ -1068,6 +1168,16 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
 }
 
+func (ec *executionContext) childFields_QisLinkSuggestions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "links":
+		return ec.fieldContext_QisLinkSuggestions_links(ctx, field)
+	case "complete":
+		return ec.fieldContext_QisLinkSuggestions_complete(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisLinkSuggestions", field.Name)
+}
+
 func (ec *executionContext) childFields_QisNotice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "code":
@@ -1078,6 +1188,28 @@ func (ec *executionContext) childFields_QisNotice(ctx context.Context, field gra
 		return ec.fieldContext_QisNotice_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisNotice", field.Name)
+}
+
+func (ec *executionContext) childFields_QisOperation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisOperation_id(ctx, field)
+	case "name":
+		return ec.fieldContext_QisOperation_name(ctx, field)
+	case "hash":
+		return ec.fieldContext_QisOperation_hash(ctx, field)
+	case "graphql":
+		return ec.fieldContext_QisOperation_graphql(ctx, field)
+	case "status":
+		return ec.fieldContext_QisOperation_status(ctx, field)
+	case "reasons":
+		return ec.fieldContext_QisOperation_reasons(ctx, field)
+	case "declared":
+		return ec.fieldContext_QisOperation_declared(ctx, field)
+	case "author":
+		return ec.fieldContext_QisOperation_author(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisOperation", field.Name)
 }
 
 func (ec *executionContext) childFields_QisParameter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1122,6 +1254,10 @@ func (ec *executionContext) childFields_QisQuery(ctx context.Context, field grap
 		return ec.fieldContext_QisQuery_author(ctx, field)
 	case "declared":
 		return ec.fieldContext_QisQuery_declared(ctx, field)
+	case "cache":
+		return ec.fieldContext_QisQuery_cache(ctx, field)
+	case "refresh":
+		return ec.fieldContext_QisQuery_refresh(ctx, field)
 	case "revision":
 		return ec.fieldContext_QisQuery_revision(ctx, field)
 	case "revisions":
@@ -1240,6 +1376,24 @@ func (ec *executionContext) childFields_QisSource(ctx context.Context, field gra
 		return ec.fieldContext_QisSource_renameProposals(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisSource", field.Name)
+}
+
+func (ec *executionContext) childFields_QisSuggestedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_QisSuggestedLink_from(ctx, field)
+	case "to":
+		return ec.fieldContext_QisSuggestedLink_to(ctx, field)
+	case "cast":
+		return ec.fieldContext_QisSuggestedLink_cast(ctx, field)
+	case "named":
+		return ec.fieldContext_QisSuggestedLink_named(ctx, field)
+	case "sampled":
+		return ec.fieldContext_QisSuggestedLink_sampled(ctx, field)
+	case "found":
+		return ec.fieldContext_QisSuggestedLink_found(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSuggestedLink", field.Name)
 }
 
 func (ec *executionContext) childFields_QisTable(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1562,6 +1716,20 @@ func (ec *executionContext) field_Mutation_qisConfirmRename_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisDeleteOperation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisDeleteQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -1611,6 +1779,66 @@ func (ec *executionContext) field_Mutation_qisDeprecateField_args(ctx context.Co
 		return nil, err
 	}
 	args["reason"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisImportQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "xml",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["xml"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRegisterOperation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "graphql",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["graphql"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "author",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["author"] = arg2
 	return args, nil
 }
 
@@ -1769,14 +1997,30 @@ func (ec *executionContext) field_Mutation_qisSaveQuery_args(ctx context.Context
 		return nil, err
 	}
 	args["author"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "cache",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["cache"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "refresh",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["refresh"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg5
+	args["force"] = arg7
 	return args, nil
 }
 
@@ -1849,6 +2093,20 @@ func (ec *executionContext) field_Qis_deltas_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["since"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_exportQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -1983,6 +2241,28 @@ func (ec *executionContext) field_Qis_source_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_suggestedLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "tries",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["tries"] = arg1
 	return args, nil
 }
 
@@ -2568,7 +2848,7 @@ func (ec *executionContext) _Mutation_qisSaveQuery(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["cache"].(*string), fc.Args["refresh"].(*string), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
@@ -2640,6 +2920,138 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteQuery(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisDeleteQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisImportQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisImportQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisImportQuery(ctx, fc.Args["xml"].(string), fc.Args["name"].(*string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
+			return ec.marshalOQisQuery2ᚖqisᚋgraphᚐQisQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisImportQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisImportQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRegisterOperation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRegisterOperation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRegisterOperation(ctx, fc.Args["graphql"].(string), fc.Args["id"].(*string), fc.Args["author"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisOperation) graphql.Marshaler {
+			return ec.marshalOQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRegisterOperation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisOperation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRegisterOperation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteOperation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteOperation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteOperation(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteOperation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteOperation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2903,6 +3315,126 @@ func (ec *executionContext) fieldContext_Qis_query(ctx context.Context, field gr
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Qis_query_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_exportQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_exportQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().ExportQuery(ctx, obj, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_exportQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_exportQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_operations(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_operations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Operations(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisOperation) graphql.Marshaler {
+			return ec.marshalNQisOperation2ᚕᚖqisᚋgraphᚐQisOperationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_operations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisOperation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_suggestedLinks(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_suggestedLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().SuggestedLinks(ctx, obj, fc.Args["source"].(*string), fc.Args["tries"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisLinkSuggestions) graphql.Marshaler {
+			return ec.marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkSuggestions(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_suggestedLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisLinkSuggestions(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_suggestedLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -3439,6 +3971,29 @@ func (ec *executionContext) _QisAlert_query(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_QisAlert_query(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAlert_operation(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAlert_operation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Operation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAlert_operation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
 }
 
@@ -4430,6 +4985,61 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _QisLinkSuggestions_links(ctx context.Context, field graphql.CollectedField, obj *QisLinkSuggestions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisLinkSuggestions_links(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Links, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisSuggestedLink) graphql.Marshaler {
+			return ec.marshalNQisSuggestedLink2ᚕᚖqisᚋgraphᚐQisSuggestedLinkᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisLinkSuggestions_links(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisLinkSuggestions",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSuggestedLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisLinkSuggestions_complete(ctx context.Context, field graphql.CollectedField, obj *QisLinkSuggestions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisLinkSuggestions_complete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Complete, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisLinkSuggestions_complete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisLinkSuggestions", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _QisNotice_code(ctx context.Context, field graphql.CollectedField, obj *QisNotice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4497,6 +5107,190 @@ func (ec *executionContext) _QisNotice_message(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_QisNotice_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisNotice", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_id(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_name(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_hash(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_hash(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Hash, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_hash(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_graphql(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_graphql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Graphql, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_graphql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_status(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "QisQueryStatus")
+}
+
+func (ec *executionContext) _QisOperation_reasons(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOperation_declared(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_declared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Declared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisOperation_author(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOperation_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOperation_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisParameter_name(ctx context.Context, field graphql.CollectedField, obj *QisParameter) (ret graphql.Marshaler) {
@@ -4837,6 +5631,52 @@ func (ec *executionContext) _QisQuery_declared(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_QisQuery_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisQuery", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisQuery_cache(ctx context.Context, field graphql.CollectedField, obj *QisQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuery_cache(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cache, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuery_cache(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQuery_refresh(ctx context.Context, field graphql.CollectedField, obj *QisQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuery_refresh(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refresh, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuery_refresh(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuery", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisQuery_revision(ctx context.Context, field graphql.CollectedField, obj *QisQuery) (ret graphql.Marshaler) {
@@ -5850,6 +6690,144 @@ func (ec *executionContext) fieldContext_QisSource_renameProposals(_ context.Con
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisSuggestedLink_from(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSuggestedLink_to(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_to(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.To, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_to(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSuggestedLink_cast(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_cast(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cast, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_cast(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisSuggestedLink_named(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_named(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Named, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_named(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisSuggestedLink_sampled(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_sampled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sampled, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_sampled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisSuggestedLink_found(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSuggestedLink_found(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Found, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSuggestedLink_found(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSuggestedLink", field, false, false, "Int")
 }
 
 func (ec *executionContext) _QisTable_name(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
@@ -8088,6 +9066,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisImportQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisImportQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRegisterOperation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRegisterOperation(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteOperation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteOperation(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -8156,6 +9155,24 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_query(ctx, field, obj)
+				})
+		case "exportQuery":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_exportQuery(ctx, field, obj)
+				})
+		case "operations":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_operations(ctx, field, obj)
+				})
+		case "suggestedLinks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_suggestedLinks(ctx, field, obj)
 				})
 		case "uses":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -8271,6 +9288,11 @@ func (ec *executionContext) _QisAlert(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "query":
 			out.Values[i] = ec._QisAlert_query(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "operation":
+			out.Values[i] = ec._QisAlert_operation(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -8636,6 +9658,44 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var qisLinkSuggestionsImplementors = []string{"QisLinkSuggestions"}
+
+func (ec *executionContext) _QisLinkSuggestions(ctx context.Context, sel ast.SelectionSet, obj *QisLinkSuggestions) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisLinkSuggestionsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisLinkSuggestions")
+		case "links":
+			out.Values[i] = ec._QisLinkSuggestions_links(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "complete":
+			out.Values[i] = ec._QisLinkSuggestions_complete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisNoticeImplementors = []string{"QisNotice"}
 
 func (ec *executionContext) _QisNotice(ctx context.Context, sel ast.SelectionSet, obj *QisNotice) graphql.Marshaler {
@@ -8660,6 +9720,74 @@ func (ec *executionContext) _QisNotice(ctx context.Context, sel ast.SelectionSet
 		case "message":
 			out.Values[i] = ec._QisNotice_message(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisOperationImplementors = []string{"QisOperation"}
+
+func (ec *executionContext) _QisOperation(ctx context.Context, sel ast.SelectionSet, obj *QisOperation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisOperationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisOperation")
+		case "id":
+			out.Values[i] = ec._QisOperation_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._QisOperation_name(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "hash":
+			out.Values[i] = ec._QisOperation_hash(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "graphql":
+			out.Values[i] = ec._QisOperation_graphql(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._QisOperation_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._QisOperation_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "declared":
+			out.Values[i] = ec._QisOperation_declared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._QisOperation_author(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -8814,6 +9942,16 @@ func (ec *executionContext) _QisQuery(ctx context.Context, sel ast.SelectionSet,
 		case "declared":
 			out.Values[i] = ec._QisQuery_declared(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "cache":
+			out.Values[i] = ec._QisQuery_cache(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "refresh":
+			out.Values[i] = ec._QisQuery_refresh(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "revision":
@@ -9188,6 +10326,64 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._QisSource_renameProposals(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisSuggestedLinkImplementors = []string{"QisSuggestedLink"}
+
+func (ec *executionContext) _QisSuggestedLink(ctx context.Context, sel ast.SelectionSet, obj *QisSuggestedLink) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSuggestedLinkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSuggestedLink")
+		case "from":
+			out.Values[i] = ec._QisSuggestedLink_from(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "to":
+			out.Values[i] = ec._QisSuggestedLink_to(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cast":
+			out.Values[i] = ec._QisSuggestedLink_cast(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "named":
+			out.Values[i] = ec._QisSuggestedLink_named(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sampled":
+			out.Values[i] = ec._QisSuggestedLink_sampled(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "found":
+			out.Values[i] = ec._QisSuggestedLink_found(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -10252,6 +11448,30 @@ func (ec *executionContext) marshalNQisNotice2ᚖqisᚋgraphᚐQisNotice(ctx con
 	return ec._QisNotice(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisOperation2ᚕᚖqisᚋgraphᚐQisOperationᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisOperation) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx context.Context, sel ast.SelectionSet, v *QisOperation) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisOperation!")
+		return graphql.Null
+	}
+	return ec._QisOperation(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisParameter2ᚕᚖqisᚋgraphᚐQisParameterᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisParameter) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -10442,6 +11662,30 @@ func (ec *executionContext) marshalNQisSource2ᚖqisᚋgraphᚐQisSource(ctx con
 		return graphql.Null
 	}
 	return ec._QisSource(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisSuggestedLink2ᚕᚖqisᚋgraphᚐQisSuggestedLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSuggestedLink) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisSuggestedLink2ᚖqisᚋgraphᚐQisSuggestedLink(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisSuggestedLink2ᚖqisᚋgraphᚐQisSuggestedLink(ctx context.Context, sel ast.SelectionSet, v *QisSuggestedLink) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSuggestedLink!")
+		return graphql.Null
+	}
+	return ec._QisSuggestedLink(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisTable) graphql.Marshaler {
@@ -10900,6 +12144,20 @@ func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx conte
 		return graphql.Null
 	}
 	return ec._QisDelta(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkSuggestions(ctx context.Context, sel ast.SelectionSet, v *QisLinkSuggestions) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisLinkSuggestions(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx context.Context, sel ast.SelectionSet, v *QisOperation) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisOperation(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOQisParameterInput2ᚕᚖqisᚋgraphᚐQisParameterInputᚄ(ctx context.Context, v any) ([]*QisParameterInput, error) {

@@ -36,7 +36,9 @@ type QisAlert struct {
 	Element *string `json:"element,omitempty"`
 	// The stored query concerned.
 	Query *string `json:"query,omitempty"`
-	// The query's status after the change.
+	// The id of the persisted operation concerned.
+	Operation *string `json:"operation,omitempty"`
+	// The status of the query or operation after the change.
 	Status *versioning.Grade `json:"status,omitempty"`
 	// The query's author, or null for the curators.
 	Recipient *string `json:"recipient,omitempty"`
@@ -140,6 +142,14 @@ type QisDelta struct {
 	AffectedViews []*QisView `json:"affectedViews"`
 }
 
+// Links that nothing declares, and that the data bears out.
+type QisLinkSuggestions struct {
+	// Best first.
+	Links []*QisSuggestedLink `json:"links"`
+	// Whether every candidate was tried. If not, raise `tries` or name a source, and see that the sources are up.
+	Complete bool `json:"complete"`
+}
+
 // A note. It needs a caption, a text or a link.
 type QisNoteInput struct {
 	// Its heading.
@@ -160,6 +170,26 @@ type QisNotice struct {
 	Element string `json:"element"`
 	// What is lacking, and why.
 	Message string `json:"message"`
+}
+
+// A GraphQL operation that clients call by id, hash or name.
+type QisOperation struct {
+	// What a manifest or a curator calls it, and otherwise its hash.
+	ID string `json:"id"`
+	// The name in its text.
+	Name *string `json:"name,omitempty"`
+	// The SHA-256 of its text, in hexadecimal.
+	Hash string `json:"hash"`
+	// Its text, with its fragments.
+	Graphql string `json:"graphql"`
+	// How it would fare if it were run now.
+	Status versioning.Grade `json:"status"`
+	// Why its status is not OK.
+	Reasons []string `json:"reasons"`
+	// Whether it comes from a file that qis.yaml names, and so is read-only here.
+	Declared bool `json:"declared"`
+	// Who is alerted when its status changes.
+	Author *string `json:"author,omitempty"`
 }
 
 // A `:name` in a stored query.
@@ -212,6 +242,10 @@ type QisQuery struct {
 	Author *string `json:"author,omitempty"`
 	// Whether it comes from qis.yaml, and so is read-only here.
 	Declared bool `json:"declared"`
+	// How long its results are kept.
+	Cache *string `json:"cache,omitempty"`
+	// How often its cached results are computed again.
+	Refresh *string `json:"refresh,omitempty"`
 	// The number of its present revision, from 1.
 	Revision int `json:"revision"`
 	// Its parameters.
@@ -284,6 +318,22 @@ type QisSource struct {
 	Problems []string `json:"problems"`
 	// Curators' notes.
 	Annotations []*QisAnnotation `json:"annotations"`
+}
+
+// A column that seems to refer to a key.
+type QisSuggestedLink struct {
+	// The column, as `links` in qis.yaml takes it.
+	From string `json:"from"`
+	// The key.
+	To string `json:"to"`
+	// Whether the link needs `cast: text`.
+	Cast bool `json:"cast"`
+	// Whether the column's name points to the key.
+	Named bool `json:"named"`
+	// How many distinct values of the column were looked up.
+	Sampled int `json:"sampled"`
+	// How many of those the key has.
+	Found int `json:"found"`
 }
 
 // A table or view that a source has or had.

@@ -1,8 +1,10 @@
 package resolvers
 
 import (
+	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"qis/catalog"
 	"qis/graph"
@@ -48,13 +50,20 @@ func (r overview) ValidateQuery(ctx context.Context, _ *graph.Qis, name *string,
 }
 
 func (r mutations) QisSaveQuery(
-	ctx context.Context, name, sql string, description *string, params []*graph.QisParameterInput, author *string, force bool,
+	ctx context.Context, name, sql string, description *string, params []*graph.QisParameterInput, author, cache, refresh *string, force bool,
 ) (*graph.QisQuery, error) {
 	specs, err := specsOf(params)
 	if err != nil {
 		return nil, err
 	}
-	saved, err := r.gateway.SaveQuery(ctx, gateway.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}, force)
+	edit := gateway.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}
+	if edit.Cache, err = durationOf("cache", cache); err != nil {
+		return nil, err
+	}
+	if edit.Refresh, err = durationOf("refresh", refresh); err != nil {
+		return nil, err
+	}
+	saved, err := r.gateway.SaveQuery(ctx, edit, force)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +110,7 @@ func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
 	shown := &graph.QisQuery{
 		Name: stored.Name, Status: stored.Grade, Reasons: stored.Reasons, SQL: stored.SQL, Description: optional(stored.Description),
 		Author: optional(stored.Author), Declared: stored.Declared, Revision: stored.Revision,
+		Cache: durationText(stored.Cache), Refresh: durationText(stored.Refresh),
 		Uses: each(stored.Uses, func(use versioning.Use) *graph.QisUse { return useOf(stored.Name, use) }),
 	}
 	if stored.Signature != nil {
@@ -118,4 +128,23 @@ func parameterOf(argument project.StoredArgument) *graph.QisParameter {
 
 func resultColumnOf(column project.StoredColumn) *graph.QisResultColumn {
 	return &graph.QisResultColumn{Name: column.Name, Type: column.Type.String(), Nullable: !column.NonNull, Deprecation: optional(column.Deprecation)}
+}
+
+// durationOf reads an argument such as "5m". It is nil where none was given, and 0 for empty text.
+func durationOf(argument string, text *string) (*time.Duration, error) {
+	if text == nil {
+		return nil, nil
+	}
+	duration, err := time.ParseDuration(cmp.Or(*text, "0"))
+	if err != nil || duration < 0 {
+		return nil, query.Errorf(query.BadUserInput, "%s must be a duration with its unit, such as 30s or 5m, or 0 for none", argument)
+	}
+	return &duration, nil
+}
+
+func durationText(duration time.Duration) *string {
+	if duration == 0 {
+		return nil
+	}
+	return new(duration.String())
 }

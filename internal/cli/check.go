@@ -29,7 +29,7 @@ func checkCommand(where *locations) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check --against NAME=URL",
 		Short: "Show what a migration would break, before it is made",
-		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, views and links.\n" +
+		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, operations, views and links.\n" +
 			"Nothing is changed. The exit code is 1 if anything that works now would break.",
 		Example: "  qis check --against music=postgres://ci@localhost/music --rename album.title=album.name",
 		Args:    cobra.NoArgs,
@@ -79,7 +79,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	trial.Migrated = connected[0]
 	forecast, err := gateway.Check(ctx, gateway.Config{
 		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: resolvers.Static, Log: log,
-		Views: settings.Views, Functions: settings.Functions,
+		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations,
 	}, trial)
 	if err != nil {
 		return nil, err

@@ -135,7 +135,7 @@ func TestMistakes(t *testing.T) {
 		"links: {from: a}":                                   `:1: links must be a list`,
 		"links:\n- {from: [a, b], to: c}":                    `:2: from and to must name as many columns, not 2 and 1`,
 		"queries:\n  my-query: {sql: SELECT 1}":              `:2: the name of query "my-query" must be letters`,
-		"queries:\n  q: {sql: SELECT 1, cache: 5m}":          `:2: cache is not supported`,
+		"queries:\n  q: {sql: SELECT 1, refresh: 5m}":        `needs a cache that is longer`,
 		"webhooks:\n- url: ftp://u:hunter2@h":                `:2: url must be an http:// or https:// address`,
 		"webhooks:\n- url: http://h\n  secret: |hunter2\n":   `:3: this is not valid YAML`,
 		"webhooks:\n- url: http://h\n  secret: *hunter2\n":   `:3: this alias has no anchor`,

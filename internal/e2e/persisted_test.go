@@ -90,3 +90,28 @@ func TestPersistedOnly(t *testing.T) {
 		c.check(response, "over a socket", "", "FORBIDDEN")
 	}
 }
+
+func TestCuratorsHearOfPersistedOperations(t *testing.T) {
+	db := newSQLite(t, persistedBooks)
+	c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Operations: operationsIn(t, "query Declared { __typename }")})
+	refused := func(mutation, why string) {
+		t.Helper()
+		if response := c.ask("mutation { " + mutation + " }"); len(response.Errors) != 1 || !strings.Contains(response.Errors[0].Message, why) {
+			t.Errorf("%s: got %s, want %s", mutation, response.JSON(), why)
+		}
+	}
+	c.expect(`mutation { q: qisSaveQuery(name: "titles", sql: "SELECT title FROM s.book", cache: "5m", refresh: "1m") { cache refresh }
+		o: qisRegisterOperation(id: "1", author: "ann", graphql: "query Shelves { s_book { shelf } titles { title } }") { status } }`,
+		`{"q": {"cache": "5m0s", "refresh": "1m0s"}, "o": {"status": "OK"}}`)
+	refused(`qisSaveQuery(name: "titles", sql: "SELECT title FROM s.book", cache: "30s") { name }`, "needs a cache that is longer")
+	refused(`qisSaveQuery(name: "Shelves", sql: "SELECT 1 AS n") { name }`, "a persisted operation has that name")
+	refused(`qisDeleteQuery(name: "titles") { name }`, "persisted operation Shelves would be broken")
+	refused(`qisDeleteOperation(id: "`+catalog.Hash("query Declared { __typename }")+`")`, "remove it there")
+
+	db.exec(t, "ALTER TABLE book DROP COLUMN shelf")
+	must(c.Capture(t.Context(), "s"))
+	refused(`qisRetireField(source: "s", element: "book.shelf") { name }`, "used by persisted operation Shelves")
+	c.expect(`mutation { qisRetireField(source: "s", element: "book.shelf", force: true) { name } }`, `{"qisRetireField": {"name": "s"}}`)
+	c.expect(`{ qis { alerts(recipient: "ann") { kind operation status } } }`, `{"qis": {"alerts": [
+		{"kind": "OPERATION_STATUS", "operation": "1", "status": "PARTIAL"}, {"kind": "OPERATION_STATUS", "operation": "1", "status": "BROKEN"}]}}`)
+}

@@ -82,3 +82,10 @@ func TestSubgraphSDL(t *testing.T) {
 		}
 	}
 }
+
+func TestViewsAreEntities(t *testing.T) {
+	var view gateway.View
+	view.Name, view.SQL, view.Key = "writers", "SELECT id, upper(name) AS name FROM s.author", []string{"id"}
+	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, subgraphTables).connect("s")}, Views: []gateway.View{view}})
+	c.expect(`{ _entities(representations: [{__typename: "writers", id: 2}]) { ... on writers { name } } }`, `{"_entities": [{"name": "JOYCE"}]}`)
+}

@@ -26,6 +26,7 @@ func (g *Gateway) runApart(ctx context.Context, gen *generation, op operation) a
 			return attempt{Response: static}
 		}
 		staticErrors = static.Errors
+		static.Release()
 	}
 	parts := g.together(len(op.Apart), func(i int) attempt {
 		switch field := op.Apart[i]; field.Name {
@@ -103,7 +104,6 @@ func (g *Gateway) together(count int, run func(i int) attempt) []attempt {
 
 // planApart is the plan for a part of an operation, which takes some arguments beyond those of the variables.
 func (gen *generation) planApart(op operation, part string, moreArgs int, lowerPart func() (*lower.Lowered, *gqlerror.Error)) (ready *prepared, err *gqlerror.Error) {
-	const apartKey = 'a'
 	key := append([]byte{apartKey}, op.request.Query+"\x00"+op.definition.Name+"\x00"+part+"\x00"...)
 	ready = cached(gen, append(key, op.variables.Shape...), func() (*prepared, bool) {
 		var lowered *lower.Lowered

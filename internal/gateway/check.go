@@ -16,7 +16,7 @@ import (
 type Trial struct {
 	// Baseline is the catalog to start from. The sources of the Config are captured on top of it.
 	Baseline *catalog.Catalog
-	// Declared replaces the baseline's links, views and declared queries by those of the Config.
+	// Declared replaces the baseline's links, views and declared queries and operations by those of the Config.
 	Declared bool
 	// Migrated is a copy of one source after the migration, and Renames are what its owners say they renamed.
 	Migrated Source
@@ -36,10 +36,11 @@ type Forecast struct {
 // DependentKind is a kind of thing that a change in a source can break.
 type DependentKind string
 
-// The kinds of dependent. Each has a function in graders.
+// The kinds of dependent.
 const (
 	StoredQueryDependent DependentKind = "query"
 	LinkDependent        DependentKind = "link"
+	OperationDependent   DependentKind = "operation"
 )
 
 // Impact is the grade of a dependent before a migration and after it, with the reasons for the latter.
@@ -56,7 +57,9 @@ func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before 
 // Check forecasts a migration, and publishes nothing. It needs no Store, and leaves the connectors open.
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
 func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
-	before, captureBefore, err := baseline(ctx, config, trial)
+	g := &Gateway{config: config}
+	g.static = config.Static(g, nil).Schema()
+	before, captureBefore, err := g.baseline(ctx, trial)
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +79,13 @@ func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 	for _, problem := range schema.Problems {
 		forecast.Problems = append(forecast.Problems, problem.Message)
 	}
-	forecast.Impacts = compareDependents(gradeDependents(before, name, captureBefore), gradeDependents(after, name, schema))
+	forecast.Impacts = compareDependents(g.gradeDependents(before, name, captureBefore), g.gradeDependents(after, name, schema))
 	return forecast, nil
 }
 
 // baseline is the catalog before the migration, with the capture of the source under trial if it took one.
-func baseline(ctx context.Context, config Config, trial Trial) (*catalog.Catalog, *catalog.Schema, error) {
-	g := &Gateway{config: config}
-	g.static = config.Static(g, nil).Schema()
+func (g *Gateway) baseline(ctx context.Context, trial Trial) (*catalog.Catalog, *catalog.Schema, error) {
+	config := g.config
 	draft, tried := versioning.Next(trial.Baseline, time.Now()), &catalog.Schema{}
 	for _, source := range config.Sources {
 		schema, err := captureInto(ctx, draft, source)
@@ -95,7 +97,8 @@ func baseline(ctx context.Context, config Config, trial Trial) (*catalog.Catalog
 		}
 	}
 	if trial.Declared {
-		if err := errors.Join(g.declareQueries(draft), draft.SetLinks(config.Links, nil)); err != nil {
+		g.dropUndeclaredOperations(draft)
+		if err := errors.Join(g.declareQueries(draft), draft.SetLinks(config.Links, nil), g.declareOperations(draft)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -174,10 +177,11 @@ func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relatio
 }
 
 // gradeDependents also counts as broken what reads a part of one source that its capture could not.
-func gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema) (graded []dependent) {
+func (g *Gateway) gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema) (graded []dependent) {
 	for _, grader := range graders {
 		graded = append(graded, grader(c)...)
 	}
+	graded = append(graded, g.operationDependents(c)...)
 	for _, problem := range capture.Problems {
 		whole := !slices.ContainsFunc(capture.Tables, func(t *catalog.CapturedTable) bool { return t.Name == problem.Table })
 		unreadable := func(use versioning.Use) bool {

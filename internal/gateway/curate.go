@@ -131,10 +131,14 @@ func (g *Gateway) Retire(ctx context.Context, source, element string, force bool
 		}
 		// The delta says which element the name meant. There is none if it had been retired before.
 		_, deltas := draft.Finish()
-		if len(deltas) == 0 || retiresRelation(deltas[0]) {
+		if len(deltas) == 0 {
 			return nil
 		}
-		if users := dependents(before, deltas[0]); len(users) > 0 {
+		users := g.brokenOperations(before, draft.Catalog())
+		if !retiresRelation(deltas[0]) {
+			users = append(dependents(before, deltas[0]), users...)
+		}
+		if len(users) > 0 {
 			return fmt.Errorf("cannot retire %s.%s, which is used by %s: change what uses it, or pass force: true", source, element, strings.Join(users, ", "))
 		}
 		return nil

@@ -67,6 +67,7 @@ const (
 	documentKey = 'd'
 	planKey     = 'p'
 	storedKey   = 's'
+	apartKey    = 'a'
 )
 
 // document parses and validates a text, whose key is documentKey and the text.

@@ -10,7 +10,6 @@ import (
 	"qis/graph/lower"
 	"qis/graph/project"
 	"qis/internal/persisted"
-	"qis/internal/store"
 	"qis/query"
 	"qis/versioning"
 )
@@ -22,6 +21,8 @@ type OperationStatus struct {
 	Reasons []string
 	// uses is what it reads, as far as that does not depend on its variables.
 	uses []versioning.Use
+	// valid says that the schema has all that it names.
+	valid bool
 }
 
 // Operations grades each persisted operation against the sources as they are.
@@ -47,7 +48,7 @@ func gradeOperation(schema *project.Schema, operation *catalog.Operation) Operat
 		sketch := lower.Sketch(schema, document.Operations[0])
 		_, report := repair(schema.Catalog, sketch.Root, sketch.Slots)
 		status.Grade, status.Reasons = report.Grade()
-		status.uses = report.Uses
+		status.uses, status.valid = report.Uses, true
 	}
 	return status
 }
@@ -111,17 +112,13 @@ func (g *Gateway) RegisterOperation(ctx context.Context, id, text, author string
 	}
 	operation := &read.Operation
 	operation.Author = author
-	audit := store.AuditEntry{Actor: "admin", Action: "register operation", Detail: operation.Label()}
-	gen, err := g.publish(ctx, audit, nil, func(draft *versioning.Draft) error {
+	gen, err := g.curate(ctx, "register operation", operation.Label(), func(draft *versioning.Draft) error {
 		if old := operationWithID(draft.Catalog(), read.ID); old != nil && old.Text != text {
 			return query.Errorf(query.BadUserInput, "another operation has the id %q: delete it first, or choose a new id", read.ID)
 		} else if old != nil {
 			operation = old
 		}
-		if err := draft.PutOperation(*operation); err != nil {
-			return query.Errorf(query.BadUserInput, "%v", err)
-		}
-		return nil
+		return draft.PutOperation(*operation)
 	})
 	if err != nil {
 		return OperationStatus{}, err
@@ -131,7 +128,7 @@ func (g *Gateway) RegisterOperation(ctx context.Context, id, text, author string
 
 // DeleteOperation removes an operation that was registered through the API.
 func (g *Gateway) DeleteOperation(ctx context.Context, id string) error {
-	_, err := g.publish(ctx, store.AuditEntry{Actor: "admin", Action: "delete operation", Detail: id}, nil, func(draft *versioning.Draft) error {
+	_, err := g.curate(ctx, "delete operation", id, func(draft *versioning.Draft) error {
 		switch old := operationWithID(draft.Catalog(), id); {
 		case old == nil:
 			return query.Errorf(query.BadUserInput, "no persisted operation has the id %q", id)

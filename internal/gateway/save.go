@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,6 +22,7 @@ type QueryEdit struct {
 	Name, SQL           string
 	Description, Author *string
 	Params              map[string]catalog.ParamSpec
+	Cache, Refresh      *time.Duration
 }
 
 // definition is what the edit makes of old, which is nil for a new query.
@@ -37,6 +39,14 @@ func (e QueryEdit) definition(c *catalog.Catalog, old *catalog.Query) catalog.Qu
 	}
 	if e.Params != nil {
 		definition.Params = e.Params
+	}
+	if e.Cache != nil {
+		if definition.Cache = *e.Cache; definition.Cache == 0 {
+			definition.Refresh = 0
+		}
+	}
+	if e.Refresh != nil {
+		definition.Refresh = *e.Refresh
 	}
 	// The same text keeps its meaning. A new one is read against the sources as they are now.
 	if definition.SQL = e.SQL; old == nil || old.SQL != e.SQL || !maps.Equal(old.Params, definition.Params) {
@@ -94,7 +104,7 @@ func (g *Gateway) DeleteQuery(ctx context.Context, name string, force bool) (del
 		}
 		deleted = examine(before, old).status()
 		draft.DeleteQuery(name)
-		return unlessForced(force, "delete", name, breakage(before, draft.Catalog()))
+		return unlessForced(force, "delete", name, g.allBreakage(before, draft.Catalog()))
 	})
 	return deleted, err
 }
@@ -126,10 +136,10 @@ func (g *Gateway) putQuery(draft *versioning.Draft, edit QueryEdit) ([]string, e
 		return nil, err
 	}
 	after := draft.Catalog()
-	if err := g.vet(after, after.Query(edit.Name)); err != nil {
+	if err := cmp.Or(after.Query(edit.Name).CheckCache(), g.vet(after, after.Query(edit.Name))); err != nil {
 		return nil, fmt.Errorf("query %s: %w", edit.Name, err)
 	}
-	return breakage(before, after), nil
+	return g.allBreakage(before, after), nil
 }
 
 // breakage lists what the clients of the stored queries that both catalogs have would lose.

@@ -14,7 +14,7 @@ func TestRoundTrip(t *testing.T) {
 		"SELECT t.*\nFROM s.t t",
 		"SELECT \"a b\".\"x.y\" AS \"<it's>\", \"a b\".\"*\"\nFROM s.\"order\" \"a b\"\nWHERE \"a b\".v = 'it''s & \"so\"\n' AND \"a b\".w = '?' AND \"a b\".e = ''",
 		"SELECT a.x, c.z AS w\nFROM s.a a\nLEFT JOIN s.b b ON a.k = b.k AND a.l = b.l\nRIGHT JOIN u.c c ON b.k = c.k\nFULL JOIN s.d d ON a.k = d.k\nJOIN s.a e ON d.k = e.k",
-		"SELECT a.x\nFROM s.a a\nWHERE (a.x > -1.5 OR NOT (a.y IS NULL AND a.z LIKE :pattern)) AND a.k IN (:keys) AND a.b = true",
+		"SELECT a.x\nFROM s.a a\nWHERE (a.x > -1.5 OR NOT (a.y IS NULL AND a.z LIKE :pattern)) AND a.k IN (:keys) AND a.b = TRUE",
 		"(SELECT a.x\nFROM s.a a\nWHERE a.x < :n\nEXCEPT\nSELECT a.y\nFROM s.b a\nJOIN s.c c ON a.k = c.k\nWHERE NOT c.v = 1)\nINTERSECT\nSELECT d.z\nFROM s.d d\nUNION\nSELECT e.z\nFROM s.e e",
 	} {
 		want := catalog.Query{

@@ -46,7 +46,7 @@ func Spell(parts ...string) string { return dotted(parts...) }
 // Outlines reads a text that is a chain of Outlines. The error for any other is an *Error that names the first obstacle.
 func Outlines(text string) ([]*Outline, error) {
 	var outlines []*Outline
-	if err := catch(func() { outlines = outlineQuery(parseStatement(text)) }); err != nil {
+	if err := catch(func() { outlines = outlineQuery(parseStatement(text).query) }); err != nil {
 		return nil, err
 	}
 	return outlines, nil

@@ -17,9 +17,10 @@ type AlertKind string
 
 // The kinds of alert.
 const (
-	DeltaAlert       AlertKind = "DELTA"
-	NewColumnAlert   AlertKind = "NEW_COLUMN"
-	QueryStatusAlert AlertKind = "QUERY_STATUS"
+	DeltaAlert           AlertKind = "DELTA"
+	NewColumnAlert       AlertKind = "NEW_COLUMN"
+	QueryStatusAlert     AlertKind = "QUERY_STATUS"
+	OperationStatusAlert AlertKind = "OPERATION_STATUS"
 )
 
 // Alert tells the curators, or the author of a stored query, of a change. Its JSON is a webhook's body.
@@ -31,6 +32,7 @@ type Alert struct {
 	Source    string           `json:"source,omitempty"`
 	Element   string           `json:"element,omitempty"`
 	Query     string           `json:"query,omitempty"`
+	Operation string           `json:"operation,omitempty"`
 	Status    versioning.Grade `json:"status,omitempty"`
 	Recipient string           `json:"recipient,omitempty"`
 	Message   string           `json:"message"`

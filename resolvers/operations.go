@@ -1,0 +1,35 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/catalog"
+	"qis/graph"
+	"qis/internal/gateway"
+)
+
+func (r overview) Operations(ctx context.Context, _ *graph.Qis) ([]*graph.QisOperation, error) {
+	return each(r.gateway.Operations(ctx), operationOf), nil
+}
+
+func (r mutations) QisRegisterOperation(ctx context.Context, text string, id, author *string) (*graph.QisOperation, error) {
+	status, err := r.gateway.RegisterOperation(ctx, given(id), text, given(author))
+	if err != nil {
+		return nil, err
+	}
+	return operationOf(status), nil
+}
+
+func (r mutations) QisDeleteOperation(ctx context.Context, id string) (*bool, error) {
+	if err := r.gateway.DeleteOperation(ctx, id); err != nil {
+		return nil, err
+	}
+	return new(true), nil
+}
+
+func operationOf(status gateway.OperationStatus) *graph.QisOperation {
+	return &graph.QisOperation{
+		ID: status.ID, Name: optional(status.Name), Hash: catalog.Hash(status.Text), Graphql: status.Text,
+		Status: status.Grade, Reasons: status.Reasons, Declared: status.Declared, Author: optional(status.Author),
+	}
+}

@@ -1,0 +1,45 @@
+package resolvers
+
+import (
+	"cmp"
+	"context"
+
+	"qis/catalog"
+	"qis/graph"
+	"qis/internal/gateway"
+	"qis/internal/qisxml"
+	"qis/query"
+)
+
+func (r overview) ExportQuery(ctx context.Context, _ *graph.Qis, name string) (*string, error) {
+	stored := r.gateway.Catalog(ctx).Query(name)
+	if stored == nil {
+		return nil, query.Errorf(query.BadUserInput, "there is no stored query %q", name)
+	}
+	text, err := qisxml.Export(stored)
+	if err != nil {
+		return nil, query.Errorf(query.BadUserInput, "%v", err)
+	}
+	return &text, nil
+}
+
+func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*graph.QisQuery, error) {
+	read, err := qisxml.Import(xml)
+	if err != nil {
+		return nil, query.Errorf(query.BadUserInput, "the XML cannot be imported: %v", err)
+	}
+	if read.Name = cmp.Or(given(name), read.Name); read.Name == "" {
+		return nil, query.Errorf(query.BadUserInput, "the query needs a name: give one here, or in <info>")
+	}
+	if read.Params == nil {
+		read.Params = map[string]catalog.ParamSpec{} // those of an earlier revision do not carry over
+	}
+	saved, err := r.gateway.SaveQuery(ctx, gateway.QueryEdit{
+		Name: read.Name, SQL: read.SQL, Params: read.Params, Description: optional(read.Description), Author: optional(read.Author),
+		Cache: &read.Cache, Refresh: &read.Refresh,
+	}, force)
+	if err != nil {
+		return nil, err
+	}
+	return queryOf(saved), nil
+}
