@@ -15,6 +15,7 @@ var layers = [][]string{
 	{"qis/graph"},
 	{"qis/internal/gateway"},
 	{"qis/internal/alerts", "qis/internal/conflict"},
+	{"qis/internal/persisted", "qis/internal/qisxml"},
 	{"qis/internal/store"},
 	{"qis/graph/project", "qis/graph/lower"},
 	{"qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
