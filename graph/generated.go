@@ -392,7 +392,7 @@ type Qis {
   operations: [QisOperation!]!
   "Links worth declaring, from the names, types and values of columns. Each try reads the sources."
   suggestedLinks("Only links from this source." source: String, "The most candidates to try." tries: Int! = 200): QisLinkSuggestions
-  "How stored queries use a table or column, also under its former names."
+  "How stored queries, views and persisted operations use a table or column, also under its former names."
   uses("The source's name." source: String!, "The table or column." element: String!): [QisUse!]
   "The integrated views, by name."
   views: [QisView!]!
@@ -793,9 +793,21 @@ type QisResultColumn {
   deprecation: String
 }
 
-"One way in which a stored query uses a table or column."
+"A kind of thing that reads the sources."
+enum QisDependentKind {
+  "A stored query."
+  QUERY
+  "An integrated view."
+  VIEW
+  "A persisted operation."
+  OPERATION
+}
+
+"One way in which a stored query, a view or a persisted operation uses a table or column."
 type QisUse {
-  "The query's name."
+  "Which of the three uses it."
+  kind: QisDependentKind!
+  "The name of the query, view or operation."
   query: String!
   "The source's name."
   source: String!
@@ -881,9 +893,11 @@ type QisAlert {
   element: String
   "The stored query concerned."
   query: String
+  "The view concerned."
+  view: String
   "The id of the persisted operation concerned."
   operation: String
-  "The status of the query or operation after the change."
+  "The status of the query, view or operation after the change."
   status: QisQueryStatus
   "The query's author, or null for the curators."
   recipient: String
@@ -899,6 +913,8 @@ enum QisAlertKind {
   NEW_COLUMN
   "A stored query's status has changed, for better or worse."
   QUERY_STATUS
+  "A view's status has changed, for better or worse."
+  VIEW_STATUS
   "A persisted operation's status has changed, for better or worse."
   OPERATION_STATUS
 }
@@ -1050,6 +1066,8 @@ func (ec *executionContext) childFields_QisAlert(ctx context.Context, field grap
 		return ec.fieldContext_QisAlert_element(ctx, field)
 	case "query":
 		return ec.fieldContext_QisAlert_query(ctx, field)
+	case "view":
+		return ec.fieldContext_QisAlert_view(ctx, field)
 	case "operation":
 		return ec.fieldContext_QisAlert_operation(ctx, field)
 	case "status":
@@ -1440,6 +1458,8 @@ func (ec *executionContext) childFields_QisUsage(ctx context.Context, field grap
 
 func (ec *executionContext) childFields_QisUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "kind":
+		return ec.fieldContext_QisUse_kind(ctx, field)
 	case "query":
 		return ec.fieldContext_QisUse_query(ctx, field)
 	case "source":
@@ -3971,6 +3991,29 @@ func (ec *executionContext) _QisAlert_query(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_QisAlert_query(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAlert_view(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAlert_view(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.View, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAlert_view(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
 }
 
@@ -7202,6 +7245,29 @@ func (ec *executionContext) fieldContext_QisUsage_lastSeen(_ context.Context, fi
 	return graphql.NewScalarFieldContext("QisUsage", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _QisUse_kind(ctx context.Context, field graphql.CollectedField, obj *QisUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisUse_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisDependentKind) graphql.Marshaler {
+			return ec.marshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisUse_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisUse", field, false, false, "QisDependentKind")
+}
+
 func (ec *executionContext) _QisUse_query(ctx context.Context, field graphql.CollectedField, obj *QisUse) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9291,6 +9357,11 @@ func (ec *executionContext) _QisAlert(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "view":
+			out.Values[i] = ec._QisAlert_view(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "operation":
 			out.Values[i] = ec._QisAlert_operation(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -10543,6 +10614,11 @@ func (ec *executionContext) _QisUse(ctx context.Context, sel ast.SelectionSet, o
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("QisUse")
+		case "kind":
+			out.Values[i] = ec._QisUse_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "query":
 			out.Values[i] = ec._QisUse_query(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -11397,6 +11473,16 @@ func (ec *executionContext) marshalNQisDeltaKind2qisᚋversioningᚐDeltaKind(ct
 		graphql.AddInvalidNullFromMarshaler(ctx, "QisDeltaKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx context.Context, v any) (QisDependentKind, error) {
+	var res QisDependentKind
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx context.Context, sel ast.SelectionSet, v QisDependentKind) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) unmarshalNQisElementStatus2qisᚋgraphᚐQisElementStatus(ctx context.Context, v any) (QisElementStatus, error) {

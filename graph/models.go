@@ -36,9 +36,11 @@ type QisAlert struct {
 	Element *string `json:"element,omitempty"`
 	// The stored query concerned.
 	Query *string `json:"query,omitempty"`
+	// The view concerned.
+	View *string `json:"view,omitempty"`
 	// The id of the persisted operation concerned.
 	Operation *string `json:"operation,omitempty"`
-	// The status of the query or operation after the change.
+	// The status of the query, view or operation after the change.
 	Status *versioning.Grade `json:"status,omitempty"`
 	// The query's author, or null for the curators.
 	Recipient *string `json:"recipient,omitempty"`
@@ -374,9 +376,11 @@ type QisUsage struct {
 	LastSeen time.Time `json:"lastSeen"`
 }
 
-// One way in which a stored query uses a table or column.
+// One way in which a stored query, a view or a persisted operation uses a table or column.
 type QisUse struct {
-	// The query's name.
+	// Which of the three uses it.
+	Kind QisDependentKind `json:"kind"`
+	// The name of the query, view or operation.
 	Query string `json:"query"`
 	// The source's name.
 	Source string `json:"source"`
@@ -408,6 +412,67 @@ type QisView struct {
 	Reasons []string `json:"reasons"`
 	// The tables and columns that it reads, also through other views. `query` is the view's name.
 	Uses []*QisUse `json:"uses"`
+}
+
+// A kind of thing that reads the sources.
+type QisDependentKind string
+
+const (
+	// A stored query.
+	QisDependentKindQuery QisDependentKind = "QUERY"
+	// An integrated view.
+	QisDependentKindView QisDependentKind = "VIEW"
+	// A persisted operation.
+	QisDependentKindOperation QisDependentKind = "OPERATION"
+)
+
+var AllQisDependentKind = []QisDependentKind{
+	QisDependentKindQuery,
+	QisDependentKindView,
+	QisDependentKindOperation,
+}
+
+func (e QisDependentKind) IsValid() bool {
+	switch e {
+	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation:
+		return true
+	}
+	return false
+}
+
+func (e QisDependentKind) String() string {
+	return string(e)
+}
+
+func (e *QisDependentKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisDependentKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisDependentKind", str)
+	}
+	return nil
+}
+
+func (e QisDependentKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisDependentKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisDependentKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }
 
 // What the name of a table or column means in its source today.

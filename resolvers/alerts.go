@@ -38,6 +38,6 @@ func alertOf(alert store.Alert) *graph.QisAlert {
 	return &graph.QisAlert{
 		ID: int(alert.ID), At: alert.At, Version: alert.Version, Kind: alert.Kind, Source: optional(alert.Source), Element: optional(alert.Element),
 		Query: optional(alert.Query), Status: optional(alert.Status), Recipient: optional(alert.Recipient), Message: alert.Message,
-		Operation: optional(alert.Operation),
+		View: optional(alert.View), Operation: optional(alert.Operation),
 	}
 }

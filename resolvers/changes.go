@@ -31,11 +31,17 @@ func deltaOf(delta gateway.Delta) *graph.QisDelta {
 
 func (r overview) Uses(ctx context.Context, _ *graph.Qis, source, element string) ([]*graph.QisUse, error) {
 	uses, err := r.gateway.Uses(ctx, source, element)
-	return each(uses, func(use gateway.QueryUse) *graph.QisUse { return useOf(use.Query, use.Use) }), err
+	return each(uses, func(use gateway.DependentUse) *graph.QisUse { return useOf(use.Kind, use.Name, use.Use) }), err
 }
 
-func useOf(query string, use versioning.Use) *graph.QisUse {
-	return &graph.QisUse{Query: query, Source: use.Source.Name, Element: use.Element(), Role: use.Role}
+var dependentKinds = map[gateway.DependentKind]graph.QisDependentKind{
+	gateway.StoredQueryDependent: graph.QisDependentKindQuery,
+	gateway.ViewDependent:        graph.QisDependentKindView,
+	gateway.OperationDependent:   graph.QisDependentKindOperation,
+}
+
+func useOf(kind gateway.DependentKind, name string, use versioning.Use) *graph.QisUse {
+	return &graph.QisUse{Kind: dependentKinds[kind], Query: name, Source: use.Source.Name, Element: use.Element(), Role: use.Role}
 }
 
 func (r overview) DeprecatedUsage(ctx context.Context, _ *graph.Qis) ([]*graph.QisUsage, error) {

@@ -13,10 +13,10 @@ import (
 	"qis/versioning"
 )
 
-// alertsFor is what the curators and authors are told of a version, given the stored queries before it and after.
-func alertsFor(deltas []versioning.Delta, before, after []*storedQuery) []store.Alert {
+// deltaAlerts tells the curators of each delta, and the authors of the stored queries that it concerns.
+func deltaAlerts(deltas []versioning.Delta, queries []*storedQuery) []store.Alert {
 	var raised []store.Alert
-	index := indexUses(after)
+	index := indexUses(queries)
 	for _, delta := range deltas {
 		alert := store.Alert{Kind: store.DeltaAlert, Source: delta.Source, Element: delta.Element, Message: delta.Message}
 		raised = append(raised, alert)
@@ -30,19 +30,30 @@ func alertsFor(deltas []versioning.Delta, before, after []*storedQuery) []store.
 			}
 		}
 	}
-	grades := map[string]versioning.Grade{}
-	for _, stored := range before {
-		grades[stored.Name], _ = stored.grade()
-	}
-	for _, stored := range after {
-		grade, reasons := stored.grade()
-		if was, existed := grades[stored.Name]; existed && was != grade {
-			message := fmt.Sprintf("Query %s was %s and is now %s", stored.Name, was, grade)
-			if len(reasons) > 0 {
-				message += ": " + strings.Join(reasons, "; ")
-			}
-			raised = append(raised, about(stored, store.Alert{Kind: store.QueryStatusAlert, Message: message + "."}))
+	return raised
+}
+
+// statusAlerts tells of each stored query, view and persisted operation whose grade has changed.
+func statusAlerts(before, after []dependent) (raised []store.Alert) {
+	for _, c := range compareDependents(before, after) {
+		if c.was.grade == c.now.grade {
+			continue
 		}
+		alert, noun := store.Alert{Status: c.now.grade, Recipient: c.now.author}, ""
+		switch c.now.kind {
+		case ViewDependent:
+			alert.Kind, alert.View, noun = store.ViewStatusAlert, c.now.name, "View"
+		case OperationDependent:
+			alert.Kind, alert.Operation, noun = store.OperationStatusAlert, c.now.id, "Operation"
+		default:
+			alert.Kind, alert.Query, noun = store.QueryStatusAlert, c.now.name, "Query"
+		}
+		message := fmt.Sprintf("%s %s was %s and is now %s", noun, c.now.name, c.was.grade, c.now.grade)
+		if len(c.now.reasons) > 0 {
+			message += ": " + strings.Join(c.now.reasons, "; ")
+		}
+		alert.Message = strings.TrimSuffix(message, ".") + "."
+		raised = append(raised, alert)
 	}
 	return raised
 }

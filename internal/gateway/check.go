@@ -33,16 +33,6 @@ type Forecast struct {
 	Impacts  []Impact
 }
 
-// DependentKind is a kind of thing that a change in a source can break.
-type DependentKind string
-
-// The kinds of dependent.
-const (
-	StoredQueryDependent DependentKind = "query"
-	LinkDependent        DependentKind = "link"
-	OperationDependent   DependentKind = "operation"
-)
-
 // Impact is the grade of a dependent before a migration and after it, with the reasons for the latter.
 type Impact struct {
 	Kind          DependentKind
@@ -79,7 +69,9 @@ func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 	for _, problem := range schema.Problems {
 		forecast.Problems = append(forecast.Problems, problem.Message)
 	}
-	forecast.Impacts = compareDependents(g.gradeDependents(before, name, captureBefore), g.gradeDependents(after, name, schema))
+	for _, c := range compareDependents(g.gradeDependents(before, name, captureBefore), g.gradeDependents(after, name, schema)) {
+		forecast.Impacts = append(forecast.Impacts, c.impact())
+	}
 	return forecast, nil
 }
 
@@ -113,30 +105,7 @@ func captureInto(ctx context.Context, draft *versioning.Draft, source Source, re
 	return schema, draft.Capture(source.Name, source.Options, schema, renames...)
 }
 
-// dependent is something that reads sources, as one catalog version finds it.
-type dependent struct {
-	kind    DependentKind
-	name    string
-	uses    []versioning.Use
-	grade   versioning.Grade
-	reasons []string
-}
-
-// graders each list the dependents of one kind.
-var graders = []func(*catalog.Catalog) []dependent{gradeStoredQueries, gradeViews, gradeLinks}
-
-func gradeStoredQueries(c *catalog.Catalog) (graded []dependent) {
-	for _, stored := range examineQueries(c) {
-		d := dependent{kind: StoredQueryDependent, name: stored.Name}
-		if d.grade, d.reasons = stored.grade(); stored.report != nil {
-			d.uses = stored.report.Uses
-		}
-		graded = append(graded, d)
-	}
-	return graded
-}
-
-func gradeLinks(c *catalog.Catalog) (graded []dependent) {
+func linkDependents(c *catalog.Catalog) (graded []dependent) {
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
 			for _, relation := range table.Relations {
@@ -178,10 +147,7 @@ func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relatio
 
 // gradeDependents also counts as broken what reads a part of one source that its capture could not.
 func (g *Gateway) gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema) (graded []dependent) {
-	for _, grader := range graders {
-		graded = append(graded, grader(c)...)
-	}
-	graded = append(graded, g.operationDependents(c)...)
+	graded = append(g.dependentsAt(c, examineQueries(c)), linkDependents(c)...)
 	for _, problem := range capture.Problems {
 		whole := !slices.ContainsFunc(capture.Tables, func(t *catalog.CapturedTable) bool { return t.Name == problem.Table })
 		unreadable := func(use versioning.Use) bool {
@@ -195,13 +161,4 @@ func (g *Gateway) gradeDependents(c *catalog.Catalog, source string, capture *ca
 		}
 	}
 	return graded
-}
-
-func compareDependents(before, after []dependent) (impacts []Impact) {
-	for _, now := range after {
-		if i := slices.IndexFunc(before, func(d dependent) bool { return d.kind == now.kind && d.name == now.name }); i >= 0 {
-			impacts = append(impacts, Impact{now.kind, now.name, before[i].grade, now.grade, now.reasons})
-		}
-	}
-	return impacts
 }

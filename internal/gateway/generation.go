@@ -82,7 +82,8 @@ func (g *Gateway) commit(
 		if g.config.Ephemeral || next == previous {
 			return next, queries, deltas, nil
 		}
-		alerts := append(alertsFor(deltas, old.queriesAt(previous), queries), g.operationAlerts(previous, next)...)
+		regraded := statusAlerts(g.dependentsAt(previous, old.queriesAt(previous)), g.dependentsAt(next, queries))
+		alerts := append(deltaAlerts(deltas, queries), regraded...)
 		// A caller that goes away must not leave it unknown whether the version was stored.
 		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit, alerts...)
 		if !errors.Is(err, store.ErrConflict) {

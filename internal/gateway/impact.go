@@ -45,29 +45,22 @@ func (g *Gateway) Queries(ctx context.Context) []QueryStatus {
 	return statuses(g.generationOf(ctx).queries)
 }
 
-// QueryUse is one way in which a stored query uses a table or column.
-type QueryUse struct {
-	versioning.Use
-	Query string
-
-	stored *storedQuery
-}
-
-// useIndex finds the uses of a table or column by its id. A use of an alias is also one of what it stands for.
-type useIndex map[catalog.ID][]QueryUse
+// useIndex finds the stored queries that use a table or column, by its id.
+type useIndex map[catalog.ID][]*storedQuery
 
 func indexUses(queries []*storedQuery) useIndex {
 	index := useIndex{}
 	for _, stored := range queries {
 		for _, use := range stored.uses() {
 			for _, id := range elementsBehind(use) {
-				index[id] = append(index[id], QueryUse{use, stored.Name, stored})
+				index[id] = append(index[id], stored)
 			}
 		}
 	}
 	return index
 }
 
+// elementsBehind lists the tables and columns of a use. A use of an alias is also one of what it stands for.
 func elementsBehind(use versioning.Use) []catalog.ID {
 	tables := []*catalog.Table{use.Table}
 	if use.Table.Def.Name != use.Table.Name {
@@ -90,9 +83,9 @@ func elementsBehind(use versioning.Use) []catalog.ID {
 // users lists the queries that use an element and were written before a version.
 func (index useIndex) users(element catalog.ID, before int) []*storedQuery {
 	var users []*storedQuery
-	for _, use := range index[element] {
-		if use.stored.Baseline < before {
-			users = append(users, use.stored)
+	for _, stored := range index[element] {
+		if stored.Baseline < before {
+			users = append(users, stored)
 		}
 	}
 	return slices.Compact(users)
@@ -112,17 +105,32 @@ func retiresRelation(delta versioning.Delta) bool {
 	return delta.Kind == versioning.Retired && delta.Column == 0 && delta.From != ""
 }
 
-// Uses lists how stored queries use a table or column.
-func (g *Gateway) Uses(ctx context.Context, source, element string) ([]QueryUse, error) {
+// DependentUse is one way in which a stored query, a view or a persisted operation uses a table or column.
+type DependentUse struct {
+	versioning.Use
+	Kind DependentKind
+	Name string
+}
+
+// Uses lists how a table or column is used.
+func (g *Gateway) Uses(ctx context.Context, source, element string) (uses []DependentUse, err error) {
 	gen := g.generationOf(ctx)
 	table, column, err := versioning.Resolve(gen.catalog, source, element)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, mistake(err)
-	case column != nil:
-		return indexUses(gen.queries)[column.ID], nil
 	}
-	return indexUses(gen.queries)[table.ID], nil
+	id := table.ID
+	if column != nil {
+		id = column.ID
+	}
+	for _, d := range g.dependentsAt(gen.catalog, gen.queries) {
+		for _, use := range d.uses {
+			if slices.Contains(elementsBehind(use), id) {
+				uses = append(uses, DependentUse{use, d.kind, d.name})
+			}
+		}
+	}
+	return uses, nil
 }
 
 // Delta is a change, with the stored queries and views that it affects.

@@ -12,9 +12,6 @@ import (
 	"qis/versioning"
 )
 
-// ViewDependent is the kind of an integrated view.
-const ViewDependent DependentKind = "view"
-
 // ViewStatus is a view with its grade, and all that it uses.
 type ViewStatus struct {
 	*catalog.View
@@ -67,13 +64,6 @@ func examineView(c *catalog.Catalog, table *catalog.Table) *versioning.Report {
 	return report
 }
 
-func gradeViews(c *catalog.Catalog) (graded []dependent) {
-	for _, view := range examineViews(c) {
-		graded = append(graded, dependent{kind: ViewDependent, name: view.Name, uses: view.Uses, grade: view.Grade, reasons: view.Reasons})
-	}
-	return graded
-}
-
 // viewsAffectedBy keeps the views that were written before a delta, and use what it changed.
 func viewsAffectedBy(views []ViewStatus, delta versioning.Delta) []ViewStatus {
 	changed := func(use versioning.Use) bool {
@@ -86,8 +76,8 @@ func viewsAffectedBy(views []ViewStatus, delta versioning.Delta) []ViewStatus {
 
 // brokenViews describes the views that work in one catalog and not in the next.
 func brokenViews(before, after *catalog.Catalog) (breaks []string) {
-	for _, impact := range compareDependents(gradeViews(before), gradeViews(after)) {
-		if impact.Breaks() {
+	for _, c := range compareDependents(viewDependents(before), viewDependents(after)) {
+		if impact := c.impact(); impact.Breaks() {
 			breaks = append(breaks, fmt.Sprintf("view %s would be broken (%s)", impact.Name, impact.Reasons[0]))
 		}
 	}

@@ -20,6 +20,7 @@ const (
 	DeltaAlert           AlertKind = "DELTA"
 	NewColumnAlert       AlertKind = "NEW_COLUMN"
 	QueryStatusAlert     AlertKind = "QUERY_STATUS"
+	ViewStatusAlert      AlertKind = "VIEW_STATUS"
 	OperationStatusAlert AlertKind = "OPERATION_STATUS"
 )
 
@@ -32,6 +33,7 @@ type Alert struct {
 	Source    string           `json:"source,omitempty"`
 	Element   string           `json:"element,omitempty"`
 	Query     string           `json:"query,omitempty"`
+	View      string           `json:"view,omitempty"`
 	Operation string           `json:"operation,omitempty"`
 	Status    versioning.Grade `json:"status,omitempty"`
 	Recipient string           `json:"recipient,omitempty"`
