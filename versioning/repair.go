@@ -165,7 +165,7 @@ func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 		// A merge would reconcile without a row that is missing from an input, so it takes each whole or not at all.
 		input.Node = r.node(input.Node, repaired.Partial && input.Skipped == nil)
 		if sound && r.broken != nil && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
-			r.notice(query.SourceSkipped, r.broken.Element, "rows are missing from a union: "+r.broken.Cause.Error())
+			r.notice(query.SourceSkipped, r.broken.Element, "rows are missing from a union or merge: "+r.broken.Cause.Error())
 			if skipped, r.broken = r.broken, nil; input.Skipped != nil {
 				gone[*input.Skipped] = skipped
 			}

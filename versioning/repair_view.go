@@ -32,7 +32,7 @@ func (r *repairer) view(n *query.Scan, mayLose bool) query.Node {
 	}
 	for _, name := range expansion.Unreadable {
 		if cause := fmt.Errorf("table %s of view %s has never been readable", name, table.Name); mayLose {
-			r.notice(query.SourceSkipped, name, "rows are missing from a union: "+cause.Error())
+			r.notice(query.SourceSkipped, name, "rows are missing from a union or merge: "+cause.Error())
 		} else {
 			r.fail(name, cause, true)
 		}

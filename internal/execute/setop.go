@@ -45,7 +45,7 @@ func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) err
 		tables[i].reset()
 	}
 	for _, err := range down {
-		f.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union: " + err.Message})
+		f.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union or merge: " + err.Message})
 	}
 	return nil
 }
