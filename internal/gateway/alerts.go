@@ -39,7 +39,8 @@ func statusAlerts(before, after []dependent) (raised []store.Alert) {
 		if c.was.grade == c.now.grade {
 			continue
 		}
-		alert, noun := store.Alert{Status: c.now.grade, Recipient: c.now.author}, ""
+		alert := store.Alert{Status: c.now.grade, Recipient: c.now.author}
+		var noun string
 		switch c.now.kind {
 		case ViewDependent:
 			alert.Kind, alert.View, noun = store.ViewStatusAlert, c.now.name, "View"
