@@ -41,7 +41,7 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	if response.Outcome == gateway.MutationRefused || format == mediaGraphQL && response.Data == nil {
 		status = failureStatus(w, response)
 	}
-	respond(w, status, format, response.JSON())
+	respondAtOnce(w, r, status, format, response.JSON())
 }
 
 func readRequest(w http.ResponseWriter, r *http.Request) (gateway.Request, *refusal) {

@@ -31,6 +31,7 @@ type Connector struct {
 	// changes counts the signs that the schema has changed. Each makes every connection prepare anew.
 	changes  atomic.Uint64
 	captured string
+	pipeline pipeline
 	lastSeen atomic.Pointer[sighting]
 }
 

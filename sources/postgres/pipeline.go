@@ -15,9 +15,9 @@ import (
 	"qis/sources"
 )
 
-// A quick statement costs less to run than to send, so runs of one that overlap in time travel
-// together: one write, one wake-up of the server and one read for all. Each is still executed with
-// its own values. Whatever goes wrong, the runs that are left go again, each by itself.
+// A quick statement costs less to run than to send, so runs that overlap in time travel together:
+// one write, one wake-up of the server and one read for all. Each is still executed with its own
+// values. Whatever goes wrong, the runs that are left go again, each by itself.
 const (
 	// A statement is quick once a run has taken less than quickTime, and until one takes more than
 	// slowTime, or gives more than quickBytes. slowTime also bounds how long one run can hold up another.
@@ -32,10 +32,33 @@ const (
 
 var errTooLarge = errors.New("the result is too large to share a connection")
 
-// pipeline gathers the runs of one statement.
+// pace is what has been seen of one statement's runs.
+type pace struct {
+	quick       atomic.Bool
+	slowBatches atomic.Int32
+}
+
+// alone learns from a run that went by itself.
+func (p *pace) alone(took time.Duration, bytes int) {
+	if bytes > quickBytes || took > slowTime {
+		p.quick.Store(false)
+	} else if took < quickTime {
+		p.quick.Store(true)
+	}
+}
+
+// shared learns from the average time of the runs in a batch.
+func (p *pace) shared(average time.Duration) {
+	if average < sharedTime {
+		p.slowBatches.Store(0)
+	} else if p.slowBatches.Add(1) >= mostSlowBatches {
+		p.quick.Store(false)
+	}
+}
+
+// pipeline gathers the quick runs of one source.
 type pipeline struct {
-	quick                atomic.Bool
-	running, slowBatches atomic.Int32
+	running atomic.Int32
 
 	mu      sync.Mutex
 	waiting []*ticket
@@ -44,39 +67,31 @@ type pipeline struct {
 
 // ticket is one run in a batch. Its rows are held until its own goroutine takes them.
 type ticket struct {
-	params [][]byte
-	data   []byte
-	sizes  []int // of each cell, or -1 for null
-	rows   int
-	values []scalar.Value
+	statement *statement
+	params    [][]byte
+	data      []byte
+	sizes     []int // of each cell, or -1 for null
+	rows      int
+	values    []scalar.Value
 	// served tells whether the rows are all there.
 	served chan bool
 }
 
 var tickets = sync.Pool{New: func() any { return &ticket{data: make([]byte, 0, 256), served: make(chan bool, 1)} }}
 
-// observe learns from a run that went by itself.
-func (p *pipeline) observe(took time.Duration, bytes int) {
-	if bytes > quickBytes || took > slowTime {
-		p.quick.Store(false)
-	} else if took < quickTime {
-		p.quick.Store(true)
-	}
-}
-
 // share runs r in a batch. It is false if r must run by itself.
 func (s *statement) share(ctx context.Context, r *run) (bool, error) {
 	t := tickets.Get().(*ticket)
-	t.params = r.appendParams(t.params[:0])
-	p := &s.pipeline
+	t.statement, t.params = s, r.appendParams(t.params[:0])
+	p := &s.connector.pipeline
 	p.mu.Lock()
 	if len(p.waiting) == mostWaiting {
 		p.mu.Unlock()
 		return false, nil
 	}
-	if p.waiting = append(p.waiting, t); p.senders < max(1, runtime.GOMAXPROCS(0)/2) {
+	if p.waiting = append(p.waiting, t); p.senders < runtime.GOMAXPROCS(0) {
 		p.senders++
-		go s.sendWaiting()
+		go s.connector.sendWaiting()
 	}
 	p.mu.Unlock()
 
@@ -92,8 +107,8 @@ func (s *statement) share(ctx context.Context, r *run) (bool, error) {
 	}
 }
 
-func (s *statement) sendWaiting() {
-	p := &s.pipeline
+func (c *Connector) sendWaiting() {
+	p := &c.pipeline
 	var batch []*ticket
 	for {
 		p.mu.Lock()
@@ -104,44 +119,40 @@ func (s *statement) sendWaiting() {
 		}
 		p.mu.Unlock()
 
-		served, start := 0, time.Now()
-		if p.quick.Load() {
-			served = s.send(batch)
-		}
-		if time.Since(start) < sharedTime*time.Duration(len(batch)) {
-			p.slowBatches.Store(0)
-		} else {
-			p.slowBatches.Add(1)
-		}
-		if served < len(batch) || p.slowBatches.Load() >= mostSlowBatches {
-			p.quick.Store(false)
-		}
+		start := time.Now()
+		served := c.send(batch)
+		average := time.Since(start) / time.Duration(len(batch))
 		for i, t := range batch {
+			// The server holds results back, so any of those that did not arrive may be the one at fault.
+			if t.statement.pace.shared(average); i >= served {
+				t.statement.pace.quick.Store(false)
+			}
 			t.served <- i < served
 		}
 	}
 }
 
 // send runs a batch, and counts the tickets at its start that have their rows.
-func (s *statement) send(batch []*ticket) (served int) {
+func (c *Connector) send(batch []*ticket) (served int) {
 	ctx, cancel := context.WithTimeout(context.Background(), slowTime)
 	defer cancel()
-	r := run{sql: s.sql, name: s.name(), changes: s.connector.changes.Load()}
+	changes := c.changes.Load()
 	// A run that fails here meets its error again by itself, where it is classified.
-	_, _ = s.connector.attempt(ctx, func(session *session) error {
+	_, _ = c.attempt(ctx, func(session *session) error {
 		if session.pooled || !session.canonical {
 			return nil
 		}
-		prepared, err := r.prepare(ctx, session)
-		if err != nil {
-			return err
-		}
 		var messages pgconn.Batch
 		for _, t := range batch {
+			r := run{sql: t.statement.sql, name: t.statement.name(), changes: changes}
+			prepared, err := r.prepare(ctx, session)
+			if err != nil {
+				return err
+			}
 			messages.ExecStatement(prepared, t.params, nil, nil)
 		}
 		results := session.conn.ExecBatch(ctx, &messages)
-		for served < len(batch) && results.NextResult() && batch[served].take(results.ResultReader(), len(s.sql.Columns)) == nil {
+		for served < len(batch) && results.NextResult() && batch[served].take(results.ResultReader()) == nil {
 			served++
 		}
 		if served < len(batch) {
@@ -152,7 +163,8 @@ func (s *statement) send(batch []*ticket) (served int) {
 	return served
 }
 
-func (t *ticket) take(result *pgconn.ResultReader, columns int) error {
+func (t *ticket) take(result *pgconn.ResultReader) error {
+	columns := len(t.statement.sql.Columns)
 	data, sizes := t.data[:0], t.sizes[:0]
 	for t.rows = 0; result.NextRow(); {
 		for _, value := range result.Values()[:columns] {

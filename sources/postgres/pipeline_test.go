@@ -50,12 +50,12 @@ func TestBatchedRunsEqualLoneRuns(t *testing.T) {
 		t.Fatalf("the fixture gives %d and %d rows", len(alone[7]), len(alone[4]))
 	}
 
-	s.pipeline.running.Add(1) // every run now overlaps another
+	s.connector.pipeline.running.Add(1) // every run now overlaps another
 	var runs sync.WaitGroup
 	for i := range 400 {
 		runs.Go(func() {
 			k := i % len(alone)
-			s.pipeline.quick.Store(true)
+			s.pace.quick.Store(true)
 			rows, failure := run(int64(k))
 			if !slices.Equal(rows, alone[k]) || (failure == sources.Invalid) != (k == 13) {
 				t.Errorf("k = %d gave %.200v and failure %d, want %.200v", k, rows, failure, alone[k])
@@ -76,10 +76,10 @@ func TestQuickRunsShareABatch(t *testing.T) {
 	}
 	batch := []*ticket{tickets.Get().(*ticket), tickets.Get().(*ticket)}
 	for _, ticket := range batch {
-		ticket.params = nil
+		ticket.statement, ticket.params = compiled.(*statement), nil
 	}
 	// A batch gives up after a time, which a busy machine can take.
-	for tries := 0; compiled.(*statement).send(batch) < len(batch); tries++ {
+	for tries := 0; compiled.(*statement).connector.send(batch) < len(batch); tries++ {
 		if tries == 100 {
 			t.Fatal("no batch was served")
 		}

@@ -28,7 +28,7 @@ type statement struct {
 	name      func() string
 	// forLargeSets is the statement in the form that hashes its sets.
 	forLargeSets func() (*sqlgen.Statement, error)
-	pipeline     pipeline
+	pace         pace
 }
 
 // Compile implements sources.Connector. The server itself tells of drift, so the fingerprint goes unused.
@@ -90,9 +90,9 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 			return &sources.Error{Failure: sources.Invalid, Err: err}
 		}
 	}
-	overlaps := s.pipeline.running.Add(1) > 1
-	defer s.pipeline.running.Add(-1)
-	if overlaps && r.name != "" && s.pipeline.quick.Load() {
+	overlaps := s.connector.pipeline.running.Add(1) > 1
+	defer s.connector.pipeline.running.Add(-1)
+	if overlaps && r.name != "" && s.pace.quick.Load() {
 		if done, err := s.share(ctx, &r); done {
 			return err
 		}
@@ -101,7 +101,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		start := time.Now()
 		err := r.on(ctx, session)
 		if err == nil && r.name != "" && !session.pooled {
-			s.pipeline.observe(time.Since(start), r.bytes)
+			s.pace.alone(time.Since(start), r.bytes)
 		}
 		return err
 	})
