@@ -104,8 +104,9 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 
 func openStore(ctx context.Context, location string, declared []config.Source) (*store.Store, error) {
 	catalogs, err := store.Open(ctx, location)
-	if err != nil {
-		return nil, err
+	// A large catalog takes a second to load, and is needed here only to excuse a missing file.
+	if err != nil || checkPaths(declared, nil) == nil {
+		return catalogs, err
 	}
 	latest, err := catalogs.Latest(ctx)
 	if err == nil {
