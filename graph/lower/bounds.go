@@ -21,7 +21,7 @@ func checkNesting(source *ast.Source) *gqlerror.Error {
 	for {
 		token, err := tokens.ReadToken()
 		if err != nil || token.Kind == lexer.EOF {
-			return nil //nolint:nilerr // the parser reports it
+			return nil // the parser reports it
 		}
 		switch token.Kind {
 		case lexer.BraceL, lexer.BracketL:
