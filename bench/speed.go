@@ -129,7 +129,7 @@ func judgeMemory(contenders []contender, card *scorecard) error {
 	return card.judgePeak("Peak memory under load", contenders[i].server, mostMegabytes)
 }
 
-// hold prints what a profiling session needs, and waits for a signal.
+// hold prints what a profiler needs, and waits for a signal.
 func (l *lab) hold(ctx context.Context, o options, data chinook, entries [][]entry) {
 	fmt.Printf("\nmusic: %s\nsales: %s\nPrograms and configuration: %s\n", data.music.url, data.sales.url, l.scratch)
 	for i, w := range o.works {

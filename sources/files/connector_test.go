@@ -111,7 +111,7 @@ func TestAFolderServesItsGoodFiles(t *testing.T) {
 	write(t, folder, "notes.md", "not data")
 	c := open(t, folder, Options{Log: countLoads(&loads), Keys: map[string][]string{"good": {"id"}}})
 	first := capture(t, c, nil)
-	expect(t, fmt.Sprint(first.Problems), "[{empty empty.csv: line 1: the file is empty}]")
+	expect(t, fmt.Sprint(first.Problems), "[{empty empty.csv: line 1: the file is empty []}]")
 	expect(t, loads, 3)
 
 	write(t, folder, "good.csv", "id\n5\n5\n")
