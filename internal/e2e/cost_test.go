@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 
 	"qis/internal/gateway"
@@ -33,6 +34,19 @@ func TestAllocationsDoNotGrowWithRows(t *testing.T) {
 		const slack = 50   // the race detector makes pools drop some of what they hold
 		if few, many := allocations("2"), allocations("200"); few > 100 || many > few+slack {
 			t.Errorf("%s: %.0f allocations for 2 rows, and %.0f for 200", text, few, many)
+		}
+	}
+}
+
+func TestLargeInputsOfLikeSizeAreReadWhole(t *testing.T) {
+	small := newPostgres(t, "CREATE TABLE s AS SELECT n FROM generate_series(1, 2500) n")
+	large := newPostgres(t, "CREATE TABLE l AS SELECT n FROM generate_series(1, 50000) n")
+	c := serve(t, small.connect("a"), large.connect("b"))
+	for bound, rowsRead := range map[int]int{10_000: 10_000, 50_000: 2500} {
+		text := fmt.Sprintf("SELECT count(*) AS pairs FROM b.l JOIN a.s ON s.n = l.n AND s.n + l.n > 10 WHERE l.n <= %d", bound)
+		sent := statements(c.check(c.RunSQL(t.Context(), text, nil, gateway.Options{Explain: true}), text, `{"rows": [{"pairs": 2495}]}`))
+		if last := sent[len(sent)-1]; last.Source != "b" || last.Rows != rowsRead {
+			t.Errorf("%s ended with %+v, want %d rows from b", text, last, rowsRead)
 		}
 	}
 }

@@ -1,10 +1,8 @@
 package execute
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"qis/internal/plan"
 	"qis/query"
@@ -135,46 +133,6 @@ func (c *compiler) keys(op *plan.Keys) operator {
 			_, err := key.collect(f, &seen, op.Sets)
 			return err
 		})
-	}
-}
-
-// Counting stops at the first cap, and only if every input reaches that, at the second.
-var countCaps = []int64{2_000, 2_000_000}
-
-func (c *compiler) choose(op *plan.Choose) operator {
-	var counted []plan.Option
-	var sizes, plans []operator
-	fallback := -1
-	for _, option := range op.Options {
-		if option.Size != nil {
-			counted, sizes, plans = append(counted, option), append(sizes, c.operator(option.Size)), append(plans, c.operator(option.Then))
-		}
-	}
-	// An input that is costly to count comes first only where all the others are large.
-	if i := slices.IndexFunc(op.Options, func(o plan.Option) bool { return o.Size == nil }); i >= 0 {
-		fallback, plans = len(plans), append(plans, c.operator(op.Options[i].Then))
-	}
-	return func(f *frame, emit func() error) error {
-		counts, errs := make([]int64, len(sizes)), make([]error, len(sizes))
-		for _, limit := range countCaps {
-			f.args[op.Cap].Value = scalar.Integer(limit)
-			together(f, len(sizes), func(f *frame, i int) {
-				errs[i] = sizes[i](f, func() error {
-					counts[i] = f.slots[counted[i].Count.Slot].Int64()
-					return nil
-				})
-			})
-			if err := errors.Join(errs...); err != nil {
-				return err
-			}
-			if len(counts) > 0 && slices.Min(counts) < limit {
-				return plans[slices.Index(counts, slices.Min(counts))](f, emit)
-			}
-			if fallback >= 0 {
-				break
-			}
-		}
-		return plans[max(fallback, 0)](f, emit)
 	}
 }
 

@@ -13,8 +13,8 @@ const mostOptions = 6
 // mostNestedChoices bounds the choices inside choices, whose options multiply.
 const mostNestedChoices = 3
 
-// choose plans to start from whichever of inputs has the fewest rows.
-func (p *planner) choose(inputs []query.Node, startFrom func(first int) Op) Op {
+// choose plans to start from whichever of inputs has the fewest rows. whole, which may be nil, plans Option.Whole.
+func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) Op) Op {
 	if first := slices.IndexFunc(inputs, p.bounded); first >= 0 || len(inputs) == 1 || p.Plain {
 		return startFrom(max(first, 0))
 	}
@@ -40,6 +40,9 @@ func (p *planner) choose(inputs []query.Node, startFrom func(first int) Op) Op {
 				Input: &query.Limit{Input: inputs[first], Count: limit},
 				Calls: []query.AggregateCall{{Ref: option.Count, Func: query.Count}},
 			}, []query.Ref{option.Count})
+		}
+		if whole != nil {
+			option.Whole = whole(first)
 		}
 		choice.Options = append(choice.Options, option)
 	}

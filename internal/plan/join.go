@@ -15,7 +15,16 @@ func (p *planner) join(n *query.Join, need []query.Ref) Op {
 	inputs, conditions := p.flatten(n)
 	inputs, conditions = p.regroup(inputs, conditions)
 	need = query.AddRefs(need, query.Reads(conditions...)...)
-	return p.choose(inputs, func(first int) Op { return p.chain(inputs, first, conditions, need) })
+	var whole func(first int) Op
+	if len(inputs) == 2 && streams(inputs[0]) && streams(inputs[1]) {
+		whole = func(first int) Op {
+			build, probe := inputs[first], inputs[1-first]
+			join := newJoin(query.InnerJoin, query.Outputs(build), query.Outputs(probe), conditions, need)
+			join.Build, join.Probe = p.op(build, need), p.op(probe, need)
+			return p.afterIndexes(join, conditions...)
+		}
+	}
+	return p.choose(inputs, func(first int) Op { return p.chain(inputs, first, conditions, need) }, whole)
 }
 
 // flatten lists the inputs and conditions of a run of inner joins, whose order is ours to choose.

@@ -138,6 +138,9 @@ type Option struct {
 	Size  Op
 	Count query.Ref
 	Then  Op
+	// Whole, if it is not nil, does what Then does without passing keys. It suits large inputs of
+	// like size, where looking up each key would cost a source more than reading the whole table.
+	Whole Op
 }
 
 // Sequence runs its steps in turn. Only the last gives rows.

@@ -160,7 +160,7 @@ func (p *planner) keysFromSmallerSide(d detached, outer query.Node, sets []int) 
 		}
 		wanted, wantedSets := p.inKeySets(d.keys)
 		return Sequence{p.keys(outer, d.outerKeys, wantedSets), p.keys(query.Where(inner, wanted), d.keys, sets)}
-	}))
+	}, nil))
 }
 
 func (p *planner) keys(rows query.Node, keys []query.Expr, sets []int) Op {
