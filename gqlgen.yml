@@ -1,5 +1,6 @@
 schema:
   - schema.graphqls
+  - schema/*.graphqls
 exec:
   package: graph
   filename: graph/generated.go
@@ -12,6 +13,9 @@ omit_resolver_fields: true
 omit_gqlgen_version_in_file_notice: true
 skip_mod_tidy: true
 skip_validation: true
+directives:
+  admins: {skip_runtime: true}
+  everyone: {skip_runtime: true}
 models:
   DateTime: {model: github.com/99designs/gqlgen/graphql.Time}
   JSON: {model: qis/graph.JSON}
@@ -22,26 +26,7 @@ models:
   QisUseRole: {model: qis/versioning.Role}
   QisRenameProposal: {model: qis/versioning.Proposal}
   QisRenameEvidence: {model: qis/versioning.Evidence}
-  Qis:
-    fields:
-      versions: {resolver: true}
-      sources: {resolver: true}
-      source: {resolver: true}
-      deltas: {resolver: true}
-      queries: {resolver: true}
-      query: {resolver: true}
-      exportQuery: {resolver: true}
-      operations: {resolver: true}
-      suggestedLinks: {resolver: true}
-      uses: {resolver: true}
-      views: {resolver: true}
-      conflicts: {resolver: true}
-      deprecatedUsage: {resolver: true}
-      alerts: {resolver: true}
-      validateQuery: {resolver: true}
-      previewQuery: {resolver: true}
-      previewTable: {resolver: true}
-      previewRestore: {resolver: true}
+  Qis: {model: qis/graph.Qis}
   QisSource:
     fields:
       tables: {resolver: true}

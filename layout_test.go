@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,15 +14,16 @@ var layers = [][]string{
 	{"qis/internal/server", "qis/internal/tabular", "qis/console"},
 	{"qis/resolvers"},
 	{"qis/graph"},
+	{"qis/internal/auth", "qis/internal/continual", "qis/internal/ontology", "qis/internal/boards", "qis/internal/site"},
 	{"qis/internal/gateway"},
-	{"qis/internal/alerts", "qis/internal/conflict"},
+	{"qis/internal/alerts", "qis/internal/live", "qis/internal/conflict"},
 	{"qis/internal/persisted", "qis/internal/qisxml"},
 	{"qis/internal/store"},
 	{"qis/graph/project", "qis/graph/lower"},
-	{"qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
+	{"qis/internal/access", "qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
 	{"qis/versioning"},
-	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files"},
-	{"qis/sources", "qis/sources/sqlgen", "qis/sources/sourcetest", "qis/internal/pgtest", "qis/internal/testenv"},
+	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote"},
+	{"qis/sources", "qis/sources/sqlgen", "qis/sources/sourcetest", "qis/internal/pgtest", "qis/internal/mysqltest", "qis/internal/trinotest", "qis/internal/testproc", "qis/internal/testenv"},
 	{"qis/query", "qis/query/scalar"},
 	{"qis/catalog"},
 }
@@ -30,7 +32,13 @@ func layerOf(path string) int {
 	if strings.HasPrefix(path, "qis/bench/") {
 		return 0
 	}
-	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, path) })
+	for ; path != "."; path = filepath.Dir(path) {
+		layer := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, path) })
+		if layer >= 0 || strings.Count(path, "/") < 3 {
+			return layer
+		}
+	}
+	return -1
 }
 
 func TestImportsPointDown(t *testing.T) {

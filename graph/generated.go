@@ -999,6 +999,11 @@ type QisConflictExample {
   values: [String]!
 }
 `, BuiltIn: false},
+	{Name: "../schema/access.graphqls", Input: `# A field of Qis, Mutation or Subscription is for curators and admins, unless it has one of these.
+# Neither is in the schema that callers see.
+directive @admins on FIELD_DEFINITION
+directive @everyone on FIELD_DEFINITION
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 

@@ -14,12 +14,6 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
-// The catalog, as of one version.
-type Qis struct {
-	// The catalog's version. Each change of a source, and each decision of a curator, makes a new one.
-	Version int `json:"version"`
-}
-
 // News of a change, for the curators or for a query's author.
 type QisAlert struct {
 	// Its number, which rises with each alert.

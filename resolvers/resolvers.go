@@ -11,12 +11,19 @@ import (
 	"qis/internal/gateway"
 )
 
+// Services are what the API serves beside the gateway. They are built on it, and so are
+// set after it has opened, before the first request.
+type Services struct{}
+
 // Static is the gateway.StaticAPI.
-func Static(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {
-	return graph.NewExecutableSchema(graph.Config{Schema: schema, Resolvers: root{g}})
+func (s *Services) Static(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {
+	return graph.NewExecutableSchema(graph.Config{Schema: schema, Resolvers: root{g, s}})
 }
 
-type root struct{ gateway *gateway.Gateway }
+type root struct {
+	gateway  *gateway.Gateway
+	services *Services
+}
 
 func (r root) Query() graph.QueryResolver               { return queries(r) }
 func (r root) Mutation() graph.MutationResolver         { return mutations(r) }

@@ -78,7 +78,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	defer closeAll(connected)
 	trial.Migrated = connected[0]
 	forecast, err := gateway.Check(ctx, gateway.Config{
-		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: resolvers.Static, Log: log,
+		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: new(resolvers.Services).Static, Log: log,
 		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations,
 	}, trial)
 	if err != nil {

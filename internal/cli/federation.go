@@ -90,10 +90,11 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 		closeAll(connected)
 		return nil, err
 	}
+	services := &resolvers.Services{}
 	opened, err := gateway.Open(ctx, gateway.Config{
 		Store: catalogs, Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
 		Views: settings.Views, Functions: settings.Functions,
-		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: resolvers.Static, Log: how.log,
+		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: services.Static, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
 	})
 	if err != nil {

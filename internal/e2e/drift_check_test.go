@@ -18,7 +18,7 @@ func TestDriftForecastTrustsIdsOnlyWithinAnEpoch(t *testing.T) {
 	forecast := func(migrated database) string {
 		source := migrated.connect("s")
 		defer source.Connector.Close()
-		impact := must(gateway.Check(t.Context(), gateway.Config{Static: resolvers.Static},
+		impact := must(gateway.Check(t.Context(), gateway.Config{Static: new(resolvers.Services).Static},
 			gateway.Trial{Baseline: c.Catalog(t.Context()), Migrated: source})).Impacts[0]
 		return fmt.Sprint(impact.Before, " ", impact.After, " ", impact.Breaks())
 	}

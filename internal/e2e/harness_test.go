@@ -100,7 +100,7 @@ func tryOpen(t *testing.T, config gateway.Config) (client, error) {
 		config.Store = must(store.Open(t.Context(), ""))
 		t.Cleanup(func() { config.Store.Close() })
 	}
-	config.Static = resolvers.Static
+	config.Static = new(resolvers.Services).Static
 	g, err := gateway.Open(t.Context(), config)
 	if err == nil {
 		t.Cleanup(func() { g.Close() })

@@ -319,7 +319,7 @@ func TestConflictsOfAMerge(t *testing.T) {
 
 func TestCheckGradesViews(t *testing.T) {
 	settings := must(declared(t, bookViews, newSQLite(t, germanShop).connect("de"), newSQLite(t, americanShop).connect("us")))
-	settings.Static = resolvers.Static
+	settings.Static = new(resolvers.Services).Static
 	migrated := newSQLite(t, germanShop+"ALTER TABLE buch DROP art; ALTER TABLE buch DROP lager").connect("de")
 	forecast := must(gateway.Check(t.Context(), settings, gateway.Trial{Baseline: &catalog.Catalog{}, Declared: true, Migrated: migrated}))
 	for _, source := range append(settings.Sources, migrated) {

@@ -52,7 +52,7 @@ func start(t testing.TB) *site {
 			stored("byID", "SELECT name, location FROM pharm.receptor WHERE receptor_id IN (:ids) ORDER BY name"),
 			stored("at", "SELECT name FROM pharm.receptor WHERE location = '5q35'"),
 		},
-		Timeout: time.Minute, Static: resolvers.Static, Log: log,
+		Timeout: time.Minute, Static: new(resolvers.Services).Static, Log: log,
 	})
 	must(t, err)
 	listener, err := server.Listen("127.0.0.1:0")
