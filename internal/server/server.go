@@ -60,7 +60,9 @@ func New(g *gateway.Gateway, log *slog.Logger) *Server {
 	read("/readyz", s.serveReadiness)
 	read("/", redirect("/graphiql"))
 	read("/graphiql/", redirect("/graphiql"))
-	read("/graphiql", func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, "graphiql.html") })
+	read("/graphiql", page("graphiql.html"))
+	read("/console", page("console.html"))
+	read("/console/*", page("console.html"))
 	read("/graphiql/examples.json", s.serveExamples)
 	read("/assets/{name}", func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, chi.URLParam(r, "name")) })
 	routes.NotFound(func(w http.ResponseWriter, _ *http.Request) {
@@ -122,4 +124,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 func redirect(to string) http.HandlerFunc {
 	return http.RedirectHandler(to, http.StatusFound).ServeHTTP
+}
+
+func page(name string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, name) }
 }
