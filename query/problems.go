@@ -16,6 +16,7 @@ const (
 	BadUserInput      Code = "BAD_USER_INPUT"
 	LimitExceeded     Code = "LIMIT_EXCEEDED"
 	Timeout           Code = "TIMEOUT"
+	Unauthenticated   Code = "UNAUTHENTICATED"
 	Forbidden         Code = "FORBIDDEN"
 	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.
 	DataError Code = "DATA_ERROR"

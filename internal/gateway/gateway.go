@@ -45,6 +45,9 @@ type Config struct {
 	Operations []persisted.Operation
 	// PersistedOnly refuses all GraphQL that is not a persisted operation.
 	PersistedOnly bool
+
+	// RequireCaller refuses a context with no access.Caller, which is otherwise access.Owner's.
+	RequireCaller bool
 }
 
 // Source is a configured source.

@@ -43,6 +43,10 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 // Subscribe answers any operation: a subscription until ctx ends, and any other once.
 func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Response] {
 	return func(yield func(*Response) bool) {
+		if _, err := g.caller(ctx); err != nil {
+			yield(refusal(Answered, present(err, nil)))
+			return
+		}
 		gen := g.current.Load()
 		op, refused := gen.operation(request)
 		switch {

@@ -84,6 +84,9 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 // serve runs a request on the current generation. If it meets a change that the watcher has not,
 // it has the source captured and runs again, from the start, on the generation that follows.
 func (g *Gateway) serve(ctx context.Context, options Options, run func(context.Context, *generation) attempt) (response *Response) {
+	if _, err := g.caller(ctx); err != nil {
+		return refusal(Answered, present(err, nil))
+	}
 	if g.config.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, g.config.Timeout)
