@@ -6,16 +6,22 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
-// write runs work in one transaction.
+// write runs work in one transaction, while no other process or goroutine writes.
 func (s *Store) write(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after a commit
+	if s.lock != "" {
+		if _, err := tx.ExecContext(ctx, s.lock); err != nil {
+			return err
+		}
+	}
 	if err := work(tx); err != nil {
 		return err
 	}
@@ -77,6 +83,11 @@ func (j asJSON) Scan(column any) error {
 		return fmt.Errorf("found %T in place of JSON text", column)
 	}
 	return json.Unmarshal([]byte(text), j.value)
+}
+
+// asText makes a label fit for PostgreSQL, which takes neither a NUL nor malformed UTF-8.
+func asText(label string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(label, "\uFFFD"), "\x00", "\uFFFD")
 }
 
 // asTime reads a column of microseconds since 1970.

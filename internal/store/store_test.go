@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/pgtest"
 	"qis/versioning"
 )
 
@@ -43,6 +45,20 @@ func open(t testing.TB, location string) *Store {
 	return s
 }
 
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// engines make the location of a new catalog.
+var engines = map[string]func(*testing.T) string{
+	"sqlite":   func(t *testing.T) string { return filepath.Join(t.TempDir(), "new folder?#%", "catalog.db") },
+	"postgres": func(t *testing.T) string { return pgtest.New(t).URL },
+}
+
+func eachEngine(t *testing.T, test func(t *testing.T, location string)) {
+	for name, locate := range engines {
+		t.Run(name, func(t *testing.T) { test(t, locate(t)) })
+	}
+}
+
 // capture drafts a source of tables whose first has extra columns.
 func capture(previous *catalog.Catalog, epoch string, tables, columns, extra int) *versioning.Draft {
 	schema := &catalog.Schema{Epoch: epoch}
@@ -65,8 +81,9 @@ func publish(s *Store, previous *catalog.Catalog, draft *versioning.Draft) (*cat
 }
 
 func TestHistorySurvivesARestart(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "new folder?#%", "catalog.db")
-	s := open(t, path)
+	eachEngine(t, func(t *testing.T, location string) {
+	ctx := t.Context()
+	s := open(t, location)
 	c := must(s.Latest(ctx))
 	equal(t, c, &catalog.Catalog{})
 	c = must(publish(s, c, capture(c, "e", 3, 1, 0)))
@@ -78,8 +95,7 @@ func TestHistorySurvivesARestart(t *testing.T) {
 	must(s.AnnotateDelta(ctx, 1, add))
 	check(s.Close())
 
-	must(os.Stat(path))
-	s = open(t, path)
+	s = open(t, location)
 	equal(t, must(s.Latest(ctx)), c)
 	equal(t, len(must(s.At(ctx, 1)).Sources[0].Tables[0].Columns), 1)
 	equal(t, len(must(s.Versions(ctx))), 3)
@@ -89,23 +105,23 @@ func TestHistorySurvivesARestart(t *testing.T) {
 	equal(t, []int{len(must(s.Deltas(ctx, "", 0))), len(must(s.Deltas(ctx, "other", 0))), len(must(s.Deltas(ctx, "s", 2)))}, []int{1, 0, 0})
 
 	var rows int
-	var journal string
-	check(s.db.QueryRowContext(ctx, `SELECT COUNT(*), (SELECT * FROM pragma_journal_mode) FROM qis_tables`).Scan(&rows, &journal))
-	equal(t, []any{rows, journal}, []any{4, "wal"})
+	check(s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM qis_tables`).Scan(&rows))
+	equal(t, rows, 4)
 	_, err := s.At(ctx, 9)
 	equal(t, errors.Is(err, ErrNotFound), true)
 	_, err = s.AnnotateDelta(ctx, 9, add)
 	equal(t, errors.Is(err, ErrNotFound), true)
+})
 }
 
 func TestOneOfManyPublishersWins(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "catalog.db")
+	eachEngine(t, func(t *testing.T, location string) {
 	errs := make([]error, 4)
 	var group sync.WaitGroup
 	for i := range errs {
 		group.Go(func() {
 			empty := &catalog.Catalog{}
-			_, errs[i] = publish(open(t, path), empty, capture(empty, "", 1, 1, i))
+			_, errs[i] = publish(open(t, location), empty, capture(empty, "", 1, 1, i))
 		})
 	}
 	group.Wait()
@@ -114,16 +130,19 @@ func TestOneOfManyPublishersWins(t *testing.T) {
 		counts[err]++
 	}
 	equal(t, counts, map[error]int{nil: 1, ErrConflict: 3})
+})
 }
 
 func TestFailedPublishLeavesNothing(t *testing.T) {
-	s, empty := open(t, ""), &catalog.Catalog{}
+	eachEngine(t, func(t *testing.T, location string) {
+	s, empty := open(t, location), &catalog.Catalog{}
 	next, _ := capture(empty, "", 1, 1, 0).Finish()
 	next.Sources[0].Tables = append(next.Sources[0].Tables, next.Sources[0].Tables[0])
 	if s.Publish(t.Context(), empty, next, nil, AuditEntry{}) == nil {
 		t.Fatal("one table was stored twice")
 	}
 	equal(t, must(s.LatestVersion(t.Context())), 0)
+})
 }
 
 func TestMemoryOutlivesACancelledCall(t *testing.T) {
@@ -144,7 +163,8 @@ func TestRefusals(t *testing.T) {
 	check(s.Close())
 	check(os.WriteFile(text, bytes.Repeat([]byte("notes\n"), 100), 0o600))
 	for location, message := range map[string]string{
-		newer: "newer qis", text: "not a database", "postgres://ann:secret@localhost/qis": "postgres:// URL",
+		newer: "newer qis", text: "not a database", "mysql://ann:secret@localhost/qis": "mysql:// URL",
+		"postgres://ann:secret@local host/qis": "not valid",
 	} {
 		before, _ := os.ReadFile(location)
 		_, err := Open(t.Context(), location)
@@ -157,8 +177,29 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestNewerCatalogIsRefused(t *testing.T) {
+	eachEngine(t, func(t *testing.T, location string) {
+		must(open(t, location).db.ExecContext(t.Context(), `INSERT INTO qis_migrations (version_id, is_applied) VALUES (999, true)`))
+		_, err := Open(t.Context(), location)
+		equal(t, errors.Is(err, errNewer), true)
+	})
+}
+
+func TestPostgresCatalogsKeepToTheirSchemas(t *testing.T) {
+	address, empty := pgtest.New(t).URL, &catalog.Catalog{}
+	other := must(url.Parse(address))
+	other.RawQuery += "&search_path=Staging"
+	s := open(t, address)
+	must(publish(s, empty, capture(empty, "", 1, 1, 0)))
+	equal(t, must(open(t, other.String()).LatestVersion(t.Context())), 0)
+	schemas := must(list(t.Context(), s.db, func(name *string) []any { return []any{name} },
+		`SELECT DISTINCT schemaname FROM pg_tables WHERE tablename LIKE 'qis%' ORDER BY 1`))
+	equal(t, schemas, []string{"Staging", "qis_catalog"})
+}
+
 func TestQueryRevisions(t *testing.T) {
-	s, c := open(t, ""), &catalog.Catalog{}
+	eachEngine(t, func(t *testing.T, location string) {
+	s, c := open(t, location), &catalog.Catalog{}
 	for _, q := range []catalog.Query{{SQL: "one"}, {SQL: "one", Baseline: 1}, {SQL: "two"}, {}} {
 		draft := versioning.Next(c, noon)
 		q.Name = "q"
@@ -174,17 +215,21 @@ func TestQueryRevisions(t *testing.T) {
 	equal(t, got, []string{"1 1 one\n", "3 2 two\n"})
 	equal(t, len(must(s.Latest(t.Context())).Queries), 0)
 	equal(t, must(s.At(t.Context(), 2)).Query("q").Baseline, 1)
+})
 }
 
 func TestUsageAddsUp(t *testing.T) {
-	s, later := open(t, ""), noon.Add(time.Hour)
+	eachEngine(t, func(t *testing.T, location string) {
+	s, later := open(t, location), noon.Add(time.Hour)
 	check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 2, later}, {"t.a", "app", 1, noon}}))
-	check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 3, noon}}))
-	equal(t, must(s.Usage(t.Context())), []Usage{{"t.a", "app", 1, noon}, {"t.a", "web", 5, later}})
+	check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 3, noon}, {"t.a", "X\x00\xff", 1, noon}}))
+	equal(t, must(s.Usage(t.Context())), []Usage{{"t.a", "X\uFFFD\uFFFD", 1, noon}, {"t.a", "app", 1, noon}, {"t.a", "web", 5, later}})
+})
 }
 
 func TestAlertsAndCursors(t *testing.T) {
-	s, ctx := open(t, ""), t.Context()
+	eachEngine(t, func(t *testing.T, location string) {
+	s, ctx := open(t, location), t.Context()
 	previous := &catalog.Catalog{}
 	for _, alerts := range [][]Alert{{{Message: "one"}}, {{Message: "two"}, {Query: "q", Recipient: "ann"}, {}}} {
 		next := &catalog.Catalog{Stamp: catalog.Stamp{Version: previous.Version + 1, At: noon}}
@@ -198,6 +243,7 @@ func TestAlertsAndCursors(t *testing.T) {
 		check(s.MarkDelivered(ctx, "hook", id))
 	}
 	equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "3 true <nil>")
+})
 }
 
 func BenchmarkPublish(b *testing.B) {
