@@ -33,7 +33,7 @@ func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, de
 		}
 		if _, err := tx.ExecContext(ctx,
 			`INSERT INTO qis_versions (version, made_at, last_id, actor, action, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
-			next.Version, next.At.UnixMicro(), next.LastID, audit.Actor, audit.Action, audit.Detail); err != nil {
+			next.Version, next.At.UnixMicro(), next.LastID, asText(audit.Actor), audit.Action, asText(audit.Detail)); err != nil {
 			return err
 		}
 		if err := writeOperations(ctx, tx, previous, next); err != nil {

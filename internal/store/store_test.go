@@ -82,67 +82,67 @@ func publish(s *Store, previous *catalog.Catalog, draft *versioning.Draft) (*cat
 
 func TestHistorySurvivesARestart(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	ctx := t.Context()
-	s := open(t, location)
-	c := must(s.Latest(ctx))
-	equal(t, c, &catalog.Catalog{})
-	c = must(publish(s, c, capture(c, "e", 3, 1, 0)))
-	c = must(publish(s, c, capture(c, "e", 3, 1, 1)))
-	c = must(publish(s, c, capture(c, "e", 3, 1, 1)))
-	c = must(publish(s, c, capture(c, "restored", 3, 1, 1)))
-	note := catalog.Annotation{Text: "Planned."}
-	add := func(notes []catalog.Annotation) ([]catalog.Annotation, error) { return append(notes, note), nil }
-	must(s.AnnotateDelta(ctx, 1, add))
-	check(s.Close())
+		ctx := t.Context()
+		s := open(t, location)
+		c := must(s.Latest(ctx))
+		equal(t, c, &catalog.Catalog{})
+		c = must(publish(s, c, capture(c, "e", 3, 1, 0)))
+		c = must(publish(s, c, capture(c, "e", 3, 1, 1)))
+		c = must(publish(s, c, capture(c, "e", 3, 1, 1)))
+		c = must(publish(s, c, capture(c, "restored", 3, 1, 1)))
+		note := catalog.Annotation{Text: "Planned."}
+		add := func(notes []catalog.Annotation) ([]catalog.Annotation, error) { return append(notes, note), nil }
+		must(s.AnnotateDelta(ctx, 1, add))
+		check(s.Close())
 
-	s = open(t, location)
-	equal(t, must(s.Latest(ctx)), c)
-	equal(t, len(must(s.At(ctx, 1)).Sources[0].Tables[0].Columns), 1)
-	equal(t, len(must(s.Versions(ctx))), 3)
-	equal(t, must(s.Audit(ctx))[2], AuditEntry{3, noon, "ann", "capture", "s"})
-	deltas := must(s.Deltas(ctx, "s", 1))
-	equal(t, []any{len(deltas), deltas[0].Element, deltas[0].Annotations}, []any{1, "t0.column1", []catalog.Annotation{note}})
-	equal(t, []int{len(must(s.Deltas(ctx, "", 0))), len(must(s.Deltas(ctx, "other", 0))), len(must(s.Deltas(ctx, "s", 2)))}, []int{1, 0, 0})
+		s = open(t, location)
+		equal(t, must(s.Latest(ctx)), c)
+		equal(t, len(must(s.At(ctx, 1)).Sources[0].Tables[0].Columns), 1)
+		equal(t, len(must(s.Versions(ctx))), 3)
+		equal(t, must(s.Audit(ctx))[2], AuditEntry{3, noon, "ann", "capture", "s"})
+		deltas := must(s.Deltas(ctx, "s", 1))
+		equal(t, []any{len(deltas), deltas[0].Element, deltas[0].Annotations}, []any{1, "t0.column1", []catalog.Annotation{note}})
+		equal(t, []int{len(must(s.Deltas(ctx, "", 0))), len(must(s.Deltas(ctx, "other", 0))), len(must(s.Deltas(ctx, "s", 2)))}, []int{1, 0, 0})
 
-	var rows int
-	check(s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM qis_tables`).Scan(&rows))
-	equal(t, rows, 4)
-	_, err := s.At(ctx, 9)
-	equal(t, errors.Is(err, ErrNotFound), true)
-	_, err = s.AnnotateDelta(ctx, 9, add)
-	equal(t, errors.Is(err, ErrNotFound), true)
-})
+		var rows int
+		check(s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM qis_tables`).Scan(&rows))
+		equal(t, rows, 4)
+		_, err := s.At(ctx, 9)
+		equal(t, errors.Is(err, ErrNotFound), true)
+		_, err = s.AnnotateDelta(ctx, 9, add)
+		equal(t, errors.Is(err, ErrNotFound), true)
+	})
 }
 
 func TestOneOfManyPublishersWins(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	errs := make([]error, 4)
-	var group sync.WaitGroup
-	for i := range errs {
-		group.Go(func() {
-			empty := &catalog.Catalog{}
-			_, errs[i] = publish(open(t, location), empty, capture(empty, "", 1, 1, i))
-		})
-	}
-	group.Wait()
-	counts := map[error]int{}
-	for _, err := range errs {
-		counts[err]++
-	}
-	equal(t, counts, map[error]int{nil: 1, ErrConflict: 3})
-})
+		errs := make([]error, 4)
+		var group sync.WaitGroup
+		for i := range errs {
+			group.Go(func() {
+				empty := &catalog.Catalog{}
+				_, errs[i] = publish(open(t, location), empty, capture(empty, "", 1, 1, i))
+			})
+		}
+		group.Wait()
+		counts := map[error]int{}
+		for _, err := range errs {
+			counts[err]++
+		}
+		equal(t, counts, map[error]int{nil: 1, ErrConflict: 3})
+	})
 }
 
 func TestFailedPublishLeavesNothing(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	s, empty := open(t, location), &catalog.Catalog{}
-	next, _ := capture(empty, "", 1, 1, 0).Finish()
-	next.Sources[0].Tables = append(next.Sources[0].Tables, next.Sources[0].Tables[0])
-	if s.Publish(t.Context(), empty, next, nil, AuditEntry{}) == nil {
-		t.Fatal("one table was stored twice")
-	}
-	equal(t, must(s.LatestVersion(t.Context())), 0)
-})
+		s, empty := open(t, location), &catalog.Catalog{}
+		next, _ := capture(empty, "", 1, 1, 0).Finish()
+		next.Sources[0].Tables = append(next.Sources[0].Tables, next.Sources[0].Tables[0])
+		if s.Publish(t.Context(), empty, next, nil, AuditEntry{}) == nil {
+			t.Fatal("one table was stored twice")
+		}
+		equal(t, must(s.LatestVersion(t.Context())), 0)
+	})
 }
 
 func TestMemoryOutlivesACancelledCall(t *testing.T) {
@@ -199,51 +199,51 @@ func TestPostgresCatalogsKeepToTheirSchemas(t *testing.T) {
 
 func TestQueryRevisions(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	s, c := open(t, location), &catalog.Catalog{}
-	for _, q := range []catalog.Query{{SQL: "one"}, {SQL: "one", Baseline: 1}, {SQL: "two"}, {}} {
-		draft := versioning.Next(c, noon)
-		q.Name = "q"
-		if check(draft.PutQuery(q)); q.SQL == "" {
-			draft.DeleteQuery("q")
+		s, c := open(t, location), &catalog.Catalog{}
+		for _, q := range []catalog.Query{{SQL: "one"}, {SQL: "one", Baseline: 1}, {SQL: "two"}, {}} {
+			draft := versioning.Next(c, noon)
+			q.Name = "q"
+			if check(draft.PutQuery(q)); q.SQL == "" {
+				draft.DeleteQuery("q")
+			}
+			c = must(publish(s, c, draft))
 		}
-		c = must(publish(s, c, draft))
-	}
-	var got []string
-	for _, r := range must(s.QueryRevisions(t.Context(), "q")) {
-		got = append(got, fmt.Sprintln(r.Version, r.Revision, r.SQL))
-	}
-	equal(t, got, []string{"1 1 one\n", "3 2 two\n"})
-	equal(t, len(must(s.Latest(t.Context())).Queries), 0)
-	equal(t, must(s.At(t.Context(), 2)).Query("q").Baseline, 1)
-})
+		var got []string
+		for _, r := range must(s.QueryRevisions(t.Context(), "q")) {
+			got = append(got, fmt.Sprintln(r.Version, r.Revision, r.SQL))
+		}
+		equal(t, got, []string{"1 1 one\n", "3 2 two\n"})
+		equal(t, len(must(s.Latest(t.Context())).Queries), 0)
+		equal(t, must(s.At(t.Context(), 2)).Query("q").Baseline, 1)
+	})
 }
 
 func TestUsageAddsUp(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	s, later := open(t, location), noon.Add(time.Hour)
-	check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 2, later}, {"t.a", "app", 1, noon}}))
-	check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 3, noon}, {"t.a", "X\x00\xff", 1, noon}}))
-	equal(t, must(s.Usage(t.Context())), []Usage{{"t.a", "X\uFFFD\uFFFD", 1, noon}, {"t.a", "app", 1, noon}, {"t.a", "web", 5, later}})
-})
+		s, later := open(t, location), noon.Add(time.Hour)
+		check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 2, later}, {"t.a", "app", 1, noon}}))
+		check(s.RecordUsage(t.Context(), []Usage{{"t.a", "web", 3, noon}, {"t.a", "X\x00\xff", 1, noon}}))
+		equal(t, must(s.Usage(t.Context())), []Usage{{"t.a", "X\uFFFD\uFFFD", 1, noon}, {"t.a", "app", 1, noon}, {"t.a", "web", 5, later}})
+	})
 }
 
 func TestAlertsAndCursors(t *testing.T) {
 	eachEngine(t, func(t *testing.T, location string) {
-	s, ctx := open(t, location), t.Context()
-	previous := &catalog.Catalog{}
-	for _, alerts := range [][]Alert{{{Message: "one"}}, {{Message: "two"}, {Query: "q", Recipient: "ann"}, {}}} {
-		next := &catalog.Catalog{Stamp: catalog.Stamp{Version: previous.Version + 1, At: noon}}
-		check(s.Publish(ctx, previous, next, nil, AuditEntry{}, alerts...))
-		previous = next
-	}
-	equal(t, must(s.LastAlert(ctx)), int64(4))
-	equal(t, must(s.Alerts(ctx, 1, 2)), []Alert{{ID: 2, At: noon, Version: 2, Message: "two"}, {ID: 3, At: noon, Version: 2, Query: "q", Recipient: "ann"}})
-	equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "0 false <nil>")
-	for _, id := range []int64{1, 3, 2} {
-		check(s.MarkDelivered(ctx, "hook", id))
-	}
-	equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "3 true <nil>")
-})
+		s, ctx := open(t, location), t.Context()
+		previous := &catalog.Catalog{}
+		for _, alerts := range [][]Alert{{{Message: "one"}}, {{Message: "two"}, {Query: "q", Recipient: "ann"}, {}}} {
+			next := &catalog.Catalog{Stamp: catalog.Stamp{Version: previous.Version + 1, At: noon}}
+			check(s.Publish(ctx, previous, next, nil, AuditEntry{}, alerts...))
+			previous = next
+		}
+		equal(t, must(s.LastAlert(ctx)), int64(4))
+		equal(t, must(s.Alerts(ctx, 1, 2)), []Alert{{ID: 2, At: noon, Version: 2, Message: "two"}, {ID: 3, At: noon, Version: 2, Query: "q", Recipient: "ann"}})
+		equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "0 false <nil>")
+		for _, id := range []int64{1, 3, 2} {
+			check(s.MarkDelivered(ctx, "hook", id))
+		}
+		equal(t, fmt.Sprint(s.Delivered(ctx, "hook")), "3 true <nil>")
+	})
 }
 
 func BenchmarkPublish(b *testing.B) {

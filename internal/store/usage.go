@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 )
 
@@ -18,7 +20,7 @@ type Usage struct {
 func (s *Store) RecordUsage(ctx context.Context, usage []Usage) error {
 	rows := make([][]any, len(usage))
 	for i, u := range usage {
-		rows[i] = []any{u.Field, u.Client, u.Count, u.LastSeen.UnixMicro()}
+		rows[i] = []any{u.Field, asText(u.Client), u.Count, u.LastSeen.UnixMicro()}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		return execEach(ctx, tx, `
@@ -31,6 +33,8 @@ func (s *Store) RecordUsage(ctx context.Context, usage []Usage) error {
 
 // Usage lists the totals, by field and then client.
 func (s *Store) Usage(ctx context.Context) ([]Usage, error) {
-	return list(ctx, s.db, func(u *Usage) []any { return []any{&u.Field, &u.Client, &u.Count, asTime{&u.LastSeen}} },
-		`SELECT field, client, uses, last_seen FROM qis_usage ORDER BY field, client`)
+	usage, err := list(ctx, s.db, func(u *Usage) []any { return []any{&u.Field, &u.Client, &u.Count, asTime{&u.LastSeen}} },
+		`SELECT field, client, uses, last_seen FROM qis_usage`)
+	slices.SortFunc(usage, func(a, b Usage) int { return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Client, b.Client)) })
+	return usage, err
 }
