@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -147,15 +146,14 @@ func parseRenames(values []string) ([]versioning.Rename, error) {
 
 // readCatalog is the latest version, which is empty where there is no catalog and none was named.
 func (l locations) readCatalog(ctx context.Context) (*catalog.Catalog, error) {
-	location := cmp.Or(l.catalog, defaultCatalog)
 	switch {
-	case config.IsURL(location) || exists(location):
+	case l.hasCatalog():
 	case l.catalog != "":
-		return nil, fmt.Errorf("there is no catalog %s", location)
+		return nil, fmt.Errorf("there is no catalog %s", l.catalog)
 	default:
 		return &catalog.Catalog{}, nil
 	}
-	catalogs, err := store.Open(ctx, location)
+	catalogs, err := store.Open(ctx, l.catalogLocation())
 	if err != nil {
 		return nil, err
 	}

@@ -74,8 +74,9 @@ func rootCommand() *cobra.Command {
 	})
 	var where locations
 	root.PersistentFlags().StringVar(&where.config, "config", "", "configuration `file` (default "+defaultConfig+", if it exists)")
-	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` that keeps the schemas' history (default "+defaultCatalog+")")
+	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` or postgres:// URL that keeps the schemas' history (default "+defaultCatalog+")")
 	root.AddCommand(demoCommand(&where), serveCommand(&where), queryCommand(&where), schemaCommand(&where), checkCommand(&where))
+	root.AddCommand(catalogCommand(&where))
 	return root
 }
 

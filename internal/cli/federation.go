@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"time"
 
 	"qis/internal/config"
@@ -66,18 +65,14 @@ type manner struct {
 }
 
 func (l locations) open(ctx context.Context, settings *config.Config, how manner) (*federation, error) {
-	location := cmp.Or(l.catalog, defaultCatalog)
-	if config.IsURL(location) {
-		return nil, errors.New("--catalog must be the path of a SQLite file: this version of qis keeps it nowhere else")
-	}
-	fresh := !exists(location)
+	location, fresh := l.catalogLocation(), !l.hasCatalog()
 	if fresh {
 		// Look for typos before making a catalog, so that a command that fails leaves nothing behind.
 		if err := checkPaths(settings.Sources, nil); err != nil {
 			return nil, err
 		}
 	}
-	maker := connectorMaker{links: settings.Links, cache: filepath.Join(filepath.Dir(location), "files"), log: how.log}
+	maker := connectorMaker{links: settings.Links, cache: l.fileCache(), log: how.log}
 	if fresh && how.ephemeral {
 		location, maker.cache = "", ""
 	}
