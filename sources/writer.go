@@ -1,0 +1,74 @@
+package sources
+
+import (
+	"context"
+
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// Writer is a Connector that can change its source's rows. Whether it is asked to is the gateway's concern.
+type Writer interface {
+	// Write does repaired writes in order, as one transaction in which each sees those before it,
+	// and has a result for each. fingerprint is that of the capture behind them.
+	//
+	// It never tries twice. Nothing has changed after an error, unless that is a *WriteError with the
+	// reason OutcomeUnknown. Other errors are a *WriteError, an *Error as for a read, or that of ctx.
+	Write(ctx context.Context, writes []*query.Write, fingerprint string) ([]Written, error)
+}
+
+// Written is the result of one write.
+type Written struct {
+	// Count is the number of rows inserted, deleted, or chosen for an update even if it left them as they were.
+	Count int64
+	// Rows has the values of Returning, and is empty where that is.
+	Rows [][]scalar.Value
+	// Unreadable lists the indexes in Returning at which some row has null in place of a value that does not fit its type.
+	Unreadable []int
+}
+
+// Reason says why a transaction failed. Its values are stable, so that they can be sent to another process.
+type Reason string
+
+// The source's own rules.
+const (
+	ViolatesUnique     Reason = "UNIQUE"
+	ViolatesForeignKey Reason = "FOREIGN_KEY"
+	ViolatesNotNull    Reason = "NOT_NULL"
+	// ViolatesCheck covers any other rule, such as a trigger's.
+	ViolatesCheck Reason = "CHECK"
+)
+
+// The other reasons.
+const (
+	// ValueRefused is a value that its column cannot hold, or a value for a generated column.
+	ValueRefused Reason = "VALUE_REFUSED"
+	// CheckFailed is a row of which Write.Check is not true.
+	CheckFailed Reason = "CHECK_FAILED"
+	// TooManyReturned is a write with more rows than its MostReturned.
+	TooManyReturned Reason = "TOO_MANY_RETURNED"
+	// Unsupported is a write that the source cannot do with exactly its meaning, or cannot roll back.
+	Unsupported Reason = "UNSUPPORTED"
+	// NotPermitted is a write that the source does not allow its user.
+	NotPermitted Reason = "NOT_PERMITTED"
+	// Contended is a transaction that lost to another: a deadlock, or too long a wait for a lock.
+	Contended Reason = "CONTENDED"
+	// OutcomeUnknown is a commit that was sent, or may have been, and was not answered.
+	OutcomeUnknown Reason = "OUTCOME_UNKNOWN"
+)
+
+// AtCommit is the index of a failure that belongs to no one write.
+const AtCommit = -1
+
+// WriteError is a failure that only writes have.
+type WriteError struct {
+	Reason Reason
+	// Index is that of the write that failed, or AtCommit.
+	Index int
+	// Err is the detail. It may quote other rows' values, so only curators see it.
+	Err error
+}
+
+func (e *WriteError) Error() string { return e.Err.Error() }
+
+func (e *WriteError) Unwrap() error { return e.Err }
