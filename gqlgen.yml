@@ -32,6 +32,9 @@ models:
       tables: {resolver: true}
       table: {resolver: true}
       renameProposals: {resolver: true}
+  QisView:
+    fields:
+      table: {resolver: true}
   QisQuery:
     fields:
       revisions: {resolver: true}

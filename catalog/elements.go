@@ -143,8 +143,9 @@ type Relation struct {
 	// Both sides are converted to them where Cast is set, or where their types have drifted apart.
 	KeyTypes []Type `json:"keyTypes"`
 	Cast     bool   `json:"cast,omitempty"`
-	// Link marks a relation that qis.yaml declares.
-	Link bool `json:"link,omitempty"`
+	// Link marks a relation that no foreign key declares. It comes from qis.yaml, unless it is Curated.
+	Link    bool `json:"link,omitempty"`
+	Curated bool `json:"curated,omitempty"`
 	// Enforced marks a to-one relation whose foreign key the source enforces.
 	Enforced bool `json:"enforced,omitempty"`
 	// Lost is when the foreign key was dropped. The relation still joins on its columns.

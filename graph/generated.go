@@ -34,6 +34,7 @@ type ResolverRoot interface {
 	Qis() QisResolver
 	QisQuery() QisQueryResolver
 	QisSource() QisSourceResolver
+	QisView() QisViewResolver
 	Query() QueryResolver
 	Subscription() SubscriptionResolver
 }
@@ -63,6 +64,8 @@ type MutationResolver interface {
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
+	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
+	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 }
 type QisResolver interface {
 	Versions(ctx context.Context, obj *Qis, since int) ([]*store.AuditEntry, error)
@@ -83,6 +86,8 @@ type QisResolver interface {
 	PreviewQuery(ctx context.Context, obj *Qis, sql string, params []*QisParameterInput, variables *JSON, limit int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *Qis, source string, element string, sql string, limit int) (*QisPreview, error)
+	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
+	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
 }
 type QisQueryResolver interface {
 	Revisions(ctx context.Context, obj *QisQuery) ([]*QisQueryRevision, error)
@@ -91,6 +96,9 @@ type QisSourceResolver interface {
 	Tables(ctx context.Context, obj *QisSource) ([]*QisTable, error)
 	Table(ctx context.Context, obj *QisSource, name string) (*QisTable, error)
 	RenameProposals(ctx context.Context, obj *QisSource) ([]*versioning.Proposal, error)
+}
+type QisViewResolver interface {
+	Table(ctx context.Context, obj *QisView) (*QisTable, error)
 }
 type QueryResolver interface {
 	Qis(ctx context.Context) (*Qis, error)
@@ -1004,6 +1012,145 @@ type QisConflictExample {
 directive @admins on FIELD_DEFINITION
 directive @everyone on FIELD_DEFINITION
 `, BuiltIn: false},
+	{Name: "../schema/console.graphqls", Input: `extend type Qis {
+  "The tables that a source had in an earlier version of the catalog."
+  tablesAt("The source's name." source: String!, "The catalog version." version: Int!): [QisTable!]
+}
+
+extend type Mutation {
+  "Links a column to a key, as ` + "`" + `links` + "`" + ` in qis.yaml does, and keeps the link in the catalog. It returns the source of ` + "`" + `from` + "`" + `."
+  qisAddLink(
+    "The column, as ` + "`" + `source.table.column` + "`" + `."
+    from: String!
+    "The key that it refers to."
+    to: String!
+    "Compare the two as text."
+    cast: Boolean! = false
+    "The field on the column's table. By default it is named as for a foreign key."
+    name: String
+    "The list field on the key's table. Without it there is none."
+    reverse: String
+  ): QisSource
+
+  "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions."
+  qisRemoveLink(
+    "The source's name."
+    source: String!
+    "The table at either end."
+    table: String!
+    "The relation's ` + "`" + `name` + "`" + `."
+    name: String!
+    "Remove it even though a persisted operation uses it."
+    force: Boolean! = false
+  ): QisSource
+}
+
+extend type QisRelation {
+  "Whether it compares its keys as text."
+  cast: Boolean!
+  "Whether ` + "`" + `qisAddLink` + "`" + ` made it."
+  curated: Boolean!
+}
+
+extend type QisView {
+  "Its text, if it is defined in SQL."
+  sql: String
+  "The inputs of a merge, which may have ` + "`" + `conflicts` + "`" + `. Other views have none."
+  merges: [String!]!
+  "Its columns and links, or null while it waits for a source."
+  table: QisTable
+}
+
+extend type QisColumn {
+  "The fields that still serve it in an earlier type. ` + "`" + `qisRetireField` + "`" + ` takes each as ` + "`" + `table.field` + "`" + `."
+  supersededFields: [String!]!
+}
+`, BuiltIn: false},
+	{Name: "../schema/designs.graphqls", Input: `extend type Qis {
+  "A query taken apart into tables, joins, columns and conditions, for tools that edit it by pointing. Names are as written, and are not looked up."
+  design("One SELECT." sql: String!): QisDesign!
+}
+
+"The parts of a query."
+type QisDesign {
+  "What in the text does not fit these parts, with its line and column. If there is one, the parts are empty."
+  obstacle: String
+  "One SELECT, or those of a chain of set operations."
+  selects: [QisDesignSelect!]!
+  "The keys of ORDER BY."
+  order: [QisDesignOrder!]!
+  "The number after LIMIT."
+  limit: Int
+}
+
+"A SELECT of plain columns."
+type QisDesignSelect {
+  "How it combines with the result of all before it: ` + "`" + `UNION` + "`" + `, ` + "`" + `INTERSECT` + "`" + ` or ` + "`" + `EXCEPT` + "`" + `, perhaps with ` + "`" + ` ALL` + "`" + `."
+  combine: String
+  "Whether it drops duplicate rows."
+  distinct: Boolean!
+  "Its tables, in the order in which they are joined."
+  tables: [QisDesignTable!]!
+  "Its outputs."
+  columns: [QisDesignColumn!]!
+  "Its condition. A row must pass one test of each list."
+  where: [[QisDesignTest!]!]!
+}
+
+"A table in FROM."
+type QisDesignTable {
+  "The parts of its name."
+  path: [String!]!
+  "Its alias, or else the last part of its name."
+  alias: String!
+  "` + "`" + `INNER` + "`" + `, ` + "`" + `LEFT` + "`" + `, ` + "`" + `RIGHT` + "`" + ` or ` + "`" + `FULL` + "`" + `, or null for the first table."
+  join: String
+  "The columns that must be equal."
+  on: [QisDesignPair!]!
+}
+
+"Two columns that a join compares."
+type QisDesignPair {
+  "The column of an earlier table."
+  earlier: QisDesignColumn!
+  "The column of the joined table."
+  column: String!
+}
+
+"A column of a table in FROM."
+type QisDesignColumn {
+  "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
+  table: Int!
+  "Its name."
+  name: String!
+  "Its alias as an output."
+  as: String
+}
+
+"A test of one column."
+type QisDesignTest {
+  "The column."
+  column: QisDesignColumn!
+  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, or ` + "`" + `IN` + "`" + ` with a parameter."
+  operator: String!
+  "Whether NOT applies to it."
+  negated: Boolean!
+  "The parameter that the column is compared with."
+  parameter: String
+  "Otherwise the value, as text."
+  value: String!
+}
+
+"A key of ORDER BY."
+type QisDesignOrder {
+  "The place of the column's table, or null for a bare name, which is an output's if one has it."
+  table: Int
+  "The name of the column or output."
+  name: String!
+  "Whether the greatest comes first."
+  descending: Boolean!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -1051,6 +1198,10 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_previewTable(ctx, field)
 	case "previewRestore":
 		return ec.fieldContext_Qis_previewRestore(ctx, field)
+	case "tablesAt":
+		return ec.fieldContext_Qis_tablesAt(ctx, field)
+	case "design":
+		return ec.fieldContext_Qis_design(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Qis", field.Name)
 }
@@ -1131,6 +1282,8 @@ func (ec *executionContext) childFields_QisColumn(ctx context.Context, field gra
 		return ec.fieldContext_QisColumn_comment(ctx, field)
 	case "annotations":
 		return ec.fieldContext_QisColumn_annotations(ctx, field)
+	case "supersededFields":
+		return ec.fieldContext_QisColumn_supersededFields(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisColumn", field.Name)
 }
@@ -1189,6 +1342,100 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesign(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "obstacle":
+		return ec.fieldContext_QisDesign_obstacle(ctx, field)
+	case "selects":
+		return ec.fieldContext_QisDesign_selects(ctx, field)
+	case "order":
+		return ec.fieldContext_QisDesign_order(ctx, field)
+	case "limit":
+		return ec.fieldContext_QisDesign_limit(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesign", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignColumn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "table":
+		return ec.fieldContext_QisDesignColumn_table(ctx, field)
+	case "name":
+		return ec.fieldContext_QisDesignColumn_name(ctx, field)
+	case "as":
+		return ec.fieldContext_QisDesignColumn_as(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignColumn", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignOrder(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "table":
+		return ec.fieldContext_QisDesignOrder_table(ctx, field)
+	case "name":
+		return ec.fieldContext_QisDesignOrder_name(ctx, field)
+	case "descending":
+		return ec.fieldContext_QisDesignOrder_descending(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignOrder", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignPair(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "earlier":
+		return ec.fieldContext_QisDesignPair_earlier(ctx, field)
+	case "column":
+		return ec.fieldContext_QisDesignPair_column(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignPair", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignSelect(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "combine":
+		return ec.fieldContext_QisDesignSelect_combine(ctx, field)
+	case "distinct":
+		return ec.fieldContext_QisDesignSelect_distinct(ctx, field)
+	case "tables":
+		return ec.fieldContext_QisDesignSelect_tables(ctx, field)
+	case "columns":
+		return ec.fieldContext_QisDesignSelect_columns(ctx, field)
+	case "where":
+		return ec.fieldContext_QisDesignSelect_where(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignSelect", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignTable(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "path":
+		return ec.fieldContext_QisDesignTable_path(ctx, field)
+	case "alias":
+		return ec.fieldContext_QisDesignTable_alias(ctx, field)
+	case "join":
+		return ec.fieldContext_QisDesignTable_join(ctx, field)
+	case "on":
+		return ec.fieldContext_QisDesignTable_on(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignTable", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDesignTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_QisDesignTest_column(ctx, field)
+	case "operator":
+		return ec.fieldContext_QisDesignTest_operator(ctx, field)
+	case "negated":
+		return ec.fieldContext_QisDesignTest_negated(ctx, field)
+	case "parameter":
+		return ec.fieldContext_QisDesignTest_parameter(ctx, field)
+	case "value":
+		return ec.fieldContext_QisDesignTest_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDesignTest", field.Name)
 }
 
 func (ec *executionContext) childFields_QisLinkSuggestions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1331,6 +1578,10 @@ func (ec *executionContext) childFields_QisRelation(ctx context.Context, field g
 		return ec.fieldContext_QisRelation_targetTable(ctx, field)
 	case "targetColumns":
 		return ec.fieldContext_QisRelation_targetColumns(ctx, field)
+	case "cast":
+		return ec.fieldContext_QisRelation_cast(ctx, field)
+	case "curated":
+		return ec.fieldContext_QisRelation_curated(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisRelation", field.Name)
 }
@@ -1517,6 +1768,12 @@ func (ec *executionContext) childFields_QisView(ctx context.Context, field graph
 		return ec.fieldContext_QisView_reasons(ctx, field)
 	case "uses":
 		return ec.fieldContext_QisView_uses(ctx, field)
+	case "sql":
+		return ec.fieldContext_QisView_sql(ctx, field)
+	case "merges":
+		return ec.fieldContext_QisView_merges(ctx, field)
+	case "table":
+		return ec.fieldContext_QisView_table(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisView", field.Name)
 }
@@ -1636,6 +1893,52 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 // endregion ************************** internal!.gotpl ***************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_Mutation_qisAddLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "cast",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["cast"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "reverse",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reverse"] = arg4
+	return args, nil
+}
 
 func (ec *executionContext) field_Mutation_qisAnnotateDelta_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -1919,6 +2222,44 @@ func (ec *executionContext) field_Mutation_qisRemoveDeltaAnnotation_args(ctx con
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisRemoveLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "table",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["table"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2121,6 +2462,20 @@ func (ec *executionContext) field_Qis_deltas_args(ctx context.Context, rawArgs m
 	return args, nil
 }
 
+func (ec *executionContext) field_Qis_design_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "sql",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["sql"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Qis_exportQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2288,6 +2643,28 @@ func (ec *executionContext) field_Qis_suggestedLinks_args(ctx context.Context, r
 		return nil, err
 	}
 	args["tries"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_tablesAt_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
 	return args, nil
 }
 
@@ -3083,6 +3460,94 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteOperation(ctx context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAddLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAddLink(ctx, fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["cast"].(bool), fc.Args["name"].(*string), fc.Args["reverse"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAddLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRemoveLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRemoveLink(ctx, fc.Args["source"].(string), fc.Args["table"].(string), fc.Args["name"].(string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRemoveLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_version(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -3838,6 +4303,94 @@ func (ec *executionContext) fieldContext_Qis_previewRestore(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_tablesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().TablesAt(ctx, obj, fc.Args["source"].(string), fc.Args["version"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisTable) graphql.Marshaler {
+			return ec.marshalOQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_tablesAt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisTable(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_tablesAt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_design(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Design(ctx, obj, fc.Args["sql"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisDesign) graphql.Marshaler {
+			return ec.marshalNQisDesign2ᚖqisᚋgraphᚐQisDesign(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesign(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_design_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _QisAlert_id(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4560,6 +5113,29 @@ func (ec *executionContext) fieldContext_QisColumn_annotations(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _QisColumn_supersededFields(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisColumn_supersededFields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SupersededFields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisColumn_supersededFields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisConflict_column(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5031,6 +5607,676 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisDesign_obstacle(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesign_obstacle(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Obstacle, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesign_obstacle(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesign", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesign_selects(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesign_selects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Selects, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignSelect) graphql.Marshaler {
+			return ec.marshalNQisDesignSelect2ᚕᚖqisᚋgraphᚐQisDesignSelectᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesign_selects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesign",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignSelect(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesign_order(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesign_order(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Order, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignOrder) graphql.Marshaler {
+			return ec.marshalNQisDesignOrder2ᚕᚖqisᚋgraphᚐQisDesignOrderᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesign_order(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesign",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesign_limit(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesign_limit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Limit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesign_limit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesign", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisDesignColumn_table(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisDesignColumn_name(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignColumn_as(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_as(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.As, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_as(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignOrder_table(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignOrder_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignOrder_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignOrder", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisDesignOrder_name(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignOrder_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignOrder_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignOrder", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignOrder_descending(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignOrder_descending(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Descending, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignOrder_descending(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignOrder", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisDesignPair_earlier(ctx context.Context, field graphql.CollectedField, obj *QisDesignPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignPair_earlier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Earlier, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisDesignColumn) graphql.Marshaler {
+			return ec.marshalNQisDesignColumn2ᚖqisᚋgraphᚐQisDesignColumn(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignPair_earlier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignPair",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignColumn(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignPair_column(ctx context.Context, field graphql.CollectedField, obj *QisDesignPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignPair_column(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Column, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignPair_column(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignPair", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignSelect_combine(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_combine(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Combine, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_combine(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignSelect", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignSelect_distinct(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_distinct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Distinct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_distinct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignSelect", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisDesignSelect_tables(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_tables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignTable) graphql.Marshaler {
+			return ec.marshalNQisDesignTable2ᚕᚖqisᚋgraphᚐQisDesignTableᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_tables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignTable(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_columns(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignColumn) graphql.Marshaler {
+			return ec.marshalNQisDesignColumn2ᚕᚖqisᚋgraphᚐQisDesignColumnᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignColumn(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_where(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_where(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Where, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v [][]*QisDesignTest) graphql.Marshaler {
+			return ec.marshalNQisDesignTest2ᚕᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_where(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignTest(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignTable_path(ctx context.Context, field graphql.CollectedField, obj *QisDesignTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTable_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTable_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignTable_alias(ctx context.Context, field graphql.CollectedField, obj *QisDesignTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTable_alias(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Alias, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTable_alias(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignTable_join(ctx context.Context, field graphql.CollectedField, obj *QisDesignTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTable_join(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Join, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTable_join(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignTable_on(ctx context.Context, field graphql.CollectedField, obj *QisDesignTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTable_on(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.On, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignPair) graphql.Marshaler {
+			return ec.marshalNQisDesignPair2ᚕᚖqisᚋgraphᚐQisDesignPairᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTable_on(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignTable",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignPair(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignTest_column(ctx context.Context, field graphql.CollectedField, obj *QisDesignTest) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTest_column(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Column, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisDesignColumn) graphql.Marshaler {
+			return ec.marshalNQisDesignColumn2ᚖqisᚋgraphᚐQisDesignColumn(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTest_column(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignTest",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignColumn(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignTest_operator(ctx context.Context, field graphql.CollectedField, obj *QisDesignTest) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTest_operator(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Operator, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTest_operator(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignTest_negated(ctx context.Context, field graphql.CollectedField, obj *QisDesignTest) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTest_negated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Negated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTest_negated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisDesignTest_parameter(ctx context.Context, field graphql.CollectedField, obj *QisDesignTest) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTest_parameter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Parameter, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTest_parameter(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignTest_value(ctx context.Context, field graphql.CollectedField, obj *QisDesignTest) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignTest_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignTest_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisLinkSuggestions_links(ctx context.Context, field graphql.CollectedField, obj *QisLinkSuggestions) (ret graphql.Marshaler) {
@@ -6198,6 +7444,52 @@ func (ec *executionContext) _QisRelation_targetColumns(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_QisRelation_targetColumns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisRelation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRelation_cast(ctx context.Context, field graphql.CollectedField, obj *QisRelation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRelation_cast(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cast, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRelation_cast(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRelation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisRelation_curated(ctx context.Context, field graphql.CollectedField, obj *QisRelation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRelation_curated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Curated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRelation_curated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRelation", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _QisRenameEvidence_samePosition(ctx context.Context, field graphql.CollectedField, obj *versioning.Evidence) (ret graphql.Marshaler) {
@@ -7682,6 +8974,84 @@ func (ec *executionContext) fieldContext_QisView_uses(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _QisView_sql(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_sql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SQL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_sql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisView_merges(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_merges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Merges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_merges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisView", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisView_table(ctx context.Context, field graphql.CollectedField, obj *QisView) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisView_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisView().Table(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisTable) graphql.Marshaler {
+			return ec.marshalOQisTable2ᚖqisᚋgraphᚐQisTable(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisView_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisView",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisTable(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_qis(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9158,6 +10528,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisAddLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAddLink(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRemoveLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRemoveLink(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -9298,6 +10682,18 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_previewRestore(ctx, field, obj)
+				})
+		case "tablesAt":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_tablesAt(ctx, field, obj)
+				})
+		case "design":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_design(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -9538,6 +10934,11 @@ func (ec *executionContext) _QisColumn(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "supersededFields":
+			out.Values[i] = ec._QisColumn_supersededFields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -9714,6 +11115,332 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "affectedViews":
 			out.Values[i] = ec._QisDelta_affectedViews(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignImplementors = []string{"QisDesign"}
+
+func (ec *executionContext) _QisDesign(ctx context.Context, sel ast.SelectionSet, obj *QisDesign) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesign")
+		case "obstacle":
+			out.Values[i] = ec._QisDesign_obstacle(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "selects":
+			out.Values[i] = ec._QisDesign_selects(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "order":
+			out.Values[i] = ec._QisDesign_order(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "limit":
+			out.Values[i] = ec._QisDesign_limit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignColumnImplementors = []string{"QisDesignColumn"}
+
+func (ec *executionContext) _QisDesignColumn(ctx context.Context, sel ast.SelectionSet, obj *QisDesignColumn) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignColumnImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignColumn")
+		case "table":
+			out.Values[i] = ec._QisDesignColumn_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._QisDesignColumn_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "as":
+			out.Values[i] = ec._QisDesignColumn_as(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignOrderImplementors = []string{"QisDesignOrder"}
+
+func (ec *executionContext) _QisDesignOrder(ctx context.Context, sel ast.SelectionSet, obj *QisDesignOrder) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignOrderImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignOrder")
+		case "table":
+			out.Values[i] = ec._QisDesignOrder_table(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._QisDesignOrder_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "descending":
+			out.Values[i] = ec._QisDesignOrder_descending(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignPairImplementors = []string{"QisDesignPair"}
+
+func (ec *executionContext) _QisDesignPair(ctx context.Context, sel ast.SelectionSet, obj *QisDesignPair) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignPairImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignPair")
+		case "earlier":
+			out.Values[i] = ec._QisDesignPair_earlier(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "column":
+			out.Values[i] = ec._QisDesignPair_column(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignSelectImplementors = []string{"QisDesignSelect"}
+
+func (ec *executionContext) _QisDesignSelect(ctx context.Context, sel ast.SelectionSet, obj *QisDesignSelect) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignSelectImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignSelect")
+		case "combine":
+			out.Values[i] = ec._QisDesignSelect_combine(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "distinct":
+			out.Values[i] = ec._QisDesignSelect_distinct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tables":
+			out.Values[i] = ec._QisDesignSelect_tables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._QisDesignSelect_columns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "where":
+			out.Values[i] = ec._QisDesignSelect_where(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignTableImplementors = []string{"QisDesignTable"}
+
+func (ec *executionContext) _QisDesignTable(ctx context.Context, sel ast.SelectionSet, obj *QisDesignTable) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignTableImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignTable")
+		case "path":
+			out.Values[i] = ec._QisDesignTable_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "alias":
+			out.Values[i] = ec._QisDesignTable_alias(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "join":
+			out.Values[i] = ec._QisDesignTable_join(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "on":
+			out.Values[i] = ec._QisDesignTable_on(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDesignTestImplementors = []string{"QisDesignTest"}
+
+func (ec *executionContext) _QisDesignTest(ctx context.Context, sel ast.SelectionSet, obj *QisDesignTest) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDesignTestImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDesignTest")
+		case "column":
+			out.Values[i] = ec._QisDesignTest_column(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "operator":
+			out.Values[i] = ec._QisDesignTest_operator(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "negated":
+			out.Values[i] = ec._QisDesignTest_negated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "parameter":
+			out.Values[i] = ec._QisDesignTest_parameter(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._QisDesignTest_value(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -10179,6 +11906,16 @@ func (ec *executionContext) _QisRelation(ctx context.Context, sel ast.SelectionS
 			}
 		case "targetColumns":
 			out.Values[i] = ec._QisRelation_targetColumns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cast":
+			out.Values[i] = ec._QisRelation_cast(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "curated":
+			out.Values[i] = ec._QisRelation_curated(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -10771,28 +12508,44 @@ func (ec *executionContext) _QisView(ctx context.Context, sel ast.SelectionSet, 
 		case "name":
 			out.Values[i] = ec._QisView_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "description":
 			out.Values[i] = ec._QisView_description(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "status":
 			out.Values[i] = ec._QisView_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "reasons":
 			out.Values[i] = ec._QisView_reasons(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "uses":
 			out.Values[i] = ec._QisView_uses(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "sql":
+			out.Values[i] = ec._QisView_sql(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "merges":
+			out.Values[i] = ec._QisView_merges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "table":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisView_table(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -11488,6 +13241,174 @@ func (ec *executionContext) unmarshalNQisDependentKind2qisᚋgraphᚐQisDependen
 
 func (ec *executionContext) marshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx context.Context, sel ast.SelectionSet, v QisDependentKind) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) marshalNQisDesign2ᚖqisᚋgraphᚐQisDesign(ctx context.Context, sel ast.SelectionSet, v *QisDesign) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesign!")
+		return graphql.Null
+	}
+	return ec._QisDesign(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignColumn2ᚕᚖqisᚋgraphᚐQisDesignColumnᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignColumn) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignColumn2ᚖqisᚋgraphᚐQisDesignColumn(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignColumn2ᚖqisᚋgraphᚐQisDesignColumn(ctx context.Context, sel ast.SelectionSet, v *QisDesignColumn) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignColumn!")
+		return graphql.Null
+	}
+	return ec._QisDesignColumn(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignOrder2ᚕᚖqisᚋgraphᚐQisDesignOrderᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignOrder) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignOrder2ᚖqisᚋgraphᚐQisDesignOrder(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignOrder2ᚖqisᚋgraphᚐQisDesignOrder(ctx context.Context, sel ast.SelectionSet, v *QisDesignOrder) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignOrder!")
+		return graphql.Null
+	}
+	return ec._QisDesignOrder(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignPair2ᚕᚖqisᚋgraphᚐQisDesignPairᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignPair) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignPair2ᚖqisᚋgraphᚐQisDesignPair(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignPair2ᚖqisᚋgraphᚐQisDesignPair(ctx context.Context, sel ast.SelectionSet, v *QisDesignPair) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignPair!")
+		return graphql.Null
+	}
+	return ec._QisDesignPair(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignSelect2ᚕᚖqisᚋgraphᚐQisDesignSelectᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignSelect) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignSelect2ᚖqisᚋgraphᚐQisDesignSelect(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignSelect2ᚖqisᚋgraphᚐQisDesignSelect(ctx context.Context, sel ast.SelectionSet, v *QisDesignSelect) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignSelect!")
+		return graphql.Null
+	}
+	return ec._QisDesignSelect(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignTable2ᚕᚖqisᚋgraphᚐQisDesignTableᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignTable) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignTable2ᚖqisᚋgraphᚐQisDesignTable(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignTable2ᚖqisᚋgraphᚐQisDesignTable(ctx context.Context, sel ast.SelectionSet, v *QisDesignTable) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignTable!")
+		return graphql.Null
+	}
+	return ec._QisDesignTable(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisDesignTest2ᚕᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx context.Context, sel ast.SelectionSet, v [][]*QisDesignTest) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignTest2ᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignTest2ᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDesignTest) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDesignTest2ᚖqisᚋgraphᚐQisDesignTest(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDesignTest2ᚖqisᚋgraphᚐQisDesignTest(ctx context.Context, sel ast.SelectionSet, v *QisDesignTest) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDesignTest!")
+		return graphql.Null
+	}
+	return ec._QisDesignTest(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNQisElementStatus2qisᚋgraphᚐQisElementStatus(ctx context.Context, v any) (QisElementStatus, error) {
@@ -12306,6 +14227,25 @@ func (ec *executionContext) marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx con
 		return graphql.Null
 	}
 	return ec._QisSource(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisTable) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisTable2ᚖqisᚋgraphᚐQisTable(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOQisTable2ᚖqisᚋgraphᚐQisTable(ctx context.Context, sel ast.SelectionSet, v *QisTable) graphql.Marshaler {

@@ -86,6 +86,8 @@ type QisColumn struct {
 	Comment *string `json:"comment,omitempty"`
 	// Curators' notes on it, and on its values.
 	Annotations []*QisAnnotation `json:"annotations"`
+	// The fields that still serve it in an earlier type. `qisRetireField` takes each as `table.field`.
+	SupersededFields []string `json:"supersededFields"`
 }
 
 // A column on which the inputs of a merge disagree. A null disagrees with nothing.
@@ -136,6 +138,86 @@ type QisDelta struct {
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
 	// The views that use what changed.
 	AffectedViews []*QisView `json:"affectedViews"`
+}
+
+// The parts of a query.
+type QisDesign struct {
+	// What in the text does not fit these parts, with its line and column. If there is one, the parts are empty.
+	Obstacle *string `json:"obstacle,omitempty"`
+	// One SELECT, or those of a chain of set operations.
+	Selects []*QisDesignSelect `json:"selects"`
+	// The keys of ORDER BY.
+	Order []*QisDesignOrder `json:"order"`
+	// The number after LIMIT.
+	Limit *int `json:"limit,omitempty"`
+}
+
+// A column of a table in FROM.
+type QisDesignColumn struct {
+	// The place of its table in `tables`, from 0.
+	Table int `json:"table"`
+	// Its name.
+	Name string `json:"name"`
+	// Its alias as an output.
+	As *string `json:"as,omitempty"`
+}
+
+// A key of ORDER BY.
+type QisDesignOrder struct {
+	// The place of the column's table, or null for a bare name, which is an output's if one has it.
+	Table *int `json:"table,omitempty"`
+	// The name of the column or output.
+	Name string `json:"name"`
+	// Whether the greatest comes first.
+	Descending bool `json:"descending"`
+}
+
+// Two columns that a join compares.
+type QisDesignPair struct {
+	// The column of an earlier table.
+	Earlier *QisDesignColumn `json:"earlier"`
+	// The column of the joined table.
+	Column string `json:"column"`
+}
+
+// A SELECT of plain columns.
+type QisDesignSelect struct {
+	// How it combines with the result of all before it: `UNION`, `INTERSECT` or `EXCEPT`, perhaps with ` ALL`.
+	Combine *string `json:"combine,omitempty"`
+	// Whether it drops duplicate rows.
+	Distinct bool `json:"distinct"`
+	// Its tables, in the order in which they are joined.
+	Tables []*QisDesignTable `json:"tables"`
+	// Its outputs.
+	Columns []*QisDesignColumn `json:"columns"`
+	// Its condition. A row must pass one test of each list.
+	Where [][]*QisDesignTest `json:"where"`
+}
+
+// A table in FROM.
+type QisDesignTable struct {
+	// The parts of its name.
+	Path []string `json:"path"`
+	// Its alias, or else the last part of its name.
+	Alias string `json:"alias"`
+	// `INNER`, `LEFT`, `RIGHT` or `FULL`, or null for the first table.
+	Join *string `json:"join,omitempty"`
+	// The columns that must be equal.
+	On []*QisDesignPair `json:"on"`
+}
+
+// A test of one column.
+type QisDesignTest struct {
+	// The column.
+	Column *QisDesignColumn `json:"column"`
+	// `=`, `<>`, `<`, `<=`, `>`, `>=`, `LIKE`, `ILIKE`, `IS NULL`, or `IN` with a parameter.
+	Operator string `json:"operator"`
+	// Whether NOT applies to it.
+	Negated bool `json:"negated"`
+	// The parameter that the column is compared with.
+	Parameter *string `json:"parameter,omitempty"`
+	// Otherwise the value, as text.
+	Value string `json:"value"`
 }
 
 // Links that nothing declares, and that the data bears out.
@@ -286,6 +368,10 @@ type QisRelation struct {
 	TargetTable string `json:"targetTable"`
 	// The columns that it joins on there.
 	TargetColumns []string `json:"targetColumns"`
+	// Whether it compares its keys as text.
+	Cast bool `json:"cast"`
+	// Whether `qisAddLink` made it.
+	Curated bool `json:"curated"`
 }
 
 // A field of a query's rows.
@@ -406,6 +492,10 @@ type QisView struct {
 	Reasons []string `json:"reasons"`
 	// The tables and columns that it reads, also through other views. `query` is the view's name.
 	Uses []*QisUse `json:"uses"`
+	// Its text, if it is defined in SQL.
+	SQL *string `json:"sql,omitempty"`
+	// The inputs of a merge, which may have `conflicts`. Other views have none.
+	Merges []string `json:"merges"`
 }
 
 // A kind of thing that reads the sources.

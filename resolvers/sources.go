@@ -105,6 +105,7 @@ func columnOf(source *catalog.Source, table *catalog.Table, column *catalog.Colu
 		Status:   statusOf(column.Element), Version: column.Version, Expression: optional(column.Expression),
 		Deprecation: optional(project.ColumnDeprecation(source, table, column, field.Type)),
 		Comment:     optional(column.Def.Comment), Annotations: annotationsOf(column.Annotations),
+		SupersededFields: supersededFields(column),
 	}
 	if column.Status == catalog.Renamed {
 		shown.RenamedTo = &column.Def.Name
@@ -116,6 +117,7 @@ func relationOf(c *catalog.Catalog, table *catalog.Table, relation *catalog.Rela
 	source, target := c.Table(relation.Target)
 	shown := &graph.QisRelation{
 		Name: relation.Name, Status: graph.QisElementStatusLive, Many: relation.Many, Link: relation.Link,
+		Cast: relation.Cast, Curated: relation.Curated,
 		TargetSource: source.Name, TargetTable: target.Name.String(),
 		Columns:       each(relation.Columns, func(id catalog.ID) string { return table.ColumnByID(id).Name }),
 		TargetColumns: each(relation.TargetColumns, func(id catalog.ID) string { return target.ColumnByID(id).Name }),

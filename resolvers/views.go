@@ -16,6 +16,7 @@ func (r overview) Views(ctx context.Context, _ *graph.Qis) ([]*graph.QisView, er
 func viewOf(view gateway.ViewStatus) *graph.QisView {
 	return &graph.QisView{
 		Name: view.Name, Description: optional(view.Description), Status: view.Grade, Reasons: view.Reasons,
+		SQL: optional(view.SQL), Merges: view.Merge,
 		Uses: each(view.Uses, func(use versioning.Use) *graph.QisUse { return useOf(gateway.ViewDependent, view.Name, use) }),
 	}
 }

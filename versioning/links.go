@@ -9,7 +9,7 @@ import (
 	"qis/catalog"
 )
 
-// Link is a relation that qis.yaml declares.
+// Link is a relation that qis.yaml or a curator declares.
 type Link struct {
 	// From and To are columns, each written "source.table.column".
 	From, To []string
@@ -22,6 +22,8 @@ type Link struct {
 	Many bool
 	// Place, such as "qis.yaml:12", goes before error messages.
 	Place string
+
+	curated bool
 }
 
 // errWaiting marks a link to something that exists, but has not been captured yet.
@@ -36,16 +38,16 @@ type linkField struct {
 	inherited bool
 }
 
-// SetLinks makes the links of the catalog those given. A link waits while a configured source, or a table, that
+// SetLinks makes the links of the catalog those given, and the curators'. A link waits while a configured source, or a table, that
 // it names has not been captured. Links that are at fault are all reported, and the others are set regardless.
 func (d *Draft) SetLinks(links []Link, configured []string) error {
-	l := linker{draft: d, configured: configured, finders: map[string]*finder{}, fields: map[catalog.ID][]linkField{}}
-	l.catalog = d.Catalog()
+	l := d.linker(configured)
 	for i := range links {
 		if err := l.declare(&links[i]); err != nil && !errors.Is(err, errWaiting) {
 			l.fault(&links[i], err)
 		}
 	}
+	l.askForCurated()
 	for _, source := range l.catalog.Sources {
 		if source.Detached {
 			continue
@@ -62,12 +64,15 @@ func (d *Draft) SetLinks(links []Link, configured []string) error {
 }
 
 type linker struct {
-	draft      *Draft
 	catalog    *catalog.Catalog
 	configured []string
 	finders    map[string]*finder
 	fields     map[catalog.ID][]linkField // by the table that holds them
 	faults     []error
+}
+
+func (d *Draft) linker(configured []string) *linker {
+	return &linker{catalog: d.Catalog(), configured: configured, finders: map[string]*finder{}, fields: map[catalog.ID][]linkField{}}
 }
 
 func (l *linker) fault(link *Link, err error) {
@@ -148,12 +153,16 @@ func (l *linker) finder(name string) (*finder, error) {
 
 // keyOf is what a published relation joins now.
 func (l *linker) keyOf(source string, table *catalog.Table, relation *catalog.Relation) edgeKey {
+	return l.edgeOf(source, table, relation).key()
+}
+
+func (l *linker) edgeOf(source string, table *catalog.Table, relation *catalog.Relation) edge {
 	targetSource, target := l.catalog.Table(relation.Target)
 	return edge{
 		from: endByID(source, table, relation.Columns),
 		to:   endByID(targetSource.Name, target, relation.TargetColumns),
 		many: relation.Many,
-	}.key()
+	}
 }
 
 // published reports whether a link was accepted before with no cast, after which its types are free to drift.
@@ -206,7 +215,10 @@ func (l *linker) set(source string, table *catalog.Table) {
 			continue
 		}
 		relation := table.Relations[i]
-		kept[relation] = true
+		if kept[relation] && field.link.curated {
+			continue // qis.yaml has taken it over
+		}
+		kept[relation], relation.Curated = true, relation.Curated && field.link.curated
 		// A link may repeat a foreign key, and takes over from one that is dropped.
 		if relation.Lost.Version != 0 || relation.Link && relation.Cast != field.link.Cast {
 			aggregate := relation.Aggregate
@@ -249,7 +261,7 @@ func (l *linker) add(table *catalog.Table, fields []linkField) {
 
 func (f linkField) linkRelation(name string) *catalog.Relation {
 	relation := f.relation(name)
-	relation.Link, relation.Cast = true, f.link.Cast
+	relation.Link, relation.Curated, relation.Cast = true, f.link.curated, f.link.Cast
 	if relation.Cast {
 		relation.KeyTypes = slices.Repeat([]catalog.Type{catalog.String.Type()}, len(relation.KeyTypes))
 	}

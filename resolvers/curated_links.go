@@ -1,0 +1,25 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/graph"
+	"qis/versioning"
+)
+
+func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, name, reverse *string) (*graph.QisSource, error) {
+	link := versioning.Link{From: []string{from}, To: []string{to}, Cast: cast, Name: given(name), Reverse: given(reverse)}
+	source, err := r.gateway.AddLink(ctx, link)
+	if err != nil {
+		return nil, err
+	}
+	return root(r).source(source.Name, source)
+}
+
+func (r mutations) QisRemoveLink(ctx context.Context, name, table, relation string, force bool) (*graph.QisSource, error) {
+	source, err := r.gateway.RemoveLink(ctx, name, table, relation, force)
+	if err != nil {
+		return nil, err
+	}
+	return root(r).source(name, source)
+}

@@ -1,0 +1,53 @@
+package resolvers
+
+import (
+	"context"
+
+	"qis/graph"
+	"qis/internal/sqltext"
+)
+
+func (r overview) Design(_ context.Context, _ *graph.Qis, sql string) (*graph.QisDesign, error) {
+	design, obstacle := sqltext.ReadDesign(sql)
+	if design == nil {
+		return &graph.QisDesign{Obstacle: new(obstacle.Error())}, nil
+	}
+	return &graph.QisDesign{
+		Selects: each(design.Selects, designSelectOf), Limit: design.Limit,
+		Order: each(design.Order, func(order sqltext.DesignOrder) *graph.QisDesignOrder {
+			return &graph.QisDesignOrder{Table: order.Table, Name: order.Name, Descending: order.Descending}
+		}),
+	}, nil
+}
+
+func designSelectOf(s sqltext.DesignSelect) *graph.QisDesignSelect {
+	shown := &graph.QisDesignSelect{
+		Combine: optional(string(s.Combine)), Distinct: s.Distinct,
+		Tables: each(s.Tables, designTableOf), Columns: each(s.Columns, designColumnOf),
+		Where: each(s.Clauses, func(clause []sqltext.DesignTest) []*graph.QisDesignTest { return each(clause, designTestOf) }),
+	}
+	if s.All {
+		*shown.Combine += " ALL"
+	}
+	return shown
+}
+
+func designTableOf(table sqltext.OutlineTable) *graph.QisDesignTable {
+	return &graph.QisDesignTable{
+		Path: table.Path, Alias: table.Alias, Join: optional(table.Join),
+		On: each(table.On, func(pair [2]sqltext.OutlineColumn) *graph.QisDesignPair {
+			return &graph.QisDesignPair{Earlier: designColumnOf(pair[0]), Column: pair[1].Name}
+		}),
+	}
+}
+
+func designColumnOf(column sqltext.OutlineColumn) *graph.QisDesignColumn {
+	return &graph.QisDesignColumn{Table: column.Table, Name: column.Name, As: optional(column.As)}
+}
+
+func designTestOf(test sqltext.DesignTest) *graph.QisDesignTest {
+	return &graph.QisDesignTest{
+		Column: designColumnOf(test.Column), Operator: string(test.Op), Negated: test.Negated,
+		Parameter: optional(test.Parameter), Value: test.Value,
+	}
+}

@@ -1,0 +1,86 @@
+package versioning
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+)
+
+// AddLink adds a curator's link, which SetLinks then keeps. After an error, discard the draft.
+func (d *Draft) AddLink(link Link, configured []string) error {
+	link.curated = true
+	l := d.linker(configured)
+	if err := l.declare(&link); err != nil {
+		return err
+	}
+	for _, source := range l.catalog.Sources {
+		e := d.edit(source)
+		for i, table := range source.Tables {
+			fields := l.fields[table.ID]
+			if fields == nil {
+				continue
+			}
+			if fields[0].from.key() == fields[0].to.key() {
+				return errors.New("a column cannot be linked to itself")
+			}
+			for _, relation := range table.Relations {
+				repeats := func(f linkField) bool { return f.key() == l.keyOf(source.Name, table, relation) }
+				if relation.Lost.Version == 0 && slices.ContainsFunc(fields, repeats) {
+					return fmt.Errorf("%s.%s already joins these columns", table.Published, relation.Name)
+				}
+			}
+			l.add(e.table(i), fields)
+		}
+		e.commit()
+	}
+	return errors.Join(l.faults...)
+}
+
+// RemoveLink removes the fields that AddLink made, given one of them.
+func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) error {
+	i := slices.IndexFunc(table.Relations, func(r *catalog.Relation) bool { return r.Name == name })
+	switch {
+	case i < 0:
+		return fmt.Errorf("%s has no relation %s", table.Published, name)
+	case !table.Relations[i].Curated:
+		return fmt.Errorf("%s comes from a foreign key or from qis.yaml, and is read-only here", name)
+	}
+	l := d.linker(nil)
+	named := l.edgeOf(source, table, table.Relations[i])
+	opposite := edge{from: named.to, to: named.from, many: !named.many}
+	for _, source := range l.catalog.Sources {
+		e := d.edit(source)
+		for i, table := range source.Tables {
+			goes := func(r *catalog.Relation) bool {
+				return r.Curated && slices.Contains([]edgeKey{named.key(), opposite.key()}, l.keyOf(source.Name, table, r))
+			}
+			if slices.ContainsFunc(table.Relations, goes) {
+				edited := e.table(i)
+				if edited.Relations = slices.DeleteFunc(edited.Relations, goes); len(edited.Relations) == 0 {
+					edited.Relations = nil
+				}
+			}
+		}
+		e.commit()
+	}
+	return nil
+}
+
+// askForCurated asks again for the curators' links that still lead to a source that is served.
+func (l *linker) askForCurated() {
+	for _, source := range l.catalog.Sources {
+		for _, table := range source.Tables {
+			for _, relation := range table.Relations {
+				if !relation.Curated {
+					continue
+				}
+				if target, _ := l.catalog.Table(relation.Target); !target.Detached {
+					link := &Link{Cast: relation.Cast, curated: true}
+					l.ask(linkField{edge: l.edgeOf(source.Name, table, relation), link: link, name: relation.Name})
+				}
+			}
+		}
+	}
+}
