@@ -116,6 +116,9 @@ const (
 	OpCast Op = "CAST"
 	// OpConvert gives null for a value that the result type cannot hold without loss. It runs only in the gateway.
 	OpConvert Op = "convert"
+	// OpFit is scalar.Fit of a String, or else an operand of the result's own type. A cell that does not fit
+	// gives null with no notice. Only a connector that wraps another uses it, and a source may decline it.
+	OpFit Op = "fit"
 )
 
 // Functions, by their names in PostgreSQL.

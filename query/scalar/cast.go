@@ -111,6 +111,12 @@ func castNumber(from, to catalog.Type, v Value) (Value, error) {
 // Convert gives a value that is not null another type, if that loses nothing: "7" becomes 7,
 // but "007", 7.5 and a time of day do not fit an Int or a Date.
 func Convert(from, to catalog.Type, v Value) (Value, bool) {
+	if from.List && !to.List && !to.Is(catalog.JSON) {
+		// A column that has come to hold lists still serves its old readers wherever it holds one value.
+		if items, _ := Items(v); len(items) == 1 && items[0] != nil {
+			return Convert(from.Kind.Type(), to, items[0])
+		}
+	}
 	switch {
 	case from.List && to.List:
 		converted, err := mapList(v, func(item Value) (Value, error) {

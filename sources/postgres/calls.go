@@ -40,6 +40,8 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		return sqlgen.Function(name, d.operands(call, args)...)
 	case query.OpExtract:
 		return d.extract(call.Args[0], args[1])
+	case query.OpFit:
+		return d.fit(args[0], call.Of)
 	case query.OpCast:
 		return d.convert(args[0], call.Of)
 	}

@@ -61,6 +61,8 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		return selective(sqlgen.Function(funcILike, sqlgen.Forms(d, args, sqlgen.Sorted)...))
 	case query.OpConcat:
 		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Operand)...)
+	case query.OpFit:
+		return fit(args[0], call.Of)
 	case query.OpCast:
 		return d.cast(args[0], call.Of)
 	}

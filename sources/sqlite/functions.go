@@ -29,6 +29,7 @@ var functions = []struct {
 }{
 	{funcRead, 3, readCell},
 	{funcStore, 2, storeText},
+	{funcFit, 2, fitText},
 	{funcNumber, 1, nearestNumber},
 	{funcLike, 2, matcher(scalar.Like)},
 	{funcILike, 2, matcher(scalar.ILike)},
