@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+
+	"qis/catalog"
+	"qis/internal/config"
+	"qis/internal/sqltext"
+)
+
+//go:embed init.yaml.tmpl
+var initText string
+
+var initTemplate = template.Must(template.New("qis.yaml").Funcs(template.FuncMap{"scalar": yamlScalar}).Parse(initText))
+
+// starter is what a first qis.yaml says.
+type starter struct {
+	Sources []starterSource
+	Links   []starterLink
+	// Table is one that exists, as SQL spells it, for the examples.
+	Table string
+}
+
+type starterSource struct {
+	Name, URL string
+	// Variable, if any, stands in for a URL that may hold a secret.
+	Variable string
+	Tables   string
+}
+
+type starterLink struct {
+	From, To       string
+	Cast           bool
+	Found, Sampled int
+}
+
+func initCommand(where *locations) *cobra.Command {
+	return &cobra.Command{
+		Use:     "init SOURCE...",
+		Short:   "Write a commented qis.yaml for some sources",
+		Long:    "Write a commented qis.yaml for some sources, with the links that their data suggests.\n" + sourceHelp,
+		Example: "  qis init shop.db genes.tsv music=postgres://localhost/music",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := cmp.Or(where.config, defaultConfig)
+			if exists(path) {
+				return fmt.Errorf("%s exists: edit it, or name a new file with --config", path)
+			}
+			if len(args) == 0 {
+				return fmt.Errorf("name at least one source, as in: %s", strings.TrimSpace(cmd.Example))
+			}
+			found, err := survey(cmd.Context(), args, filepath.Dir(path), cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			var text bytes.Buffer
+			if err := initTemplate.Execute(&text, found); err != nil {
+				return err
+			}
+			if err := os.WriteFile(path, text.Bytes(), 0o644); err != nil {
+				return err
+			}
+			found.explain(cmd.OutOrStdout(), path, where.config != "")
+			return nil
+		},
+	}
+}
+
+// survey reads the sources, for a file in some folder.
+func survey(ctx context.Context, args []string, folder string, stderr io.Writer) (*starter, error) {
+	settings := config.Default()
+	if err := addSources(settings, args); err != nil {
+		return nil, err
+	}
+	// Nothing is at this path, so the catalog is in memory, whatever the folder holds.
+	opened, err := locations{catalog: filepath.Join(os.DevNull, "none")}.open(ctx, settings, manner{ephemeral: true, log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return nil, err
+	}
+	defer opened.close()
+	opened.warn(stderr)
+
+	found := &starter{Table: "SOURCE.TABLE"}
+	for _, source := range slices.Backward(settings.Sources) {
+		captured := opened.Catalog(ctx).Source(source.Name)
+		found.Sources = append(found.Sources, describeSource(source, captured, folder))
+		if captured != nil && len(captured.Tables) > 0 {
+			found.Table = sqltext.Spell(source.Name, captured.Tables[0].Name.Name)
+		}
+	}
+	slices.Reverse(found.Sources)
+	const tries = 50
+	suggested, err := opened.SuggestLinks(ctx, "", tries)
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range suggested.Links {
+		found.Links = append(found.Links, starterLink{link.From.String(), link.To.String(), link.Cast, link.Found, link.Sampled})
+	}
+	return found, nil
+}
+
+func describeSource(source config.Source, captured *catalog.Source, folder string) starterSource {
+	described := starterSource{Name: source.Name, URL: source.URL, Tables: "could not be read"}
+	switch {
+	case !config.IsURL(source.URL):
+		described.URL = relativeTo(folder, source.URL)
+	case strings.ContainsAny(source.URL, "@?"):
+		described.Variable = strings.ToUpper(catalog.Spell(source.Name)) + "_URL"
+	}
+	if captured != nil {
+		const mostNamed = 8
+		var names []string
+		for _, table := range captured.Tables[:min(len(captured.Tables), mostNamed)] {
+			names = append(names, yamlScalar(table.Name.String()))
+		}
+		if more := len(captured.Tables) - mostNamed; more > 0 {
+			names = append(names, fmt.Sprintf("and %d more", more))
+		}
+		described.Tables = "tables: " + cmp.Or(strings.Join(names, ", "), "none")
+	}
+	return described
+}
+
+// relativeTo keeps an absolute path, and makes any other hold from a folder.
+func relativeTo(folder, path string) string {
+	absolute, err := filepath.Abs(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path
+	}
+	folder, _ = filepath.Abs(folder)
+	relative, err := filepath.Rel(folder, absolute)
+	if err != nil {
+		return absolute
+	}
+	return filepath.ToSlash(relative)
+}
+
+var bareScalar = regexp.MustCompile(`^[A-Za-z_.][\w./-]*$`)
+
+// yamlScalar writes text on one line, so that qis.yaml reads it back as it is.
+func yamlScalar(text string) string {
+	if bareScalar.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(strings.ReplaceAll(text, "${", "$${"))
+}
+
+func (s *starter) explain(out io.Writer, path string, named bool) {
+	fmt.Fprintf(out, "Wrote %s.\n", path)
+	for _, source := range s.Sources {
+		if source.Variable != "" {
+			fmt.Fprintf(out, "The URL of %s may hold a secret, so it is left out: set %s to it.\n", source.Name, source.Variable)
+		}
+	}
+	command := "qis serve"
+	if named {
+		command += " --config " + shellQuote(path)
+	}
+	fmt.Fprintf(out, "Next, run: %s\n", command)
+}
