@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -63,11 +62,9 @@ func rootCommand() *cobra.Command {
 		Use:           "qis",
 		Short:         "One GraphQL API over live databases and data files, which survives their changes",
 		Example:       "  qis demo\n  qis serve shop.db genes.tsv music=postgres://localhost/music",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
@@ -76,7 +73,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&where.config, "config", "", "configuration `file` (default "+defaultConfig+", if it exists)")
 	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` or postgres:// URL that keeps the schemas' history (default "+defaultCatalog+")")
 	root.AddCommand(demoCommand(&where), serveCommand(&where), queryCommand(&where), schemaCommand(&where), checkCommand(&where))
-	root.AddCommand(catalogCommand(&where))
+	root.AddCommand(initCommand(&where), catalogCommand(&where), versionCommand())
 	return root
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"io"
@@ -86,8 +87,8 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 	if err := addSources(settings, args); err != nil {
 		return nil, err
 	}
-	// Nothing is at this path, so the catalog is in memory, whatever the folder holds.
-	opened, err := locations{catalog: filepath.Join(os.DevNull, "none")}.open(ctx, settings, manner{ephemeral: true, log: slog.New(slog.DiscardHandler)})
+	// There is no catalog of this name, so one is kept in memory, whatever the folder holds.
+	opened, err := locations{catalog: rand.Text()}.open(ctx, settings, manner{ephemeral: true, log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return nil, err
 	}
