@@ -54,8 +54,16 @@ func (f *Feed) Webhook(ctx context.Context, number int, address, secret string) 
 	return &Webhook{feed: f, url: address, secret: secret, log: f.log.With("webhook", number), delivered: delivered}, nil
 }
 
-// Run delivers until ctx ends.
+// Run delivers until ctx ends. Of the replicas that share a store, one delivers at a time.
 func (w *Webhook) Run(ctx context.Context) {
+	w.feed.store.Lead(ctx, fmt.Sprintf("webhook %x", sha256.Sum256([]byte(w.url))), w.lead)
+}
+
+func (w *Webhook) lead(ctx context.Context) {
+	// If this fails, alerts that another replica has delivered are repeated.
+	if delivered, _, err := w.feed.store.Delivered(ctx, w.url); err == nil {
+		w.delivered = max(w.delivered, delivered)
+	}
 	for batch := range w.feed.Follow(ctx, w.delivered) {
 		for _, alert := range batch {
 			if !w.deliver(ctx, alert) {

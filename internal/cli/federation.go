@@ -48,7 +48,8 @@ var errNoSources = errors.New("there are no sources: name a database or a data f
 // federation is an open gateway with its catalog.
 type federation struct {
 	*gateway.Gateway
-	store *store.Store
+	store    *store.Store
+	services *resolvers.Services
 }
 
 func (f *federation) close() {
@@ -86,16 +87,23 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 		return nil, err
 	}
 	services := &resolvers.Services{}
-	opened, err := gateway.Open(ctx, gateway.Config{
-		Store: catalogs, Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
-		Views: settings.Views, Functions: settings.Functions,
-		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Static: services.Static, Log: how.log,
-		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
-	})
+	declared := how.gatewayConfig(settings, connected)
+	declared.Store, declared.Static = catalogs, services.Static
+	opened, err := gateway.Open(ctx, declared)
 	if err != nil {
 		return nil, errors.Join(err, catalogs.Close())
 	}
-	return &federation{opened, catalogs}, nil
+	return &federation{Gateway: opened, store: catalogs, services: services}, nil
+}
+
+// gatewayConfig is what the gateway takes from qis.yaml, at the start and at each reload.
+func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Source) gateway.Config {
+	return gateway.Config{
+		Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
+		Views: settings.Views, Functions: settings.Functions,
+		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Log: how.log,
+		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
+	}
 }
 
 func openStore(ctx context.Context, location string, declared []config.Source) (*store.Store, error) {

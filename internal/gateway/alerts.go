@@ -66,20 +66,19 @@ func about(stored *storedQuery, alert store.Alert) store.Alert {
 	return alert
 }
 
-// startWebhooks comes before the first publish, so that a new webhook hears of what changed while qis was off.
-func (g *Gateway) startWebhooks(ctx context.Context) error {
-	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
+// findWebhooks comes before a configuration is published, so that a new webhook hears of what changed while qis was off.
+func (g *Gateway) findWebhooks(ctx context.Context, declared []Webhook) (webhooks []*alerts.Webhook, _ error) {
 	if g.config.Ephemeral {
-		return nil
+		return nil, nil
 	}
-	for i, configured := range g.config.Webhooks {
+	for i, configured := range declared {
 		webhook, err := g.feed.Webhook(ctx, i+1, configured.URL, configured.Secret)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		g.background.Go(func() { webhook.Run(g.life) })
+		webhooks = append(webhooks, webhook)
 	}
-	return nil
+	return webhooks, nil
 }
 
 func addressedTo(recipient *string, batch []store.Alert) []store.Alert {

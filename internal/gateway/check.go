@@ -47,7 +47,8 @@ func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before 
 // Check forecasts a migration, and publishes nothing. It needs no Store, and leaves the connectors open.
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
 func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
-	g := &Gateway{config: config}
+	g := &Gateway{config: config.fixed()}
+	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil)})
 	g.static = config.Static(g, nil).Schema()
 	before, captureBefore, err := g.baseline(ctx, trial)
 	if err != nil {
@@ -77,7 +78,7 @@ func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 
 // baseline is the catalog before the migration, with the capture of the source under trial if it took one.
 func (g *Gateway) baseline(ctx context.Context, trial Trial) (*catalog.Catalog, *catalog.Schema, error) {
-	config := g.config
+	config := g.declared()
 	draft, tried := versioning.Next(trial.Baseline, time.Now()), &catalog.Schema{}
 	for _, source := range config.Sources {
 		schema, err := captureInto(ctx, draft, source)
@@ -89,8 +90,8 @@ func (g *Gateway) baseline(ctx context.Context, trial Trial) (*catalog.Catalog, 
 		}
 	}
 	if trial.Declared {
-		g.dropUndeclaredOperations(draft)
-		if err := errors.Join(g.declareQueries(draft), draft.SetLinks(config.Links, nil), g.declareOperations(draft)); err != nil {
+		config.dropUndeclaredOperations(draft)
+		if err := errors.Join(config.declareQueries(draft), draft.SetLinks(config.Links, nil), config.declareOperations(draft)); err != nil {
 			return nil, nil, err
 		}
 	}

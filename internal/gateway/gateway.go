@@ -4,6 +4,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -69,16 +70,34 @@ type Webhook struct{ URL, Secret string }
 // StaticAPI makes the executor of the static fields. It introspects schema, or its own if that is nil.
 type StaticAPI func(g *Gateway, schema *ast.Schema) graphql.ExecutableSchema
 
+// fixed is the part of a Config that Reload leaves as it is. The rest is in each generation's declaration.
+type fixed struct {
+	Store                           *store.Store
+	Watch                           time.Duration
+	Ephemeral, Plain, RequireCaller bool
+	Static                          StaticAPI
+	Log                             *slog.Logger
+}
+
+func (c Config) fixed() fixed {
+	return fixed{
+		Store: c.Store, Watch: c.Watch, Ephemeral: c.Ephemeral, Plain: c.Plain, RequireCaller: c.RequireCaller,
+		Static: c.Static, Log: cmp.Or(c.Log, slog.New(slog.DiscardHandler)),
+	}
+}
+
 // Gateway answers requests. It is safe for concurrent use.
 type Gateway struct {
-	config  Config
+	config  fixed
 	static  *ast.Schema
-	watched []*watched
 	current atomic.Pointer[generation]
 	// publishing is held from reading the current generation to swapping in the next.
 	publishing sync.Mutex
-	feed       *alerts.Feed
-	usage      usageCounter
+	// reloading is held through a Reload, and guards stopWebhooks.
+	reloading    sync.Mutex
+	stopWebhooks context.CancelFunc
+	feed         *alerts.Feed
+	usage        usageCounter
 	// automatic holds the automatic persisted queries, by hash.
 	automatic *ristretto.Cache[string, string]
 
@@ -91,88 +110,36 @@ type Gateway struct {
 // Open captures the sources and starts to watch them. A source that is down does not stop it,
 // but a mistake in config does. The Gateway owns the connectors, even if Open fails.
 func Open(ctx context.Context, config Config) (*Gateway, error) {
-	if config.Log == nil {
-		config.Log = slog.New(slog.DiscardHandler)
-	}
 	automatic, err := newAutomaticCache()
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{config: config, automatic: automatic}
+	g := &Gateway{config: config.fixed(), automatic: automatic, stopWebhooks: func() {}}
 	runtime.AddCleanup(g, (*ristretto.Cache[string, string]).Close, automatic)
 	g.life, g.end = context.WithCancel(context.Background())
 	g.static = config.Static(g, nil).Schema()
-	for _, source := range config.Sources {
-		g.watched = append(g.watched, &watched{Source: source, turn: make(chan struct{}, 1)})
+	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
+
+	latest, err := config.Store.Latest(ctx)
+	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil)})
+	if err = errors.Join(err, g.startCounting(ctx)); err != nil {
+		return nil, errors.Join(err, closeSources(g.declare(config, nil).watched), g.Close())
 	}
-	if err := errors.Join(g.startWebhooks(ctx), g.startCounting(ctx), g.start(ctx)); err != nil {
+	if err := g.configure(ctx, config, store.AuditEntry{Actor: "qis", Action: "start"}); err != nil {
 		return nil, errors.Join(err, g.Close())
-	}
-	for _, source := range g.watched {
-		if config.Watch > 0 {
-			g.background.Go(func() { g.watch(source) })
-		}
 	}
 	if !config.Ephemeral {
 		g.background.Go(g.keepResultsFresh)
+		g.background.Go(g.followReplicas)
 	}
 	return g, nil
-}
-
-// start publishes, as one version, whatever has changed in the sources and the configuration since the last run.
-func (g *Gateway) start(ctx context.Context) error {
-	latest, err := g.config.Store.Latest(ctx)
-	if err != nil {
-		return err
-	}
-	g.current.Store(&generation{catalog: latest})
-
-	schemas := make([]*catalog.Schema, len(g.watched))
-	var captures sync.WaitGroup
-	for i, source := range g.watched {
-		captures.Go(func() {
-			var err error
-			schemas[i], err = source.Connector.Capture(ctx, versioning.Captured(latest.Source(source.Name)))
-			g.noteHealth(source, schemas[i], err)
-		})
-	}
-	captures.Wait()
-
-	fingerprints := map[string]string{}
-	_, err = g.publish(ctx, store.AuditEntry{Actor: "qis", Action: "start"}, fingerprints, func(draft *versioning.Draft) error {
-		draft.KeepSources(g.sourceNames())
-		g.dropUndeclaredOperations(draft)
-		for i, source := range g.watched {
-			if schemas[i] == nil {
-				continue
-			}
-			if err := draft.Capture(source.Name, source.Options, schemas[i]); err != nil {
-				return err
-			}
-			fingerprints[source.Name] = schemas[i].Fingerprint
-		}
-		return errors.Join(ctx.Err(), g.declareQueries(draft), draft.SetLinks(g.config.Links, g.sourceNames()), g.declareOperations(draft))
-	})
-	return err
-}
-
-func (g *Gateway) sourceNames() []string {
-	names := make([]string, len(g.watched))
-	for i, source := range g.watched {
-		names[i] = source.Name
-	}
-	return names
 }
 
 // Close stops the background work and closes the connectors. It leaves the store open.
 func (g *Gateway) Close() error {
 	g.end()
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
 	g.background.Wait()
-	var errs []error
-	for _, source := range g.watched {
-		source.turn <- struct{}{} // no capture is under way, and none will start
-		errs = append(errs, source.Connector.Close())
-		<-source.turn
-	}
-	return errors.Join(errs...)
+	return closeSources(g.declared().watched)
 }

@@ -3,10 +3,8 @@ package gateway
 import (
 	"context"
 	"errors"
-	"maps"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/dgraph-io/ristretto/v2"
@@ -14,19 +12,21 @@ import (
 	"qis/catalog"
 	"qis/graph/project"
 	"qis/internal/plan"
-	"qis/internal/store"
 	"qis/query"
 	"qis/sources"
-	"qis/versioning"
 )
 
 // generation is all that a request needs, as of one catalog version. It is immutable but for its caches.
 type generation struct {
 	catalog *catalog.Catalog
-	schema  *project.Schema
-	static  graphql.ExecutableSchema
-	queries []*storedQuery
-	// fingerprints holds that of each source's last capture. A source not captured since the start has none.
+	// declared is the configuration that it serves.
+	declared *declaration
+	// superseded says that another replica has since published a configuration that differs from declared.
+	superseded bool
+	schema     *project.Schema
+	static     graphql.ExecutableSchema
+	queries    []*storedQuery
+	// fingerprints holds that of each source's last capture. A source has none until this process has captured it as the catalog has it.
 	fingerprints map[string]string
 	planning     plan.Options
 	// cache holds validated documents, and the plans made from them.
@@ -36,63 +36,6 @@ type generation struct {
 	persisted *registry
 	// operations grades the persisted operations, on first use.
 	operations func() []OperationStatus
-}
-
-// publish makes the next catalog version by edit, stores it, and swaps in its generation.
-// fingerprints, which edit may fill, are those of the captures in the version.
-func (g *Gateway) publish(ctx context.Context, audit store.AuditEntry, fingerprints map[string]string, edit func(*versioning.Draft) error) (*generation, error) {
-	g.publishing.Lock()
-	defer g.publishing.Unlock()
-	old := g.current.Load()
-	next, queries, deltas, err := g.commit(ctx, old, audit, edit)
-	if err != nil {
-		return nil, err
-	}
-	fresh := &generation{catalog: next, schema: old.schema, static: old.static, queries: queries, fingerprints: map[string]string{}}
-	maps.Copy(fresh.fingerprints, old.fingerprints)
-	maps.Copy(fresh.fingerprints, fingerprints)
-	if next != old.catalog || old.schema == nil {
-		fresh.schema = g.project(next, fresh.queries)
-		fresh.static = g.config.Static(g, fresh.schema.Schema)
-	}
-	if err := g.equip(fresh); err != nil {
-		return nil, err
-	}
-	g.current.Store(fresh)
-	g.feed.Wake()
-	for _, delta := range deltas {
-		g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
-	}
-	return fresh, nil
-}
-
-// commit stores, with its alerts, the version that edit makes of old's, or of the latest if another process has moved on.
-func (g *Gateway) commit(
-	ctx context.Context, old *generation, audit store.AuditEntry, edit func(*versioning.Draft) error,
-) (*catalog.Catalog, []*storedQuery, []versioning.Delta, error) {
-	for previous := old.catalog; ; {
-		draft := versioning.Next(previous, time.Now())
-		if err := edit(draft); err != nil {
-			return nil, nil, nil, err
-		}
-		// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
-		_ = g.declareViews(draft)
-		next, deltas := draft.Finish()
-		queries := old.queriesAt(next)
-		if g.config.Ephemeral || next == previous {
-			return next, queries, deltas, nil
-		}
-		regraded := statusAlerts(g.dependentsAt(previous, old.queriesAt(previous)), g.dependentsAt(next, queries))
-		alerts := append(deltaAlerts(deltas, queries), regraded...)
-		// A caller that goes away must not leave it unknown whether the version was stored.
-		err := g.config.Store.Publish(context.WithoutCancel(ctx), previous, next, deltas, audit, alerts...)
-		if !errors.Is(err, store.ErrConflict) {
-			return next, queries, deltas, err
-		}
-		if previous, err = g.config.Store.Latest(ctx); err != nil {
-			return nil, nil, nil, err
-		}
-	}
 }
 
 // queriesAt examines a catalog's stored queries, unless the generation already has.
@@ -116,7 +59,12 @@ func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *project.S
 // equip gives a generation its sources and an empty cache.
 func (g *Gateway) equip(gen *generation) (err error) {
 	gen.planning = plan.Options{Sources: map[string]plan.Source{}, Plain: g.config.Plain}
-	for _, source := range g.watched {
+	for _, source := range gen.catalog.Sources {
+		if !source.Detached && !source.HoldsViews() {
+			gen.planning.Sources[source.Name] = plan.Source{Connector: notConfigured(), CodePoint: source.CodePoint}
+		}
+	}
+	for _, source := range gen.declared.watched {
 		planned := plan.Source{Connector: neverReached{source}, CodePoint: source.Options.CodePoint}
 		if fingerprint, captured := gen.fingerprints[source.Name]; captured {
 			planned.Connector, planned.Fingerprint = source.Connector, fingerprint
@@ -124,7 +72,7 @@ func (g *Gateway) equip(gen *generation) (err error) {
 		gen.planning.Sources[source.Name] = planned
 	}
 	schema := gen.schema
-	gen.persisted = g.newRegistry(gen.catalog.Operations)
+	gen.persisted = g.newRegistry(gen.catalog.Operations, gen.declared.PersistedOnly)
 	gen.operations = sync.OnceValue(func() []OperationStatus { return gradeOperations(schema) })
 	if gen.results, err = newResults(gen.catalog); err != nil {
 		return err
@@ -152,7 +100,7 @@ func cached[T any](gen *generation, key []byte, create func() (T, bool)) T {
 	return value
 }
 
-// neverReached stands in for a source that has been down since the start, and so may have changed.
+// neverReached stands in for a source that has not been captured as the catalog has it.
 type neverReached struct{ *watched }
 
 func (n neverReached) Compile(query.Node, []query.Ref, string) (sources.Statement, error) {
@@ -162,5 +110,12 @@ func (n neverReached) Compile(query.Node, []query.Ref, string) (sources.Statemen
 func (neverReached) Text() string { return "(not sent: the source is down)" }
 
 func (n neverReached) Run(context.Context, []query.Arg, sources.Sink) error {
-	return &sources.Error{Failure: sources.Unavailable, Err: errors.Join(errors.New("it has not been reached since qis started"), n.health.Load().Err)}
+	return &sources.Error{Failure: sources.Unavailable, Err: errors.Join(errors.New("it has not been reached since qis started, or since it changed"), n.health.Load().Err)}
+}
+
+// notConfigured stands in for a source that only another replica knows so far.
+func notConfigured() neverReached {
+	source := &watched{}
+	source.health.Store(&SourceHealth{Err: errors.New("it is not in the configuration of this replica")})
+	return neverReached{source}
 }

@@ -39,7 +39,7 @@ func (g *Gateway) RunOperation(ctx context.Context, name string, variables map[s
 func (g *Gateway) unbound(gen *generation, stored *storedQuery) attempt {
 	err := &query.Error{Code: query.QueryObsolete, Message: "query " + stored.Name + " no longer fits its sources", Cause: stored.err}
 	var suspects []string
-	for _, name := range g.sourceNames() {
+	for _, name := range g.declared().sourceNames() {
 		if gen.catalog.Source(name) == nil && stored.Baseline == 0 {
 			err.Code, err.Message, suspects = query.SourceUnavailable, "query "+stored.Name+" waits for a source that is down", append(suspects, name)
 		}

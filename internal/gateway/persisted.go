@@ -40,8 +40,8 @@ func newAutomaticCache() (*ristretto.Cache[string, string], error) {
 	return ristretto.NewCache(&ristretto.Config[string, string]{NumCounters: counters, MaxCost: cacheBytes, BufferItems: 64})
 }
 
-func (g *Gateway) newRegistry(operations []*catalog.Operation) *registry {
-	r := &registry{only: g.config.PersistedOnly, automatic: g.automatic, byID: map[string]*catalog.Operation{}, byName: map[string][]*catalog.Operation{}}
+func (g *Gateway) newRegistry(operations []*catalog.Operation, only bool) *registry {
+	r := &registry{only: only, automatic: g.automatic, byID: map[string]*catalog.Operation{}, byName: map[string][]*catalog.Operation{}}
 	for _, operation := range operations {
 		hash := catalog.Hash(operation.Text)
 		if r.byID[hash] == nil && operation.Name != "" {

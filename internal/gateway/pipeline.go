@@ -87,9 +87,9 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 	if _, err := g.caller(ctx); err != nil {
 		return refusal(Answered, present(err, nil))
 	}
-	if g.config.Timeout > 0 {
+	if timeout := g.declared().Timeout; timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, g.config.Timeout)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	defer func() {
@@ -115,17 +115,17 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 // catchUp checks sources, and reports whether one has been captured since a generation was made.
 func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []string) bool {
 	since := time.Now()
-	recaptured := func(name string) bool {
+	moved := func(name string) bool {
 		now, captured := g.current.Load().fingerprints[name]
 		then, wasCaptured := gen.fingerprints[name]
 		return now != then || captured != wasCaptured
 	}
 	for _, name := range suspects {
-		if source, err := g.source(name); err == nil && !recaptured(name) {
+		if source, err := g.source(name); err == nil && !moved(name) {
 			_ = g.check(ctx, source, since, false) // if it fails, the request's own error stands
 		}
 	}
-	return slices.ContainsFunc(suspects, recaptured)
+	return slices.ContainsFunc(suspects, moved)
 }
 
 func (g *Gateway) finish(a attempt, options Options) *Response {

@@ -54,35 +54,35 @@ func gradeOperation(schema *project.Schema, operation *catalog.Operation) Operat
 }
 
 // dropUndeclaredOperations removes those that the configuration once had, and so frees their names.
-func (g *Gateway) dropUndeclaredOperations(draft *versioning.Draft) {
+func (d *declaration) dropUndeclaredOperations(draft *versioning.Draft) {
 	declared := map[string]bool{}
-	for _, operation := range g.config.Operations {
+	for _, operation := range d.Operations {
 		declared[operation.ID] = true
 	}
 	draft.DeleteOperations(func(old *catalog.Operation) bool { return old.Declared && !declared[old.ID] })
 }
 
 // declareOperations adds those of the configuration. Only a new one must be valid, so that drift never stops a start.
-func (g *Gateway) declareOperations(draft *versioning.Draft) error {
+func (d *declaration) declareOperations(draft *versioning.Draft) error {
 	c := draft.Catalog()
 	known := map[string]bool{}
 	for _, old := range c.Operations {
 		known[old.Text] = true
 	}
-	incomplete := slices.ContainsFunc(g.sourceNames(), func(name string) bool {
+	incomplete := slices.ContainsFunc(d.sourceNames(), func(name string) bool {
 		return c.Source(name) == nil || len(c.Source(name).Unreadable) > 0
 	})
 	var schema *project.Schema
 	var errs []error
-	for _, declared := range g.config.Operations {
+	for _, declared := range d.Operations {
 		declared.Declared = true
 		err := draft.PutOperation(declared.Operation)
 		if err == nil && !known[declared.Text] {
 			if schema == nil {
-				schema = g.project(c, examineQueries(c))
+				schema = d.gateway.project(c, examineQueries(c))
 			}
 			if err = validate(schema, declared.Text); err != nil && incomplete {
-				g.config.Log.Warn("a persisted operation waits for a source", "operation", declared.Label(), "error", err)
+				d.Log.Warn("a persisted operation waits for a source", "operation", declared.Label(), "error", err)
 				continue
 			}
 		}

@@ -110,30 +110,30 @@ func repair(c *catalog.Catalog, root *query.Object, slots *query.Slots) (*query.
 }
 
 // declareQueries makes the catalog's declared queries those of the configuration.
-func (g *Gateway) declareQueries(draft *versioning.Draft) error {
+func (d *declaration) declareQueries(draft *versioning.Draft) error {
 	before := draft.Catalog()
 	for _, old := range before.Queries {
-		if old.Declared && !slices.ContainsFunc(g.config.Queries, func(q Query) bool { return q.Name == old.Name }) {
+		if old.Declared && !slices.ContainsFunc(d.Queries, func(q Query) bool { return q.Name == old.Name }) {
 			draft.DeleteQuery(old.Name)
 		}
 	}
 	var errs []error
-	for _, declared := range g.config.Queries {
+	for _, declared := range d.Queries {
 		definition, old := declared.Query, before.Query(declared.Name)
 		definition.Declared, definition.Baseline = true, 0
 		if old != nil && old.SQL == definition.SQL && maps.Equal(old.Params, definition.Params) {
 			definition.Baseline = old.Baseline
 		}
 		if err := draft.PutQuery(definition); err != nil {
-			errs = append(errs, g.placed(declared.Name, err))
+			errs = append(errs, d.placed(declared.Name, err))
 		}
 	}
-	return errors.Join(append(errs, g.declareViews(draft), g.bindWaitingQueries(draft))...)
+	return errors.Join(append(errs, d.declareViews(draft), d.bindWaitingQueries(draft))...)
 }
 
 // bindWaitingQueries gives a baseline to each query that binds for the first time. A query goes on
 // waiting, with no error, for a source or table that has never been readable.
-func (g *Gateway) bindWaitingQueries(draft *versioning.Draft) error {
+func (d *declaration) bindWaitingQueries(draft *versioning.Draft) error {
 	var errs []error
 	c := draft.Catalog()
 	unreadable := slices.ContainsFunc(c.Sources, func(s *catalog.Source) bool { return !s.Detached && len(s.Unreadable) > 0 })
@@ -142,15 +142,15 @@ func (g *Gateway) bindWaitingQueries(draft *versioning.Draft) error {
 			continue
 		}
 		definition := *waiting
-		err := g.vet(c, &definition)
+		err := d.gateway.vet(c, &definition)
 		if err == nil {
 			definition.Baseline = draft.Version()
 			err = draft.PutQuery(definition)
 		}
-		if unbound, ok := errors.AsType[*sqltext.Error](err); ok && (unreadable || slices.Contains(g.sourceNames(), unbound.UnknownSource)) {
-			g.config.Log.Warn("a stored query waits for a source", "query", definition.Name, "error", err)
+		if unbound, ok := errors.AsType[*sqltext.Error](err); ok && (unreadable || slices.Contains(d.sourceNames(), unbound.UnknownSource)) {
+			d.Log.Warn("a stored query waits for a source", "query", definition.Name, "error", err)
 		} else if err != nil {
-			errs = append(errs, g.placed(definition.Name, err))
+			errs = append(errs, d.placed(definition.Name, err))
 		}
 	}
 	return errors.Join(errs...)
@@ -175,8 +175,8 @@ func (g *Gateway) vet(c *catalog.Catalog, definition *catalog.Query) error {
 	return nil
 }
 
-func (g *Gateway) placed(name string, err error) error {
-	for _, declared := range g.config.Queries {
+func (d *declaration) placed(name string, err error) error {
+	for _, declared := range d.Queries {
 		if declared.Name == name && declared.Place != "" {
 			return fmt.Errorf("%s: query %s: %w", declared.Place, name, err)
 		}

@@ -22,9 +22,10 @@ type ViewStatus struct {
 
 // Views grades each view against the sources as they are.
 func (g *Gateway) Views(ctx context.Context) []ViewStatus {
-	c := g.generationOf(ctx).catalog
+	gen := g.generationOf(ctx)
+	c := gen.catalog
 	statuses := examineViews(c)
-	for _, view := range g.config.Views {
+	for _, view := range gen.declared.Views {
 		if c.View(view.Name) == nil {
 			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
 			statuses = append(statuses, ViewStatus{View: &view.View, Grade: versioning.Broken, Reasons: reasons})

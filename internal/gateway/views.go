@@ -51,19 +51,19 @@ func expander(c *catalog.Catalog, slots *query.Slots) versioning.Expander {
 
 // declareViews makes the draft's functions and views those of the configuration, with the columns that they have now.
 // A view that was published before and no longer binds is no error here, since drift never stops qis.
-func (g *Gateway) declareViews(draft *versioning.Draft) error {
-	p := &viewPublisher{Gateway: g, draft: draft}
-	for _, view := range g.config.Views {
+func (d *declaration) declareViews(draft *versioning.Draft) error {
+	p := &viewPublisher{declaration: d, draft: draft}
+	for _, view := range d.Views {
 		p.pending = append(p.pending, view.Name)
 	}
 	functions := map[string]catalog.Function{}
-	for _, function := range g.config.Functions {
+	for _, function := range d.Functions {
 		functions[strings.ToLower(function.Name)] = function.Function
 	}
 	if err := draft.KeepViews(p.pending, functions); err != nil {
 		return err
 	}
-	for _, function := range g.config.Functions {
+	for _, function := range d.Functions {
 		p.fault(function.Place, "function "+function.Name, sqltext.CheckFunction(draft.Catalog(), strings.ToLower(function.Name)))
 	}
 	for len(p.pending) > 0 {
@@ -74,7 +74,7 @@ func (g *Gateway) declareViews(draft *versioning.Draft) error {
 
 // viewPublisher publishes each view after those that it reads.
 type viewPublisher struct {
-	*Gateway
+	*declaration
 	draft *versioning.Draft
 	// pending lists the views that have not had their turn.
 	pending []string
@@ -92,7 +92,7 @@ func (p *viewPublisher) fault(place, what string, err error) {
 
 // publish gives a view its turn. readers are the views that wait for it.
 func (p *viewPublisher) publish(name string, readers []string) {
-	declared := p.config.Views[slices.IndexFunc(p.config.Views, func(v View) bool { return v.Name == name })]
+	declared := p.Views[slices.IndexFunc(p.Views, func(v View) bool { return v.Name == name })]
 	view := declared.View
 	if old := p.draft.Catalog().View(name); old != nil {
 		if view.Baseline = old.Definition.Baseline; !reflect.DeepEqual(view, *old.Definition) {
@@ -111,7 +111,7 @@ func (p *viewPublisher) publish(name string, readers []string) {
 	}
 	p.pending = slices.DeleteFunc(p.pending, func(other string) bool { return other == name })
 	if err != nil && (view.Baseline != 0 || p.waits(err)) {
-		p.config.Log.Warn("a view does not fit the sources as they are", "view", name, "error", err)
+		p.Log.Warn("a view does not fit the sources as they are", "view", name, "error", err)
 		return
 	}
 	p.fault(declared.Place, "view "+name, err)
@@ -122,7 +122,7 @@ func (p *viewPublisher) waits(err error) bool {
 	unbound, ok := errors.AsType[*sqltext.Error](err)
 	c := p.draft.Catalog()
 	uncaptured := func(name string) bool {
-		namesView := slices.ContainsFunc(p.config.Views, func(v View) bool { return strings.EqualFold(v.Name, unbound.UnknownTable) })
+		namesView := slices.ContainsFunc(p.Views, func(v View) bool { return strings.EqualFold(v.Name, unbound.UnknownTable) })
 		return c.Source(name) == nil && (strings.EqualFold(name, unbound.UnknownSource) || namesView)
 	}
 	return ok && (slices.ContainsFunc(p.sourceNames(), uncaptured) || unbound.UnknownTable != "" &&

@@ -2,18 +2,14 @@ package gateway
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"qis/catalog"
-	"qis/internal/store"
 	"qis/query"
 	"qis/sources"
-	"qis/versioning"
 )
 
 // captureTimeout keeps a hung source from holding its turn for ever. A large file takes minutes to load.
@@ -28,6 +24,11 @@ type watched struct {
 	checked time.Time
 	last    *catalog.Schema
 	health  atomic.Pointer[SourceHealth]
+	// disputes, guarded by turn, counts how often one capture has had to undo another replica's.
+	disputes disputes
+	// life ends when the source leaves the configuration.
+	life context.Context
+	end  context.CancelFunc
 }
 
 // SourceHealth is how the last check of a source went.
@@ -42,10 +43,11 @@ type SourceHealth struct {
 
 // Health lists the sources in the order of the configuration.
 func (g *Gateway) Health() []SourceHealth {
-	health := make([]SourceHealth, len(g.watched))
-	for i, source := range g.watched {
+	gen := g.current.Load()
+	health := make([]SourceHealth, len(gen.declared.watched))
+	for i, source := range gen.declared.watched {
 		health[i] = *source.health.Load()
-		health[i].Captured = g.current.Load().catalog.Source(source.Name) != nil
+		health[i].Captured = gen.catalog.Source(source.Name) != nil
 	}
 	return health
 }
@@ -79,19 +81,20 @@ func (g *Gateway) watch(source *watched) {
 	defer ticker.Stop()
 	for {
 		select {
-		case <-g.life.Done():
+		case <-source.life.Done():
 			return
 		case now := <-ticker.C:
-			_ = g.check(g.life, source, now, false) // it is logged, and shown in Health
+			_ = g.check(source.life, source, now, false) // it is logged, and shown in Health
 		}
 	}
 }
 
 func (g *Gateway) source(name string) (*watched, error) {
-	if i := slices.IndexFunc(g.watched, func(w *watched) bool { return w.Name == name }); i >= 0 {
-		return g.watched[i], nil
+	declared := g.declared()
+	if source := declared.source(name); source != nil {
+		return source, nil
 	}
-	return nil, query.Errorf(query.BadUserInput, "there is no source %q: the sources are %s", name, strings.Join(g.sourceNames(), ", "))
+	return nil, query.Errorf(query.BadUserInput, "there is no source %q: the sources are %s", name, strings.Join(declared.sourceNames(), ", "))
 }
 
 // Capture captures a source now, and publishes any change.
@@ -127,10 +130,10 @@ func (g *Gateway) check(ctx context.Context, source *watched, since time.Time, f
 	done := make(chan error, 1)
 	go func() {
 		defer func() { <-source.turn }()
-		ctx, cancel := context.WithTimeout(g.life, captureTimeout)
+		ctx, cancel := context.WithTimeout(source.life, captureTimeout)
 		defer cancel()
 		schema, err := g.recapture(ctx, source, force)
-		if g.life.Err() == nil {
+		if source.life.Err() == nil {
 			g.noteHealth(source, schema, err)
 		}
 		done <- err
@@ -141,45 +144,4 @@ func (g *Gateway) check(ctx context.Context, source *watched, since time.Time, f
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_ *catalog.Schema, err error) {
-	// It runs on a goroutine of its own, where a panic would end the process.
-	defer func() {
-		if reason := recover(); reason != nil {
-			g.config.Log.Error("a capture panicked", "source", source.Name, "reason", reason, "stack", string(debug.Stack()))
-			err = fmt.Errorf("qis has a fault, which it has logged: %v", reason)
-		}
-	}()
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	gen := g.current.Load()
-	if known, captured := gen.fingerprints[source.Name]; captured && !force {
-		if fingerprint, err := source.Connector.Fingerprint(ctx); err != nil || fingerprint == known {
-			return nil, err
-		}
-	}
-	schema, err := source.Connector.Capture(ctx, versioning.Captured(gen.catalog.Source(source.Name)))
-	if err != nil {
-		return nil, err
-	}
-	audit := store.AuditEntry{Actor: "qis", Action: "capture", Detail: source.Name}
-	_, err = g.publish(ctx, audit, map[string]string{source.Name: schema.Fingerprint}, func(draft *versioning.Draft) error {
-		if err := draft.Capture(source.Name, source.Options, schema); err != nil {
-			return err
-		}
-		draft.Resample(source.Name, source.last)
-		// Links and queries that waited for this source may turn out wrong. That must not hold back its changes.
-		for _, err := range []error{g.declareViews(draft), draft.SetLinks(g.config.Links, g.sourceNames()), g.bindWaitingQueries(draft)} {
-			if err != nil {
-				g.config.Log.Error("the configuration does not fit a source", "source", source.Name, "error", err)
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("the capture of %s cannot be published: %w", source.Name, err)
-	}
-	return schema, nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,6 +34,25 @@ func (s *Store) Latest(ctx context.Context) (*catalog.Catalog, error) {
 
 // At loads one version. It needs no transaction, since what is published never changes.
 func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
+	return s.load(ctx, &catalog.Catalog{}, version)
+}
+
+// After loads the newest version, which shares with known the sources and tables that have not changed since.
+// It is known itself if that is the newest.
+func (s *Store) After(ctx context.Context, known *catalog.Catalog) (*catalog.Catalog, error) {
+	switch version, err := s.LatestVersion(ctx); {
+	case err != nil:
+		return nil, err
+	case version == known.Version:
+		return known, nil
+	case version < known.Version: // a backup has been restored
+		return s.At(ctx, version)
+	default:
+		return s.load(ctx, known, version)
+	}
+}
+
+func (s *Store) load(ctx context.Context, known *catalog.Catalog, version int) (*catalog.Catalog, error) {
 	c := &catalog.Catalog{Stamp: catalog.Stamp{Version: version}}
 	if version == 0 {
 		return c, nil
@@ -46,7 +66,7 @@ func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
 		c.Operations, err = s.operationsAt(ctx, version)
 	}
 	if err == nil {
-		c.Sources, err = s.sourcesAt(ctx, version)
+		c.Sources, err = s.sourcesAt(ctx, known, version)
 	}
 	if err == nil {
 		c.Queries, err = s.queriesAt(ctx, version)
@@ -59,11 +79,11 @@ func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
 
 func body[T any](item *T) []any { return []any{asJSON{item}} }
 
-func (s *Store) sourcesAt(ctx context.Context, version int) ([]*catalog.Source, error) {
-	sources, err := list(ctx, s.db, body[*catalog.Source], `
+func (s *Store) sourcesAt(ctx context.Context, known *catalog.Catalog, version int) ([]*catalog.Source, error) {
+	changed, err := list(ctx, s.db, body[*catalog.Source], `
 		SELECT body FROM qis_sources s
-		WHERE version = (SELECT MAX(version) FROM qis_sources WHERE id = s.id AND version <= $1)
-		ORDER BY id`, version)
+		WHERE version > $2 AND version = (SELECT MAX(version) FROM qis_sources WHERE id = s.id AND version <= $1)
+		ORDER BY id`, version, known.Version)
 	if err != nil {
 		return nil, err
 	}
@@ -73,16 +93,32 @@ func (s *Store) sourcesAt(ctx context.Context, version int) ([]*catalog.Source, 
 	}
 	rows, err := list(ctx, s.db, func(r *row) []any { return []any{&r.source, asJSON{&r.table}} }, `
 		SELECT source_id, body FROM qis_tables t
-		WHERE version = (SELECT MAX(version) FROM qis_tables WHERE id = t.id AND version <= $1)
-		ORDER BY id`, version)
-	tables := map[catalog.ID][]*catalog.Table{}
+		WHERE version > $2 AND version = (SELECT MAX(version) FROM qis_tables WHERE id = t.id AND version <= $1)
+		ORDER BY id`, version, known.Version)
+	knownTables, changedTables := map[catalog.ID][]*catalog.Table{}, map[catalog.ID][]*catalog.Table{}
+	for _, source := range known.Sources {
+		knownTables[source.ID] = source.Tables
+	}
 	for _, r := range rows {
-		tables[r.source] = append(tables[r.source], r.table)
+		changedTables[r.source] = append(changedTables[r.source], r.table)
 	}
-	for _, source := range sources {
-		source.Tables = tables[source.ID]
+	for _, source := range changed {
+		source.Tables = overlay(knownTables[source.ID], changedTables[source.ID], func(t *catalog.Table) catalog.ID { return t.ID })
 	}
-	return sources, err
+	return overlay(known.Sources, changed, func(s *catalog.Source) catalog.ID { return s.ID }), err
+}
+
+// overlay replaces or adds items by id. Both lists are in order of id, and so is the result.
+func overlay[T any](known, changed []T, id func(T) catalog.ID) []T {
+	items := slices.Clone(known)
+	for _, item := range changed {
+		if i, found := slices.BinarySearchFunc(items, item, func(a, b T) int { return cmp.Compare(id(a), id(b)) }); found {
+			items[i] = item
+		} else {
+			items = slices.Insert(items, i, item)
+		}
+	}
+	return items
 }
 
 func (s *Store) queriesAt(ctx context.Context, version int) ([]*catalog.Query, error) {

@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"qis/internal/store"
+	"qis/versioning"
+)
+
+// publish makes the next catalog version by edit, stores it, and swaps in its generation.
+// fingerprints, which edit may fill, are those of the captures in the version.
+func (g *Gateway) publish(ctx context.Context, audit store.AuditEntry, fingerprints map[string]string, edit func(*versioning.Draft) error) (*generation, error) {
+	return g.publishAs(ctx, nil, audit, fingerprints, edit)
+}
+
+// publishAs is publish that also puts a configuration in force, unless that is nil.
+// If another replica has published first, edit runs again on that one's version.
+func (g *Gateway) publishAs(
+	ctx context.Context, declared *declaration, audit store.AuditEntry, fingerprints map[string]string, edit func(*versioning.Draft) error,
+) (*generation, error) {
+	g.publishing.Lock()
+	defer g.publishing.Unlock()
+	for {
+		old := g.current.Load()
+		fresh := old.successor(declared)
+		deltas, err := g.commit(ctx, old, fresh, audit, edit)
+		if errors.Is(err, store.ErrConflict) {
+			if err = g.adoptLatest(ctx); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(fresh.fingerprints, fingerprints)
+		if err := g.swapIn(old, fresh); err != nil {
+			return nil, err
+		}
+		for _, delta := range deltas {
+			g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
+		}
+		return fresh, nil
+	}
+}
+
+// successor starts the next generation, with a new configuration unless that is nil.
+func (gen *generation) successor(declared *declaration) *generation {
+	fresh := &generation{declared: declared, fingerprints: map[string]string{}}
+	if declared == nil {
+		fresh.declared, fresh.superseded = gen.declared, gen.superseded
+	}
+	for name, fingerprint := range gen.fingerprints {
+		if fresh.declared.source(name) == gen.declared.source(name) {
+			fresh.fingerprints[name] = fingerprint
+		}
+	}
+	return fresh
+}
+
+// commit stores, with its alerts, the version that edit makes of old's, and gives it to fresh.
+func (g *Gateway) commit(ctx context.Context, old, fresh *generation, audit store.AuditEntry, edit func(*versioning.Draft) error) ([]versioning.Delta, error) {
+	draft := versioning.Next(old.catalog, time.Now())
+	if err := edit(draft); err != nil {
+		return nil, err
+	}
+	// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
+	_ = fresh.viewsInForce(old.catalog).declareViews(draft)
+	next, deltas := draft.Finish()
+	fresh.catalog, fresh.queries = next, old.queriesAt(next)
+	if g.config.Ephemeral || next == old.catalog {
+		return deltas, nil
+	}
+	regraded := statusAlerts(g.dependentsAt(old.catalog, old.queriesAt(old.catalog)), g.dependentsAt(next, fresh.queries))
+	alerts := append(deltaAlerts(deltas, fresh.queries), regraded...)
+	// A caller that goes away must not leave it unknown whether the version was stored.
+	return deltas, g.config.Store.Publish(context.WithoutCancel(ctx), old.catalog, next, deltas, audit, alerts...)
+}
+
+// swapIn completes a generation that has its catalog, and serves it in place of old.
+func (g *Gateway) swapIn(old, fresh *generation) error {
+	fresh.schema, fresh.static = old.schema, old.static
+	if fresh.catalog != old.catalog || fresh.declared != old.declared || old.schema == nil {
+		fresh.schema = g.project(fresh.catalog, fresh.queries)
+		fresh.static = g.config.Static(g, fresh.schema.Schema)
+	}
+	if err := g.equip(fresh); err != nil {
+		return err
+	}
+	g.current.Store(fresh)
+	g.feed.Wake()
+	return nil
+}
