@@ -22,7 +22,7 @@ func (g *Gateway) AddLink(ctx context.Context, link versioning.Link) (*catalog.S
 		}
 	}
 	gen, err := g.curate(ctx, "add link", link.From[0]+" to "+link.To[0], func(draft *versioning.Draft) error {
-		return draft.AddLink(link, g.sourceNames())
+		return draft.AddLink(link, g.declared().sourceNames())
 	})
 	if err != nil {
 		return nil, err
