@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"qis/internal/testproc"
 )
 
 const bouncerConfig = `[databases]
@@ -28,22 +30,22 @@ func Bouncer(t testing.TB, db *DB) string {
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {
 		if program, err = exec.LookPath("/usr/sbin/pgbouncer"); err != nil {
-			check(t, fmt.Errorf("pgbouncer is %w: install it (apt-get install pgbouncer)", ErrNotInstalled))
+			testproc.Check(t, fmt.Errorf("pgbouncer is %w: install it (apt-get install pgbouncer)", testproc.ErrNotInstalled))
 		}
 	}
 	target, err := pgconn.ParseConfig(db.URL)
-	check(t, err)
-	port, err := freePort()
-	check(t, err)
-	folder, err := newFolder()
-	check(t, err)
-	t.Cleanup(folder.remove)
+	testproc.Check(t, err)
+	port, err := testproc.FreePort()
+	testproc.Check(t, err)
+	folder, err := testproc.NewFolder("postgres")
+	testproc.Check(t, err)
+	t.Cleanup(folder.Remove)
 
-	config := filepath.Join(folder.path, "pgbouncer.ini")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, bouncerConfig, target.Database, target.Host, target.Port, target.User, port), 0o644))
+	config := filepath.Join(folder.Path, "pgbouncer.ini")
+	testproc.Check(t, os.WriteFile(config, fmt.Appendf(nil, bouncerConfig, target.Database, target.Host, target.Port, target.User, port), 0o644))
 	url := urlOf(port, target.Database)
-	process, err := folder.serve(url, "KILL", program, config)
-	check(t, err)
-	t.Cleanup(process.stop)
+	process, err := folder.Serve(pinger(url), "KILL", program, config)
+	testproc.Check(t, err)
+	t.Cleanup(process.Stop)
 	return url
 }

@@ -3,7 +3,6 @@ package pgtest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"qis/internal/testenv"
+	"qis/internal/testproc"
 )
 
 var (
@@ -44,10 +43,10 @@ type DB struct {
 func New(t testing.TB) *DB {
 	t.Helper()
 	server, err := shared()
-	check(t, err)
+	testproc.Check(t, err)
 	name := fmt.Sprintf("test%d", databases.Add(1))
 	url, err := server.Create(name)
-	check(t, err)
+	testproc.Check(t, err)
 	t.Cleanup(func() { _ = execute(server.url("postgres"), "DROP DATABASE "+name+" WITH (FORCE)") })
 	return &DB{URL: url}
 }
@@ -60,15 +59,7 @@ func (db *DB) Exec(t testing.TB, sql string) {
 	}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if errors.Is(err, ErrNotInstalled) {
-		testenv.Skip(t, err.Error())
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func pinger(url string) func() error { return func() error { return execute(url, "SELECT 1") } }
 
 func execute(url, sql string) error {
 	ctx := context.Background()

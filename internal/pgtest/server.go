@@ -2,7 +2,6 @@ package pgtest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -10,17 +9,16 @@ import (
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
-)
 
-// ErrNotInstalled is the error for a server whose binaries are not there.
-var ErrNotInstalled = errors.New("not installed")
+	"qis/internal/testproc"
+)
 
 // Server is a PostgreSQL cluster in a temporary folder. Neither outlives the process that made it.
 type Server struct {
 	binaries string
-	folder   *folder
+	folder   *testproc.Folder
 	port     int
-	process  *process
+	process  *testproc.Process
 }
 
 // Start makes a cluster, and serves it on a free loopback port.
@@ -30,7 +28,7 @@ func Start() (*Server, error) {
 		return nil, err
 	}
 	s := &Server{binaries: binaries}
-	if s.folder, err = newFolder(); err != nil {
+	if s.folder, err = testproc.NewFolder("postgres"); err != nil {
 		return nil, err
 	}
 	if err := s.initialize(); err != nil {
@@ -48,20 +46,20 @@ func findBinaries() (string, error) {
 	}
 	initdb, err := exec.LookPath("initdb")
 	if err != nil {
-		return "", fmt.Errorf("PostgreSQL is %w: install it (apt-get install postgresql), or put initdb on the PATH", ErrNotInstalled)
+		return "", fmt.Errorf("PostgreSQL is %w: install it (apt-get install postgresql), or put initdb on the PATH", testproc.ErrNotInstalled)
 	}
 	return filepath.Dir(initdb), nil
 }
 
-func (s *Server) data() string { return filepath.Join(s.folder.path, "data") }
+func (s *Server) data() string { return filepath.Join(s.folder.Path, "data") }
 
 func (s *Server) initialize() error {
-	output, err := s.folder.command(filepath.Join(s.binaries, "initdb"), "--pgdata", s.data(),
+	output, err := s.folder.Command(filepath.Join(s.binaries, "initdb"), "--pgdata", s.data(),
 		"--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	if s.port, err = freePort(); err != nil {
+	if s.port, err = testproc.FreePort(); err != nil {
 		return err
 	}
 	return s.Restart()
@@ -70,7 +68,7 @@ func (s *Server) initialize() error {
 // Restart stops the server if it is running, and starts it again with the same data and port.
 func (s *Server) Restart() (err error) {
 	s.Stop()
-	s.process, err = s.folder.serve(s.url("postgres"), "INT", filepath.Join(s.binaries, "postgres"),
+	s.process, err = s.folder.Serve(pinger(s.url("postgres")), "INT", filepath.Join(s.binaries, "postgres"),
 		"-D", s.data(), "-p", strconv.Itoa(s.port), "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=",
 		"-c", "fsync=off", "-c", "synchronous_commit=off", "-c", "full_page_writes=off",
 		"-c", "max_connections=200", "-c", "max_locks_per_transaction=256")
@@ -80,7 +78,7 @@ func (s *Server) Restart() (err error) {
 // Stop ends the server and its connections. Its data stays, for Restart.
 func (s *Server) Stop() {
 	if s.process != nil {
-		s.process.stop()
+		s.process.Stop()
 		s.process = nil
 	}
 }
@@ -88,7 +86,7 @@ func (s *Server) Stop() {
 // Close stops the server and removes its data now, rather than when this process ends.
 func (s *Server) Close() {
 	s.Stop()
-	s.folder.remove()
+	s.folder.Remove()
 }
 
 // Create makes an empty database, and returns the URL that connects to it as a superuser.

@@ -20,6 +20,8 @@ type Source struct {
 	Drop func(name string)
 	// Lacks lists the kinds that the source has no column type for.
 	Lacks []catalog.Kind
+	// CannotHold lists the values, in canonical text, that its columns have no room for.
+	CannotHold []string
 	// Complete is set for a source that must run every tree in the suite's list of cases.
 	Complete bool
 }

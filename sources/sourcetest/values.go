@@ -27,9 +27,12 @@ var samples = map[catalog.Kind][]string{
 
 func testValues(t *testing.T, source Source) {
 	kinds := slices.DeleteFunc(catalog.Kinds(), func(kind catalog.Kind) bool { return slices.Contains(source.Lacks, kind) })
+	held := func(kind catalog.Kind) []string {
+		return slices.DeleteFunc(slices.Clone(samples[kind]), func(value string) bool { return slices.Contains(source.CannotHold, value) })
+	}
 	for _, kind := range kinds {
 		table := Table{Name: kind.String(), Columns: []Column{{"v", kind}}, Rows: [][]string{{Null}}}
-		for _, value := range slices.Backward(samples[kind]) {
+		for _, value := range slices.Backward(held(kind)) {
 			table.Rows = append(table.Rows, []string{value})
 		}
 		source.Write(table)
@@ -37,7 +40,7 @@ func testValues(t *testing.T, source Source) {
 	c := source.capture(t)
 	for _, kind := range kinds {
 		scan, column := c.Scan(kind.String())
-		v, values := column("v"), samples[kind]
+		v, values := column("v"), held(kind)
 		if v.Of != kind.Type() {
 			t.Errorf("a column of %s was captured as %s", kind, v.Of)
 			continue

@@ -96,6 +96,9 @@ func (g *generator) in(call *query.Call, s scope, filters bool) string {
 }
 
 func (g *generator) exists(e *query.Exists, s scope) string {
+	if g.traits.NoLateral && needsLateral(e.Query) {
+		return Declined
+	}
 	g.enclosing = append(g.enclosing, s)
 	b := g.node(e.Query)
 	b.dropNeedlessOrder()

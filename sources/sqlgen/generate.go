@@ -37,7 +37,7 @@ func (b Binding) Arg(part int, args []query.Arg) query.Arg {
 
 // Generate writes the statement that gives the columns of a tree, or returns sources.ErrDeclined.
 func Generate(dialect Dialect, tree query.Node, columns []query.Ref) (*Statement, error) {
-	g := &generator{dialect: dialect}
+	g := newGenerator(dialect)
 	b := g.node(tree)
 	if g.declined {
 		return nil, sources.ErrDeclined
@@ -58,6 +58,7 @@ func Generate(dialect Dialect, tree query.Node, columns []query.Ref) (*Statement
 
 type generator struct {
 	dialect  Dialect
+	traits   Traits
 	declined bool
 	aliases  int
 	bindings []Binding

@@ -2,7 +2,6 @@ package sqlgen
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"qis/catalog"
@@ -60,24 +59,25 @@ func (g *generator) values(n *query.Values) *block {
 	terms := map[query.Slot]Term{}
 	nulls := make([]string, len(n.Columns))
 	for i, column := range n.Columns {
-		terms[column.Slot] = Term{SQL: alias + ".column" + strconv.Itoa(i+1), Type: column.Of}
+		terms[column.Slot] = Term{SQL: alias + "." + valuesColumn(i), Type: column.Of}
 		nulls[i] = g.dialect.Typed("NULL", column.Of)
 	}
-	row := func(cells []string) string {
+	row := func(cells []string) []string {
 		if len(cells) == 0 {
-			return "(1)"
+			return []string{"1"}
 		}
-		return Function("", cells...)
+		return cells
 	}
 	b := &block{scope: scopeOf(terms)}
-	var rows []string
+	var rows [][]string
 	for _, exprs := range n.Rows {
-		rows = append(rows, g.checked(row(Forms(g.dialect, g.terms(exprs, scopeOf(nil)), Operand))))
+		rows = append(rows, row(Forms(g.dialect, g.terms(exprs, scopeOf(nil)), Operand)))
 	}
 	if len(rows) == 0 {
-		rows, b.where = []string{row(nulls)}, []string{never}
+		rows, b.where = [][]string{row(nulls)}, []string{never}
 	}
-	b.from = func() string { return "(VALUES " + strings.Join(rows, ", ") + ") " + alias }
+	from := g.checked("(" + g.valuesOf(rows) + ") " + alias)
+	b.from = func() string { return from }
 	return b
 }
 
@@ -88,7 +88,7 @@ func mustNest(b *block, n query.Node) bool {
 
 func (g *generator) filter(n *query.Filter) *block {
 	b := g.node(n.Input)
-	b = g.ordered(b, b.limit != "" || mustNest(b, n))
+	b = g.ordered(b, b.limit != "" || mustNest(b, n) || b.grouped && g.traits.NoHaving)
 	if conditions := g.conditions(n.Cond, b.scope); b.grouped {
 		b.having = append(b.having, conditions...)
 	} else {
@@ -114,7 +114,7 @@ func (g *generator) project(n *query.Project) *block {
 
 func (g *generator) join(n *query.Join) *block {
 	full := n.Kind == query.FullJoin
-	if full && !hashable(n) {
+	if full && (g.traits.NoFullJoin || !hashable(n)) {
 		g.declined = true
 	}
 	left := g.joinInput(n.Left, full, full)

@@ -1,4 +1,5 @@
-package pgtest
+// Package testproc runs the throw-away servers of tests, so that none outlives the process that started it.
+package testproc
 
 import (
 	"bytes"
@@ -23,16 +24,16 @@ const (
 	// removeScript tries again, since a server may still be writing its last files.
 	removeScript = `read -r _; rm -rf "$1" || { sleep 5; rm -rf "$1"; }`
 
-	startTimeout = time.Minute
+	startTimeout = 5 * time.Minute
 )
 
-// process is a shell that runs one of the scripts.
-type process struct {
+// Process is a shell that runs one of the scripts.
+type Process struct {
 	input  io.Closer
 	exited chan struct{}
 }
 
-func startProcess(cmd *exec.Cmd) (*process, error) {
+func startProcess(cmd *exec.Cmd) (*Process, error) {
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	p := &process{input: input, exited: make(chan struct{})}
+	p := &Process{input: input, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait()
 		close(p.exited)
@@ -48,37 +49,39 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	return p, nil
 }
 
-func (p *process) stop() {
+// Stop ends the process, and waits for it.
+func (p *Process) Stop() {
 	_ = p.input.Close()
 	<-p.exited
 }
 
-// folder is a temporary folder, and the account that servers run as in it: they refuse to run as root.
-type folder struct {
-	path    string
+// Folder is a temporary folder, and the account that servers run as in it: they refuse to run as root.
+type Folder struct {
+	Path    string
 	owner   *syscall.Credential
-	remover *process
+	remover *Process
 }
 
-func newFolder() (f *folder, err error) {
-	f = &folder{}
-	if f.path, err = os.MkdirTemp("", "qis-postgres-"); err != nil {
+// NewFolder makes a folder for a kind of server.
+func NewFolder(kind string) (f *Folder, err error) {
+	f = &Folder{}
+	if f.Path, err = os.MkdirTemp("", "qis-"+kind+"-"); err != nil {
 		return nil, err
 	}
-	if f.remover, err = startProcess(f.command("sh", "-c", removeScript, "sh", f.path)); err != nil {
+	if f.remover, err = startProcess(f.Command("sh", "-c", removeScript, "sh", f.Path)); err != nil {
 		return nil, err
 	}
 	if os.Geteuid() != 0 {
 		return f, nil
 	}
 	if err := f.giveAway(); err != nil {
-		f.remove()
+		f.Remove()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *folder) giveAway() error {
+func (f *Folder) giveAway() error {
 	account, err := user.Lookup("nobody")
 	if err != nil {
 		return err
@@ -86,34 +89,35 @@ func (f *folder) giveAway() error {
 	uid, _ := strconv.Atoi(account.Uid)
 	gid, _ := strconv.Atoi(account.Gid)
 	f.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-	return os.Chown(f.path, uid, gid)
+	return os.Chown(f.Path, uid, gid)
 }
 
-func (f *folder) remove() { f.remover.stop() }
+// Remove deletes the folder now, rather than when this process ends.
+func (f *Folder) Remove() { f.remover.Stop() }
 
-// command has a process group of its own, so that Ctrl-C does not end it before it has cleaned up.
-func (f *folder) command(name string, args ...string) *exec.Cmd {
+// Command has a process group of its own, so that Ctrl-C does not end it before it has cleaned up.
+func (f *Folder) Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Dir = f.path
+	cmd.Dir = f.Path
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: f.owner, Setpgid: true}
 	return cmd
 }
 
-// serve starts a server, and waits until it answers at url.
-func (f *folder) serve(url, stopSignal string, command ...string) (*process, error) {
-	log, err := os.CreateTemp(f.path, "log")
+// Serve starts a server, and waits until ping succeeds.
+func (f *Folder) Serve(ping func() error, stopSignal string, command ...string) (*Process, error) {
+	log, err := os.CreateTemp(f.Path, "log")
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := f.command("sh", append([]string{"-c", serveScript, "sh", stopSignal}, command...)...)
+	cmd := f.Command("sh", append([]string{"-c", serveScript, "sh", stopSignal}, command...)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	p, err := startProcess(cmd)
 	if err != nil {
 		return nil, err
 	}
 	for deadline := time.After(startTimeout); ; {
-		if err = execute(url, "SELECT 1"); err == nil {
+		if err = ping(); err == nil {
 			return p, nil
 		}
 		select {
@@ -122,13 +126,14 @@ func (f *folder) serve(url, stopSignal string, command ...string) (*process, err
 		case <-p.exited:
 		case <-deadline:
 		}
-		p.stop()
+		p.Stop()
 		output, _ := os.ReadFile(log.Name())
 		return nil, fmt.Errorf("%s did not start: %w\n%s", command[0], err, bytes.TrimSpace(output))
 	}
 }
 
-func freePort() (int, error) {
+// FreePort is a loopback port that nothing listens on.
+func FreePort() (int, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err

@@ -1,0 +1,74 @@
+package sqlgen
+
+import (
+	"strconv"
+	"strings"
+
+	"qis/query"
+)
+
+// Traits are the shapes of statement that a database lacks.
+type Traits struct {
+	NoFullJoin bool
+	// NoHaving filters groups in a block around them, for a database whose HAVING cannot read a computed key.
+	NoHaving bool
+	// NoValues writes rows as a union, for a database whose VALUES has other names for its columns.
+	NoValues bool
+	// NoLateral is for a database in which a subquery in FROM cannot read an enclosing row.
+	NoLateral bool
+}
+
+// Limited is a Dialect whose database has some of the Traits.
+type Limited interface{ Traits() Traits }
+
+func newGenerator(dialect Dialect) *generator {
+	g := &generator{dialect: dialect}
+	if limited, ok := dialect.(Limited); ok {
+		g.traits = limited.Traits()
+	}
+	return g
+}
+
+// needsLateral reports whether a subquery might read an enclosing row from a block within its FROM.
+func needsLateral(n query.Node) bool {
+	if isFlat(n) {
+		return false
+	}
+	if filter, ok := n.(*query.Filter); ok {
+		n = filter.Input
+	}
+	return len(query.OuterReads(n)) > 0
+}
+
+// isFlat reports whether a tree is sure to be one block.
+func isFlat(n query.Node) bool {
+	switch n := n.(type) {
+	case *query.Scan:
+		return true
+	case *query.Filter, *query.Project:
+		return isFlat(query.Inputs(n)[0])
+	case *query.Join:
+		return n.Kind == query.InnerJoin && isFlat(n.Left) && isFlat(n.Right)
+	}
+	return false
+}
+
+func valuesColumn(index int) string { return "column" + strconv.Itoa(index+1) }
+
+// valuesOf writes rows of at least one cell as a query.
+func (g *generator) valuesOf(rows [][]string) string {
+	written := make([]string, len(rows))
+	if !g.traits.NoValues {
+		for i, cells := range rows {
+			written[i] = Function("", cells...)
+		}
+		return "VALUES " + strings.Join(written, ", ")
+	}
+	for i, cells := range rows {
+		for column := range cells {
+			cells[column] += " AS " + valuesColumn(column)
+		}
+		written[i] = "SELECT " + strings.Join(cells, ", ")
+	}
+	return strings.Join(written, " UNION ALL ")
+}
