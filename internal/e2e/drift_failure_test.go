@@ -14,7 +14,7 @@ import (
 	"qis/internal/gateway"
 	"qis/internal/pgtest"
 	"qis/internal/store"
-	"qis/internal/testenv"
+	"qis/internal/testproc"
 	"qis/sources"
 	"qis/versioning"
 )
@@ -225,9 +225,7 @@ func TestDriftAfterADumpAndRestore(t *testing.T) {
 
 func TestDriftIsNoOutage(t *testing.T) {
 	server, err := pgtest.Start()
-	if errors.Is(err, pgtest.ErrNotInstalled) {
-		testenv.Skip(t, err.Error())
-	}
+	testproc.Check(t, err)
 	defer must(server, err).Close()
 	db := &pgtest.DB{URL: must(server.Create("genes"))}
 	db.Exec(t, genesAndProteins)

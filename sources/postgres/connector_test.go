@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"qis/internal/pgtest"
-	"qis/internal/testenv"
+	"qis/internal/testproc"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -38,9 +38,7 @@ func TestBadURLHidesPassword(t *testing.T) {
 
 func TestOutage(t *testing.T) {
 	server, err := pgtest.Start()
-	if errors.Is(err, pgtest.ErrNotInstalled) {
-		testenv.Skip(t, err.Error())
-	}
+	testproc.Check(t, err)
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
