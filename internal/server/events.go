@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qis/internal/gateway"
+	"qis/query"
 )
 
 // eventStream writes server-sent events. A write that fails ends the operation.
@@ -20,8 +21,8 @@ type eventStream struct {
 // serveEvents runs one operation in the distinct connections mode of graphql-sse.
 func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, request gateway.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
-	var pinger sync.WaitGroup
-	defer pinger.Wait()
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	defer cancel()
 	defer context.AfterFunc(s.running, cancel)()
 
@@ -30,7 +31,11 @@ func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, request gat
 	w.Header().Set("X-Accel-Buffering", "no")
 	stream := &eventStream{writer: w, cancel: cancel}
 	stream.send(":", nil)
-	pinger.Go(func() { every(ctx, keepAlive, func() { stream.send(":", nil) }) })
+	workers.Go(func() { every(ctx, keepAlive, func() { stream.send(":", nil) }) })
+	s.watchLogin(ctx, &workers, s.auth.CredentialsOf(r), func(why *query.Error) {
+		cancel()
+		stream.send("event: next\ndata: ", refusalOf(why).json())
+	})
 
 	for response := range s.gateway.Subscribe(ctx, request) {
 		if ctx.Err() == nil {
@@ -38,7 +43,7 @@ func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, request gat
 		}
 		response.Release()
 	}
-	// A stream that a shutdown cuts is not complete, and its client should connect again.
+	// A stream that a shutdown or the end of its login cuts is not complete, and its client should connect again.
 	if ctx.Err() == nil {
 		stream.send("event: complete\ndata:", nil)
 	}

@@ -2,17 +2,12 @@ package server
 
 import (
 	"net/http"
-	"strings"
 
 	"qis/internal/gateway"
 )
 
-// serveGraphQL follows the GraphQL over HTTP specification, and hands streams to their transports.
+// serveGraphQL follows the GraphQL over HTTP specification, and hands event streams to their transport.
 func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		s.serveSocket(w, r)
-		return
-	}
 	var request gateway.Request
 	format, refused := negotiate(r, mediaJSON, mediaGraphQL, mediaEvents)
 	if refused == nil {

@@ -24,6 +24,7 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 		s.log.Error("cannot print the schema", "version", version, "error", err)
 		(&refusal{http.StatusInternalServerError, query.Internal, "cannot print the schema; the log says why"}).write(w, mediaJSON)
 	} else {
+		w.Header()["Vary"] = varies
 		respond(w, http.StatusOK, mediaText, []byte(sdl))
 	}
 }

@@ -29,7 +29,7 @@ var (
 
 	noSniff = []string{"nosniff"}
 	// varies lists the request headers that shape an answer, for caches.
-	varies = []string{"Accept, Qis-Partial, Qis-Explain"}
+	varies = []string{"Accept, Authorization, Origin, Qis-Role, Qis-Claims, Qis-Partial, Qis-Explain"}
 )
 
 func respond(w http.ResponseWriter, status int, format *media, body []byte) {
@@ -126,6 +126,10 @@ func refuse(status int, format string, args ...any) *refusal {
 	return &refusal{status, query.BadUserInput, fmt.Sprintf(format, args...)}
 }
 
+func refusalOf(err *query.Error) *refusal {
+	return &refusal{statusOf(err.Code), err.Code, err.Message}
+}
+
 func badRequest(format string, args ...any) *refusal {
 	return refuse(http.StatusBadRequest, format, args...)
 }
@@ -138,8 +142,10 @@ func (f *refusal) write(w http.ResponseWriter, format *media) {
 	if format != mediaGraphQL {
 		format = mediaJSON
 	}
-	respond(w, f.status, format, marshal(map[string]any{"errors": f.errors()}))
+	respond(w, f.status, format, f.json())
 }
+
+func (f *refusal) json() []byte { return marshal(map[string]any{"errors": f.errors()}) }
 
 // marshal encodes the server's own values, all of which JSON can hold.
 func marshal(value any) []byte {

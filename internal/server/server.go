@@ -15,6 +15,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"qis/console"
+	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/query"
 )
@@ -31,6 +32,7 @@ const (
 // Server is the HTTP handler of one gateway.
 type Server struct {
 	gateway *gateway.Gateway
+	auth    *auth.Authenticator
 	log     *slog.Logger
 	routes  http.Handler
 
@@ -42,8 +44,8 @@ type Server struct {
 }
 
 // New makes the routes.
-func New(g *gateway.Gateway, log *slog.Logger) *Server {
-	s := &Server{gateway: g, log: log}
+func New(g *gateway.Gateway, logins *auth.Authenticator, log *slog.Logger) *Server {
+	s := &Server{gateway: g, auth: logins, log: log}
 	s.running, s.stop = context.WithCancel(context.Background())
 
 	routes := chi.NewRouter()
@@ -51,11 +53,11 @@ func New(g *gateway.Gateway, log *slog.Logger) *Server {
 		routes.Get(pattern, handler)
 		routes.Head(pattern, handler)
 	}
-	routes.Get("/graphql", s.serveGraphQL)
-	routes.Post("/graphql", s.serveGraphQL)
-	read("/operations/{name}", s.serveOperation)
-	routes.Post("/operations/{name}", s.serveOperation)
-	read("/schema.graphql", s.serveSchema)
+	routes.Get("/graphql", s.orSocket(s.private(s.serveGraphQL)))
+	routes.Post("/graphql", s.private(s.serveGraphQL))
+	read("/operations/{name}", s.private(s.serveOperation))
+	routes.Post("/operations/{name}", s.private(s.serveOperation))
+	read("/schema.graphql", s.private(s.serveSchema))
 	read("/healthz", serveHealth)
 	read("/readyz", s.serveReadiness)
 	read("/", redirect("/graphiql"))
@@ -63,7 +65,7 @@ func New(g *gateway.Gateway, log *slog.Logger) *Server {
 	read("/graphiql", page("graphiql.html"))
 	read("/console", page("console.html"))
 	read("/console/*", page("console.html"))
-	read("/graphiql/examples.json", s.serveExamples)
+	read("/graphiql/examples.json", s.private(s.serveExamples))
 	read("/assets/{name}", func(w http.ResponseWriter, r *http.Request) { console.Serve(w, r, chi.URLParam(r, "name")) })
 	routes.NotFound(func(w http.ResponseWriter, _ *http.Request) {
 		refuse(http.StatusNotFound, "no such route: try /graphql, /graphiql, /operations/NAME or /schema.graphql").write(w, mediaJSON)
@@ -74,8 +76,7 @@ func New(g *gateway.Gateway, log *slog.Logger) *Server {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header()["X-Content-Type-Options"] = noSniff
-	if refused := checkLocal(r); refused != nil {
-		refused.write(w, mediaJSON)
+	if !s.auth.Guard(w, r) {
 		return
 	}
 	defer func() {

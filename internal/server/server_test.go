@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/auth"
 	"qis/internal/demo"
 	"qis/internal/gateway"
 	"qis/internal/server"
@@ -25,6 +26,7 @@ import (
 type site struct {
 	url, folder string
 	handler     http.Handler
+	auth        *auth.Authenticator
 	// stop shuts it down, and waits.
 	stop func()
 }
@@ -36,7 +38,14 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func start(t testing.TB) *site {
+// options are what a test's site has beyond the usual.
+type options struct {
+	auth *auth.Settings
+}
+
+func start(t testing.TB) *site { return startWith(t, options{}) }
+
+func startWith(t testing.TB, with options) *site {
 	t.Helper()
 	folder, log := t.TempDir(), slog.New(slog.NewTextHandler(t.Output(), nil))
 	must(t, demo.Write(t.Context(), folder))
@@ -46,24 +55,28 @@ func start(t testing.TB) *site {
 	stored := func(name, sql string) gateway.Query {
 		return gateway.Query{Query: catalog.Query{Name: name, SQL: sql, Declared: true}}
 	}
+	services := &resolvers.Services{}
 	g, err := gateway.Open(t.Context(), gateway.Config{
 		Store: catalogs, Sources: []gateway.Source{{Name: "pharm", Connector: connector}},
 		Queries: []gateway.Query{
 			stored("byID", "SELECT name, location FROM pharm.receptor WHERE receptor_id IN (:ids) ORDER BY name"),
 			stored("at", "SELECT name FROM pharm.receptor WHERE location = '5q35'"),
 		},
-		Timeout: time.Minute, Static: new(resolvers.Services).Static, Log: log,
+		Timeout: time.Minute, Static: services.Static, Log: log, RequireCaller: true,
 	})
 	must(t, err)
-	listener, err := server.Listen("127.0.0.1:0")
+	services.Auth, err = auth.Open(t.Context(), auth.Config{Settings: with.auth, Store: catalogs, HasRole: g.HasRole, Log: log})
+	must(t, err)
+	listener, err := auth.Listen("127.0.0.1:0", with.auth, log)
 	must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
-	handler, done := server.New(g, log), make(chan error)
+	handler, done := server.New(g, services.Auth, log), make(chan error)
 	go func() { done <- handler.Serve(ctx, listener) }()
-	s := &site{url: "http://" + listener.Addr().String(), folder: folder, handler: handler}
+	s := &site{url: "http://" + listener.Addr().String(), folder: folder, handler: handler, auth: services.Auth}
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		must(t, <-done)
+		services.Auth.Close()
 		_ = g.Close()
 		must(t, catalogs.Close())
 	})
@@ -211,7 +224,7 @@ func TestOnlyThisMachinesOwnPagesAreAnswered(t *testing.T) {
 		{"GET /graphiql", "Sec-Fetch-Site: cross-site\nSec-Fetch-Dest: document", "", 200, "<title>"},
 	})
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := server.Listen(address); err == nil || !strings.Contains(err.Error(), "loopback only") {
+		if _, err := auth.Listen(address, nil, nil); err == nil || !strings.Contains(err.Error(), "loopback only") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"qis/internal/access"
+	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/query"
 )
@@ -26,6 +28,7 @@ const (
 const (
 	closeBadMessage    websocket.StatusCode = 4400
 	closeUninitialized websocket.StatusCode = 4401
+	closeForbidden     websocket.StatusCode = 4403
 	closeBadProtocol   websocket.StatusCode = 4406
 	closeInitTimeout   websocket.StatusCode = 4408
 	closeDuplicateID   websocket.StatusCode = 4409
@@ -40,31 +43,46 @@ type message struct {
 
 // socket is one graphql-transport-ws connection.
 type socket struct {
-	server *Server
-	conn   *websocket.Conn
-	header http.Header
-	// options is nil until the client has sent connection_init.
+	server      *Server
+	conn        *websocket.Conn
+	header      http.Header
+	credentials auth.Credentials
+	// caller and options are nil until the client has sent connection_init.
+	caller   *access.Caller
 	options  *gateway.Options
 	deadline *time.Timer
 	workers  sync.WaitGroup
 
 	mutex      sync.Mutex
 	operations map[string]context.CancelFunc
+	forbidden  bool
+}
+
+// orSocket takes the requests for a socket, whose clients log in once it is open.
+func (s *Server) orSocket(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+			s.serveSocket(w, r)
+		} else {
+			next(w, r)
+		}
+	}
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	s.sockets.Add(1)
 	defer s.sockets.Done()
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{socketProtocol}})
+	const guardHasCheckedOrigin = true
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{socketProtocol}, InsecureSkipVerify: guardHasCheckedOrigin})
 	if err != nil {
 		return // Accept has answered.
 	}
-	c := &socket{server: s, conn: conn, header: r.Header.Clone(), operations: map[string]context.CancelFunc{}}
+	c := &socket{server: s, conn: conn, header: r.Header.Clone(), credentials: s.auth.CredentialsOf(r), operations: map[string]context.CancelFunc{}}
 	if conn.Subprotocol() != socketProtocol {
 		c.close(closeBadProtocol, "Subprotocol not acceptable: use "+socketProtocol)
 		return
 	}
-	conn.SetReadLimit(maxBody)
+	conn.SetReadLimit(maxInit)
 	c.serve(r.Context())
 }
 
@@ -95,7 +113,7 @@ func (c *socket) serve(ctx context.Context) {
 func (c *socket) handle(ctx context.Context, received message) {
 	switch received.Type {
 	case "connection_init":
-		c.initialize(received.Payload)
+		c.initialize(ctx, received.Payload)
 	case "subscribe":
 		c.subscribe(ctx, received)
 	case "complete":
@@ -108,35 +126,6 @@ func (c *socket) handle(ctx context.Context, received message) {
 	default:
 		c.close(closeBadMessage, fmt.Sprintf("Unknown message type %q", received.Type))
 	}
-}
-
-// initialize takes headers from the payload, or its member "headers", since a browser can set none on a socket.
-func (c *socket) initialize(payload json.RawMessage) {
-	if c.options != nil {
-		c.close(closeSecondInit, "Too many initialisation requests")
-		return
-	}
-	var given object
-	if payload != nil {
-		if refused := decode("payload", payload, &given); refused != nil {
-			c.close(closeBadMessage, refused.message)
-			return
-		}
-	}
-	nested, _ := given["headers"].(map[string]any)
-	for _, headers := range []object{given, nested} {
-		for name, value := range headers {
-			c.header.Set(name, fmt.Sprint(value))
-		}
-	}
-	options, refused := readOptions(c.header, false)
-	if refused != nil {
-		c.close(closeBadMessage, refused.message)
-		return
-	}
-	c.deadline.Stop()
-	c.options = &options
-	c.send("", "connection_ack", nil)
 }
 
 func (c *socket) subscribe(ctx context.Context, received message) {
@@ -152,13 +141,14 @@ func (c *socket) subscribe(ctx context.Context, received message) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	switch id := received.ID; {
+	case c.forbidden:
 	case c.operations[id] != nil:
 		c.close(closeDuplicateID, "Subscriber for "+id+" already exists")
 	case len(c.operations) >= maxOperations:
 		tooMany := refusal{code: query.LimitExceeded, message: fmt.Sprintf("a socket runs at most %d operations at once", maxOperations)}
 		c.send(id, "error", marshal(tooMany.errors()))
 	default:
-		ctx, c.operations[id] = context.WithCancel(ctx)
+		ctx, c.operations[id] = context.WithCancel(access.With(ctx, c.caller))
 		c.workers.Go(func() { c.run(ctx, id, request) })
 	}
 }

@@ -31,6 +31,8 @@ func statusOf(code query.Code) int {
 	switch code {
 	case query.BadUserInput:
 		return http.StatusBadRequest
+	case query.Unauthenticated:
+		return http.StatusUnauthorized
 	case query.Forbidden:
 		return http.StatusForbidden
 	case query.LimitExceeded, query.DataError:

@@ -1,0 +1,76 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"qis/internal/access"
+	"qis/query"
+)
+
+// secretPrefix lets scanners for leaked secrets know ours.
+const secretPrefix = "qis_"
+
+// Keys lists the declared and the stored keys, in order of name.
+func (a *Authenticator) Keys() []Key {
+	keys := a.current.Load().allKeys()
+	slices.SortStableFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
+	return keys
+}
+
+// CreateKey stores a key with a new secret, which cannot be had again.
+func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret string, err error) {
+	switch {
+	case !IsKeyName(key.Name):
+		return key, "", query.Errorf(query.BadUserInput, "a key's name must be %s", KeyNameRule)
+	case !a.hasRole(key.Role):
+		return key, "", query.Errorf(query.BadUserInput, "there is no role %q", key.Role)
+	case expired(key.Expires):
+		return key, "", query.Errorf(query.BadUserInput, "expires is in the past")
+	case a.declares(key.Name):
+		return key, "", query.Errorf(query.BadUserInput, "qis.yaml has a key named %q", key.Name)
+	}
+	secret = secretPrefix + rand.Text() + rand.Text()
+	key.Hash, key.Created, key.Creator = HashOf(secret), time.Now().UTC().Truncate(time.Second), access.Owner.Name
+	if caller := access.CallerOf(ctx); caller != nil {
+		key.Creator = caller.Name
+	}
+	return key, secret, a.update(ctx, key.Name, func(old *Key) (*Key, error) {
+		if old != nil {
+			return nil, query.Errorf(query.BadUserInput, "there is already a key named %q: revoke it first", key.Name)
+		}
+		return &key, nil
+	})
+}
+
+// RevokeKey deletes a stored key.
+func (a *Authenticator) RevokeKey(ctx context.Context, name string) error {
+	return a.update(ctx, name, func(old *Key) (*Key, error) {
+		switch {
+		case old != nil:
+			return nil, nil
+		case a.declares(name):
+			return nil, query.Errorf(query.BadUserInput, "the key %q is declared in qis.yaml: remove it there", name)
+		}
+		return nil, query.Errorf(query.BadUserInput, "there is no key named %q", name)
+	})
+}
+
+// update makes a change, and has this process act on it before it returns.
+func (a *Authenticator) update(ctx context.Context, name string, change func(old *Key) (*Key, error)) error {
+	if err := a.records.Update(ctx, name, change); err != nil {
+		return err
+	}
+	_ = a.reload(ctx) // The change stands, and the watcher will bring it.
+	return nil
+}
+
+func (a *Authenticator) declares(name string) bool {
+	settings := a.current.Load().settings
+	return settings != nil && slices.ContainsFunc(settings.Keys, func(key Key) bool { return key.Name == name })
+}
+
+func expired(expires time.Time) bool { return !expires.IsZero() && !time.Now().Before(expires) }

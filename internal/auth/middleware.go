@@ -1,0 +1,44 @@
+package auth
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"qis/internal/access"
+	"qis/query"
+)
+
+// Middleware lets through only requests that pass Guard and Login, with their callers in their contexts.
+func (a *Authenticator) Middleware(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !a.Guard(w, r) {
+			return
+		}
+		caller, err := a.Login(r.Context(), a.CredentialsOf(r))
+		if err != nil {
+			Refuse(w, err)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
+	})
+}
+
+// Refuse answers with an error of Login, in the shape of a GraphQL response.
+func Refuse(w http.ResponseWriter, err *query.Error) {
+	status := http.StatusBadRequest
+	switch err.Code {
+	case query.Unauthenticated:
+		status = http.StatusUnauthorized
+		w.Header().Set("WWW-Authenticate", `Bearer realm="qis"`)
+	case query.Forbidden:
+		status = http.StatusForbidden
+	case query.SourceUnavailable:
+		status = http.StatusServiceUnavailable
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(status)
+	errs := gqlerror.List{{Message: err.Message, Extensions: map[string]any{"code": err.Code}}}
+	_ = json.NewEncoder(w).Encode(map[string]any{"errors": errs}) // A client that has left cannot be told.
+}

@@ -1,0 +1,72 @@
+package resolvers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/netip"
+	"time"
+
+	"qis/graph"
+	"qis/internal/access"
+	"qis/internal/auth"
+	"qis/query"
+)
+
+func (r overview) Caller(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error) {
+	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
+	return &graph.QisCaller{
+		Name: caller.Name, Role: caller.Role, Claims: graph.JSON(auth.Claims(caller.Claims).String()),
+		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(),
+	}, nil
+}
+
+func (r overview) Keys(context.Context, *graph.Qis) ([]*graph.QisKey, error) {
+	return each(r.services.Auth.Keys(), keyOf), nil
+}
+
+func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *graph.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
+	key := auth.Key{Name: name, Role: role}
+	if claims != nil && json.Unmarshal([]byte(*claims), &key.Claims) != nil {
+		return nil, query.Errorf(query.BadUserInput, "claims must be an object")
+	}
+	if networks != nil && len(networks) == 0 {
+		return nil, query.Errorf(query.BadUserInput, "networks is empty: leave it out for a key that works from anywhere")
+	}
+	for _, text := range networks {
+		network, ok := auth.ParseNetwork(text)
+		if !ok {
+			return nil, query.Errorf(query.BadUserInput, "%q is not an address, or a range such as 10.0.0.0/8", text)
+		}
+		key.Networks = append(key.Networks, network)
+	}
+	if expires != nil {
+		key.Expires = *expires
+	}
+	key, secret, err := r.services.Auth.CreateKey(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return &graph.QisNewKey{Secret: secret, Key: keyOf(key)}, nil
+}
+
+func (r mutations) QisRevokeKey(ctx context.Context, name string) (*bool, error) {
+	if err := r.services.Auth.RevokeKey(ctx, name); err != nil {
+		return nil, err
+	}
+	return new(true), nil
+}
+
+func keyOf(key auth.Key) *graph.QisKey {
+	return &graph.QisKey{
+		Name: key.Name, Role: key.Role, Claims: graph.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
+		Expires: unlessZero(key.Expires), Declared: key.Place != "", Created: unlessZero(key.Created), Creator: optional(key.Creator),
+	}
+}
+
+func unlessZero(moment time.Time) *time.Time {
+	if moment.IsZero() {
+		return nil
+	}
+	return new(moment.UTC())
+}
