@@ -50,6 +50,14 @@ func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *
 	return &graph.QisNewKey{Secret: secret, Key: keyOf(key)}, nil
 }
 
+func (r mutations) QisRotateKey(ctx context.Context, name string) (*graph.QisNewKey, error) {
+	key, secret, err := r.services.Auth.RotateKey(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &graph.QisNewKey{Secret: secret, Key: keyOf(key)}, nil
+}
+
 func (r mutations) QisRevokeKey(ctx context.Context, name string) (*bool, error) {
 	if err := r.services.Auth.RevokeKey(ctx, name); err != nil {
 		return nil, err
@@ -61,6 +69,7 @@ func keyOf(key auth.Key) *graph.QisKey {
 	return &graph.QisKey{
 		Name: key.Name, Role: key.Role, Claims: graph.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
 		Expires: unlessZero(key.Expires), Declared: key.Place != "", Created: unlessZero(key.Created), Creator: optional(key.Creator),
+		Revoked: unlessZero(key.Revoked),
 	}
 }
 

@@ -89,6 +89,11 @@ func (a *Authenticator) Configure(settings *Settings) error {
 	if err := settings.checkRoles(a.hasRole); err != nil {
 		return err
 	}
+	for _, key := range settings.Keys {
+		if slices.ContainsFunc(next.stored, func(stored Key) bool { return stored.Name == key.Name && stored.Revoked.IsZero() }) {
+			return fmt.Errorf("%s: a key made through the API has the name %q: give this one another name", key.Place, key.Name)
+		}
+	}
 	var err error
 	if next.issuer, err = next.issuer.with(settings.JWT, a.log); err != nil {
 		return fmt.Errorf("%s: %w", settings.Place, err)
@@ -128,7 +133,7 @@ func (s *state) allKeys() []Key {
 	if s.settings == nil {
 		return slices.Clone(s.stored)
 	}
-	return slices.Concat(s.stored, s.settings.Keys)
+	return slices.Concat(s.settings.Keys, s.stored)
 }
 
 func (a *Authenticator) warn(s *state) {

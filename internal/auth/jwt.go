@@ -71,7 +71,7 @@ func (i *issuer) verify(ctx context.Context, text string, hash Hash) (*token, *q
 	if err := i.check(standard); err != nil {
 		return nil, err
 	}
-	good := &token{"jwt:" + standard.Subject, claims, standard.Expiry.Time()}
+	good := &token{jwtPrefix + standard.Subject, claims, standard.Expiry.Time()}
 	keys.remember(hash, good)
 	return good, nil
 }

@@ -24,6 +24,8 @@ type Key struct {
 	Expires  time.Time `json:"expires,omitzero"`
 	Created  time.Time `json:"created,omitzero"`
 	Creator  string    `json:"creator,omitempty"`
+	// Revoked is when it was. Its record stays, so that no later key takes its name and what that owns.
+	Revoked time.Time `json:"revoked,omitzero"`
 	// Place is its line of qis.yaml, or empty if it was made through the API.
 	Place string `json:"-"`
 }
@@ -97,8 +99,10 @@ type knownKey struct {
 func newKeyring(keys []Key) keyring {
 	ring := keyring{}
 	for _, key := range keys {
-		caller := &access.Caller{Name: "key:" + key.Name, Role: key.Role, Claims: key.Claims, Expires: key.Expires}
-		ring[[16]byte(key.Hash[:])] = &knownKey{key, caller}
+		if key.Revoked.IsZero() {
+			caller := &access.Caller{Name: keyPrefix + key.Name, Role: key.Role, Claims: key.Claims, Expires: key.Expires}
+			ring[[16]byte(key.Hash[:])] = &knownKey{key, caller}
+		}
 	}
 	return ring
 }

@@ -16,6 +16,9 @@ import (
 // Anonymous is the name of every caller with no login.
 const Anonymous = "anonymous"
 
+// The names of other callers start with how they logged in.
+const keyPrefix, jwtPrefix = "key:", "jwt:"
+
 // Credentials are all that a login depends on.
 type Credentials struct {
 	authorization, role, claims string

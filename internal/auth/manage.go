@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -33,27 +34,41 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 	case a.declares(key.Name):
 		return key, "", query.Errorf(query.BadUserInput, "qis.yaml has a key named %q", key.Name)
 	}
-	secret = secretPrefix + rand.Text() + rand.Text()
-	key.Hash, key.Created, key.Creator = HashOf(secret), time.Now().UTC().Truncate(time.Second), access.Owner.Name
-	if caller := access.CallerOf(ctx); caller != nil {
-		key.Creator = caller.Name
-	}
+	secret = newSecret()
+	key.Hash, key.Created, key.Creator = HashOf(secret), now(), cmp.Or(access.CallerOf(ctx), access.Owner).Name
 	return key, secret, a.update(ctx, key.Name, func(old *Key) (*Key, error) {
 		if old != nil {
-			return nil, query.Errorf(query.BadUserInput, "there is already a key named %q: revoke it first", key.Name)
+			return nil, query.Errorf(query.BadUserInput, "the name %q is taken: a key keeps its name even once it is revoked", key.Name)
 		}
 		return &key, nil
 	})
 }
 
-// RevokeKey deletes a stored key.
+// RotateKey gives a stored key a new secret in place of its old one.
+func (a *Authenticator) RotateKey(ctx context.Context, name string) (rotated Key, secret string, err error) {
+	secret = newSecret()
+	err = a.edit(ctx, name, func(key *Key) {
+		key.Name, key.Hash = name, HashOf(secret)
+		rotated = *key
+	})
+	return rotated, secret, err
+}
+
+// RevokeKey ends a stored key for good.
 func (a *Authenticator) RevokeKey(ctx context.Context, name string) error {
-	return a.update(ctx, name, func(old *Key) (*Key, error) {
+	return a.edit(ctx, name, func(key *Key) { key.Hash, key.Revoked = Hash{}, now() })
+}
+
+func (a *Authenticator) edit(ctx context.Context, name string, edit func(*Key)) error {
+	return a.update(ctx, name, func(key *Key) (*Key, error) {
 		switch {
-		case old != nil:
-			return nil, nil
+		case key != nil && key.Revoked.IsZero():
+			edit(key)
+			return key, nil
 		case a.declares(name):
-			return nil, query.Errorf(query.BadUserInput, "the key %q is declared in qis.yaml: remove it there", name)
+			return nil, query.Errorf(query.BadUserInput, "the key %q is declared in qis.yaml: change it there", name)
+		case key != nil:
+			return nil, query.Errorf(query.BadUserInput, "the key %q has been revoked", name)
 		}
 		return nil, query.Errorf(query.BadUserInput, "there is no key named %q", name)
 	})
@@ -74,3 +89,7 @@ func (a *Authenticator) declares(name string) bool {
 }
 
 func expired(expires time.Time) bool { return !expires.IsZero() && !time.Now().Before(expires) }
+
+func newSecret() string { return secretPrefix + rand.Text() + rand.Text() }
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

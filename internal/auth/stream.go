@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"reflect"
+	"strings"
 	"time"
 
 	"qis/internal/access"
@@ -17,12 +18,12 @@ const recheck = 15 * time.Second
 func (a *Authenticator) Hold(ctx context.Context, c Credentials, caller *access.Caller) *query.Error {
 	for {
 		replaced := a.current.Load().replaced
-		switch now, err := a.Login(ctx, c); {
+		switch current, err := a.Login(ctx, c); {
 		case ctx.Err() != nil:
 			return nil
 		case err != nil:
 			return err
-		case !reflect.DeepEqual(now, caller):
+		case !reflect.DeepEqual(current, caller):
 			return unauthenticated("the login's rights have changed: connect again")
 		}
 		wait := recheck
@@ -36,4 +37,24 @@ func (a *Authenticator) Hold(ctx context.Context, c Credentials, caller *access.
 		case <-time.After(wait):
 		}
 	}
+}
+
+// Current is what a caller of the past is now, for work that goes on in their name. A key has the rights
+// that it has today. A token cannot be asked again, so it keeps its own for as long as tokens are taken.
+func (a *Authenticator) Current(was *access.Caller) (*access.Caller, error) {
+	s := a.current.Load()
+	switch {
+	case s.settings == nil && was.Name == access.Owner.Name:
+		return access.Owner, nil
+	case s.anonymous != nil && was.Name == Anonymous:
+		return s.anonymous, nil
+	case s.issuer != nil && strings.HasPrefix(was.Name, jwtPrefix):
+		return &access.Caller{Name: was.Name, Role: was.Role, Claims: was.Claims}, nil
+	}
+	for _, key := range s.keys {
+		if key.caller.Name == was.Name && !expired(key.Expires) {
+			return key.caller, nil
+		}
+	}
+	return nil, unauthenticated("%s can no longer log in", was.Name)
 }

@@ -49,6 +49,10 @@ func (r *reader) apiKeys(e entry) []auth.Key {
 		if first < i && key.Hash != (auth.Hash{}) {
 			r.fail(e.items[i].line, "this key has the same secret as the one on line %d", e.items[first].line)
 		}
+		first = slices.IndexFunc(keys, func(other auth.Key) bool { return other.Name == key.Name })
+		if namesake := keys[first]; namesake.Role != key.Role || namesake.Claims.String() != key.Claims.String() {
+			r.fail(e.items[i].line, "this key has the name of the one on line %d, and so needs its role and claims", e.items[first].line)
+		}
 	}
 	return keys
 }
