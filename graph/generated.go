@@ -64,6 +64,9 @@ type MutationResolver interface {
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
+	QisCreateKey(ctx context.Context, name string, role string, claims *JSON, networks []string, expires *time.Time) (*QisNewKey, error)
+	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
+	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 }
@@ -86,6 +89,8 @@ type QisResolver interface {
 	PreviewQuery(ctx context.Context, obj *Qis, sql string, params []*QisParameterInput, variables *JSON, limit int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *Qis, source string, element string, sql string, limit int) (*QisPreview, error)
+	Caller(ctx context.Context, obj *Qis) (*QisCaller, error)
+	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
 	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
 }
@@ -1012,6 +1017,80 @@ type QisConflictExample {
 directive @admins on FIELD_DEFINITION
 directive @everyone on FIELD_DEFINITION
 `, BuiltIn: false},
+	{Name: "../schema/auth.graphqls", Input: `extend type Qis {
+  "Who this request is from."
+  caller: QisCaller! @everyone
+
+  "The API keys, in order of name. No key's secret can be read."
+  keys: [QisKey!]! @admins
+}
+
+extend type Mutation {
+  "Makes an API key. Its secret is in this answer and nowhere else."
+  qisCreateKey(
+    "Names the key in lists and logs: letters, digits and ` + "`" + `_.@-` + "`" + `."
+    name: String!
+    "The role of those who use it."
+    role: String!
+    "An object of the claims that row rules read."
+    claims: JSON
+    "The addresses or ranges, such as ` + "`" + `10.0.0.0/8` + "`" + `, that it works from. Leave it out for any."
+    networks: [String!]
+    "When it stops working. Leave it out for never."
+    expires: DateTime
+  ): QisNewKey @admins
+
+  "Gives an API key a new secret. The old one stops working, and the streams that use it end."
+  qisRotateKey("The key's name." name: String!): QisNewKey @admins
+
+  "Ends an API key for good, and the streams that use it. Its name stays taken."
+  qisRevokeKey("The key's name." name: String!): Boolean @admins
+}
+
+"Someone who makes requests."
+type QisCaller {
+  "` + "`" + `key:NAME` + "`" + `, ` + "`" + `jwt:SUBJECT` + "`" + `, ` + "`" + `anonymous` + "`" + `, or ` + "`" + `admin` + "`" + ` where there are no logins."
+  name: String!
+  "The role that the request has."
+  role: String!
+  "An object of the claims that row rules read."
+  claims: JSON!
+  "When the login ends."
+  expires: DateTime
+  "False where qis.yaml has no ` + "`" + `auth` + "`" + `, so that every caller is an admin."
+  loginsEnabled: Boolean!
+}
+
+"An API key, less its secret."
+type QisKey {
+  "Its name."
+  name: String!
+  "The role of those who use it."
+  role: String!
+  "An object of the claims that row rules read."
+  claims: JSON!
+  "The ranges of addresses that it works from. None means any."
+  networks: [String!]!
+  "When it stops working."
+  expires: DateTime
+  "Whether it is from qis.yaml, and so cannot be revoked here."
+  declared: Boolean!
+  "When it was made through the API."
+  created: DateTime
+  "Who made it through the API."
+  creator: String
+  "When it was revoked."
+  revoked: DateTime
+}
+
+"An API key with its new secret."
+type QisNewKey {
+  "What to send as ` + "`" + `Authorization: Bearer SECRET` + "`" + `. qis keeps only its hash."
+  secret: String!
+  "The key."
+  key: QisKey!
+}
+`, BuiltIn: false},
 	{Name: "../schema/console.graphqls", Input: `extend type Qis {
   "The tables that a source had in an earlier version of the catalog."
   tablesAt("The source's name." source: String!, "The catalog version." version: Int!): [QisTable!]
@@ -1198,6 +1277,10 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_previewTable(ctx, field)
 	case "previewRestore":
 		return ec.fieldContext_Qis_previewRestore(ctx, field)
+	case "caller":
+		return ec.fieldContext_Qis_caller(ctx, field)
+	case "keys":
+		return ec.fieldContext_Qis_keys(ctx, field)
 	case "tablesAt":
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
 	case "design":
@@ -1254,6 +1337,22 @@ func (ec *executionContext) childFields_QisAnnotation(ctx context.Context, field
 		return ec.fieldContext_QisAnnotation_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisAnnotation", field.Name)
+}
+
+func (ec *executionContext) childFields_QisCaller(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisCaller_name(ctx, field)
+	case "role":
+		return ec.fieldContext_QisCaller_role(ctx, field)
+	case "claims":
+		return ec.fieldContext_QisCaller_claims(ctx, field)
+	case "expires":
+		return ec.fieldContext_QisCaller_expires(ctx, field)
+	case "loginsEnabled":
+		return ec.fieldContext_QisCaller_loginsEnabled(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisCaller", field.Name)
 }
 
 func (ec *executionContext) childFields_QisColumn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1438,6 +1537,30 @@ func (ec *executionContext) childFields_QisDesignTest(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignTest", field.Name)
 }
 
+func (ec *executionContext) childFields_QisKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisKey_name(ctx, field)
+	case "role":
+		return ec.fieldContext_QisKey_role(ctx, field)
+	case "claims":
+		return ec.fieldContext_QisKey_claims(ctx, field)
+	case "networks":
+		return ec.fieldContext_QisKey_networks(ctx, field)
+	case "expires":
+		return ec.fieldContext_QisKey_expires(ctx, field)
+	case "declared":
+		return ec.fieldContext_QisKey_declared(ctx, field)
+	case "created":
+		return ec.fieldContext_QisKey_created(ctx, field)
+	case "creator":
+		return ec.fieldContext_QisKey_creator(ctx, field)
+	case "revoked":
+		return ec.fieldContext_QisKey_revoked(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisKey", field.Name)
+}
+
 func (ec *executionContext) childFields_QisLinkSuggestions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "links":
@@ -1446,6 +1569,16 @@ func (ec *executionContext) childFields_QisLinkSuggestions(ctx context.Context, 
 		return ec.fieldContext_QisLinkSuggestions_complete(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisLinkSuggestions", field.Name)
+}
+
+func (ec *executionContext) childFields_QisNewKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "secret":
+		return ec.fieldContext_QisNewKey_secret(ctx, field)
+	case "key":
+		return ec.fieldContext_QisNewKey_key(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisNewKey", field.Name)
 }
 
 func (ec *executionContext) childFields_QisNotice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2044,6 +2177,52 @@ func (ec *executionContext) field_Mutation_qisConfirmRename_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "role",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["role"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "claims",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["claims"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "networks",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["networks"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "expires",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expires"] = arg4
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisDeleteOperation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2317,6 +2496,34 @@ func (ec *executionContext) field_Mutation_qisRetireField_args(ctx context.Conte
 		return nil, err
 	}
 	args["force"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRevokeKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRotateKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -3460,6 +3667,138 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteOperation(ctx context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisCreateKey(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisCreateKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisCreateKey(ctx, fc.Args["name"].(string), fc.Args["role"].(string), fc.Args["claims"].(*JSON), fc.Args["networks"].([]string), fc.Args["expires"].(*time.Time))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisNewKey) graphql.Marshaler {
+			return ec.marshalOQisNewKey2ᚖqisᚋgraphᚐQisNewKey(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisCreateKey(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNewKey(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisCreateKey_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRotateKey(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRotateKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRotateKey(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisNewKey) graphql.Marshaler {
+			return ec.marshalOQisNewKey2ᚖqisᚋgraphᚐQisNewKey(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRotateKey(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNewKey(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRotateKey_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRevokeKey(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRevokeKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRevokeKey(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRevokeKey(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRevokeKey_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4303,6 +4642,70 @@ func (ec *executionContext) fieldContext_Qis_previewRestore(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_caller(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_caller(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Caller(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisCaller) graphql.Marshaler {
+			return ec.marshalNQisCaller2ᚖqisᚋgraphᚐQisCaller(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_caller(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisCaller(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_keys(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_keys(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Keys(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisKey) graphql.Marshaler {
+			return ec.marshalNQisKey2ᚕᚖqisᚋgraphᚐQisKeyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_keys(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisKey(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4826,6 +5229,121 @@ func (ec *executionContext) _QisAnnotation_at(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_QisAnnotation_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAnnotation", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisCaller_name(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisCaller_role(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_role(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Role, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_role(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisCaller_claims(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_claims(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Claims, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_claims(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisCaller_expires(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_expires(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Expires, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_expires(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisCaller_loginsEnabled(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_loginsEnabled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LoginsEnabled, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_loginsEnabled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _QisColumn_name(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
@@ -6279,6 +6797,213 @@ func (ec *executionContext) fieldContext_QisDesignTest_value(_ context.Context, 
 	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisKey_name(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisKey_role(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_role(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Role, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_role(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisKey_claims(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_claims(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Claims, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_claims(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisKey_networks(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_networks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Networks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_networks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisKey_expires(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_expires(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Expires, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_expires(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisKey_declared(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_declared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Declared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisKey_created(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_created(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Created, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_created(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisKey_creator(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_creator(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Creator, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_creator(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisKey_revoked(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_revoked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revoked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_revoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _QisLinkSuggestions_links(ctx context.Context, field graphql.CollectedField, obj *QisLinkSuggestions) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6332,6 +7057,61 @@ func (ec *executionContext) _QisLinkSuggestions_complete(ctx context.Context, fi
 }
 func (ec *executionContext) fieldContext_QisLinkSuggestions_complete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisLinkSuggestions", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisNewKey_secret(ctx context.Context, field graphql.CollectedField, obj *QisNewKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNewKey_secret(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Secret, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNewKey_secret(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNewKey", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNewKey_key(ctx context.Context, field graphql.CollectedField, obj *QisNewKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNewKey_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisKey) graphql.Marshaler {
+			return ec.marshalNQisKey2ᚖqisᚋgraphᚐQisKey(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNewKey_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisNewKey",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisKey(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisNotice_code(ctx context.Context, field graphql.CollectedField, obj *QisNotice) (ret graphql.Marshaler) {
@@ -10528,6 +11308,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisCreateKey":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisCreateKey(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRotateKey":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRotateKey(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRevokeKey":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRevokeKey(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisAddLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisAddLink(ctx, field)
@@ -10682,6 +11483,18 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_previewRestore(ctx, field, obj)
+				})
+		case "caller":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_caller(ctx, field, obj)
+				})
+		case "keys":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_keys(ctx, field, obj)
 				})
 		case "tablesAt":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -10843,6 +11656,59 @@ func (ec *executionContext) _QisAnnotation(ctx context.Context, sel ast.Selectio
 			}
 		case "at":
 			out.Values[i] = ec._QisAnnotation_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisCallerImplementors = []string{"QisCaller"}
+
+func (ec *executionContext) _QisCaller(ctx context.Context, sel ast.SelectionSet, obj *QisCaller) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisCallerImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisCaller")
+		case "name":
+			out.Values[i] = ec._QisCaller_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "role":
+			out.Values[i] = ec._QisCaller_role(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "claims":
+			out.Values[i] = ec._QisCaller_claims(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expires":
+			out.Values[i] = ec._QisCaller_expires(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "loginsEnabled":
+			out.Values[i] = ec._QisCaller_loginsEnabled(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -11461,6 +12327,79 @@ func (ec *executionContext) _QisDesignTest(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var qisKeyImplementors = []string{"QisKey"}
+
+func (ec *executionContext) _QisKey(ctx context.Context, sel ast.SelectionSet, obj *QisKey) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisKeyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisKey")
+		case "name":
+			out.Values[i] = ec._QisKey_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "role":
+			out.Values[i] = ec._QisKey_role(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "claims":
+			out.Values[i] = ec._QisKey_claims(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "networks":
+			out.Values[i] = ec._QisKey_networks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expires":
+			out.Values[i] = ec._QisKey_expires(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "declared":
+			out.Values[i] = ec._QisKey_declared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "created":
+			out.Values[i] = ec._QisKey_created(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "creator":
+			out.Values[i] = ec._QisKey_creator(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revoked":
+			out.Values[i] = ec._QisKey_revoked(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisLinkSuggestionsImplementors = []string{"QisLinkSuggestions"}
 
 func (ec *executionContext) _QisLinkSuggestions(ctx context.Context, sel ast.SelectionSet, obj *QisLinkSuggestions) graphql.Marshaler {
@@ -11479,6 +12418,44 @@ func (ec *executionContext) _QisLinkSuggestions(ctx context.Context, sel ast.Sel
 			}
 		case "complete":
 			out.Values[i] = ec._QisLinkSuggestions_complete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisNewKeyImplementors = []string{"QisNewKey"}
+
+func (ec *executionContext) _QisNewKey(ctx context.Context, sel ast.SelectionSet, obj *QisNewKey) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisNewKeyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisNewKey")
+		case "secret":
+			out.Values[i] = ec._QisNewKey_secret(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "key":
+			out.Values[i] = ec._QisNewKey_key(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -13138,6 +14115,14 @@ func (ec *executionContext) marshalNQisAnnotation2ᚖqisᚋgraphᚐQisAnnotation
 	return ec._QisAnnotation(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisCaller2ᚖqisᚋgraphᚐQisCaller(ctx context.Context, sel ast.SelectionSet, v *QisCaller) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisCaller!")
+		return graphql.Null
+	}
+	return ec._QisCaller(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisColumn2ᚕᚖqisᚋgraphᚐQisColumnᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisColumn) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -13429,6 +14414,30 @@ func (ec *executionContext) unmarshalNQisHealth2qisᚋgraphᚐQisHealth(ctx cont
 
 func (ec *executionContext) marshalNQisHealth2qisᚋgraphᚐQisHealth(ctx context.Context, sel ast.SelectionSet, v QisHealth) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) marshalNQisKey2ᚕᚖqisᚋgraphᚐQisKeyᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisKey) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisKey2ᚖqisᚋgraphᚐQisKey(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisKey2ᚖqisᚋgraphᚐQisKey(ctx context.Context, sel ast.SelectionSet, v *QisKey) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisKey!")
+		return graphql.Null
+	}
+	return ec._QisKey(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNQisNoteInput2qisᚋgraphᚐQisNoteInput(ctx context.Context, v any) (QisNoteInput, error) {
@@ -14081,6 +15090,24 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := graphql.UnmarshalTime(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalODateTime2ᚖtimeᚐTime(ctx context.Context, sel ast.SelectionSet, v *time.Time) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalTime(*v)
+	return res
+}
+
 func (ec *executionContext) unmarshalOFloat2ᚖfloat64(ctx context.Context, v any) (*float64, error) {
 	if v == nil {
 		return nil, nil
@@ -14163,6 +15190,13 @@ func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkS
 		return graphql.Null
 	}
 	return ec._QisLinkSuggestions(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisNewKey2ᚖqisᚋgraphᚐQisNewKey(ctx context.Context, sel ast.SelectionSet, v *QisNewKey) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisNewKey(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx context.Context, sel ast.SelectionSet, v *QisOperation) graphql.Marshaler {

@@ -60,6 +60,20 @@ type QisAnnotation struct {
 	At time.Time `json:"at"`
 }
 
+// Someone who makes requests.
+type QisCaller struct {
+	// `key:NAME`, `jwt:SUBJECT`, `anonymous`, or `admin` where there are no logins.
+	Name string `json:"name"`
+	// The role that the request has.
+	Role string `json:"role"`
+	// An object of the claims that row rules read.
+	Claims JSON `json:"claims"`
+	// When the login ends.
+	Expires *time.Time `json:"expires,omitempty"`
+	// False where qis.yaml has no `auth`, so that every caller is an admin.
+	LoginsEnabled bool `json:"loginsEnabled"`
+}
+
 // A column that a table has or had.
 type QisColumn struct {
 	// Its name in the source.
@@ -220,12 +234,42 @@ type QisDesignTest struct {
 	Value string `json:"value"`
 }
 
+// An API key, less its secret.
+type QisKey struct {
+	// Its name.
+	Name string `json:"name"`
+	// The role of those who use it.
+	Role string `json:"role"`
+	// An object of the claims that row rules read.
+	Claims JSON `json:"claims"`
+	// The ranges of addresses that it works from. None means any.
+	Networks []string `json:"networks"`
+	// When it stops working.
+	Expires *time.Time `json:"expires,omitempty"`
+	// Whether it is from qis.yaml, and so cannot be revoked here.
+	Declared bool `json:"declared"`
+	// When it was made through the API.
+	Created *time.Time `json:"created,omitempty"`
+	// Who made it through the API.
+	Creator *string `json:"creator,omitempty"`
+	// When it was revoked.
+	Revoked *time.Time `json:"revoked,omitempty"`
+}
+
 // Links that nothing declares, and that the data bears out.
 type QisLinkSuggestions struct {
 	// Best first.
 	Links []*QisSuggestedLink `json:"links"`
 	// Whether every candidate was tried. If not, raise `tries` or name a source, and see that the sources are up.
 	Complete bool `json:"complete"`
+}
+
+// An API key with its new secret.
+type QisNewKey struct {
+	// What to send as `Authorization: Bearer SECRET`. qis keeps only its hash.
+	Secret string `json:"secret"`
+	// The key.
+	Key *QisKey `json:"key"`
 }
 
 // A note. It needs a caption, a text or a link.

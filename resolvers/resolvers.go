@@ -8,12 +8,15 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/graph"
+	"qis/internal/auth"
 	"qis/internal/gateway"
 )
 
 // Services are what the API serves beside the gateway. They are built on it, and so are
 // set after it has opened, before the first request.
-type Services struct{}
+type Services struct {
+	Auth *auth.Authenticator
+}
 
 // Static is the gateway.StaticAPI.
 func (s *Services) Static(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {

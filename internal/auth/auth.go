@@ -22,17 +22,20 @@ import (
 type Config struct {
 	Settings *Settings
 	// Store keeps the keys that admins create.
-	Store   *store.Store
-	HasRole func(name string) bool
-	Log     *slog.Logger
+	Store *store.Store
+	// Ephemeral refuses to change them.
+	Ephemeral bool
+	HasRole   func(name string) bool
+	Log       *slog.Logger
 }
 
 // Authenticator checks logins. It is safe for concurrent use.
 type Authenticator struct {
-	records store.Records[Key]
-	hasRole func(string) bool
-	log     *slog.Logger
-	current atomic.Pointer[state]
+	records   store.Records[Key]
+	ephemeral bool
+	hasRole   func(string) bool
+	log       *slog.Logger
+	current   atomic.Pointer[state]
 	// changing is held from reading what the next state is made of to swapping it in.
 	changing sync.Mutex
 
@@ -54,7 +57,7 @@ type state struct {
 
 // Open loads the stored keys, and follows the changes that any process makes to them until Close.
 func Open(ctx context.Context, config Config) (*Authenticator, error) {
-	a := &Authenticator{records: store.RecordsOf[Key](config.Store, "key"), hasRole: config.HasRole, log: config.Log}
+	a := &Authenticator{records: store.RecordsOf[Key](config.Store, "key"), ephemeral: config.Ephemeral, hasRole: config.HasRole, log: config.Log}
 	a.current.Store(&state{settings: config.Settings, replaced: make(chan struct{})})
 	if err := errors.Join(a.reload(ctx), a.Configure(config.Settings)); err != nil {
 		return nil, err
@@ -62,6 +65,13 @@ func Open(ctx context.Context, config Config) (*Authenticator, error) {
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
 	a.watching.Go(func() { a.records.Watch(ctx, a.reload) })
 	return a, nil
+}
+
+// None is for a server with no logins and no keys, where every caller is an admin. It needs no Close.
+func None(hasRole func(name string) bool) *Authenticator {
+	a := &Authenticator{ephemeral: true, hasRole: hasRole}
+	a.current.Store(&state{})
+	return a
 }
 
 // Close stops following the store.

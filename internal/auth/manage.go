@@ -76,6 +76,9 @@ func (a *Authenticator) edit(ctx context.Context, name string, edit func(*Key)) 
 
 // update makes a change, and has this process act on it before it returns.
 func (a *Authenticator) update(ctx context.Context, name string, change func(old *Key) (*Key, error)) error {
+	if a.ephemeral {
+		return query.Errorf(query.BadUserInput, "this command leaves the catalog as it is: change keys through qis serve")
+	}
 	if err := a.records.Update(ctx, name, change); err != nil {
 		return err
 	}

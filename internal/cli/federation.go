@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"qis/internal/auth"
 	"qis/internal/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
@@ -53,6 +54,9 @@ type federation struct {
 }
 
 func (f *federation) close() {
+	if f.services.Auth != nil {
+		f.services.Auth.Close()
+	}
 	_ = f.Close()
 	_ = f.store.Close()
 }
@@ -93,7 +97,13 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 	if err != nil {
 		return nil, errors.Join(err, catalogs.Close())
 	}
-	return &federation{Gateway: opened, store: catalogs, services: services}, nil
+	f := &federation{Gateway: opened, store: catalogs, services: services}
+	logins := auth.Config{Settings: settings.Auth, Store: catalogs, Ephemeral: how.ephemeral, HasRole: opened.HasRole, Log: how.log}
+	if services.Auth, err = auth.Open(ctx, logins); err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
 }
 
 // gatewayConfig is what the gateway takes from qis.yaml, at the start and at each reload.
@@ -103,6 +113,7 @@ func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Sou
 		Views: settings.Views, Functions: settings.Functions,
 		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
+		RequireCaller: settings.Auth != nil && !how.ephemeral,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qis/internal/auth"
 	"qis/internal/config"
 	"qis/internal/server"
 )
@@ -19,7 +20,7 @@ type serving struct {
 }
 
 func (s *serving) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:4000", "loopback `address` to serve on; port 0 takes a free one")
+	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:4000", "`address` to serve on, which must be loopback unless qis.yaml has auth; port 0 takes a free one")
 	cmd.Flags().DurationVar(&s.watch, "watch", 10*time.Second, "how often to look for changes in the sources; 0 for never")
 }
 
@@ -52,19 +53,19 @@ func (s *serving) serve(cmd *cobra.Command, where locations, settings *config.Co
 	if s.watch < 0 {
 		return errors.New("--watch cannot be negative: 0 turns it off")
 	}
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	// Listening comes first, so that a second server started by mistake stops before it touches the catalog.
-	listener, err := server.Listen(s.listen)
+	listener, err := auth.Listen(s.listen, settings.Auth, log)
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
 	defer listener.Close()
 
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	opened, err := where.open(cmd.Context(), settings, manner{watch: s.watch, log: log})
 	if err != nil {
 		return err
 	}
 	defer opened.close()
-	announce("http://" + listener.Addr().String())
-	return server.New(opened.Gateway, log).Serve(cmd.Context(), listener)
+	announce(auth.Scheme(settings.Auth) + "://" + listener.Addr().String())
+	return server.New(opened.Gateway, opened.services.Auth, log).Serve(cmd.Context(), listener)
 }

@@ -104,8 +104,6 @@ func (r *reader) secret(e entry) (hash auth.Hash) {
 	return hash
 }
 
-var jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?$`)
-
 // claim gives what the same value in a JWT would be decoded to.
 func (r *reader) claim(e entry) any {
 	switch {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/persisted"
 	"qis/versioning"
@@ -26,6 +27,8 @@ type Config struct {
 	Views     []gateway.View
 	Functions []gateway.Function
 	Webhooks  []gateway.Webhook
+	// Auth is nil where the file has none.
+	Auth *auth.Settings
 	// Timeout bounds each request.
 	Timeout time.Duration
 
@@ -76,11 +79,12 @@ func (r *reader) config(root value) *Config {
 			}
 		},
 		"functions": func(e entry) { config.Functions = r.functions(e) },
+		"auth":      func(e entry) { config.Auth = r.auth(e) },
 		"links":     func(e entry) { config.Links = listOf(r, e, r.link) },
 		"webhooks":  func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
 		"timeout":   func(e entry) { config.Timeout = r.duration(e) },
 
-		"roles": nil, "auth": nil, "ontologies": nil, "mappings": nil,
+		"roles": nil, "ontologies": nil, "mappings": nil,
 	})
 	return config
 }

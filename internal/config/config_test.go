@@ -143,7 +143,6 @@ func TestMistakes(t *testing.T) {
 		"timeout: 30":                   `:1: timeout must be a duration above zero with its unit`,
 		"timeout: ${SECRET}":            `:1: timeout must be a duration`,
 		"timeout: 1s\n---\ntimeout: 2s": `:3: a second YAML document`,
-		"roles: {}\nauth: {}":           ":1: roles is not supported by this version of qis yet\netc/qis.yaml:2: auth is not",
 	} {
 		_, err := load(t, text)
 		if err == nil || !strings.HasPrefix(err.Error(), "etc/qis.yaml:") || !strings.Contains(err.Error(), want) ||

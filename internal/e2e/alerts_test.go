@@ -21,6 +21,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/server"
 	"qis/internal/store"
@@ -93,7 +94,7 @@ func TestAlertsWaitForASlowSubscriber(t *testing.T) {
 func TestAlertsTravelByWebSocketAndEvents(t *testing.T) {
 	db, ctx := newSQLite(t, curatedTables), alertContext(t)
 	c := serve(t, db.connect("s"))
-	site := httptest.NewServer(server.New(c.Gateway, slog.New(slog.DiscardHandler)))
+	site := httptest.NewServer(server.New(c.Gateway, auth.None(c.HasRole), slog.New(slog.DiscardHandler)))
 	defer site.Close()
 	c.addAndCapture(db, "past")
 	const subscription = `subscription { qisAlerts(after: 1) { id element } }`

@@ -14,6 +14,7 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/pgtest"
 	"qis/internal/store"
@@ -100,10 +101,13 @@ func tryOpen(t *testing.T, config gateway.Config) (client, error) {
 		config.Store = must(store.Open(t.Context(), ""))
 		t.Cleanup(func() { config.Store.Close() })
 	}
-	config.Static = new(resolvers.Services).Static
+	services := &resolvers.Services{}
+	config.Static = services.Static
 	g, err := gateway.Open(t.Context(), config)
 	if err == nil {
 		t.Cleanup(func() { g.Close() })
+		services.Auth = must(auth.Open(t.Context(), auth.Config{Store: config.Store, HasRole: g.HasRole}))
+		t.Cleanup(services.Auth.Close)
 	}
 	return client{g, t}, err
 }
