@@ -17,6 +17,8 @@ type Catalog struct {
 	// Operations are in order of id.
 	Operations []*Operation
 
+	// whole is set on a Part.
+	whole     *Catalog
 	indexOnce sync.Once
 	tables    map[ID]placedTable
 }

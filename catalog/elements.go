@@ -40,6 +40,8 @@ type Element struct {
 	Returned int `json:"returned,omitempty"`
 	// Retired is the version in which a curator took the element out of the schema, or 0.
 	Retired int `json:"retired,omitempty"`
+	// Withheld marks a table or column that its source does not export. Only the export's own row rules may read it.
+	Withheld bool `json:"withheld,omitempty"`
 	// Deprecation is a curator's reason to deprecate an element that still works.
 	Deprecation string       `json:"deprecation,omitempty"`
 	Annotations []Annotation `json:"annotations,omitempty"`
@@ -69,6 +71,10 @@ type Source struct {
 	// Unreadable lists the tables that the source has, but that could never yet be captured.
 	Unreadable []TableName `json:"unreadable,omitempty"`
 	Tables     []*Table    `json:"-"`
+	// Export is all that may leave the source, or nil for everything.
+	Export []Share `json:"export,omitempty"`
+	// RuleBaselines holds the catalog version that each row rule of qis.yaml's roles was first bound to.
+	RuleBaselines map[string]int `json:"ruleBaselines,omitempty"`
 	// Functions are those of qis.yaml. Only the ViewSource has any.
 	Functions map[string]Function `json:"functions,omitempty"`
 }

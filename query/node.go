@@ -10,6 +10,8 @@ type Node interface{ node() }
 type Scan struct {
 	Table   catalog.ID
 	Columns []ScanColumn
+	// Granted marks a scan within a stored query, a view or a rule, whose reader needs no right to the table itself.
+	Granted bool
 	// Source and Def are set by repair: the table that the id stands for today.
 	Source string
 	Def    *catalog.TableDef

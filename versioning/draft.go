@@ -69,7 +69,8 @@ func (d *Draft) Finish() (next *catalog.Catalog, deltas []Delta) {
 	if !d.changed {
 		return d.previous, nil
 	}
-	return d.Catalog(), slices.Clone(d.deltas)
+	next = d.Catalog()
+	return next, exportedDeltas(next, d.deltas)
 }
 
 // KeepSources detaches every source that is not named. Capture attaches one again.

@@ -21,6 +21,8 @@ type SourceOptions struct {
 	Types map[string]catalog.Type
 	// Keys gives an assumed key to a table that has none.
 	Keys map[string][]string
+	// Export is all that may leave the source, or nil for everything. A capture ignores it: see Draft.SetRules.
+	Export []catalog.Share
 	// Place, such as "qis.yaml:3", goes before error messages.
 	Place string
 }
@@ -30,6 +32,7 @@ func OptionsOf(source *catalog.Source) SourceOptions {
 	o := source.Overrides
 	return SourceOptions{
 		Prefix: &o.Prefix, AllNullable: source.AllNullable, CodePoint: source.CodePoint, Names: o.Names, Types: o.Types, Keys: o.Keys,
+		Export: source.Export,
 	}
 }
 

@@ -16,6 +16,7 @@ type repairer struct {
 	slots      *query.Slots
 	restore    Restorer
 	expand     Expander
+	guard      Guard
 	expanding  []*catalog.Table
 	provenance provenance
 	report     Report
@@ -28,8 +29,9 @@ type repairer struct {
 
 // Repair binds a selection to the sources as the catalog has them. It follows renames, converts
 // types, and gives null for what is gone. A field whose rows would differ gets an Err instead.
-func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore Restorer, expand Expander) (*query.Object, *Report) {
-	r := &repairer{catalog: c, slots: slots, restore: restore, expand: expand, provenance: provenance{}}
+// guard may be nil.
+func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore Restorer, expand Expander, guard Guard) (*query.Object, *Report) {
+	r := &repairer{catalog: c, slots: slots, restore: restore, expand: expand, guard: guard, provenance: provenance{}}
 	return r.object(root), &r.report
 }
 
@@ -68,10 +70,7 @@ func (r *repairer) nest(n query.Nest) (*query.Nest, *query.Error) {
 func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 	switch n := n.(type) {
 	case *query.Scan:
-		if source, _ := r.catalog.Table(n.Table); source.HoldsViews() {
-			return r.view(n, mayLose)
-		}
-		return r.scan(n)
+		return r.guarded(n, mayLose)
 	case *query.SetOp:
 		return r.setOp(n, mayLose)
 	case *query.Aggregate:
@@ -164,7 +163,7 @@ func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 		sound := r.broken == nil
 		// A merge would reconcile without a row that is missing from an input, so it takes each whole or not at all.
 		input.Node = r.node(input.Node, repaired.Partial && input.Skipped == nil)
-		if sound && r.broken != nil && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
+		if sound && r.broken != nil && r.broken.Code != query.Forbidden && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
 			r.notice(query.SourceSkipped, r.broken.Element, "rows are missing from a union or merge: "+r.broken.Cause.Error())
 			if skipped, r.broken = r.broken, nil; input.Skipped != nil {
 				gone[*input.Skipped] = skipped

@@ -10,7 +10,8 @@ import (
 )
 
 // scan reads the table that an id stands for today, and computes from it the columns that the tree expects.
-func (r *repairer) scan(n *query.Scan) query.Node {
+// more are scans of the same rows, perhaps under other names.
+func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 	source, table := r.catalog.Table(n.Table)
 	use := Use{Source: source, Table: table, Role: Read}
 	r.report.Uses = addUses(r.report.Uses, use)
@@ -25,7 +26,12 @@ func (r *repairer) scan(n *query.Scan) query.Node {
 		r.repaired("table %s is now %s", table.Name, table.Def.Name)
 	}
 	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
-	return &query.Project{Input: scan, Columns: r.columns(scan, use, n.Columns)}
+	computed := r.columns(scan, use, n.Columns)
+	for _, other := range more {
+		_, use.Table = r.catalog.Table(other.Table)
+		computed = append(computed, r.columns(scan, use, other.Columns)...)
+	}
+	return &query.Project{Input: scan, Columns: computed}
 }
 
 // columns adds wanted columns to a scan, and defines the slots that it cannot fill as they are.

@@ -38,6 +38,7 @@ func findSource(sources []*catalog.Source, name string) (*catalog.Source, error)
 type tieRule bool
 
 const (
+	// refuseTies is for the names that curators give, which cannot be of what the source withholds.
 	refuseTies tieRule = false
 	// preferOldest keeps a name in qis.yaml on the element that it first matched.
 	preferOldest tieRule = true
@@ -51,6 +52,9 @@ type finder struct {
 }
 
 func newFinder(source *catalog.Source, ties tieRule) *finder {
+	if ties == refuseTies {
+		source = exportedOnly(source)
+	}
 	return &finder{source: source, ties: ties}
 }
 
@@ -98,11 +102,12 @@ func (f *finder) table(parts []string) (*catalog.Table, error) {
 
 func (f *finder) columnOf(table *catalog.Table, name string) (*catalog.Column, error) {
 	describe := func(c *catalog.Column) (string, int) { return c.Name, c.Added }
-	matches := slices.DeleteFunc(slices.Clone(table.Columns), func(c *catalog.Column) bool { return !strings.EqualFold(c.Name, name) })
+	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *catalog.Column) bool { return c.Withheld && f.ties == refuseTies })
+	matches := slices.DeleteFunc(slices.Clone(columns), func(c *catalog.Column) bool { return !strings.EqualFold(c.Name, name) })
 	if len(matches) > 0 {
 		return choose(name, matches, describe, f.ties)
 	}
-	return nil, fmt.Errorf("table %s.%s has no column %s%s", f.source.Name, table.Name, name, didYouMean(name, namesOf(table.Columns, describe)))
+	return nil, fmt.Errorf("table %s.%s has no column %s%s", f.source.Name, table.Name, name, didYouMean(name, namesOf(columns, describe)))
 }
 
 func (f *finder) column(parts []string) (*catalog.Table, *catalog.Column, error) {

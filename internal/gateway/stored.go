@@ -103,10 +103,9 @@ func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []project.Store
 	return columns
 }
 
+// repair shows what a tree uses, and how it fares. Only access.Policy.Authorize gives one that can be run.
 func repair(c *catalog.Catalog, root *query.Object, slots *query.Slots) (*query.Object, *versioning.Report) {
-	return versioning.Repair(root, slots, c, func(table *catalog.Table, column *catalog.Column) (query.Expr, []query.ScanColumn, error) {
-		return sqltext.BindExpression(column.Expression, table, sqltext.Env{Catalog: c, Baseline: column.ExpressionAt, Slots: slots})
-	}, expander(c, slots))
+	return sqltext.Repair(c, root, slots, nil)
 }
 
 // declareQueries makes the catalog's declared queries those of the configuration.

@@ -34,21 +34,6 @@ func selectAll(statement *sqltext.Statement) *query.Object {
 	return &query.Object{Fields: []query.Field{{Name: "rows", Nest: &query.Nest{From: statement.Root, Object: row}}}}
 }
 
-func expander(c *catalog.Catalog, slots *query.Slots) versioning.Expander {
-	return func(view *catalog.View, columns []string) (*versioning.Expansion, error) {
-		wanted := func(name string) bool { return slices.Contains(columns, name) }
-		statement, err := sqltext.BindView(view, sqltext.Env{Catalog: c, Slots: slots}, wanted)
-		if err != nil {
-			return nil, err
-		}
-		outputs := map[string]query.Ref{}
-		for _, column := range statement.Columns {
-			outputs[column.Name] = column.Ref
-		}
-		return &versioning.Expansion{Root: statement.Root, Outputs: outputs, Unreadable: statement.Unreadable}, nil
-	}
-}
-
 // declareViews makes the draft's functions and views those of the configuration, with the columns that they have now.
 // A view that was published before and no longer binds is no error here, since drift never stops qis.
 func (d *declaration) declareViews(draft *versioning.Draft) error {

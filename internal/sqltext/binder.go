@@ -15,8 +15,10 @@ type binder struct {
 	slots        *query.Slots
 	params       parameters
 	noSubqueries bool
-	parsed       map[*catalog.Query]*parsedStatement
-	pending      []string
+	// granted and withheld are those of Env. currentTypes reads columns in the types that they have now, whatever the baseline.
+	granted, withheld, currentTypes bool
+	parsed                          map[*catalog.Query]*parsedStatement
+	pending                         []string
 	// unreadable is for Statement.Unreadable.
 	unreadable []string
 	// calling lists the functions whose bodies are being read.
@@ -41,6 +43,8 @@ func newBinder(env Env) *binder {
 	return &binder{
 		catalog:  env.Catalog,
 		pending:  env.PendingViews,
+		granted:  env.Granted,
+		withheld: env.Withheld,
 		slots:    cmp.Or(env.Slots, &query.Slots{}),
 		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.ParamSpec{}},
 		parsed:   map[*catalog.Query]*parsedStatement{},
@@ -58,10 +62,20 @@ func (b *binder) spend(at position, steps int) {
 	}
 }
 
-// statement binds a text as often as it takes to learn the types of its parameters,
-// since the use that tells a type may come after one that needs it.
 func (b *binder) statement(text *parsedStatement, declared map[string]catalog.ParamSpec) *Statement {
-	for _, found := range text.placeholders {
+	var rows *result
+	params := b.inPasses(text.placeholders, declared, func() {
+		rows = b.query(text.query, nil, forRows)
+		narrowCounts(rows)
+		b.store(rows, rows.outputs)
+	})
+	return b.finish(rows, params)
+}
+
+// inPasses binds a text as often as it takes to learn the types of its parameters,
+// since the use that tells a type may come after one that needs it.
+func (b *binder) inPasses(placeholders []*placeholder, declared map[string]catalog.ParamSpec, bind func()) []Parameter {
+	for _, found := range placeholders {
 		b.params.add(found.name, found.position)
 	}
 	b.params.declare(declared)
@@ -69,18 +83,12 @@ func (b *binder) statement(text *parsedStatement, declared map[string]catalog.Pa
 	for range maxPasses {
 		b.slots.Count, b.steps, b.depth, b.params.changed = firstSlot, 0, 0, false
 		clear(b.scanned)
-		var rows *result
-		err := catch(func() {
-			rows = b.query(text.query, nil, forRows)
-			narrowCounts(rows)
-			b.store(rows, rows.outputs)
-		})
-		switch {
+		switch err := catch(bind); {
 		case b.params.changed:
 		case err != nil:
 			panic(err)
 		case !b.params.guess():
-			return b.finish(rows, b.params.list(declared))
+			return b.params.list(declared)
 		}
 	}
 	panic(textStart.errorf("too many parameters take their types from one another: declare their types"))

@@ -30,7 +30,9 @@ func (b *binder) catalogTable(name path) (query.Node, *relation) {
 		values.Columns, rows.outputs = append(values.Columns, ref), append(rows.outputs, newTerm(fact.name, ref))
 	}
 	for _, t := range b.tablesOf(b.sources(), anyName) {
-		columns := only(t.table.Columns, func(c *catalog.Column) bool { return c.Status == catalog.Live && t.table.Status == catalog.Live })
+		columns := only(t.table.Columns, func(c *catalog.Column) bool {
+			return c.Status == catalog.Live && t.table.Status == catalog.Live && !c.Withheld
+		})
 		slices.SortFunc(columns, func(a, b *catalog.Column) int { return a.Position - b.Position })
 		if !ofColumns {
 			columns = columns[:min(len(columns), 1)]

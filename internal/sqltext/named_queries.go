@@ -92,12 +92,15 @@ func (b *binder) readStored(stored *catalog.Query, at position) *result {
 	if i := slices.Index(chain, stored.Name); i >= 0 {
 		panic(at.errorf("stored queries form a cycle: %s -> %s", strings.Join(chain[i:], " -> "), stored.Name))
 	}
-	baseline, within := b.baseline, b.within
-	b.baseline = versionOrNow(stored.Baseline)
+	part, baseline, within := b.catalog, b.baseline, b.within
+	b.catalog, b.baseline = part.Whole(), versionOrNow(stored.Baseline)
 	b.within = append(b.within, storedUse{at, stored.Name})
 	var rows *result
 	inner := catch(func() { rows = b.columnsOf(b.parseStored(stored).query, nil) })
-	b.baseline, b.within = baseline, within
+	b.catalog, b.baseline, b.within = part, baseline, within
+	if inner != nil && part != part.Whole() {
+		panic(at.errorf("the stored query %s cannot be read here", stored.Name)) // the reason may name what the reader may not see
+	}
 	if inner != nil {
 		err := at.errorf("in the stored query %s, %s", stored.Name, inner)
 		err.UnknownSource, err.UnknownTable, err.PendingView = inner.UnknownSource, inner.UnknownTable, inner.PendingView

@@ -18,10 +18,10 @@ type candidate struct {
 	gone bool
 }
 
-// candidate describes a source, table or column. It is false for one that was retired by the baseline.
+// candidate describes a source, table or column. It is false for one that is withheld, or was retired by the baseline.
 func (b *binder) candidate(name string, e catalog.Element) (candidate, bool) {
 	present := e.Status == catalog.Live || e.Status == catalog.Restored || e.Left.Version > b.baseline
-	return candidate{name: name, added: e.Added, gone: !present}, e.Retired == 0 || e.Retired > b.baseline
+	return candidate{name: name, added: e.Added, gone: !present}, (e.Retired == 0 || e.Retired > b.baseline) && (b.withheld || !e.Withheld)
 }
 
 func (c candidate) described() candidate { return c }

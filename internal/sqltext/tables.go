@@ -129,7 +129,7 @@ func (b *binder) tablesOf(sources []sourceCandidate, wanted func(name string) bo
 
 // scan starts a Scan with no columns, and lists those that it can have.
 func (b *binder) scan(table *catalog.Table) (*query.Scan, []*column) {
-	scan := &query.Scan{Table: table.ID}
+	scan := &query.Scan{Table: table.ID, Granted: b.granted || len(b.within) > 0}
 	var columns []*column
 	for _, element := range table.Columns {
 		c, ok := b.candidate(element.Name, element.Element)
@@ -149,6 +149,9 @@ func (b *binder) scan(table *catalog.Table) (*query.Scan, []*column) {
 
 func (b *binder) reader(c scannedColumn) func() query.Expr {
 	t := c.column.FieldAt(b.baseline).Type
+	if b.currentTypes && len(b.within) == 0 {
+		t = c.column.Current().Type
+	}
 	var read query.Expr
 	return func() query.Expr {
 		if read == nil {

@@ -1,0 +1,44 @@
+package sqltext
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// Rule is a bound condition on the rows of one table.
+type Rule struct {
+	// Scan has the columns of the table that Cond reads, within its subqueries too.
+	Scan *query.Scan
+	Cond query.Expr
+	// Params is what query.Param.Index indexes.
+	Params []Parameter
+}
+
+// BindRule reads a condition on a table's rows, as it would stand after WHERE. Names mean what they did
+// at the baseline, but columns have the types that they have now: a value lost in conversion could let a row through.
+func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env) (rule *Rule, _ error) {
+	b := newBinder(env)
+	b.granted, b.currentTypes = true, true
+	if err := catch(func() { rule = b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) }); err != nil {
+		return nil, err
+	}
+	return rule, nil
+}
+
+func (b *binder) rule(text string, table tableCandidate) *Rule {
+	p := &parser{tokens: lex(text)}
+	syntax := p.expression()
+	p.expectEnd()
+	rule := &Rule{}
+	rule.Params = b.inPasses(p.placeholders, nil, func() {
+		rows := &relation{at: textStart, name: table.fullName()}
+		rule.Scan, rows.columns = b.scan(table.table)
+		for _, c := range rows.columns {
+			c.owner = rows
+		}
+		rule.Cond = b.condition(syntax, &scope{relations: []*relation{rows}, columns: slices.Clone(rows.columns), clause: "a row rule"}, "a row rule")
+	})
+	return rule
+}
