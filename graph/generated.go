@@ -69,6 +69,10 @@ type MutationResolver interface {
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
+	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
+	QisAddSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
+	QisChangeSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
+	QisRemoveSource(ctx context.Context, name string, force bool) (*string, error)
 }
 type QisResolver interface {
 	Versions(ctx context.Context, obj *Qis, since int) ([]*store.AuditEntry, error)
@@ -93,6 +97,8 @@ type QisResolver interface {
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
 	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
+	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
+	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
 }
 type QisQueryResolver interface {
 	Revisions(ctx context.Context, obj *QisQuery) ([]*QisQueryRevision, error)
@@ -1230,6 +1236,83 @@ type QisDesignOrder {
   descending: Boolean!
 }
 `, BuiltIn: false},
+	{Name: "../schema/sources.graphqls", Input: `extend type Qis {
+  "The sources that admins have added through the API, as they wrote them."
+  addedSources: [QisAddedSource!]! @admins
+  "What a source that is added through the API may name."
+  sourceAllowance: QisSourceAllowance! @admins
+}
+
+"A source that lives in the catalog, and not in qis.yaml."
+type QisAddedSource {
+  "Its name."
+  name: String!
+  "Its URL or path, with each ` + "`" + `${VARIABLE}` + "`" + ` left as it is."
+  url: String!
+  "Its other keys, as in qis.yaml."
+  options: JSON
+}
+
+"What ` + "`" + `added_sources` + "`" + ` in qis.yaml allows."
+type QisSourceAllowance {
+  "Whether there is a folder for files. A path is relative to it."
+  hasFolder: Boolean!
+  "The files and folders at the top of that folder."
+  files: [String!]!
+  "The patterns of the environment variables that may be named."
+  variablePatterns: [String!]!
+  "The names of those that are set."
+  variables: [String!]!
+}
+
+"What qis finds at a source that it has not been asked to serve."
+type QisSourceTrial {
+  "Why it cannot be read, or null if it can."
+  error: String
+  "The names of its tables."
+  tables: [String!]!
+  "The parts of it that cannot be served."
+  problems: [String!]!
+}
+
+extend type Mutation {
+  "Reads the schema of a source, and changes nothing."
+  qisTestSource(
+    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
+    url: String!
+    "An object with the source's other keys, as in qis.yaml."
+    options: JSON
+  ): QisSourceTrial @admins
+
+  "Serves a new source, which must be readable now."
+  qisAddSource(
+    "Its name."
+    name: String!
+    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
+    url: String!
+    "An object with the source's other keys, as in qis.yaml."
+    options: JSON
+  ): QisSource @admins
+
+  "Gives an added source another URL and options. What differs in its schema there is a delta like any other."
+  qisChangeSource(
+    "Its name."
+    name: String!
+    "Its URL or path."
+    url: String!
+    "All its other keys. Those left out go back to their defaults."
+    options: JSON
+  ): QisSource @admins
+
+  "Stops serving an added source, and returns its name. Its history stays, for a source that is given the name again."
+  qisRemoveSource(
+    "Its name."
+    name: String!
+    "Removes it although a stored query, view, link or persisted operation reads it."
+    force: Boolean! = false
+  ): String @admins
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -1285,8 +1368,24 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
 	case "design":
 		return ec.fieldContext_Qis_design(ctx, field)
+	case "addedSources":
+		return ec.fieldContext_Qis_addedSources(ctx, field)
+	case "sourceAllowance":
+		return ec.fieldContext_Qis_sourceAllowance(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Qis", field.Name)
+}
+
+func (ec *executionContext) childFields_QisAddedSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisAddedSource_name(ctx, field)
+	case "url":
+		return ec.fieldContext_QisAddedSource_url(ctx, field)
+	case "options":
+		return ec.fieldContext_QisAddedSource_options(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisAddedSource", field.Name)
 }
 
 func (ec *executionContext) childFields_QisAlert(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1785,6 +1884,32 @@ func (ec *executionContext) childFields_QisSource(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type QisSource", field.Name)
 }
 
+func (ec *executionContext) childFields_QisSourceAllowance(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "hasFolder":
+		return ec.fieldContext_QisSourceAllowance_hasFolder(ctx, field)
+	case "files":
+		return ec.fieldContext_QisSourceAllowance_files(ctx, field)
+	case "variablePatterns":
+		return ec.fieldContext_QisSourceAllowance_variablePatterns(ctx, field)
+	case "variables":
+		return ec.fieldContext_QisSourceAllowance_variables(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSourceAllowance", field.Name)
+}
+
+func (ec *executionContext) childFields_QisSourceTrial(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "error":
+		return ec.fieldContext_QisSourceTrial_error(ctx, field)
+	case "tables":
+		return ec.fieldContext_QisSourceTrial_tables(ctx, field)
+	case "problems":
+		return ec.fieldContext_QisSourceTrial_problems(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSourceTrial", field.Name)
+}
+
 func (ec *executionContext) childFields_QisSuggestedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "from":
@@ -2073,6 +2198,36 @@ func (ec *executionContext) field_Mutation_qisAddLink_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisAddSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "url",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["url"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["options"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisAnnotateDelta_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2144,6 +2299,36 @@ func (ec *executionContext) field_Mutation_qisCapture_args(ctx context.Context, 
 		return nil, err
 	}
 	args["source"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisChangeSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "url",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["url"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["options"] = arg2
 	return args, nil
 }
 
@@ -2439,6 +2624,28 @@ func (ec *executionContext) field_Mutation_qisRemoveLink_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisRemoveSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2594,6 +2801,28 @@ func (ec *executionContext) field_Mutation_qisSaveQuery_args(ctx context.Context
 		return nil, err
 	}
 	args["force"] = arg7
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "url",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["url"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["options"] = arg1
 	return args, nil
 }
 
@@ -3887,6 +4116,182 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisTestSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisTestSource(ctx, fc.Args["url"].(string), fc.Args["options"].(*JSON))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceTrial) graphql.Marshaler {
+			return ec.marshalOQisSourceTrial2ᚖqisᚋgraphᚐQisSourceTrial(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSourceTrial(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisTestSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAddSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAddSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAddSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisChangeSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisChangeSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRemoveSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRemoveSource(ctx, fc.Args["name"].(string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRemoveSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_version(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4792,6 +5197,139 @@ func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field g
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Qis_addedSources(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_addedSources(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().AddedSources(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisAddedSource) graphql.Marshaler {
+			return ec.marshalNQisAddedSource2ᚕᚖqisᚋgraphᚐQisAddedSourceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_addedSources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisAddedSource(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sourceAllowance(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sourceAllowance(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().SourceAllowance(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceAllowance) graphql.Marshaler {
+			return ec.marshalNQisSourceAllowance2ᚖqisᚋgraphᚐQisSourceAllowance(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sourceAllowance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSourceAllowance(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisAddedSource_name(ctx context.Context, field graphql.CollectedField, obj *QisAddedSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAddedSource_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAddedSource_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAddedSource_url(ctx context.Context, field graphql.CollectedField, obj *QisAddedSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAddedSource_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAddedSource_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAddedSource_options(ctx context.Context, field graphql.CollectedField, obj *QisAddedSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAddedSource_options(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Options, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAddedSource_options(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "JSON")
 }
 
 func (ec *executionContext) _QisAlert_id(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
@@ -8812,6 +9350,167 @@ func (ec *executionContext) fieldContext_QisSource_renameProposals(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _QisSourceAllowance_hasFolder(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceAllowance_hasFolder(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HasFolder, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceAllowance_hasFolder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisSourceAllowance_files(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceAllowance_files(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Files, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceAllowance_files(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceAllowance_variablePatterns(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceAllowance_variablePatterns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.VariablePatterns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceAllowance_variablePatterns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceAllowance_variables(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceAllowance_variables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Variables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceAllowance_variables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceTrial_error(ctx context.Context, field graphql.CollectedField, obj *QisSourceTrial) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceTrial_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceTrial_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceTrial", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceTrial_tables(ctx context.Context, field graphql.CollectedField, obj *QisSourceTrial) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceTrial_tables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceTrial_tables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceTrial", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceTrial_problems(ctx context.Context, field graphql.CollectedField, obj *QisSourceTrial) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceTrial_problems(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problems, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceTrial_problems(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceTrial", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisSuggestedLink_from(ctx context.Context, field graphql.CollectedField, obj *QisSuggestedLink) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11343,6 +12042,34 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisTestSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisTestSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisAddSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAddSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisChangeSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisChangeSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRemoveSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRemoveSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -11508,6 +12235,61 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_design(ctx, field, obj)
 				})
+		case "addedSources":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_addedSources(ctx, field, obj)
+				})
+		case "sourceAllowance":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sourceAllowance(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisAddedSourceImplementors = []string{"QisAddedSource"}
+
+func (ec *executionContext) _QisAddedSource(ctx context.Context, sel ast.SelectionSet, obj *QisAddedSource) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisAddedSourceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisAddedSource")
+		case "name":
+			out.Values[i] = ec._QisAddedSource_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._QisAddedSource_url(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "options":
+			out.Values[i] = ec._QisAddedSource_options(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -13133,6 +13915,97 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var qisSourceAllowanceImplementors = []string{"QisSourceAllowance"}
+
+func (ec *executionContext) _QisSourceAllowance(ctx context.Context, sel ast.SelectionSet, obj *QisSourceAllowance) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSourceAllowanceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSourceAllowance")
+		case "hasFolder":
+			out.Values[i] = ec._QisSourceAllowance_hasFolder(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "files":
+			out.Values[i] = ec._QisSourceAllowance_files(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "variablePatterns":
+			out.Values[i] = ec._QisSourceAllowance_variablePatterns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "variables":
+			out.Values[i] = ec._QisSourceAllowance_variables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisSourceTrialImplementors = []string{"QisSourceTrial"}
+
+func (ec *executionContext) _QisSourceTrial(ctx context.Context, sel ast.SelectionSet, obj *QisSourceTrial) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSourceTrialImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSourceTrial")
+		case "error":
+			out.Values[i] = ec._QisSourceTrial_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "tables":
+			out.Values[i] = ec._QisSourceTrial_tables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problems":
+			out.Values[i] = ec._QisSourceTrial_problems(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisSuggestedLinkImplementors = []string{"QisSuggestedLink"}
 
 func (ec *executionContext) _QisSuggestedLink(ctx context.Context, sel ast.SelectionSet, obj *QisSuggestedLink) graphql.Marshaler {
@@ -14052,6 +14925,30 @@ func (ec *executionContext) marshalNQis2ᚖqisᚋgraphᚐQis(ctx context.Context
 	return ec._Qis(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisAddedSource2ᚕᚖqisᚋgraphᚐQisAddedSourceᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisAddedSource) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisAddedSource2ᚖqisᚋgraphᚐQisAddedSource(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisAddedSource2ᚖqisᚋgraphᚐQisAddedSource(ctx context.Context, sel ast.SelectionSet, v *QisAddedSource) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisAddedSource!")
+		return graphql.Null
+	}
+	return ec._QisAddedSource(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisAlert2ᚕᚖqisᚋgraphᚐQisAlertᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisAlert) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -14685,6 +15582,14 @@ func (ec *executionContext) marshalNQisSource2ᚖqisᚋgraphᚐQisSource(ctx con
 	return ec._QisSource(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisSourceAllowance2ᚖqisᚋgraphᚐQisSourceAllowance(ctx context.Context, sel ast.SelectionSet, v *QisSourceAllowance) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSourceAllowance!")
+		return graphql.Null
+	}
+	return ec._QisSourceAllowance(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisSuggestedLink2ᚕᚖqisᚋgraphᚐQisSuggestedLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSuggestedLink) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -15261,6 +16166,13 @@ func (ec *executionContext) marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx con
 		return graphql.Null
 	}
 	return ec._QisSource(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisSourceTrial2ᚖqisᚋgraphᚐQisSourceTrial(ctx context.Context, sel ast.SelectionSet, v *QisSourceTrial) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisSourceTrial(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisTable) graphql.Marshaler {

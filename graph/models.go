@@ -14,6 +14,16 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
+// A source that lives in the catalog, and not in qis.yaml.
+type QisAddedSource struct {
+	// Its name.
+	Name string `json:"name"`
+	// Its URL or path, with each `${VARIABLE}` left as it is.
+	URL string `json:"url"`
+	// Its other keys, as in qis.yaml.
+	Options *JSON `json:"options,omitempty"`
+}
+
 // News of a change, for the curators or for a query's author.
 type QisAlert struct {
 	// Its number, which rises with each alert.
@@ -444,6 +454,28 @@ type QisSource struct {
 	Problems []string `json:"problems"`
 	// Curators' notes.
 	Annotations []*QisAnnotation `json:"annotations"`
+}
+
+// What `added_sources` in qis.yaml allows.
+type QisSourceAllowance struct {
+	// Whether there is a folder for files. A path is relative to it.
+	HasFolder bool `json:"hasFolder"`
+	// The files and folders at the top of that folder.
+	Files []string `json:"files"`
+	// The patterns of the environment variables that may be named.
+	VariablePatterns []string `json:"variablePatterns"`
+	// The names of those that are set.
+	Variables []string `json:"variables"`
+}
+
+// What qis finds at a source that it has not been asked to serve.
+type QisSourceTrial struct {
+	// Why it cannot be read, or null if it can.
+	Error *string `json:"error,omitempty"`
+	// The names of its tables.
+	Tables []string `json:"tables"`
+	// The parts of it that cannot be served.
+	Problems []string `json:"problems"`
 }
 
 // A column that seems to refer to a key.

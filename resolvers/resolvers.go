@@ -16,6 +16,8 @@ import (
 // set after it has opened, before the first request.
 type Services struct {
 	Auth *auth.Authenticator
+	// Sources is nil where the catalog is only read.
+	Sources SourceAdmin
 }
 
 // Static is the gateway.StaticAPI.

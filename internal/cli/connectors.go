@@ -41,18 +41,23 @@ func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, 
 	var connected []gateway.Source
 	var mistakes []error
 	for _, source := range declared {
-		connector, err := m.connect(source)
+		made, err := m.source(source)
 		if err != nil {
 			mistakes = append(mistakes, located(source, err))
 			continue
 		}
-		connected = append(connected, gateway.Source{Name: source.Name, Connector: connector, Options: source.Options})
+		connected = append(connected, made)
 	}
 	if len(mistakes) > 0 {
 		closeAll(connected)
 		return nil, errors.Join(mistakes...)
 	}
 	return connected, nil
+}
+
+func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {
+	connector, err := m.connect(declared)
+	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options}, err
 }
 
 func closeAll(connected []gateway.Source) {

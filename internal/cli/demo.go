@@ -32,11 +32,7 @@ func demoCommand(where *locations) *cobra.Command {
 				config:  cmp.Or(where.config, filepath.Join(folder, demo.ConfigFile)),
 				catalog: cmp.Or(where.catalog, filepath.Join(folder, defaultCatalog)),
 			}
-			settings, err := inside.load(nil)
-			if err != nil {
-				return err
-			}
-			return flags.serve(cmd, inside, settings, func(address string) { introduceDemo(cmd.OutOrStdout(), address, folder) })
+			return flags.serve(cmd, inside, nil, func(address string) { introduceDemo(cmd.OutOrStdout(), address, folder) })
 		},
 	}
 	flags.addFlags(cmd)

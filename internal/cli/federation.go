@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"qis/internal/auth"
@@ -46,14 +48,31 @@ func exists(path string) bool {
 var errNoSources = errors.New("there are no sources: name a database or a data file, list them in " +
 	defaultConfig + ", or try `qis demo`")
 
+func lacksSources(settings *config.Config) bool {
+	return len(settings.Sources) == 0 && !settings.Allowance.Declared
+}
+
 // federation is an open gateway with its catalog.
 type federation struct {
 	*gateway.Gateway
 	store    *store.Store
 	services *resolvers.Services
+	how      manner
+	maker    connectorMaker
+	settings atomic.Pointer[config.Config]
+
+	// configuring is held while settings, added and connections change, and guards the last two.
+	configuring sync.Mutex
+	added       map[string]addedSource
+	connections []connection
+
+	stopFollowing context.CancelFunc
+	following     sync.WaitGroup
 }
 
 func (f *federation) close() {
+	f.stopFollowing()
+	f.following.Wait()
 	if f.services.Auth != nil {
 		f.services.Auth.Close()
 	}
@@ -77,33 +96,50 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 			return nil, err
 		}
 	}
-	maker := connectorMaker{links: settings.Links, cache: l.fileCache(), log: how.log}
-	if fresh && how.ephemeral {
-		location, maker.cache = "", ""
-	}
-	connected, err := maker.connectAll(settings.Sources)
-	if err != nil {
-		return nil, err
-	}
-	catalogs, err := openStore(ctx, location, settings.Sources)
-	if err != nil {
-		closeAll(connected)
-		return nil, err
-	}
 	services := &resolvers.Services{}
-	declared := how.gatewayConfig(settings, connected)
-	declared.Store, declared.Static = catalogs, services.Static
-	opened, err := gateway.Open(ctx, declared)
-	if err != nil {
-		return nil, errors.Join(err, catalogs.Close())
+	f := &federation{services: services, how: how, maker: connectorMaker{cache: l.fileCache(), log: how.log}, stopFollowing: func() {}}
+	if fresh && how.ephemeral {
+		location, f.maker.cache = "", ""
 	}
-	f := &federation{Gateway: opened, store: catalogs, services: services}
+	if err := f.openGateway(ctx, location, settings); err != nil {
+		return nil, err
+	}
+	opened, catalogs := f.Gateway, f.store
+	if !how.ephemeral {
+		services.Sources = sourceAdmin{f}
+	}
+	var err error
 	logins := auth.Config{Settings: settings.Auth, Store: catalogs, Ephemeral: how.ephemeral, HasRole: opened.HasRole, Log: how.log}
 	if services.Auth, err = auth.Open(ctx, logins); err != nil {
 		f.close()
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *federation) openGateway(ctx context.Context, location string, settings *config.Config) error {
+	declared, err := f.connectAll(settings, nil, nil)
+	if err != nil {
+		return err
+	}
+	if f.store, err = openStore(ctx, location, settings.Sources); err != nil {
+		closeAll(sourcesOf(declared))
+		return err
+	}
+	if f.added, err = readAdded(ctx, f.store); err == nil {
+		f.connections, err = f.connectAll(settings, f.added, declared)
+	}
+	if err != nil {
+		closeAll(sourcesOf(declared))
+		return errors.Join(err, f.store.Close())
+	}
+	f.settings.Store(settings)
+	whole := f.how.gatewayConfig(settings, sourcesOf(f.connections))
+	whole.Store, whole.Static = f.store, f.services.Static
+	if f.Gateway, err = gateway.Open(ctx, whole); err != nil {
+		return errors.Join(err, f.store.Close())
+	}
+	return nil
 }
 
 // gatewayConfig is what the gateway takes from qis.yaml, at the start and at each reload.

@@ -54,7 +54,7 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 	if err != nil {
 		return err
 	}
-	if len(settings.Sources) == 0 {
+	if lacksSources(settings) {
 		return errNoSources
 	}
 	stderr := cmd.ErrOrStderr()

@@ -21,7 +21,7 @@ func schemaCommand(where *locations) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(settings.Sources) == 0 && version == 0 {
+			if lacksSources(settings) && version == 0 {
 				return errNoSources
 			}
 			opened, err := where.openOnce(cmd.Context(), settings, cmd.ErrOrStderr())

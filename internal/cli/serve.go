@@ -32,11 +32,7 @@ func serveCommand(where *locations) *cobra.Command {
 		Long:    "Serve the sources as one GraphQL API.\n" + sourceHelp,
 		Example: "  qis serve shop.db genes.tsv music=postgres://localhost/music",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := where.load(args)
-			if err != nil {
-				return err
-			}
-			return flags.serve(cmd, *where, settings, func(address string) {
+			return flags.serve(cmd, *where, args, func(address string) {
 				fmt.Fprintf(cmd.OutOrStdout(), "qis is serving %s/graphql\nExplore it at %[1]s/graphiql\n", address)
 			})
 		},
@@ -46,8 +42,14 @@ func serveCommand(where *locations) *cobra.Command {
 }
 
 // serve runs until the process is told to stop. It calls announce once requests will be answered.
-func (s *serving) serve(cmd *cobra.Command, where locations, settings *config.Config, announce func(address string)) error {
-	if len(settings.Sources) == 0 {
+func (s *serving) serve(cmd *cobra.Command, where locations, args []string, announce func(address string)) error {
+	signals, stop := hangups()
+	defer stop()
+	settings, err := where.load(args)
+	if err != nil {
+		return err
+	}
+	if lacksSources(settings) {
 		return errNoSources
 	}
 	if s.watch < 0 {
@@ -66,6 +68,7 @@ func (s *serving) serve(cmd *cobra.Command, where locations, settings *config.Co
 		return err
 	}
 	defer opened.close()
+	opened.keepCurrent(cmd.Context(), signals, func() (*config.Config, error) { return where.load(args) })
 	announce(auth.Scheme(settings.Auth) + "://" + listener.Addr().String())
 	return server.New(opened.Gateway, opened.services.Auth, log).Serve(cmd.Context(), listener)
 }

@@ -27,6 +27,7 @@ type Config struct {
 	Views     []gateway.View
 	Functions []gateway.Function
 	Webhooks  []gateway.Webhook
+	Allowance Allowance
 	// Auth is nil where the file has none.
 	Auth *auth.Settings
 	// Timeout bounds each request.
@@ -38,7 +39,7 @@ type Config struct {
 }
 
 // Default is the configuration where there is no file.
-func Default() *Config { return &Config{Timeout: 30 * time.Second} }
+func Default() *Config { return &Config{Timeout: 30 * time.Second, Allowance: defaultAllowance} }
 
 // Load reads a file, and reports all its mistakes at once.
 func Load(path string) (*Config, error) {
@@ -78,11 +79,12 @@ func (r *reader) config(root value) *Config {
 				config.Views = append(config.Views, r.view(view))
 			}
 		},
-		"functions": func(e entry) { config.Functions = r.functions(e) },
-		"auth":      func(e entry) { config.Auth = r.auth(e) },
-		"links":     func(e entry) { config.Links = listOf(r, e, r.link) },
-		"webhooks":  func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
-		"timeout":   func(e entry) { config.Timeout = r.duration(e) },
+		"added_sources": func(e entry) { config.Allowance = r.allowance(e) },
+		"functions":     func(e entry) { config.Functions = r.functions(e) },
+		"auth":          func(e entry) { config.Auth = r.auth(e) },
+		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
+		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
+		"timeout":       func(e entry) { config.Timeout = r.duration(e) },
 
 		"roles": nil, "ontologies": nil, "mappings": nil,
 	})

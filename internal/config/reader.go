@@ -20,12 +20,23 @@ type reader struct {
 	file     string
 	anchors  map[string]value
 	mistakes []error
+	// added marks the reading of a source from the API, which has no lines.
+	added bool
 }
 
-func (r *reader) place(line int) string { return fmt.Sprintf("%s:%d", r.file, line) }
+func (r *reader) place(line int) string {
+	if r.added {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", r.file, line)
+}
 
 func (r *reader) fail(line int, format string, args ...any) {
-	r.mistakes = append(r.mistakes, fmt.Errorf("%s: %s", r.place(line), fmt.Sprintf(format, args...)))
+	mistake := fmt.Errorf(format, args...)
+	if !r.added {
+		mistake = fmt.Errorf("%s: %w", r.place(line), mistake)
+	}
+	r.mistakes = append(r.mistakes, mistake)
 }
 
 var harmless = regexp.MustCompile(`^[\pL\pN_.,\[\] -]{0,40}$`)
