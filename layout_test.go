@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"qis/internal/alerts", "qis/internal/live", "qis/internal/conflict"},
 	{"qis/internal/persisted", "qis/internal/qisxml"},
 	{"qis/internal/store"},
-	{"qis/graph/project", "qis/graph/lower"},
+	{"qis/graph/project", "qis/graph/lower", "qis/internal/sheet"},
 	{"qis/internal/access", "qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
 	{"qis/versioning"},
 	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote"},

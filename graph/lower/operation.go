@@ -42,7 +42,7 @@ func Operation(schema *project.Schema, operation *ast.OperationDefinition, varia
 	for _, s := range l.collect(operation.SelectionSet, nil) {
 		field := s.newField()
 		target, generated := schema.Roots[s.Name]
-		if generated && operation.Operation == ast.Query && !l.keptApart(target) {
+		if generated && operation.Operation != ast.Mutation && !l.keptApart(target) {
 			field.Nest = l.root(target, s, &field)
 		} else {
 			field.Value = query.Param{Index: len(variables.Args) + len(l.StaticNames), Of: catalog.JSON.Type()}

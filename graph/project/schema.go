@@ -66,6 +66,7 @@ func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 			}
 		}
 	}
+	b.subscriptions()
 	b.subgraph(static)
 	root.Fields = append(root.Fields, static.Query.Fields...)
 	return b.Schema

@@ -1,18 +1,12 @@
 package alerts
 
 import (
-	"bytes"
 	"context"
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -84,9 +78,6 @@ func (w *Webhook) deliver(ctx context.Context, alert store.Alert) bool {
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}
-		if addressed, ok := errors.AsType[*url.Error](err); ok {
-			err = addressed.Err
-		}
 		w.log.Warn("an alert was not delivered", "alert", alert.ID, "error", err, "retry", pause)
 		select {
 		case <-ctx.Done():
@@ -101,28 +92,5 @@ func (w *Webhook) post(ctx context.Context, alert store.Alert) error {
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Qis-Alert-Id", strconv.FormatInt(alert.ID, 10))
-	request.Header.Set("Qis-Timestamp", timestamp)
-	if w.secret != "" {
-		mac := hmac.New(sha256.New, []byte(w.secret))
-		mac.Write(append([]byte(timestamp+"."), body...))
-		request.Header.Set("Qis-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	const mostDrained = 4096
-	_, _ = io.CopyN(io.Discard, response.Body, mostDrained) // so that the connection can be used again
-	if response.StatusCode < http.StatusOK || response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("the receiver answered with status %d", response.StatusCode)
-	}
-	return nil
+	return Post(ctx, client, w.url, w.secret, http.Header{"Qis-Alert-Id": {strconv.FormatInt(alert.ID, 10)}}, body)
 }

@@ -75,6 +75,7 @@ func (c *compiler) sequence(ops plan.Sequence) operator {
 
 // sink puts a source's rows in the frame.
 type sink struct {
+	rows  int
 	frame *frame
 	fetch *plan.Fetch
 	emit  func() error
@@ -86,6 +87,9 @@ func (s *sink) Row(values []scalar.Value) error {
 	slots := s.frame.slots
 	for i, column := range s.fetch.Columns {
 		slots[column.Slot] = values[i]
+	}
+	if s.rows++; s.rows%progressStep == 0 {
+		s.frame.progress(progressStep)
 	}
 	s.err = s.emit()
 	return s.err
@@ -109,7 +113,9 @@ func (c *compiler) fetch(fetch *plan.Fetch) operator {
 			}
 		}
 		rows := &sink{frame: f, fetch: fetch, emit: emit}
-		if err = fetch.Statement.Run(f.ctx, f.args, rows); err == nil || rows.err != nil {
+		err = fetch.Statement.Run(f.ctx, f.args, rows)
+		f.progress(rows.rows % progressStep)
+		if err == nil || rows.err != nil {
 			return rows.err
 		}
 		return f.sourceError(fetch.Source, err)

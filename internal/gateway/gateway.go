@@ -19,6 +19,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/alerts"
+	"qis/internal/live"
 	"qis/internal/persisted"
 	"qis/internal/store"
 	"qis/sources"
@@ -42,6 +43,9 @@ type Config struct {
 	Plain  bool
 	Static StaticAPI
 	Log    *slog.Logger
+
+	// LiveInterval is the pause between the polls of a live query. 0 means a second.
+	LiveInterval time.Duration
 
 	Operations []persisted.Operation
 	// PersistedOnly refuses all GraphQL that is not a persisted operation.
@@ -98,6 +102,7 @@ type Gateway struct {
 	stopWebhooks context.CancelFunc
 	feed         *alerts.Feed
 	usage        usageCounter
+	live         live.Hub[liveKey, polled]
 	// automatic holds the automatic persisted queries, by hash.
 	automatic *ristretto.Cache[string, string]
 

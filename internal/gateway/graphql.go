@@ -31,13 +31,20 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 		case op.definition.Operation == ast.Subscription:
 			return attempt{Response: refusal(Invalid, present(
 				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
-		case len(op.StaticNames) == 0:
-			return op.run(ctx, op.args, request.Explain)
-		case len(op.Apart) > 0:
-			return g.runApart(ctx, gen, op)
 		}
-		return g.runWithStatic(ctx, gen, op)
+		return g.answer(ctx, gen, op)
 	})
+}
+
+// answer runs an operation once.
+func (g *Gateway) answer(ctx context.Context, gen *generation, op operation) attempt {
+	switch {
+	case len(op.StaticNames) == 0:
+		return op.run(ctx, op.args, op.request.Explain)
+	case len(op.Apart) > 0:
+		return g.runApart(ctx, gen, op)
+	}
+	return g.runWithStatic(ctx, gen, op)
 }
 
 // Subscribe answers any operation: a subscription until ctx ends, and any other once.
@@ -54,6 +61,8 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 			yield(refused)
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
+		case op.isLive():
+			g.follow(ctx, op, yield)
 		default:
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()

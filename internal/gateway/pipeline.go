@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -87,7 +88,7 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 	if _, err := g.caller(ctx); err != nil {
 		return refusal(Answered, present(err, nil))
 	}
-	if timeout := g.declared().Timeout; timeout > 0 {
+	if timeout := cmp.Or(options.Timeout, g.declared().Timeout); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()

@@ -1,5 +1,7 @@
 package gateway
 
+import "time"
+
 // Request is one GraphQL request.
 type Request struct {
 	Query         string
@@ -23,4 +25,6 @@ type Options struct {
 	Explain bool
 	// Client names the calling application, for the count of who uses deprecated fields.
 	Client string
+	// Timeout, which only services set, stands in for the configured one.
+	Timeout time.Duration
 }

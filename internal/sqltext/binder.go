@@ -19,6 +19,7 @@ type binder struct {
 	granted, withheld, currentTypes bool
 	parsed                          map[*catalog.Query]*parsedStatement
 	pending                         []string
+	given                           []Given
 	// unreadable is for Statement.Unreadable.
 	unreadable []string
 	// calling lists the functions whose bodies are being read.
@@ -43,6 +44,7 @@ func newBinder(env Env) *binder {
 	return &binder{
 		catalog:  env.Catalog,
 		pending:  env.PendingViews,
+		given:    env.Given,
 		granted:  env.Granted,
 		withheld: env.Withheld,
 		slots:    cmp.Or(env.Slots, &query.Slots{}),

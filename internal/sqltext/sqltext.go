@@ -37,6 +37,8 @@ type Env struct {
 	Params map[string]catalog.ParamSpec
 	// PendingViews are views that the catalog may lack, or hold out of date. To name one is an error.
 	PendingViews []string
+	// Given, if it is not nil, are the only tables.
+	Given []Given
 	// Granted marks every scan as query.Scan.Granted. Those within the stored queries that the text names always are.
 	Granted bool
 	// Withheld lets the text name what sources do not export.

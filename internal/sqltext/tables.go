@@ -41,6 +41,9 @@ func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
 			return b.readStored(stored, name.pos()).relation(name.pos(), stored.Name)
 		}
 	}
+	if b.given != nil {
+		return b.givenTable(name)
+	}
 	if b.describesCatalog(name) {
 		return b.catalogTable(name)
 	}

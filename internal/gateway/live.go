@@ -1,0 +1,119 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"qis/internal/access"
+	"qis/internal/live"
+)
+
+const defaultLiveInterval = time.Second
+
+// liveKey is equal for subscribers who must get the same answers.
+type liveKey struct {
+	rights, query, operation, variables string
+	reference                           Reference
+	options                             Options
+}
+
+// polled is one answer to a live query. It is immutable.
+type polled struct {
+	// response has no buffer, and is nil where the poller's rights have changed.
+	response *Response
+	// content is all of the response but its timings.
+	content []byte
+	gen     *generation
+}
+
+// isLive reports whether a subscription reads data, and is not one of the static API's.
+func (op operation) isLive() bool { return len(op.Static) == 0 }
+
+// follow answers a live query, and again whenever the answer changes.
+func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response) bool) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(g.life, cancel)()
+	g.countUsage(op.Deprecated, op.request.Client)
+
+	request := op.request
+	request.Client = ""
+	variables, _ := json.Marshal(request.Variables) // they came as JSON
+	key := liveKey{query: request.Query, operation: request.OperationName, variables: string(variables), options: request.Options}
+	if request.Reference != nil {
+		key.reference = *request.Reference
+	}
+	interval := cmp.Or(g.declared().LiveInterval, defaultLiveInterval)
+	// Each turn lasts for as long as the subscriber's rights stay what they were.
+	for sent := []byte(nil); ctx.Err() == nil; {
+		if _, err := g.caller(ctx); err != nil {
+			yield(refusal(Answered, present(err, nil)))
+			return
+		}
+		key.rights = g.Rights(ctx)
+		for answer := range g.live.Follow(ctx, key, interval, g.poll(request, key.rights)) {
+			if answer.response == nil || g.Rights(ctx) != key.rights {
+				break
+			}
+			if bytes.Equal(answer.content, sent) {
+				continue
+			}
+			if sent = answer.content; !yield(answer.response.clone()) || answer.response.Data == nil {
+				return
+			}
+		}
+	}
+}
+
+// poll reads for all who have some rights, as the first of them.
+func (g *Gateway) poll(request Request, rights string) live.Poll[polled] {
+	return func(ctx context.Context, before *polled) (*polled, bool) {
+		if first := access.CallerOf(ctx); first != nil {
+			lasting := *first
+			lasting.Expires = time.Time{} // the others' streams outlive the first's token
+			ctx = access.With(ctx, &lasting)
+		}
+		gen := g.current.Load()
+		held := g.Rights(ctx) == rights
+		response := g.serve(ctx, request.Options, func(ctx context.Context, gen *generation) attempt {
+			op, refused := gen.operation(request)
+			if refused != nil {
+				return attempt{Response: refused}
+			}
+			a := g.answer(ctx, gen, op)
+			a.deprecated = nil // it is counted once for each subscriber
+			return a
+		})
+		defer response.Release()
+		if !held || g.Rights(ctx) != rights {
+			return &polled{}, true
+		}
+		steps := response.Steps
+		response.Steps = nil
+		content := response.JSON()
+		// A new generation wakes the subscribers even so, since it may have changed their rights.
+		if before != nil && before.gen == gen && bytes.Equal(content, before.content) {
+			return before, false
+		}
+		kept := &Response{Errors: slices.Clip(response.Errors), Notices: response.Notices, Steps: steps, Outcome: response.Outcome}
+		if content = bytes.Clone(content); response.Data != nil {
+			kept.Data = content[len(dataPrefix):][:len(response.Data)]
+		}
+		return &polled{kept, content, gen}, kept.Data == nil
+	}
+}
+
+// clone gives a response a buffer of its own.
+func (r *Response) clone() *Response {
+	if r.Data == nil {
+		return refusal(r.Outcome, r.Errors...)
+	}
+	own := newResponse()
+	own.fill(append(*own.buffer, r.Data...))
+	own.Errors, own.Notices, own.Steps, own.Outcome = r.Errors, r.Notices, r.Steps, r.Outcome
+	return own
+}
