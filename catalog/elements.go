@@ -75,6 +75,8 @@ type Source struct {
 	Export []Share `json:"export,omitempty"`
 	// RuleBaselines holds the catalog version that each row rule of qis.yaml's roles was first bound to.
 	RuleBaselines map[string]int `json:"ruleBaselines,omitempty"`
+	// Mappings are those of its last capture.
+	Mappings []Mapping `json:"mappings,omitempty"`
 	// Functions are those of qis.yaml. Only the ViewSource has any.
 	Functions map[string]Function `json:"functions,omitempty"`
 }

@@ -14,6 +14,8 @@ type Schema struct {
 	Epoch    string
 	Tables   []*CapturedTable
 	Problems []Problem
+	// Mappings are those that the source makes itself, as a source server does. Fingerprint covers them.
+	Mappings []Mapping
 }
 
 // Problem is a part of a source that exists but cannot be served.

@@ -104,7 +104,7 @@ func Where(input Node, conditions ...Expr) Node {
 	return &Filter{Input: input, Cond: condition}
 }
 
-// IsSet reports whether e is a set: a constant or parameter marked as one, OpSet, or a conversion of each member of one.
+// IsSet reports whether e is a set: a constant or parameter marked as one, OpSet, OpMapped, or a conversion of each member of one.
 func IsSet(e Expr) bool {
 	switch e := e.(type) {
 	case *Const:
@@ -112,7 +112,7 @@ func IsSet(e Expr) bool {
 	case Param:
 		return e.IsSet
 	case *Call:
-		return e.Op == OpSet || (e.Op == OpConvert || e.Op == OpCast) && IsSet(e.Args[0])
+		return e.Op == OpSet || e.Op == OpMapped || (e.Op == OpConvert || e.Op == OpCast) && IsSet(e.Args[0])
 	}
 	return false
 }

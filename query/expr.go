@@ -60,6 +60,8 @@ type Call struct {
 	Element string
 	// Invertible marks the body of a function that has an inverse. It is a hint to the planner.
 	Invertible bool
+	// Mapped is set on OpMapped.
+	Mapped *Mapped
 }
 
 // Exists is true where Query, which may read slots of the enclosing row, has a row. It is never null.

@@ -74,7 +74,7 @@ func (e *edit) evolve(schema *catalog.Schema) error {
 	}
 	c.publishRelations()
 	c.carryAnnotations()
-	e.source.Epoch = schema.Epoch
+	e.source.Epoch, e.source.Mappings = schema.Epoch, append([]catalog.Mapping(nil), schema.Mappings...)
 	return nil
 }
 
@@ -118,7 +118,7 @@ func Captured(source *catalog.Source) *catalog.Schema {
 	if source == nil {
 		return nil
 	}
-	schema := &catalog.Schema{Epoch: source.Epoch}
+	schema := &catalog.Schema{Epoch: source.Epoch, Mappings: source.Mappings}
 	for _, table := range source.Tables {
 		if table.Status == catalog.Live {
 			schema.Tables = append(schema.Tables, capturedTable(table))

@@ -19,19 +19,22 @@ type repairer struct {
 	guard      Guard
 	expanding  []*catalog.Table
 	provenance provenance
+	origins    origins
 	report     Report
 	// broken is why the field under repair must fail, and missing says that a table is the reason.
 	broken  *query.Error
 	missing bool
 	// matching counts the joins and subqueries around the node under repair.
 	matching int
+	// ruling counts the row rules around it.
+	ruling int
 }
 
 // Repair binds a selection to the sources as the catalog has them. It follows renames, converts
 // types, and gives null for what is gone. A field whose rows would differ gets an Err instead.
 // guard may be nil.
 func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore Restorer, expand Expander, guard Guard) (*query.Object, *Report) {
-	r := &repairer{catalog: c, slots: slots, restore: restore, expand: expand, guard: guard, provenance: provenance{}}
+	r := &repairer{catalog: c, slots: slots, restore: restore, expand: expand, guard: guard, provenance: provenance{}, origins: origins{}}
 	return r.object(root), &r.report
 }
 
@@ -82,6 +85,7 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 				r.needWhereNullsCount(column.Expr)
 			}
 			r.provenance[column.Slot] = r.provenance.of(column.Expr)
+			r.origins.add(column.Slot, column.Expr)
 			repaired.Columns = append(repaired.Columns, query.Computed{Ref: column.Ref, Expr: r.value(column.Expr)})
 		}
 		return repaired
@@ -123,6 +127,9 @@ func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 		for i, arg := range e.Args {
 			call.Args[i] = r.condition(arg, mayLose && (e.Op == query.OpAnd || e.Op == query.OpOr))
 		}
+		if call.Op == query.OpConcept {
+			return r.concept(&call)
+		}
 		return &call
 	}
 	return e
@@ -144,6 +151,9 @@ func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
 	for _, call := range n.Calls {
 		if call.Arg != nil {
 			r.provenance[call.Slot] = r.provenance.of(call.Arg)
+			if call.Func == query.Min || call.Func == query.Max {
+				r.origins.add(call.Slot, call.Arg)
+			}
 			call.Arg = r.condition(call.Arg, false)
 		}
 		if slices.ContainsFunc(r.provenance[call.Slot], Use.Lost) {
@@ -172,6 +182,7 @@ func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 		}
 		for i, column := range n.Columns {
 			r.provenance[column.Slot] = addUses(r.provenance[column.Slot], r.provenance[input.Columns[i].Slot]...)
+			r.origins.add(column.Slot, input.Columns[i])
 		}
 		repaired.Inputs = append(repaired.Inputs, input)
 	}

@@ -37,11 +37,13 @@ func (r *repairer) guarded(n *query.Scan, mayLose bool) query.Node {
 	}
 	rows := r.read(n, ruled, mayLose && len(rules) == 0)
 	outer := r.guard
+	r.ruling++
 	for _, rule := range rules {
 		r.guard = rule.Guard
 		r.use(Filter, rule.Cond)
 		rows = &query.Filter{Input: rows, Cond: r.condition(rule.Cond, false)}
 	}
+	r.ruling--
 	r.guard = outer
 	return rows
 }

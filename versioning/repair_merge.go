@@ -44,7 +44,7 @@ func (r *repairer) needWhereNullsCount(exprs ...query.Expr) {
 }
 
 var nullAware = []query.Op{
-	query.OpIsNull, query.OpNotDistinct, query.OpCoalesce, query.OpCase, query.OpNullIf, query.OpGreatest, query.OpLeast,
+	query.OpIsNull, query.OpNotDistinct, query.OpCoalesce, query.OpCase, query.OpNullIf, query.OpGreatest, query.OpLeast, query.OpConcept,
 }
 
 // reconciles reports whether a Project is that of a merge, whose expressions allow for skipped inputs themselves.

@@ -41,6 +41,7 @@ func (r *repairer) columns(scan *query.Scan, table Use, wanted []query.ScanColum
 		use := table
 		use.Column, use.As = table.Table.ColumnByID(want.Column), want.Of
 		r.provenance[want.Slot] = []Use{use}
+		r.origins.name(want.Slot, use, nil)
 		if want.KeyLost {
 			r.fail(use.Element(), fmt.Errorf("table %s has lost the key that the query groups by, so a group has no single %s",
 				table.Element(), catalog.QuoteName(use.Column.Name)), false)

@@ -73,6 +73,7 @@ func (r *repairer) viewColumn(use Use, want query.Ref, outputs map[string]query.
 		}
 		return query.Null(want.Of)
 	}
+	r.origins.name(want.Slot, use, output)
 	// A column that is lost with one of a source is reported under that one's name.
 	if r.provenance[want.Slot] = slices.Clone(r.provenance[output.Slot]); !use.Lost() {
 		r.provenance[want.Slot] = addUses(r.provenance[want.Slot], use)

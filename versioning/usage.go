@@ -96,6 +96,8 @@ type Report struct {
 	Repairs []string
 	Notices []query.Notice
 	Errors  []*query.Error
+	// Mapped are the tests of concepts, which need their Values before they run.
+	Mapped []*query.Mapped
 }
 
 // Grade sums the report up, with the reasons for a grade other than OK.

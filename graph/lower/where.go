@@ -75,6 +75,8 @@ func (r *rows) comparison(name string, column query.Ref, operator string, value 
 		return query.Test(query.OpIsNull, column)
 	case operator == "_is_null":
 		return query.Not(query.Test(query.OpIsNull, column))
+	case operator == "_concept":
+		return query.Test(query.OpConcept, column, value.expr)
 	case operator == "_in":
 		return query.Test(query.OpIn, column, r.set(value, column.Of))
 	}

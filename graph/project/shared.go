@@ -4,6 +4,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/query"
 )
 
 var scalarDescriptions = map[catalog.Kind]string{
@@ -58,6 +59,10 @@ func (b *builder) comparison(t catalog.Type) {
 		fields = append(fields,
 			field("_like", value, "`%` is any text and `_` is one character. A backslash escapes. Case matters."), field("_nlike", value, ""),
 			field("_ilike", value, "As `_like`, without regard to case."), field("_nilike", value, ""))
+	}
+	if query.Mappable(t) {
+		fields = append(fields, field("_concept", named("String"),
+			"The value is mapped to the concept of this id, or to one below it. It is an error on a column with no mapped values."))
 	}
 	fields = append(fields, field("_is_null", named("Boolean"), ""))
 	b.comparisons[t] = named(b.input(comparisonName(t), "Conditions on a "+t.String()+", which must all hold.", fields...).Name)

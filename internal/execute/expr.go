@@ -132,6 +132,9 @@ func (c *compiler) argument(e query.Expr) argument {
 				return query.Arg{Set: slices.DeleteFunc(values, func(v scalar.Value) bool { return v == nil })}, err
 			}
 		}
+		if e.Op == query.OpMapped {
+			return c.mapped(e)
+		}
 		if query.IsSet(e) {
 			return c.convertedSet(e)
 		}

@@ -97,6 +97,8 @@ type Gateway struct {
 	current atomic.Pointer[generation]
 	// publishing is held from reading the current generation to swapping in the next.
 	publishing sync.Mutex
+	// meanings, which publishing guards, go into each generation.
+	meanings Meanings
 	// reloading is held through a Reload, and guards stopWebhooks.
 	reloading    sync.Mutex
 	stopWebhooks context.CancelFunc

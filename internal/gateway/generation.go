@@ -29,6 +29,7 @@ type generation struct {
 	// fingerprints holds that of each source's last capture. A source has none until this process has captured it as the catalog has it.
 	fingerprints map[string]string
 	planning     plan.Options
+	meanings     Meanings
 	// cache holds validated documents, and the plans made from them.
 	cache *ristretto.Cache[[]byte, any]
 
@@ -72,6 +73,7 @@ func (g *Gateway) equip(gen *generation) (err error) {
 		gen.planning.Sources[source.Name] = planned
 	}
 	schema := gen.schema
+	gen.meanings = g.meanings
 	gen.persisted = g.newRegistry(gen.catalog.Operations, gen.declared.PersistedOnly)
 	gen.operations = sync.OnceValue(func() []OperationStatus { return gradeOperations(schema) })
 	if gen.results, err = newResults(gen.catalog); err != nil {

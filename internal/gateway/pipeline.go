@@ -33,6 +33,7 @@ type prepared struct {
 // prepare repairs, plans and compiles a lowered operation that takes some number of arguments.
 func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 	root, report := repair(gen.catalog, lowered.Root, lowered.Slots)
+	gen.giveMeanings(report.Mapped)
 	p := &prepared{Lowered: lowered, notices: report.Notices}
 	p.program = execute.Compile(plan.New(root, lowered.Slots, args+len(lowered.StaticNames), gen.planning))
 	for _, use := range report.Uses {

@@ -53,6 +53,8 @@ var functions = map[string]function{
 	"concat":           {1, mostArguments, concat},
 	"concat_ws":        {2, mostArguments, concatWithSeparator},
 
+	"has_concept": {2, 2, hasConcept},
+
 	"abs":     {1, 1, abs},
 	"mod":     {2, 2, mod},
 	"round":   {1, 2, round},
