@@ -4,6 +4,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"qis/catalog"
 	"qis/sources/files"
@@ -44,7 +47,7 @@ func (r *reader) source(named entry) Source {
 		"names":     func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
 		"types":     func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
 
-		"writable": nil, "tables": nil, "eav": nil,
+		"writable": nil, "eav": nil,
 	}
 	for key, read := range r.fileFields(&source.File) {
 		known[key] = func(e entry) {
@@ -66,7 +69,27 @@ func (r *reader) fileFields(file *files.Options) fields {
 		"header_row": func(e entry) { file.HeaderRow = new(r.lineNumber(e)) },
 		"nulls":      func(e entry) { file.Nulls = r.nulls(e) },
 		"all_text":   func(e entry) { file.AllText = r.boolean(e) },
+		"tables":     func(e entry) { file.Tables = mapOf(r, e, r.nonEmpty) },
+		"repeated":   func(e entry) { file.Repeated = r.names(e) },
+
+		"max_size":     func(e entry) { file.Limits.Size = r.fileSize(e) },
+		"max_unzipped": func(e entry) { file.Limits.Unzipped = r.fileSize(e) },
+		"max_depth":    func(e entry) { file.Limits.Depth = r.nestingDepth(e) },
 	}
+}
+
+func (r *reader) fileSize(e entry) int64 {
+	return scalarAs(r, e, "a size above zero, such as 500MB or 4GiB", func(text string) (int64, bool) {
+		size, err := humanize.ParseBytes(text)
+		return int64(size), err == nil && int64(size) > 0 && !strings.Contains(text, ",") // it would read 1,5GB as 15GB
+	})
+}
+
+func (r *reader) nestingDepth(e entry) int {
+	return scalarAs(r, e, "a number from 1 to 5000", func(text string) (int, bool) {
+		depth, err := strconv.Atoi(text)
+		return depth, err == nil && 1 <= depth && depth <= 5000
+	})
 }
 
 func (r *reader) location(e entry) string {

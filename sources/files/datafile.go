@@ -1,13 +1,9 @@
 package files
 
 import (
-	"bufio"
-	"compress/gzip"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,7 +13,9 @@ import (
 
 // dataFile is one version of a file.
 type dataFile struct {
-	path     string
+	path string
+	// table is the name of the file less its extensions.
+	table    string
 	size     int64
 	modified time.Time
 	// stamp differs between versions.
@@ -37,7 +35,7 @@ func statFile(path string) dataFile {
 		return dataFile{path: path, err: errors.New("not a regular file")}
 	}
 	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano(), changeTime(path))
-	return dataFile{path: path, size: info.Size(), modified: info.ModTime(), stamp: stamp}
+	return dataFile{path: path, table: tableNameOf(filepath.Base(path)), size: info.Size(), modified: info.ModTime(), stamp: stamp}
 }
 
 func withoutPath(err error) error {
@@ -93,54 +91,4 @@ func (f dataFile) settle() {
 	if age := time.Since(f.modified); age.Abs() < tick {
 		time.Sleep(tick - age)
 	}
-}
-
-// read passes the file's bytes, unzipped, to use.
-func (f dataFile) read(ctx context.Context, use func(io.Reader) error) error {
-	if f.size > maxFileBytes {
-		return faultf(0, "the file is larger than the limit of %d MiB", maxFileBytes>>20)
-	}
-	file, err := os.Open(f.path)
-	if err != nil {
-		return withoutPath(err)
-	}
-	defer file.Close()
-	buffered := bufio.NewReaderSize(file, 64<<10)
-	content := &boundedReader{ctx: ctx, from: buffered, limit: maxFileBytes}
-	if isZipped(f.path) && f.size > 0 {
-		if content.from, err = gzip.NewReader(buffered); err != nil {
-			return asZipFault(err)
-		}
-		content.zipped, content.limit = true, min(maxFileBytes, max(bombBytes, f.size*maxZipRatio))
-	}
-	return use(content)
-}
-
-// boundedReader stops at a size limit and at the end of a context.
-type boundedReader struct {
-	ctx          context.Context
-	from         io.Reader
-	count, limit int64
-	zipped       bool
-}
-
-func (r *boundedReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := r.from.Read(p)
-	switch r.count += int64(n); {
-	case r.count > r.limit:
-		return 0, faultf(0, "the content is past the limit of %d MiB, or of %d times the zipped size", maxFileBytes>>20, maxZipRatio)
-	case err != nil && !errors.Is(err, io.EOF) && r.zipped:
-		return n, asZipFault(err)
-	}
-	return n, err
-}
-
-func asZipFault(err error) error {
-	if _, ok := errors.AsType[*fs.PathError](err); ok {
-		return err
-	}
-	return faultf(0, "the gzip data is damaged or cut short (%v)", err)
 }

@@ -9,9 +9,10 @@ import (
 
 // delimitedBy is the format of CSV and its kin. usual is the separator that the extension suggests.
 func delimitedBy(usual string) format {
-	return func(ctx context.Context, file dataFile, name string, s *settings) ([]*textTable, error) {
+	return func(ctx context.Context, in *input) ([]*textTable, error) {
+		s := in.settings
 		var found *layout
-		err := file.read(ctx, func(content io.Reader) error {
+		err := in.read(ctx, func(content io.Reader) error {
 			top, err := readTop(newLineReader(content, s.encoding), s)
 			if err == nil {
 				found, err = top.layout(usual, s)
@@ -22,9 +23,9 @@ func delimitedBy(usual string) format {
 			return nil, err
 		}
 		return []*textTable{{
-			name: name, header: found.header, dropBlank: found.named, separator: found.separator,
+			name: in.file.table, header: found.header, dropBlank: found.named, separator: found.separator,
 			each: func(ctx context.Context, visit func(int, []string) error) error {
-				return file.read(ctx, func(content io.Reader) error {
+				return in.read(ctx, func(content io.Reader) error {
 					return found.eachRecord(newLineReader(content, s.encoding), s.AllText, visit)
 				})
 			},

@@ -5,38 +5,42 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-)
 
-// Limits on what is loaded.
-const (
-	maxFileBytes   = 2 << 30 // on disk, and again unzipped
-	maxRecordBytes = 16 << 20
-	maxColumns     = 2000
-	maxFiles       = 1000
-	// Past bombBytes, a file may unzip to at most maxZipRatio times its size.
-	maxZipRatio = 500
-	bombBytes   = 32 << 20
+	"qis/catalog"
 )
 
 // format finds the tables in a file. Types, keys and storage are the same for every format.
-// name is that of the table, where the format gives it none.
-type format func(ctx context.Context, file dataFile, name string, s *settings) ([]*textTable, error)
+type format func(ctx context.Context, in *input) ([]*textTable, error)
 
 // formats holds the reader of each extension.
 var formats = map[string]format{
-	".csv": delimitedBy(","),
-	".psv": delimitedBy("|"),
-	".tsv": delimitedBy("\t"),
-	".tab": delimitedBy("\t"),
-	".txt": delimitedBy("\t"),
-	".gaf": delimitedBy("\t"),
+	".csv":    delimitedBy(","),
+	".psv":    delimitedBy("|"),
+	".tsv":    delimitedBy("\t"),
+	".tab":    delimitedBy("\t"),
+	".txt":    delimitedBy("\t"),
+	".gaf":    delimitedBy("\t"),
+	".xml":    readXML,
+	".rdf":    readXML,
+	".owl":    readXML,
+	".rss":    readXML,
+	".atom":   readXML,
+	".json":   readJSON,
+	".jsonl":  readJSONLines,
+	".ndjson": readJSONLines,
 }
 
 // textTable is a table whose cells are still text.
 type textTable struct {
 	name string
+	// origin says where in its file the table lies. By it a later version of the table gets the same name.
+	origin string
+	// parent is the table whose rows these are nested in, if any.
+	parent string
 	// header has a name for each column. Names may be empty or repeated.
 	header []string
+	// hints is nil, or has one for each column.
+	hints []hint
 	// dropBlank drops the columns that have neither a name nor a value.
 	dropBlank bool
 	// separator is evidence of the decimal mark, in the formats that have one.
@@ -46,6 +50,46 @@ type textTable struct {
 	each func(ctx context.Context, visit func(line int, cells []string) error) error
 }
 
+// nullCell is the null of the formats that tell it from empty text. It is not UTF-8, so no text equals it.
+const nullCell = "\xff"
+
+// hint is what a format knows of a column beyond the text of its cells.
+type hint struct {
+	origin string
+	// stated is the type that the file declares, if it does.
+	stated catalog.Type
+	// literals are the kinds of value that the file writes in the column.
+	literals literal
+	// serial marks a column of row numbers, which qis adds and no option touches.
+	serial bool
+}
+
+// literal is a set of the ways in which a format writes values. Plain text is none of them.
+type literal uint8
+
+const (
+	numberLiteral literal = 1 << iota
+	// stringLiteral is quoted text, which is no number however it looks.
+	stringLiteral
+	// emptyLiteral is a string of no characters that is not a null.
+	emptyLiteral
+)
+
+// known is the type of a column that needs no inference.
+func (h hint) known() catalog.Type {
+	if h.serial {
+		return catalog.Int.Type()
+	}
+	return h.stated
+}
+
+func (t *textTable) hint(position int) hint {
+	if t.hints == nil {
+		return hint{}
+	}
+	return t.hints[position]
+}
+
 // formatOf reads a file whose extension says nothing as delimited text.
 func formatOf(name string) (format, error) {
 	extension := extensionOf(name)
@@ -53,16 +97,16 @@ func formatOf(name string) (format, error) {
 		return read, nil
 	}
 	switch extension {
-	case ".xlsx", ".xls", ".ods", ".xml", ".json", ".jsonl", ".ndjson", ".parquet", ".zip", ".bz2", ".xz", ".zst":
-		return nil, faultf(0, "%s files cannot be read: save the data as CSV or TSV, plain or gzipped", extension)
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		return nil, faultf(0, "%s files cannot be read: save the workbook as .xlsx or CSV", extension)
+	case ".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst":
+		return nil, faultf(0, "%s files cannot be read: unpack the data, or compress it with gzip", extension)
 	}
 	return delimitedBy(","), nil
 }
 
-func isZipped(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gz") }
-
 func unzippedName(name string) string {
-	if isZipped(name) {
+	if strings.EqualFold(filepath.Ext(name), ".gz") {
 		return name[:len(name)-len(".gz")]
 	}
 	return name

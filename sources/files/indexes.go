@@ -41,6 +41,12 @@ func chooseIndexes(table *loadedTable, linked [][]string, rows int) [][]string {
 		indexes = append(indexes, columns)
 		return true
 	}
+	if table.numbered() {
+		add([]string{rowColumn})
+	}
+	if table.Parent != "" {
+		add([]string{parentColumn})
+	}
 	for _, columns := range linked {
 		add(columns)
 	}

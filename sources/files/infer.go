@@ -14,6 +14,8 @@ import (
 type column struct {
 	name     string
 	position int
+	hint     hint
+	settings *settings
 	of       catalog.Type
 	// found is the kind that the values alone call for, or 0 if there are none.
 	found catalog.Kind
@@ -24,10 +26,16 @@ type column struct {
 // inferColumns reads the whole table once, and counts its rows.
 func inferColumns(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) ([]column, int, error) {
 	surveys, rows := make([]survey, len(table.header)), 0
+	own := make([]*settings, len(surveys))
+	for i := range own {
+		own[i] = s.forColumn(table.hint(i))
+	}
 	var last witness
 	err := table.each(ctx, func(line int, cells []string) error {
 		for i, cell := range cells {
-			surveys[i].add(line, cell, s)
+			if table.hints == nil || table.hints[i].known().Kind == 0 {
+				surveys[i].add(line, cell, own[i])
+			}
 		}
 		rows, last = rows+1, witness{line, cells[0]}
 		return nil
@@ -41,11 +49,11 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 	habits, earlier := habitsOf(surveys, table.separator), typesIn(previous, table.name)
 	var columns []column
 	for i, name := range columnNames(table.header) {
-		seen := &surveys[i]
+		seen, s := &surveys[i], own[i]
 		if table.dropBlank && seen.values == 0 && strings.TrimSpace(table.header[i]) == "" {
 			continue
 		}
-		c := column{name: name, position: i, mark: '.', order: dateOrder{s.DateOrder != "mdy", s.DateOrder != ""}}
+		c := column{name: name, position: i, hint: table.hint(i), settings: s, mark: '.', order: dateOrder{s.DateOrder != "mdy", s.DateOrder != ""}}
 		if s.DecimalMark != "" {
 			c.mark = s.DecimalMark[0]
 		}
@@ -54,7 +62,7 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 		if doubt != nil && !c.of.Is(catalog.String) {
 			return nil, 0, doubt
 		}
-		if _, declared := s.types[table.name][name]; !declared && !s.AllText {
+		if _, declared := s.types[table.name][name]; !declared && !s.AllText && c.hint.literals&stringLiteral == 0 {
 			c.explainText(seen, log)
 		}
 		columns = append(columns, c)
@@ -122,9 +130,12 @@ func (c *column) choose(seen *survey, h habits, s *settings) (doubt error) {
 	case textFamily: // where `types` asks for dates, they may be mixed with serial numbers
 		_, doubt = c.chooseOrder(seen, h)
 	}
+	mayBeNames := chosen.traits&(mayBeName|isQuantity) == mayBeName && c.hint.literals&numberLiteral == 0
+	quoted := c.hint.literals&stringLiteral != 0 && seen.family != momentFamily
 	switch {
 	case seen.values == 0:
-	case !seen.pure(seen.family) || !chosen.holds() || chosen.traits&(mayBeName|isQuantity) == mayBeName:
+		c.found = c.hint.known().Kind
+	case !seen.pure(seen.family) || !chosen.holds() || mayBeNames || quoted:
 		c.found = catalog.String
 	default:
 		c.found = chosen.kind
@@ -183,9 +194,9 @@ func (c *column) explainText(seen *survey, log *slog.Logger) {
 }
 
 // value converts a cell of a column that is not a String.
-func (c *column) value(cell string, s *settings) (scalar.Value, error) {
+func (c *column) value(cell string) (scalar.Value, error) {
 	switch cell = trim(cell); {
-	case cell == "" || s.isNull(cell):
+	case cell == "" || c.settings.isNull(cell):
 		return nil, nil
 	case c.of.Numeric():
 		return numberValue(c.of, cell, c.mark)

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
+const notUTF8 = "the text is not UTF-8: set encoding to that of the file, such as windows-1252"
+
 // lineReader reads decoded lines, each with its ending: LF, CRLF or CR.
 type lineReader struct {
 	scanner *bufio.Scanner
@@ -65,7 +67,7 @@ func (r *lineReader) next() (string, error) {
 	case strings.IndexByte(line, 0) >= 0:
 		return "", faultf(r.number, "a NUL byte is not text: if the file is UTF-16, set encoding to utf-16le or utf-16be")
 	case !utf8.ValidString(line):
-		return "", faultf(r.number, "the text is not UTF-8: set encoding to that of the file, such as windows-1252")
+		return "", faultf(r.number, notUTF8)
 	case r.decoded && strings.Contains(line, "\ufffd"):
 		return "", faultf(r.number, "the text is not in the encoding that is set: correct encoding")
 	default:

@@ -19,17 +19,22 @@ import (
 const rowNumber = "_rowid_"
 
 // load reads a table twice: once for its types, and once for its values.
-func (d *draft) load(ctx context.Context, text *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) (*loadedTable, error) {
+func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *catalog.Schema, log *slog.Logger) (*loadedTable, error) {
+	s := in.settings
+	in.progress.enter("finding the types of " + text.name)
 	columns, rows, err := inferColumns(ctx, text, s, previous, log)
 	if err != nil {
 		return nil, err
 	}
-	table := &loadedTable{Name: text.name, Key: s.Keys[text.name]}
+	table := &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent, Key: s.Keys[text.name]}
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
-		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean}
-		def.Lossy = s.types[text.name][c.name].Kind == catalog.Float // it may hold NaN
-		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found})
+		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean, Comment: c.hint.origin, NotNull: c.hint.serial}
+		def.Lossy = s.types[text.name][c.name].Kind == catalog.Float || c.hint.stated.Is(catalog.Float) // it may hold NaN
+		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial})
+	}
+	if table.Key == nil && table.numbered() {
+		table.Key = []string{rowColumn}
 	}
 	if err := table.requireKey(); err != nil {
 		return nil, err
@@ -38,13 +43,15 @@ func (d *draft) load(ctx context.Context, text *textTable, s *settings, previous
 	if err := d.create(ctx, table); err != nil {
 		return nil, err
 	}
-	rowsOf := &converter{settings: s, columns: columns, table: table, samples: make([][]string, len(columns))}
+	in.progress.enter("storing " + text.name)
+	rowsOf := &converter{columns: columns, table: table, samples: make([][]string, len(columns))}
 	if err := d.fill(ctx, text, rowsOf); err != nil {
 		return nil, err
 	}
 	for i, sample := range rowsOf.samples {
 		table.Columns[i].Sample = catalog.NewSample(sample)
 	}
+	in.progress.enter("indexing " + text.name)
 	if err = d.index(ctx, table); isDuplicate(err) {
 		err = d.findDuplicate(ctx, text, table, columns)
 	}
@@ -53,11 +60,10 @@ func (d *draft) load(ctx context.Context, text *textTable, s *settings, previous
 
 // converter turns records into the values that SQLite stores.
 type converter struct {
-	settings *settings
-	columns  []column
-	table    *loadedTable
-	rows     int
-	samples  [][]string
+	columns []column
+	table   *loadedTable
+	rows    int
+	samples [][]string
 }
 
 func (c *converter) appendRow(batch []driver.NamedValue, line int, cells []string) ([]driver.NamedValue, error) {
@@ -79,7 +85,7 @@ func (c *converter) appendRow(batch []driver.NamedValue, line int, cells []strin
 func (c *converter) convert(i int, cell string) (driver.Value, error) {
 	col, sampled := &c.columns[i], c.rows <= catalog.SampleRows
 	if col.of.Is(catalog.String) {
-		if c.settings.isNull(cell) {
+		if col.settings.isNull(cell) {
 			return nil, nil
 		}
 		if sampled {
@@ -88,11 +94,11 @@ func (c *converter) convert(i int, cell string) (driver.Value, error) {
 		return cell, nil
 	}
 	if !sampled {
-		if stored := col.plainValue(cell); stored != nil && !c.settings.isNull(cell) {
+		if stored := col.plainValue(cell); stored != nil && !col.settings.isNull(cell) {
 			return stored, nil
 		}
 	}
-	value, err := col.value(cell, c.settings)
+	value, err := col.value(cell)
 	if value == nil || err != nil {
 		return nil, err
 	}

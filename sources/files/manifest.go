@@ -20,15 +20,18 @@ type loadedFile struct {
 // loadedTable is a table of a copy. SQLite ignores case and reserves some names, so Stored may differ from Name.
 type loadedTable struct {
 	Name, Stored string
-	Columns      []loadedColumn
-	Key          []string
-	Indexes      [][]string
+	// Origin is where the table lies in its file, and Parent the table that it is nested in.
+	Origin, Parent string
+	Columns        []loadedColumn
+	Key            []string
+	Indexes        [][]string
 }
 
 type loadedColumn struct {
 	catalog.ColumnDef
 	Stored string
 	Found  catalog.Kind
+	Serial bool
 }
 
 func (m manifest) table(name string) *loadedTable {
@@ -46,23 +49,38 @@ func (m manifest) capturedTables() []*catalog.CapturedTable {
 	var tables []*catalog.CapturedTable
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		for _, table := range m[name].Tables {
-			captured := &catalog.CapturedTable{}
-			captured.Name, captured.Key = catalog.TableName{Name: table.Name}, slices.Clone(table.Key)
-			for _, c := range table.Columns {
-				captured.Columns = append(captured.Columns, c.ColumnDef)
-			}
-			tables = append(tables, captured)
+			tables = append(tables, table.captured())
 		}
 	}
 	return tables
 }
+
+func (t *loadedTable) captured() *catalog.CapturedTable {
+	captured := &catalog.CapturedTable{}
+	captured.Name, captured.Comment, captured.Key = catalog.TableName{Name: t.Name}, t.Origin, slices.Clone(t.Key)
+	for _, c := range t.Columns {
+		captured.Columns = append(captured.Columns, c.ColumnDef)
+	}
+	if t.numbered() && !captured.Unique([]string{rowColumn}) {
+		captured.Uniques = [][]string{{rowColumn}}
+	}
+	if t.Parent != "" {
+		captured.ForeignKeys = []catalog.ForeignKey{{
+			Columns: []string{parentColumn}, Target: catalog.TableName{Name: t.Parent}, TargetColumns: []string{rowColumn}, Enforced: true,
+		}}
+	}
+	return captured
+}
+
+// numbered reports whether qis has added the column of row numbers.
+func (t *loadedTable) numbered() bool { return t.Columns[0].Serial }
 
 // typedFor reports whether loading the file again after previous would give the same types.
 func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
 	for _, table := range f.Tables {
 		earlier := typesIn(previous, table.Name)
 		for _, c := range table.Columns {
-			if s.typeOf(table.Name, c.Name, c.Found, earlier[c.Name]) != c.Type {
+			if !c.Serial && s.typeOf(table.Name, c.Name, c.Found, earlier[c.Name]) != c.Type {
 				return false
 			}
 		}
@@ -122,6 +140,7 @@ func (s *settings) unmatched(tables []*catalog.CapturedTable, known []catalog.Pr
 		}
 	}
 	check("keys", slices.Sorted(maps.Keys(s.Keys)))
+	check("tables", slices.Sorted(maps.Keys(s.Tables)))
 	check("types", slices.Sorted(maps.Keys(s.types)))
 	return problems
 }

@@ -39,7 +39,14 @@ type Options struct {
 	Keys map[string][]string
 	// Indexes holds the lists of a table's columns that links use.
 	Indexes map[string][][]string
-	Log     *slog.Logger `json:"-"`
+	// Tables holds the XPath of each table's records, in XML and JSON.
+	Tables map[string]string
+	// Repeated names the elements that are related tables even where no record has two.
+	Repeated []string
+	Limits   Limits
+	Log      *slog.Logger `json:"-"`
+	// Progress is told how far a long load has come, and "" when it ends.
+	Progress func(status string) `json:"-"`
 }
 
 // settings are Options that have been checked.
@@ -48,6 +55,9 @@ type settings struct {
 	separator string
 	encoding  encoding.Encoding
 	types     map[string]map[string]catalog.Type
+	selectors []*selector
+	// keepsEmpty is set for a column in which empty text is no null.
+	keepsEmpty bool
 }
 
 var spelledCharacters = map[string]string{
@@ -89,6 +99,9 @@ func (o Options) check() (*settings, error) {
 	if s.types, err = typesByTable(o.Types); err != nil {
 		return nil, err
 	}
+	if s.selectors, err = selectorsOf(o.Tables); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -125,5 +138,18 @@ func typesByTable(types map[string]catalog.Type) (map[string]map[string]catalog.
 }
 
 func (s *settings) isNull(cell string) bool {
-	return (cell == "" && !s.AllText) || slices.Contains(s.Nulls, cell)
+	return (cell == "" && !s.AllText && !s.keepsEmpty) || cell == nullCell || slices.Contains(s.Nulls, cell)
+}
+
+// forColumn leaves out the options that a column's hint overrules.
+func (s *settings) forColumn(h hint) *settings {
+	if h.serial {
+		return &settings{}
+	}
+	own := *s
+	if h.literals&numberLiteral != 0 || h.stated.Numeric() {
+		own.DecimalMark = "."
+	}
+	own.keepsEmpty = h.literals&emptyLiteral != 0
+	return &own
 }

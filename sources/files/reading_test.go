@@ -193,7 +193,7 @@ func TestFaultsNameTheLineAndTheOption(t *testing.T) {
 func TestFilesThatCannotBeRead(t *testing.T) {
 	folder := t.TempDir()
 	whole, huge := zipped(t, "a,b\n"+strings.Repeat("1,2\n", 100)), write(t, folder, "huge.csv", "")
-	if err := os.Truncate(huge, maxFileBytes+1); err != nil {
+	if err := os.Truncate(huge, DefaultMaxSize+1); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
@@ -201,9 +201,8 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 		folder + "/missing.csv": "no such file",
 		t.TempDir():             "no data files",
 		write(t, folder, "cut.csv.gz", whole[:len(whole)-4]):                                     "cut short",
-		write(t, folder, "plain.csv.gz", "a,b\n1,2\n3,4\n"):                                      "gzip",
-		write(t, folder, "book.xlsx", "PK"):                                                      "save the data as CSV",
-		write(t, folder, "bomb.csv.gz", zipped(t, strings.Repeat("a", 1000)+"\n"+bombContent())): "times the zipped size",
+		write(t, folder, "book.xls", "PK"):                                                       "save the workbook",
+		write(t, folder, "bomb.csv.gz", zipped(t, strings.Repeat("a", 1000)+"\n"+bombContent())): "max_unzipped",
 	} {
 		_, err := open(t, path, Options{}).Capture(t.Context(), nil)
 		expectError(t, err, path, want)

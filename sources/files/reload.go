@@ -27,6 +27,7 @@ type reload struct {
 	base          *loadedCopy
 	refusedBefore map[string]refusal
 
+	found listing
 	// draft is made when it is first needed.
 	draft        *draft
 	loaded, kept manifest
@@ -36,6 +37,7 @@ type reload struct {
 
 // run returns base itself if nothing is new.
 func (r *reload) run(ctx context.Context, found listing) (*loadedCopy, error) {
+	r.found = found
 	r.loaded, r.kept, r.refused = manifest{}, manifest{}, map[string]refusal{}
 	defer func() { r.draft.abandon() }()
 	var old manifest
@@ -124,7 +126,13 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables, err := read(ctx, file, tableNameOf(file.name()), r.settings)
+	if err := r.settings.Limits.checkSize(file.size); err != nil {
+		return nil, err
+	}
+	in := r.inputOf(file)
+	defer in.spool.discard()
+	defer in.progress.report(file.name(), r.settings.Progress)()
+	tables, err := read(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +145,7 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 			if holder := r.holder(text.name, file); holder != "" {
 				return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.name, holder)
 			}
-			table, err := r.draft.load(ctx, text, r.settings, r.previous, r.settings.Log.With("file", file.name()))
+			table, err := r.draft.load(ctx, in, text, r.previous, r.settings.Log.With("file", file.name()))
 			if err != nil {
 				return err
 			}
@@ -148,6 +156,18 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 		}
 		return nil
 	})
+}
+
+func (r *reload) inputOf(file dataFile) *input {
+	names := &tableNames{file: file, found: r.found, used: map[string]bool{}}
+	names.heldElsewhere = func(name string) bool { return r.holder(name, file) != "" }
+	if r.previous != nil {
+		names.previous = r.previous.Tables
+	}
+	// The spool's own numbers can take several times the room of the shortest values.
+	const overhead = 4
+	scratch := &spool{path: r.workspace.newPath(), check: func(size int64) error { return r.settings.Limits.checkUnzipped(size/overhead, file.size) }}
+	return &input{settings: r.settings, file: file, names: names, spool: scratch, progress: &progress{}}
 }
 
 func (r *reload) startDraft(ctx context.Context) (err error) {

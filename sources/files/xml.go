@@ -1,0 +1,36 @@
+package files
+
+import (
+	"context"
+	"io"
+)
+
+// readXML takes for records the children of the root that have children or attributes, or that repeat.
+func readXML(ctx context.Context, in *input) ([]*textTable, error) {
+	parse := func(sink treeSink) error {
+		return in.read(ctx, func(content io.Reader) error { return parseXML(ctx, content, in.settings, sink) })
+	}
+	plan := newNesting(in, true)
+	if done, err := plan.addSelected(in.selectors, parse); err != nil {
+		return nil, err
+	} else if done {
+		return plan.textTables()
+	}
+	document, err := recordShapes(in, parse)
+	if err != nil {
+		return nil, err
+	}
+	root := document.children[0]
+	for _, child := range root.children {
+		if origin := "/" + (path{root, child}).String(); len(child.children) > 0 || child.repeated || plan.listsOne(root, child, origin) {
+			plan.addRecords(child, in.names.inFile(origin, child.name))
+		}
+	}
+	switch {
+	case len(plan.tables) > 0:
+		plan.addRemainder(root)
+	case root.hasElements():
+		plan.addRecords(root, in.names.inFile("/"+root.tag.String(), root.name))
+	}
+	return plan.textTables()
+}
