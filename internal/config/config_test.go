@@ -88,8 +88,8 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 				"list": {Default: `["a","1",2,null]`},
 			},
 		}}},
-		Webhooks: []gateway.Webhook{{URL: "https://example.org/hook", Secret: "1.10"}},
-		Timeout:  2 * time.Minute,
+		Webhooks:  []gateway.Webhook{{URL: "https://example.org/hook", Secret: "1.10"}},
+		Allowance: config.Default().Allowance, Timeout: 2 * time.Minute,
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everything)
 	for saved, text := range map[string]string{
