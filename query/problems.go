@@ -18,6 +18,8 @@ const (
 	Timeout           Code = "TIMEOUT"
 	Unauthenticated   Code = "UNAUTHENTICATED"
 	Forbidden         Code = "FORBIDDEN"
+	// CatalogUnavailable is a request that needs the catalog while that cannot be read or written.
+	CatalogUnavailable Code = "CATALOG_UNAVAILABLE"
 	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.
 	DataError Code = "DATA_ERROR"
 	Internal  Code = "INTERNAL"

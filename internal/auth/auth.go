@@ -83,11 +83,9 @@ func (a *Authenticator) Close() {
 // Enabled reports whether there are logins. If not, every caller is an admin.
 func (a *Authenticator) Enabled() bool { return a.current.Load().settings != nil }
 
-// Configure takes new settings, and ends the streams that they no longer allow. After an error the old ones hold.
-func (a *Authenticator) Configure(settings *Settings) error {
-	a.changing.Lock()
-	defer a.changing.Unlock()
-	next := *a.current.Load()
+// Vet finds why Configure would refuse settings, if the roles were those of hasRole.
+func (a *Authenticator) Vet(settings *Settings, hasRole func(string) bool) error {
+	next := a.current.Load()
 	switch old := next.settings; {
 	case (old == nil) != (settings == nil):
 		return errors.New("turning auth on or off needs a restart")
@@ -96,7 +94,7 @@ func (a *Authenticator) Configure(settings *Settings) error {
 	case !reflect.DeepEqual(old.TLS, settings.TLS):
 		return fmt.Errorf("%s: a change of tls needs a restart", settings.Place)
 	}
-	if err := settings.checkRoles(a.hasRole); err != nil {
+	if err := settings.checkRoles(hasRole); err != nil {
 		return err
 	}
 	for _, key := range settings.Keys {
@@ -104,7 +102,18 @@ func (a *Authenticator) Configure(settings *Settings) error {
 			return fmt.Errorf("%s: a key made through the API has the name %q: give this one another name", key.Place, key.Name)
 		}
 	}
-	var err error
+	return nil
+}
+
+// Configure takes new settings, and ends the streams that they no longer allow. After an error the old ones hold.
+func (a *Authenticator) Configure(settings *Settings) error {
+	a.changing.Lock()
+	defer a.changing.Unlock()
+	err := a.Vet(settings, a.hasRole)
+	if err != nil || settings == nil {
+		return err
+	}
+	next := *a.current.Load()
 	if next.issuer, err = next.issuer.with(settings.JWT, a.log); err != nil {
 		return fmt.Errorf("%s: %w", settings.Place, err)
 	}

@@ -175,7 +175,9 @@ func (a sourceAdmin) change(ctx context.Context, action string, added map[string
 	if caller := access.CallerOf(ctx); caller != nil {
 		why.Actor = caller.Name
 	}
-	if err := a.configure(ctx, settings, next, why, ready...); err != nil {
+	if err := a.configure(ctx, settings, next, why, ready...); store.IsOutage(err) {
+		return err
+	} else if err != nil {
 		return refuse("%s", settings.Allowance.Conceal(err.Error()))
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -35,7 +35,7 @@ func (g *Gateway) curate(ctx context.Context, action, detail string, edit func(*
 	}
 	// The decision may rest on one that another replica has just taken.
 	if err := g.Follow(ctx); err != nil {
-		return nil, fmt.Errorf("the catalog cannot be read: %w", err)
+		return nil, err
 	}
 	audit := store.AuditEntry{Actor: callerRole, Action: action, Detail: detail}
 	return g.publish(ctx, audit, nil, func(draft *versioning.Draft) error { return mistake(edit(draft)) })

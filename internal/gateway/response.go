@@ -10,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/execute"
+	"qis/internal/store"
 	"qis/query"
 )
 
@@ -114,7 +115,11 @@ func (r *Response) JSON() []byte {
 // present words an error for a client. Every caller is an admin, so each sees its cause too.
 func present(err error, path ast.Path) *gqlerror.Error {
 	coded, ok := errors.AsType[*query.Error](err)
-	if !ok {
+	switch {
+	case ok:
+	case store.IsOutage(err):
+		coded = &query.Error{Code: query.CatalogUnavailable, Message: "the catalog cannot be read or written now", Cause: err}
+	default:
 		coded = &query.Error{Code: query.Internal, Message: err.Error()}
 	}
 	presented := &gqlerror.Error{Message: coded.Message, Path: path, Extensions: map[string]any{"code": coded.Code}}
