@@ -84,7 +84,7 @@ func (f field) exact() bool { return f.store.unique && !f.of.List && (f.unit || 
 
 func newPivot(name catalog.TableName, origin string, rows *catalog.CapturedTable, key []*column) *pivot {
 	p := &pivot{rows: rows, key: key, own: map[string]*column{}, fields: map[string]field{}}
-	p.Name, p.Origin = name, originMark+origin
+	p.Name, p.Origin, p.View = name, originMark+origin, true
 	return p
 }
 
