@@ -56,7 +56,7 @@ func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, 
 }
 
 func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {
-	connector, err := m.connect(declared)
+	connector, err := m.connectPivoted(declared)
 	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options}, err
 }
 
@@ -82,7 +82,10 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 	}
 	options := source.File
 	options.Types, options.Keys = source.Options.Types, source.Options.Keys
-	options.Indexes = linkedColumns(m.links, source.Name)
+	options.Indexes = source.EAV.Indexes()
+	for table, columns := range linkedColumns(m.links, source.Name) {
+		options.Indexes[table] = append(options.Indexes[table], columns...)
+	}
 	options.CacheDir = m.cacheOf(source)
 	options.Log = m.log.With("source", source.Name)
 	return files.New(source.URL, options)

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"qis/catalog"
+	"qis/sources/eav"
 	"qis/sources/files"
 	"qis/versioning"
 )
@@ -25,6 +26,7 @@ type Source struct {
 	// File holds the settings that only data files have, and FileKeys the keys that gave them.
 	File     files.Options
 	FileKeys []string
+	EAV      eav.Options
 }
 
 // One letter before a colon is a Windows drive.
@@ -45,9 +47,10 @@ func (r *reader) source(named entry) Source {
 		"collation": func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
 		"keys":      func(e entry) { options.Keys = mapOf(r, e, r.names) },
 		"names":     func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"eav":       func(e entry) { source.EAV = r.eav(e) },
 		"types":     func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
 
-		"writable": nil, "eav": nil,
+		"writable": nil,
 	}
 	for key, read := range r.fileFields(&source.File) {
 		known[key] = func(e entry) {
