@@ -88,6 +88,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		return nil, unavailable(err)
 	}
 	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables()}
+	problems = append(problems, next.manifest.unread()...)
 	problems = append(problems, c.settings.unmatched(schema.Tables, problems)...)
 	schema.Problems = problems
 	c.serve(next, schema.Fingerprint)

@@ -71,15 +71,16 @@ func (d *draft) exec(ctx context.Context, text string, args ...any) error {
 	return storage(err)
 }
 
+// transaction may be nested.
 func (d *draft) transaction(ctx context.Context, work func() error) error {
-	if err := d.exec(ctx, "BEGIN"); err != nil {
+	if err := d.exec(ctx, "SAVEPOINT work"); err != nil {
 		return err
 	}
 	err := work()
 	if err == nil {
-		return d.exec(ctx, "COMMIT")
+		return d.exec(ctx, "RELEASE work")
 	}
-	if undoErr := d.exec(context.WithoutCancel(ctx), "ROLLBACK"); undoErr != nil {
+	if undoErr := d.exec(context.WithoutCancel(ctx), "ROLLBACK TO work; RELEASE work"); undoErr != nil {
 		return &storageError{err}
 	}
 	return err
@@ -107,7 +108,7 @@ func (d *draft) carryOver(ctx context.Context, from string, files manifest) (man
 	}
 	carried := manifest{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		carried[name] = &loadedFile{Stamp: files[name].Stamp}
+		carried[name] = &loadedFile{Stamp: files[name].Stamp, Unread: files[name].Unread}
 		for _, earlier := range files[name].Tables {
 			table := *earlier
 			if err := errors.Join(d.create(ctx, &table), d.index(ctx, &table)); err != nil {

@@ -14,20 +14,23 @@ type format func(ctx context.Context, in *input) ([]*textTable, error)
 
 // formats holds the reader of each extension.
 var formats = map[string]format{
-	".csv":    delimitedBy(","),
-	".psv":    delimitedBy("|"),
-	".tsv":    delimitedBy("\t"),
-	".tab":    delimitedBy("\t"),
-	".txt":    delimitedBy("\t"),
-	".gaf":    delimitedBy("\t"),
-	".xml":    readXML,
-	".rdf":    readXML,
-	".owl":    readXML,
-	".rss":    readXML,
-	".atom":   readXML,
-	".json":   readJSON,
-	".jsonl":  readJSONLines,
-	".ndjson": readJSONLines,
+	".csv":     delimitedBy(","),
+	".psv":     delimitedBy("|"),
+	".tsv":     delimitedBy("\t"),
+	".tab":     delimitedBy("\t"),
+	".txt":     delimitedBy("\t"),
+	".gaf":     delimitedBy("\t"),
+	".xml":     readXML,
+	".rdf":     readXML,
+	".owl":     readXML,
+	".rss":     readXML,
+	".atom":    readXML,
+	".json":    readJSON,
+	".jsonl":   readJSONLines,
+	".ndjson":  readJSONLines,
+	".xlsx":    readWorkbook,
+	".xlsm":    readWorkbook,
+	".parquet": readParquet,
 }
 
 // textTable is a table whose cells are still text.
@@ -37,6 +40,9 @@ type textTable struct {
 	origin string
 	// parent is the table whose rows these are nested in, if any.
 	parent string
+	// sheet names the sheet of a workbook, which may fail while the others are served. err is why it has already.
+	sheet string
+	err   error
 	// header has a name for each column. Names may be empty or repeated.
 	header []string
 	// hints is nil, or has one for each column.
@@ -75,7 +81,7 @@ const (
 	emptyLiteral
 )
 
-// known is the type of a column that needs no inference.
+// known is the type of a column whatever its cells, or where that is Int, the narrowest that it may have.
 func (h hint) known() catalog.Type {
 	if h.serial {
 		return catalog.Int.Type()

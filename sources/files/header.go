@@ -48,6 +48,9 @@ func belowTitles(records []record, separator string) ([]record, error) {
 	if contrast.unlike > 0 || (allNames && (first.afterBlank || filled(first.cells) > 2)) {
 		return records[start:], nil
 	}
+	if separator == "" {
+		return nil, faultf(records[0].line, "this may be a title or the header, since line %d has more cells: set header_row", first.line)
+	}
 	return nil, faultf(records[0].line,
 		"this may be a title or the header, since line %d has more cells when split at %q: set header_row, or separator", first.line, separator)
 }

@@ -26,14 +26,16 @@ type column struct {
 // inferColumns reads the whole table once, and counts its rows.
 func inferColumns(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) ([]column, int, error) {
 	surveys, rows := make([]survey, len(table.header)), 0
-	own := make([]*settings, len(surveys))
-	for i := range own {
-		own[i] = s.forColumn(table.hint(i))
+	names, own, settled := columnNames(table.header), make([]*settings, len(surveys)), make([]bool, len(surveys))
+	for i, name := range names {
+		h, declared := table.hint(i), s.types[table.name][name]
+		own[i] = s.forColumn(h)
+		settled[i] = h.serial || (h.stated.Kind > catalog.Int && (declared.Kind == 0 || !h.stated.Is(catalog.String)))
 	}
 	var last witness
 	err := table.each(ctx, func(line int, cells []string) error {
 		for i, cell := range cells {
-			if table.hints == nil || table.hints[i].known().Kind == 0 {
+			if !settled[i] {
 				surveys[i].add(line, cell, own[i])
 			}
 		}
@@ -48,7 +50,7 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 	}
 	habits, earlier := habitsOf(surveys, table.separator), typesIn(previous, table.name)
 	var columns []column
-	for i, name := range columnNames(table.header) {
+	for i, name := range names {
 		seen, s := &surveys[i], own[i]
 		if table.dropBlank && seen.values == 0 && strings.TrimSpace(table.header[i]) == "" {
 			continue

@@ -44,6 +44,29 @@ func (in *input) read(ctx context.Context, use func(io.Reader) error) error {
 	}})
 }
 
+// readAt is read for the formats that need to seek.
+func (in *input) readAt(ctx context.Context, use func(*io.SectionReader) error) error {
+	if in.file.size == 0 {
+		return faultf(0, "the file is empty")
+	}
+	file, err := os.Open(in.file.path)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer file.Close()
+	start := make([]byte, len(gzipMagic))
+	if _, err := file.ReadAt(start, 0); err != nil || string(start) != gzipMagic {
+		return use(io.NewSectionReader(file, 0, in.file.size))
+	}
+	return in.read(ctx, func(content io.Reader) error {
+		size, err := io.Copy(in.spool, content)
+		if err != nil {
+			return err
+		}
+		return use(io.NewSectionReader(in.spool.file, in.spool.size-size, size))
+	})
+}
+
 const gzipMagic = "\x1f\x8b"
 
 // meter stops reading where check fails on the count of bytes, and at the end of a context.

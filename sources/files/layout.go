@@ -142,17 +142,26 @@ func (t *top) layout(usual string, s *settings) (*layout, error) {
 		separator = t.separator(usual)
 	}
 	records, broken := t.records(separator)
-	switch {
-	case len(records) == 0 && broken != nil:
+	if len(records) == 0 && broken != nil {
 		return nil, broken
-	case s.HeaderRow != nil && *s.HeaderRow > 0:
+	}
+	found, err := findTable(records, separator, s)
+	if err == nil && s.HeaderRow == nil && broken == nil && !strings.ContainsAny(t.lines[found.line-t.skipped-1], "\r\n") {
+		return nil, faultf(found.line, "the file ends within its first row: is it cut short?")
+	}
+	return found, err
+}
+
+// findTable finds the first row of a table among the top records of a file or a sheet. A sheet has no separator.
+func findTable(records []record, separator string, s *settings) (*layout, error) {
+	if s.HeaderRow != nil && *s.HeaderRow > 0 {
 		if len(records) == 0 || records[0].line != *s.HeaderRow {
 			return nil, faultf(*s.HeaderRow, "header_row points here, but there are no column names")
 		}
 		return newLayout(separator, records[0], true), nil
 	}
 	if records = belowComments(records); len(records) == 0 {
-		return nil, faultf(t.skipped+1, "the file holds only comments and blank rows")
+		return nil, faultf(1, "there are only comments and blank rows")
 	}
 	if s.HeaderRow != nil {
 		return newLayout(separator, records[0], false), nil
@@ -160,9 +169,6 @@ func (t *top) layout(usual string, s *settings) (*layout, error) {
 	records, err := belowTitles(records, separator)
 	if err != nil {
 		return nil, err
-	}
-	if len(records) == 1 && broken == nil && !strings.ContainsAny(t.lines[records[0].line-t.skipped-1], "\r\n") {
-		return nil, faultf(records[0].line, "the file ends within its first row: is it cut short?")
 	}
 	named, err := startsWithHeader(records, s)
 	if err != nil {

@@ -15,6 +15,8 @@ type manifest map[string]*loadedFile
 type loadedFile struct {
 	Stamp  string
 	Tables []*loadedTable
+	// Unread has the sheets that cannot be served.
+	Unread []catalog.Problem
 }
 
 // loadedTable is a table of a copy. SQLite ignores case and reserves some names, so Stored may differ from Name.
@@ -74,6 +76,13 @@ func (t *loadedTable) captured() *catalog.CapturedTable {
 
 // numbered reports whether qis has added the column of row numbers.
 func (t *loadedTable) numbered() bool { return t.Columns[0].Serial }
+
+func (m manifest) unread() (problems []catalog.Problem) {
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		problems = append(problems, m[name].Unread...)
+	}
+	return problems
+}
 
 // typedFor reports whether loading the file again after previous would give the same types.
 func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {

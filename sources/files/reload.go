@@ -120,56 +120,6 @@ func (r *reload) attempt(ctx context.Context, file dataFile) error {
 	return nil
 }
 
-// load adds all the tables of a file to the draft, or none.
-func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
-	read, err := formatOf(file.name())
-	if err != nil {
-		return nil, err
-	}
-	if err := r.settings.Limits.checkSize(file.size); err != nil {
-		return nil, err
-	}
-	in := r.inputOf(file)
-	defer in.spool.discard()
-	defer in.progress.report(file.name(), r.settings.Progress)()
-	tables, err := read(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.startDraft(ctx); err != nil {
-		return nil, err
-	}
-	loaded := &loadedFile{Stamp: file.stamp}
-	return loaded, r.draft.transaction(ctx, func() error {
-		for _, text := range tables {
-			if holder := r.holder(text.name, file); holder != "" {
-				return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.name, holder)
-			}
-			table, err := r.draft.load(ctx, in, text, r.previous, r.settings.Log.With("file", file.name()))
-			if err != nil {
-				return err
-			}
-			loaded.Tables = append(loaded.Tables, table)
-		}
-		if statFile(file.path).stamp != file.stamp {
-			return errChanging
-		}
-		return nil
-	})
-}
-
-func (r *reload) inputOf(file dataFile) *input {
-	names := &tableNames{file: file, found: r.found, used: map[string]bool{}}
-	names.heldElsewhere = func(name string) bool { return r.holder(name, file) != "" }
-	if r.previous != nil {
-		names.previous = r.previous.Tables
-	}
-	// The spool's own numbers can take several times the room of the shortest values.
-	const overhead = 4
-	scratch := &spool{path: r.workspace.newPath(), check: func(size int64) error { return r.settings.Limits.checkUnzipped(size/overhead, file.size) }}
-	return &input{settings: r.settings, file: file, names: names, spool: scratch, progress: &progress{}}
-}
-
 func (r *reload) startDraft(ctx context.Context) (err error) {
 	if r.draft == nil {
 		r.draft, err = newDraft(ctx, r.workspace.newPath())
