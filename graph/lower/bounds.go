@@ -1,98 +1,226 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
 
+	"qis/internal/limits"
 	"qis/query"
 )
 
-// Bounds on a document, which keep validation and planning quick. All are far above real use.
+// Bounds that cannot be configured, since past them the work grows faster than the request does.
 const (
-	mostNesting    = 100
-	mostSelections = 20_000
-	mostRepeats    = 200
+	mostNesting = 100
+	// mostDefinitions counts the operations, fragments and variables of a document.
+	mostDefinitions = 2000
+	// mostTerms counts the conditions and sort keys of an operation, each time that a variable brings them.
+	mostTerms = 10_000
+	// mostComparisons counts what validation compares, pair by pair, to see that fields can be merged.
+	mostComparisons = 500_000
 )
 
-// checkNesting runs before the parser, which recurses.
-func checkNesting(source *ast.Source) *gqlerror.Error {
+// Introspection has bounds of its own, so that no configuration can refuse the standard query.
+const (
+	introspectionTokens = 2000
+	// mostIntrospection is about four times the cost of the standard query.
+	mostIntrospection = 60_000
+	// listCost multiplies the cost of all that is inside a long list, or has an alias.
+	listCost = 10
+)
+
+func exceeded(at *ast.Position, name, format string, args ...any) *gqlerror.Error {
+	return coded(query.LimitExceeded, at, "%s", limits.Exceeded(name, format, args...).Message)
+}
+
+func tooManyTokens(most *limits.Limits) *gqlerror.Error {
+	return exceeded(nil, "tokens", "the document has more than %d tokens; a long list can go in a variable", most.Tokens)
+}
+
+// countTokens runs before the parser, which recurses and allocates.
+func countTokens(source *ast.Source, most *limits.Limits) (int, *gqlerror.Error) {
 	tokens, depth := lexer.New(source), 0
-	for {
+	for count := 0; count <= max(most.Tokens, introspectionTokens); count++ {
 		token, err := tokens.ReadToken()
 		if err != nil || token.Kind == lexer.EOF {
-			return nil // the parser reports it
+			return count, nil // the parser reports it
 		}
 		switch token.Kind {
 		case lexer.BraceL, lexer.BracketL:
 			if depth++; depth > mostNesting {
-				return coded(query.LimitExceeded, &token.Pos, "the document nests more than %d deep", mostNesting)
+				return 0, coded(query.LimitExceeded, new(token.Pos), "the document nests more than %d deep", mostNesting)
 			}
 		case lexer.BraceR, lexer.BracketR:
 			depth--
 		}
 	}
+	return 0, tooManyTokens(most)
 }
 
-// checkSize counts selections with fragments expanded. Validation takes the square of the repeats of a field.
-func checkSize(document *ast.QueryDocument) *gqlerror.Error {
-	s := sizer{document: document, open: map[string]bool{}}
+// checkSize measures a document with its fragments expanded, and stops at the first limit that it passes.
+func checkSize(document *ast.QueryDocument, tokens int, most *limits.Limits) *gqlerror.Error {
+	definitions := len(document.Operations) + len(document.Fragments)
 	for _, operation := range document.Operations {
-		s.measure(operation.SelectionSet, &merged{})
+		definitions += len(operation.VariableDefinitions)
 	}
-	for _, fragment := range document.Fragments {
-		s.measure(fragment.SelectionSet, &merged{})
+	if definitions > mostDefinitions {
+		return coded(query.LimitExceeded, nil, "the document defines more than %d operations, fragments and variables", mostDefinitions)
 	}
-	return s.err
+	s := sizer{most: most, fragments: map[string]*fragment{}}
+	for _, definition := range document.Fragments {
+		if s.fragments[definition.Name] == nil {
+			s.fragments[definition.Name] = &fragment{FragmentDefinition: definition}
+		}
+	}
+	for _, operation := range document.Operations {
+		s.aliases = 0
+		s.measure(operation.SelectionSet, &place{})
+	}
+	if s.err == nil && s.selections > 0 && tokens > most.Tokens {
+		return tooManyTokens(most)
+	}
+	// Validation also walks each fragment by itself, used or not. That is its own work, and none of the caller's result.
+	alone := sizer{most: &limits.Limits{}, fragments: s.fragments, err: s.err}
+	*alone.most = limits.Most
+	for _, definition := range document.Fragments {
+		alone.measure(definition.SelectionSet, &place{})
+	}
+	return alone.err
 }
 
 type sizer struct {
-	document   *ast.QueryDocument
-	open       map[string]bool
-	selections int
-	err        *gqlerror.Error
+	most      *limits.Limits
+	fragments map[string]*fragment
+
+	selections, aliases, values, comparisons, introspection int
+	err                                                     *gqlerror.Error
 }
 
-// merged counts the fields that land on one place in the response.
-type merged struct {
-	count    int
-	children map[string]*merged
+type fragment struct {
+	*ast.FragmentDefinition
+	// open is set while it is being expanded. Validation reports a cycle.
+	open bool
 }
 
-func (m *merged) child(name string) *merged {
-	if m.children == nil {
-		m.children = map[string]*merged{}
-	}
-	if m.children[name] == nil {
-		m.children[name] = &merged{}
-	}
-	m.children[name].count++
-	return m.children[name]
+// place is where some fields land together in the response.
+type place struct {
+	depth int
+	// cost is that of each selection here, if this is inside __schema or __type, and otherwise 0.
+	cost int
+	// fields counts those that are merged here, and spreads the fragments that are spread in them.
+	fields, spreads int
+	children        map[string]*place
 }
 
-func (s *sizer) measure(set ast.SelectionSet, place *merged) {
-	for _, selection := range set {
-		if s.selections++; s.selections > mostSelections && s.err == nil {
-			s.err = coded(query.LimitExceeded, nil, "the document has more than %d selections once its fragments are expanded", mostSelections)
+func (p *place) enter(field *ast.Field) *place {
+	child := p.children[field.Alias]
+	if child == nil {
+		child = &place{depth: p.depth + 1, cost: p.cost}
+		switch field.Name {
+		case "__schema", "__type":
+			child.cost = max(p.cost, 1)
+		case "types", "fields", "inputFields":
+			child.cost *= listCost
 		}
+		if p.children == nil {
+			p.children = map[string]*place{}
+		}
+		p.children[field.Alias] = child
+	}
+	child.fields++
+	return child
+}
+
+func (s *sizer) measure(set ast.SelectionSet, at *place) {
+	for _, selection := range set {
 		if s.err != nil {
 			return
 		}
 		switch selection := selection.(type) {
 		case *ast.Field:
-			child := place.child(selection.Alias)
-			if child.count > mostRepeats {
-				s.err = coded(query.LimitExceeded, selection.Position, "field %s is selected more than %d times", selection.Alias, mostRepeats)
-			}
-			s.measure(selection.SelectionSet, child)
+			s.field(selection, at)
 		case *ast.InlineFragment:
-			s.measure(selection.SelectionSet, place)
+			s.count(at, 1, selection.Directives, nil)
+			s.measure(selection.SelectionSet, at)
 		case *ast.FragmentSpread:
-			if fragment := s.document.Fragments.ForName(selection.Name); fragment != nil && !s.open[selection.Name] {
-				s.open[selection.Name] = true
-				s.measure(fragment.SelectionSet, place)
-				delete(s.open, selection.Name)
+			s.comparisons, at.spreads = s.comparisons+at.spreads, at.spreads+1
+			s.count(at, 1, selection.Directives, nil)
+			if spread := s.fragments[selection.Name]; spread != nil && !spread.open {
+				spread.open = true
+				s.count(at, 0, spread.Directives, nil)
+				s.measure(spread.SelectionSet, at)
+				spread.open = false
 			}
 		}
 	}
+}
+
+func (s *sizer) field(field *ast.Field, parent *place) {
+	at, weight, before := parent.enter(field), 1, s.values
+	switch {
+	case field.Alias == field.Name:
+	case at.cost > 0:
+		weight = listCost
+	case at.fields == 1:
+		s.aliases++
+	}
+	s.count(at, weight, field.Directives, field.Arguments)
+	s.comparisons += (at.fields - 1) * (1 + s.values - before + len(field.SelectionSet))
+	switch {
+	case s.err != nil || at.cost > 0:
+	case at.fields > s.most.Repeats:
+		s.err = exceeded(field.Position, "repeats", "field %s is selected more than %d times in one place", field.Alias, s.most.Repeats)
+	case s.aliases > s.most.Aliases:
+		s.err = exceeded(field.Position, "aliases", "the operation has more than %d aliases", s.most.Aliases)
+	case at.depth > s.most.Depth && len(field.SelectionSet) > 0 && !strings.HasPrefix(field.Name, "__"):
+		s.err = exceeded(field.Position, "depth", "field %s is nested more than %d deep", field.Alias, s.most.Depth)
+	}
+	s.measure(field.SelectionSet, at)
+}
+
+// count adds one selection, of some weight in introspection.
+func (s *sizer) count(at *place, weight int, directives ast.DirectiveList, arguments ast.ArgumentList) {
+	if s.introspection += weight * at.cost; at.cost == 0 {
+		s.selections += weight
+	}
+	for _, directive := range directives {
+		s.values += 1 + countArguments(directive.Arguments)
+	}
+	s.values += countArguments(arguments)
+	switch {
+	case s.err != nil:
+	case s.selections > s.most.Selections:
+		s.err = exceeded(nil, "selections", "the document has more than %d selections once its fragments are expanded", s.most.Selections)
+	case s.values > max(s.most.Tokens, introspectionTokens):
+		s.err = exceeded(nil, "tokens", "the document has more than %d tokens once its fragments are expanded", s.most.Tokens)
+	case s.comparisons > mostComparisons:
+		s.err = coded(query.LimitExceeded, nil, "the document repeats too many fields and fragments")
+	case s.introspection > mostIntrospection:
+		s.err = coded(query.LimitExceeded, nil, "the document asks for far more of the schema than the standard introspection query does")
+	}
+}
+
+func countArguments(arguments ast.ArgumentList) (count int) {
+	for _, argument := range arguments {
+		count += countValues(argument.Value)
+	}
+	return count
+}
+
+func countValues(value *ast.Value) int {
+	count := 1
+	for _, child := range value.Children {
+		count += countValues(child.Value)
+	}
+	return count
+}
+
+// term counts a condition or a sort key, and reports whether lowering should go on.
+func (l *lowerer) term() bool {
+	if l.terms++; l.terms == mostTerms+1 {
+		l.fail(coded(query.LimitExceeded, nil, "the operation has more than %d conditions and sort keys; _in takes any number of values", mostTerms))
+	}
+	return l.terms <= mostTerms
 }

@@ -1,0 +1,67 @@
+package limits
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"qis/query"
+	"qis/sources"
+)
+
+// DefaultStatements is how many statements a source is asked to run at once, unless it is configured.
+const DefaultStatements = 128
+
+// Source keeps one source's troubles its own. The zero Source is the default.
+type Source struct {
+	// Timeout, unless it is 0, is how long a statement may take, waiting included, before the source counts as unavailable.
+	Timeout time.Duration
+	// Statements is how many may run at once. The rest wait their turn.
+	Statements int
+}
+
+// Gate holds the statements of one source to its limits.
+type Gate struct {
+	timeout time.Duration
+	turns   chan struct{}
+}
+
+// NewGate makes the gate of a source.
+func NewGate(limits Source) *Gate {
+	return &Gate{limits.Timeout, make(chan struct{}, cmp.Or(limits.Statements, DefaultStatements))}
+}
+
+// Running is how many statements have their turn now.
+func (g *Gate) Running() int { return len(g.turns) }
+
+var errSlow = errors.New("the source's time is up")
+
+// Run runs a statement in its turn.
+func (g *Gate) Run(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
+	if g.timeout == 0 {
+		return g.inTurn(ctx, statement, args, sink)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, g.timeout, errSlow)
+	defer cancel()
+	err := g.inTurn(ctx, statement, args, sink)
+	if err != nil && errors.Is(context.Cause(ctx), errSlow) {
+		return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("it did not answer within its timeout of %s", g.timeout)}
+	}
+	return err
+}
+
+func (g *Gate) inTurn(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
+	select {
+	case g.turns <- struct{}{}: // by itself, this is several times cheaper than a choice
+	default:
+		select {
+		case g.turns <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer func() { <-g.turns }()
+	return statement.Run(ctx, args, sink)
+}
