@@ -81,9 +81,11 @@ func checkSize(document *ast.QueryDocument, tokens int, most *limits.Limits) *gq
 	if s.err == nil && s.selections > 0 && tokens > most.Tokens {
 		return tooManyTokens(most)
 	}
-	// Validation also walks each fragment by itself, used or not. That is its own work, and none of the caller's result.
-	alone := sizer{most: &limits.Limits{}, fragments: s.fragments, err: s.err}
-	*alone.most = limits.Most
+	// Validation also walks each fragment by itself, used or not, and so again inside each that holds it.
+	const overlap = 4
+	roomy := limits.Most
+	roomy.Selections, roomy.Tokens = overlap*max(most.Selections, limits.Default.Selections), overlap*max(most.Tokens, limits.Default.Tokens)
+	alone := sizer{most: &roomy, fragments: s.fragments, err: s.err}
 	for _, definition := range document.Fragments {
 		alone.measure(definition.SelectionSet, &place{})
 	}

@@ -7,61 +7,36 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/core"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
+	"qis/internal/limits"
 	"qis/query"
 )
 
-const mostErrors = 20
-
-// Parse reads a document, and validates it against a schema.
+// Parse reads a document that is not a request, such as one to be persisted. No role's limits apply.
 func Parse(schema *ast.Schema, text string) (*ast.QueryDocument, gqlerror.List) {
+	return ParseWithin(schema, text, &limits.Most)
+}
+
+// ParseWithin reads a document, measures it, and validates it against a schema.
+func ParseWithin(schema *ast.Schema, text string, most *limits.Limits) (*ast.QueryDocument, gqlerror.List) {
 	source := &ast.Source{Input: text}
-	if err := checkNesting(source); err != nil {
-		return nil, gqlerror.List{err}
+	tokens, tooLarge := countTokens(source, most)
+	if tooLarge != nil {
+		return nil, gqlerror.List{tooLarge}
 	}
 	document, err := parser.ParseQuery(source)
 	if err != nil {
-		return nil, withCode(gqlerror.List{gqlerror.WrapIfUnwrapped(err)})
+		mistake := gqlerror.WrapIfUnwrapped(err)
+		mistake.Extensions = map[string]any{"code": query.BadUserInput}
+		return nil, gqlerror.List{mistake}
 	}
-	if err := checkSize(document); err != nil {
-		return nil, gqlerror.List{err}
+	if tooLarge = checkSize(document, tokens, most); tooLarge != nil {
+		return nil, gqlerror.List{tooLarge}
 	}
-	checks := rules.NewDefaultRules()
-	checks.ReplaceRule(rules.ValuesOfCorrectTypeRule.Name, literalsCoerce)
-	if errs := validator.ValidateWithRules(schema, document, checks); len(errs) > 0 {
-		return nil, withCode(errs[:min(len(errs), mostErrors)])
+	if errs := validate(schema, document); len(errs) > 0 {
+		return nil, errs
 	}
 	return document, nil
-}
-
-// literalsCoerce stands in for the library's check of literals, which reads numbers as Go's and so refuses exact ones.
-func literalsCoerce(observers *core.Events, addError core.AddErrFunc) {
-	check := func(walker *core.Walker, value *ast.Value) {
-		if value == nil || value.ExpectedType == nil || value.Definition == nil {
-			return
-		}
-		if _, err := (&coercer{schema: walker.Schema, validating: true}).coerce(value, value.ExpectedType); err != nil {
-			addError(core.Message("%s", err.Message), core.At(value.Position))
-		}
-	}
-	checkAll := func(walker *core.Walker, arguments ast.ArgumentList) {
-		for _, argument := range arguments {
-			check(walker, argument.Value)
-		}
-	}
-	observers.OnField(func(walker *core.Walker, field *ast.Field) { checkAll(walker, field.Arguments) })
-	observers.OnDirective(func(walker *core.Walker, directive *ast.Directive) { checkAll(walker, directive.Arguments) })
-	observers.OnVariable(func(walker *core.Walker, variable *ast.VariableDefinition) { check(walker, variable.DefaultValue) })
-}
-
-func withCode(errs gqlerror.List) gqlerror.List {
-	for _, err := range errs {
-		err.Extensions = map[string]any{"code": query.BadUserInput}
-	}
-	return errs
 }
 
 func refuse(at *ast.Position, format string, args ...any) *gqlerror.Error {

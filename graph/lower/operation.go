@@ -31,6 +31,8 @@ type lowerer struct {
 	catalog *catalog.Catalog
 	// collecting is the type of the object whose fields are being collected.
 	collecting string
+	// terms counts the conditions and sort keys so far.
+	terms int
 	// err is the first mistake in the request. Lowering goes on past it, and its result is dropped.
 	err *gqlerror.Error
 }

@@ -11,7 +11,9 @@ import (
 func (r *rows) order(tree query.Node, terms input) (query.Node, []query.SortKey) {
 	var keys []query.SortKey
 	for _, term := range terms.items {
-		tree, keys = r.orderTerm(tree, keys, term)
+		if tree, keys = r.orderTerm(tree, keys, term); r.err != nil {
+			break
+		}
 	}
 	return tree, keys
 }
@@ -23,7 +25,7 @@ func (r *rows) orderTerm(tree query.Node, keys []query.SortKey, term input) (que
 	}
 	for i, name := range term.names {
 		direction := term.items[i]
-		if !direction.present() {
+		if !direction.present() || !r.term() {
 			continue
 		}
 		if column, ref := r.named(name); column != nil {

@@ -14,7 +14,7 @@ func (r *rows) condition(where input) query.Expr {
 	var conditions []query.Expr
 	for i, name := range where.names {
 		switch value := where.items[i]; {
-		case !value.given:
+		case !value.given || !r.term():
 		case value.null:
 			r.fail(refuse(value.at, "the condition on %s is null: leave it out, or test for null with _is_null", name))
 		default:
@@ -29,9 +29,14 @@ func (r *rows) member(name string, value input) query.Expr {
 	case "_not":
 		return query.Not(r.condition(value))
 	case "_and", "_or":
-		conditions := make([]query.Expr, len(value.items))
-		for i, item := range value.items {
-			conditions[i] = r.condition(item)
+		var conditions []query.Expr
+		for _, item := range value.items {
+			if len(item.names) > 0 || r.term() {
+				conditions = append(conditions, r.condition(item))
+			}
+			if r.err != nil {
+				break
+			}
 		}
 		if name == "_or" {
 			return query.Or(conditions...)

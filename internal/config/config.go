@@ -15,6 +15,7 @@ import (
 
 	"qis/internal/auth"
 	"qis/internal/gateway"
+	"qis/internal/limits"
 	"qis/internal/persisted"
 	"qis/versioning"
 )
@@ -30,6 +31,8 @@ type Config struct {
 	Allowance Allowance
 	// Auth is nil where the file has none.
 	Auth *auth.Settings
+	// Limits is nil where the file has none.
+	Limits *limits.Settings
 	// Timeout bounds each request.
 	Timeout time.Duration
 
@@ -82,6 +85,7 @@ func (r *reader) config(root value) *Config {
 		"added_sources": func(e entry) { config.Allowance = r.allowance(e) },
 		"functions":     func(e entry) { config.Functions = r.functions(e) },
 		"auth":          func(e entry) { config.Auth = r.auth(e) },
+		"limits":        func(e entry) { config.Limits = r.limits(e) },
 		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
 		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
 		"timeout":       func(e entry) { config.Timeout = r.duration(e) },

@@ -7,8 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"qis/internal/limits"
 )
+
+const mostStatements = 10_000
 
 func (r *reader) limits(section entry) *limits.Settings {
 	settings := &limits.Settings{All: limits.Default}
@@ -64,19 +68,17 @@ func (r *reader) wholeNumber(e entry, least, most int) int {
 	})
 }
 
-var sizeWithUnit = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:B|([KMG])(?:I?B|I)?)?$`)
-
 func (r *reader) byteSize(e entry, least, most int) int {
 	wanted := fmt.Sprintf("a size with its unit, from %s to %s", limits.Size(least), limits.Size(most))
 	return scalarAs(r, e, wanted, func(text string) (int, bool) {
-		parts := sizeWithUnit.FindStringSubmatch(strings.ToUpper(text))
-		if parts == nil {
-			return 0, false
-		}
-		size, _ := strconv.ParseFloat(parts[1], 64)
-		size *= map[string]float64{"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}[parts[2]]
-		return int(size), float64(least) <= size && size <= float64(most)
+		size, ok := parseSize(text)
+		return int(size), ok && int64(least) <= size && size <= int64(most)
 	})
+}
+
+func parseSize(text string) (int64, bool) {
+	size, err := humanize.ParseBytes(text)
+	return int64(size), err == nil && int64(size) > 0 && !strings.Contains(text, ",") // it would read 1,5GB as 15GB
 }
 
 var periods = map[string]string{"s": "1s", "sec": "1s", "second": "1s", "m": "1m", "min": "1m", "minute": "1m", "h": "1h", "hour": "1h", "d": "24h", "day": "24h"}

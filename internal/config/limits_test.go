@@ -24,7 +24,7 @@ sources:
 		t.Fatal(err)
 	}
 	all := limits.Default
-	all.Rows, all.Body, all.Result, all.Rate = 20_000, 3<<19, 64<<10, limits.Rate{Count: 50, Per: 10 * time.Second}
+	all.Rows, all.Body, all.Result, all.Rate = 20_000, 3<<19, 64_000, limits.Rate{Count: 50, Per: 10 * time.Second}
 	visitor, admin := all, all
 	visitor.Depth, visitor.Rate, visitor.Timeout, admin.Rate = 3, limits.Rate{Count: 600, Per: time.Minute}, 2*time.Second, limits.Rate{}
 	for role, want := range map[string]limits.Limits{"doctor": all, "visitor": visitor, "admin": admin} {
@@ -41,7 +41,7 @@ func TestLimitsMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"depth: 0":               "from 1 to 100",
 		"rows: 1,5":              "whole number",
-		"memory: 4GB":            "from 1 MB to 1900 MB",
+		"memory: 4GB":            "from 1 MiB to 1900 MiB",
 		"body: 8":                "with its unit",
 		"rate: 100":              "such as 100/s",
 		"roles: {a: {dept: 1}}":  `did you mean "depth"`,

@@ -4,11 +4,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/sources/eav"
 	"qis/sources/files"
 	"qis/versioning"
@@ -23,6 +21,7 @@ type Source struct {
 	Place   string
 	Schemas []string
 	Options versioning.SourceOptions
+	Limits  limits.Source
 	// File holds the settings that only data files have, and FileKeys the keys that gave them.
 	File     files.Options
 	FileKeys []string
@@ -40,15 +39,17 @@ func (r *reader) source(named entry) Source {
 	options := &source.Options
 	options.Place = source.Place
 	known := fields{
-		"url":       func(e entry) { source.URL = r.location(e) },
-		"schemas":   func(e entry) { source.Schemas = r.names(e) },
-		"prefix":    func(e entry) { options.Prefix = new(r.prefix(e)) },
-		"nullable":  func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
-		"collation": func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
-		"keys":      func(e entry) { options.Keys = mapOf(r, e, r.names) },
-		"names":     func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
-		"eav":       func(e entry) { source.EAV = r.eav(e) },
-		"types":     func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
+		"url":        func(e entry) { source.URL = r.location(e) },
+		"schemas":    func(e entry) { source.Schemas = r.names(e) },
+		"prefix":     func(e entry) { options.Prefix = new(r.prefix(e)) },
+		"timeout":    func(e entry) { source.Limits.Timeout = r.duration(e) },
+		"statements": func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, mostStatements) },
+		"nullable":   func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
+		"collation":  func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
+		"keys":       func(e entry) { options.Keys = mapOf(r, e, r.names) },
+		"names":      func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"eav":        func(e entry) { source.EAV = r.eav(e) },
+		"types":      func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
 
 		"writable": nil,
 	}
@@ -82,10 +83,7 @@ func (r *reader) fileFields(file *files.Options) fields {
 }
 
 func (r *reader) fileSize(e entry) int64 {
-	return scalarAs(r, e, "a size above zero, such as 500MB or 4GiB", func(text string) (int64, bool) {
-		size, err := humanize.ParseBytes(text)
-		return int64(size), err == nil && int64(size) > 0 && !strings.Contains(text, ",") // it would read 1,5GB as 15GB
-	})
+	return scalarAs(r, e, "a size above zero, such as 500MB or 4GiB", parseSize)
 }
 
 func (r *reader) nestingDepth(e entry) int {

@@ -2,6 +2,8 @@ package execute
 
 import (
 	"encoding/binary"
+	"errors"
+	"unsafe"
 
 	"qis/catalog"
 	"qis/query"
@@ -44,7 +46,7 @@ func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
 			group, added, err := found.insert(f, key)
 			if added && err == nil {
 				states = append(states, make([]accumulator, len(calls))...)
-				err = found.rows.add(f, n.Keys)
+				err = errors.Join(found.rows.add(f, n.Keys), holdAccumulators(f, group, len(calls)))
 			}
 			return group, err
 		}
@@ -74,6 +76,15 @@ func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
 			return emit()
 		})
 	}
+}
+
+// holdAccumulators counts the memory of some groups at a time.
+func holdAccumulators(f *frame, group, calls int) error {
+	const step = 256
+	if group%step != step-1 {
+		return nil
+	}
+	return f.hold(step * calls * int(unsafe.Sizeof(accumulator{})))
 }
 
 // feed adds the current row to one of states.

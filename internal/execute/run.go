@@ -13,16 +13,11 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
-)
-
-// Limits on one run. Past them a field fails; it is never cut short.
-const (
-	mostHeldBytes   = 1 << 30
-	mostResultBytes = 256 << 20
 )
 
 // Program is a plan made ready to run. It is safe for concurrent use.
@@ -71,6 +66,7 @@ func Compile(p *plan.Plan) *Program {
 // run is the state that the concurrent parts of one run share.
 type run struct {
 	ctx     context.Context
+	limits  *limits.Limits
 	started time.Time
 	explain bool
 	held    atomic.Int64
@@ -97,11 +93,11 @@ func (f *frame) fork() *frame {
 
 // Run answers one request, and appends its data to dst.
 func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain bool) *Result {
-	r := &run{ctx: ctx, started: time.Now(), explain: explain, loaded: make([]loaded, p.count)}
+	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now(), explain: explain, loaded: make([]loaded, p.count)}
 	f := &frame{run: r, slots: make([]scalar.Value, p.slots), args: make([]query.Arg, p.args), sets: make([]*groups, p.sets)}
 	copy(f.args, args)
 
-	w := writer{frame: f, out: dst}
+	w := writer{frame: f, out: dst, nextLook: rowsBetweenLooks}
 	if len(p.nests) == 1 && p.nests[0].streamable() {
 		w.streamed = p.nests[0]
 	} else {
@@ -119,9 +115,22 @@ func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain
 
 // together runs a task for each index, at once, each on a frame of its own.
 func together(f *frame, count int, task func(f *frame, i int)) {
+	// mostAtOnce bounds the frames, and the turns at the sources, that one step of one request takes.
+	const mostAtOnce = 32
 	var wait sync.WaitGroup
 	var panicked atomic.Pointer[any]
-	for i := 1; i < count; i++ {
+	var started atomic.Int32
+	started.Store(int32(min(count, mostAtOnce)))
+	pristine := f
+	if count > mostAtOnce {
+		pristine = f.fork()
+	}
+	rest := func() {
+		for next := int(started.Add(1)); next <= count; next = int(started.Add(1)) {
+			task(pristine.fork(), next-1)
+		}
+	}
+	for i := 1; i < min(count, mostAtOnce); i++ {
 		own := f.fork()
 		wait.Go(func() {
 			// A panic must reach the request's goroutine, where it ends one request and not the process.
@@ -131,6 +140,7 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 				}
 			}()
 			task(own, i)
+			rest()
 		})
 	}
 	if count > 0 {
@@ -140,6 +150,14 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 	if reason := panicked.Load(); reason != nil {
 		panic(*reason)
 	}
+}
+
+// hold counts bytes that the run keeps until it ends. It is called often enough to be where a long run notices its time is up.
+func (r *run) hold(bytes int) error {
+	if r.held.Add(int64(bytes)) > int64(r.limits.Memory) {
+		return limits.Exceeded("memory", "the query needs more than %s of the gateway's memory", limits.Size(r.limits.Memory))
+	}
+	return r.ctx.Err()
 }
 
 func (r *run) notice(notice query.Notice) {

@@ -58,12 +58,9 @@ func (t *table) endRow(f *frame) error {
 	if size-t.charged < step {
 		return nil
 	}
-	held := f.held.Add(int64(size - t.charged))
+	more := size - t.charged
 	t.charged = size
-	if held > mostHeldBytes {
-		return query.Errorf(query.LimitExceeded, "the query needs more than %d MB of the gateway's memory", mostHeldBytes>>20)
-	}
-	return f.ctx.Err()
+	return f.hold(more)
 }
 
 func (t *table) cell(i int) scalar.Value {

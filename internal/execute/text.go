@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"qis/internal/limits"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -32,7 +33,30 @@ func textFunction(call *query.Call) function {
 	if !ok {
 		return nil
 	}
-	return func(_ *frame, args []scalar.Value) (scalar.Value, error) { return notNull(apply(args)), nil }
+	size := grownSizes[call.Op]
+	return func(f *frame, args []scalar.Value) (scalar.Value, error) {
+		const share = 4 // the operands are in memory too
+		if size != nil && size(args) > f.limits.Memory/share {
+			return nil, limits.Exceeded("memory", "the query makes a text of more than %s", limits.Size(f.limits.Memory/share))
+		}
+		return notNull(apply(args)), nil
+	}
+}
+
+// grownSizes foretell the results that can be far longer than any operand.
+var grownSizes = map[query.Op]func(args []scalar.Value) int{
+	query.OpConcat: func(args []scalar.Value) (size int) {
+		for _, arg := range args {
+			size += len(arg)
+		}
+		return size
+	},
+	query.OpReplace: func(args []scalar.Value) int {
+		if len(args[1]) == 0 || len(args[2]) <= len(args[1]) {
+			return 0
+		}
+		return len(args[0]) + bytes.Count(args[0], args[1])*(len(args[2])-len(args[1]))
+	},
 }
 
 // notNull turns the nil that package bytes gives for empty text back into empty text.

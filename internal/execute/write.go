@@ -6,6 +6,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
@@ -13,6 +14,9 @@ import (
 
 // mostFailures bounds the errors in one response, where one cause can fail a field in every row.
 const mostFailures = 100
+
+// rowsBetweenLooks is large, so that what some sources gave in time is still written after another has used the time up.
+const rowsBetweenLooks = 1 << 18
 
 type object struct {
 	fields  []field
@@ -65,6 +69,12 @@ type writer struct {
 	path     []step
 	streamed *nest
 	page     page
+	// rows counts the items of lists so far.
+	rows int
+	// nextLook is the count at which to see whether the time is up.
+	nextLook int
+	// stopped is the limit that the result has passed. It fails whole root fields, since a null further in would only let the rest pass it again.
+	stopped error
 }
 
 // step is a part of a path: a field, and the position in it if it is a list.
@@ -111,7 +121,7 @@ func (w *writer) object(o *object) bool {
 			start := len(out)
 			w.out = out
 			written := w.field(f)
-			if !written && f.NonNull {
+			if !written && (f.NonNull || w.stopped != nil && len(w.path) > 0) {
 				return false
 			}
 			if out = w.out; !written {
@@ -172,8 +182,8 @@ func (w *writer) null(f *field) bool {
 
 // inside writes the current row as the value of a field, or as the item at a position in its list.
 func (w *writer) inside(f *field, position int, o *object) bool {
-	if len(w.out) > mostResultBytes {
-		return w.fail(f, query.Errorf(query.LimitExceeded, "the result is larger than %d MB", mostResultBytes>>20))
+	if position >= 0 {
+		w.rows++
 	}
 	if position > 0 {
 		w.out = append(w.out, ',')
@@ -181,7 +191,29 @@ func (w *writer) inside(f *field, position int, o *object) bool {
 	w.path = append(w.path, step{f.Name, position})
 	ok := w.object(o)
 	w.path = w.path[:len(w.path)-1]
+	if ok && (w.rows > w.limits.Rows || len(w.out) > w.limits.Result || w.rows >= w.nextLook) {
+		return w.goOn(f)
+	}
 	return ok
+}
+
+// goOn is false once the result has passed a limit, and for each row after.
+func (w *writer) goOn(f *field) bool {
+	switch {
+	case w.stopped != nil:
+	case w.rows > w.limits.Rows:
+		w.stopped = limits.Exceeded("rows", "the result has more than %d rows", w.limits.Rows)
+	case len(w.out) > w.limits.Result:
+		w.stopped = limits.Exceeded("result", "the result is larger than %s", limits.Size(w.limits.Result))
+	default:
+		w.stopped = w.ctx.Err()
+	}
+	if w.stopped == nil {
+		w.nextLook += rowsBetweenLooks
+		return true
+	}
+	w.nextLook = 0
+	return w.fail(f, w.stopped)
 }
 
 func errManyRows(f *field) error {

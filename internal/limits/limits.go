@@ -86,10 +86,10 @@ func Exceeded(name, format string, args ...any) *query.Error {
 func Size(bytes int) string {
 	for _, unit := range []struct {
 		name  string
-		shift int
-	}{{"GB", 30}, {"MB", 20}, {"KB", 10}} {
-		if bytes%(1<<unit.shift) == 0 {
-			return fmt.Sprintf("%d %s", bytes>>unit.shift, unit.name)
+		bytes int
+	}{{"GB", 1e9}, {"GiB", 1 << 30}, {"MB", 1e6}, {"MiB", 1 << 20}, {"kB", 1e3}, {"KiB", 1 << 10}} {
+		if bytes%unit.bytes == 0 {
+			return fmt.Sprintf("%d %s", bytes/unit.bytes, unit.name)
 		}
 	}
 	return fmt.Sprintf("%d bytes", bytes)

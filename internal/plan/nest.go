@@ -31,6 +31,9 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 		case field.Object != nil:
 			f.Object = p.object(s, field.Object)
 		case field.Nest != nil:
+			if f.Err = checkGrowth(field.Nest.From); f.Err != nil {
+				break
+			}
 			tree := p.inline(p.collate(field.Nest.From))
 			if f.Object = p.fold(s, field.Nest, tree); f.Object == nil {
 				f.Nest, f.Err = p.nest(s, field.Nest, tree)

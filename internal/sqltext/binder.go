@@ -60,7 +60,7 @@ func versionOrNow(baseline int) int { return cmp.Or(baseline, math.MaxInt) }
 // spend charges for work, which a short text can otherwise multiply by naming one part many times.
 func (b *binder) spend(at position, steps int) {
 	if b.steps += steps; b.steps > maxSteps {
-		panic(at.errorf("the query is too large once its repeated parts are written out"))
+		panic(at.exceeded("the query is too large once its repeated parts are written out"))
 	}
 }
 

@@ -4,7 +4,7 @@ import "fmt"
 
 // Bounds on what one text may cost.
 const (
-	maxBytes  = 256 << 10
+	maxBytes  = 1 << 20
 	maxDepth  = 200
 	maxItems  = 1664    // columns, sort keys or aggregates of one SELECT, as in PostgreSQL
 	maxSteps  = 300_000 // expressions and columns, with WITH and stored queries written out
@@ -28,6 +28,13 @@ func (p position) errorf(format string, args ...any) *Error {
 	return &Error{Line: p.line, Column: p.column, Message: fmt.Sprintf(format, args...)}
 }
 
+// exceeded is errorf for passing a bound.
+func (p position) exceeded(format string, args ...any) *Error {
+	err := p.errorf(format, args...)
+	err.TooLarge = true
+	return err
+}
+
 // catch runs work, and returns the Error that it panicked with, if any.
 func catch(work func()) (err *Error) {
 	defer func() {
@@ -48,7 +55,7 @@ type nesting int
 
 func (n *nesting) enter(at position) {
 	if *n++; *n > maxDepth {
-		panic(at.errorf("the SQL is nested more than %d levels deep", maxDepth))
+		panic(at.exceeded("the SQL is nested more than %d levels deep", maxDepth))
 	}
 }
 

@@ -47,7 +47,7 @@ type lexer struct {
 // lex splits a text into tokens, of which the last is an endToken.
 func lex(text string) []token {
 	if len(text) > maxBytes {
-		panic(textStart.errorf("the SQL is longer than %d KiB", maxBytes>>10))
+		panic(textStart.exceeded("the SQL is longer than %d KiB", maxBytes>>10))
 	}
 	l := lexer{rest: strings.TrimPrefix(text, "\ufeff"), at: textStart}
 	var tokens []token

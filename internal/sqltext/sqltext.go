@@ -13,6 +13,8 @@ import (
 type Error struct {
 	Line, Column int
 	Message      string
+	// TooLarge is set where the text passes a bound, and may have no other fault.
+	TooLarge bool
 	// UnknownSource is set where the cause is a source that the catalog lacks.
 	UnknownSource string
 	// UnknownTable is set where it is a table or view that the catalog lacks, and PendingView where it is one of Env.PendingViews.

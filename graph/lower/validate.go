@@ -1,0 +1,66 @@
+package lower
+
+import (
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"qis/query"
+)
+
+const mostErrors = 20
+
+// enough is the panic that ends validation, which has no other way to stop. Errors are costly: each looks for names to suggest.
+type enough struct{}
+
+func validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.List) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != (enough{}) {
+			panic(cause)
+		}
+	}()
+	standard := rules.NewDefaultRules()
+	standard.ReplaceRule(rules.ValuesOfCorrectTypeRule.Name, literalsCoerce)
+	counted := rules.NewRules()
+	for name, rule := range standard.GetInner() {
+		code := query.BadUserInput
+		if name == rules.MaxIntrospectionDepth.Name {
+			code = query.LimitExceeded
+		}
+		counted.AddRule(name, func(observers *core.Events, _ core.AddErrFunc) {
+			rule(observers, func(options ...core.ErrorOption) {
+				err := &gqlerror.Error{Rule: name, Extensions: map[string]any{"code": code}}
+				for _, option := range options {
+					option(err)
+				}
+				if errs = append(errs, err); len(errs) == mostErrors {
+					panic(enough{})
+				}
+			})
+		})
+	}
+	validator.ValidateWithRules(schema, document, counted)
+	return errs
+}
+
+// literalsCoerce stands in for the library's check of literals, which reads numbers as Go's and so refuses exact ones.
+func literalsCoerce(observers *core.Events, addError core.AddErrFunc) {
+	check := func(walker *core.Walker, value *ast.Value) {
+		if value == nil || value.ExpectedType == nil || value.Definition == nil {
+			return
+		}
+		if _, err := (&coercer{schema: walker.Schema, validating: true}).coerce(value, value.ExpectedType); err != nil {
+			addError(core.Message("%s", err.Message), core.At(value.Position))
+		}
+	}
+	checkAll := func(walker *core.Walker, arguments ast.ArgumentList) {
+		for _, argument := range arguments {
+			check(walker, argument.Value)
+		}
+	}
+	observers.OnField(func(walker *core.Walker, field *ast.Field) { checkAll(walker, field.Arguments) })
+	observers.OnDirective(func(walker *core.Walker, directive *ast.Directive) { checkAll(walker, directive.Arguments) })
+	observers.OnVariable(func(walker *core.Walker, variable *ast.VariableDefinition) { check(walker, variable.DefaultValue) })
+}

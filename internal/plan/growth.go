@@ -1,0 +1,72 @@
+package plan
+
+import "qis/query"
+
+// mostGrowth bounds the parts that a tree's expressions gain once each column is written out where it is read.
+// Inlining does that, as do push-down and the sources' own planners, and n levels of `x + x AS x` make 2ⁿ parts.
+const mostGrowth = 200_000
+
+// checkGrowth takes time in proportion to the tree as it is.
+func checkGrowth(tree query.Node) *query.Error {
+	g := growth{gained: map[query.Slot]int{}}
+	if g.node(tree); g.total > mostGrowth {
+		return query.Errorf(query.LimitExceeded, "the query is too large once each computed column is written out where it is used")
+	}
+	return nil
+}
+
+type growth struct {
+	// gained is how many parts more than one a slot stands for.
+	gained map[query.Slot]int
+	total  int
+}
+
+func (g *growth) node(n query.Node) {
+	for _, input := range query.Inputs(n) {
+		g.node(input)
+	}
+	switch n := n.(type) {
+	case *query.Project:
+		for _, column := range n.Columns {
+			g.gained[column.Slot] = g.size(column.Expr) - 1
+		}
+	case *query.Aggregate:
+		for _, call := range n.Calls {
+			if call.Arg != nil {
+				g.gained[call.Slot] = g.size(call.Arg)
+			}
+		}
+	case *query.SetOp:
+		for _, input := range n.Inputs {
+			for i, column := range input.Columns {
+				g.gained[n.Columns[i].Slot] = max(g.gained[n.Columns[i].Slot], g.gained[column.Slot])
+			}
+		}
+	default:
+		for _, e := range query.Exprs(n) {
+			g.size(e)
+		}
+	}
+}
+
+// size counts the parts of an expression that has been written out, up to the bound.
+func (g *growth) size(e query.Expr) int {
+	size := 1
+	switch e := e.(type) {
+	case query.Ref:
+		size += g.gained[e.Slot]
+		g.total += g.gained[e.Slot]
+	case *query.Exists:
+		before := g.total
+		g.node(e.Query)
+		size += g.total - before
+	case *query.Call:
+		if e.Op == query.OpSet {
+			break // a long list is one argument to a source
+		}
+		for _, arg := range e.Args {
+			size += g.size(arg)
+		}
+	}
+	return min(size, mostGrowth+2)
+}
