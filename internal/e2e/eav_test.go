@@ -152,7 +152,7 @@ func TestTheNamesInEAVOptionsFollowProvedRenames(t *testing.T) {
 	c = start()
 	c.expect(`{ lab_sample_by_pk(id: 1) { mass } }`, `{"lab_sample_by_pk": {"mass": 9}}`)
 	db.exec(t, `ALTER TABLE findings DROP result`)
-	c.expect(`{ lab_sample { id } }`, `{"lab_sample": null}`, "QUERY_OBSOLETE")
+	c.expect(`{ lab_sample { mass } }`, `{"lab_sample": null}`, "QUERY_OBSOLETE")
 	if problems := c.Health()[0].Problems; len(problems) != 1 || !strings.Contains(problems[0], "facts has no column reading; its columns are id, kind") {
 		t.Errorf("the problems are %q", problems)
 	}
@@ -182,9 +182,11 @@ func TestFactsAnswerAsATableDoes(t *testing.T) {
 		}
 		return pick("", "", "NOT ") + "(" + condition(depth-1) + pick(" AND ", " AND ", " OR ") + condition(random.IntN(depth)) + ")"
 	}
-	for _, index := range []string{"", "CREATE UNIQUE INDEX one ON facts (id, kind)"} {
-		eachEngine(t, statements+index, func(t *testing.T, db database) {
-			c := serve(t, pivoting(db.connect("lab"), plainSamples()))
+	eachEngine(t, statements, func(t *testing.T, db database) {
+		c := serve(t, pivoting(db.connect("lab"), plainSamples()))
+		for _, change := range []string{"ANALYZE", "CREATE UNIQUE INDEX one ON facts (id, kind)"} {
+			db.exec(t, change)
+			must(c.Capture(t.Context(), "lab"))
 			for range 60 {
 				text := fmt.Sprintf(pick(
 					"SELECT a.id, a.n, a.w, a.d FROM @ a WHERE %s ORDER BY a.n DESC, a.id LIMIT 9",
@@ -201,8 +203,8 @@ func TestFactsAnswerAsATableDoes(t *testing.T) {
 				}
 				c.check(ask("lab.sample"), text, string(want.Data))
 			}
-		})
-	}
+		}
+	})
 }
 
 func TestRealMeasurements(t *testing.T) {
@@ -212,5 +214,5 @@ func TestRealMeasurements(t *testing.T) {
 	c.expect(`{ all: fish_event_aggregate { aggregate { count } } weighed: fish_event_aggregate(where: {weight: {_is_null: false}}) { aggregate { count } }
 		fish_event_by_pk(eventID: "VIS_394") { weight weight_unit dissolved_oxygen length } }`,
 		`{"all": {"aggregate": {"count": 21536}}, "weighed": {"aggregate": {"count": 21047}},
-		"fish_event_by_pk": {"weight": "3.50", "weight_unit": "g", "dissolved_oxygen": "2.2", "length": null}}`)
+		"fish_event_by_pk": {"weight": 3.5, "weight_unit": "g", "dissolved_oxygen": 2.2, "length": null}}`)
 }

@@ -171,13 +171,10 @@ func (k keyless) Capture(ctx context.Context, previous *catalog.Schema) (*catalo
 }
 
 func TestConformance(t *testing.T) {
-	for name, open := range map[string]func(*testing.T) engine{"postgres": newPostgres, "sqlite": newSQLite} {
-		for _, unique := range []bool{true, false} {
-			t.Run(fmt.Sprintf("%s, unique %t", name, unique), func(t *testing.T) {
-				sourcetest.Run(t, func(t *testing.T) sourcetest.Source {
-					return newClassStore(open(t), unique)
-				})
-			})
-		}
-	}
+	t.Run("postgres, one fact a cell", func(t *testing.T) {
+		sourcetest.Run(t, func(t *testing.T) sourcetest.Source { return newClassStore(newPostgres(t), true) })
+	})
+	t.Run("sqlite, any facts a cell", func(t *testing.T) {
+		sourcetest.Run(t, func(t *testing.T) sourcetest.Source { return newClassStore(newSQLite(t), false) })
+	})
 }

@@ -129,7 +129,7 @@ func (p *pivot) addAttribute(a *attribute, name, suffix string, def catalog.Colu
 	}
 	name = add(field{attribute: a}, name, def)
 	if a.store.unit != nil {
-		unit := catalog.ColumnDef{Comment: "The unit of " + name + "."}
+		var unit catalog.ColumnDef
 		if def.Origin != "" {
 			unit.Origin = "unit of " + def.Origin
 		}
