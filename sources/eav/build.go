@@ -39,18 +39,18 @@ func faultf(format string, args ...any) *fault { return &fault{message: fmt.Spri
 type builder struct {
 	*model
 	previous *catalog.Schema
-	known    map[string]surveys
+	last     model
 	made     []*pivot
 	hidden   map[catalog.TableName]bool
 }
 
-// build surveys anew all the attributes but those in known whose facts are as many as they were.
-func build(ctx context.Context, in inner, options Options, previous *catalog.Schema, known map[string]surveys) (*model, error) {
+// build surveys anew all the attributes but those of the last model whose facts are as many as they were.
+func build(ctx context.Context, in inner, options Options, previous *catalog.Schema, last model) (*model, error) {
 	if previous == nil {
 		previous = &catalog.Schema{}
 	}
-	b := &builder{previous: previous, known: known, hidden: map[catalog.TableName]bool{}, model: &model{
-		inner: in, pivots: map[catalog.TableName]*pivot{}, surveys: map[string]surveys{},
+	b := &builder{previous: previous, last: last, hidden: map[catalog.TableName]bool{}, model: &model{
+		inner: in, pivots: map[catalog.TableName]*pivot{}, surveys: map[string]surveys{}, finders: map[string]*finder{},
 		schema: &catalog.Schema{Epoch: in.captured.Epoch + epochMark, Problems: slices.Clone(in.captured.Problems)},
 	}}
 	for _, plain := range options.Plain {

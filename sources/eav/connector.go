@@ -102,8 +102,11 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 }
 
 func (c *Connector) look(ctx context.Context, captured, previous *catalog.Schema, known map[string]surveys) error {
-	doubts, start := c.doubts.Load(), time.Now()
-	m, err := build(ctx, inner{c.source, captured}, c.options, previous, known)
+	doubts, start, last := c.doubts.Load(), time.Now(), model{surveys: known}
+	if c.last.model != nil {
+		last.finders = c.last.finders
+	}
+	m, err := build(ctx, inner{c.source, captured}, c.options, previous, last)
 	if err != nil {
 		return err
 	}

@@ -24,9 +24,14 @@ type foundTable struct {
 	given string
 }
 
-// finder recalls origins from the first table of the previous capture whose own has a prefix.
+// finder recalls origins from the last look or, after a restart, from the first table of the previous capture whose own has a prefix.
 func (b *builder) finder(prefix string) *finder {
 	f := &finder{inner: b.inner, now: map[string]string{}}
+	b.finders[prefix] = f
+	if last := b.last.finders[prefix]; last != nil && last.captured.Epoch == b.captured.Epoch {
+		f.before = last.now
+		return f
+	}
 	for _, table := range b.previous.Tables {
 		if b.previous.Epoch == b.schema.Epoch && strings.HasPrefix(table.Origin, originMark+prefix) && len(table.Columns) > 0 {
 			_ = json.Unmarshal([]byte(table.Columns[0].Reading), &f.before)

@@ -16,6 +16,8 @@ type model struct {
 	pivots map[catalog.TableName]*pivot
 	// surveys holds what the facts of each table of the plain form were found to be, by its name.
 	surveys map[string]surveys
+	// finders recall, by the prefix of an Origin, what the options stood for, also where that made no table.
+	finders map[string]*finder
 }
 
 // pivot is a table that is made of others.

@@ -48,7 +48,7 @@ func (b *builder) plain(ctx context.Context, options Plain, types map[string]cat
 	if err != nil {
 		return err
 	}
-	found, err := b.survey(ctx, s, candidates, counts, b.known[options.Name])
+	found, err := b.survey(ctx, s, candidates, counts, b.last.surveys[options.Name])
 	if err != nil {
 		return err
 	}
