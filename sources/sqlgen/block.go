@@ -94,6 +94,11 @@ func (g *generator) orderBy(keys []sortKey) string {
 			items[i] += " DESC"
 		}
 		items[i] += g.dialect.Nulls(key.term, key.SortKey)
+		if dialect, ok := g.dialect.(NullsByKey); ok {
+			if first := dialect.NullsKey(key.term, key.SortKey); first != "" {
+				items[i] = first + ", " + items[i]
+			}
+		}
 	}
 	return clause(" ORDER BY ", items, ", ")
 }

@@ -21,6 +21,12 @@ type Traits struct {
 // Limited is a Dialect whose database has some of the Traits.
 type Limited interface{ Traits() Traits }
 
+// NullsByKey is a Dialect whose database has no clause for the place of nulls.
+type NullsByKey interface {
+	// NullsKey is a term of ORDER BY that goes before a key and puts its nulls in their place, or "".
+	NullsKey(t Term, key query.SortKey) string
+}
+
 func newGenerator(dialect Dialect) *generator {
 	g := &generator{dialect: dialect}
 	if limited, ok := dialect.(Limited); ok {

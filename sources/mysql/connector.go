@@ -1,0 +1,75 @@
+// Package mysql is the connector for MySQL and MariaDB.
+package mysql
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"qis/sources"
+)
+
+// Connector reads some databases of one server. MySQL calls them schemas too.
+type Connector struct {
+	pool       *sql.DB
+	dialer     dialer
+	schemas    []string
+	validDates bool
+	// dialect is nil until the first capture.
+	dialect atomic.Pointer[dialect]
+}
+
+var _ sources.Connector = (*Connector)(nil)
+
+// New is the connector for a mysql:// URL. With no schemas, it reads the database that the URL names.
+func New(url string, schemas []string) (*Connector, error) {
+	settings, err := parseURL(url)
+	if err != nil {
+		return nil, fmt.Errorf("the MySQL URL is not valid: %w", err)
+	}
+	if len(schemas) == 0 {
+		if settings.config.DBName == "" {
+			return nil, errors.New("name a database at the end of the MySQL URL, or some in `schemas`")
+		}
+		schemas = []string{settings.config.DBName}
+	}
+	plain, err := mysql.NewConnector(settings.config)
+	if err != nil {
+		return nil, err
+	}
+	c := &Connector{dialer: dialer{plain, settings.config.Timeout}, schemas: slices.Clone(schemas), validDates: settings.validDates}
+	c.pool = sql.OpenDB(c.dialer)
+	c.pool.SetMaxOpenConns(settings.poolSize)
+	c.pool.SetMaxIdleConns(settings.poolSize)
+	c.pool.SetConnMaxIdleTime(5 * time.Minute)
+	return c, nil
+}
+
+// Close lets running statements finish, and fails those that start later.
+func (c *Connector) Close() error { return c.pool.Close() }
+
+// use lends work a session, and returns its error as it is.
+func (c *Connector) use(ctx context.Context, work func(*session) error) error {
+	conn, err := c.pool.Conn(ctx)
+	if err != nil {
+		if numberOf(err) == errDatabaseDenied {
+			return &sources.Error{Failure: sources.Denied, Err: err}
+		}
+		return &sources.Error{Failure: sources.Unavailable, Err: err}
+	}
+	defer conn.Close()
+	return conn.Raw(func(raw any) error {
+		s := raw.(*session)
+		err := work(s)
+		if err != nil && !s.IsValid() {
+			go c.dialer.kill(s.thread)
+		}
+		return err
+	})
+}

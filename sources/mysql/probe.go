@@ -1,0 +1,155 @@
+package mysql
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/sources"
+)
+
+// The server compares and converts whatever it is given, so a changed type fails no statement.
+// A probe, which selects no rows, goes before each one to show the columns' types of the moment.
+type probe struct {
+	table   *catalog.TableDef
+	columns []*catalog.ColumnDef
+}
+
+// probesOf covers the columns that some trees read.
+func probesOf(trees ...query.Node) (probes []probe) {
+	visit := func(n query.Node) {
+		scan, ok := n.(*query.Scan)
+		if !ok || len(scan.Columns) == 0 {
+			return
+		}
+		i := slices.IndexFunc(probes, func(p probe) bool { return p.table.Name == scan.Def.Name })
+		if i < 0 {
+			i, probes = len(probes), append(probes, probe{table: scan.Def})
+		}
+		for _, column := range scan.Columns {
+			if !slices.Contains(probes[i].columns, column.Def) {
+				probes[i].columns = append(probes[i].columns, column.Def)
+			}
+		}
+	}
+	for _, tree := range trees {
+		query.Walk(tree, visit)
+	}
+	return probes
+}
+
+func (p probe) sql(d *dialect) string {
+	names := make([]string, len(p.columns))
+	for i, column := range p.columns {
+		names[i] = quote(column.Name)
+	}
+	return "SELECT " + strings.Join(names, ", ") + " FROM " + d.Table(p.table) + " LIMIT 0;"
+}
+
+func (p probe) check(r result) error {
+	for i, column := range p.columns {
+		if wireType(r, i) != parseReading(column.Reading).wire {
+			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", query.ElementName(p.table.Name, column.Name), column.Native)}
+		}
+	}
+	return nil
+}
+
+// probeAll notes what a probe of each table shows, and leaves out the tables that cannot be read.
+func (c *capture) probeAll(ctx context.Context) error {
+	listed := c.schema.Tables
+	c.schema.Tables = nil
+	for _, table := range listed {
+		err := c.probe(ctx, table)
+		switch number := numberOf(err); {
+		case err == nil:
+			c.schema.Tables = append(c.schema.Tables, table)
+		case number == 0:
+			return err
+		case !table.View && failureOf(err) == sources.Drift:
+			return errUnsettled
+		default:
+			delete(c.tables, table.Name)
+			c.report(table.Name, "%s cannot be read: %v", table.Name, err)
+		}
+	}
+	for _, table := range c.schema.Tables {
+		table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(key catalog.ForeignKey) bool { return c.tables[key.Target] == nil })
+	}
+	return nil
+}
+
+// probe takes samples too, since the server has no ids to prove a rename by.
+func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error {
+	if len(table.Columns) == 0 { // the server then has the reason
+		if err := c.session.query(ctx, "SELECT * FROM "+c.dialect.Table(&table.TableDef)+" LIMIT 0"); err != nil {
+			return err
+		}
+		return errUnsettled
+	}
+	p, starts := probe{table: &table.TableDef}, make([]string, len(table.Columns))
+	for i := range table.Columns {
+		column := &table.Columns[i]
+		p.columns, starts[i] = append(p.columns, column), "left(CAST("+quote(column.Name)+" AS BINARY), 200)"
+		if method := parseReading(column.Reading).method; method == readGeometry || column.Type.Is(catalog.Bytes) {
+			starts[i] = "NULL"
+		}
+	}
+	note := func(r result) error {
+		for i, column := range p.columns {
+			column.Reading += wireType(r, i)
+		}
+		return nil
+	}
+	if table.View {
+		return c.session.query(ctx, p.sql(&c.dialect), note)
+	}
+	values := make([][]string, len(starts))
+	sample := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(starts, ", "), c.dialect.Table(p.table), catalog.SampleRows)
+	err := c.session.query(ctx, p.sql(&c.dialect)+sample, note, eachRow(func(r []string) {
+		for i, text := range r {
+			if text != "" {
+				values[i] = append(values[i], text)
+			}
+		}
+	}))
+	for i, column := range p.columns {
+		column.Sample = catalog.NewSample(values[i])
+	}
+	return err
+}
+
+// keepDenied keeps what was captured before and has only lost its privilege, which information_schema shows as a drop.
+func (c *capture) keepDenied(ctx context.Context, before *catalog.CapturedTable) error {
+	now := c.tables[before.Name]
+	var denied []catalog.ColumnDef
+	var names []string
+	for _, column := range before.Columns {
+		if now != nil && slices.ContainsFunc(now.Columns, func(c catalog.ColumnDef) bool { return strings.EqualFold(c.Name, column.Name) }) {
+			continue
+		}
+		err := c.session.query(ctx, probe{&before.TableDef, []*catalog.ColumnDef{&column}}.sql(&c.dialect))
+		if err != nil && numberOf(err) == 0 {
+			return err
+		}
+		if failureOf(err) == sources.Denied {
+			denied, names = append(denied, column), append(names, column.Name)
+		}
+	}
+	if denied == nil {
+		return nil
+	}
+	if now == nil {
+		now = &catalog.CapturedTable{}
+		c.schema.Tables = append(c.schema.Tables, now)
+	}
+	now.TableDef, now.Columns = before.TableDef, append(now.Columns, denied...)
+	c.schema.Problems = append(c.schema.Problems, catalog.Problem{
+		Table: before.Name, Denied: names,
+		Message: fmt.Sprintf("%s cannot be read in full: the SELECT privilege on its columns %q is missing", before.Name, names),
+	})
+	return nil
+}

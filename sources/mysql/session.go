@@ -1,0 +1,154 @@
+package mysql
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+)
+
+// startSession overrides each of the server's settings that would change an answer. The server sorts
+// by only the first max_sort_length bytes of a text, and needs a buffer for 15 rows of such keys.
+const startSession = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0,
+	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', sql_select_limit = 18446744073709551615,
+	max_sort_length = 16384, sort_buffer_size = greatest(@@sort_buffer_size, 4194304)
+	/*M! , in_predicate_conversion_threshold = 0 */;
+	SELECT version(), connection_id(), (SELECT host FROM information_schema.processlist WHERE id = connection_id())`
+
+// drainTime is how long it is worth reading unwanted rows, to keep a connection.
+const drainTime = 20 * time.Millisecond
+
+// connection is what the driver's connections can do.
+type connection interface {
+	driver.Conn
+	driver.QueryerContext
+	driver.ExecerContext
+	driver.SessionResetter
+	driver.Validator
+}
+
+// result is what the driver's results can do.
+type result interface {
+	driver.RowsNextResultSet
+	driver.RowsColumnTypeDatabaseTypeName
+	driver.RowsColumnTypeNullable
+}
+
+// session is a connection with qis's settings.
+type session struct {
+	connection
+	version string
+	thread  thread
+}
+
+// thread is a session as the server lists it.
+type thread struct{ id, client string }
+
+// dialer makes sessions.
+type dialer struct {
+	driver.Connector
+	timeout time.Duration
+}
+
+func (d dialer) Connect(ctx context.Context) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, d.timeout)
+	defer cancel()
+	conn, err := d.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{connection: conn.(connection)}
+	err = s.query(ctx, startSession, eachRow(func(r []string) { s.version, s.thread = r[0], thread{r[1], r[2]} }))
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// kill stops the work of a closed session, which the server would otherwise finish. It checks the
+// client's address, since after a restart or behind a balancer the id may be another's.
+func (d dialer) kill(t thread) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*d.timeout)
+	defer cancel()
+	conn, err := d.Connect(ctx)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	s, found := conn.(*session), false
+	err = s.query(ctx, "SELECT host FROM information_schema.processlist WHERE id = "+t.id, eachRow(func(r []string) { found = r[0] == t.client }))
+	if err == nil && found && s.thread.id != t.id {
+		_, _ = s.ExecContext(ctx, "KILL "+t.id, nil)
+	}
+}
+
+func (s *session) isMariaDB() bool { return strings.Contains(s.version, "MariaDB") }
+
+// query runs statements in one round trip, with a reader for each that has a result.
+func (s *session) query(ctx context.Context, statements string, readers ...func(result) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rows, err := s.QueryContext(ctx, statements, nil)
+	if err != nil {
+		return err
+	}
+	results := rows.(result)
+	for i := 0; i < len(readers) && err == nil; i++ {
+		if i > 0 {
+			err = results.NextResultSet()
+		}
+		if err == nil {
+			err = readers[i](results)
+		}
+	}
+	if err == nil {
+		return results.Close()
+	}
+	// Closing would read the rest with no limit. The driver hangs up if the context ends first.
+	timer := time.AfterFunc(drainTime, cancel)
+	defer timer.Stop()
+	for results.NextResultSet() == nil {
+	}
+	_ = results.Close()
+	return err
+}
+
+// eachValues visits the rows of a result. Their bytes are valid only until visit returns.
+func eachValues(r result, visit func([]driver.Value) error) error {
+	values := make([]driver.Value, len(r.Columns()))
+	for {
+		switch err := r.Next(values); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		if err := visit(values); err != nil {
+			return err
+		}
+	}
+}
+
+// eachRow reads rows as text, with "" for null.
+func eachRow(visit func([]string)) func(result) error {
+	return func(r result) error {
+		return eachValues(r, func(values []driver.Value) error {
+			texts := make([]string, len(values))
+			for i, value := range values {
+				switch value := value.(type) {
+				case nil:
+				case []byte:
+					texts[i] = string(value)
+				default:
+					texts[i] = fmt.Sprint(value)
+				}
+			}
+			visit(texts)
+			return nil
+		})
+	}
+}
