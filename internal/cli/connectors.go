@@ -16,6 +16,7 @@ import (
 	"qis/internal/gateway"
 	"qis/sources"
 	"qis/sources/files"
+	"qis/sources/mysql"
 	"qis/sources/postgres"
 	"qis/sources/sqlite"
 	"qis/versioning"
@@ -25,6 +26,7 @@ type sourceKind string
 
 const (
 	kindPostgres sourceKind = "a PostgreSQL database"
+	kindMySQL    sourceKind = "a MySQL database"
 	kindSQLite   sourceKind = "a SQLite database"
 	kindFiles    sourceKind = "a data file or a folder"
 )
@@ -73,8 +75,10 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 		return nil, err
 	case kind != kindFiles && len(source.FileKeys) > 0:
 		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
+	case kind == kindMySQL:
+		return mysql.New(source.URL, source.Schemas)
 	case kind != kindPostgres && len(source.Schemas) > 0:
-		return nil, fmt.Errorf("schemas is for PostgreSQL, and this is %s", kind)
+		return nil, fmt.Errorf("schemas is for database servers, and this is %s", kind)
 	case kind == kindPostgres:
 		return postgres.New(source.URL, source.Schemas)
 	case kind == kindSQLite:
@@ -113,10 +117,12 @@ func kindOf(location string) (sourceKind, error) {
 	}
 	scheme, rest, _ := strings.Cut(location, ":")
 	switch {
-	case slices.Contains([]string{"http", "https", "mysql", "trino", "qis+http", "qis+https"}, scheme):
+	case slices.Contains([]string{"http", "https", "trino", "qis+http", "qis+https"}, scheme):
 		return "", fmt.Errorf("%s:// is not supported by this version of qis yet", scheme)
+	case scheme == "mysql", scheme == "mariadb":
+		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}

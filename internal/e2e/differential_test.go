@@ -31,7 +31,7 @@ var (
 // Every source holds every table, and each mention of a table picks a source. So one world
 // has every way to spread a query's tables.
 var (
-	worldSources = []string{"pg1", "pg2", "lite1", "lite2", "csv"}
+	worldSources = []string{"pg1", "pg2", "lite1", "lite2", "my", "csv"}
 	worldTables  = []worldTable{{"t0", 14, true}, {"t1", 9, true}, {"t2", 6, true}, {"vacant", 0, true}, {"twins", 10, false}}
 	worldColumns = []worldColumn{
 		{"id", "integer", catalog.Int}, {"k", "integer", catalog.Int}, {"n", "integer", catalog.Int}, {"b", "bigint", catalog.BigInt},
@@ -118,14 +118,17 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 		}
 	}
 	db, lite := pgtest.New(t), newSQLite(t, all)
+	my := newMySQL(t, strings.ReplaceAll(all, "boolean", "bit(1)"))
 	db.Exec(t, all+"ANALYZE")
 	w := world{oracleAt(t, db.URL), map[string]client{}}
 	for name, plain := range map[string]bool{"pushed down": false, "plain": true} {
 		lite1, lite2 := lite.connect("lite1"), lite.connect("lite2")
 		lite1.Options.Types, lite2.Options.Types = wide, wide
+		caseless := my.connect("my")
+		caseless.Options.CodePoint = true
 		log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 		w.gateways[name] = open(t, gateway.Config{Plain: plain, Links: links, Log: log, Sources: []gateway.Source{
-			postgresAt(db.URL, "pg1"), postgresAt(db.URL, "pg2"), lite1, lite2,
+			postgresAt(db.URL, "pg1"), postgresAt(db.URL, "pg2"), lite1, lite2, caseless,
 			{Name: "csv", Connector: must(files.New(folder, options))},
 		}})
 	}

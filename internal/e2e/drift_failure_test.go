@@ -69,7 +69,7 @@ func expectOneCapture(t *testing.T, db database, change, text, data, code string
 }
 
 func TestDriftMetByACrowdIsCapturedOnce(t *testing.T) {
-	eachEngine(t, genesAndProteins, func(t *testing.T, db database) {
+	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
 		expectOneCapture(t, db, "ALTER TABLE gene DROP COLUMN location", firstLocation, locationNull, driftRemoved)
 	})
 	t.Run("overflow in SQLite", func(t *testing.T) {
@@ -80,7 +80,7 @@ func TestDriftMetByACrowdIsCapturedOnce(t *testing.T) {
 }
 
 func TestDriftOfAColumnThatComesBack(t *testing.T) {
-	eachEngine(t, genesAndProteins, func(t *testing.T, db database) {
+	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
 		c := serve(t, db.connect("s"))
 		before := must(c.SDL(t.Context(), 0))
 		db.exec(t, "ALTER TABLE gene DROP COLUMN location")
@@ -95,7 +95,7 @@ func TestDriftOfAColumnThatComesBack(t *testing.T) {
 }
 
 func TestDriftWithAFailedCapturePublishesNothing(t *testing.T) {
-	eachEngine(t, genesAndProteins, func(t *testing.T, db database) {
+	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
 		source, captures := countCaptures(db.connect("s"))
 		c := serve(t, source)
 		db.exec(t, "ALTER TABLE gene DROP COLUMN location")

@@ -18,7 +18,7 @@ import (
 
 const genesAndProteins = `
 	CREATE TABLE gene(id int PRIMARY KEY, symbol text NOT NULL, location text, size int);
-	CREATE TABLE protein(id int PRIMARY KEY, gene_id int REFERENCES gene(id), name text);
+	CREATE TABLE protein(id int PRIMARY KEY, gene_id int, name text, FOREIGN KEY (gene_id) REFERENCES gene(id));
 	CREATE TABLE pseudo(id int PRIMARY KEY, symbol text, location text);
 	INSERT INTO gene VALUES (1, 'A', '1p', 10), (2, 'B', '2q', 20);
 	INSERT INTO protein VALUES (1, 1, 'a'), (2, 2, 'b');
@@ -90,7 +90,7 @@ func storedAs(text, fields, rows string, codes ...string) probe {
 type driftCase struct {
 	name string
 	// Each engine has the statements that make the change in it, or none if it cannot occur there.
-	postgres, sqlite, csv string
+	postgres, mysql, sqlite, csv string
 	// unseen marks a change that gives a request no sign, so that only a capture finds it.
 	unseen bool
 	deltas string
@@ -99,7 +99,7 @@ type driftCase struct {
 }
 
 func (d driftCase) everywhere(statements string) driftCase {
-	d.postgres, d.sqlite, d.csv = statements, statements, statements
+	d.postgres, d.mysql, d.sqlite, d.csv = statements, statements, statements, statements
 	return d
 }
 
@@ -108,7 +108,7 @@ func (d driftCase) run(t *testing.T) {
 	for _, engine := range []struct {
 		name, change string
 		make         func(*testing.T, string) database
-	}{{"postgres", d.postgres, newPostgres}, {"sqlite", d.sqlite, newSQLite}, {"csv", d.csv, newCSVFolder}} {
+	}{{"postgres", d.postgres, newPostgres}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}, {"csv", d.csv, newCSVFolder}} {
 		if engine.change != "" {
 			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, engine.name == "csv") })
 		}

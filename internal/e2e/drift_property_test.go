@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -85,7 +86,7 @@ func (m *model) step() string {
 		if delete(table.columns, column); m.proves {
 			table.aliases[column] = other
 		}
-		return fmt.Sprintf("ALTER TABLE %s RENAME %s TO %s;", name, column, other)
+		return fmt.Sprintf("ALTER TABLE %s RENAME COLUMN %s TO %s;", name, column, other)
 	case !m.proves:
 		return fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s;", name, column) + m.addColumn(name, column)
 	case choice < 10:
@@ -148,7 +149,7 @@ func TestDriftUnderRandomDDL(t *testing.T) {
 }
 
 func driftUnderRandomDDL(t *testing.T, seed uint64) {
-	eachEngine(t, "CREATE TABLE anchor(id int)", func(t *testing.T, db database) {
+	eachDatabase(t, "CREATE TABLE anchor(id int)", func(t *testing.T, db database) {
 		m := &model{
 			Rand: rand.New(rand.NewPCG(seed, 4)), proves: strings.Contains(t.Name(), "postgres"),
 			tables: map[string]*modelTable{}, aliases: map[string]string{},
@@ -239,7 +240,7 @@ func (m *model) checkAll(c client, operations []modelOperation) {
 }
 
 // survivableMigration is the ith of a series that leaves the answers about genesAndProteins as they are.
-func survivableMigration(i int, postgres bool) string {
+func survivableMigration(i int, engine string) string {
 	round := i / 5
 	table, column := fmt.Sprint("gene", round), fmt.Sprint("location", round)
 	if round == 0 {
@@ -251,7 +252,9 @@ func survivableMigration(i int, postgres bool) string {
 		return fmt.Sprintf("ALTER TABLE protein ADD extra%d text", round)
 	case i%5 == 1:
 		return fmt.Sprintf("ALTER TABLE protein DROP COLUMN extra%d", round)
-	case !postgres:
+	case engine == "mysql":
+		return "ALTER TABLE gene MODIFY symbol text" + []string{" NOT NULL", ""}[i%2] + ", MODIFY size " + native
+	case engine == "sqlite":
 		return rebuiltGene("id int PRIMARY KEY, symbol text"+[]string{" NOT NULL", ""}[i%2]+", location text, size "+native, "SELECT * FROM gene")
 	case i%5 == 2:
 		return fmt.Sprintf("ALTER TABLE %s ALTER size TYPE %s USING size::%[2]s", table, native)
@@ -267,7 +270,7 @@ func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
 			`{"s_gene":[{"symbol":"B","location":"2q","size":20,"proteins":[{"name":"b"}]}]}`),
 		storedAs("SELECT g.location, g.size FROM s.gene g JOIN s.protein p ON p.gene_id = g.id WHERE p.name = 'a'", "location size", `[{"location":"1p","size":10}]`),
 	}
-	eachEngine(t, genesAndProteins, func(t *testing.T, db database) {
+	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
 		c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Queries: []gateway.Query{storedQuery("q", probes[1].sql)}})
 		var answered atomic.Int64
 		var done atomic.Bool
@@ -282,7 +285,7 @@ func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
 			})
 		}
 		for i := 0; i < 100 && !t.Failed(); i++ {
-			db.exec(t, survivableMigration(i, strings.Contains(t.Name(), "postgres")))
+			db.exec(t, survivableMigration(i, path.Base(t.Name())))
 			enough := answered.Load() + 12
 			awaitTrue(t, "requests", func() bool { return answered.Load() >= enough || t.Failed() })
 		}

@@ -22,12 +22,14 @@ func TestDriftThatLosesNothing(t *testing.T) {
 	driftCase{
 		name: "resized", unseen: true, deltas: "RESIZED gene.location", schema: []string{"  location: String\n"},
 		postgres: "ALTER TABLE gene ALTER location TYPE varchar(9)",
+		mysql:    "ALTER TABLE gene MODIFY location varchar(9)",
 		sqlite:   rebuiltGene("id int PRIMARY KEY, symbol text NOT NULL, location varchar(9), size int", "SELECT * FROM gene"),
 		probes:   []probe{asked(`{ s_gene_by_pk(id: 1) { location } }`, `{"s_gene_by_pk":{"location":"1p"}}`)},
 	}.run(t)
 	driftCase{
 		name: "NOT NULL lifted", deltas: "NULLABILITY gene.symbol",
 		postgres: "ALTER TABLE gene ALTER symbol DROP NOT NULL; UPDATE gene SET symbol = nullif(symbol, 'B')",
+		mysql:    "ALTER TABLE gene MODIFY symbol text; UPDATE gene SET symbol = nullif(symbol, 'B')",
 		sqlite:   rebuiltGene("id int PRIMARY KEY, symbol text, location text, size int", "SELECT id, nullif(symbol, 'B'), location, size FROM gene"),
 		probes: []probe{
 			asked(`{ s_gene(order_by: {symbol: desc}) { symbol } }`, `{"s_gene":[{"symbol":null},{"symbol":"A"}]}`),
@@ -76,7 +78,7 @@ func TestDriftOfDroppedColumns(t *testing.T) {
 		},
 	}.run(t)
 	driftCase{
-		name: "key column", deltas: "REMOVED pseudo.id", postgres: "ALTER TABLE pseudo DROP id",
+		name: "key column", deltas: "REMOVED pseudo.id", postgres: "ALTER TABLE pseudo DROP id", mysql: "ALTER TABLE pseudo DROP id",
 		probes: []probe{
 			asked(`{ s_pseudo(limit: 1) { id symbol } }`, `{"s_pseudo":[{"id":null,"symbol":"A"}]}`, driftRemoved),
 			asked(`{ s_pseudo_by_pk(id: 1) { symbol } }`, `{"s_pseudo_by_pk":null}`, driftObsolete),
@@ -118,7 +120,7 @@ func TestDriftOfDroppedTables(t *testing.T) {
 }
 
 func TestDriftOfNames(t *testing.T) {
-	const renameColumn = "ALTER TABLE gene RENAME location TO locus"
+	const renameColumn = "ALTER TABLE gene RENAME COLUMN location TO locus"
 	driftCase{
 		name: "proved", deltas: "RENAMED gene, RENAMED locus.id, RENAMED locus.symbol",
 		postgres: "ALTER TABLE gene RENAME symbol TO code; ALTER TABLE gene RENAME id TO no; ALTER TABLE gene RENAME TO locus",
@@ -134,7 +136,7 @@ func TestDriftOfNames(t *testing.T) {
 		},
 	}.run(t)
 	driftCase{
-		name: "not proved", deltas: "ADDED gene.locus, REMOVED gene.location", sqlite: renameColumn, csv: renameColumn,
+		name: "not proved", deltas: "ADDED gene.locus, REMOVED gene.location", mysql: renameColumn, sqlite: renameColumn, csv: renameColumn,
 		probes: []probe{
 			asked(`{ s_gene(limit: 1) { location } }`, `{"s_gene":[{"location":null}]}`, driftRemoved),
 			storedAs("SELECT id FROM s.gene WHERE location = '1p'", "id", "null", driftObsolete),
@@ -159,6 +161,10 @@ func TestDriftOfNames(t *testing.T) {
 	const marker = "; ALTER TABLE pseudo ADD x text DEFAULT 'x'"
 	driftCase{name: "columns swapped", deltas: "ADDED pseudo.x", sqlite: swapColumns + marker, csv: swapColumns + marker, probes: swapped}.run(t)
 	driftCase{
+		name: "columns swapped", deltas: "ADDED pseudo.x", probes: swapped,
+		mysql: "ALTER TABLE pseudo CHANGE symbol location text, CHANGE location symbol text, ADD x int",
+	}.run(t)
+	driftCase{
 		name: "rebuilt with other ids", deltas: "ADDED pseudo.kind, REMOVED pseudo.symbol, REPLACED pseudo",
 		postgres: "DROP TABLE pseudo; CREATE TABLE pseudo(id int PRIMARY KEY, kind text, location text); INSERT INTO pseudo VALUES (1, 'k', '1p')",
 		probes:   []probe{asked(`{ s_pseudo { symbol location } }`, `{"s_pseudo":[{"symbol":null,"location":"1p"}]}`, driftRemoved)},
@@ -170,6 +176,7 @@ func TestDriftOfTypes(t *testing.T) {
 	driftCase{
 		name: "to text", deltas: "RETYPED gene.size", schema: []string{"size: Int @deprecated", "size_v2: String\n"},
 		postgres: "ALTER TABLE gene ALTER size TYPE text USING replace(size::text, '20', 'big')", sqlite: asText, csv: asText,
+		mysql: "ALTER TABLE gene MODIFY size text; UPDATE gene SET size = 'big' WHERE id = 2",
 		probes: []probe{
 			asked(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible),
 			asked(`{ s_gene(where: {size: {_gt: 9}}) { id } }`, `{"s_gene":[{"id":1}]}`, driftUnconvertible),
@@ -181,7 +188,7 @@ func TestDriftOfTypes(t *testing.T) {
 	const overflow = "UPDATE gene SET size = 3000000000 WHERE id = 2"
 	driftCase{
 		name: "widened", deltas: "RETYPED gene.size", schema: []string{"size_v2: BigInt\n"},
-		postgres: "ALTER TABLE gene ALTER size TYPE bigint;" + overflow, csv: overflow,
+		postgres: "ALTER TABLE gene ALTER size TYPE bigint;" + overflow, mysql: "ALTER TABLE gene MODIFY size bigint;" + overflow, csv: overflow,
 		probes: []probe{
 			asked(`{ s_gene(where: {id: {_eq: 1}}) { size } }`, `{"s_gene":[{"size":10}]}`),
 			asked(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible),
@@ -190,6 +197,7 @@ func TestDriftOfTypes(t *testing.T) {
 	driftCase{
 		name: "join column", deltas: "RETYPED protein.gene_id",
 		postgres: "ALTER TABLE protein DROP CONSTRAINT protein_gene_id_fkey, ALTER gene_id TYPE text",
+		mysql:    "SET foreign_key_checks = 0; ALTER TABLE protein DROP FOREIGN KEY protein_ibfk_1, MODIFY gene_id varchar(9), ALGORITHM = COPY",
 		probes: []probe{
 			asked(`{ s_gene(limit: 1) { proteins { name } } }`, `{"s_gene":[{"proteins":[{"name":"a"}]}]}`),
 			asked(`{ s_protein(where: {gene: {symbol: {_eq: "B"}}}) { gene { id } } }`, `{"s_protein":[{"gene":{"id":2}}]}`),

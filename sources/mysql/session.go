@@ -14,7 +14,7 @@ import (
 // by only the first max_sort_length bytes of a text, and needs a buffer for 15 rows of such keys.
 const startSession = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0,
 	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', sql_select_limit = 18446744073709551615,
-	max_sort_length = 16384, sort_buffer_size = greatest(@@sort_buffer_size, 4194304)
+	max_sort_length = 16384, sort_buffer_size = 4194304
 	/*M! , in_predicate_conversion_threshold = 0 */;
 	SELECT version(), connection_id(), (SELECT host FROM information_schema.processlist WHERE id = connection_id())`
 
