@@ -18,11 +18,16 @@ import (
 //go:embed dist
 var dist embed.FS
 
-// policy lets the pages load nothing from another host. Monaco styles its elements inline.
-const policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
-	"font-src 'self' data:; frame-ancestors 'none'"
+const (
+	// policy lets a page run and load only the bundle, and turn no text into markup.
+	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+	// graphiqlPolicy is looser, since Monaco styles its elements inline.
+	graphiqlPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+		"font-src 'self' data:; frame-ancestors 'none'"
+)
 
-// Serve answers with one file of the bundle. The pages expect the others at assets/NAME, beside themselves.
+// Serve answers with one file of the bundle. The pages expect the others at /assets/NAME.
 func Serve(w http.ResponseWriter, r *http.Request, name string) {
 	packed, err := dist.ReadFile("dist/" + name + ".gz")
 	if err != nil {
@@ -39,7 +44,8 @@ func Serve(w http.ResponseWriter, r *http.Request, name string) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", policyOf(name))
+	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Content-Type", contentType(name))
 	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		header.Set("Content-Encoding", "gzip")
@@ -53,6 +59,13 @@ func Serve(w http.ResponseWriter, r *http.Request, name string) {
 		return
 	}
 	_, _ = io.Copy(w, plain)
+}
+
+func policyOf(name string) string {
+	if name == "graphiql.html" || strings.HasSuffix(name, ".worker.js") {
+		return graphiqlPolicy
+	}
+	return policy
 }
 
 func contentType(name string) string {

@@ -38,6 +38,14 @@ func TestThePageNeedsOnlyTheBundle(t *testing.T) {
 	}
 }
 
+func TestTheConsoleAllowsNothingInline(t *testing.T) {
+	page := get("console.html", nil)
+	policy := page.Header().Get("Content-Security-Policy")
+	if page.Code != http.StatusOK || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		t.Errorf("status %d, policy %q", page.Code, policy)
+	}
+}
+
 func TestRevalidation(t *testing.T) {
 	cached := http.Header{"If-None-Match": {get("icon.svg", nil).Header().Get("ETag")}}
 	for name, want := range map[string]int{"icon.svg": 304, "graphiql.html": 200, "../console.go": 404} {

@@ -3,6 +3,7 @@ import { createGraphiQLFetcher } from "@graphiql/toolkit";
 import { GraphiQL, HISTORY_PLUGIN } from "graphiql";
 import { createClient } from "graphql-ws";
 import { createRoot } from "react-dom/client";
+import { authorization } from "../api/credential";
 import { fetchExamples, storageFor, tabOf } from "./examples";
 import "graphiql/style.css";
 import "@graphiql/plugin-explorer/style.css";
@@ -17,14 +18,14 @@ Object.assign(globalThis, {
 const endpoint = new URL("graphql", location.href).href;
 const fetcher = createGraphiQLFetcher({
   url: endpoint,
-  headers: { "apollographql-client-name": "GraphiQL" },
-  wsClient: createClient({ url: endpoint.replace(/^http/, "ws") }),
+  headers: { "apollographql-client-name": "GraphiQL", ...authorization() },
+  wsClient: createClient({ url: endpoint.replace(/^http/, "ws"), connectionParams: () => authorization() }),
   enableIncrementalDelivery: false,
 });
 const explorer = explorerPlugin();
 
 void fetchExamples().then((examples) =>
-  createRoot(document.getElementById("root")!).render(
+  createRoot(document.getElementById("root") as HTMLElement).render(
     <GraphiQL
       fetcher={fetcher}
       plugins={[explorer, HISTORY_PLUGIN]}

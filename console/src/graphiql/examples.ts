@@ -1,3 +1,5 @@
+import { authorization } from "../api/credential";
+
 /** A working query that the gateway made from its current schema. */
 export interface Example {
   title: string;
@@ -7,7 +9,7 @@ export interface Example {
 /** GraphiQL is of use without examples, so a failure gives none. */
 export async function fetchExamples(): Promise<Example[]> {
   try {
-    const response = await fetch("graphiql/examples.json");
+    const response = await fetch("graphiql/examples.json", { headers: authorization() });
     return response.ok ? await response.json() : [];
   } catch {
     return [];
@@ -36,7 +38,9 @@ export function storageFor(examples: Example[]) {
     getItem: (key: string) => localStorage.getItem(prefix + key),
     setItem: (key: string, value: string) => localStorage.setItem(prefix + key, value),
     removeItem: (key: string) => localStorage.removeItem(prefix + key),
-    clear: () => keys().forEach((key) => localStorage.removeItem(key)),
+    clear: () => {
+      for (const key of keys()) localStorage.removeItem(key);
+    },
     get length() {
       return keys().length;
     },

@@ -1,0 +1,71 @@
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import { toast } from "../ui/toasts";
+import { type Answer, type Document, hasCode, request, textOf } from "./client";
+
+export const sessionKey = ["session"];
+
+/** A credential that has expired or been revoked sends the user back to the login. */
+function checkSession(error: Error): void {
+  if (hasCode(error, "UNAUTHENTICATED")) void answers.invalidateQueries({ queryKey: sessionKey });
+}
+
+/** Every answer that the console holds. */
+export const answers: QueryClient = new QueryClient({
+  // qis is often on the same machine, so the browser being offline says nothing.
+  defaultOptions: {
+    queries: { retry: false, refetchOnWindowFocus: false, staleTime: 5000, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+  queryCache: new QueryCache({ onError: (error, query) => query.queryKey[0] === "ask" && checkSession(error) }),
+  mutationCache: new MutationCache({ onError: checkSession }),
+});
+
+/** Asks again for all that is on the screen. */
+export function refresh(): Promise<void> {
+  return answers.invalidateQueries({ queryKey: ["ask"] });
+}
+
+export type Asked<Data> = UseQueryResult<Answer<Data>>;
+
+interface AskOptions {
+  enabled?: boolean;
+  /** Show the last answer while the one for new variables is on its way. */
+  keepLast?: boolean;
+  /** Milliseconds between repeats. */
+  every?: number;
+}
+
+/** Reads from the API, and again after each change. Give the result to `Loaded`. */
+export function useAsk<Data, Variables>(
+  document: Document<Data, Variables>,
+  variables: NoInfer<Variables>,
+  { enabled, keepLast, every }: AskOptions = {},
+): Asked<Data> {
+  return useQuery({
+    queryKey: ["ask", textOf(document), variables],
+    queryFn: ({ signal }) => request(document, variables, { signal }),
+    placeholderData: keepLast ? keepPreviousData : undefined,
+    refetchInterval: every,
+    enabled,
+  });
+}
+
+/** A mutation. Once it has succeeded, `onDone` runs, `announce` is shown and all on the screen is read again. */
+export function useChange<Data, Variables>(document: Document<Data, Variables>, announce?: string, onDone?: (data: Data) => void) {
+  return useMutation({
+    mutationFn: async (variables: Variables) => (await request(document, variables)).data,
+    onSuccess: (data) => {
+      onDone?.(data);
+      if (announce) toast(announce);
+      void refresh();
+    },
+  });
+}

@@ -1,0 +1,89 @@
+import { Link } from "wouter";
+import type { graphql } from "../api/graphql";
+import { Status } from "../ui/badge";
+import { address } from "../ui/page";
+import { sentence } from "../ui/words";
+
+type Kind = ReturnType<typeof graphql.scalar<"QisDependentKind">>;
+type Role = ReturnType<typeof graphql.scalar<"QisUseRole">>;
+
+const kinds: Record<Kind, string> = { QUERY: "Query", VIEW: "View", OPERATION: "Operation" };
+
+const roles: Record<Role, string> = {
+  READ: "reads it",
+  OUTPUT: "shows it",
+  FILTER: "filters by it",
+  JOIN: "joins on it",
+  GROUP: "groups by it",
+  SORT: "sorts by it",
+  COMPARE: "compares by it",
+};
+
+/** A stored query, a view or a persisted operation, and how it fares. */
+export interface Dependent {
+  kind: Kind;
+  name: string;
+  status: ReturnType<typeof graphql.scalar<"QisQueryStatus">>;
+  reasons: string[];
+}
+
+/** Lists an answer's queries, views and operations as one. */
+export function dependentsOf(lists: {
+  queries: Omit<Dependent, "kind">[];
+  views: Omit<Dependent, "kind">[];
+  operations: (Omit<Dependent, "kind" | "name"> & { id: string })[];
+}): Dependent[] {
+  return [
+    ...lists.queries.map((query) => ({ ...query, kind: "QUERY" as const })),
+    ...lists.views.map((view) => ({ ...view, kind: "VIEW" as const })),
+    ...lists.operations.map((operation) => ({ ...operation, kind: "OPERATION" as const, name: operation.id })),
+  ];
+}
+
+export function dependentAddress(kind: Kind, name: string): string {
+  return address("/queries", { [kind.toLowerCase()]: name });
+}
+
+export function Dependents({ uses }: { uses: { kind: Kind; query: string; role: Role }[] }) {
+  if (uses.length === 0) return <p className="muted small">No stored query, view or persisted operation.</p>;
+  const users = new Map(uses.map((use) => [dependentAddress(use.kind, use.query), use]));
+  const how = ({ kind, query }: (typeof uses)[number]) =>
+    [...new Set(uses.filter((use) => use.kind === kind && use.query === query).map((use) => roles[use.role]))].join(", ");
+  return (
+    <table>
+      <tbody>
+        {[...users].map(([href, user]) => (
+          <tr key={href}>
+            <th>
+              <Link href={href}>{user.query}</Link>
+            </th>
+            <td className="muted">
+              {kinds[user.kind]} that {how(user)}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Grades({ label, dependents }: { label: string; dependents: Dependent[] }) {
+  return (
+    <table aria-label={label}>
+      <tbody>
+        {dependents.map(({ kind, name, status, reasons }) => (
+          <tr key={dependentAddress(kind, name)}>
+            <th className="grow">
+              <Link href={dependentAddress(kind, name)}>{name}</Link>
+              {kind !== "QUERY" && <span className="muted small"> {kinds[kind].toLowerCase()}</span>}
+              <p className="muted small lines">{reasons.map(sentence).join("\n")}</p>
+            </th>
+            <td className="number">
+              <Status of={status} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,70 @@
+import { useMemo, useState } from "react";
+import { graphql } from "../api/graphql";
+import { useAsk, useChange } from "../api/hooks";
+import { type Column, elementOf, type Table } from "../catalog/catalog";
+import { columnCompletions } from "../catalog/completions";
+import { sqlName } from "../catalog/names";
+import { PreviewFields, PreviewRows, previewed } from "../catalog/preview";
+import { Button } from "../ui/controls";
+import { useSettled } from "../ui/hooks";
+import { SqlEditor } from "../ui/sql-editor";
+import { Loaded, Problem } from "../ui/states";
+
+const Preview = graphql(
+  `
+  query PreviewRestore($source: String!, $element: String!, $sql: String!, $limit: Int!) {
+    qis { previewRestore(source: $source, element: $element, sql: $sql, limit: $limit) { ...PreviewFields } }
+  }
+`,
+  [PreviewFields],
+);
+
+const RestoreField = graphql(`
+  mutation RestoreField($source: String!, $element: String!, $sql: String!) {
+    qisRestoreField(source: $source, element: $element, sql: $sql) { version }
+  }
+`);
+
+interface RestoreProps {
+  table: Table;
+  column: Column;
+  /** The columns that the table has gained since it lost this one. */
+  arrivals?: string[];
+}
+
+export function Restore({ table, column, arrivals = [] }: RestoreProps) {
+  const target = { source: table.source, element: elementOf(table, column) };
+  const [typed, setTyped] = useState(column.expression ?? "");
+  const sql = useSettled(typed.trim());
+  const preview = useAsk(Preview, { ...target, sql, limit: previewed + 1 }, { enabled: sql !== "", keepLast: true });
+  const restore = useChange(RestoreField, `Saved ${target.element}.`);
+  const names = useMemo(() => columnCompletions(table), [table]);
+  const checked = sql !== "" && sql === typed.trim() && preview.isSuccess && !preview.isPlaceholderData;
+  const joined = arrivals.map((name) => sqlName(name)).join(" || ");
+  return (
+    <div className="stack short-rows">
+      <div className="row">
+        <code>{column.name} =</code>
+        <div className="grow">
+          <SqlEditor label="Expression" small value={typed} onChange={setTyped} names={names} placeholder="SQL over the table's columns" />
+        </div>
+        <Button kind="primary" disabled={!checked || restore.isPending} onClick={() => restore.mutate({ ...target, sql })}>
+          Restore field
+        </Button>
+        {column.expression && <Button onClick={() => restore.mutate({ ...target, sql: "" })}>Take back</Button>}
+      </div>
+      {typed === "" && arrivals.length > 0 && (
+        <p className="row muted small">
+          The table has gained {arrivals.join(", ")}.
+          {column.type === "String" && arrivals.length > 1 && (
+            <Button kind="quiet" onClick={() => setTyped(joined)}>
+              Try {joined}
+            </Button>
+          )}
+        </p>
+      )}
+      <Problem error={restore.error} />
+      {sql !== "" && <Loaded asked={preview}>{({ qis }) => <PreviewRows name="Preview" preview={qis.previewRestore} />}</Loaded>}
+    </div>
+  );
+}

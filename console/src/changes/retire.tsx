@@ -1,0 +1,34 @@
+import { graphql } from "../api/graphql";
+import { useChange } from "../api/hooks";
+import { Button } from "../ui/controls";
+import { ForceDialog } from "../ui/force-dialog";
+import { useOpen } from "../ui/hooks";
+
+const Retire = graphql(`
+  mutation Retire($source: String!, $element: String!, $force: Boolean!) {
+    qisRetireField(source: $source, element: $element, force: $force) { version }
+  }
+`);
+
+export function RetireButton({ source, element, words = "Retire…" }: { source: string; element: string; words?: string }) {
+  const [open, ask, close] = useOpen();
+  const retire = useChange(Retire, `Retired ${element}.`, close);
+  return (
+    <>
+      <Button kind="danger" onClick={ask}>
+        {words}
+      </Button>
+      {open && (
+        <ForceDialog
+          title={`Retire ${source}.${element}?`}
+          action="Retire"
+          change={retire}
+          onSubmit={(force) => retire.mutate({ source, element, force })}
+          onClose={close}
+        >
+          It leaves the schema, and GraphQL requests that still name it will fail. This cannot be undone.
+        </ForceDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import { ChartScatter, Database, GitCompareArrows, LayoutDashboard, type LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import { Boards } from "../boards";
+import { Changes } from "../changes/changes";
+import { Overview } from "../overview/overview";
+import { Sources } from "../sources/sources";
+
+export interface View {
+  /** It also gets every address below this one. */
+  path: string;
+  title: string;
+  icon: LucideIcon;
+  component: ComponentType;
+  /** The field of `qis` that a role must have to see it. */
+  needs?: string;
+}
+
+export const views: View[] = [
+  { path: "/overview", title: "Overview", icon: LayoutDashboard, component: Overview, needs: "deltas" },
+  { path: "/sources", title: "Sources", icon: Database, component: Sources, needs: "deltas" },
+  { path: "/changes", title: "Changes", icon: GitCompareArrows, component: Changes, needs: "deltas" },
+  { path: "/boards", title: "Boards", icon: ChartScatter, component: Boards, needs: "boards" },
+];

@@ -1,0 +1,90 @@
+import { Link } from "wouter";
+import { graphql } from "../api/graphql";
+import { useAsk, useChange } from "../api/hooks";
+import { type Column, elementOf, type Table, viewSource } from "../catalog/catalog";
+import { Dependents } from "../catalog/dependents";
+import { RetireButton } from "../changes/retire";
+import { Button, Field } from "../ui/controls";
+import { Dialog } from "../ui/dialog";
+import { useOpen } from "../ui/hooks";
+import { address, Section } from "../ui/page";
+import { Callout, Loaded, Problem } from "../ui/states";
+import { ElementNotes } from "./element-notes";
+
+interface ElementProps {
+  table: Table;
+  column?: Column;
+}
+
+const Deprecate = graphql(`
+  mutation Deprecate($source: String!, $element: String!, $reason: String!) {
+    qisDeprecateField(source: $source, element: $element, reason: $reason) { version }
+  }
+`);
+
+const ElementUses = graphql(`
+  query ElementUses($source: String!, $element: String!) { qis { uses(source: $source, element: $element) { kind query role } } }
+`);
+
+/** Says why a table or column is deprecated, or offers to deprecate it. */
+export function Deprecation({ table, column }: ElementProps) {
+  const { status, deprecation } = column ?? table;
+  const target = { source: table.source, element: elementOf(table, column) };
+  const [open, show, close] = useOpen();
+  const deprecate = useChange(Deprecate, "Saved.", close);
+  const curated = table.source !== viewSource && status !== "RETIRED";
+  if (deprecation) {
+    const actions =
+      status === "LIVE" && table.status === "LIVE" ? (
+        <>
+          <Button onClick={() => deprecate.mutate({ ...target, reason: "" })}>Take back</Button>
+          <RetireButton {...target} />
+        </>
+      ) : (
+        <Link href={address("/changes", target)}>See the change</Link>
+      );
+    return (
+      <>
+        <Callout tone="warn" action={curated && actions}>
+          <strong>Deprecated.</strong> {deprecation}
+        </Callout>
+        <Problem error={deprecate.error} />
+      </>
+    );
+  }
+  return (
+    curated && (
+      <div>
+        <Button onClick={show}>Deprecate…</Button>
+        {open && (
+          <Dialog
+            title={`Deprecate ${target.element}`}
+            action="Deprecate"
+            change={deprecate}
+            onSubmit={(text) => deprecate.mutate({ ...target, reason: text("reason") })}
+            onClose={close}
+          >
+            <Field label="What clients are told" hint="It goes on working, and the overview lists who still asks for it.">
+              <input name="reason" required pattern=".*\S.*" placeholder="Use … instead." />
+            </Field>
+          </Dialog>
+        )}
+      </div>
+    )
+  );
+}
+
+/** What curators have said of a table or column. */
+export function Meaning({ table, column }: ElementProps) {
+  if (table.source === viewSource) return null;
+  return <ElementNotes source={table.source} table={table} column={column} />;
+}
+
+export function Uses({ table, column }: ElementProps) {
+  const asked = useAsk(ElementUses, { source: table.source, element: elementOf(table, column) });
+  return (
+    <Section title="Used by">
+      <Loaded asked={asked}>{({ qis }) => <Dependents uses={qis.uses ?? []} />}</Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,55 @@
+import { type FormEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { Button } from "./controls";
+import { Problem } from "./states";
+
+/** Reads a form's text by its inputs' names, trimmed. */
+export type FormText = (name: string) => string;
+
+/** Handles a form's submission in the page. */
+export function submitted(handle: (text: FormText) => void) {
+  return (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    event.stopPropagation();
+    const data = new FormData(event.currentTarget);
+    handle((name) => String(data.get(name) ?? "").trim());
+  };
+}
+
+interface DialogProps {
+  title: string;
+  /** The words on the button that submits. */
+  action: string;
+  danger?: boolean;
+  /** The mutation that submitting runs. */
+  change: { isPending: boolean; error: Error | null };
+  onSubmit(text: FormText): void;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A modal form, open for as long as it is rendered. */
+export function Dialog({ title, action, danger, change, onSubmit, onClose, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing it before it leaves the page gives the focus back to what opened it.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+      <form className="stack" onSubmit={submitted(onSubmit)}>
+        <h2 id={heading}>{title}</h2>
+        {children}
+        <Problem error={change.error} />
+        <footer className="row">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change.isPending}>
+            {action}
+          </Button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}
