@@ -103,6 +103,8 @@ type Table struct {
 	// Key is the key that `_by_pk` was published with. KeyLost is when it stopped being unique.
 	Key     []KeyPart `json:"key,omitempty"`
 	KeyLost Stamp     `json:"keyLost,omitzero"`
+	// KeyHidden is set, in a Part, on a table whose key has a column that the part lacks.
+	KeyHidden bool `json:"-"`
 	// Definition is set on the tables of the ViewSource.
 	Definition *View `json:"definition,omitempty"`
 }

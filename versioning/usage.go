@@ -1,6 +1,7 @@
 package versioning
 
 import (
+	"cmp"
 	"slices"
 
 	"qis/catalog"
@@ -106,7 +107,7 @@ func (r *Report) Grade() (Grade, []string) {
 	switch {
 	case len(r.Errors) > 0:
 		for _, err := range r.Errors {
-			reasons = append(reasons, err.Cause.Error())
+			reasons = append(reasons, cmp.Or[error](err.Cause, err).Error())
 		}
 		return Broken, reasons
 	case len(r.Notices) > 0:

@@ -14,7 +14,12 @@ import (
 
 // Bind gives the tree of a stored query's text, as of the version that it was written at.
 func Bind(c *catalog.Catalog, stored *catalog.Query, slots *query.Slots) (*sqltext.Statement, error) {
-	return sqltext.Bind(stored.SQL, sqltext.Env{Catalog: c, Baseline: stored.Baseline, Slots: slots, Params: stored.Params})
+	env := sqltext.Env{Catalog: c, Baseline: stored.Baseline, Slots: slots, Params: stored.Params}
+	// One that a role's part of the catalog holds is granted, and reads more than the role may. Any other text reads only the part.
+	if c.Query(stored.Name) == stored {
+		env.Catalog, env.Granted = c.Whole(), true
+	}
+	return sqltext.Bind(stored.SQL, env)
 }
 
 // Parameters are the variables of a stored query that is run by itself, and not as a field.
@@ -81,7 +86,7 @@ func (l *lowerer) stored(stored *project.Stored, argument func(name string) inpu
 	for i, column := range stored.Columns {
 		output := statement.Columns[i]
 		fields[i] = query.Field{Name: column.Name, NonNull: column.NonNull, Value: output.Ref, Element: stored.Name + "." + column.Name}
-		if source, table := l.catalog.Table(output.Table); table != nil {
+		if source, table := l.catalog.Whole().Table(output.Table); table != nil {
 			fields[i].Source, fields[i].Element = source.Name, query.ElementName(table.Name, table.ColumnByID(output.Column).Name)
 		}
 	}

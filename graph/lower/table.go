@@ -71,6 +71,20 @@ func (r *rows) key() []query.Ref {
 	return refs
 }
 
+// tieBreakers reads the key. Where that is hidden from the caller, whose answers must not depend on it, it reads all that is not.
+func (r *rows) tieBreakers() []query.Ref {
+	if !r.table.KeyHidden {
+		return r.key()
+	}
+	var refs []query.Ref
+	for _, column := range r.table.Columns {
+		if column.Status == catalog.Live && column.Def.Type.Ordered() {
+			refs = append(refs, r.column(column.ID, column.Def.Type))
+		}
+	}
+	return refs
+}
+
 // follow reads the table at the other end of a relation, and gives the keys of both ends in one type.
 func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, near, far []query.Expr) {
 	relation = r.table.Relations[slices.IndexFunc(r.table.Relations, func(relation *catalog.Relation) bool {
@@ -134,7 +148,7 @@ func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
 	distinct := r.listed(r.argument(s, "distinct_on"))
 	if count != nil || offset != nil || len(distinct) > 0 {
 		// Ties would otherwise fall differently from one page to the next.
-		order = thenBy(order, slices.Concat(distinct, r.key()))
+		order = thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}
 	if len(distinct) > 0 {
 		tree = &query.Limit{Input: sorted(tree, order), Count: one, Per: slices.Concat(per, query.AsExprs(distinct))}

@@ -38,6 +38,8 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 		return fmt.Sprintf("Column %s, or one that it is made from, was removed %s, and it is always null.", name, on(column.Left))
 	case column.Status == catalog.Removed:
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is always null.", name, source.Name, on(column.Left))
+	case column.Status == catalog.Restored && column.Expression == "":
+		return fmt.Sprintf("Column %s was removed from source %s %s, and is now computed from others.", name, source.Name, on(column.Left))
 	case column.Status == catalog.Restored:
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is now computed as: %s", name, source.Name, on(column.Left), column.Expression)
 	case column.Status == catalog.Renamed:

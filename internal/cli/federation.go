@@ -146,7 +146,7 @@ func (f *federation) openGateway(ctx context.Context, location string, settings 
 func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Source) gateway.Config {
 	return gateway.Config{
 		Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
-		Views: settings.Views, Functions: settings.Functions,
+		Views: settings.Views, Functions: settings.Functions, Roles: settings.Roles,
 		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
 		RequireCaller: settings.Auth != nil && !how.ephemeral,

@@ -55,7 +55,7 @@ func (f *federation) reload(ctx context.Context, load func() (*config.Config, er
 	}
 	f.configuring.Lock()
 	defer f.configuring.Unlock()
-	if err := errors.Join(checkPaths(settings.Sources, f.Catalog(ctx).Sources), f.services.Auth.Vet(settings.Auth, f.HasRole)); err != nil {
+	if err := errors.Join(checkPaths(settings.Sources, f.Catalog(ctx).Sources), f.services.Auth.Vet(settings.Auth, f.WouldHaveRole(settings.Roles))); err != nil {
 		return err
 	}
 	old, why := f.settings.Load(), store.AuditEntry{Actor: "qis", Action: "reload"}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"qis/internal/access"
 	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/limits"
@@ -28,6 +29,7 @@ type Config struct {
 	Views     []gateway.View
 	Functions []gateway.Function
 	Webhooks  []gateway.Webhook
+	Roles     []access.Role
 	Allowance Allowance
 	// Auth is nil where the file has none.
 	Auth *auth.Settings
@@ -84,13 +86,14 @@ func (r *reader) config(root value) *Config {
 		},
 		"added_sources": func(e entry) { config.Allowance = r.allowance(e) },
 		"functions":     func(e entry) { config.Functions = r.functions(e) },
+		"roles":         func(e entry) { config.Roles = r.roles(e) },
 		"auth":          func(e entry) { config.Auth = r.auth(e) },
 		"limits":        func(e entry) { config.Limits = r.limits(e) },
 		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
 		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
 		"timeout":       func(e entry) { config.Timeout = r.duration(e) },
 
-		"roles": nil, "ontologies": nil, "mappings": nil,
+		"ontologies": nil, "mappings": nil,
 	})
 	return config
 }

@@ -46,6 +46,7 @@ func (r *reader) source(named entry) Source {
 		"statements": func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, mostStatements) },
 		"nullable":   func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
 		"collation":  func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
+		"export":     func(e entry) { options.Export = r.export(e) },
 		"keys":       func(e entry) { options.Keys = mapOf(r, e, r.names) },
 		"names":      func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
 		"eav":        func(e entry) { source.EAV = r.eav(e) },

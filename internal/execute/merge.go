@@ -28,8 +28,10 @@ func repeatedKey(f *frame, n *query.Aggregate, states []accumulator) error {
 			values[j] = string(f.slots[column.Slot])
 		}
 		input := string(states[i].value)
-		return &query.Error{Code: query.DataError, Element: input, Message: fmt.Sprintf(
-			"%s is not unique in %s: more than one row has (%s)", call.Element, input, strings.Join(values, ", "))}
+		return &query.Error{
+			Code: query.DataError, Element: input, Message: fmt.Sprintf("%s is not unique in %s", call.Element, input),
+			Cause: fmt.Errorf("more than one row has (%s)", strings.Join(values, ", ")),
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/query"
 	"qis/versioning"
 )
@@ -48,7 +49,7 @@ func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before 
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
 func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 	g := &Gateway{config: config.fixed()}
-	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil)})
+	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil), policies: access.New(trial.Baseline, config.Roles)})
 	g.static = config.Static(g, nil).Schema()
 	before, captureBefore, err := g.baseline(ctx, trial)
 	if err != nil {

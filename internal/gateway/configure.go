@@ -63,7 +63,8 @@ func (d *declaration) beyond(other *declaration) []*watched {
 
 // apply makes all that a draft declares, but for the schemas of its sources, what d declares.
 func (d *declaration) apply(draft *versioning.Draft) error {
-	return errors.Join(d.declareQueries(draft), draft.SetLinks(d.Links, d.sourceNames()), d.declareOperations(draft))
+	d.declareExports(draft)
+	return errors.Join(d.declareQueries(draft), draft.SetLinks(d.Links, d.sourceNames()), d.declareOperations(draft), d.declareRules(draft))
 }
 
 // withdraw takes out of a draft what is no longer declared, and so frees its names.

@@ -17,6 +17,8 @@ const (
 	ViewDependent        DependentKind = "view"
 	LinkDependent        DependentKind = "link"
 	OperationDependent   DependentKind = "operation"
+	RoleDependent        DependentKind = "role"
+	ExportDependent      DependentKind = "export"
 )
 
 // dependent is something that reads sources, as one catalog version finds it.

@@ -11,16 +11,22 @@ import (
 
 	"qis/catalog"
 	"qis/graph/project"
+	"qis/internal/access"
 	"qis/internal/store"
 	"qis/query"
 )
 
-// Catalog is the version of the catalog that a request runs on.
-func (g *Gateway) Catalog(ctx context.Context) *catalog.Catalog { return g.generationOf(ctx).catalog }
+// Catalog is all that sources export, as of the version that a request runs on. It is for curators: see Visible.
+func (g *Gateway) Catalog(ctx context.Context) *catalog.Catalog {
+	return g.generationOf(ctx).policies.Of(access.Admin).Catalog()
+}
 
-// SDL prints the schema of a catalog version, or the current one for 0.
+// SDL prints the caller's schema of a catalog version, or the current one for 0.
 func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
-	gen := g.current.Load()
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return "", denied
+	}
 	if version == 0 {
 		return gen.schema.SDL(), nil
 	}
@@ -33,16 +39,22 @@ func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	return g.project(old, examineQueries(old)).SDL(), nil
+	part, exported := gen.policy.Earlier(old)
+	queries := slices.DeleteFunc(examineQueries(exported), func(q *storedQuery) bool { return part.Query(q.Name) == nil })
+	return g.projectFor(gen.policy, part, grantedQueries(gen.policy, queries)).SDL(), nil
 }
 
 // Example is a query that works on the current schema.
 type Example struct{ Title, Query string }
 
 // Examples are a few queries to start from: a table with its relations, stored queries, and the curator API.
-func (g *Gateway) Examples() []Example {
+func (g *Gateway) Examples(ctx context.Context) []Example {
 	const mostStored = 3
-	schema := g.current.Load().schema
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return nil
+	}
+	schema := gen.schema
 	var examples, stored []Example
 	best := -1
 	for _, field := range schema.Query.Fields {
@@ -55,6 +67,9 @@ func (g *Gateway) Examples() []Example {
 		case root.Table != nil && len(root.Table.Relations) > best:
 			examples, best = []Example{example(schema, field, 1)}, len(root.Table.Relations)
 		}
+	}
+	if !access.Curates(gen.policy.Role.Name) {
+		return append(append(examples, stored...), Example{"Me", "query Me {\n  qis {\n    me { name role claims }\n  }\n}\n"})
 	}
 	return append(append(examples, stored...), Example{
 		"Changes", "query Changes {\n  qis {\n    sources { name version }\n    deltas { source kind element }\n    queries { name status }\n  }\n}\n",

@@ -18,6 +18,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/internal/alerts"
 	"qis/internal/live"
 	"qis/internal/persisted"
@@ -35,6 +36,7 @@ type Config struct {
 	Views     []View
 	Functions []Function
 	Webhooks  []Webhook
+	Roles     []access.Role
 	// Watch is how often sources are checked for changes, and Timeout how long a request may take. 0 means never.
 	Watch, Timeout time.Duration
 	// Ephemeral reads the store and writes nothing to it.
@@ -48,7 +50,7 @@ type Config struct {
 	LiveInterval time.Duration
 
 	Operations []persisted.Operation
-	// PersistedOnly refuses all GraphQL that is not a persisted operation.
+	// PersistedOnly refuses all GraphQL that is not a persisted operation, but for the roles that say otherwise.
 	PersistedOnly bool
 
 	// RequireCaller refuses a context with no access.Caller, which is otherwise access.Owner's.
@@ -97,6 +99,8 @@ type Gateway struct {
 	current atomic.Pointer[generation]
 	// publishing is held from reading the current generation to swapping in the next.
 	publishing sync.Mutex
+	// roles holds those that were made through the API.
+	roles *store.Mirror[access.Role]
 	// meanings, which publishing guards, go into each generation.
 	meanings Meanings
 	// reloading is held through a Reload, and guards stopWebhooks.
@@ -128,8 +132,9 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
 
 	latest, err := config.Store.Latest(ctx)
-	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil)})
-	if err = errors.Join(err, g.startCounting(ctx)); err != nil {
+	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil), policies: access.New(latest, config.Roles)})
+	g.roles = store.MirrorOf[access.Role](config.Store, roleRecords)
+	if err = errors.Join(err, g.roles.Refresh(ctx), g.startCounting(ctx)); err != nil {
 		return nil, errors.Join(err, closeSources(g.declare(config, nil).watched), g.Close())
 	}
 	if err := g.configure(ctx, config, store.AuditEntry{Actor: "qis", Action: "start"}); err != nil {
@@ -138,6 +143,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if !config.Ephemeral {
 		g.background.Go(g.keepResultsFresh)
 		g.background.Go(g.followReplicas)
+		g.background.Go(func() { g.roles.Watch(g.life, g.followRoles) })
 	}
 	return g, nil
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"runtime"
 	"sync"
@@ -11,12 +12,15 @@ import (
 
 	"qis/catalog"
 	"qis/graph/project"
+	"qis/internal/access"
 	"qis/internal/plan"
+	"qis/internal/store"
 	"qis/query"
 	"qis/sources"
 )
 
 // generation is all that a request needs, as of one catalog version. It is immutable but for its caches.
+// As published it is what admins see. generationFor gives a copy whose schema, queries and operations are those of another role.
 type generation struct {
 	catalog *catalog.Catalog
 	// declared is the configuration that it serves.
@@ -33,6 +37,15 @@ type generation struct {
 	// cache holds validated documents, and the plans made from them.
 	cache *ristretto.Cache[[]byte, any]
 
+	policies    *access.Policies
+	storedRoles *store.Reflection[access.Role]
+	faces       *onFirstUse[string, *face]
+	audiences   *audiences
+	// policy is that of the callers who see it so. A copy has an origin, and a scope that keeps its keys in the cache apart.
+	policy *access.Policy
+	origin *generation
+	scope  uint32
+
 	results   *results
 	persisted *registry
 	// operations grades the persisted operations, on first use.
@@ -45,16 +58,6 @@ func (gen *generation) queriesAt(c *catalog.Catalog) []*storedQuery {
 		return gen.queries
 	}
 	return examineQueries(c)
-}
-
-func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *project.Schema {
-	var signatures []*project.Stored
-	for _, stored := range queries {
-		if stored.signature != nil {
-			signatures = append(signatures, stored.signature)
-		}
-	}
-	return project.Build(g.static, c, signatures)
 }
 
 // equip gives a generation its sources and an empty cache.
@@ -74,7 +77,8 @@ func (g *Gateway) equip(gen *generation) (err error) {
 	}
 	schema := gen.schema
 	gen.meanings = g.meanings
-	gen.persisted = g.newRegistry(gen.catalog.Operations, gen.declared.PersistedOnly)
+	gen.audiences = &audiences{}
+	gen.persisted = g.newRegistry(gen.catalog.Operations, access.Admin, g.persistedOnly(gen, gen.policy))
 	gen.operations = sync.OnceValue(func() []OperationStatus { return gradeOperations(schema) })
 	if gen.results, err = newResults(gen.catalog); err != nil {
 		return err
@@ -91,6 +95,7 @@ func (g *Gateway) equip(gen *generation) (err error) {
 // cached is the value under key, which create makes if need be. Its cost is reckoned from the length of the key.
 func cached[T any](gen *generation, key []byte, create func() (T, bool)) T {
 	defer runtime.KeepAlive(gen)
+	key = binary.BigEndian.AppendUint32(key, gen.scope)
 	if value, found := gen.cache.Get(key); found {
 		return value.(T)
 	}

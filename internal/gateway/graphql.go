@@ -50,11 +50,11 @@ func (g *Gateway) answer(ctx context.Context, gen *generation, op operation) att
 // Subscribe answers any operation: a subscription until ctx ends, and any other once.
 func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Response] {
 	return func(yield func(*Response) bool) {
-		if _, err := g.caller(ctx); err != nil {
-			yield(refusal(Answered, present(err, nil)))
+		gen, denied := g.generationFor(ctx)
+		if denied != nil {
+			yield(refusal(Answered, present(denied, nil)))
 			return
 		}
-		gen := g.current.Load()
 		op, refused := gen.operation(request)
 		switch {
 		case refused != nil:

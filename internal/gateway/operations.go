@@ -11,6 +11,7 @@ import (
 	"qis/catalog"
 	"qis/graph/lower"
 	"qis/graph/project"
+	"qis/internal/access"
 	"qis/internal/sqltext"
 	"qis/query"
 )
@@ -20,11 +21,15 @@ type Text = lower.Text
 
 // RunOperation runs a stored query by name, whose data is {name: [rows]}, or a persisted operation.
 func (g *Gateway) RunOperation(ctx context.Context, name string, variables map[string]any, options Options) *Response {
-	if g.current.Load().persisted.byName[name] != nil {
-		return g.runPersisted(ctx, name, variables, options)
+	if gen, denied := g.generationFor(ctx); denied == nil && gen.persisted.byName[name] != nil {
+		return g.runPersisted(ctx, gen, name, variables, options)
 	}
 	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
 		stored := gen.query(name)
+		if role := gen.policy.Role.Name; stored == nil && !access.Curates(role) {
+			// Whether there is one is not for it to know.
+			return attempt{Response: failure(Answered, query.Forbidden, "role %s has no operation %q", role, name)}
+		}
 		if stored == nil {
 			return attempt{Response: refusal(NotFound, present(query.Errorf(query.BadUserInput, "there is no operation %q", name), nil))}
 		}
@@ -51,7 +56,7 @@ func (g *Gateway) unbound(gen *generation, stored *storedQuery) attempt {
 func (g *Gateway) RunSQL(ctx context.Context, sql string, variables map[string]any, options Options) *Response {
 	definition := &catalog.Query{Name: "rows", SQL: sql, Baseline: g.current.Load().catalog.Version}
 	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
-		stored := examine(gen.catalog, definition)
+		stored := examine(gen.schema.Catalog, definition)
 		if err := g.uncaptured(stored.err); err != nil {
 			return attempt{Response: refusal(SourceFailed, present(err, nil))}
 		}
@@ -97,7 +102,7 @@ func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, giv
 	}
 	var a attempt
 	if stored.Cache > 0 && cache {
-		a = gen.results.answer(ctx, call{stored.Query, lower.WholeResultKey(stored, variables), ready, variables.Args}, options.Explain)
+		a = gen.results.answer(ctx, newCall(ctx, stored.Query, lower.WholeResultKey(stored, variables), ready, variables.Args), options.Explain)
 	} else {
 		a = ready.run(ctx, variables.Args, options.Explain)
 	}

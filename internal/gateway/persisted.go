@@ -24,11 +24,12 @@ type Reference struct {
 // notPersisted is the code on which Apollo's clients send the text after all.
 const notPersisted query.Code = "PERSISTED_QUERY_NOT_FOUND"
 
-// registry finds the persisted operations of one generation.
+// registry finds the persisted operations of one generation, for one role.
 type registry struct {
+	role string
 	// only refuses all other text.
 	only bool
-	// automatic holds the texts that clients have sent with their hashes. It outlives the generation.
+	// automatic holds the texts that clients have sent with their hashes, by role and hash. It outlives the generation.
 	automatic *ristretto.Cache[string, string]
 	byID      map[string]*catalog.Operation
 	byName    map[string][]*catalog.Operation
@@ -40,8 +41,8 @@ func newAutomaticCache() (*ristretto.Cache[string, string], error) {
 	return ristretto.NewCache(&ristretto.Config[string, string]{NumCounters: counters, MaxCost: cacheBytes, BufferItems: 64})
 }
 
-func (g *Gateway) newRegistry(operations []*catalog.Operation, only bool) *registry {
-	r := &registry{only: only, automatic: g.automatic, byID: map[string]*catalog.Operation{}, byName: map[string][]*catalog.Operation{}}
+func (g *Gateway) newRegistry(operations []*catalog.Operation, role string, only bool) *registry {
+	r := &registry{role: role, only: only, automatic: g.automatic, byID: map[string]*catalog.Operation{}, byName: map[string][]*catalog.Operation{}}
 	for _, operation := range operations {
 		hash := catalog.Hash(operation.Text)
 		if r.byID[hash] == nil && operation.Name != "" {
@@ -83,8 +84,8 @@ func (r *registry) text(request Request) (string, *Response) {
 		if operation := r.byID[hash]; operation != nil {
 			return operation.Text, nil
 		}
-		if text, found := r.automatic.Get(hash); found {
-			return text, nil
+		if text, found := r.automatic.Get(r.role + " " + hash); found {
+			return text, r.admit(text, nil)
 		}
 		return "", failure(NotFound, notPersisted, "PersistedQueryNotFound") // clients match these very words
 	}
@@ -114,14 +115,13 @@ func (r *registry) admit(text string, reference *Reference) *Response {
 	if !strings.EqualFold(reference.Hash, hash) {
 		return failure(Invalid, query.BadUserInput, "sha256Hash is not the SHA-256 of the query, which is %s", hash)
 	}
-	r.automatic.Set(hash, text, int64(len(text)))
+	r.automatic.Set(r.role+" "+hash, text, int64(len(text)))
 	r.automatic.Wait()
 	return nil
 }
 
 // runPersisted runs a persisted operation by its name, and refuses a variable that it does not have.
-func (g *Gateway) runPersisted(ctx context.Context, name string, variables map[string]any, options Options) *Response {
-	gen := g.current.Load()
+func (g *Gateway) runPersisted(ctx context.Context, gen *generation, name string, variables map[string]any, options Options) *Response {
 	request := Request{OperationName: name, Reference: &Reference{}, Variables: variables, Options: options}
 	text, refused := gen.persisted.named(name)
 	if refused != nil {

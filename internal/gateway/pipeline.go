@@ -3,12 +3,12 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
 
 	"qis/graph/lower"
+	"qis/internal/access"
 	"qis/internal/execute"
 	"qis/internal/plan"
 	"qis/query"
@@ -21,8 +21,9 @@ const mostAttempts = 20
 // prepared is an operation that is ready to run with any arguments of one shape.
 type prepared struct {
 	*lower.Lowered
-	program *execute.Program
-	notices []query.Notice
+	authorized *access.Authorized
+	program    *execute.Program
+	notices    []query.Notice
 	// doubted are the sources to check whenever it runs, since it fails without asking them: those that
 	// have been down since the start, and those that had lost what it needs, which may be back.
 	doubted []string
@@ -30,12 +31,13 @@ type prepared struct {
 	read []string
 }
 
-// prepare repairs, plans and compiles a lowered operation that takes some number of arguments.
+// prepare repairs, authorizes, plans and compiles a lowered operation that takes some number of arguments.
 func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
-	root, report := repair(gen.catalog, lowered.Root, lowered.Slots)
+	authorized := gen.policy.Authorize(lowered.Root, lowered.Slots, args+len(lowered.StaticNames))
+	report := authorized.Report()
 	gen.giveMeanings(report.Mapped)
-	p := &prepared{Lowered: lowered, notices: report.Notices}
-	p.program = execute.Compile(plan.New(root, lowered.Slots, args+len(lowered.StaticNames), gen.planning))
+	p := &prepared{Lowered: lowered, authorized: authorized, notices: report.Notices}
+	p.program = execute.Compile(plan.New(authorized, gen.planning))
 	for _, use := range report.Uses {
 		name := use.Source.Name
 		if !slices.Contains(p.read, name) {
@@ -61,6 +63,10 @@ type attempt struct {
 }
 
 func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) attempt {
+	args, denied := p.authorized.Args(args, access.CallerOf(ctx))
+	if denied != nil {
+		return attempt{Response: refusal(Answered, present(denied, nil))}
+	}
 	response := newResponse()
 	result := p.program.Run(ctx, *response.buffer, args, explain)
 	response.fill(result.Data)
@@ -83,12 +89,9 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 	return a
 }
 
-// serve runs a request on the current generation. If it meets a change that the watcher has not,
+// serve runs a request on the current generation, as its caller sees that. If it meets a change that the watcher has not,
 // it has the source captured and runs again, from the start, on the generation that follows.
 func (g *Gateway) serve(ctx context.Context, options Options, run func(context.Context, *generation) attempt) (response *Response) {
-	if _, err := g.caller(ctx); err != nil {
-		return refusal(Answered, present(err, nil))
-	}
 	if timeout := cmp.Or(options.Timeout, g.declared().Timeout); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -97,18 +100,21 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 	defer func() {
 		if reason := recover(); reason != nil {
 			g.config.Log.Error("a request panicked", "reason", reason, "stack", string(debug.Stack()))
-			response = refusal(Answered, present(fmt.Errorf("qis has a fault, which it has logged: %v", reason), nil))
+			response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
 		}
 	}()
 	for tries, staleTries := 1, 0; ; tries++ {
-		gen := g.current.Load()
+		gen, denied := g.generationFor(ctx)
+		if denied != nil {
+			return refusal(Answered, present(denied, nil))
+		}
 		a := run(ctx, gen)
 		again := len(a.suspects) > 0 && tries < mostAttempts && g.catchUp(ctx, gen, a.suspects)
 		if !again && a.stale && staleTries < 2 && ctx.Err() == nil {
 			again, staleTries = true, staleTries+1
 		}
 		if !again {
-			return g.finish(a, options)
+			return g.finish(gen, a, options)
 		}
 		a.Release()
 	}
@@ -130,13 +136,17 @@ func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []strin
 	return slices.ContainsFunc(suspects, moved)
 }
 
-func (g *Gateway) finish(a attempt, options Options) *Response {
+func (g *Gateway) finish(gen *generation, a attempt, options Options) *Response {
 	g.countUsage(a.deprecated, options.Client)
 	if options.DenyPartial {
 		for _, notice := range a.Notices {
 			a.Errors = append(a.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))
 		}
 		a.Notices = nil
+	}
+	gen.disclose(a.Response)
+	if !options.Operator && !access.Curates(gen.policy.Role.Name) {
+		a.Steps = nil // they name hidden columns, and may count hidden rows
 	}
 	return a.Response
 }

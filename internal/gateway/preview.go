@@ -92,18 +92,15 @@ func (g *Gateway) preview(
 	preview := &Preview{}
 	response := g.serve(ctx, Options{}, func(ctx context.Context, gen *generation) attempt {
 		c, sql, err := compose(gen.catalog)
-		definition := &catalog.Query{Name: "rows", SQL: sql, Params: params}
-		if err == nil {
-			err = g.vet(c, definition)
-		}
 		if err != nil {
 			return attempt{Response: refusal(Invalid, present(mistake(err), nil))}
 		}
-		signature := examine(c, definition).signature
-		preview.Columns = signature.Columns
-		trial := &generation{
-			catalog: c, schema: &project.Schema{Schema: gen.schema.Schema, Catalog: c}, fingerprints: gen.fingerprints, planning: gen.planning,
+		trial, definition := gen.trial(c), &catalog.Query{Name: "rows", SQL: sql, Params: params}
+		if err := g.vet(trial.schema.Catalog, definition); err != nil {
+			return attempt{Response: refusal(Invalid, present(mistake(err), nil))}
 		}
+		signature := examine(trial.schema.Catalog, definition).signature
+		preview.Columns = signature.Columns
 		a := trial.runWhole(ctx, signature, variables, Options{}, false)
 		a.deprecated = nil // a preview is no client
 		return a

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"qis/internal/access"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -48,7 +49,7 @@ func (g *Gateway) publishAs(
 
 // successor starts the next generation, with a new configuration unless that is nil.
 func (gen *generation) successor(declared *declaration) *generation {
-	fresh := &generation{declared: declared, fingerprints: map[string]string{}}
+	fresh := &generation{declared: declared, policies: gen.policies, fingerprints: map[string]string{}}
 	if declared == nil {
 		fresh.declared, fresh.superseded = gen.declared, gen.superseded
 	}
@@ -81,11 +82,14 @@ func (g *Gateway) commit(ctx context.Context, old, fresh *generation, audit stor
 
 // swapIn completes a generation that has its catalog, and serves it in place of old.
 func (g *Gateway) swapIn(old, fresh *generation) error {
-	fresh.schema, fresh.static = old.schema, old.static
-	if fresh.catalog != old.catalog || fresh.declared != old.declared || old.schema == nil {
-		fresh.schema = g.project(fresh.catalog, fresh.queries)
-		fresh.static = g.config.Static(g, fresh.schema.Schema)
+	fresh.policies, fresh.faces, fresh.storedRoles = old.policies, old.faces, g.roles.Now()
+	if fresh.catalog != old.policies.Catalog() || fresh.declared != old.declared || fresh.storedRoles != old.storedRoles {
+		fresh.policies = access.New(fresh.catalog, allRoles(fresh.declared.Roles, fresh.storedRoles.Values))
+		fresh.faces = &onFirstUse[string, *face]{}
 	}
+	fresh.policy = fresh.policies.Of(access.Admin)
+	admins := g.faceOf(fresh, fresh.policy)
+	fresh.schema, fresh.static = admins.schema, admins.static
 	if err := g.equip(fresh); err != nil {
 		return err
 	}

@@ -74,7 +74,8 @@ func (g *Gateway) publishCapture(ctx context.Context, source *watched, schema *c
 		}
 		// Links and queries that waited for this source may turn out wrong. That must not hold back its changes.
 		d := gen.declared
-		for _, err := range []error{d.declareViews(draft), draft.SetLinks(d.Links, d.sourceNames()), d.bindWaitingQueries(draft)} {
+		d.declareExports(draft)
+		for _, err := range []error{d.declareViews(draft), draft.SetLinks(d.Links, d.sourceNames()), d.bindWaitingQueries(draft), d.declareRules(draft)} {
 			if err != nil {
 				g.config.Log.Error("the configuration does not fit a source", "source", source.Name, "error", err)
 			}

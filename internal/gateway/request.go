@@ -21,8 +21,10 @@ type Options struct {
 	DenyPartial bool
 	// AllowPartial keeps the notices of _entities, which are otherwise errors.
 	AllowPartial bool
-	// Explain adds the steps that were run to the response's extensions.
+	// Explain adds the steps that were run to the response's extensions, for curators and for the Operator.
 	Explain bool
+	// Operator says that whoever runs qis is asking, under some role.
+	Operator bool
 	// Client names the calling application, for the count of who uses deprecated fields.
 	Client string
 	// Timeout, which only services set, stands in for the configured one.

@@ -2,15 +2,12 @@ package gateway
 
 import (
 	"encoding/json"
-	"errors"
 	"sync"
 
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
 	"qis/internal/execute"
-	"qis/internal/store"
 	"qis/query"
 )
 
@@ -110,24 +107,4 @@ func (r *Response) JSON() []byte {
 		return encoded
 	}
 	return append(append(*r.buffer, ','), encoded[1:]...)
-}
-
-// present words an error for a client. Every caller is an admin, so each sees its cause too.
-func present(err error, path ast.Path) *gqlerror.Error {
-	coded, ok := errors.AsType[*query.Error](err)
-	switch {
-	case ok:
-	case store.IsOutage(err):
-		coded = &query.Error{Code: query.CatalogUnavailable, Message: "the catalog cannot be read or written now", Cause: err}
-	default:
-		coded = &query.Error{Code: query.Internal, Message: err.Error()}
-	}
-	presented := &gqlerror.Error{Message: coded.Message, Path: path, Extensions: map[string]any{"code": coded.Code}}
-	if coded.Element != "" {
-		presented.Extensions["element"] = coded.Element
-	}
-	if coded.Cause != nil {
-		presented.Message += ": " + coded.Cause.Error()
-	}
-	return presented
 }

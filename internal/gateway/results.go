@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"qis/catalog"
 	"qis/graph/lower"
+	"qis/internal/access"
 	"qis/query"
 )
 
@@ -37,6 +39,14 @@ type call struct {
 	key   []byte
 	plan  *prepared
 	args  []query.Arg
+	// caller is one of those who share the result.
+	caller *access.Caller
+}
+
+// newCall keeps apart the results of callers for whom the plan's row rules differ.
+func newCall(ctx context.Context, stored *catalog.Query, key []byte, plan *prepared, args []query.Arg) call {
+	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
+	return call{stored, plan.authorized.AppendKey(key, caller), plan, args, caller}
 }
 
 // newResults is nil where no query is cached.
@@ -60,9 +70,11 @@ func (gen *generation) cachedField(ctx context.Context, op operation, field lowe
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}
 	}
-	c := call{gen.schema.Roots[field.Name].Stored.Query, field.ResultKey(gen.schema, op.variables), ready, op.args}
+	c := newCall(ctx, gen.schema.Roots[field.Name].Stored.Query, field.ResultKey(gen.schema, op.variables), ready, op.args)
 	a := gen.results.answer(ctx, c, op.request.Explain)
-	a.Data = c.rowsIn(a.Data)
+	if a.Data != nil {
+		a.Data = c.rowsIn(a.Data)
+	}
 	return a
 }
 
@@ -142,11 +154,11 @@ func (g *Gateway) keepResultsFresh() {
 func (g *Gateway) refresh(gen *generation, name string) {
 	calls := gen.results.remembered(name)
 	if len(calls) == 0 {
-		g.RunOperation(g.life, name, nil, Options{Client: "qis refresh"}).Release()
+		g.RunOperation(access.With(g.life, access.Owner), name, nil, Options{Client: "qis refresh"}).Release()
 	}
 	for _, c := range calls {
-		g.serve(g.life, Options{}, func(ctx context.Context, current *generation) attempt {
-			if current != gen {
+		g.serve(access.With(g.life, c.caller), Options{}, func(ctx context.Context, current *generation) attempt {
+			if current.whole() != gen {
 				return attempt{Response: &Response{}}
 			}
 			a := gen.results.fill(ctx, c, false)

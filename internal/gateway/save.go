@@ -78,7 +78,7 @@ func (g *Gateway) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (Qu
 
 // ValidateQuery says what SaveQuery would make of a query, and what that would break. The name may be empty.
 func (g *Gateway) ValidateQuery(ctx context.Context, edit QueryEdit) (status QueryStatus, breaks []string, err error) {
-	c := g.Catalog(ctx)
+	c := g.Catalog(ctx).Whole()
 	if edit.Name == "" {
 		definition := edit.definition(c, nil)
 		return examine(c, &definition).status(), nil, g.vet(c, &definition)

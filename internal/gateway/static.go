@@ -79,6 +79,7 @@ func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) f
 		response := newResponse()
 		response.fill(append(*response.buffer, answer.Data...))
 		response.Errors = answer.Errors
+		gen.disclose(response)
 		return response
 	}
 }

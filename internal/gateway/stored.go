@@ -62,7 +62,7 @@ func examine(c *catalog.Catalog, definition *catalog.Query) *storedQuery {
 	}
 	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots)
 
-	signature := &project.Stored{Query: definition, Columns: storedColumns(c, statement.Columns)}
+	signature := &project.Stored{Query: definition, Columns: storedColumns(c.Whole(), statement.Columns)}
 	if len(report.Errors) > 0 {
 		signature.Deprecation = "The query is obsolete: " + report.Errors[0].Cause.Error() + "."
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/internal/sqltext"
 	"qis/query"
 	"qis/versioning"
@@ -37,6 +38,7 @@ func selectAll(statement *sqltext.Statement) *query.Object {
 // declareViews makes the draft's functions and views those of the configuration, with the columns that they have now.
 // A view that was published before and no longer binds is no error here, since drift never stops qis.
 func (d *declaration) declareViews(draft *versioning.Draft) error {
+	access.Withhold(draft)
 	p := &viewPublisher{declaration: d, draft: draft}
 	for _, view := range d.Views {
 		p.pending = append(p.pending, view.Name)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/query"
 	"qis/sources"
 )
@@ -39,9 +40,9 @@ type planner struct {
 	err *query.Error
 }
 
-// New plans a repaired selection, whose tree has used slots and the first args arguments.
-// A field that cannot be planned gets an Err, and the others go on.
-func New(root *query.Object, slots *query.Slots, args int, options Options) *Plan {
+// New plans a selection. A field that cannot be planned gets an Err, and the others go on.
+func New(selection *access.Authorized, options Options) *Plan {
+	root, slots, args := selection.Tree()
 	p := &planner{
 		Options: options, slots: slots, args: args,
 		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},

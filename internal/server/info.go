@@ -29,9 +29,9 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) serveExamples(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) serveExamples(w http.ResponseWriter, r *http.Request) {
 	examples := []map[string]string{}
-	for _, example := range s.gateway.Examples() {
+	for _, example := range s.gateway.Examples(r.Context()) {
 		examples = append(examples, map[string]string{"title": example.Title, "query": example.Query})
 	}
 	respond(w, http.StatusOK, mediaJSON, marshal(examples))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/internal/execute"
 	"qis/internal/plan"
 	"qis/internal/sqltext"
@@ -39,7 +40,7 @@ func Select(ctx context.Context, name, sql string, sheets []Sheet) (Sheet, error
 		row.Fields = append(row.Fields, query.Field{Name: column.Name, Value: output.Ref, Element: column.Name})
 	}
 	root := &query.Object{Fields: []query.Field{{Name: "rows", Nest: &query.Nest{From: statement.Root, Object: row}}}}
-	result := execute.Compile(plan.New(root, slots, 0, plan.Options{})).Run(ctx, nil, nil, false)
+	result := execute.Compile(plan.New(access.AuthorizeValues(root, slots, 0), plan.Options{})).Run(ctx, nil, nil, false)
 	if len(result.Failures) > 0 {
 		return Sheet{}, result.Failures[0].Err
 	}

@@ -1,0 +1,124 @@
+package access
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/versioning"
+)
+
+// tableKey is a table as its source has it. The names that it had before share its key, so no alias escapes a rule.
+type tableKey struct {
+	source catalog.ID
+	name   catalog.TableName
+}
+
+// placed is a table element with its source.
+type placed struct {
+	source *catalog.Source
+	table  *catalog.Table
+}
+
+func (p placed) key() tableKey { return tableKey{p.source.ID, p.table.Def.Name} }
+
+func (p placed) String() string {
+	if p.source.HoldsViews() {
+		return p.table.Name.String()
+	}
+	return catalog.QuoteName(p.source.Name) + "." + p.table.Name.String()
+}
+
+// directory finds tables by their whole names, in lower case.
+type directory map[string][]placed
+
+func newDirectory(c *catalog.Catalog) directory {
+	d := directory{}
+	for _, source := range c.Sources {
+		for _, table := range source.Tables {
+			if p := (placed{source, table}); !source.Detached {
+				name := strings.ToLower(p.String())
+				d[name] = append(d[name], p)
+			}
+		}
+	}
+	return d
+}
+
+// find gives the table of a dotted name: the one in the same case, or else the oldest.
+func (d directory) find(name string) (placed, bool) {
+	parts := catalog.SplitName(name)
+	for i, part := range parts {
+		parts[i] = catalog.QuoteName(part)
+	}
+	name = strings.Join(parts, ".")
+	matches := d[strings.ToLower(name)]
+	if len(matches) == 0 {
+		return placed{}, false
+	}
+	return matches[max(0, slices.IndexFunc(matches, func(p placed) bool { return p.String() == name }))], true
+}
+
+// columnNamed is find for a column.
+func columnNamed(table *catalog.Table, name string) *catalog.Column {
+	if i := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return cmp.Or(table.Column(name), table.Columns[i])
+	}
+	return nil
+}
+
+// unknown words why a dotted name is not that of a table, or of a column of one, with the nearest that is.
+func unknown(c *catalog.Catalog, name string) error {
+	parts := catalog.SplitName(name)
+	if len(parts) == 1 {
+		return fmt.Errorf("there is no view %s: write a table as source.table", name)
+	}
+	source := parts[0]
+	for i, part := range parts {
+		parts[i] = catalog.QuoteName(part)
+	}
+	if i := slices.IndexFunc(c.Sources, func(s *catalog.Source) bool { return strings.EqualFold(s.Name, source) }); i >= 0 {
+		source = c.Sources[i].Name
+	}
+	_, _, err := versioning.Resolve(c, source, strings.Join(parts[1:], "."))
+	return cmp.Or(err, fmt.Errorf("%s is a column, not a table: list it under the table's columns", name))
+}
+
+func isPattern(name string) bool { return strings.Contains(name, "*") }
+
+// matching lists the tables whose names fit a pattern. One part is a view's name, and "source.*" covers all schemas.
+func matching(c *catalog.Catalog, pattern string) (found []placed) {
+	parts := catalog.SplitName(pattern)
+	fits := make([]func(string) bool, len(parts))
+	for i, part := range parts {
+		if fits[i] = func(string) bool { return true }; part != "*" {
+			fits[i] = regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(part, "")), `\*`, ".*") + "$").MatchString
+		}
+	}
+	const ofView, ofSource, ofSchema = 1, 2, 3
+	for _, source := range c.Sources {
+		if source.Detached || source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !fits[0](source.Name) {
+			continue
+		}
+		for _, table := range source.Tables {
+			schema := table.Name.Schema
+			inSchema := len(parts) <= ofSource && (schema == "" || parts[len(parts)-1] == "*") || len(parts) == ofSchema && schema != "" && fits[1](schema)
+			if inSchema && fits[len(parts)-1](table.Name.Name) {
+				found = append(found, placed{source, table})
+			}
+		}
+	}
+	return found
+}
+
+// precision ranks the grants that may cover one table: a name outranks any pattern, and a longer pattern a shorter.
+func precision(name string) int {
+	if !isPattern(name) {
+		return math.MaxInt
+	}
+	return len(name) - strings.Count(name, "*")
+}
