@@ -16,6 +16,7 @@ skip_validation: true
 directives:
   admins: {skip_runtime: true}
   everyone: {skip_runtime: true}
+  guests: {skip_runtime: true}
 models:
   DateTime: {model: github.com/99designs/gqlgen/graphql.Time}
   JSON: {model: qis/graph.JSON}

@@ -69,6 +69,8 @@ type MutationResolver interface {
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
+	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool) (*QisRole, error)
+	QisDeleteRole(ctx context.Context, name string) (*string, error)
 	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
 	QisAddSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
 	QisChangeSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
@@ -93,10 +95,12 @@ type QisResolver interface {
 	PreviewQuery(ctx context.Context, obj *Qis, sql string, params []*QisParameterInput, variables *JSON, limit int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *Qis, source string, element string, sql string, limit int) (*QisPreview, error)
+	Me(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Caller(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
 	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
+	Roles(ctx context.Context, obj *Qis) ([]*QisRole, error)
 	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
 	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
 }
@@ -142,8 +146,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("QisGrantInput", ec.unmarshalInputQisGrantInput),
 			graphql.NewInputUnmarshaler("QisNoteInput", ec.unmarshalInputQisNoteInput),
 			graphql.NewInputUnmarshaler("QisParameterInput", ec.unmarshalInputQisParameterInput),
+			graphql.NewInputUnmarshaler("QisWriteGrantInput", ec.unmarshalInputQisWriteGrantInput),
 		)
 	}
 	first := true
@@ -820,13 +826,17 @@ enum QisDependentKind {
   VIEW
   "A persisted operation."
   OPERATION
+  "A role, which only admins are shown."
+  ROLE
+  "The export of the source of that name."
+  EXPORT
 }
 
-"One way in which a stored query, a view or a persisted operation uses a table or column."
+"One way in which something that is stored uses a table or column."
 type QisUse {
-  "Which of the three uses it."
+  "What kind of thing uses it."
   kind: QisDependentKind!
-  "The name of the query, view or operation."
+  "The name of what uses it."
   query: String!
   "The source's name."
   source: String!
@@ -916,7 +926,9 @@ type QisAlert {
   view: String
   "The id of the persisted operation concerned."
   operation: String
-  "The status of the query, view or operation after the change."
+  "The role concerned."
+  role: String
+  "The status of the query, view, operation, role or export after the change."
   status: QisQueryStatus
   "The query's author, or null for the curators."
   recipient: String
@@ -936,6 +948,10 @@ enum QisAlertKind {
   VIEW_STATUS
   "A persisted operation's status has changed, for better or worse."
   OPERATION_STATUS
+  "A role's status has changed, for better or worse."
+  ROLE_STATUS
+  "The status of a source's export has changed, for better or worse."
+  EXPORT_STATUS
 }
 
 "A GraphQL operation that clients call by id, hash or name."
@@ -1018,13 +1034,18 @@ type QisConflictExample {
   values: [String]!
 }
 `, BuiltIn: false},
-	{Name: "../schema/access.graphqls", Input: `# A field of Qis, Mutation or Subscription is for curators and admins, unless it has one of these.
-# Neither is in the schema that callers see.
+	{Name: "../schema/access.graphqls", Input: `# A field of Qis, Mutation or Subscription is for curators and admins, unless it has one of these. On any other
+# type they narrow who sees a field. None is in the schema that callers see.
 directive @admins on FIELD_DEFINITION
+# Every role but guest.
 directive @everyone on FIELD_DEFINITION
+# Every role.
+directive @guests on FIELD_DEFINITION
 `, BuiltIn: false},
 	{Name: "../schema/auth.graphqls", Input: `extend type Qis {
   "Who this request is from."
+  me: QisCaller! @guests
+  "The same as ` + "`" + `me` + "`" + `."
   caller: QisCaller! @everyone
 
   "The API keys, in order of name. No key's secret can be read."
@@ -1236,6 +1257,121 @@ type QisDesignOrder {
   descending: Boolean!
 }
 `, BuiltIn: false},
+	{Name: "../schema/roles.graphqls", Input: `extend type Qis {
+  "The roles: admin and curator, those of qis.yaml, and those made through the API."
+  roles: [QisRole!]! @admins
+}
+
+extend type QisDelta {
+  "The roles that name what changed, or whose row rules read it, with their status today."
+  affectedRoles: [QisRole!]! @admins
+}
+
+extend type Mutation {
+  "Creates a role, or replaces all of one that was made through the API. It holds at once, for open streams too."
+  qisSaveRole(
+    "Its name: letters, digits and ` + "`" + `_-.:` + "`" + `."
+    name: String!
+    "What it is for."
+    description: String
+    "The roles whose rights it has too. Its own entry for a table replaces theirs."
+    inherits: [String!]
+    "The tables and views that it may read or write."
+    tables: [QisGrantInput!]
+    "The stored queries that it may run."
+    queries: [String!]
+    "The names or ids of the only persisted operations that it may call. Leave it out for all that fit its schema."
+    operations: [String!]
+    "Whether it may send only persisted operations. Leave it out to follow qis.yaml's ` + "`" + `persisted_only` + "`" + `."
+    persistedOnly: Boolean
+  ): QisRole @admins
+
+  "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
+  qisDeleteRole("Its name." name: String!): String @admins
+}
+
+"What some callers may see and do."
+type QisRole {
+  "Its name."
+  name: String!
+  "What it is for."
+  description: String
+  "Whether qis itself defines it."
+  builtIn: Boolean!
+  "Whether it is from qis.yaml, and so read-only here."
+  declared: Boolean!
+  "The roles whose rights it has too."
+  inherits: [String!]!
+  "Its own rights to tables and views."
+  tables: [QisGrant!]!
+  "The stored queries that it is granted itself."
+  queries: [String!]!
+  "The only persisted operations that it may call. With none, it may call all that fit its schema."
+  operations: [String!]!
+  "Whether it may send only persisted operations, or null where it follows qis.yaml's ` + "`" + `persisted_only` + "`" + `."
+  persistedOnly: Boolean
+  "The claims that its row rules read, inherited ones too."
+  claims: [String!]!
+  "BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone."
+  status: QisQueryStatus!
+  "Why the status is not OK."
+  reasons: [String!]!
+}
+
+"A role's right to some tables."
+type QisGrant {
+  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
+  table: String!
+  "The columns that it may read, or null for all, later ones too."
+  columns: [String!]
+  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller, or null for all rows."
+  rows: String
+  "The writes that it may make."
+  write: [QisWriteGrant!]!
+  "A further condition on the rows that it writes."
+  writeRows: String
+}
+
+"A role's right to one kind of write."
+type QisWriteGrant {
+  "The kind of write."
+  operation: QisWriteOperation!
+  "The columns that it may set, or null for all that it may read."
+  columns: [String!]
+}
+
+"A kind of write."
+enum QisWriteOperation {
+  "Adding rows."
+  INSERT
+  "Changing rows."
+  UPDATE
+  "Removing rows."
+  DELETE
+}
+
+"A right to some tables."
+input QisGrantInput {
+  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
+  table: String!
+  "The columns that it may read. Leave it out for all, later ones too."
+  columns: [String!]
+  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller. Leave it out for all rows."
+  rows: String
+  "The writes that it may make."
+  write: [QisWriteGrantInput!]
+  "A further condition on the rows that it writes."
+  writeRows: String
+}
+
+"A right to one kind of write."
+input QisWriteGrantInput {
+  "The kind of write."
+  operation: QisWriteOperation!
+  "The columns that it may set. Leave it out for all that it may read, and for DELETE."
+  columns: [String!]
+}
+`, BuiltIn: false},
 	{Name: "../schema/sources.graphqls", Input: `extend type Qis {
   "The sources that admins have added through the API, as they wrote them."
   addedSources: [QisAddedSource!]! @admins
@@ -1360,6 +1496,8 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_previewTable(ctx, field)
 	case "previewRestore":
 		return ec.fieldContext_Qis_previewRestore(ctx, field)
+	case "me":
+		return ec.fieldContext_Qis_me(ctx, field)
 	case "caller":
 		return ec.fieldContext_Qis_caller(ctx, field)
 	case "keys":
@@ -1368,6 +1506,8 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
 	case "design":
 		return ec.fieldContext_Qis_design(ctx, field)
+	case "roles":
+		return ec.fieldContext_Qis_roles(ctx, field)
 	case "addedSources":
 		return ec.fieldContext_Qis_addedSources(ctx, field)
 	case "sourceAllowance":
@@ -1408,6 +1548,8 @@ func (ec *executionContext) childFields_QisAlert(ctx context.Context, field grap
 		return ec.fieldContext_QisAlert_view(ctx, field)
 	case "operation":
 		return ec.fieldContext_QisAlert_operation(ctx, field)
+	case "role":
+		return ec.fieldContext_QisAlert_role(ctx, field)
 	case "status":
 		return ec.fieldContext_QisAlert_status(ctx, field)
 	case "recipient":
@@ -1538,6 +1680,8 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_affectedQueries(ctx, field)
 	case "affectedViews":
 		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
+	case "affectedRoles":
+		return ec.fieldContext_QisDelta_affectedRoles(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
 }
@@ -1634,6 +1778,22 @@ func (ec *executionContext) childFields_QisDesignTest(ctx context.Context, field
 		return ec.fieldContext_QisDesignTest_value(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignTest", field.Name)
+}
+
+func (ec *executionContext) childFields_QisGrant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "table":
+		return ec.fieldContext_QisGrant_table(ctx, field)
+	case "columns":
+		return ec.fieldContext_QisGrant_columns(ctx, field)
+	case "rows":
+		return ec.fieldContext_QisGrant_rows(ctx, field)
+	case "write":
+		return ec.fieldContext_QisGrant_write(ctx, field)
+	case "writeRows":
+		return ec.fieldContext_QisGrant_writeRows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisGrant", field.Name)
 }
 
 func (ec *executionContext) childFields_QisKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1860,6 +2020,36 @@ func (ec *executionContext) childFields_QisResultColumn(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type QisResultColumn", field.Name)
 }
 
+func (ec *executionContext) childFields_QisRole(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisRole_name(ctx, field)
+	case "description":
+		return ec.fieldContext_QisRole_description(ctx, field)
+	case "builtIn":
+		return ec.fieldContext_QisRole_builtIn(ctx, field)
+	case "declared":
+		return ec.fieldContext_QisRole_declared(ctx, field)
+	case "inherits":
+		return ec.fieldContext_QisRole_inherits(ctx, field)
+	case "tables":
+		return ec.fieldContext_QisRole_tables(ctx, field)
+	case "queries":
+		return ec.fieldContext_QisRole_queries(ctx, field)
+	case "operations":
+		return ec.fieldContext_QisRole_operations(ctx, field)
+	case "persistedOnly":
+		return ec.fieldContext_QisRole_persistedOnly(ctx, field)
+	case "claims":
+		return ec.fieldContext_QisRole_claims(ctx, field)
+	case "status":
+		return ec.fieldContext_QisRole_status(ctx, field)
+	case "reasons":
+		return ec.fieldContext_QisRole_reasons(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisRole", field.Name)
+}
+
 func (ec *executionContext) childFields_QisSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2034,6 +2224,16 @@ func (ec *executionContext) childFields_QisView(ctx context.Context, field graph
 		return ec.fieldContext_QisView_table(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisView", field.Name)
+}
+
+func (ec *executionContext) childFields_QisWriteGrant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "operation":
+		return ec.fieldContext_QisWriteGrant_operation(ctx, field)
+	case "columns":
+		return ec.fieldContext_QisWriteGrant_columns(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisWriteGrant", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2444,6 +2644,20 @@ func (ec *executionContext) field_Mutation_qisDeleteQuery_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisDeleteRole_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisDeprecateField_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2801,6 +3015,68 @@ func (ec *executionContext) field_Mutation_qisSaveQuery_args(ctx context.Context
 		return nil, err
 	}
 	args["force"] = arg7
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "description",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["description"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "inherits",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["inherits"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "tables",
+		func(ctx context.Context, v any) ([]*QisGrantInput, error) {
+			return ec.unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrantInputᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["tables"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "queries",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["queries"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "operations",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["operations"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "persistedOnly",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["persistedOnly"] = arg6
 	return args, nil
 }
 
@@ -4116,6 +4392,94 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveRole(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
+			return ec.marshalOQisRole2ᚖqisᚋgraphᚐQisRole(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRole(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteRole(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteRole(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5047,6 +5411,38 @@ func (ec *executionContext) fieldContext_Qis_previewRestore(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_me(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_me(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Me(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisCaller) graphql.Marshaler {
+			return ec.marshalNQisCaller2ᚖqisᚋgraphᚐQisCaller(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_me(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisCaller(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_caller(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5195,6 +5591,38 @@ func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field g
 	if fc.Args, err = ec.field_Qis_design_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_roles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Roles(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRole) graphql.Marshaler {
+			return ec.marshalNQisRole2ᚕᚖqisᚋgraphᚐQisRoleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_roles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRole(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -5536,6 +5964,29 @@ func (ec *executionContext) _QisAlert_operation(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_QisAlert_operation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAlert_role(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAlert_role(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Role, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAlert_role(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
 }
 
@@ -6665,6 +7116,38 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _QisDelta_affectedRoles(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDelta_affectedRoles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AffectedRoles, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRole) graphql.Marshaler {
+			return ec.marshalNQisRole2ᚕᚖqisᚋgraphᚐQisRoleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDelta_affectedRoles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDelta",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRole(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _QisDesign_obstacle(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7333,6 +7816,130 @@ func (ec *executionContext) _QisDesignTest_value(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_QisDesignTest_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisGrant_table(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisGrant", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisGrant_columns(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisGrant", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisGrant_rows(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_rows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisGrant", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisGrant_write(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_write(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Write, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisWriteGrant) graphql.Marshaler {
+			return ec.marshalNQisWriteGrant2ᚕᚖqisᚋgraphᚐQisWriteGrantᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_write(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisGrant",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisWriteGrant(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisGrant_writeRows(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_writeRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WriteRows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_writeRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisGrant", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisKey_name(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
@@ -9095,6 +9702,291 @@ func (ec *executionContext) fieldContext_QisResultColumn_deprecation(_ context.C
 	return graphql.NewScalarFieldContext("QisResultColumn", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisRole_name(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_description(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_builtIn(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_builtIn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BuiltIn, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_builtIn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisRole_declared(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_declared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Declared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisRole_inherits(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_inherits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Inherits, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_inherits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_tables(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_tables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisGrant) graphql.Marshaler {
+			return ec.marshalNQisGrant2ᚕᚖqisᚋgraphᚐQisGrantᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_tables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisRole",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisGrant(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisRole_queries(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_queries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Queries, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_queries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_operations(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_operations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Operations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_operations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_persistedOnly(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_persistedOnly(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PersistedOnly, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_persistedOnly(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisRole_claims(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_claims(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Claims, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_claims(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_status(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "QisQueryStatus")
+}
+
+func (ec *executionContext) _QisRole_reasons(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisSource_name(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10531,6 +11423,52 @@ func (ec *executionContext) fieldContext_QisView_table(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _QisWriteGrant_operation(ctx context.Context, field graphql.CollectedField, obj *QisWriteGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisWriteGrant_operation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Operation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisWriteOperation) graphql.Marshaler {
+			return ec.marshalNQisWriteOperation2qisᚋgraphᚐQisWriteOperation(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisWriteGrant_operation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisWriteGrant", field, false, false, "QisWriteOperation")
+}
+
+func (ec *executionContext) _QisWriteGrant_columns(ctx context.Context, field graphql.CollectedField, obj *QisWriteGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisWriteGrant_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisWriteGrant_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisWriteGrant", field, false, false, "String")
+}
+
 func (ec *executionContext) _Query_qis(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11756,6 +12694,76 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputQisGrantInput(ctx context.Context, obj any) (QisGrantInput, error) {
+	var it QisGrantInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"table", "columns", "rows", "write", "writeRows"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "table":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("table"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Table = data
+		case "columns":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("columns"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Columns = data
+		case "rows":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rows"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Rows = data
+		case "write":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("write"))
+			data, err := ec.unmarshalOQisWriteGrantInput2ᚕᚖqisᚋgraphᚐQisWriteGrantInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Write = data
+		case "writeRows":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("writeRows"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WriteRows = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisGrantInput unmarshals raw into the QisGrantInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisGrantInput(ctx context.Context, raw any) (QisGrantInput, error) {
+	var out QisGrantInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisGrantInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputQisNoteInput(ctx context.Context, obj any) (QisNoteInput, error) {
 	var it QisNoteInput
 	if obj == nil {
@@ -11879,6 +12887,55 @@ func (ec *executionContext) unmarshalInputQisParameterInput(ctx context.Context,
 func UnmarshalQisParameterInput(ctx context.Context, raw any) (QisParameterInput, error) {
 	var out QisParameterInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisParameterInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputQisWriteGrantInput(ctx context.Context, obj any) (QisWriteGrantInput, error) {
+	var it QisWriteGrantInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"operation", "columns"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "operation":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("operation"))
+			data, err := ec.unmarshalNQisWriteOperation2qisᚋgraphᚐQisWriteOperation(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Operation = data
+		case "columns":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("columns"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Columns = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisWriteGrantInput unmarshals raw into the QisWriteGrantInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisWriteGrantInput(ctx context.Context, raw any) (QisWriteGrantInput, error) {
+	var out QisWriteGrantInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisWriteGrantInput", raw, &out)
 	return out, err
 }
 
@@ -12038,6 +13095,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisRemoveLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisRemoveLink(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveRole":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveRole(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteRole":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteRole(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -12211,6 +13282,12 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_previewRestore(ctx, field, obj)
 				})
+		case "me":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_me(ctx, field, obj)
+				})
 		case "caller":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -12234,6 +13311,12 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_design(ctx, field, obj)
+				})
+		case "roles":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_roles(ctx, field, obj)
 				})
 		case "addedSources":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -12360,6 +13443,11 @@ func (ec *executionContext) _QisAlert(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "operation":
 			out.Values[i] = ec._QisAlert_operation(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "role":
+			out.Values[i] = ec._QisAlert_role(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -12766,6 +13854,11 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "affectedRoles":
+			out.Values[i] = ec._QisDelta_affectedRoles(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -13090,6 +14183,59 @@ func (ec *executionContext) _QisDesignTest(ctx context.Context, sel ast.Selectio
 		case "value":
 			out.Values[i] = ec._QisDesignTest_value(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisGrantImplementors = []string{"QisGrant"}
+
+func (ec *executionContext) _QisGrant(ctx context.Context, sel ast.SelectionSet, obj *QisGrant) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisGrantImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisGrant")
+		case "table":
+			out.Values[i] = ec._QisGrant_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._QisGrant_columns(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rows":
+			out.Values[i] = ec._QisGrant_rows(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "write":
+			out.Values[i] = ec._QisGrant_write(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "writeRows":
+			out.Values[i] = ec._QisGrant_writeRows(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -13839,6 +14985,94 @@ func (ec *executionContext) _QisResultColumn(ctx context.Context, sel ast.Select
 	return out
 }
 
+var qisRoleImplementors = []string{"QisRole"}
+
+func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, obj *QisRole) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisRoleImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisRole")
+		case "name":
+			out.Values[i] = ec._QisRole_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._QisRole_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "builtIn":
+			out.Values[i] = ec._QisRole_builtIn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "declared":
+			out.Values[i] = ec._QisRole_declared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "inherits":
+			out.Values[i] = ec._QisRole_inherits(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tables":
+			out.Values[i] = ec._QisRole_tables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "queries":
+			out.Values[i] = ec._QisRole_queries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "operations":
+			out.Values[i] = ec._QisRole_operations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "persistedOnly":
+			out.Values[i] = ec._QisRole_persistedOnly(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "claims":
+			out.Values[i] = ec._QisRole_claims(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._QisRole_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._QisRole_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisSourceImplementors = []string{"QisSource"}
 
 func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet, obj *QisSource) graphql.Marshaler {
@@ -14396,6 +15630,44 @@ func (ec *executionContext) _QisView(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._QisView_table(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisWriteGrantImplementors = []string{"QisWriteGrant"}
+
+func (ec *executionContext) _QisWriteGrant(ctx context.Context, sel ast.SelectionSet, obj *QisWriteGrant) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisWriteGrantImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisWriteGrant")
+		case "operation":
+			out.Values[i] = ec._QisWriteGrant_operation(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._QisWriteGrant_columns(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -15303,6 +16575,35 @@ func (ec *executionContext) marshalNQisElementStatus2qisᚋgraphᚐQisElementSta
 	return v
 }
 
+func (ec *executionContext) marshalNQisGrant2ᚕᚖqisᚋgraphᚐQisGrantᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisGrant) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisGrant2ᚖqisᚋgraphᚐQisGrant(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisGrant2ᚖqisᚋgraphᚐQisGrant(ctx context.Context, sel ast.SelectionSet, v *QisGrant) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisGrant!")
+		return graphql.Null
+	}
+	return ec._QisGrant(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisGrantInput2ᚖqisᚋgraphᚐQisGrantInput(ctx context.Context, v any) (*QisGrantInput, error) {
+	res, err := ec.unmarshalInputQisGrantInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNQisHealth2qisᚋgraphᚐQisHealth(ctx context.Context, v any) (QisHealth, error) {
 	var res QisHealth
 	err := res.UnmarshalGQL(v)
@@ -15558,6 +16859,30 @@ func (ec *executionContext) marshalNQisResultColumn2ᚖqisᚋgraphᚐQisResultCo
 	return ec._QisResultColumn(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisRole2ᚕᚖqisᚋgraphᚐQisRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRole) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisRole2ᚖqisᚋgraphᚐQisRole(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisRole2ᚖqisᚋgraphᚐQisRole(ctx context.Context, sel ast.SelectionSet, v *QisRole) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisRole!")
+		return graphql.Null
+	}
+	return ec._QisRole(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisSource2ᚕᚖqisᚋgraphᚐQisSourceᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSource) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -15755,6 +17080,45 @@ func (ec *executionContext) marshalNQisView2ᚖqisᚋgraphᚐQisView(ctx context
 		return graphql.Null
 	}
 	return ec._QisView(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisWriteGrant2ᚕᚖqisᚋgraphᚐQisWriteGrantᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisWriteGrant) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisWriteGrant2ᚖqisᚋgraphᚐQisWriteGrant(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisWriteGrant2ᚖqisᚋgraphᚐQisWriteGrant(ctx context.Context, sel ast.SelectionSet, v *QisWriteGrant) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisWriteGrant!")
+		return graphql.Null
+	}
+	return ec._QisWriteGrant(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisWriteGrantInput2ᚖqisᚋgraphᚐQisWriteGrantInput(ctx context.Context, v any) (*QisWriteGrantInput, error) {
+	res, err := ec.unmarshalInputQisWriteGrantInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNQisWriteOperation2qisᚋgraphᚐQisWriteOperation(ctx context.Context, v any) (QisWriteOperation, error) {
+	var res QisWriteOperation
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisWriteOperation2qisᚋgraphᚐQisWriteOperation(ctx context.Context, sel ast.SelectionSet, v QisWriteOperation) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
@@ -16090,6 +17454,23 @@ func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx conte
 	return ec._QisDelta(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrantInputᚄ(ctx context.Context, v any) ([]*QisGrantInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisGrantInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisGrantInput2ᚖqisᚋgraphᚐQisGrantInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkSuggestions(ctx context.Context, sel ast.SelectionSet, v *QisLinkSuggestions) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -16161,6 +17542,13 @@ func (ec *executionContext) marshalOQisQueryStatus2ᚖqisᚋversioningᚐGrade(c
 	return res
 }
 
+func (ec *executionContext) marshalOQisRole2ᚖqisᚋgraphᚐQisRole(ctx context.Context, sel ast.SelectionSet, v *QisRole) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisRole(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx context.Context, sel ast.SelectionSet, v *QisSource) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -16218,6 +17606,23 @@ func (ec *executionContext) marshalOQisUse2ᚕᚖqisᚋgraphᚐQisUseᚄ(ctx con
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOQisWriteGrantInput2ᚕᚖqisᚋgraphᚐQisWriteGrantInputᚄ(ctx context.Context, v any) ([]*QisWriteGrantInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisWriteGrantInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisWriteGrantInput2ᚖqisᚋgraphᚐQisWriteGrantInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {

@@ -44,7 +44,9 @@ type QisAlert struct {
 	View *string `json:"view,omitempty"`
 	// The id of the persisted operation concerned.
 	Operation *string `json:"operation,omitempty"`
-	// The status of the query, view or operation after the change.
+	// The role concerned.
+	Role *string `json:"role,omitempty"`
+	// The status of the query, view, operation, role or export after the change.
 	Status *versioning.Grade `json:"status,omitempty"`
 	// The query's author, or null for the curators.
 	Recipient *string `json:"recipient,omitempty"`
@@ -162,6 +164,8 @@ type QisDelta struct {
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
 	// The views that use what changed.
 	AffectedViews []*QisView `json:"affectedViews"`
+	// The roles that name what changed, or whose row rules read it, with their status today.
+	AffectedRoles []*QisRole `json:"affectedRoles"`
 }
 
 // The parts of a query.
@@ -242,6 +246,34 @@ type QisDesignTest struct {
 	Parameter *string `json:"parameter,omitempty"`
 	// Otherwise the value, as text.
 	Value string `json:"value"`
+}
+
+// A role's right to some tables.
+type QisGrant struct {
+	// `source.table`, or a view's name. `*` stands for any characters.
+	Table string `json:"table"`
+	// The columns that it may read, or null for all, later ones too.
+	Columns []string `json:"columns,omitempty"`
+	// The SQL condition that a row must meet, where `:name` is a claim of the caller, or null for all rows.
+	Rows *string `json:"rows,omitempty"`
+	// The writes that it may make.
+	Write []*QisWriteGrant `json:"write"`
+	// A further condition on the rows that it writes.
+	WriteRows *string `json:"writeRows,omitempty"`
+}
+
+// A right to some tables.
+type QisGrantInput struct {
+	// `source.table`, or a view's name. `*` stands for any characters.
+	Table string `json:"table"`
+	// The columns that it may read. Leave it out for all, later ones too.
+	Columns []string `json:"columns,omitempty"`
+	// The SQL condition that a row must meet, where `:name` is a claim of the caller. Leave it out for all rows.
+	Rows *string `json:"rows,omitempty"`
+	// The writes that it may make.
+	Write []*QisWriteGrantInput `json:"write,omitempty"`
+	// A further condition on the rows that it writes.
+	WriteRows *string `json:"writeRows,omitempty"`
 }
 
 // An API key, less its secret.
@@ -440,6 +472,34 @@ type QisResultColumn struct {
 	Deprecation *string `json:"deprecation,omitempty"`
 }
 
+// What some callers may see and do.
+type QisRole struct {
+	// Its name.
+	Name string `json:"name"`
+	// What it is for.
+	Description *string `json:"description,omitempty"`
+	// Whether qis itself defines it.
+	BuiltIn bool `json:"builtIn"`
+	// Whether it is from qis.yaml, and so read-only here.
+	Declared bool `json:"declared"`
+	// The roles whose rights it has too.
+	Inherits []string `json:"inherits"`
+	// Its own rights to tables and views.
+	Tables []*QisGrant `json:"tables"`
+	// The stored queries that it is granted itself.
+	Queries []string `json:"queries"`
+	// The only persisted operations that it may call. With none, it may call all that fit its schema.
+	Operations []string `json:"operations"`
+	// Whether it may send only persisted operations, or null where it follows qis.yaml's `persisted_only`.
+	PersistedOnly *bool `json:"persistedOnly,omitempty"`
+	// The claims that its row rules read, inherited ones too.
+	Claims []string `json:"claims"`
+	// BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone.
+	Status versioning.Grade `json:"status"`
+	// Why the status is not OK.
+	Reasons []string `json:"reasons"`
+}
+
 // A database, file or folder that qis serves.
 type QisSource struct {
 	// Its name.
@@ -532,11 +592,11 @@ type QisUsage struct {
 	LastSeen time.Time `json:"lastSeen"`
 }
 
-// One way in which a stored query, a view or a persisted operation uses a table or column.
+// One way in which something that is stored uses a table or column.
 type QisUse struct {
-	// Which of the three uses it.
+	// What kind of thing uses it.
 	Kind QisDependentKind `json:"kind"`
-	// The name of the query, view or operation.
+	// The name of what uses it.
 	Query string `json:"query"`
 	// The source's name.
 	Source string `json:"source"`
@@ -574,6 +634,22 @@ type QisView struct {
 	Merges []string `json:"merges"`
 }
 
+// A role's right to one kind of write.
+type QisWriteGrant struct {
+	// The kind of write.
+	Operation QisWriteOperation `json:"operation"`
+	// The columns that it may set, or null for all that it may read.
+	Columns []string `json:"columns,omitempty"`
+}
+
+// A right to one kind of write.
+type QisWriteGrantInput struct {
+	// The kind of write.
+	Operation QisWriteOperation `json:"operation"`
+	// The columns that it may set. Leave it out for all that it may read, and for DELETE.
+	Columns []string `json:"columns,omitempty"`
+}
+
 // A kind of thing that reads the sources.
 type QisDependentKind string
 
@@ -584,17 +660,23 @@ const (
 	QisDependentKindView QisDependentKind = "VIEW"
 	// A persisted operation.
 	QisDependentKindOperation QisDependentKind = "OPERATION"
+	// A role, which only admins are shown.
+	QisDependentKindRole QisDependentKind = "ROLE"
+	// The export of the source of that name.
+	QisDependentKindExport QisDependentKind = "EXPORT"
 )
 
 var AllQisDependentKind = []QisDependentKind{
 	QisDependentKindQuery,
 	QisDependentKindView,
 	QisDependentKindOperation,
+	QisDependentKindRole,
+	QisDependentKindExport,
 }
 
 func (e QisDependentKind) IsValid() bool {
 	switch e {
-	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation:
+	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation, QisDependentKindRole, QisDependentKindExport:
 		return true
 	}
 	return false
@@ -758,6 +840,67 @@ func (e *QisHealth) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisHealth) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A kind of write.
+type QisWriteOperation string
+
+const (
+	// Adding rows.
+	QisWriteOperationInsert QisWriteOperation = "INSERT"
+	// Changing rows.
+	QisWriteOperationUpdate QisWriteOperation = "UPDATE"
+	// Removing rows.
+	QisWriteOperationDelete QisWriteOperation = "DELETE"
+)
+
+var AllQisWriteOperation = []QisWriteOperation{
+	QisWriteOperationInsert,
+	QisWriteOperationUpdate,
+	QisWriteOperationDelete,
+}
+
+func (e QisWriteOperation) IsValid() bool {
+	switch e {
+	case QisWriteOperationInsert, QisWriteOperationUpdate, QisWriteOperationDelete:
+		return true
+	}
+	return false
+}
+
+func (e QisWriteOperation) String() string {
+	return string(e)
+}
+
+func (e *QisWriteOperation) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisWriteOperation(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisWriteOperation", str)
+	}
+	return nil
+}
+
+func (e QisWriteOperation) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisWriteOperation) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisWriteOperation) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

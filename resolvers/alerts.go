@@ -37,7 +37,7 @@ func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *str
 func alertOf(alert store.Alert) *graph.QisAlert {
 	return &graph.QisAlert{
 		ID: int(alert.ID), At: alert.At, Version: alert.Version, Kind: alert.Kind, Source: optional(alert.Source), Element: optional(alert.Element),
-		Query: optional(alert.Query), Status: optional(alert.Status), Recipient: optional(alert.Recipient), Message: alert.Message,
+		Role: optional(alert.Role), Query: optional(alert.Query), Status: optional(alert.Status), Recipient: optional(alert.Recipient), Message: alert.Message,
 		View: optional(alert.View), Operation: optional(alert.Operation),
 	}
 }

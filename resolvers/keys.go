@@ -13,12 +13,16 @@ import (
 	"qis/query"
 )
 
-func (r overview) Caller(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error) {
+func (r overview) Me(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error) {
 	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
 	return &graph.QisCaller{
 		Name: caller.Name, Role: caller.Role, Claims: graph.JSON(auth.Claims(caller.Claims).String()),
 		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(),
 	}, nil
+}
+
+func (r overview) Caller(ctx context.Context, q *graph.Qis) (*graph.QisCaller, error) {
+	return r.Me(ctx, q)
 }
 
 func (r overview) Keys(context.Context, *graph.Qis) ([]*graph.QisKey, error) {

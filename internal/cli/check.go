@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/internal/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
@@ -28,7 +29,7 @@ func checkCommand(where *locations) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check --against NAME=URL",
 		Short: "Show what a migration would break, before it is made",
-		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, operations, views and links.\n" +
+		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, operations, views, links and roles.\n" +
 			"Nothing is changed. The exit code is 1 if anything that works now would break.",
 		Example: "  qis check --against music=postgres://ci@localhost/music --rename album.title=album.name",
 		Args:    cobra.NoArgs,
@@ -62,7 +63,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	if trial.Renames, err = parseRenames(f.renames); err != nil {
 		return nil, err
 	}
-	if trial.Baseline, err = where.readCatalog(ctx); err != nil {
+	if trial.Baseline, trial.Roles, err = where.readCatalog(ctx); err != nil {
 		return nil, err
 	}
 	wanted, err := f.sources(settings, trial.Baseline)
@@ -78,7 +79,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	trial.Migrated = connected[0]
 	forecast, err := gateway.Check(ctx, gateway.Config{
 		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: new(resolvers.Services).Static, Log: log,
-		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations,
+		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations, Roles: settings.Roles,
 	}, trial)
 	if err != nil {
 		return nil, err
@@ -144,19 +145,24 @@ func parseRenames(values []string) ([]versioning.Rename, error) {
 	return renames, nil
 }
 
-// readCatalog is the latest version, which is empty where there is no catalog and none was named.
-func (l locations) readCatalog(ctx context.Context) (*catalog.Catalog, error) {
+// readCatalog is the latest version and the stored roles, which are empty where there is no catalog and none was named.
+func (l locations) readCatalog(ctx context.Context) (*catalog.Catalog, []access.Role, error) {
 	switch {
 	case l.hasCatalog():
 	case l.catalog != "":
-		return nil, fmt.Errorf("there is no catalog %s", l.catalog)
+		return nil, nil, fmt.Errorf("there is no catalog %s", l.catalog)
 	default:
-		return &catalog.Catalog{}, nil
+		return &catalog.Catalog{}, nil, nil
 	}
 	catalogs, err := store.Open(ctx, l.catalogLocation())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer catalogs.Close()
-	return catalogs.Latest(ctx)
+	latest, err := catalogs.Latest(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	roles, err := gateway.StoredRoles(ctx, catalogs)
+	return latest, roles, err
 }

@@ -76,23 +76,3 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(initCommand(&where), catalogCommand(&where), versionCommand())
 	return root
 }
-
-// role is the value of --role.
-type role string
-
-const admin role = "admin"
-
-func addRoleFlag(cmd *cobra.Command) {
-	cmd.Flags().Var(new(admin), "role", "the role to act as")
-}
-
-func (r *role) String() string { return string(*r) }
-
-func (*role) Type() string { return "name" }
-
-func (*role) Set(name string) error {
-	if role(name) != admin {
-		return errors.New("this version of qis has only the role admin")
-	}
-	return nil
-}

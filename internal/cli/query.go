@@ -18,6 +18,7 @@ type question struct {
 	variables          []string
 	format             string
 	explain            bool
+	persona
 }
 
 func queryCommand(where *locations) *cobra.Command {
@@ -38,7 +39,7 @@ func queryCommand(where *locations) *cobra.Command {
 	flags.StringArrayVar(&q.variables, "var", nil, "a variable, as `name=value`; repeat it for a list")
 	flags.StringVar(&q.format, "format", "json", "json, csv or table")
 	flags.BoolVar(&q.explain, "explain", false, "print the steps that were run to standard error")
-	addRoleFlag(cmd)
+	q.addFlags(cmd)
 	return cmd
 }
 
@@ -63,7 +64,11 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 		return err
 	}
 	defer opened.close()
-	response := q.run(cmd.Context(), opened.Gateway, variables)
+	ctx, err := q.actAs(cmd.Context(), opened.Gateway)
+	if err != nil {
+		return err
+	}
+	response := q.run(ctx, opened.Gateway, variables)
 	defer response.Release()
 
 	if q.explain {
@@ -93,7 +98,7 @@ func (q *question) check() error {
 }
 
 func (q *question) run(ctx context.Context, g *gateway.Gateway, variables map[string]any) *gateway.Response {
-	options := gateway.Options{Explain: q.explain, Client: "qis query"}
+	options := gateway.Options{Explain: q.explain, Operator: true, Client: "qis query"}
 	switch {
 	case q.sql != "":
 		return g.RunSQL(ctx, q.sql, variables, options)

@@ -9,6 +9,7 @@ import (
 
 func schemaCommand(where *locations) *cobra.Command {
 	var version int
+	var who persona
 	cmd := &cobra.Command{
 		Use:   "schema [SOURCE...]",
 		Short: "Print the GraphQL schema",
@@ -29,7 +30,11 @@ func schemaCommand(where *locations) *cobra.Command {
 				return err
 			}
 			defer opened.close()
-			sdl, err := opened.SDL(cmd.Context(), version)
+			ctx, err := who.actAs(cmd.Context(), opened.Gateway)
+			if err != nil {
+				return err
+			}
+			sdl, err := opened.SDL(ctx, version)
 			if err == nil {
 				_, err = io.WriteString(cmd.OutOrStdout(), sdl)
 			}
@@ -37,6 +42,6 @@ func schemaCommand(where *locations) *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&version, "version", 0, "print the schema of an earlier catalog version `N`")
-	addRoleFlag(cmd)
+	who.addFlags(cmd)
 	return cmd
 }

@@ -33,7 +33,7 @@ func deltaAlerts(deltas []versioning.Delta, queries []*storedQuery) []store.Aler
 	return raised
 }
 
-// statusAlerts tells of each stored query, view and persisted operation whose grade has changed.
+// statusAlerts tells of each stored query, view, persisted operation, role and export whose grade has changed.
 func statusAlerts(before, after []dependent) (raised []store.Alert) {
 	for _, c := range compareDependents(before, after) {
 		if c.was.grade == c.now.grade {
@@ -46,6 +46,10 @@ func statusAlerts(before, after []dependent) (raised []store.Alert) {
 			alert.Kind, alert.View, noun = store.ViewStatusAlert, c.now.name, "View"
 		case OperationDependent:
 			alert.Kind, alert.Operation, noun = store.OperationStatusAlert, c.now.id, "Operation"
+		case RoleDependent:
+			alert.Kind, alert.Role, noun = store.RoleStatusAlert, c.now.name, "Role"
+		case ExportDependent:
+			alert.Kind, alert.Source, noun = store.ExportStatusAlert, c.now.name, "The export of source"
 		default:
 			alert.Kind, alert.Query, noun = store.QueryStatusAlert, c.now.name, "Query"
 		}

@@ -75,12 +75,12 @@ func (g *Gateway) editDeltaNotes(ctx context.Context, id int64, edit func([]cata
 		return Delta{}, errEphemeral
 	}
 	delta, err := g.config.Store.AnnotateDelta(ctx, id, edit)
-	if errors.Is(err, store.ErrNotFound) {
+	gen := g.current.Load()
+	if errors.Is(err, store.ErrNotFound) || err == nil && !versioning.Exported(gen.catalog, delta.Delta) {
 		err = mistake(fmt.Errorf("there is no delta %d", id))
 	}
 	if err != nil {
 		return Delta{}, err
 	}
-	gen := g.current.Load()
-	return Delta{delta, statuses(indexUses(gen.queries).affectedBy(delta.Delta)), viewsAffectedBy(examineViews(gen.catalog), delta.Delta)}, nil
+	return gen.impactOn()(delta), nil
 }

@@ -17,8 +17,10 @@ import (
 type Trial struct {
 	// Baseline is the catalog to start from. The sources of the Config are captured on top of it.
 	Baseline *catalog.Catalog
-	// Declared replaces the baseline's links, views and declared queries and operations by those of the Config.
+	// Declared replaces the baseline's links, views, exports and declared queries and operations by those of the Config.
 	Declared bool
+	// Roles are those that were made through the API.
+	Roles []access.Role
 	// Migrated is a copy of one source after the migration, and Renames are what its owners say they renamed.
 	Migrated Source
 	Renames  []versioning.Rename
@@ -49,7 +51,7 @@ func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before 
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
 func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 	g := &Gateway{config: config.fixed()}
-	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil), policies: access.New(trial.Baseline, config.Roles)})
+	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil), policies: access.New(trial.Baseline, allRoles(config.Roles, trial.Roles))})
 	g.static = config.Static(g, nil).Schema()
 	before, captureBefore, err := g.baseline(ctx, trial)
 	if err != nil {
@@ -92,7 +94,9 @@ func (g *Gateway) baseline(ctx context.Context, trial Trial) (*catalog.Catalog, 
 	}
 	if trial.Declared {
 		config.dropUndeclaredOperations(draft)
-		if err := errors.Join(config.declareQueries(draft), draft.SetLinks(config.Links, nil), config.declareOperations(draft)); err != nil {
+		config.declareExports(draft)
+		access.SetExport(draft, trial.Migrated.Name, trial.Migrated.Options.Export)
+		if err := errors.Join(config.declareQueries(draft), draft.SetLinks(config.Links, nil), config.declareOperations(draft), config.declareRules(draft)); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,6 @@ import (
 	"qis/query/scalar"
 	"qis/versioning"
 )
-
-// callerRole is who the audit trail says made a decision. Every caller is an admin.
-const callerRole = "admin"
 
 var errEphemeral = query.Errorf(query.Forbidden, "this qis does not write to its catalog: send the mutation to qis serve")
 
@@ -37,8 +35,17 @@ func (g *Gateway) curate(ctx context.Context, action, detail string, edit func(*
 	if err := g.Follow(ctx); err != nil {
 		return nil, err
 	}
-	audit := store.AuditEntry{Actor: callerRole, Action: action, Detail: detail}
-	return g.publish(ctx, audit, nil, func(draft *versioning.Draft) error { return mistake(edit(draft)) })
+	caller, denied := g.caller(ctx)
+	if denied != nil {
+		return nil, denied
+	}
+	return g.publish(ctx, store.AuditEntry{Actor: caller.Name, Action: action, Detail: detail}, nil, func(draft *versioning.Draft) error {
+		if err := edit(draft); err != nil {
+			return mistake(err)
+		}
+		before, after := g.current.Load(), draft.Catalog()
+		return cmp.Or(g.refuseUnlessAdmin(ctx, before, after), refuseOrphans(before, after))
+	})
 }
 
 // curateSource is curate for a decision about a source's element. It returns the source as that leaves it.

@@ -34,9 +34,9 @@ type dependent struct {
 	invalid bool
 }
 
-// dependentsAt lists a catalog's stored queries, views and persisted operations.
+// dependentsAt lists a catalog's stored queries, views, persisted operations, roles and exports.
 func (g *Gateway) dependentsAt(c *catalog.Catalog, queries []*storedQuery) []dependent {
-	return slices.Concat(queryDependents(queries), viewDependents(c), g.operationDependents(c))
+	return slices.Concat(queryDependents(queries), viewDependents(c), g.operationDependents(c), g.ruleDependents(c))
 }
 
 func queryDependents(queries []*storedQuery) (graded []dependent) {

@@ -6,6 +6,7 @@ import (
 
 	"qis/catalog"
 	"qis/graph/project"
+	"qis/internal/access"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -124,6 +125,9 @@ func (g *Gateway) Uses(ctx context.Context, source, element string) (uses []Depe
 		id = column.ID
 	}
 	for _, d := range g.dependentsAt(gen.catalog, gen.queries) {
+		if d.kind == RoleDependent && gen.policy.Role.Name != access.Admin {
+			continue
+		}
 		for _, use := range d.uses {
 			if slices.Contains(elementsBehind(use), id) {
 				uses = append(uses, DependentUse{use, d.kind, d.name})
@@ -133,11 +137,20 @@ func (g *Gateway) Uses(ctx context.Context, source, element string) (uses []Depe
 	return uses, nil
 }
 
-// Delta is a change, with the stored queries and views that it affects.
+// Delta is a change, with the stored queries, views and roles that it affects.
 type Delta struct {
 	store.Delta
 	Affected      []QueryStatus
 	AffectedViews []ViewStatus
+	AffectedRoles []RoleStatus
+}
+
+// impactOn gives a function that adds to a delta what it affects in the generation.
+func (gen *generation) impactOn() func(store.Delta) Delta {
+	queries, views, roles := indexUses(gen.queries), examineViews(gen.catalog), indexRoles(gen.policies)
+	return func(delta store.Delta) Delta {
+		return Delta{delta, statuses(queries.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta), roles.affectedBy(delta.Delta)}
+	}
 }
 
 // Deltas lists the changes after a version, of one source or, for no name, of all.
@@ -150,11 +163,11 @@ func (g *Gateway) Deltas(ctx context.Context, source string, since int) ([]Delta
 		}
 	}
 	stored, err := g.config.Store.Deltas(ctx, source, since)
-	index, views := indexUses(gen.queries), examineViews(gen.catalog)
+	withImpact := gen.impactOn()
 	var deltas []Delta
 	for _, delta := range stored {
-		if delta.Version <= gen.catalog.Version {
-			deltas = append(deltas, Delta{delta, statuses(index.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta)})
+		if delta.Version <= gen.catalog.Version && versioning.Exported(gen.catalog, delta.Delta) {
+			deltas = append(deltas, withImpact(delta))
 		}
 	}
 	return deltas, err

@@ -84,7 +84,7 @@ func (g *Gateway) commit(ctx context.Context, old, fresh *generation, audit stor
 func (g *Gateway) swapIn(old, fresh *generation) error {
 	fresh.policies, fresh.faces, fresh.storedRoles = old.policies, old.faces, g.roles.Now()
 	if fresh.catalog != old.policies.Catalog() || fresh.declared != old.declared || fresh.storedRoles != old.storedRoles {
-		fresh.policies = access.New(fresh.catalog, allRoles(fresh.declared.Roles, fresh.storedRoles.Values))
+		fresh.policies = access.New(fresh.catalog, allRoles(fresh.declared.Roles, rolesIn(fresh.storedRoles)))
 		fresh.faces = &onFirstUse[string, *face]{}
 	}
 	fresh.policy = fresh.policies.Of(access.Admin)

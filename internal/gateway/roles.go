@@ -1,12 +1,14 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/store"
 	"qis/query"
@@ -27,19 +29,22 @@ func StoredRoles(ctx context.Context, s *store.Store) ([]access.Role, error) {
 }
 
 // allRoles lists the roles of a configuration, and then those of the store whose names are still free.
-func allRoles(declared []access.Role, stored map[string]*access.Role) []access.Role {
-	roles := slices.Clone(declared)
-	for _, name := range slices.Sorted(maps.Keys(stored)) {
-		if !slices.ContainsFunc(declared, func(r access.Role) bool { return r.Name == name }) {
-			roles = append(roles, *stored[name])
-		}
+func allRoles(declared, stored []access.Role) []access.Role {
+	return slices.Concat(declared, slices.DeleteFunc(slices.Clone(stored), func(role access.Role) bool {
+		return slices.ContainsFunc(declared, func(r access.Role) bool { return r.Name == role.Name })
+	}))
+}
+
+func rolesIn(stored *store.Reflection[access.Role]) (roles []access.Role) {
+	for _, name := range slices.Sorted(maps.Keys(stored.Values)) {
+		roles = append(roles, *stored.Values[name])
 	}
 	return roles
 }
 
 // WouldHaveRole is HasRole as it would be after a Reload that declares some roles.
 func (g *Gateway) WouldHaveRole(declared []access.Role) func(name string) bool {
-	policies := access.New(g.current.Load().catalog, allRoles(declared, g.roles.Now().Values))
+	policies := access.New(g.current.Load().catalog, allRoles(declared, rolesIn(g.roles.Now())))
 	return func(name string) bool { return policies.Of(name) != nil }
 }
 
@@ -160,4 +165,29 @@ func (g *Gateway) changeRole(
 		return err
 	}
 	return g.followRoles(context.WithoutCancel(ctx))
+}
+
+// roleIndex finds the roles that name a table or column, or whose rules read it.
+type roleIndex map[catalog.ID][]*access.Policy
+
+func indexRoles(policies *access.Policies) roleIndex {
+	index := roleIndex{}
+	for _, role := range policies.Roles() {
+		policy := policies.Of(role.Name)
+		for _, use := range policy.Review().Uses {
+			for _, id := range elementsBehind(use) {
+				index[id] = slices.Compact(append(index[id], policy))
+			}
+		}
+	}
+	return index
+}
+
+func (index roleIndex) affectedBy(delta versioning.Delta) (affected []RoleStatus) {
+	if !retiresRelation(delta) && delta.Kind != versioning.Added {
+		for _, policy := range index[cmp.Or(delta.Column, delta.Table)] {
+			affected = append(affected, roleStatus(policy))
+		}
+	}
+	return affected
 }

@@ -47,7 +47,7 @@ func TestRoutesThatNeedALogin(t *testing.T) {
 		{"GET /assets/icon.svg", "", "", 200, "<svg"},
 		{post, asRoot + "Host: qis.example", byKey, 200, answer},
 		{"GET /operations/at", asCurator, "", 200, "Vary: Accept, Authorization"},
-		{post, asRoot + "Qis-Role: curator", `{"query":"{ qis { caller { name role } } }"}`, 200, `{"name":"key:root","role":"curator"}`},
+		{post, asRoot + "Qis-Role: curator", `{"query":"{ qis { me { name role } } }"}`, 200, `{"name":"key:root","role":"curator"}`},
 		{post, asCurator + "Qis-Role: admin", byKey, 403, "FORBIDDEN"},
 	})
 }
@@ -91,8 +91,8 @@ func helloWith(payload string) string {
 func TestSocketsLogIn(t *testing.T) {
 	s := startWith(t, withLogins())
 	s.converse(t, protocol, helloWith(`{"headers":{"authorization":"Bearer root-secret","Qis-Role":"curator","Qis-Claims":{"a":1}}}`), ack,
-		`> {"type":"subscribe","id":"1","payload":{"query":"{ qis { caller { role claims } } }"}}`,
-		`{"type":"next","id":"1","payload":{"data":{"qis":{"caller":{"role":"curator","claims":{"a":1}}`)
+		`> {"type":"subscribe","id":"1","payload":{"query":"{ qis { me { role claims } } }"}}`,
+		`{"type":"next","id":"1","payload":{"data":{"qis":{"me":{"role":"curator","claims":{"a":1}}`)
 	for _, line := range []string{
 		hello, helloWith(`{"Authorization":"Bearer other"}`), helloWith(`{"Authorization":"Bearer far-secret","X-Forwarded-For":"192.0.2.1"}`),
 	} {

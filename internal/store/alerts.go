@@ -22,6 +22,8 @@ const (
 	QueryStatusAlert     AlertKind = "QUERY_STATUS"
 	ViewStatusAlert      AlertKind = "VIEW_STATUS"
 	OperationStatusAlert AlertKind = "OPERATION_STATUS"
+	RoleStatusAlert      AlertKind = "ROLE_STATUS"
+	ExportStatusAlert    AlertKind = "EXPORT_STATUS"
 )
 
 // Alert tells the curators, or the author of a stored query, of a change. Its JSON is a webhook's body.
@@ -35,6 +37,7 @@ type Alert struct {
 	Query     string           `json:"query,omitempty"`
 	View      string           `json:"view,omitempty"`
 	Operation string           `json:"operation,omitempty"`
+	Role      string           `json:"role,omitempty"`
 	Status    versioning.Grade `json:"status,omitempty"`
 	Recipient string           `json:"recipient,omitempty"`
 	Message   string           `json:"message"`

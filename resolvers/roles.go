@@ -1,0 +1,99 @@
+package resolvers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"qis/catalog"
+	"qis/graph"
+	"qis/internal/access"
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+func (r overview) Roles(ctx context.Context, _ *graph.Qis) ([]*graph.QisRole, error) {
+	return each(r.gateway.Roles(ctx), roleOf), nil
+}
+
+func (r mutations) QisSaveRole(
+	ctx context.Context, name string, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
+) (*graph.QisRole, error) {
+	role := access.Role{
+		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits,
+		Queries: queries, Operations: operations, PersistedOnly: persistedOnly,
+	}
+	errs := []error{refuseEmpty("operations", operations)}
+	for _, input := range tables {
+		grant, err := grantFrom(input)
+		role.Tables, errs = append(role.Tables, grant), append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, query.Errorf(query.BadUserInput, "%v", err)
+	}
+	status, err := r.gateway.SaveRole(ctx, role)
+	if err != nil {
+		return nil, err
+	}
+	return roleOf(status), nil
+}
+
+func (r mutations) QisDeleteRole(ctx context.Context, name string) (*string, error) {
+	if err := r.gateway.DeleteRole(ctx, name); err != nil {
+		return nil, err
+	}
+	return &name, nil
+}
+
+// refuseEmpty refuses a list that could be meant as none, where no list at all means all.
+func refuseEmpty(what string, list []string) error {
+	if list != nil && len(list) == 0 {
+		return fmt.Errorf("%s is empty: name some, or leave it out for all", what)
+	}
+	return nil
+}
+
+func refuseBlank(what string, condition *string) error {
+	if condition != nil && strings.TrimSpace(*condition) == "" {
+		return fmt.Errorf("%s is blank: write a condition, or leave it out for all rows", what)
+	}
+	return nil
+}
+
+func grantFrom(input *graph.QisGrantInput) (access.Grant, error) {
+	grant := access.Grant{
+		Share:     catalog.Share{Table: strings.TrimSpace(input.Table), Columns: input.Columns, Rows: strings.TrimSpace(given(input.Rows))},
+		WriteRows: strings.TrimSpace(given(input.WriteRows)), Write: map[access.Operation][]string{},
+	}
+	errs := []error{refuseEmpty("columns", input.Columns), refuseBlank("rows", input.Rows), refuseBlank("writeRows", input.WriteRows)}
+	for _, write := range input.Write {
+		operation := access.Operation(strings.ToLower(string(write.Operation)))
+		if _, twice := grant.Write[operation]; twice {
+			errs = append(errs, fmt.Errorf("write has %s twice", write.Operation))
+		}
+		grant.Write[operation], errs = write.Columns, append(errs, refuseEmpty("the columns of "+string(write.Operation), write.Columns))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return grant, fmt.Errorf("table %s: %w", input.Table, err)
+	}
+	return grant, nil
+}
+
+func roleOf(role gateway.RoleStatus) *graph.QisRole {
+	return &graph.QisRole{
+		Name: role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
+		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,
+		PersistedOnly: role.PersistedOnly, Claims: role.Claims, Status: role.Grade, Reasons: role.Reasons,
+	}
+}
+
+func grantOf(grant access.Grant) *graph.QisGrant {
+	shown := &graph.QisGrant{Table: grant.Table, Columns: grant.Columns, Rows: optional(grant.Rows), WriteRows: optional(grant.WriteRows)}
+	for _, operation := range graph.AllQisWriteOperation {
+		if columns, allowed := grant.Write[access.Operation(strings.ToLower(string(operation)))]; allowed {
+			shown.Write = append(shown.Write, &graph.QisWriteGrant{Operation: operation, Columns: columns})
+		}
+	}
+	return shown
+}
