@@ -1,0 +1,42 @@
+package ontology
+
+import (
+	"context"
+	"fmt"
+
+	"qis/query"
+)
+
+// ValueCount is a value, and the number of rows that have it.
+type ValueCount struct {
+	Value string
+	Count int
+}
+
+// Unmapped lists up to limit values of a column that have no mapping, commonest first.
+func (v *View) Unmapped(ctx context.Context, column string, limit int) (unmapped []*ValueCount, _ error) {
+	e, err := v.subjectOf(column, nil)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.column == nil || !query.Mappable(e.column.Current().Type):
+		return nil, mistake("%s is not a column whose values can be mapped", e.written())
+	case limit < 0:
+		return nil, mistake("limit cannot be negative")
+	}
+	mapped := map[string]bool{}
+	for _, m := range v.values[e.place()] {
+		mapped[m.key] = true
+	}
+	rows, err := ask[struct {
+		V cell
+		N int
+	}](ctx, v, fmt.Sprintf("SELECT %s AS v, CAST(count(*) AS integer) AS n FROM %s t WHERE %[1]s IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %[3]d",
+		e.columnSQL(), e.tableSQL(), limit+len(mapped)), nil)
+	for _, row := range rows {
+		if !mapped[e.key(string(row.V))] && len(unmapped) < limit {
+			unmapped = append(unmapped, &ValueCount{string(row.V), row.N})
+		}
+	}
+	return unmapped, err
+}

@@ -1,0 +1,93 @@
+package vocabulary
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+var turtleNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+
+// word takes a prefixed name, keyword, number or language tag. A dot at its end is the statement's.
+func (p *turtleParser) word() string {
+	end := 0
+	for i := 0; i < len(p.rest) && !strings.ContainsRune(" \t\r\n<>\"'()[],;#^@\x00", rune(p.rest[i])); i++ {
+		if p.rest[i] == '\\' && i+1 < len(p.rest) {
+			i++
+		} else if p.rest[i] == '.' {
+			continue
+		}
+		end = i + 1
+	}
+	word := p.rest[:end]
+	p.rest = p.rest[end:]
+	return word
+}
+
+func (p *turtleParser) bracketed() string {
+	p.need('<')
+	return resolve(p.base, p.until(">", false))
+}
+
+func (p *turtleParser) quoted() string {
+	quote := p.rest[:1]
+	long := strings.HasPrefix(p.rest, quote+quote+quote)
+	if long {
+		quote = p.rest[:3]
+	}
+	p.rest = p.rest[len(quote):]
+	return p.until(quote, long)
+}
+
+// until takes text with its escapes undone, and the mark that closes it.
+func (p *turtleParser) until(closing string, long bool) string {
+	var text strings.Builder
+	for rest := p.rest; rest != "" && (long || rest[0] != '\n' && rest[0] != '\r'); {
+		switch {
+		case strings.HasPrefix(rest, closing) && (!long || !strings.HasPrefix(rest[1:], closing)):
+			p.rest = rest[len(closing):]
+			return text.String()
+		case rest[0] == '\\':
+			r, length := turtleEscape(rest)
+			if length == 0 {
+				p.rest = rest
+				p.expected(`an escape such as \\, \n or \u00e9`)
+				return ""
+			}
+			text.WriteRune(r)
+			rest = rest[length:]
+		case strings.HasPrefix(rest, "\r\n"):
+			rest = rest[1:]
+		default:
+			text.WriteByte(rest[0])
+			rest = rest[1:]
+		}
+	}
+	p.fail("this line lacks a closing %s", closing)
+	return ""
+}
+
+// turtleEscape reads the escape that text starts with. The length is 0 for one that is not valid.
+func turtleEscape(text string) (r rune, length int) {
+	if len(text) < 2 {
+		return 0, 0
+	}
+	if i := strings.IndexByte(`tbnrf"'\`, text[1]); i >= 0 {
+		return rune("\t\b\n\r\f\"'\\"[i]), 2
+	}
+	if length = map[byte]int{'u': 6, 'U': 10}[text[1]]; length == 0 || len(text) < length {
+		return 0, 0
+	}
+	code, err := strconv.ParseUint(text[2:length], 16, 31)
+	if err != nil {
+		return 0, 0
+	}
+	// Java's writers give a character beyond the first plane as two escapes.
+	if rest := text[length:]; utf16.IsSurrogate(rune(code)) && strings.HasPrefix(rest, `\u`) && len(rest) >= 6 {
+		if low, err := strconv.ParseUint(rest[2:6], 16, 16); err == nil {
+			return utf16.DecodeRune(rune(code), rune(low)), length + 6
+		}
+	}
+	return rune(code), length
+}
