@@ -27,6 +27,20 @@ models:
   QisUseRole: {model: qis/versioning.Role}
   QisRenameProposal: {model: qis/versioning.Proposal}
   QisRenameEvidence: {model: qis/versioning.Evidence}
+  QisOntology: {model: qis/internal/ontology.Ontology}
+  QisAffectedMapping: {model: qis/internal/ontology.Affected}
+  QisConceptChange: {model: qis/internal/ontology.Change}
+  QisConcept: {model: qis/internal/ontology.Concept}
+  QisMapping: {model: qis/internal/ontology.Mapping}
+  QisMappingOrigin: {model: qis/internal/ontology.Origin}
+  QisMappingStatus: {model: qis/internal/ontology.Status}
+  QisMappingProposal: {model: qis/internal/ontology.Proposal}
+  QisProposalRun: {model: qis/internal/ontology.ProposalRun}
+  QisConceptPlace: {model: qis/internal/ontology.Place}
+  QisSharedConcept: {model: qis/internal/ontology.Shared}
+  QisTranslation: {model: qis/internal/ontology.Translation}
+  QisTranslationMatch: {model: qis/internal/ontology.Match}
+  QisValueCount: {model: qis/internal/ontology.ValueCount}
   Qis: {model: qis/graph.Qis}
   QisSource:
     fields:

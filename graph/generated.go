@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"qis/internal/ontology"
 	"qis/internal/store"
 	"qis/versioning"
 	"strconv"
@@ -69,6 +70,18 @@ type MutationResolver interface {
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
+	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
+	QisSaveOntology(ctx context.Context, name string, text string, relations []string, language *string) (*ontology.Ontology, error)
+	QisDeleteOntology(ctx context.Context, name string) (*bool, error)
+	QisSaveMapping(ctx context.Context, element string, value *string, concept string) (*ontology.Mapping, error)
+	QisDeleteMapping(ctx context.Context, id string) (*bool, error)
+	QisReplaceConcept(ctx context.Context, from string, to string) ([]*ontology.Mapping, error)
+	QisProposeMappings(ctx context.Context, element string, ontology *string) (*ontology.ProposalRun, error)
+	QisAcceptMappings(ctx context.Context, ids []string) ([]*ontology.Mapping, error)
+	QisRejectMappings(ctx context.Context, ids []string) (*int, error)
+	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
+	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
+	QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error)
 	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool) (*QisRole, error)
 	QisDeleteRole(ctx context.Context, name string) (*string, error)
 	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
@@ -100,6 +113,18 @@ type QisResolver interface {
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
 	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
+	Ontologies(ctx context.Context, obj *Qis) ([]*ontology.Ontology, error)
+	Concepts(ctx context.Context, obj *Qis, search string, ontology *string, obsolete bool, limit int) ([]*ontology.Concept, error)
+	Concept(ctx context.Context, obj *Qis, id string) (*ontology.Concept, error)
+	RootConcepts(ctx context.Context, obj *Qis, ontology *string) ([]*ontology.Concept, error)
+	Mappings(ctx context.Context, obj *Qis, element *string) ([]*ontology.Mapping, error)
+	MappingProposals(ctx context.Context, obj *Qis, element *string) ([]*ontology.Proposal, error)
+	SourceMap(ctx context.Context, obj *Qis, concept string) ([]*ontology.Place, error)
+	ConceptRows(ctx context.Context, obj *Qis, concept string, limit *int) ([]*QisConceptRow, error)
+	SharedConcepts(ctx context.Context, obj *Qis, source string, other string, below bool) ([]*ontology.Shared, error)
+	Translate(ctx context.Context, obj *Qis, value string, from string, to string) ([]*ontology.Translation, error)
+	UnmappedValues(ctx context.Context, obj *Qis, element string, limit int) ([]*ontology.ValueCount, error)
+	LocalConceptsObo(ctx context.Context, obj *Qis) (string, error)
 	Roles(ctx context.Context, obj *Qis) ([]*QisRole, error)
 	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
 	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
@@ -1257,6 +1282,407 @@ type QisDesignOrder {
   descending: Boolean!
 }
 `, BuiltIn: false},
+	{Name: "../schema/ontology.graphqls", Input: `# An ` + "`" + `element` + "`" + ` here is "source.table" or "source.table.column", as in qis.yaml.
+# What is open to everyone shows only the tables, columns and rows that the caller's role may read.
+
+extend type Qis {
+  "The loaded vocabularies, by name."
+  ontologies: [QisOntology!]!
+
+  "Concepts by id, name or synonym, best first: whole names, then whole words, then the starts of words."
+  concepts(
+    "What to look for. Case, accents and punctuation do not matter."
+    search: String!
+    "Look in this vocabulary alone."
+    ontology: String
+    "Find obsolete concepts too."
+    obsolete: Boolean! = false
+    "The most to return."
+    limit: Int! = 25
+  ): [QisConcept!]! @everyone
+
+  "One concept, or null if there is none."
+  concept("Its id, such as CL:0000598, or its IRI." id: String!): QisConcept @everyone
+
+  "The concepts with nothing above them, by label."
+  rootConcepts("Those of this vocabulary alone." ontology: String): [QisConcept!]! @everyone
+
+  "The mappings that are declared, accepted, or sent by a source server."
+  mappings(
+    "Only those within this source, table or column."
+    element: String
+  ): [QisMapping!]! @everyone
+
+  "The proposed mappings that wait for a decision. Nothing uses them."
+  mappingProposals(
+    "Only those within this source, table or column."
+    element: String
+  ): [QisMappingProposal!]!
+
+  "The tables that hold a concept, or any below it."
+  sourceMap("The concept's id." concept: String!): [QisConceptPlace!]! @everyone
+
+  """
+  The rows of every mapped table that hold a concept, or any below it. A table that cannot be read adds an error,
+  and the others still answer.
+  """
+  conceptRows(
+    "The concept's id."
+    concept: String!
+    "The most rows of each table."
+    limit: Int
+  ): [QisConceptRow!]! @everyone
+
+  "The concepts that both of two sources are mapped to."
+  sharedConcepts(
+    "A source, or one of its tables or columns."
+    source: String!
+    "Another."
+    other: String!
+    "Count a concept of one as shared where the other has only concepts below it."
+    below: Boolean! = false
+  ): [QisSharedConcept!]! @everyone
+
+  "What one source calls a value of another, closest first."
+  translate(
+    "The value as ` + "`" + `from` + "`" + ` has it."
+    value: String!
+    "A source, or one of its tables or columns."
+    from: String!
+    "Another."
+    to: String!
+  ): [QisTranslation!]! @everyone
+
+  "The values of a column that have no mapping, commonest first."
+  unmappedValues(
+    "The column."
+    element: String!
+    "The most to return."
+    limit: Int! = 100
+  ): [QisValueCount!]!
+
+  "The local concepts, as the text of an OBO file."
+  localConceptsOBO: String!
+}
+
+extend type Mutation {
+  "Loads a vocabulary from a file or address, or its new release. The catalog keeps a copy."
+  qisLoadOntology(
+    "Its name."
+    name: String!
+    "An http(s) address, or a path in the folder of ` + "`" + `added_sources` + "`" + `. Leave it out to read the last one again."
+    url: String
+    "Relations such as part_of that place a concept below another, as is_a does."
+    relations: [String!]
+    "The language of the labels, where it has several."
+    language: String
+  ): QisOntology @admins
+
+  "Loads a vocabulary from its text, or its new release."
+  qisSaveOntology(
+    "Its name."
+    name: String!
+    "OBO, OBO Graphs JSON, Turtle or RDF/XML."
+    text: String!
+    "Relations such as part_of that place a concept below another, as is_a does."
+    relations: [String!]
+    "The language of the labels, where it has several."
+    language: String
+  ): QisOntology
+
+  "Removes a vocabulary that the API loaded. Mappings to its concepts stay."
+  qisDeleteOntology("Its name." name: String!): Boolean
+
+  "Maps a table, a column or one value of a column to a concept."
+  qisSaveMapping(
+    "The table or column."
+    element: String!
+    "The value, as text."
+    value: String
+    "The concept's id."
+    concept: String!
+  ): QisMapping
+
+  "Removes a mapping that the API made."
+  qisDeleteMapping("The mapping's id." id: String!): Boolean
+
+  "Moves the mappings that the API made from one concept to another, and returns them."
+  qisReplaceConcept(
+    "The id that they have, which may be obsolete or gone."
+    from: String!
+    "The id that they get."
+    to: String!
+  ): [QisMapping!]
+
+  "Proposes mappings for the unmapped tables, columns and text values whose names are those of concepts."
+  qisProposeMappings(
+    "A source, or one of its tables or columns."
+    element: String!
+    "Propose concepts of this vocabulary alone."
+    ontology: String
+  ): QisProposalRun
+
+  "Makes mappings of proposals: all of them or none."
+  qisAcceptMappings("The proposals' ids." ids: [String!]!): [QisMapping!]
+
+  "Rejects proposals, so that they are not made again, and says how many."
+  qisRejectMappings("The proposals' ids." ids: [String!]!): Int
+
+  "Makes a local concept for what no vocabulary has, and maps a value to it."
+  qisCreateConcept(
+    "The ids of the concepts that it goes under."
+    parents: [String!]!
+    "The column that has the value."
+    element: String
+    "The value."
+    value: String
+    "Its name, which is otherwise the value."
+    label: String
+    "What it means."
+    definition: String
+    "Its other names."
+    synonyms: [String!]
+  ): QisConcept
+
+  "Changes a local concept. What is left out stays."
+  qisUpdateConcept(
+    "Its id."
+    id: String!
+    "The ids of the concepts that it goes under."
+    parents: [String!]
+    "Its name."
+    label: String
+    "What it means."
+    definition: String
+    "Its other names."
+    synonyms: [String!]
+  ): QisConcept
+
+  "Makes a local concept obsolete. Its id is never used again."
+  qisRetireConcept(
+    "Its id."
+    id: String!
+    "The concept that its mappings stand for from now on."
+    replacedBy: String
+  ): QisConcept
+}
+
+"A vocabulary, at the release that is loaded."
+type QisOntology {
+  "Its name."
+  name: String!
+  "Where it was read from, less any password or query."
+  url: String
+  "Whether qis.yaml declares it."
+  declared: Boolean!
+  "The release's version, as the file gives it."
+  version: String
+  "The number of its concepts."
+  size: Int!
+  "When this release was first loaded."
+  loadedAt: DateTime
+  "Why it could not be read the last time. The release before stays in use."
+  problem: String
+  "The mappings that this release affected, when it took the place of the one before."
+  affected: [QisAffectedMapping!]!
+}
+
+"A mapping whose concept a new release changed."
+type QisAffectedMapping {
+  "The table or column."
+  element: String!
+  "The value, if one is mapped."
+  value: String
+  "The concept's id."
+  concept: String!
+  "Its label before the release."
+  label: String!
+  "What happened to it."
+  change: QisConceptChange!
+  "The ids of the concepts that take its place."
+  replacements: [String!]!
+  "The ids of concepts that might."
+  consider: [String!]!
+}
+
+"What a release did to a concept."
+enum QisConceptChange {
+  "It is marked obsolete."
+  OBSOLETED
+  "Its id is now another id of a different concept."
+  MERGED
+  "It is gone."
+  REMOVED
+  "The concepts above it differ, so it matches other filters."
+  MOVED
+  "Its label differs."
+  RELABELLED
+}
+
+"A concept of a vocabulary."
+type QisConcept {
+  "Such as CL:0000598."
+  id: String!
+  "Its name."
+  label: String!
+  "The name of its vocabulary: ` + "`" + `local` + "`" + ` for a local concept, and null if none that is loaded has it."
+  ontology: String
+  "What it means."
+  definition: String
+  "Its other names."
+  synonyms: [String!]!
+  "In a search, the name or synonym that matched."
+  matched: String
+  "Whether its vocabulary has withdrawn it."
+  obsolete: Boolean!
+  "What takes the place of an obsolete concept."
+  replacedBy: [QisConcept!]!
+  "What might."
+  consider: [QisConcept!]!
+  "The concepts just above it."
+  parents: [QisConcept!]!
+  "The concepts just below it, by label."
+  children: [QisConcept!]!
+  "All the concepts above it, nearest first."
+  ancestors: [QisConcept!]!
+  "All the concepts below it, nearest first."
+  descendants: [QisConcept!]!
+  "The mappings to it."
+  mappings("Those to the concepts below it too." below: Boolean! = false): [QisMapping!]!
+}
+
+"Says that a table, a column or a value stands for a concept."
+type QisMapping {
+  "Its id."
+  id: String!
+  "The source's name."
+  source: String!
+  "The table or column, by the name that it has now."
+  element: String!
+  "The value, if one is mapped."
+  value: String
+  "What it stands for."
+  concept: QisConcept!
+  "Where the mapping comes from."
+  origin: QisMappingOrigin!
+  "Whether it needs a curator's attention."
+  status: QisMappingStatus!
+}
+
+"Where a mapping comes from."
+enum QisMappingOrigin {
+  "qis.yaml."
+  DECLARED
+  "The API."
+  CURATED
+  "The source server that has the table."
+  SOURCE
+}
+
+"How a mapping fares."
+enum QisMappingStatus {
+  "It is in use."
+  OK
+  "Its concept has one replacement, which it stands for."
+  REPLACED
+  "Its concept is obsolete, so only that concept's own id finds it."
+  OBSOLETE
+  "No loaded vocabulary has its concept, so only that id finds it."
+  UNKNOWN_CONCEPT
+  "Its source does not have the table or column, or has never been read."
+  ELEMENT_MISSING
+}
+
+"A mapping that qis proposes."
+type QisMappingProposal {
+  "Its id, to accept or reject it by."
+  id: String!
+  "The table or column."
+  element: String!
+  "The value, if it is for one."
+  value: String
+  "What it may stand for."
+  concept: QisConcept!
+  "The concept's id, name or synonym that is like it."
+  matched: String!
+  "From 0 to 1: highest for an id or a label, lower for a synonym or for words in another order."
+  score: Float!
+  "Whether another concept is proposed for the same thing."
+  ambiguous: Boolean!
+}
+
+"What a search for mappings found."
+type QisProposalRun {
+  "The proposals that now wait, within the element."
+  proposals: [QisMappingProposal!]!
+  "The columns whose values were not looked at, each with the reason."
+  skipped: [String!]!
+}
+
+"A table that holds a concept."
+type QisConceptPlace {
+  "The source's name."
+  source: String!
+  "The table, as source.table."
+  table: String!
+  "The mappings that put the concept there."
+  mappings: [QisMapping!]!
+  "A GraphQL query that fetches the rows."
+  query: String!
+  "The number of those rows. It asks the source."
+  count: Int
+}
+
+"A row that holds a concept."
+type QisConceptRow {
+  "The source's name."
+  source: String!
+  "The table, as source.table."
+  table: String!
+  "The row's columns, under their GraphQL names."
+  row: JSON!
+}
+
+"A concept that two sources have."
+type QisSharedConcept {
+  "The concept."
+  concept: QisConcept!
+  "Its mappings in the first."
+  mappings: [QisMapping!]!
+  "Its mappings in the other."
+  otherMappings: [QisMapping!]!
+}
+
+"A value in another source's wording."
+type QisTranslation {
+  "The column that has it."
+  element: String!
+  "The value."
+  value: String!
+  "What it stands for."
+  concept: QisConcept!
+  "How that compares with what the given value stands for."
+  match: QisTranslationMatch!
+}
+
+"How close a translation is. Those that are not exact are given only where none is."
+enum QisTranslationMatch {
+  "The same concept."
+  EXACT
+  "The nearest concept above it that has a value."
+  BROADER
+  "A concept below it."
+  NARROWER
+}
+
+"A value, and how many rows have it."
+type QisValueCount {
+  "The value, as text."
+  value: String!
+  "The number of rows."
+  count: Int!
+}
+`, BuiltIn: false},
 	{Name: "../schema/roles.graphqls", Input: `extend type Qis {
   "The roles: admin and curator, those of qis.yaml, and those made through the API."
   roles: [QisRole!]! @admins
@@ -1506,6 +1932,30 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
 	case "design":
 		return ec.fieldContext_Qis_design(ctx, field)
+	case "ontologies":
+		return ec.fieldContext_Qis_ontologies(ctx, field)
+	case "concepts":
+		return ec.fieldContext_Qis_concepts(ctx, field)
+	case "concept":
+		return ec.fieldContext_Qis_concept(ctx, field)
+	case "rootConcepts":
+		return ec.fieldContext_Qis_rootConcepts(ctx, field)
+	case "mappings":
+		return ec.fieldContext_Qis_mappings(ctx, field)
+	case "mappingProposals":
+		return ec.fieldContext_Qis_mappingProposals(ctx, field)
+	case "sourceMap":
+		return ec.fieldContext_Qis_sourceMap(ctx, field)
+	case "conceptRows":
+		return ec.fieldContext_Qis_conceptRows(ctx, field)
+	case "sharedConcepts":
+		return ec.fieldContext_Qis_sharedConcepts(ctx, field)
+	case "translate":
+		return ec.fieldContext_Qis_translate(ctx, field)
+	case "unmappedValues":
+		return ec.fieldContext_Qis_unmappedValues(ctx, field)
+	case "localConceptsOBO":
+		return ec.fieldContext_Qis_localConceptsOBO(ctx, field)
 	case "roles":
 		return ec.fieldContext_Qis_roles(ctx, field)
 	case "addedSources":
@@ -1526,6 +1976,26 @@ func (ec *executionContext) childFields_QisAddedSource(ctx context.Context, fiel
 		return ec.fieldContext_QisAddedSource_options(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisAddedSource", field.Name)
+}
+
+func (ec *executionContext) childFields_QisAffectedMapping(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "element":
+		return ec.fieldContext_QisAffectedMapping_element(ctx, field)
+	case "value":
+		return ec.fieldContext_QisAffectedMapping_value(ctx, field)
+	case "concept":
+		return ec.fieldContext_QisAffectedMapping_concept(ctx, field)
+	case "label":
+		return ec.fieldContext_QisAffectedMapping_label(ctx, field)
+	case "change":
+		return ec.fieldContext_QisAffectedMapping_change(ctx, field)
+	case "replacements":
+		return ec.fieldContext_QisAffectedMapping_replacements(ctx, field)
+	case "consider":
+		return ec.fieldContext_QisAffectedMapping_consider(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisAffectedMapping", field.Name)
 }
 
 func (ec *executionContext) childFields_QisAlert(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1626,6 +2096,68 @@ func (ec *executionContext) childFields_QisColumn(ctx context.Context, field gra
 		return ec.fieldContext_QisColumn_supersededFields(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisColumn", field.Name)
+}
+
+func (ec *executionContext) childFields_QisConcept(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisConcept_id(ctx, field)
+	case "label":
+		return ec.fieldContext_QisConcept_label(ctx, field)
+	case "ontology":
+		return ec.fieldContext_QisConcept_ontology(ctx, field)
+	case "definition":
+		return ec.fieldContext_QisConcept_definition(ctx, field)
+	case "synonyms":
+		return ec.fieldContext_QisConcept_synonyms(ctx, field)
+	case "matched":
+		return ec.fieldContext_QisConcept_matched(ctx, field)
+	case "obsolete":
+		return ec.fieldContext_QisConcept_obsolete(ctx, field)
+	case "replacedBy":
+		return ec.fieldContext_QisConcept_replacedBy(ctx, field)
+	case "consider":
+		return ec.fieldContext_QisConcept_consider(ctx, field)
+	case "parents":
+		return ec.fieldContext_QisConcept_parents(ctx, field)
+	case "children":
+		return ec.fieldContext_QisConcept_children(ctx, field)
+	case "ancestors":
+		return ec.fieldContext_QisConcept_ancestors(ctx, field)
+	case "descendants":
+		return ec.fieldContext_QisConcept_descendants(ctx, field)
+	case "mappings":
+		return ec.fieldContext_QisConcept_mappings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisConcept", field.Name)
+}
+
+func (ec *executionContext) childFields_QisConceptPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_QisConceptPlace_source(ctx, field)
+	case "table":
+		return ec.fieldContext_QisConceptPlace_table(ctx, field)
+	case "mappings":
+		return ec.fieldContext_QisConceptPlace_mappings(ctx, field)
+	case "query":
+		return ec.fieldContext_QisConceptPlace_query(ctx, field)
+	case "count":
+		return ec.fieldContext_QisConceptPlace_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisConceptPlace", field.Name)
+}
+
+func (ec *executionContext) childFields_QisConceptRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_QisConceptRow_source(ctx, field)
+	case "table":
+		return ec.fieldContext_QisConceptRow_table(ctx, field)
+	case "row":
+		return ec.fieldContext_QisConceptRow_row(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisConceptRow", field.Name)
 }
 
 func (ec *executionContext) childFields_QisConflict(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1830,6 +2362,46 @@ func (ec *executionContext) childFields_QisLinkSuggestions(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type QisLinkSuggestions", field.Name)
 }
 
+func (ec *executionContext) childFields_QisMapping(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisMapping_id(ctx, field)
+	case "source":
+		return ec.fieldContext_QisMapping_source(ctx, field)
+	case "element":
+		return ec.fieldContext_QisMapping_element(ctx, field)
+	case "value":
+		return ec.fieldContext_QisMapping_value(ctx, field)
+	case "concept":
+		return ec.fieldContext_QisMapping_concept(ctx, field)
+	case "origin":
+		return ec.fieldContext_QisMapping_origin(ctx, field)
+	case "status":
+		return ec.fieldContext_QisMapping_status(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisMapping", field.Name)
+}
+
+func (ec *executionContext) childFields_QisMappingProposal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisMappingProposal_id(ctx, field)
+	case "element":
+		return ec.fieldContext_QisMappingProposal_element(ctx, field)
+	case "value":
+		return ec.fieldContext_QisMappingProposal_value(ctx, field)
+	case "concept":
+		return ec.fieldContext_QisMappingProposal_concept(ctx, field)
+	case "matched":
+		return ec.fieldContext_QisMappingProposal_matched(ctx, field)
+	case "score":
+		return ec.fieldContext_QisMappingProposal_score(ctx, field)
+	case "ambiguous":
+		return ec.fieldContext_QisMappingProposal_ambiguous(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisMappingProposal", field.Name)
+}
+
 func (ec *executionContext) childFields_QisNewKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "secret":
@@ -1850,6 +2422,28 @@ func (ec *executionContext) childFields_QisNotice(ctx context.Context, field gra
 		return ec.fieldContext_QisNotice_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisNotice", field.Name)
+}
+
+func (ec *executionContext) childFields_QisOntology(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisOntology_name(ctx, field)
+	case "url":
+		return ec.fieldContext_QisOntology_url(ctx, field)
+	case "declared":
+		return ec.fieldContext_QisOntology_declared(ctx, field)
+	case "version":
+		return ec.fieldContext_QisOntology_version(ctx, field)
+	case "size":
+		return ec.fieldContext_QisOntology_size(ctx, field)
+	case "loadedAt":
+		return ec.fieldContext_QisOntology_loadedAt(ctx, field)
+	case "problem":
+		return ec.fieldContext_QisOntology_problem(ctx, field)
+	case "affected":
+		return ec.fieldContext_QisOntology_affected(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisOntology", field.Name)
 }
 
 func (ec *executionContext) childFields_QisOperation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1898,6 +2492,16 @@ func (ec *executionContext) childFields_QisPreview(ctx context.Context, field gr
 		return ec.fieldContext_QisPreview_notices(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisPreview", field.Name)
+}
+
+func (ec *executionContext) childFields_QisProposalRun(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "proposals":
+		return ec.fieldContext_QisProposalRun_proposals(ctx, field)
+	case "skipped":
+		return ec.fieldContext_QisProposalRun_skipped(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisProposalRun", field.Name)
 }
 
 func (ec *executionContext) childFields_QisQuery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2050,6 +2654,18 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type QisRole", field.Name)
 }
 
+func (ec *executionContext) childFields_QisSharedConcept(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "concept":
+		return ec.fieldContext_QisSharedConcept_concept(ctx, field)
+	case "mappings":
+		return ec.fieldContext_QisSharedConcept_mappings(ctx, field)
+	case "otherMappings":
+		return ec.fieldContext_QisSharedConcept_otherMappings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSharedConcept", field.Name)
+}
+
 func (ec *executionContext) childFields_QisSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2146,6 +2762,20 @@ func (ec *executionContext) childFields_QisTable(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type QisTable", field.Name)
 }
 
+func (ec *executionContext) childFields_QisTranslation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "element":
+		return ec.fieldContext_QisTranslation_element(ctx, field)
+	case "value":
+		return ec.fieldContext_QisTranslation_value(ctx, field)
+	case "concept":
+		return ec.fieldContext_QisTranslation_concept(ctx, field)
+	case "match":
+		return ec.fieldContext_QisTranslation_match(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisTranslation", field.Name)
+}
+
 func (ec *executionContext) childFields_QisUsage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "field":
@@ -2186,6 +2816,16 @@ func (ec *executionContext) childFields_QisValidation(ctx context.Context, field
 		return ec.fieldContext_QisValidation_query(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisValidation", field.Name)
+}
+
+func (ec *executionContext) childFields_QisValueCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "value":
+		return ec.fieldContext_QisValueCount_value(ctx, field)
+	case "count":
+		return ec.fieldContext_QisValueCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisValueCount", field.Name)
 }
 
 func (ec *executionContext) childFields_QisVersion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2351,6 +2991,20 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 // endregion ************************** internal!.gotpl ***************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_Mutation_qisAcceptMappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg0
+	return args, nil
+}
 
 func (ec *executionContext) field_Mutation_qisAddLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -2562,6 +3216,60 @@ func (ec *executionContext) field_Mutation_qisConfirmRename_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisCreateConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "parents",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["parents"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "value",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["value"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "label",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["label"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "definition",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["definition"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "synonyms",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["synonyms"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2605,6 +3313,34 @@ func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context
 		return nil, err
 	}
 	args["expires"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisDeleteMapping_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisDeleteOntology_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -2718,6 +3454,66 @@ func (ec *executionContext) field_Mutation_qisImportQuery_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisLoadOntology_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "url",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["url"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "relations",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["relations"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "language",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["language"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisProposeMappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "ontology",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ontology"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRegisterOperation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2745,6 +3541,20 @@ func (ec *executionContext) field_Mutation_qisRegisterOperation_args(ctx context
 		return nil, err
 	}
 	args["author"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRejectMappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg0
 	return args, nil
 }
 
@@ -2860,6 +3670,28 @@ func (ec *executionContext) field_Mutation_qisRemoveSource_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisReplaceConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2887,6 +3719,28 @@ func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Cont
 		return nil, err
 	}
 	args["sql"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRetireConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "replacedBy",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["replacedBy"] = arg1
 	return args, nil
 }
 
@@ -2945,6 +3799,74 @@ func (ec *executionContext) field_Mutation_qisRotateKey_args(ctx context.Context
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisSaveMapping_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "value",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["value"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "concept",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["concept"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisSaveOntology_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "text",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["text"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "relations",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["relations"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "language",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["language"] = arg3
 	return args, nil
 }
 
@@ -3102,6 +4024,66 @@ func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisUpdateConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "parents",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["parents"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "label",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["label"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "definition",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["definition"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "synonyms",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["synonyms"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_QisConcept_mappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "below",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["below"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_QisSource_table_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3135,6 +4117,80 @@ func (ec *executionContext) field_Qis_alerts_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["recipient"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_conceptRows_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "concept",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["concept"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_concept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_concepts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "ontology",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ontology"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "obsolete",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["obsolete"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg3
 	return args, nil
 }
 
@@ -3199,6 +4255,34 @@ func (ec *executionContext) field_Qis_exportQuery_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_mappingProposals_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_mappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg0
 	return args, nil
 }
 
@@ -3322,6 +4406,64 @@ func (ec *executionContext) field_Qis_query_args(ctx context.Context, rawArgs ma
 	return args, nil
 }
 
+func (ec *executionContext) field_Qis_rootConcepts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ontology",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ontology"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_sharedConcepts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "other",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["other"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "below",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["below"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_sourceMap_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "concept",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["concept"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Qis_source_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3377,6 +4519,58 @@ func (ec *executionContext) field_Qis_tablesAt_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["version"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_translate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "value",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["value"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_unmappedValues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg1
 	return args, nil
 }
 
@@ -4386,6 +5580,534 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisRemoveLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisLoadOntology(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisLoadOntology(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisLoadOntology(ctx, fc.Args["name"].(string), fc.Args["url"].(*string), fc.Args["relations"].([]string), fc.Args["language"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisLoadOntology(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisOntology(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisLoadOntology_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSaveOntology(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveOntology(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveOntology(ctx, fc.Args["name"].(string), fc.Args["text"].(string), fc.Args["relations"].([]string), fc.Args["language"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveOntology(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisOntology(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveOntology_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteOntology(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteOntology(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteOntology(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteOntology(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteOntology_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSaveMapping(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveMapping(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveMapping(ctx, fc.Args["element"].(string), fc.Args["value"].(*string), fc.Args["concept"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
+			return ec.marshalOQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveMapping(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveMapping_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteMapping(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteMapping(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteMapping(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteMapping(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteMapping_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisReplaceConcept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisReplaceConcept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisReplaceConcept(ctx, fc.Args["from"].(string), fc.Args["to"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisReplaceConcept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisReplaceConcept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisProposeMappings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisProposeMappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisProposeMappings(ctx, fc.Args["element"].(string), fc.Args["ontology"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
+			return ec.marshalOQisProposalRun2ᚖqisᚋinternalᚋontologyᚐProposalRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisProposeMappings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisProposalRun(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisProposeMappings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAcceptMappings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAcceptMappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAcceptMappings(ctx, fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAcceptMappings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAcceptMappings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRejectMappings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRejectMappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRejectMappings(ctx, fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRejectMappings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Int does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRejectMappings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisCreateConcept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisCreateConcept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisCreateConcept(ctx, fc.Args["parents"].([]string), fc.Args["element"].(*string), fc.Args["value"].(*string), fc.Args["label"].(*string), fc.Args["definition"].(*string), fc.Args["synonyms"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisCreateConcept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisCreateConcept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisUpdateConcept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisUpdateConcept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisUpdateConcept(ctx, fc.Args["id"].(string), fc.Args["parents"].([]string), fc.Args["label"].(*string), fc.Args["definition"].(*string), fc.Args["synonyms"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisUpdateConcept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisUpdateConcept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRetireConcept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRetireConcept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRetireConcept(ctx, fc.Args["id"].(string), fc.Args["replacedBy"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRetireConcept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRetireConcept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -5595,6 +7317,501 @@ func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_ontologies(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_ontologies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Ontologies(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
+			return ec.marshalNQisOntology2ᚕᚖqisᚋinternalᚋontologyᚐOntologyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_ontologies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisOntology(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_concepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_concepts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Concepts(ctx, obj, fc.Args["search"].(string), fc.Args["ontology"].(*string), fc.Args["obsolete"].(bool), fc.Args["limit"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_concepts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_concepts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_concept(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Concept(ctx, obj, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_concept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_concept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_rootConcepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_rootConcepts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().RootConcepts(ctx, obj, fc.Args["ontology"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_rootConcepts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_rootConcepts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_mappings(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_mappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Mappings(ctx, obj, fc.Args["element"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_mappings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_mappings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_mappingProposals(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_mappingProposals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().MappingProposals(ctx, obj, fc.Args["element"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
+			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_mappingProposals(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMappingProposal(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_mappingProposals_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sourceMap(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sourceMap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().SourceMap(ctx, obj, fc.Args["concept"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
+			return ec.marshalNQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sourceMap(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConceptPlace(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_sourceMap_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_conceptRows(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_conceptRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().ConceptRows(ctx, obj, fc.Args["concept"].(string), fc.Args["limit"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {
+			return ec.marshalNQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_conceptRows(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConceptRow(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_conceptRows_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sharedConcepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sharedConcepts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().SharedConcepts(ctx, obj, fc.Args["source"].(string), fc.Args["other"].(string), fc.Args["below"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
+			return ec.marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sharedConcepts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSharedConcept(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_sharedConcepts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_translate(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_translate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Translate(ctx, obj, fc.Args["value"].(string), fc.Args["from"].(string), fc.Args["to"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
+			return ec.marshalNQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_translate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisTranslation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_translate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_unmappedValues(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_unmappedValues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().UnmappedValues(ctx, obj, fc.Args["element"].(string), fc.Args["limit"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.ValueCount) graphql.Marshaler {
+			return ec.marshalNQisValueCount2ᚕᚖqisᚋinternalᚋontologyᚐValueCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_unmappedValues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisValueCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_unmappedValues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_localConceptsOBO(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_localConceptsOBO(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().LocalConceptsObo(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_localConceptsOBO(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
+}
+
 func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5758,6 +7975,167 @@ func (ec *executionContext) _QisAddedSource_options(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_QisAddedSource_options(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisAffectedMapping_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAffectedMapping_value(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAffectedMapping_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Concept, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_concept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAffectedMapping_label(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_label(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Label, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_label(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAffectedMapping_change(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Change, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ontology.Change) graphql.Marshaler {
+			return ec.marshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_change(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "QisConceptChange")
+}
+
+func (ec *executionContext) _QisAffectedMapping_replacements(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_replacements(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Replacements, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_replacements(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAffectedMapping_consider(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAffectedMapping_consider(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Consider, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAffectedMapping_consider(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAffectedMapping", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisAlert_id(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
@@ -6641,6 +9019,596 @@ func (ec *executionContext) _QisColumn_supersededFields(ctx context.Context, fie
 }
 func (ec *executionContext) fieldContext_QisColumn_supersededFields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_id(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_label(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_label(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Label, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_label(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_ontology(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_ontology(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ontology, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_ontology(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_definition(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_definition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Definition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_synonyms(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_synonyms(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Synonyms(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_synonyms(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, true, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_matched(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_matched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_matched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConcept_obsolete(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_obsolete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Obsolete, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_obsolete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisConcept_replacedBy(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_replacedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReplacedBy(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_replacedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_consider(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_consider(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Consider(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_consider(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_parents(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_parents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Parents(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_parents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_children(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_children(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Children(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_children(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_ancestors(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_ancestors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ancestors(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_ancestors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_descendants(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_descendants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Descendants(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_descendants(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_mappings(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_mappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Mappings(ctx, fc.Args["below"].(bool)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_mappings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConcept",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_QisConcept_mappings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConceptPlace_source(ctx context.Context, field graphql.CollectedField, obj *ontology.Place) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptPlace_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Source, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptPlace_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptPlace", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConceptPlace_table(ctx context.Context, field graphql.CollectedField, obj *ontology.Place) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptPlace_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptPlace_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptPlace", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConceptPlace_mappings(ctx context.Context, field graphql.CollectedField, obj *ontology.Place) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptPlace_mappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mappings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptPlace_mappings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisConceptPlace",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisConceptPlace_query(ctx context.Context, field graphql.CollectedField, obj *ontology.Place) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptPlace_query(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Query(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptPlace_query(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptPlace", field, true, false, "String")
+}
+
+func (ec *executionContext) _QisConceptPlace_count(ctx context.Context, field graphql.CollectedField, obj *ontology.Place) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptPlace_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptPlace_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptPlace", field, true, false, "Int")
+}
+
+func (ec *executionContext) _QisConceptRow_source(ctx context.Context, field graphql.CollectedField, obj *QisConceptRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptRow_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Source, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptRow_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptRow", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConceptRow_table(ctx context.Context, field graphql.CollectedField, obj *QisConceptRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptRow_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptRow_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptRow", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisConceptRow_row(ctx context.Context, field graphql.CollectedField, obj *QisConceptRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConceptRow_row(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Row, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisConceptRow_row(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConceptRow", field, false, false, "JSON")
 }
 
 func (ec *executionContext) _QisConflict_column(ctx context.Context, field graphql.CollectedField, obj *QisConflict) (ret graphql.Marshaler) {
@@ -8204,6 +11172,346 @@ func (ec *executionContext) fieldContext_QisLinkSuggestions_complete(_ context.C
 	return graphql.NewScalarFieldContext("QisLinkSuggestions", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _QisMapping_id(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, true, false, "String")
+}
+
+func (ec *executionContext) _QisMapping_source(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Source, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMapping_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMapping_value(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMapping_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Concept(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_concept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisMapping",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisMapping_origin(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_origin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Origin, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ontology.Origin) graphql.Marshaler {
+			return ec.marshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_origin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, false, false, "QisMappingOrigin")
+}
+
+func (ec *executionContext) _QisMapping_status(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ontology.Status) graphql.Marshaler {
+			return ec.marshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, true, false, "QisMappingStatus")
+}
+
+func (ec *executionContext) _QisMappingProposal_id(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, true, false, "String")
+}
+
+func (ec *executionContext) _QisMappingProposal_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMappingProposal_value(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMappingProposal_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Concept(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_concept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisMappingProposal",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisMappingProposal_matched(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_matched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_matched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisMappingProposal_score(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, false, false, "Float")
+}
+
+func (ec *executionContext) _QisMappingProposal_ambiguous(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMappingProposal_ambiguous(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ambiguous, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisMappingProposal_ambiguous(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMappingProposal", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _QisNewKey_secret(ctx context.Context, field graphql.CollectedField, obj *QisNewKey) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8326,6 +11634,199 @@ func (ec *executionContext) _QisNotice_message(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_QisNotice_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisNotice", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_name(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_url(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_declared(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_declared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Declared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisOntology_version(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_size(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_size(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Size, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_size(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisOntology_loadedAt(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_loadedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LoadedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_loadedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisOntology_problem(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_affected(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_affected(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Affected(ctx), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []ontology.Affected) graphql.Marshaler {
+			return ec.marshalNQisAffectedMapping2ᚕqisᚋinternalᚋontologyᚐAffectedᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_affected(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisOntology",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisAffectedMapping(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisOperation_id(ctx context.Context, field graphql.CollectedField, obj *QisOperation) (ret graphql.Marshaler) {
@@ -8689,6 +12190,61 @@ func (ec *executionContext) fieldContext_QisPreview_notices(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisProposalRun_proposals(ctx context.Context, field graphql.CollectedField, obj *ontology.ProposalRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisProposalRun_proposals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposals, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
+			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisProposalRun_proposals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisProposalRun",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMappingProposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisProposalRun_skipped(ctx context.Context, field graphql.CollectedField, obj *ontology.ProposalRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisProposalRun_skipped(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skipped, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisProposalRun_skipped(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisProposalRun", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisQuery_name(ctx context.Context, field graphql.CollectedField, obj *QisQuery) (ret graphql.Marshaler) {
@@ -9987,6 +13543,102 @@ func (ec *executionContext) fieldContext_QisRole_reasons(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisSharedConcept_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Shared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSharedConcept_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Concept, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSharedConcept_concept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSharedConcept",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisSharedConcept_mappings(ctx context.Context, field graphql.CollectedField, obj *ontology.Shared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSharedConcept_mappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mappings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSharedConcept_mappings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSharedConcept",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisSharedConcept_otherMappings(ctx context.Context, field graphql.CollectedField, obj *ontology.Shared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSharedConcept_otherMappings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OtherMappings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSharedConcept_otherMappings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSharedConcept",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisMapping(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _QisSource_name(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10821,6 +14473,107 @@ func (ec *executionContext) fieldContext_QisTable_relations(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _QisTranslation_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Translation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTranslation_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTranslation_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTranslation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTranslation_value(ctx context.Context, field graphql.CollectedField, obj *ontology.Translation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTranslation_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTranslation_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTranslation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTranslation_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Translation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTranslation_concept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Concept, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTranslation_concept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisTranslation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisConcept(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisTranslation_match(ctx context.Context, field graphql.CollectedField, obj *ontology.Translation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTranslation_match(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Match, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ontology.Match) graphql.Marshaler {
+			return ec.marshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTranslation_match(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTranslation", field, false, false, "QisTranslationMatch")
+}
+
 func (ec *executionContext) _QisUsage_field(ctx context.Context, field graphql.CollectedField, obj *QisUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11104,6 +14857,52 @@ func (ec *executionContext) fieldContext_QisValidation_query(_ context.Context, 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisValueCount_value(ctx context.Context, field graphql.CollectedField, obj *ontology.ValueCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisValueCount_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisValueCount_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisValueCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisValueCount_count(ctx context.Context, field graphql.CollectedField, obj *ontology.ValueCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisValueCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisValueCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisValueCount", field, false, false, "Int")
 }
 
 func (ec *executionContext) _QisVersion_version(ctx context.Context, field graphql.CollectedField, obj *store.AuditEntry) (ret graphql.Marshaler) {
@@ -13099,6 +16898,90 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisLoadOntology":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisLoadOntology(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveOntology":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveOntology(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteOntology":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteOntology(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveMapping":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveMapping(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteMapping":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteMapping(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisReplaceConcept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisReplaceConcept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisProposeMappings":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisProposeMappings(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisAcceptMappings":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAcceptMappings(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRejectMappings":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRejectMappings(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisCreateConcept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisCreateConcept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisUpdateConcept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisUpdateConcept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRetireConcept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRetireConcept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisSaveRole":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisSaveRole(ctx, field)
@@ -13312,6 +17195,78 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_design(ctx, field, obj)
 				})
+		case "ontologies":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_ontologies(ctx, field, obj)
+				})
+		case "concepts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_concepts(ctx, field, obj)
+				})
+		case "concept":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_concept(ctx, field, obj)
+				})
+		case "rootConcepts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_rootConcepts(ctx, field, obj)
+				})
+		case "mappings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_mappings(ctx, field, obj)
+				})
+		case "mappingProposals":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_mappingProposals(ctx, field, obj)
+				})
+		case "sourceMap":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sourceMap(ctx, field, obj)
+				})
+		case "conceptRows":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_conceptRows(ctx, field, obj)
+				})
+		case "sharedConcepts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sharedConcepts(ctx, field, obj)
+				})
+		case "translate":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_translate(ctx, field, obj)
+				})
+		case "unmappedValues":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_unmappedValues(ctx, field, obj)
+				})
+		case "localConceptsOBO":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_localConceptsOBO(ctx, field, obj)
+				})
 		case "roles":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -13371,6 +17326,69 @@ func (ec *executionContext) _QisAddedSource(ctx context.Context, sel ast.Selecti
 		case "options":
 			out.Values[i] = ec._QisAddedSource_options(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisAffectedMappingImplementors = []string{"QisAffectedMapping"}
+
+func (ec *executionContext) _QisAffectedMapping(ctx context.Context, sel ast.SelectionSet, obj *ontology.Affected) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisAffectedMappingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisAffectedMapping")
+		case "element":
+			out.Values[i] = ec._QisAffectedMapping_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._QisAffectedMapping_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "concept":
+			out.Values[i] = ec._QisAffectedMapping_concept(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "label":
+			out.Values[i] = ec._QisAffectedMapping_label(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "change":
+			out.Values[i] = ec._QisAffectedMapping_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "replacements":
+			out.Values[i] = ec._QisAffectedMapping_replacements(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "consider":
+			out.Values[i] = ec._QisAffectedMapping_consider(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -13672,6 +17690,208 @@ func (ec *executionContext) _QisColumn(ctx context.Context, sel ast.SelectionSet
 			}
 		case "supersededFields":
 			out.Values[i] = ec._QisColumn_supersededFields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisConceptImplementors = []string{"QisConcept"}
+
+func (ec *executionContext) _QisConcept(ctx context.Context, sel ast.SelectionSet, obj *ontology.Concept) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisConceptImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisConcept")
+		case "id":
+			out.Values[i] = ec._QisConcept_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "label":
+			out.Values[i] = ec._QisConcept_label(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "ontology":
+			out.Values[i] = ec._QisConcept_ontology(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "definition":
+			out.Values[i] = ec._QisConcept_definition(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "synonyms":
+			out.Values[i] = ec._QisConcept_synonyms(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "matched":
+			out.Values[i] = ec._QisConcept_matched(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "obsolete":
+			out.Values[i] = ec._QisConcept_obsolete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "replacedBy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_replacedBy(ctx, field, obj)
+				})
+		case "consider":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_consider(ctx, field, obj)
+				})
+		case "parents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_parents(ctx, field, obj)
+				})
+		case "children":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_children(ctx, field, obj)
+				})
+		case "ancestors":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_ancestors(ctx, field, obj)
+				})
+		case "descendants":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_descendants(ctx, field, obj)
+				})
+		case "mappings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConcept_mappings(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisConceptPlaceImplementors = []string{"QisConceptPlace"}
+
+func (ec *executionContext) _QisConceptPlace(ctx context.Context, sel ast.SelectionSet, obj *ontology.Place) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisConceptPlaceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisConceptPlace")
+		case "source":
+			out.Values[i] = ec._QisConceptPlace_source(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "table":
+			out.Values[i] = ec._QisConceptPlace_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "mappings":
+			out.Values[i] = ec._QisConceptPlace_mappings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "query":
+			out.Values[i] = ec._QisConceptPlace_query(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "count":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisConceptPlace_count(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisConceptRowImplementors = []string{"QisConceptRow"}
+
+func (ec *executionContext) _QisConceptRow(ctx context.Context, sel ast.SelectionSet, obj *QisConceptRow) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisConceptRowImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisConceptRow")
+		case "source":
+			out.Values[i] = ec._QisConceptRow_source(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "table":
+			out.Values[i] = ec._QisConceptRow_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "row":
+			out.Values[i] = ec._QisConceptRow_row(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -14366,6 +18586,134 @@ func (ec *executionContext) _QisLinkSuggestions(ctx context.Context, sel ast.Sel
 	return out
 }
 
+var qisMappingImplementors = []string{"QisMapping"}
+
+func (ec *executionContext) _QisMapping(ctx context.Context, sel ast.SelectionSet, obj *ontology.Mapping) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisMappingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisMapping")
+		case "id":
+			out.Values[i] = ec._QisMapping_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "source":
+			out.Values[i] = ec._QisMapping_source(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "element":
+			out.Values[i] = ec._QisMapping_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "value":
+			out.Values[i] = ec._QisMapping_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "concept":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisMapping_concept(ctx, field, obj)
+				})
+		case "origin":
+			out.Values[i] = ec._QisMapping_origin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "status":
+			out.Values[i] = ec._QisMapping_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisMappingProposalImplementors = []string{"QisMappingProposal"}
+
+func (ec *executionContext) _QisMappingProposal(ctx context.Context, sel ast.SelectionSet, obj *ontology.Proposal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisMappingProposalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisMappingProposal")
+		case "id":
+			out.Values[i] = ec._QisMappingProposal_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "element":
+			out.Values[i] = ec._QisMappingProposal_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "value":
+			out.Values[i] = ec._QisMappingProposal_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "concept":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisMappingProposal_concept(ctx, field, obj)
+				})
+		case "matched":
+			out.Values[i] = ec._QisMappingProposal_matched(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "score":
+			out.Values[i] = ec._QisMappingProposal_score(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "ambiguous":
+			out.Values[i] = ec._QisMappingProposal_ambiguous(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisNewKeyImplementors = []string{"QisNewKey"}
 
 func (ec *executionContext) _QisNewKey(ctx context.Context, sel ast.SelectionSet, obj *QisNewKey) graphql.Marshaler {
@@ -14430,6 +18778,75 @@ func (ec *executionContext) _QisNotice(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisOntologyImplementors = []string{"QisOntology"}
+
+func (ec *executionContext) _QisOntology(ctx context.Context, sel ast.SelectionSet, obj *ontology.Ontology) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisOntologyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisOntology")
+		case "name":
+			out.Values[i] = ec._QisOntology_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "url":
+			out.Values[i] = ec._QisOntology_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "declared":
+			out.Values[i] = ec._QisOntology_declared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "version":
+			out.Values[i] = ec._QisOntology_version(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "size":
+			out.Values[i] = ec._QisOntology_size(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "loadedAt":
+			out.Values[i] = ec._QisOntology_loadedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "problem":
+			out.Values[i] = ec._QisOntology_problem(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "affected":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisOntology_affected(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14586,6 +19003,44 @@ func (ec *executionContext) _QisPreview(ctx context.Context, sel ast.SelectionSe
 			}
 		case "notices":
 			out.Values[i] = ec._QisPreview_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisProposalRunImplementors = []string{"QisProposalRun"}
+
+func (ec *executionContext) _QisProposalRun(ctx context.Context, sel ast.SelectionSet, obj *ontology.ProposalRun) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisProposalRunImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisProposalRun")
+		case "proposals":
+			out.Values[i] = ec._QisProposalRun_proposals(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skipped":
+			out.Values[i] = ec._QisProposalRun_skipped(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -15073,6 +19528,49 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var qisSharedConceptImplementors = []string{"QisSharedConcept"}
+
+func (ec *executionContext) _QisSharedConcept(ctx context.Context, sel ast.SelectionSet, obj *ontology.Shared) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSharedConceptImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSharedConcept")
+		case "concept":
+			out.Values[i] = ec._QisSharedConcept_concept(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mappings":
+			out.Values[i] = ec._QisSharedConcept_mappings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "otherMappings":
+			out.Values[i] = ec._QisSharedConcept_otherMappings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisSourceImplementors = []string{"QisSource"}
 
 func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet, obj *QisSource) graphql.Marshaler {
@@ -15381,6 +19879,54 @@ func (ec *executionContext) _QisTable(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var qisTranslationImplementors = []string{"QisTranslation"}
+
+func (ec *executionContext) _QisTranslation(ctx context.Context, sel ast.SelectionSet, obj *ontology.Translation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisTranslationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisTranslation")
+		case "element":
+			out.Values[i] = ec._QisTranslation_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._QisTranslation_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "concept":
+			out.Values[i] = ec._QisTranslation_concept(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "match":
+			out.Values[i] = ec._QisTranslation_match(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisUsageImplementors = []string{"QisUsage"}
 
 func (ec *executionContext) _QisUsage(ctx context.Context, sel ast.SelectionSet, obj *QisUsage) graphql.Marshaler {
@@ -15506,6 +20052,44 @@ func (ec *executionContext) _QisValidation(ctx context.Context, sel ast.Selectio
 		case "query":
 			out.Values[i] = ec._QisValidation_query(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisValueCountImplementors = []string{"QisValueCount"}
+
+func (ec *executionContext) _QisValueCount(ctx context.Context, sel ast.SelectionSet, obj *ontology.ValueCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisValueCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisValueCount")
+		case "value":
+			out.Values[i] = ec._QisValueCount_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._QisValueCount_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -16221,6 +20805,26 @@ func (ec *executionContext) marshalNQisAddedSource2ᚖqisᚋgraphᚐQisAddedSour
 	return ec._QisAddedSource(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisAffectedMapping2qisᚋinternalᚋontologyᚐAffected(ctx context.Context, sel ast.SelectionSet, v ontology.Affected) graphql.Marshaler {
+	return ec._QisAffectedMapping(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNQisAffectedMapping2ᚕqisᚋinternalᚋontologyᚐAffectedᚄ(ctx context.Context, sel ast.SelectionSet, v []ontology.Affected) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisAffectedMapping2qisᚋinternalᚋontologyᚐAffected(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNQisAlert2ᚕᚖqisᚋgraphᚐQisAlertᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisAlert) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -16314,6 +20918,93 @@ func (ec *executionContext) marshalNQisColumn2ᚖqisᚋgraphᚐQisColumn(ctx con
 		return graphql.Null
 	}
 	return ec._QisColumn(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisConcept!")
+		return graphql.Null
+	}
+	return ec._QisConcept(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx context.Context, v any) (ontology.Change, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ontology.Change(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx context.Context, sel ast.SelectionSet, v ontology.Change) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QisConceptChange!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx context.Context, sel ast.SelectionSet, v *ontology.Place) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisConceptPlace!")
+		return graphql.Null
+	}
+	return ec._QisConceptPlace(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConceptRow2ᚖqisᚋgraphᚐQisConceptRow(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisConceptRow2ᚖqisᚋgraphᚐQisConceptRow(ctx context.Context, sel ast.SelectionSet, v *QisConceptRow) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisConceptRow!")
+		return graphql.Null
+	}
+	return ec._QisConceptRow(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisConflict2ᚖqisᚋgraphᚐQisConflict(ctx context.Context, sel ast.SelectionSet, v *QisConflict) graphql.Marshaler {
@@ -16638,6 +21329,84 @@ func (ec *executionContext) marshalNQisKey2ᚖqisᚋgraphᚐQisKey(ctx context.C
 	return ec._QisKey(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisMapping!")
+		return graphql.Null
+	}
+	return ec._QisMapping(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx context.Context, v any) (ontology.Origin, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ontology.Origin(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx context.Context, sel ast.SelectionSet, v ontology.Origin) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QisMappingOrigin!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisMappingProposal2ᚖqisᚋinternalᚋontologyᚐProposal(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisMappingProposal2ᚖqisᚋinternalᚋontologyᚐProposal(ctx context.Context, sel ast.SelectionSet, v *ontology.Proposal) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisMappingProposal!")
+		return graphql.Null
+	}
+	return ec._QisMappingProposal(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx context.Context, v any) (ontology.Status, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ontology.Status(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx context.Context, sel ast.SelectionSet, v ontology.Status) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QisMappingStatus!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNQisNoteInput2qisᚋgraphᚐQisNoteInput(ctx context.Context, v any) (QisNoteInput, error) {
 	res, err := ec.unmarshalInputQisNoteInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -16665,6 +21434,30 @@ func (ec *executionContext) marshalNQisNotice2ᚖqisᚋgraphᚐQisNotice(ctx con
 		return graphql.Null
 	}
 	return ec._QisNotice(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisOntology2ᚕᚖqisᚋinternalᚋontologyᚐOntologyᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisOntology!")
+		return graphql.Null
+	}
+	return ec._QisOntology(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisOperation2ᚕᚖqisᚋgraphᚐQisOperationᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisOperation) graphql.Marshaler {
@@ -16883,6 +21676,30 @@ func (ec *executionContext) marshalNQisRole2ᚖqisᚋgraphᚐQisRole(ctx context
 	return ec._QisRole(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx context.Context, sel ast.SelectionSet, v *ontology.Shared) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSharedConcept!")
+		return graphql.Null
+	}
+	return ec._QisSharedConcept(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisSource2ᚕᚖqisᚋgraphᚐQisSourceᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSource) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -16963,6 +21780,45 @@ func (ec *executionContext) marshalNQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 	return ec._QisTable(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx context.Context, sel ast.SelectionSet, v *ontology.Translation) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisTranslation!")
+		return graphql.Null
+	}
+	return ec._QisTranslation(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx context.Context, v any) (ontology.Match, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ontology.Match(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx context.Context, sel ast.SelectionSet, v ontology.Match) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QisTranslationMatch!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNQisUsage2ᚕᚖqisᚋgraphᚐQisUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisUsage) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -17032,6 +21888,30 @@ func (ec *executionContext) marshalNQisValidation2ᚖqisᚋgraphᚐQisValidation
 		return graphql.Null
 	}
 	return ec._QisValidation(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisValueCount2ᚕᚖqisᚋinternalᚋontologyᚐValueCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.ValueCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisValueCount2ᚖqisᚋinternalᚋontologyᚐValueCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisValueCount2ᚖqisᚋinternalᚋontologyᚐValueCount(ctx context.Context, sel ast.SelectionSet, v *ontology.ValueCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisValueCount!")
+		return graphql.Null
+	}
+	return ec._QisValueCount(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisVersion2ᚕᚖqisᚋinternalᚋstoreᚐAuditEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*store.AuditEntry) graphql.Marshaler {
@@ -17359,6 +22239,18 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalODateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
+	res, err := graphql.UnmarshalTime(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalODateTime2timeᚐTime(ctx context.Context, sel ast.SelectionSet, v time.Time) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalTime(v)
+	return res
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -17428,6 +22320,13 @@ func (ec *executionContext) marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx context.Conte
 	return v
 }
 
+func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisConcept(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisConflict2ᚕᚖqisᚋgraphᚐQisConflictᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConflict) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -17478,11 +22377,44 @@ func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkS
 	return ec._QisLinkSuggestions(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisMapping(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisNewKey2ᚖqisᚋgraphᚐQisNewKey(ctx context.Context, sel ast.SelectionSet, v *QisNewKey) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._QisNewKey(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisOntology(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisOperation2ᚖqisᚋgraphᚐQisOperation(ctx context.Context, sel ast.SelectionSet, v *QisOperation) graphql.Marshaler {
@@ -17514,6 +22446,13 @@ func (ec *executionContext) marshalOQisPreview2ᚖqisᚋgraphᚐQisPreview(ctx c
 		return graphql.Null
 	}
 	return ec._QisPreview(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisProposalRun2ᚖqisᚋinternalᚋontologyᚐProposalRun(ctx context.Context, sel ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisProposalRun(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisQuery2ᚖqisᚋgraphᚐQisQuery(ctx context.Context, sel ast.SelectionSet, v *QisQuery) graphql.Marshaler {

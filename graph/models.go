@@ -116,6 +116,16 @@ type QisColumn struct {
 	SupersededFields []string `json:"supersededFields"`
 }
 
+// A row that holds a concept.
+type QisConceptRow struct {
+	// The source's name.
+	Source string `json:"source"`
+	// The table, as source.table.
+	Table string `json:"table"`
+	// The row's columns, under their GraphQL names.
+	Row JSON `json:"row"`
+}
+
 // A column on which the inputs of a merge disagree. A null disagrees with nothing.
 type QisConflict struct {
 	// The column's name.

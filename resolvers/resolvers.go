@@ -10,12 +10,14 @@ import (
 	"qis/graph"
 	"qis/internal/auth"
 	"qis/internal/gateway"
+	"qis/internal/ontology"
 )
 
 // Services are what the API serves beside the gateway. They are built on it, and so are
 // set after it has opened, before the first request.
 type Services struct {
-	Auth *auth.Authenticator
+	Auth     *auth.Authenticator
+	Ontology *ontology.Service
 	// Sources is nil where the catalog is only read.
 	Sources SourceAdmin
 }

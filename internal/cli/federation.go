@@ -16,6 +16,7 @@ import (
 	"qis/internal/auth"
 	"qis/internal/config"
 	"qis/internal/gateway"
+	"qis/internal/ontology"
 	"qis/internal/store"
 	"qis/resolvers"
 )
@@ -76,6 +77,9 @@ func (f *federation) close() {
 	if f.services.Auth != nil {
 		f.services.Auth.Close()
 	}
+	if f.services.Ontology != nil {
+		f.services.Ontology.Close()
+	}
 	_ = f.Close()
 	_ = f.store.Close()
 }
@@ -111,6 +115,13 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 	var err error
 	logins := auth.Config{Settings: settings.Auth, Store: catalogs, Ephemeral: how.ephemeral, HasRole: opened.HasRole, Log: how.log}
 	if services.Auth, err = auth.Open(ctx, logins); err != nil {
+		f.close()
+		return nil, err
+	}
+	concepts := ontology.Config{
+		Settings: settings.OntologySettings(), Gateway: opened, Store: catalogs, Watch: how.watch, Ephemeral: how.ephemeral, Log: how.log,
+	}
+	if services.Ontology, err = ontology.Open(ctx, concepts); err != nil {
 		f.close()
 		return nil, err
 	}

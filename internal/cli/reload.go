@@ -69,7 +69,10 @@ func (f *federation) reload(ctx context.Context, load func() (*config.Config, er
 }
 
 // configureServices gives new settings to what stands on the gateway.
-func (f *federation) configureServices(_ context.Context, settings *config.Config) error {
+func (f *federation) configureServices(ctx context.Context, settings *config.Config) error {
+	if err := f.services.Ontology.Configure(ctx, settings.OntologySettings()); err != nil {
+		return err
+	}
 	return f.services.Auth.Configure(settings.Auth)
 }
 

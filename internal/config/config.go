@@ -17,6 +17,7 @@ import (
 	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/limits"
+	"qis/internal/ontology"
 	"qis/internal/persisted"
 	"qis/versioning"
 )
@@ -37,6 +38,9 @@ type Config struct {
 	Limits *limits.Settings
 	// Timeout bounds each request.
 	Timeout time.Duration
+
+	Ontologies []ontology.Declared
+	Mappings   []ontology.DeclaredMapping
 
 	Operations []persisted.Operation
 	// PersistedOnly has the server refuse all other GraphQL.
@@ -92,8 +96,8 @@ func (r *reader) config(root value) *Config {
 		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
 		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
 		"timeout":       func(e entry) { config.Timeout = r.duration(e) },
-
-		"ontologies": nil, "mappings": nil,
+		"ontologies":    func(e entry) { config.Ontologies = r.ontologies(e) },
+		"mappings":      func(e entry) { config.Mappings = listOf(r, e, r.conceptMapping) },
 	})
 	return config
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"qis/query/scalar"
 )
@@ -142,13 +143,19 @@ func (r *oboReader) termTag(term *Term, tag, value string) error {
 	return nil
 }
 
+// oboID is the id at the start of a value, which only modifiers or a comment may follow.
 func oboID(tag, value string) (string, error) {
-	value, _, _ = strings.Cut(value, "!")
-	fields := strings.Fields(unquoted(value))
-	if len(fields) != 1 {
+	end := 0
+	for ; end < len(value) && !strings.ContainsRune(" \t!{", rune(value[end])); end++ {
+		if value[end] == '\\' && end+1 < len(value) {
+			end++
+		}
+	}
+	id, rest := strings.TrimSpace(unescape(value[:end])), strings.TrimSpace(value[end:])
+	if id == "" || strings.ContainsFunc(id, unicode.IsSpace) || rest != "" && rest[0] != '!' && rest[0] != '{' {
 		return "", fmt.Errorf("%s needs one id, not %s", tag, scalar.Excerpt(value))
 	}
-	return Compact(fields[0]), nil
+	return Compact(id), nil
 }
 
 // modifiers hold an =, which the braces of a chemical's name do not.

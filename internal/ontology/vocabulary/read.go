@@ -39,7 +39,7 @@ var formats = []struct {
 	read  func(*builder, io.Reader) error
 }{
 	{regexp.MustCompile(`^\s*\{`), (*builder).readGraphs},
-	{regexp.MustCompile(`^\s*<([?!]|[\w:.-]+(\s|>\s*<[\w:.-]+[\s>]))`), (*builder).readRDFXML},
+	{regexp.MustCompile(`^\s*<([?!]|html>|[\w:.-]+\s)`), (*builder).readRDFXML},
 	{regexp.MustCompile(`(?i)^(\s*#[^\r\n]*)*\s*(@prefix|@base|prefix\s|base\s|<|_:)`), (*builder).readTurtle},
 	{regexp.MustCompile(`(?i)^(\s*[!#][^\r\n]*)*\s*(\[(term|typedef|instance)\]|[\w-]+[ \t]*:)`), (*builder).readOBO},
 }
