@@ -89,7 +89,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	}
 	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables()}
 	problems = append(problems, next.manifest.unread()...)
-	problems = append(problems, c.settings.unmatched(schema.Tables, problems)...)
+	problems = append(problems, c.settings.unmatched(next.manifest, problems)...)
 	schema.Problems = problems
 	c.serve(next, schema.Fingerprint)
 	return schema, nil

@@ -64,13 +64,13 @@ func list(location string) (listing, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
-		if !hidden && !entry.IsDir() && formats[extensionOf(name)] != nil {
+		if !hidden && !entry.IsDir() && HasKnownExtension(name) {
 			found.files = append(found.files, statFile(filepath.Join(location, name)))
 		}
 	}
 	switch {
 	case len(found.files) == 0:
-		return found, errors.New("the folder holds no data files, such as .csv or .tsv")
+		return found, errors.New("the folder holds no data files, such as .csv, .json, .xml, .xlsx or .parquet")
 	case len(found.files) > maxFiles:
 		return found, fmt.Errorf("the folder holds %d data files, and the limit is %d", len(found.files), maxFiles)
 	}

@@ -111,6 +111,9 @@ func formatOf(name string) (format, error) {
 	return delimitedBy(","), nil
 }
 
+// HasKnownExtension reports whether the name of a file tells its format.
+func HasKnownExtension(name string) bool { return formats[extensionOf(name)] != nil }
+
 func unzippedName(name string) string {
 	if strings.EqualFold(filepath.Ext(name), ".gz") {
 		return name[:len(name)-len(".gz")]

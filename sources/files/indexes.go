@@ -34,8 +34,7 @@ func chooseIndexes(table *loadedTable, linked [][]string, rows int) [][]string {
 		covers := func(index []string) bool {
 			return len(index) >= len(columns) && slices.Equal(index[:len(columns)], columns)
 		}
-		missing := slices.ContainsFunc(columns, func(name string) bool { return table.column(name) == nil })
-		if missing || covers(table.Key) || slices.ContainsFunc(indexes, covers) {
+		if columns == nil || covers(table.Key) || slices.ContainsFunc(indexes, covers) {
 			return false
 		}
 		indexes = append(indexes, columns)
@@ -48,7 +47,7 @@ func chooseIndexes(table *loadedTable, linked [][]string, rows int) [][]string {
 		add([]string{parentColumn})
 	}
 	for _, columns := range linked {
-		add(columns)
+		add(table.resolve(columns))
 	}
 	if rows < minIndexedRows {
 		return indexes
@@ -81,20 +80,28 @@ func (d *draft) index(ctx context.Context, table *loadedTable) error {
 	return nil
 }
 
-// requireKey makes the columns of the key NOT NULL.
-func (t *loadedTable) requireKey() error {
-	for _, name := range t.Key {
-		if c := t.column(name); c != nil {
-			c.NotNull = true
-			continue
-		}
-		names := make([]string, len(t.Columns))
-		for i, c := range t.Columns {
-			names[i] = c.Name
-		}
-		return faultf(0, "keys names the column %q, but the columns are %s", name, listed(names))
+// setKey makes the columns of the key NOT NULL. A key that names a missing column is left out: whether that
+// is a mistake in qis.yaml or a change in the file is for the catalog to say.
+func (t *loadedTable) setKey(declared []string) {
+	if t.Key = t.resolve(declared); t.Key == nil && t.numbered() {
+		t.Key = []string{rowColumn}
 	}
-	return nil
+	for _, name := range t.Key {
+		t.column(name).NotNull = true
+	}
+}
+
+// resolve spells names from qis.yaml as the table does. It is nil unless the table has them all.
+func (t *loadedTable) resolve(names []string) (resolved []string) {
+	own := byName(t.columnNames())
+	for _, name := range names {
+		found := lookUp(own, name)
+		if found == "" {
+			return nil
+		}
+		resolved = append(resolved, found)
+	}
+	return resolved
 }
 
 func isDuplicate(err error) bool {

@@ -15,6 +15,8 @@ type column struct {
 	name     string
 	position int
 	hint     hint
+	// declared is the type that `types` gives, if any.
+	declared catalog.Type
 	settings *settings
 	of       catalog.Type
 	// found is the kind that the values alone call for, or 0 if there are none.
@@ -27,10 +29,11 @@ type column struct {
 func inferColumns(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) ([]column, int, error) {
 	surveys, rows := make([]survey, len(table.header)), 0
 	names, own, settled := columnNames(table.header), make([]*settings, len(surveys)), make([]bool, len(surveys))
+	declared := s.declaredTypes(table.name, names)
 	for i, name := range names {
-		h, declared := table.hint(i), s.types[table.name][name]
+		h := table.hint(i)
 		own[i] = s.forColumn(h)
-		settled[i] = h.serial || (h.stated.Kind > catalog.Int && (declared.Kind == 0 || !h.stated.Is(catalog.String)))
+		settled[i] = h.serial || (h.stated.Kind > catalog.Int && (declared[name].Kind == 0 || !h.stated.Is(catalog.String)))
 	}
 	var last witness
 	err := table.each(ctx, func(line int, cells []string) error {
@@ -55,16 +58,16 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 		if table.dropBlank && seen.values == 0 && strings.TrimSpace(table.header[i]) == "" {
 			continue
 		}
-		c := column{name: name, position: i, hint: table.hint(i), settings: s, mark: '.', order: dateOrder{s.DateOrder != "mdy", s.DateOrder != ""}}
+		c := column{name: name, position: i, hint: table.hint(i), declared: declared[name], settings: s, mark: '.', order: dateOrder{s.DateOrder != "mdy", s.DateOrder != ""}}
 		if s.DecimalMark != "" {
 			c.mark = s.DecimalMark[0]
 		}
 		doubt := c.choose(seen, habits, s)
-		c.of = s.typeOf(table.name, name, c.found, earlier[name])
+		c.of = s.typeOf(c.declared, c.found, earlier[name])
 		if doubt != nil && !c.of.Is(catalog.String) {
 			return nil, 0, doubt
 		}
-		if _, declared := s.types[table.name][name]; !declared && !s.AllText && c.hint.literals&stringLiteral == 0 {
+		if c.declared.Kind == 0 && !s.AllText && c.hint.literals&stringLiteral == 0 {
 			c.explainText(seen, log)
 		}
 		columns = append(columns, c)
@@ -88,8 +91,8 @@ func typesIn(schema *catalog.Schema, table string) map[string]catalog.Type {
 }
 
 // typeOf is the type that a column is served as.
-func (s *settings) typeOf(table, name string, found catalog.Kind, earlier catalog.Type) catalog.Type {
-	if declared, ok := s.types[table][name]; ok {
+func (s *settings) typeOf(declared catalog.Type, found catalog.Kind, earlier catalog.Type) catalog.Type {
+	if declared.Kind != 0 {
 		return declared
 	}
 	if kind := widen(found, earlier.Kind); kind != 0 && !s.AllText && !earlier.List {

@@ -26,20 +26,15 @@ func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *
 	if err != nil {
 		return nil, err
 	}
-	table := &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent, Key: s.Keys[text.name]}
+	table := &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent}
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
 		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean, Comment: c.hint.origin, NotNull: c.hint.serial}
-		def.Lossy = s.types[text.name][c.name].Kind == catalog.Float || c.hint.stated.Is(catalog.Float) // it may hold NaN
+		def.Lossy = c.declared.Is(catalog.Float) || c.hint.stated.Is(catalog.Float) // it may hold NaN
 		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial})
 	}
-	if table.Key == nil && table.numbered() {
-		table.Key = []string{rowColumn}
-	}
-	if err := table.requireKey(); err != nil {
-		return nil, err
-	}
-	table.Indexes = chooseIndexes(table, s.Indexes[text.name], rows)
+	table.setKey(lookUp(s.Keys, text.name))
+	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.name), rows)
 	if err := d.create(ctx, table); err != nil {
 		return nil, err
 	}

@@ -87,14 +87,22 @@ func (m manifest) unread() (problems []catalog.Problem) {
 // typedFor reports whether loading the file again after previous would give the same types.
 func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
 	for _, table := range f.Tables {
-		earlier := typesIn(previous, table.Name)
+		earlier, declared := typesIn(previous, table.Name), s.declaredTypes(table.Name, table.columnNames())
 		for _, c := range table.Columns {
-			if !c.Serial && s.typeOf(table.Name, c.Name, c.Found, earlier[c.Name]) != c.Type {
+			if !c.Serial && s.typeOf(declared[c.Name], c.Found, earlier[c.Name]) != c.Type {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func (t *loadedTable) columnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
 }
 
 func (t *loadedTable) column(name string) *loadedColumn {
@@ -127,30 +135,37 @@ func (n namespace) claim(wanted string) string {
 	return name
 }
 
-// unmatched reports the keys and types that name nothing, unless a file that could not be read may hold it.
-func (s *settings) unmatched(tables []*catalog.CapturedTable, known []catalog.Problem) []catalog.Problem {
-	var problems []catalog.Problem
-	var names []string
-	for _, table := range tables {
-		names = append(names, table.Name.Name)
-		for _, name := range slices.Sorted(maps.Keys(s.types[table.Name.Name])) {
-			if !slices.ContainsFunc(table.Columns, func(c catalog.ColumnDef) bool { return c.Name == name }) {
-				problems = append(problems, catalog.Problem{Message: fmt.Sprintf("types: table %q has no column %q", table.Name.Name, name)})
+// unmatched reports the options that name nothing, unless a file that could not be read may hold it.
+func (s *settings) unmatched(m manifest, known []catalog.Problem) (problems []catalog.Problem) {
+	tables := map[string]*loadedTable{}
+	for _, file := range m {
+		for _, table := range file.Tables {
+			tables[table.Name] = table
+		}
+	}
+	report := func(format string, args ...any) {
+		problems = append(problems, catalog.Problem{Message: fmt.Sprintf(format, args...)})
+	}
+	check := func(option, name string, columns []string) {
+		table := lookUp(tables, name)
+		if table == nil && !slices.ContainsFunc(known, func(p catalog.Problem) bool { return strings.EqualFold(p.Table.Name, name) }) {
+			report("%s: there is no table %q: the tables are %s", option, name, listed(slices.Sorted(maps.Keys(tables))))
+		}
+		for _, column := range columns {
+			if table != nil && table.resolve([]string{column}) == nil {
+				report("%s: table %q has no column %q", option, name, column)
 			}
 		}
 	}
-	check := func(option string, wanted []string) {
-		for _, name := range wanted {
-			unread := slices.ContainsFunc(known, func(p catalog.Problem) bool { return p.Table.Name == name })
-			if !unread && !slices.Contains(names, name) {
-				message := fmt.Sprintf("%s: there is no table %q: the tables are %s", option, name, listed(names))
-				problems = append(problems, catalog.Problem{Message: message})
-			}
-		}
+	for _, name := range slices.Sorted(maps.Keys(s.Keys)) {
+		check("keys", name, s.Keys[name])
 	}
-	check("keys", slices.Sorted(maps.Keys(s.Keys)))
-	check("tables", slices.Sorted(maps.Keys(s.Tables)))
-	check("types", slices.Sorted(maps.Keys(s.types)))
+	for _, name := range slices.Sorted(maps.Keys(s.types)) {
+		check("types", name, slices.Sorted(maps.Keys(s.types[name])))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
+		check("tables", name, nil)
+	}
 	return problems
 }
 

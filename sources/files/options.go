@@ -137,6 +137,43 @@ func typesByTable(types map[string]catalog.Type) (map[string]map[string]catalog.
 	return byTable, nil
 }
 
+// declaredTypes gives the entries of `types` for a table, under the names of its columns.
+func (s *settings) declaredTypes(table string, columns []string) map[string]catalog.Type {
+	own, types := byName(columns), map[string]catalog.Type{}
+	for name, t := range lookUp(s.types, table) {
+		if column := lookUp(own, name); column != "" {
+			types[column] = t
+		}
+	}
+	return types
+}
+
+func byName(names []string) map[string]string {
+	found := make(map[string]string, len(names))
+	for _, name := range names {
+		found[name] = name
+	}
+	return found
+}
+
+// lookUp ignores case, as all of qis.yaml does, where there is no exact match and one other.
+func lookUp[T any](entries map[string]T, name string) T {
+	found, exact := entries[name]
+	if exact {
+		return found
+	}
+	var matches []T
+	for key, entry := range entries {
+		if strings.EqualFold(key, name) {
+			matches = append(matches, entry)
+		}
+	}
+	if len(matches) == 1 {
+		return matches[0]
+	}
+	return found
+}
+
 func (s *settings) isNull(cell string) bool {
 	return (cell == "" && !s.AllText && !s.keepsEmpty) || cell == nullCell || slices.Contains(s.Nulls, cell)
 }

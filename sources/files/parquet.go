@@ -1,10 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
@@ -33,19 +33,7 @@ type parquetReader struct {
 	records *shape
 	fields  []*parquetField
 	row     int
-	// values holds what is left of the row, for each leaf column.
-	values [][]parquet.Value
-}
-
-type parquetField struct {
-	*parquet.Column
-	shape *shape
-	// inline is set for the levels that only wrap a list or its items, and so have their parent's shape.
-	inline   bool
-	children []*parquetField
-	// The field's leaf columns run from first up to end.
-	first, end int
-	spell      speller
+	values  []*leafValues
 }
 
 func (r *parquetReader) read(ctx context.Context, content *io.SectionReader) (err error) {
@@ -77,9 +65,6 @@ func (r *parquetReader) read(ctx context.Context, content *io.SectionReader) (er
 			return err
 		}
 	}
-	if int64(r.row) != file.NumRows() && file.NumRows() != 0 { // some writers leave the count out
-		return errors.New("it has another number of rows than it says")
-	}
 	return nil
 }
 
@@ -97,95 +82,44 @@ func (r *parquetReader) checkSize(file *parquetformat.FileMetaData) error {
 	return nil
 }
 
-// plan makes the shapes of a column, so that one with no values is served too.
-func (r *parquetReader) plan(column *parquet.Column, parent *shape, name string, inline bool) (*parquetField, error) {
-	err := r.in.Limits.checkDepth(0, column.Depth())
-	field := &parquetField{Column: column, shape: parent, inline: inline || wrapsList(column), first: len(r.values)}
-	if err == nil && !field.inline {
-		field.shape, err = r.child(parent, tag{identity: identity{name: name}, listed: column.Repeated()}, 0)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if column.Leaf() {
-		field.shape.stated, field.spell = spellerOf(column.Type())
-		r.values = append(r.values, nil)
-	}
-	for _, child := range column.Columns() {
-		childName, isItem := child.Name(), holdsItem(column, name)
-		if wrapsList(column) {
-			childName = name
-		} else if isItem {
-			childName = itemTag.name
-		}
-		planned, err := r.plan(child, field.shape, childName, isItem)
-		if err != nil {
-			return nil, err
-		}
-		field.children = append(field.children, planned)
-	}
-	field.end = len(r.values)
-	return field, nil
-}
-
-// wrapsList is true of the outer level of a list or a map.
-func wrapsList(column *parquet.Column) bool {
-	children := column.Columns()
-	return !column.Repeated() && len(children) == 1 && children[0].Repeated() && column.Type().LogicalType() != nil
-}
-
-// holdsItem is true of the middle level of a list, whose only field is the item itself. Old writers have no such level.
-func holdsItem(column *parquet.Column, list string) bool {
-	children := column.Columns()
-	return column.Repeated() && column.Name() != list && len(children) == 1 && !children[0].Repeated() &&
-		column.Name() != "array" && !strings.HasSuffix(column.Name(), "_tuple")
-}
-
 func (r *parquetReader) readGroup(ctx context.Context, group parquet.RowGroup) error {
-	rows, batch := group.Rows(), make([]parquet.Row, 64)
-	defer rows.Close()
-	for ctx.Err() == nil {
-		n, err := rows.ReadRows(batch)
-		for _, row := range batch[:n] {
-			if err := r.readRow(row); err != nil {
-				return err
-			}
+	for i, chunk := range group.ColumnChunks() {
+		r.values[i].start(chunk)
+		defer r.values[i].reader.Close()
+	}
+	for range group.NumRows() {
+		r.row++
+		r.in.progress.reach(int64(r.row))
+		err := cmp.Or(ctx.Err(), r.enter(r.records, r.row))
+		if err == nil {
+			err = r.readFields(r.fields)
 		}
-		if r.in.progress.reach(int64(r.row)); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if err = cmp.Or(err, r.close()); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
-}
-
-func (r *parquetReader) readRow(row parquet.Row) error {
-	r.row++
-	row.Range(func(column int, values []parquet.Value) bool {
-		r.values[column] = values
-		return true
-	})
-	if err := r.enter(r.records, r.row); err != nil {
-		return err
+	for _, values := range r.values {
+		if !errors.Is(values.err, io.EOF) || len(values.rest) > 0 {
+			return errors.New("it has more values than rows")
+		}
 	}
-	if err := r.readFields(r.fields); err != nil {
-		return err
-	}
-	return r.close()
+	return nil
 }
 
 // readFields goes by the levels of each field's first leaf: definition says whether it is there, and repetition whether it comes again.
 func (r *parquetReader) readFields(fields []*parquetField) error {
 	for _, field := range fields {
-		next := &r.values[field.first]
-		if (*next)[0].DefinitionLevel() < field.MaxDefinitionLevel() {
-			for i := field.first; i < field.end; i++ {
-				r.values[i] = r.values[i][1:]
+		first := r.values[field.first]
+		if len(first.rest) == 0 {
+			return first.err
+		}
+		if first.rest[0].DefinitionLevel() < field.MaxDefinitionLevel() {
+			for _, values := range r.values[field.first:field.end] {
+				values.next()
 			}
 			continue
 		}
-		for more := true; more; more = field.Repeated() && len(*next) > 0 && (*next)[0].RepetitionLevel() == field.MaxRepetitionLevel() {
+		for more := true; more; more = field.Repeated() && len(first.rest) > 0 && first.rest[0].RepetitionLevel() == field.MaxRepetitionLevel() {
 			if err := r.readOne(field); err != nil {
 				return err
 			}
@@ -212,11 +146,12 @@ func (r *parquetReader) readOne(field *parquetField) (err error) {
 }
 
 func (r *parquetReader) readValue(field *parquetField) error {
-	value := r.values[field.first][0]
-	if r.values[field.first] = r.values[field.first][1:]; value.IsNull() {
+	values := r.values[field.first]
+	defer values.next()
+	if values.rest[0].IsNull() {
 		return nil
 	}
-	text, fits := field.spell(value)
+	text, fits := field.spell(values.rest[0])
 	if !fits {
 		field.shape.stated = catalog.String.Type()
 	}

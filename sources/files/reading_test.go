@@ -180,7 +180,7 @@ func TestFaultsNameTheLineAndTheOption(t *testing.T) {
 		{"a,b\n1,x\n\n2,y\n1,z\n", keyed, []string{"line 5", `a = "1"`, "line 2"}},
 		{"a,b\n1.00000000000000000001,x\n1.000000000000000000010,y\n", keyed, []string{"line 3", "line 2"}},
 		{"a,b\n1,x\n,y\n", keyed, []string{"line 3", "key"}},
-		{"A,b\n1,x\n", keyed, []string{"keys", "A, b"}},
+		{"A,b\n1,x\n1,y\n", keyed, []string{"line 3", `A = "1"`}},
 		{strings.Repeat("a,", maxColumns) + "a\n", Options{Separator: ","}, []string{"line 1", "limit"}},
 		{"a\n" + strings.Repeat("x", maxRecordBytes+1), Options{}, []string{"line 2", "limit"}},
 	} {

@@ -61,8 +61,8 @@ func TestCSVSpectrum(t *testing.T) {
 	}
 }
 
-// lookUp loads a file, and returns a function that gives one column of the rows that meet a condition on another.
-func lookUp(b testing.TB, file, by, wanted string, op query.Op) func(query.Arg) []scalar.Value {
+// lookUpIn loads a file, and returns a function that gives one column of the rows that meet a condition on another.
+func lookUpIn(b testing.TB, file, by, wanted string, op query.Op) func(query.Arg) []scalar.Value {
 	c := open(b, testenv.Data(b, file), Options{})
 	schema := capture(b, c, nil)
 	scan := scanOf(b, schema, schema.Tables[0].Name.Name)
@@ -84,9 +84,9 @@ func lookUp(b testing.TB, file, by, wanted string, op query.Op) func(query.Arg) 
 }
 
 func cytokineGenes(t testing.TB) func() int {
-	functions := lookUp(t, "gene2go-mf/node_MolecularFunction.csv.gz", "name", "identifier", query.OpLike)
-	edges := lookUp(t, "gene2go-mf/edge_Gene_enables_MolecularFunction.csv.gz", "target_id", "source_id", query.OpIn)
-	genes := lookUp(t, "hgnc/hgnc_complete_set.txt.gz", "entrez_id", "symbol", query.OpIn)
+	functions := lookUpIn(t, "gene2go-mf/node_MolecularFunction.csv.gz", "name", "identifier", query.OpLike)
+	edges := lookUpIn(t, "gene2go-mf/edge_Gene_enables_MolecularFunction.csv.gz", "target_id", "source_id", query.OpIn)
+	genes := lookUpIn(t, "hgnc/hgnc_complete_set.txt.gz", "entrez_id", "symbol", query.OpIn)
 	return func() int {
 		return len(genes(query.Arg{Set: edges(query.Arg{Set: functions(query.Arg{Value: scalar.Text("%cytokine%")})})}))
 	}
