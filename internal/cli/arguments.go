@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,8 +39,11 @@ func parseSource(arg string) config.Source {
 	return config.Source{Name: baseName(arg), URL: arg}
 }
 
-// baseName is the last part of a path, less a file's extensions. It is empty for a URL.
+// baseName is the last part of a path, less a file's extensions. It is empty for the URL of a server.
 func baseName(location string) string {
+	if address, err := url.Parse(location); err == nil && config.IsAddress(location) {
+		return withoutExtensions(address.Path[strings.LastIndex(address.Path, "/")+1:])
+	}
 	absolute, err := filepath.Abs(location)
 	if err != nil || config.IsURL(location) || secretive.MatchString(location) && !exists(location) {
 		return ""

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"qis/catalog"
 	"qis/internal/config"
 	"qis/internal/gateway"
 	"qis/sources"
-	"qis/sources/files"
 	"qis/sources/mysql"
 	"qis/sources/postgres"
 	"qis/sources/sqlite"
@@ -84,28 +81,7 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 	case kind == kindSQLite:
 		return sqlite.New(source.URL), nil
 	}
-	options := source.File
-	options.Types, options.Keys = source.Options.Types, source.Options.Keys
-	options.Indexes = source.EAV.Indexes()
-	for table, columns := range linkedColumns(m.links, source.Name) {
-		options.Indexes[table] = append(options.Indexes[table], columns...)
-	}
-	options.CacheDir = m.cacheOf(source)
-	options.Log = m.log.With("source", source.Name)
-	return files.New(source.URL, options)
-}
-
-// cacheOf depends on the location too, since commands that share a catalog may give one name to different files.
-func (m connectorMaker) cacheOf(source config.Source) string {
-	if m.cache == "" {
-		return ""
-	}
-	location, err := filepath.Abs(source.URL)
-	if err != nil {
-		location = source.URL
-	}
-	sum := sha256.Sum256([]byte(source.Name + "=" + location))
-	return filepath.Join(m.cache, fmt.Sprintf("%s-%x", catalog.Spell(source.Name), sum[:4]))
+	return m.connectFiles(source)
 }
 
 func kindOf(location string) (sourceKind, error) {
@@ -117,12 +93,14 @@ func kindOf(location string) (sourceKind, error) {
 	}
 	scheme, rest, _ := strings.Cut(location, ":")
 	switch {
-	case slices.Contains([]string{"http", "https", "trino", "qis+http", "qis+https"}, scheme):
+	case slices.Contains([]string{"trino", "qis+http", "qis+https"}, scheme):
 		return "", fmt.Errorf("%s:// is not supported by this version of qis yet", scheme)
+	case config.IsAddress(location):
+		return kindFiles, nil
 	case scheme == "mysql", scheme == "mariadb":
 		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, https://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}
@@ -147,24 +125,4 @@ func isSQLite(path string) bool {
 	header := make([]byte, len(magic))
 	_, err = io.ReadFull(file, header)
 	return err == nil && string(header) == magic
-}
-
-// linkedColumns lists, by table, the columns of one source that links join on.
-func linkedColumns(links []versioning.Link, source string) map[string][][]string {
-	byTable := map[string][][]string{}
-	for _, link := range links {
-		for _, end := range [][]string{link.From, link.To} {
-			var table string
-			var columns []string
-			for _, element := range end {
-				if parts := catalog.SplitName(element); len(parts) == 3 && strings.EqualFold(parts[0], source) {
-					table, columns = parts[1], append(columns, parts[2])
-				}
-			}
-			if columns != nil {
-				byTable[table] = append(byTable[table], columns)
-			}
-		}
-	}
-	return byTable
 }

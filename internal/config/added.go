@@ -71,6 +71,10 @@ func (a Allowance) Source(name, location, options string) (Source, error) {
 		return Source{}, errors.Join(r.mistakes...)
 	}
 	source := r.source(entry{key: name, value: body})
+	if IsAddress(source.URL) && !variableName.MatchString(location) {
+		// Otherwise an admin could read whatever the gateway's network serves.
+		return Source{}, errors.New("a file's http(s) address must come whole from the environment, as ${NAME}, or be declared in qis.yaml")
+	}
 	if len(r.mistakes) > 0 || IsURL(source.URL) {
 		return source, errors.Join(r.mistakes...)
 	}

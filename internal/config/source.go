@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
+	"time"
 
 	"qis/catalog"
 	"qis/internal/limits"
@@ -25,7 +27,9 @@ type Source struct {
 	// File holds the settings that only data files have, and FileKeys the keys that gave them.
 	File     files.Options
 	FileKeys []string
-	EAV      eav.Options
+	// DownloadTimeout is for a file at an address.
+	DownloadTimeout time.Duration
+	EAV             eav.Options
 }
 
 // One letter before a colon is a Windows drive.
@@ -33,6 +37,12 @@ var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:`)
 
 // IsURL tells a URL, well formed or not, from a path.
 func IsURL(location string) bool { return scheme.MatchString(location) }
+
+// IsAddress is true of the URL of a file on the web.
+func IsAddress(location string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(location), ":")
+	return IsURL(location) && (scheme == "http" || scheme == "https")
+}
 
 func (r *reader) source(named entry) Source {
 	source := Source{Name: named.key, Place: r.place(named.line)}
@@ -54,7 +64,7 @@ func (r *reader) source(named entry) Source {
 
 		"writable": nil,
 	}
-	for key, read := range r.fileFields(&source.File) {
+	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
 			source.FileKeys = append(source.FileKeys, key)
 			read(e)
@@ -65,7 +75,8 @@ func (r *reader) source(named entry) Source {
 	return source
 }
 
-func (r *reader) fileFields(file *files.Options) fields {
+func (r *reader) fileFields(source *Source) fields {
+	file := &source.File
 	return fields{
 		"separator":  func(e entry) { file.Separator = r.nonEmpty(e) },
 		"encoding":   func(e entry) { file.Encoding = r.nonEmpty(e) },
@@ -79,7 +90,9 @@ func (r *reader) fileFields(file *files.Options) fields {
 
 		"max_size":     func(e entry) { file.Limits.Size = r.fileSize(e) },
 		"max_unzipped": func(e entry) { file.Limits.Unzipped = r.fileSize(e) },
-		"max_depth":    func(e entry) { file.Limits.Depth = r.nestingDepth(e) },
+		"max_depth":    func(e entry) { file.Limits.Depth = r.wholeNumber(e, 1, mostNesting) },
+
+		"download_timeout": func(e entry) { source.DownloadTimeout = r.duration(e) },
 	}
 }
 
@@ -87,12 +100,8 @@ func (r *reader) fileSize(e entry) int64 {
 	return scalarAs(r, e, "a size above zero, such as 500MB or 4GiB", parseSize)
 }
 
-func (r *reader) nestingDepth(e entry) int {
-	return scalarAs(r, e, "a number from 1 to 5000", func(text string) (int, bool) {
-		depth, err := strconv.Atoi(text)
-		return depth, err == nil && 1 <= depth && depth <= 5000
-	})
-}
+// mostNesting stays below the depth at which the JSON parser gives up.
+const mostNesting = 5000
 
 func (r *reader) location(e entry) string {
 	location := r.nonEmpty(e)

@@ -71,6 +71,12 @@ func character(text string) string {
 	return text
 }
 
+// Check finds the mistakes that New would, for a file that is not there yet.
+func (o Options) Check() error {
+	_, err := o.check()
+	return err
+}
+
 func (o Options) check() (*settings, error) {
 	s := &settings{Options: o, separator: character(o.Separator)}
 	s.DecimalMark, s.DateOrder = character(o.DecimalMark), strings.ToLower(o.DateOrder)
