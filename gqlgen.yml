@@ -53,6 +53,23 @@ models:
   QisQuery:
     fields:
       revisions: {resolver: true}
+  QisContinualQuery:
+    extraFields:
+      Query: {type: "*qis/internal/continual.Query"}
+    fields:
+      latest: {resolver: true}
+      sheets: {resolver: true}
+      history: {resolver: true}
+      notifications: {resolver: true}
+      status: {resolver: true}
+      reasons: {resolver: true}
+  QisRun:
+    extraFields:
+      Query: {type: "*qis/internal/continual.Query"}
+      Run: {type: "*qis/internal/continual.Run"}
+    fields:
+      data: {resolver: true}
+      changes: {resolver: true}
   QisParameterInput:
     fields:
       default: {omittable: true}

@@ -33,7 +33,9 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Mutation() MutationResolver
 	Qis() QisResolver
+	QisContinualQuery() QisContinualQueryResolver
 	QisQuery() QisQueryResolver
+	QisRun() QisRunResolver
 	QisSource() QisSourceResolver
 	QisView() QisViewResolver
 	Query() QueryResolver
@@ -70,6 +72,14 @@ type MutationResolver interface {
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
+	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
+	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
+	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisRunContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisCancelContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisDeleteContinualQuery(ctx context.Context, name string) (*string, error)
+	QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error)
 	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
 	QisSaveOntology(ctx context.Context, name string, text string, relations []string, language *string) (*ontology.Ontology, error)
 	QisDeleteOntology(ctx context.Context, name string) (*bool, error)
@@ -112,6 +122,10 @@ type QisResolver interface {
 	Caller(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
+	ContinualQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
+	ContinualQuery(ctx context.Context, obj *Qis, name string) (*QisContinualQuery, error)
+	BackgroundQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
+	WebhookHosts(ctx context.Context, obj *Qis) ([]string, error)
 	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
 	Ontologies(ctx context.Context, obj *Qis) ([]*ontology.Ontology, error)
 	Concepts(ctx context.Context, obj *Qis, search string, ontology *string, obsolete bool, limit int) ([]*ontology.Concept, error)
@@ -129,8 +143,22 @@ type QisResolver interface {
 	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
 	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
 }
+type QisContinualQueryResolver interface {
+	Latest(ctx context.Context, obj *QisContinualQuery) (*JSON, error)
+
+	Sheets(ctx context.Context, obj *QisContinualQuery) ([]*QisSheet, error)
+	History(ctx context.Context, obj *QisContinualQuery, limit int) ([]*QisRun, error)
+	Notifications(ctx context.Context, obj *QisContinualQuery, after int) ([]*QisNotification, error)
+
+	Status(ctx context.Context, obj *QisContinualQuery) (versioning.Grade, error)
+	Reasons(ctx context.Context, obj *QisContinualQuery) ([]string, error)
+}
 type QisQueryResolver interface {
 	Revisions(ctx context.Context, obj *QisQuery) ([]*QisQueryRevision, error)
+}
+type QisRunResolver interface {
+	Data(ctx context.Context, obj *QisRun) (*JSON, error)
+	Changes(ctx context.Context, obj *QisRun) ([]*QisRowChanges, error)
 }
 type QisSourceResolver interface {
 	Tables(ctx context.Context, obj *QisSource) ([]*QisTable, error)
@@ -145,6 +173,9 @@ type QueryResolver interface {
 }
 type SubscriptionResolver interface {
 	QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *QisAlert, error)
+	QisContinualQuery(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
+	QisProgress(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
+	QisNotifications(ctx context.Context, name string, after *int) (<-chan *QisNotification, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -171,9 +202,12 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("QisEndInput", ec.unmarshalInputQisEndInput),
 			graphql.NewInputUnmarshaler("QisGrantInput", ec.unmarshalInputQisGrantInput),
 			graphql.NewInputUnmarshaler("QisNoteInput", ec.unmarshalInputQisNoteInput),
+			graphql.NewInputUnmarshaler("QisNotifyInput", ec.unmarshalInputQisNotifyInput),
 			graphql.NewInputUnmarshaler("QisParameterInput", ec.unmarshalInputQisParameterInput),
+			graphql.NewInputUnmarshaler("QisWebhookInput", ec.unmarshalInputQisWebhookInput),
 			graphql.NewInputUnmarshaler("QisWriteGrantInput", ec.unmarshalInputQisWriteGrantInput),
 		)
 	}
@@ -1197,6 +1231,389 @@ extend type QisColumn {
   supersededFields: [String!]!
 }
 `, BuiltIn: false},
+	{Name: "../schema/continual.graphqls", Input: `extend type Qis {
+  "The caller's continual queries, by name. An admin sees everyone's."
+  continualQueries: [QisContinualQuery!]! @everyone
+  "One continual or background query, or null if the caller has none of that name."
+  continualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "The caller's background queries, oldest first. Each is kept for a week after it ends."
+  backgroundQueries: [QisContinualQuery!]! @everyone
+  "The hosts that the webhooks of continual queries may go to."
+  webhookHosts: [String!]! @everyone
+}
+
+extend type Mutation {
+  """
+  Creates or replaces a continual query, which the caller then owns. It runs at once, and then by its trigger.
+  A change to what it reads starts its history afresh.
+  """
+  qisSaveContinualQuery(
+    "Letters, digits and ` + "`" + `_` + "`" + `."
+    name: String!
+    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
+    graphql: String
+    "The name of a stored query or a persisted operation."
+    storedQuery: String
+    "An object with a value for each variable or parameter."
+    variables: JSON
+    "What it is for."
+    description: String
+    "An interval (` + "`" + `@every 1h` + "`" + `), a cron line (` + "`" + `0 6 * * 1-5` + "`" + `), or ` + "`" + `hourly` + "`" + `, ` + "`" + `daily` + "`" + `, ` + "`" + `weekly` + "`" + ` or ` + "`" + `monthly` + "`" + `, for which qis picks the moment."
+    trigger: String!
+    "The zone of its schedules and its last day, such as ` + "`" + `Europe/Paris` + "`" + `. The default is UTC."
+    timeZone: String
+    "When to notify. The default is on change."
+    notify: QisNotifyInput
+    "When to stop. The default is never."
+    end: QisEndInput
+    "Where to post notifications."
+    webhook: QisWebhookInput
+    "The columns that tell rows apart. The default is the table's key, where that is selected."
+    key: [String!]
+    "How many runs and notifications to keep, from 1 to 100. The default is 20."
+    history: Int
+    "Let a result that lacks a source's rows become the latest."
+    acceptPartial: Boolean! = false
+  ): QisContinualQuery @everyone
+
+  "Runs a long query once, with nobody connected. It gets a name, by which to follow, cancel and fetch it."
+  qisRunInBackground(
+    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
+    graphql: String
+    "The name of a stored query or a persisted operation."
+    storedQuery: String
+    "An object with a value for each variable or parameter."
+    variables: JSON
+    "What it is for."
+    description: String
+    "Where to post the result."
+    webhook: QisWebhookInput
+    "Take a result that lacks a source's rows."
+    acceptPartial: Boolean! = false
+  ): QisContinualQuery @everyone
+
+  "Stops a continual query's schedules until it is resumed. A run under way goes on."
+  qisPauseContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Resumes a paused or stopped continual query. The runs that it missed collapse into one."
+  qisResumeContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Has a continual query run now, even while it is paused. It does not wait for the run."
+  qisRunContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Cancels the run that is under way or waiting. A background query ends with it."
+  qisCancelContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Deletes a continual or background query with its results and notifications, and returns its name."
+  qisDeleteContinualQuery("Its name." name: String!): String @everyone
+
+  "Replaces the hosts that webhooks may go to, beside those in qis.yaml, and returns them all."
+  qisSetWebhookHosts("Each is ` + "`" + `host` + "`" + `, ` + "`" + `host:port` + "`" + ` or ` + "`" + `*.domain` + "`" + `." hosts: [String!]!): [String!] @admins
+}
+
+extend type Subscription {
+  "A continual query with its latest result at once, and again at each notification of a result. It ends if the query is deleted."
+  qisContinualQuery("Its name." name: String!): QisContinualQuery! @everyone
+  "A query at once, and again at any change of its state, progress or result, until it has ended."
+  qisProgress("The name of a continual or background query." name: String!): QisContinualQuery! @everyone
+  "Each notification of a continual query, in order."
+  qisNotifications(
+    "The query's name."
+    name: String!
+    "Start after the notification with this ` + "`" + `number` + "`" + `, so as to miss none while disconnected. The default is to start now."
+    after: Int
+  ): QisNotification! @everyone
+}
+
+extend type QisDelta {
+  "The names of the continual queries that use what changed."
+  affectedContinualQueries: [String!]!
+}
+
+extend enum QisDependentKind {
+  "A continual query."
+  CONTINUAL_QUERY
+}
+
+extend enum QisAlertKind {
+  "The status of the continual query that ` + "`" + `query` + "`" + ` names has changed, for better or worse."
+  CONTINUAL_QUERY_STATUS
+}
+
+"When to notify. Give at most one of ` + "`" + `schedule` + "`" + `, ` + "`" + `growth` + "`" + ` and ` + "`" + `condition` + "`" + `; ` + "`" + `when` + "`" + ` then follows from it."
+input QisNotifyInput {
+  "The kind of rule."
+  when: QisNotifyWhen
+  "When to send the latest result, written as a trigger is."
+  schedule: String
+  "By how many rows the result must have grown since the last notification."
+  growth: Int
+  "The column whose sum is the row count, where the query counts rows itself. An aggregate's ` + "`" + `count` + "`" + ` is found unaided."
+  countColumn: String
+  "SQL over the result: a condition such as ` + "`" + `count(*) > 100` + "`" + `, or a SELECT from ` + "`" + `result` + "`" + `, ` + "`" + `added` + "`" + `, ` + "`" + `changed` + "`" + ` or ` + "`" + `removed` + "`" + `."
+  condition: String
+}
+
+"A kind of rule for notifying."
+enum QisNotifyWhen {
+  "After each run that gives a result."
+  EACH_RUN
+  "When the result has changed."
+  CHANGE
+  "On a schedule of its own."
+  SCHEDULE
+  "When the row count has grown by some number."
+  GROWTH
+  "When a condition comes to hold, or holds of a changed result."
+  CONDITION
+}
+
+"When to stop: at the first of these to be met."
+input QisEndInput {
+  "The last day, such as ` + "`" + `2030-10-31` + "`" + `, or a moment, such as ` + "`" + `2030-10-31T18:00` + "`" + `."
+  until: String
+  "How many results to get."
+  runs: Int
+  "SQL over the result, as for notifying."
+  condition: String
+}
+
+"Where to post notifications."
+input QisWebhookInput {
+  "An address on one of the ` + "`" + `webhookHosts` + "`" + `."
+  url: String!
+  "What signs each post. It is never shown. Leave it out to keep the one that this address has."
+  secret: String
+}
+
+"A query that runs with nobody connected."
+type QisContinualQuery {
+  "Its name."
+  name: String!
+  "The data of the last result, or null before the first. A failed run leaves it as it was."
+  latest: JSON
+  "The run that gave ` + "`" + `latest` + "`" + `, with its time and notices."
+  latestRun: QisRun
+  "` + "`" + `latest` + "`" + ` as flat tables, one for each root field."
+  sheets: [QisSheet!]
+  "The runs that found something new, and the last one, newest first."
+  history("The most to return." limit: Int! = 100): [QisRun!]!
+  "The notifications that are kept, oldest first."
+  notifications("Only those after the one with this ` + "`" + `number` + "`" + `." after: Int! = 0): [QisNotification!]
+  "What it is doing."
+  state: QisContinualState!
+  "Why it has ended or stopped, or is held."
+  stateReason: String
+  "How far the run under way has come."
+  progress: QisProgress
+  "When it will next run."
+  nextRun: DateTime
+  "How many results it has had since it was saved."
+  runs: Int!
+  "How it would fare if it were run now."
+  status: QisQueryStatus!
+  "Why its status is not OK."
+  reasons: [String!]!
+  "Whose rights it runs with."
+  owner: String!
+  "Whether it comes from qis.yaml, and so cannot be saved or deleted here."
+  declared: Boolean!
+  "What it is for."
+  description: String
+  "Its document."
+  graphql: String
+  "The stored query or persisted operation that it runs."
+  storedQuery: String
+  "Its variables."
+  variables: JSON
+  "When it runs, or null for a background query."
+  trigger: String
+  "The zone of its schedules."
+  timeZone: String!
+  "When it notifies."
+  notify: QisNotify!
+  "When it stops."
+  end: QisEnd!
+  "Where it posts notifications."
+  webhook: QisWebhook
+  "The columns that were given to tell rows apart."
+  key: [String!]!
+  "How many runs and notifications it keeps."
+  historyLimit: Int!
+  "Whether a result that lacks a source's rows becomes the latest."
+  acceptPartial: Boolean!
+}
+
+"What a continual query is doing."
+enum QisContinualState {
+  "It waits for its next run."
+  WAITING
+  "A run is under way."
+  RUNNING
+  "Someone has paused it."
+  PAUSED
+  "It waits for its webhook to take the notifications that have piled up."
+  HELD
+  "Its owner's key or role is gone."
+  STOPPED
+  "It has met its end."
+  ENDED
+}
+
+"A rule for notifying, as in ` + "`" + `QisNotifyInput` + "`" + `."
+type QisNotify {
+  "The kind of rule."
+  when: QisNotifyWhen!
+  "For SCHEDULE."
+  schedule: String
+  "For GROWTH."
+  growth: Int
+  "The column whose sum is the row count."
+  countColumn: String
+  "For CONDITION."
+  condition: String
+}
+
+"When a continual query stops, as in ` + "`" + `QisEndInput` + "`" + `."
+type QisEnd {
+  "The last day or moment."
+  until: String
+  "How many results to get."
+  runs: Int
+  "SQL over the result."
+  condition: String
+}
+
+"Where a continual query posts its notifications."
+type QisWebhook {
+  "The address, or null where it is in qis.yaml."
+  url: String
+  "How many notifications it has yet to take."
+  pending: Int!
+  "Why the last attempt failed."
+  error: String
+}
+
+"How far a run has come."
+type QisProgress {
+  "When it started."
+  startedAt: DateTime!
+  "How long it has run."
+  seconds: Float!
+  "How many rows its sources have given so far, to the nearest thousand or so."
+  rowsRead: Float!
+}
+
+"One run of a continual query."
+type QisRun {
+  "Its number, which rises with each run."
+  number: Int!
+  "When it started."
+  startedAt: DateTime!
+  "When it finished."
+  finishedAt: DateTime!
+  "How it went."
+  outcome: QisRunOutcome!
+  "How many rows it gave, or how many its counts add up to."
+  rowCount: Float!
+  "The data of its response."
+  data: JSON
+  "How it differs from the result before, for each root field that does."
+  changes: [QisRowChanges!]
+  "What its data lacks."
+  notices: [QisNotice!]!
+  "What went wrong."
+  errors: [QisRunError!]!
+}
+
+"How a run went."
+enum QisRunOutcome {
+  "It gave a whole result."
+  WHOLE
+  "It gave a result with notices."
+  PARTIAL
+  "It gave no result."
+  FAILED
+  "Someone cancelled it."
+  CANCELLED
+}
+
+"Something that went wrong in a run."
+type QisRunError {
+  "As in an error's ` + "`" + `extensions.code` + "`" + `."
+  code: String!
+  "What went wrong."
+  message: String!
+}
+
+"How the rows of one root field have changed. Each list holds flat objects, as a ` + "`" + `QisSheet` + "`" + ` does."
+type QisRowChanges {
+  "The root field."
+  field: String!
+  "The new rows."
+  added: JSON!
+  "The rows whose key was there before, with other values."
+  changed: JSON!
+  "What each row of ` + "`" + `changed` + "`" + ` was."
+  before: JSON!
+  "The rows that have gone."
+  removed: JSON!
+}
+
+"Rows as a flat table."
+type QisSheet {
+  "The root field that they come from."
+  name: String!
+  "The members of each row."
+  columns: [QisSheetColumn!]!
+  "A list of objects."
+  rows: JSON!
+}
+
+"A column of a flat table."
+type QisSheetColumn {
+  "Its name."
+  name: String!
+  "Its GraphQL type, such as ` + "`" + `Float` + "`" + ` or ` + "`" + `[String]` + "`" + `."
+  type: String!
+}
+
+"News of a continual query."
+type QisNotification {
+  "What no other notification has, also where it comes by webhook. Use it to remove duplicates."
+  id: String!
+  "Its place among the query's notifications, from 1 and with no gaps."
+  number: Int!
+  "When it was raised."
+  at: DateTime!
+  "What it tells of."
+  kind: QisNotificationKind!
+  "The news in a sentence."
+  message: String!
+  "The number of the run that it tells of."
+  run: Int
+  "The row count of a result."
+  rowCount: Float
+  "A result's data."
+  data: JSON
+  "How a result differs from that of the notification before."
+  changes: [QisRowChanges!]!
+  "What a result lacks."
+  notices: [QisNotice!]!
+  "Which of ` + "`" + `data` + "`" + ` and ` + "`" + `changes` + "`" + ` are left out, as too large. The query's ` + "`" + `history` + "`" + ` has them."
+  omitted: [String!]!
+}
+
+"What a notification tells of."
+enum QisNotificationKind {
+  "A result met the rule for notifying."
+  RESULT
+  "Runs have begun to fail. The latest result stays."
+  FAILED
+  "Runs work again."
+  RECOVERED
+  "The owner's key or role is gone."
+  STOPPED
+  "The query has met its end."
+  ENDED
+}
+`, BuiltIn: false},
 	{Name: "../schema/designs.graphqls", Input: `extend type Qis {
   "A query taken apart into tables, joins, columns and conditions, for tools that edit it by pointing. Names are as written, and are not looked up."
   design("One SELECT." sql: String!): QisDesign!
@@ -1930,6 +2347,14 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_keys(ctx, field)
 	case "tablesAt":
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
+	case "continualQueries":
+		return ec.fieldContext_Qis_continualQueries(ctx, field)
+	case "continualQuery":
+		return ec.fieldContext_Qis_continualQuery(ctx, field)
+	case "backgroundQueries":
+		return ec.fieldContext_Qis_backgroundQueries(ctx, field)
+	case "webhookHosts":
+		return ec.fieldContext_Qis_webhookHosts(ctx, field)
 	case "design":
 		return ec.fieldContext_Qis_design(ctx, field)
 	case "ontologies":
@@ -2186,6 +2611,66 @@ func (ec *executionContext) childFields_QisConflictExample(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type QisConflictExample", field.Name)
 }
 
+func (ec *executionContext) childFields_QisContinualQuery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisContinualQuery_name(ctx, field)
+	case "latest":
+		return ec.fieldContext_QisContinualQuery_latest(ctx, field)
+	case "latestRun":
+		return ec.fieldContext_QisContinualQuery_latestRun(ctx, field)
+	case "sheets":
+		return ec.fieldContext_QisContinualQuery_sheets(ctx, field)
+	case "history":
+		return ec.fieldContext_QisContinualQuery_history(ctx, field)
+	case "notifications":
+		return ec.fieldContext_QisContinualQuery_notifications(ctx, field)
+	case "state":
+		return ec.fieldContext_QisContinualQuery_state(ctx, field)
+	case "stateReason":
+		return ec.fieldContext_QisContinualQuery_stateReason(ctx, field)
+	case "progress":
+		return ec.fieldContext_QisContinualQuery_progress(ctx, field)
+	case "nextRun":
+		return ec.fieldContext_QisContinualQuery_nextRun(ctx, field)
+	case "runs":
+		return ec.fieldContext_QisContinualQuery_runs(ctx, field)
+	case "status":
+		return ec.fieldContext_QisContinualQuery_status(ctx, field)
+	case "reasons":
+		return ec.fieldContext_QisContinualQuery_reasons(ctx, field)
+	case "owner":
+		return ec.fieldContext_QisContinualQuery_owner(ctx, field)
+	case "declared":
+		return ec.fieldContext_QisContinualQuery_declared(ctx, field)
+	case "description":
+		return ec.fieldContext_QisContinualQuery_description(ctx, field)
+	case "graphql":
+		return ec.fieldContext_QisContinualQuery_graphql(ctx, field)
+	case "storedQuery":
+		return ec.fieldContext_QisContinualQuery_storedQuery(ctx, field)
+	case "variables":
+		return ec.fieldContext_QisContinualQuery_variables(ctx, field)
+	case "trigger":
+		return ec.fieldContext_QisContinualQuery_trigger(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_QisContinualQuery_timeZone(ctx, field)
+	case "notify":
+		return ec.fieldContext_QisContinualQuery_notify(ctx, field)
+	case "end":
+		return ec.fieldContext_QisContinualQuery_end(ctx, field)
+	case "webhook":
+		return ec.fieldContext_QisContinualQuery_webhook(ctx, field)
+	case "key":
+		return ec.fieldContext_QisContinualQuery_key(ctx, field)
+	case "historyLimit":
+		return ec.fieldContext_QisContinualQuery_historyLimit(ctx, field)
+	case "acceptPartial":
+		return ec.fieldContext_QisContinualQuery_acceptPartial(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisContinualQuery", field.Name)
+}
+
 func (ec *executionContext) childFields_QisDelta(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2212,6 +2697,8 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_affectedQueries(ctx, field)
 	case "affectedViews":
 		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
+	case "affectedContinualQueries":
+		return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
 	case "affectedRoles":
 		return ec.fieldContext_QisDelta_affectedRoles(ctx, field)
 	}
@@ -2310,6 +2797,18 @@ func (ec *executionContext) childFields_QisDesignTest(ctx context.Context, field
 		return ec.fieldContext_QisDesignTest_value(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignTest", field.Name)
+}
+
+func (ec *executionContext) childFields_QisEnd(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "until":
+		return ec.fieldContext_QisEnd_until(ctx, field)
+	case "runs":
+		return ec.fieldContext_QisEnd_runs(ctx, field)
+	case "condition":
+		return ec.fieldContext_QisEnd_condition(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisEnd", field.Name)
 }
 
 func (ec *executionContext) childFields_QisGrant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2424,6 +2923,50 @@ func (ec *executionContext) childFields_QisNotice(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type QisNotice", field.Name)
 }
 
+func (ec *executionContext) childFields_QisNotification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisNotification_id(ctx, field)
+	case "number":
+		return ec.fieldContext_QisNotification_number(ctx, field)
+	case "at":
+		return ec.fieldContext_QisNotification_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_QisNotification_kind(ctx, field)
+	case "message":
+		return ec.fieldContext_QisNotification_message(ctx, field)
+	case "run":
+		return ec.fieldContext_QisNotification_run(ctx, field)
+	case "rowCount":
+		return ec.fieldContext_QisNotification_rowCount(ctx, field)
+	case "data":
+		return ec.fieldContext_QisNotification_data(ctx, field)
+	case "changes":
+		return ec.fieldContext_QisNotification_changes(ctx, field)
+	case "notices":
+		return ec.fieldContext_QisNotification_notices(ctx, field)
+	case "omitted":
+		return ec.fieldContext_QisNotification_omitted(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisNotification", field.Name)
+}
+
+func (ec *executionContext) childFields_QisNotify(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "when":
+		return ec.fieldContext_QisNotify_when(ctx, field)
+	case "schedule":
+		return ec.fieldContext_QisNotify_schedule(ctx, field)
+	case "growth":
+		return ec.fieldContext_QisNotify_growth(ctx, field)
+	case "countColumn":
+		return ec.fieldContext_QisNotify_countColumn(ctx, field)
+	case "condition":
+		return ec.fieldContext_QisNotify_condition(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisNotify", field.Name)
+}
+
 func (ec *executionContext) childFields_QisOntology(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2492,6 +3035,18 @@ func (ec *executionContext) childFields_QisPreview(ctx context.Context, field gr
 		return ec.fieldContext_QisPreview_notices(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisPreview", field.Name)
+}
+
+func (ec *executionContext) childFields_QisProgress(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "startedAt":
+		return ec.fieldContext_QisProgress_startedAt(ctx, field)
+	case "seconds":
+		return ec.fieldContext_QisProgress_seconds(ctx, field)
+	case "rowsRead":
+		return ec.fieldContext_QisProgress_rowsRead(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisProgress", field.Name)
 }
 
 func (ec *executionContext) childFields_QisProposalRun(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2654,6 +3209,56 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type QisRole", field.Name)
 }
 
+func (ec *executionContext) childFields_QisRowChanges(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "field":
+		return ec.fieldContext_QisRowChanges_field(ctx, field)
+	case "added":
+		return ec.fieldContext_QisRowChanges_added(ctx, field)
+	case "changed":
+		return ec.fieldContext_QisRowChanges_changed(ctx, field)
+	case "before":
+		return ec.fieldContext_QisRowChanges_before(ctx, field)
+	case "removed":
+		return ec.fieldContext_QisRowChanges_removed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisRowChanges", field.Name)
+}
+
+func (ec *executionContext) childFields_QisRun(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_QisRun_number(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_QisRun_startedAt(ctx, field)
+	case "finishedAt":
+		return ec.fieldContext_QisRun_finishedAt(ctx, field)
+	case "outcome":
+		return ec.fieldContext_QisRun_outcome(ctx, field)
+	case "rowCount":
+		return ec.fieldContext_QisRun_rowCount(ctx, field)
+	case "data":
+		return ec.fieldContext_QisRun_data(ctx, field)
+	case "changes":
+		return ec.fieldContext_QisRun_changes(ctx, field)
+	case "notices":
+		return ec.fieldContext_QisRun_notices(ctx, field)
+	case "errors":
+		return ec.fieldContext_QisRun_errors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisRun", field.Name)
+}
+
+func (ec *executionContext) childFields_QisRunError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_QisRunError_code(ctx, field)
+	case "message":
+		return ec.fieldContext_QisRunError_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisRunError", field.Name)
+}
+
 func (ec *executionContext) childFields_QisSharedConcept(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "concept":
@@ -2664,6 +3269,28 @@ func (ec *executionContext) childFields_QisSharedConcept(ctx context.Context, fi
 		return ec.fieldContext_QisSharedConcept_otherMappings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisSharedConcept", field.Name)
+}
+
+func (ec *executionContext) childFields_QisSheet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisSheet_name(ctx, field)
+	case "columns":
+		return ec.fieldContext_QisSheet_columns(ctx, field)
+	case "rows":
+		return ec.fieldContext_QisSheet_rows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSheet", field.Name)
+}
+
+func (ec *executionContext) childFields_QisSheetColumn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisSheetColumn_name(ctx, field)
+	case "type":
+		return ec.fieldContext_QisSheetColumn_type(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSheetColumn", field.Name)
 }
 
 func (ec *executionContext) childFields_QisSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2864,6 +3491,18 @@ func (ec *executionContext) childFields_QisView(ctx context.Context, field graph
 		return ec.fieldContext_QisView_table(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisView", field.Name)
+}
+
+func (ec *executionContext) childFields_QisWebhook(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_QisWebhook_url(ctx, field)
+	case "pending":
+		return ec.fieldContext_QisWebhook_pending(ctx, field)
+	case "error":
+		return ec.fieldContext_QisWebhook_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisWebhook", field.Name)
 }
 
 func (ec *executionContext) childFields_QisWriteGrant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3142,6 +3781,20 @@ func (ec *executionContext) field_Mutation_qisAnnotate_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisCancelContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisCapture_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3313,6 +3966,20 @@ func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context
 		return nil, err
 	}
 	args["expires"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisDeleteContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -3489,6 +4156,20 @@ func (ec *executionContext) field_Mutation_qisLoadOntology_args(ctx context.Cont
 		return nil, err
 	}
 	args["language"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisPauseContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -3722,6 +4403,20 @@ func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisResumeContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRetireConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3799,6 +4494,184 @@ func (ec *executionContext) field_Mutation_qisRotateKey_args(ctx context.Context
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRunContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisRunInBackground_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "graphql",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["graphql"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "storedQuery",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["storedQuery"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "variables",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["variables"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "description",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["description"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "webhook",
+		func(ctx context.Context, v any) (*QisWebhookInput, error) {
+			return ec.unmarshalOQisWebhookInput2ᚖqisᚋgraphᚐQisWebhookInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["webhook"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "acceptPartial",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["acceptPartial"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisSaveContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "graphql",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["graphql"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "storedQuery",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["storedQuery"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "variables",
+		func(ctx context.Context, v any) (*JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["variables"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "description",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["description"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "trigger",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["trigger"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "timeZone",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["timeZone"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "notify",
+		func(ctx context.Context, v any) (*QisNotifyInput, error) {
+			return ec.unmarshalOQisNotifyInput2ᚖqisᚋgraphᚐQisNotifyInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["notify"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "end",
+		func(ctx context.Context, v any) (*QisEndInput, error) {
+			return ec.unmarshalOQisEndInput2ᚖqisᚋgraphᚐQisEndInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["end"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "webhook",
+		func(ctx context.Context, v any) (*QisWebhookInput, error) {
+			return ec.unmarshalOQisWebhookInput2ᚖqisᚋgraphᚐQisWebhookInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["webhook"] = arg9
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "key",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["key"] = arg10
+	arg11, err := graphql.ProcessArgField(ctx, rawArgs, "history",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["history"] = arg11
+	arg12, err := graphql.ProcessArgField(ctx, rawArgs, "acceptPartial",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["acceptPartial"] = arg12
 	return args, nil
 }
 
@@ -4002,6 +4875,20 @@ func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisSetWebhookHosts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "hosts",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["hosts"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4081,6 +4968,34 @@ func (ec *executionContext) field_QisConcept_mappings_args(ctx context.Context, 
 		return nil, err
 	}
 	args["below"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_QisContinualQuery_history_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_QisContinualQuery_notifications_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg0
 	return args, nil
 }
 
@@ -4205,6 +5120,20 @@ func (ec *executionContext) field_Qis_conflicts_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["view"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_continualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -4673,6 +5602,56 @@ func (ec *executionContext) field_Subscription_qisAlerts_args(ctx context.Contex
 		return nil, err
 	}
 	args["recipient"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_qisContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_qisNotifications_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_qisProgress_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
 	return args, nil
 }
 
@@ -5580,6 +6559,358 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisRemoveLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRunInBackground(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRunInBackground(ctx, fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["webhook"].(*QisWebhookInput), fc.Args["acceptPartial"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRunInBackground_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisPauseContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisPauseContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisPauseContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisResumeContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisResumeContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisResumeContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRunContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRunContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRunContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisCancelContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisCancelContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisCancelContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSetWebhookHosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSetWebhookHosts(ctx, fc.Args["hosts"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSetWebhookHosts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -7271,6 +8602,137 @@ func (ec *executionContext) fieldContext_Qis_tablesAt(ctx context.Context, field
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Qis_continualQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_continualQueries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().ContinualQueries(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_continualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_continualQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_continualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().ContinualQuery(ctx, obj, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_continualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_continualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_backgroundQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_backgroundQueries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().BackgroundQueries(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_backgroundQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_webhookHosts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_webhookHosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().WebhookHosts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_webhookHosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
 }
 
 func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
@@ -9781,6 +11243,723 @@ func (ec *executionContext) fieldContext_QisConflictExample_values(_ context.Con
 	return graphql.NewScalarFieldContext("QisConflictExample", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisContinualQuery_name(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_latest(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_latest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisContinualQuery().Latest(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_latest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, true, true, "JSON")
+}
+
+func (ec *executionContext) _QisContinualQuery_latestRun(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_latestRun(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LatestRun, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisRun) graphql.Marshaler {
+			return ec.marshalOQisRun2ᚖqisᚋgraphᚐQisRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_latestRun(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRun(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_sheets(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_sheets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisContinualQuery().Sheets(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisSheet) graphql.Marshaler {
+			return ec.marshalOQisSheet2ᚕᚖqisᚋgraphᚐQisSheetᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_sheets(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSheet(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_history(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_history(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.QisContinualQuery().History(ctx, obj, fc.Args["limit"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRun) graphql.Marshaler {
+			return ec.marshalNQisRun2ᚕᚖqisᚋgraphᚐQisRunᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_history(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRun(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_QisContinualQuery_history_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_notifications(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_notifications(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.QisContinualQuery().Notifications(ctx, obj, fc.Args["after"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisNotification) graphql.Marshaler {
+			return ec.marshalOQisNotification2ᚕᚖqisᚋgraphᚐQisNotificationᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_notifications(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNotification(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_QisContinualQuery_notifications_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_state(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.State, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisContinualState) graphql.Marshaler {
+			return ec.marshalNQisContinualState2qisᚋgraphᚐQisContinualState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "QisContinualState")
+}
+
+func (ec *executionContext) _QisContinualQuery_stateReason(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_stateReason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StateReason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_stateReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_progress(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_progress(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Progress, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisProgress) graphql.Marshaler {
+			return ec.marshalOQisProgress2ᚖqisᚋgraphᚐQisProgress(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_progress(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisProgress(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_nextRun(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_nextRun(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NextRun, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_nextRun(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisContinualQuery_runs(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisContinualQuery_status(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisContinualQuery().Status(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, true, true, "QisQueryStatus")
+}
+
+func (ec *executionContext) _QisContinualQuery_reasons(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisContinualQuery().Reasons(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, true, true, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_owner(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_owner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Owner, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_declared(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_declared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Declared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_declared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisContinualQuery_description(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_graphql(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_graphql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Graphql, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_graphql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_storedQuery(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_storedQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StoredQuery, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_storedQuery(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_variables(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_variables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Variables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_variables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisContinualQuery_trigger(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_trigger(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Trigger, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_trigger(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_timeZone(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_timeZone(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TimeZone, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_timeZone(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_notify(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_notify(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notify, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisNotify) graphql.Marshaler {
+			return ec.marshalNQisNotify2ᚖqisᚋgraphᚐQisNotify(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_notify(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNotify(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_end(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_end(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.End, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisEnd) graphql.Marshaler {
+			return ec.marshalNQisEnd2ᚖqisᚋgraphᚐQisEnd(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_end(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisEnd(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_webhook(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_webhook(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Webhook, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisWebhook) graphql.Marshaler {
+			return ec.marshalOQisWebhook2ᚖqisᚋgraphᚐQisWebhook(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_webhook(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisContinualQuery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisWebhook(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisContinualQuery_key(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_historyLimit(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_historyLimit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HistoryLimit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_historyLimit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisContinualQuery_acceptPartial(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_acceptPartial(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AcceptPartial, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_acceptPartial(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _QisDelta_id(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10082,6 +12261,29 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisDelta_affectedContinualQueries(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AffectedContinualQueries, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDelta_affectedContinualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDelta", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisDelta_affectedRoles(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
@@ -10784,6 +12986,75 @@ func (ec *executionContext) _QisDesignTest_value(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_QisDesignTest_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisDesignTest", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisEnd_until(ctx context.Context, field graphql.CollectedField, obj *QisEnd) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisEnd_until(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Until, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisEnd_until(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisEnd", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisEnd_runs(ctx context.Context, field graphql.CollectedField, obj *QisEnd) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisEnd_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisEnd_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisEnd", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisEnd_condition(ctx context.Context, field graphql.CollectedField, obj *QisEnd) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisEnd_condition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Condition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisEnd_condition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisEnd", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisGrant_table(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
@@ -11636,6 +13907,392 @@ func (ec *executionContext) fieldContext_QisNotice_message(_ context.Context, fi
 	return graphql.NewScalarFieldContext("QisNotice", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisNotification_id(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNotification_number(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisNotification_at(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisNotification_kind(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisNotificationKind) graphql.Marshaler {
+			return ec.marshalNQisNotificationKind2qisᚋgraphᚐQisNotificationKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "QisNotificationKind")
+}
+
+func (ec *executionContext) _QisNotification_message(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNotification_run(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisNotification_rowCount(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_rowCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RowCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_rowCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "Float")
+}
+
+func (ec *executionContext) _QisNotification_data(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_data(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Data, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_data(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisNotification_changes(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRowChanges) graphql.Marshaler {
+			return ec.marshalNQisRowChanges2ᚕᚖqisᚋgraphᚐQisRowChangesᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_changes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisNotification",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRowChanges(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisNotification_notices(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_notices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisNotice) graphql.Marshaler {
+			return ec.marshalNQisNotice2ᚕᚖqisᚋgraphᚐQisNoticeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_notices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisNotification",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNotice(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisNotification_omitted(ctx context.Context, field graphql.CollectedField, obj *QisNotification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotification_omitted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Omitted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotification_omitted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotification", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNotify_when(ctx context.Context, field graphql.CollectedField, obj *QisNotify) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotify_when(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.When, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisNotifyWhen) graphql.Marshaler {
+			return ec.marshalNQisNotifyWhen2qisᚋgraphᚐQisNotifyWhen(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotify_when(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotify", field, false, false, "QisNotifyWhen")
+}
+
+func (ec *executionContext) _QisNotify_schedule(ctx context.Context, field graphql.CollectedField, obj *QisNotify) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotify_schedule(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Schedule, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotify_schedule(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotify", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNotify_growth(ctx context.Context, field graphql.CollectedField, obj *QisNotify) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotify_growth(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Growth, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotify_growth(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotify", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisNotify_countColumn(ctx context.Context, field graphql.CollectedField, obj *QisNotify) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotify_countColumn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CountColumn, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotify_countColumn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotify", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisNotify_condition(ctx context.Context, field graphql.CollectedField, obj *QisNotify) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisNotify_condition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Condition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisNotify_condition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisNotify", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisOntology_name(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12190,6 +14847,75 @@ func (ec *executionContext) fieldContext_QisPreview_notices(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisProgress_startedAt(ctx context.Context, field graphql.CollectedField, obj *QisProgress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisProgress_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisProgress_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisProgress", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisProgress_seconds(ctx context.Context, field graphql.CollectedField, obj *QisProgress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisProgress_seconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisProgress_seconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisProgress", field, false, false, "Float")
+}
+
+func (ec *executionContext) _QisProgress_rowsRead(ctx context.Context, field graphql.CollectedField, obj *QisProgress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisProgress_rowsRead(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RowsRead, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisProgress_rowsRead(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisProgress", field, false, false, "Float")
 }
 
 func (ec *executionContext) _QisProposalRun_proposals(ctx context.Context, field graphql.CollectedField, obj *ontology.ProposalRun) (ret graphql.Marshaler) {
@@ -13543,6 +16269,401 @@ func (ec *executionContext) fieldContext_QisRole_reasons(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisRowChanges_field(ctx context.Context, field graphql.CollectedField, obj *QisRowChanges) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRowChanges_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRowChanges_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRowChanges", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRowChanges_added(ctx context.Context, field graphql.CollectedField, obj *QisRowChanges) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRowChanges_added(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Added, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRowChanges_added(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRowChanges", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisRowChanges_changed(ctx context.Context, field graphql.CollectedField, obj *QisRowChanges) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRowChanges_changed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRowChanges_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRowChanges", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisRowChanges_before(ctx context.Context, field graphql.CollectedField, obj *QisRowChanges) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRowChanges_before(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Before, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRowChanges_before(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRowChanges", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisRowChanges_removed(ctx context.Context, field graphql.CollectedField, obj *QisRowChanges) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRowChanges_removed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Removed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRowChanges_removed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRowChanges", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisRun_number(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisRun_startedAt(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisRun_finishedAt(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_finishedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FinishedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_finishedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisRun_outcome(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_outcome(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Outcome, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisRunOutcome) graphql.Marshaler {
+			return ec.marshalNQisRunOutcome2qisᚋgraphᚐQisRunOutcome(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_outcome(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, false, false, "QisRunOutcome")
+}
+
+func (ec *executionContext) _QisRun_rowCount(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_rowCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RowCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_rowCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, false, false, "Float")
+}
+
+func (ec *executionContext) _QisRun_data(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_data(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisRun().Data(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_data(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRun", field, true, true, "JSON")
+}
+
+func (ec *executionContext) _QisRun_changes(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisRun().Changes(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRowChanges) graphql.Marshaler {
+			return ec.marshalOQisRowChanges2ᚕᚖqisᚋgraphᚐQisRowChangesᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_changes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisRun",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRowChanges(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisRun_notices(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_notices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisNotice) graphql.Marshaler {
+			return ec.marshalNQisNotice2ᚕᚖqisᚋgraphᚐQisNoticeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_notices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisRun",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNotice(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisRun_errors(ctx context.Context, field graphql.CollectedField, obj *QisRun) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRun_errors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Errors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRunError) graphql.Marshaler {
+			return ec.marshalNQisRunError2ᚕᚖqisᚋgraphᚐQisRunErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRun_errors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisRun",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisRunError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisRunError_code(ctx context.Context, field graphql.CollectedField, obj *QisRunError) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRunError_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRunError_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRunError", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRunError_message(ctx context.Context, field graphql.CollectedField, obj *QisRunError) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRunError_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRunError_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRunError", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisSharedConcept_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Shared) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13637,6 +16758,130 @@ func (ec *executionContext) fieldContext_QisSharedConcept_otherMappings(_ contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisSheet_name(ctx context.Context, field graphql.CollectedField, obj *QisSheet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSheet_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSheet_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSheet", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSheet_columns(ctx context.Context, field graphql.CollectedField, obj *QisSheet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSheet_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisSheetColumn) graphql.Marshaler {
+			return ec.marshalNQisSheetColumn2ᚕᚖqisᚋgraphᚐQisSheetColumnᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSheet_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSheet",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSheetColumn(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisSheet_rows(ctx context.Context, field graphql.CollectedField, obj *QisSheet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSheet_rows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSheet_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSheet", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _QisSheetColumn_name(ctx context.Context, field graphql.CollectedField, obj *QisSheetColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSheetColumn_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSheetColumn_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSheetColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSheetColumn_type(ctx context.Context, field graphql.CollectedField, obj *QisSheetColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSheetColumn_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSheetColumn_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSheetColumn", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisSource_name(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
@@ -15222,6 +18467,75 @@ func (ec *executionContext) fieldContext_QisView_table(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _QisWebhook_url(ctx context.Context, field graphql.CollectedField, obj *QisWebhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisWebhook_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisWebhook_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisWebhook", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisWebhook_pending(ctx context.Context, field graphql.CollectedField, obj *QisWebhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisWebhook_pending(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pending, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisWebhook_pending(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisWebhook", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisWebhook_error(ctx context.Context, field graphql.CollectedField, obj *QisWebhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisWebhook_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisWebhook_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisWebhook", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisWriteGrant_operation(ctx context.Context, field graphql.CollectedField, obj *QisWriteGrant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15414,6 +18728,138 @@ func (ec *executionContext) fieldContext_Subscription_qisAlerts(ctx context.Cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Subscription_qisAlerts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisContinualQuery(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisProgress(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisProgress(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisProgress(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisProgress(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisProgress_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisNotifications(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisNotifications(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisNotifications(ctx, fc.Args["name"].(string), fc.Args["after"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisNotification) graphql.Marshaler {
+			return ec.marshalNQisNotification2ᚖqisᚋgraphᚐQisNotification(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisNotifications(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisNotification(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisNotifications_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -16493,6 +19939,62 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputQisEndInput(ctx context.Context, obj any) (QisEndInput, error) {
+	var it QisEndInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"until", "runs", "condition"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		case "runs":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("runs"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Runs = data
+		case "condition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("condition"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Condition = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisEndInput unmarshals raw into the QisEndInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisEndInput(ctx context.Context, raw any) (QisEndInput, error) {
+	var out QisEndInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisEndInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputQisGrantInput(ctx context.Context, obj any) (QisGrantInput, error) {
 	var it QisGrantInput
 	if obj == nil {
@@ -16626,6 +20128,76 @@ func UnmarshalQisNoteInput(ctx context.Context, raw any) (QisNoteInput, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputQisNotifyInput(ctx context.Context, obj any) (QisNotifyInput, error) {
+	var it QisNotifyInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"when", "schedule", "growth", "countColumn", "condition"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "when":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("when"))
+			data, err := ec.unmarshalOQisNotifyWhen2ᚖqisᚋgraphᚐQisNotifyWhen(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.When = data
+		case "schedule":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("schedule"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Schedule = data
+		case "growth":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("growth"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Growth = data
+		case "countColumn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("countColumn"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CountColumn = data
+		case "condition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("condition"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Condition = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisNotifyInput unmarshals raw into the QisNotifyInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisNotifyInput(ctx context.Context, raw any) (QisNotifyInput, error) {
+	var out QisNotifyInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisNotifyInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputQisParameterInput(ctx context.Context, obj any) (QisParameterInput, error) {
 	var it QisParameterInput
 	if obj == nil {
@@ -16686,6 +20258,55 @@ func (ec *executionContext) unmarshalInputQisParameterInput(ctx context.Context,
 func UnmarshalQisParameterInput(ctx context.Context, raw any) (QisParameterInput, error) {
 	var out QisParameterInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisParameterInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputQisWebhookInput(ctx context.Context, obj any) (QisWebhookInput, error) {
+	var it QisWebhookInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"url", "secret"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
+		case "secret":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("secret"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Secret = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisWebhookInput unmarshals raw into the QisWebhookInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisWebhookInput(ctx context.Context, raw any) (QisWebhookInput, error) {
+	var out QisWebhookInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisWebhookInput", raw, &out)
 	return out, err
 }
 
@@ -16894,6 +20515,62 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisRemoveLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisRemoveLink(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRunInBackground":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRunInBackground(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisPauseContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisPauseContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisResumeContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisResumeContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRunContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRunContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisCancelContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisCancelContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSetWebhookHosts":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSetWebhookHosts(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -17188,6 +20865,30 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_tablesAt(ctx, field, obj)
+				})
+		case "continualQueries":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_continualQueries(ctx, field, obj)
+				})
+		case "continualQuery":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_continualQuery(ctx, field, obj)
+				})
+		case "backgroundQueries":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_backgroundQueries(ctx, field, obj)
+				})
+		case "webhookHosts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_webhookHosts(ctx, field, obj)
 				})
 		case "design":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -18003,6 +21704,175 @@ func (ec *executionContext) _QisConflictExample(ctx context.Context, sel ast.Sel
 	return out
 }
 
+var qisContinualQueryImplementors = []string{"QisContinualQuery"}
+
+func (ec *executionContext) _QisContinualQuery(ctx context.Context, sel ast.SelectionSet, obj *QisContinualQuery) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisContinualQueryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisContinualQuery")
+		case "name":
+			out.Values[i] = ec._QisContinualQuery_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "latest":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_latest(ctx, field, obj)
+				})
+		case "latestRun":
+			out.Values[i] = ec._QisContinualQuery_latestRun(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "sheets":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_sheets(ctx, field, obj)
+				})
+		case "history":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_history(ctx, field, obj)
+				})
+		case "notifications":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_notifications(ctx, field, obj)
+				})
+		case "state":
+			out.Values[i] = ec._QisContinualQuery_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "stateReason":
+			out.Values[i] = ec._QisContinualQuery_stateReason(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "progress":
+			out.Values[i] = ec._QisContinualQuery_progress(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "nextRun":
+			out.Values[i] = ec._QisContinualQuery_nextRun(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "runs":
+			out.Values[i] = ec._QisContinualQuery_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "status":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_status(ctx, field, obj)
+				})
+		case "reasons":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisContinualQuery_reasons(ctx, field, obj)
+				})
+		case "owner":
+			out.Values[i] = ec._QisContinualQuery_owner(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "declared":
+			out.Values[i] = ec._QisContinualQuery_declared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "description":
+			out.Values[i] = ec._QisContinualQuery_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "graphql":
+			out.Values[i] = ec._QisContinualQuery_graphql(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "storedQuery":
+			out.Values[i] = ec._QisContinualQuery_storedQuery(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "variables":
+			out.Values[i] = ec._QisContinualQuery_variables(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "trigger":
+			out.Values[i] = ec._QisContinualQuery_trigger(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "timeZone":
+			out.Values[i] = ec._QisContinualQuery_timeZone(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "notify":
+			out.Values[i] = ec._QisContinualQuery_notify(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "end":
+			out.Values[i] = ec._QisContinualQuery_end(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "webhook":
+			out.Values[i] = ec._QisContinualQuery_webhook(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "key":
+			out.Values[i] = ec._QisContinualQuery_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "historyLimit":
+			out.Values[i] = ec._QisContinualQuery_historyLimit(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "acceptPartial":
+			out.Values[i] = ec._QisContinualQuery_acceptPartial(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisDeltaImplementors = []string{"QisDelta"}
 
 func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet, obj *QisDelta) graphql.Marshaler {
@@ -18071,6 +21941,11 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "affectedViews":
 			out.Values[i] = ec._QisDelta_affectedViews(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "affectedContinualQueries":
+			out.Values[i] = ec._QisDelta_affectedContinualQueries(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -18403,6 +22278,49 @@ func (ec *executionContext) _QisDesignTest(ctx context.Context, sel ast.Selectio
 		case "value":
 			out.Values[i] = ec._QisDesignTest_value(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisEndImplementors = []string{"QisEnd"}
+
+func (ec *executionContext) _QisEnd(ctx context.Context, sel ast.SelectionSet, obj *QisEnd) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisEndImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisEnd")
+		case "until":
+			out.Values[i] = ec._QisEnd_until(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._QisEnd_runs(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "condition":
+			out.Values[i] = ec._QisEnd_condition(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -18795,6 +22713,142 @@ func (ec *executionContext) _QisNotice(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var qisNotificationImplementors = []string{"QisNotification"}
+
+func (ec *executionContext) _QisNotification(ctx context.Context, sel ast.SelectionSet, obj *QisNotification) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisNotificationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisNotification")
+		case "id":
+			out.Values[i] = ec._QisNotification_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "number":
+			out.Values[i] = ec._QisNotification_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "at":
+			out.Values[i] = ec._QisNotification_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._QisNotification_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._QisNotification_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "run":
+			out.Values[i] = ec._QisNotification_run(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rowCount":
+			out.Values[i] = ec._QisNotification_rowCount(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "data":
+			out.Values[i] = ec._QisNotification_data(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "changes":
+			out.Values[i] = ec._QisNotification_changes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notices":
+			out.Values[i] = ec._QisNotification_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "omitted":
+			out.Values[i] = ec._QisNotification_omitted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisNotifyImplementors = []string{"QisNotify"}
+
+func (ec *executionContext) _QisNotify(ctx context.Context, sel ast.SelectionSet, obj *QisNotify) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisNotifyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisNotify")
+		case "when":
+			out.Values[i] = ec._QisNotify_when(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "schedule":
+			out.Values[i] = ec._QisNotify_schedule(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "growth":
+			out.Values[i] = ec._QisNotify_growth(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "countColumn":
+			out.Values[i] = ec._QisNotify_countColumn(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "condition":
+			out.Values[i] = ec._QisNotify_condition(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisOntologyImplementors = []string{"QisOntology"}
 
 func (ec *executionContext) _QisOntology(ctx context.Context, sel ast.SelectionSet, obj *ontology.Ontology) graphql.Marshaler {
@@ -19003,6 +23057,49 @@ func (ec *executionContext) _QisPreview(ctx context.Context, sel ast.SelectionSe
 			}
 		case "notices":
 			out.Values[i] = ec._QisPreview_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisProgressImplementors = []string{"QisProgress"}
+
+func (ec *executionContext) _QisProgress(ctx context.Context, sel ast.SelectionSet, obj *QisProgress) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisProgressImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisProgress")
+		case "startedAt":
+			out.Values[i] = ec._QisProgress_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "seconds":
+			out.Values[i] = ec._QisProgress_seconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rowsRead":
+			out.Values[i] = ec._QisProgress_rowsRead(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -19528,6 +23625,172 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var qisRowChangesImplementors = []string{"QisRowChanges"}
+
+func (ec *executionContext) _QisRowChanges(ctx context.Context, sel ast.SelectionSet, obj *QisRowChanges) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisRowChangesImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisRowChanges")
+		case "field":
+			out.Values[i] = ec._QisRowChanges_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "added":
+			out.Values[i] = ec._QisRowChanges_added(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "changed":
+			out.Values[i] = ec._QisRowChanges_changed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "before":
+			out.Values[i] = ec._QisRowChanges_before(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "removed":
+			out.Values[i] = ec._QisRowChanges_removed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisRunImplementors = []string{"QisRun"}
+
+func (ec *executionContext) _QisRun(ctx context.Context, sel ast.SelectionSet, obj *QisRun) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisRunImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisRun")
+		case "number":
+			out.Values[i] = ec._QisRun_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "startedAt":
+			out.Values[i] = ec._QisRun_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "finishedAt":
+			out.Values[i] = ec._QisRun_finishedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "outcome":
+			out.Values[i] = ec._QisRun_outcome(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "rowCount":
+			out.Values[i] = ec._QisRun_rowCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "data":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisRun_data(ctx, field, obj)
+				})
+		case "changes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisRun_changes(ctx, field, obj)
+				})
+		case "notices":
+			out.Values[i] = ec._QisRun_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "errors":
+			out.Values[i] = ec._QisRun_errors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisRunErrorImplementors = []string{"QisRunError"}
+
+func (ec *executionContext) _QisRunError(ctx context.Context, sel ast.SelectionSet, obj *QisRunError) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisRunErrorImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisRunError")
+		case "code":
+			out.Values[i] = ec._QisRunError_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._QisRunError_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisSharedConceptImplementors = []string{"QisSharedConcept"}
 
 func (ec *executionContext) _QisSharedConcept(ctx context.Context, sel ast.SelectionSet, obj *ontology.Shared) graphql.Marshaler {
@@ -19551,6 +23814,87 @@ func (ec *executionContext) _QisSharedConcept(ctx context.Context, sel ast.Selec
 			}
 		case "otherMappings":
 			out.Values[i] = ec._QisSharedConcept_otherMappings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisSheetImplementors = []string{"QisSheet"}
+
+func (ec *executionContext) _QisSheet(ctx context.Context, sel ast.SelectionSet, obj *QisSheet) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSheetImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSheet")
+		case "name":
+			out.Values[i] = ec._QisSheet_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._QisSheet_columns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rows":
+			out.Values[i] = ec._QisSheet_rows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisSheetColumnImplementors = []string{"QisSheetColumn"}
+
+func (ec *executionContext) _QisSheetColumn(ctx context.Context, sel ast.SelectionSet, obj *QisSheetColumn) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSheetColumnImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSheetColumn")
+		case "name":
+			out.Values[i] = ec._QisSheetColumn_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._QisSheetColumn_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -20231,6 +24575,49 @@ func (ec *executionContext) _QisView(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var qisWebhookImplementors = []string{"QisWebhook"}
+
+func (ec *executionContext) _QisWebhook(ctx context.Context, sel ast.SelectionSet, obj *QisWebhook) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisWebhookImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisWebhook")
+		case "url":
+			out.Values[i] = ec._QisWebhook_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "pending":
+			out.Values[i] = ec._QisWebhook_pending(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "error":
+			out.Values[i] = ec._QisWebhook_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisWriteGrantImplementors = []string{"QisWriteGrant"}
 
 func (ec *executionContext) _QisWriteGrant(ctx context.Context, sel ast.SelectionSet, obj *QisWriteGrant) graphql.Marshaler {
@@ -20340,6 +24727,12 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 	switch fields[0].Name {
 	case "qisAlerts":
 		return ec._Subscription_qisAlerts(ctx, fields[0])
+	case "qisContinualQuery":
+		return ec._Subscription_qisContinualQuery(ctx, fields[0])
+	case "qisProgress":
+		return ec._Subscription_qisProgress(ctx, fields[0])
+	case "qisNotifications":
+		return ec._Subscription_qisNotifications(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
@@ -21039,6 +25432,40 @@ func (ec *executionContext) marshalNQisConflictExample2ᚖqisᚋgraphᚐQisConfl
 	return ec._QisConflictExample(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx context.Context, sel ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisContinualQuery!")
+		return graphql.Null
+	}
+	return ec._QisContinualQuery(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisContinualState2qisᚋgraphᚐQisContinualState(ctx context.Context, v any) (QisContinualState, error) {
+	var res QisContinualState
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisContinualState2qisᚋgraphᚐQisContinualState(ctx context.Context, sel ast.SelectionSet, v QisContinualState) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNQisDelta2ᚕᚖqisᚋgraphᚐQisDeltaᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDelta) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -21266,6 +25693,14 @@ func (ec *executionContext) marshalNQisElementStatus2qisᚋgraphᚐQisElementSta
 	return v
 }
 
+func (ec *executionContext) marshalNQisEnd2ᚖqisᚋgraphᚐQisEnd(ctx context.Context, sel ast.SelectionSet, v *QisEnd) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisEnd!")
+		return graphql.Null
+	}
+	return ec._QisEnd(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisGrant2ᚕᚖqisᚋgraphᚐQisGrantᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisGrant) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -21434,6 +25869,42 @@ func (ec *executionContext) marshalNQisNotice2ᚖqisᚋgraphᚐQisNotice(ctx con
 		return graphql.Null
 	}
 	return ec._QisNotice(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisNotification2ᚖqisᚋgraphᚐQisNotification(ctx context.Context, sel ast.SelectionSet, v *QisNotification) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisNotification!")
+		return graphql.Null
+	}
+	return ec._QisNotification(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisNotificationKind2qisᚋgraphᚐQisNotificationKind(ctx context.Context, v any) (QisNotificationKind, error) {
+	var res QisNotificationKind
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisNotificationKind2qisᚋgraphᚐQisNotificationKind(ctx context.Context, sel ast.SelectionSet, v QisNotificationKind) graphql.Marshaler {
+	return v
+}
+
+func (ec *executionContext) marshalNQisNotify2ᚖqisᚋgraphᚐQisNotify(ctx context.Context, sel ast.SelectionSet, v *QisNotify) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisNotify!")
+		return graphql.Null
+	}
+	return ec._QisNotify(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisNotifyWhen2qisᚋgraphᚐQisNotifyWhen(ctx context.Context, v any) (QisNotifyWhen, error) {
+	var res QisNotifyWhen
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisNotifyWhen2qisᚋgraphᚐQisNotifyWhen(ctx context.Context, sel ast.SelectionSet, v QisNotifyWhen) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) marshalNQisOntology2ᚕᚖqisᚋinternalᚋontologyᚐOntologyᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
@@ -21676,6 +26147,88 @@ func (ec *executionContext) marshalNQisRole2ᚖqisᚋgraphᚐQisRole(ctx context
 	return ec._QisRole(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisRowChanges2ᚕᚖqisᚋgraphᚐQisRowChangesᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRowChanges) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisRowChanges2ᚖqisᚋgraphᚐQisRowChanges(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisRowChanges2ᚖqisᚋgraphᚐQisRowChanges(ctx context.Context, sel ast.SelectionSet, v *QisRowChanges) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisRowChanges!")
+		return graphql.Null
+	}
+	return ec._QisRowChanges(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisRun2ᚕᚖqisᚋgraphᚐQisRunᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRun) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisRun2ᚖqisᚋgraphᚐQisRun(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisRun2ᚖqisᚋgraphᚐQisRun(ctx context.Context, sel ast.SelectionSet, v *QisRun) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisRun!")
+		return graphql.Null
+	}
+	return ec._QisRun(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisRunError2ᚕᚖqisᚋgraphᚐQisRunErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRunError) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisRunError2ᚖqisᚋgraphᚐQisRunError(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisRunError2ᚖqisᚋgraphᚐQisRunError(ctx context.Context, sel ast.SelectionSet, v *QisRunError) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisRunError!")
+		return graphql.Null
+	}
+	return ec._QisRunError(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisRunOutcome2qisᚋgraphᚐQisRunOutcome(ctx context.Context, v any) (QisRunOutcome, error) {
+	var res QisRunOutcome
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisRunOutcome2qisᚋgraphᚐQisRunOutcome(ctx context.Context, sel ast.SelectionSet, v QisRunOutcome) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -21698,6 +26251,38 @@ func (ec *executionContext) marshalNQisSharedConcept2ᚖqisᚋinternalᚋontolog
 		return graphql.Null
 	}
 	return ec._QisSharedConcept(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisSheet2ᚖqisᚋgraphᚐQisSheet(ctx context.Context, sel ast.SelectionSet, v *QisSheet) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSheet!")
+		return graphql.Null
+	}
+	return ec._QisSheet(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisSheetColumn2ᚕᚖqisᚋgraphᚐQisSheetColumnᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSheetColumn) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisSheetColumn2ᚖqisᚋgraphᚐQisSheetColumn(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisSheetColumn2ᚖqisᚋgraphᚐQisSheetColumn(ctx context.Context, sel ast.SelectionSet, v *QisSheetColumn) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSheetColumn!")
+		return graphql.Null
+	}
+	return ec._QisSheetColumn(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisSource2ᚕᚖqisᚋgraphᚐQisSourceᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSource) graphql.Marshaler {
@@ -22346,11 +26931,26 @@ func (ec *executionContext) marshalOQisConflict2ᚕᚖqisᚋgraphᚐQisConflict�
 	return ret
 }
 
+func (ec *executionContext) marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx context.Context, sel ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisContinualQuery(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx context.Context, sel ast.SelectionSet, v *QisDelta) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._QisDelta(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOQisEndInput2ᚖqisᚋgraphᚐQisEndInput(ctx context.Context, v any) (*QisEndInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputQisEndInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrantInputᚄ(ctx context.Context, v any) ([]*QisGrantInput, error) {
@@ -22410,6 +27010,49 @@ func (ec *executionContext) marshalOQisNewKey2ᚖqisᚋgraphᚐQisNewKey(ctx con
 	return ec._QisNewKey(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisNotification2ᚕᚖqisᚋgraphᚐQisNotificationᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisNotification) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisNotification2ᚖqisᚋgraphᚐQisNotification(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOQisNotifyInput2ᚖqisᚋgraphᚐQisNotifyInput(ctx context.Context, v any) (*QisNotifyInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputQisNotifyInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOQisNotifyWhen2ᚖqisᚋgraphᚐQisNotifyWhen(ctx context.Context, v any) (*QisNotifyWhen, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(QisNotifyWhen)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOQisNotifyWhen2ᚖqisᚋgraphᚐQisNotifyWhen(ctx context.Context, sel ast.SelectionSet, v *QisNotifyWhen) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 func (ec *executionContext) marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22446,6 +27089,13 @@ func (ec *executionContext) marshalOQisPreview2ᚖqisᚋgraphᚐQisPreview(ctx c
 		return graphql.Null
 	}
 	return ec._QisPreview(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisProgress2ᚖqisᚋgraphᚐQisProgress(ctx context.Context, sel ast.SelectionSet, v *QisProgress) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisProgress(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisProposalRun2ᚖqisᚋinternalᚋontologyᚐProposalRun(ctx context.Context, sel ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
@@ -22486,6 +27136,51 @@ func (ec *executionContext) marshalOQisRole2ᚖqisᚋgraphᚐQisRole(ctx context
 		return graphql.Null
 	}
 	return ec._QisRole(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisRowChanges2ᚕᚖqisᚋgraphᚐQisRowChangesᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRowChanges) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisRowChanges2ᚖqisᚋgraphᚐQisRowChanges(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOQisRun2ᚖqisᚋgraphᚐQisRun(ctx context.Context, sel ast.SelectionSet, v *QisRun) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisRun(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisSheet2ᚕᚖqisᚋgraphᚐQisSheetᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSheet) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisSheet2ᚖqisᚋgraphᚐQisSheet(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx context.Context, sel ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -22545,6 +27240,21 @@ func (ec *executionContext) marshalOQisUse2ᚕᚖqisᚋgraphᚐQisUseᚄ(ctx con
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOQisWebhook2ᚖqisᚋgraphᚐQisWebhook(ctx context.Context, sel ast.SelectionSet, v *QisWebhook) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisWebhook(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOQisWebhookInput2ᚖqisᚋgraphᚐQisWebhookInput(ctx context.Context, v any) (*QisWebhookInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputQisWebhookInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOQisWriteGrantInput2ᚕᚖqisᚋgraphᚐQisWriteGrantInputᚄ(ctx context.Context, v any) ([]*QisWriteGrantInput, error) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"qis/internal/continual"
 	"qis/internal/store"
 	"qis/versioning"
 	"strconv"
@@ -148,6 +149,53 @@ type QisConflictExample struct {
 	Values []*string `json:"values"`
 }
 
+// A query that runs with nobody connected.
+type QisContinualQuery struct {
+	// Its name.
+	Name string `json:"name"`
+	// The run that gave `latest`, with its time and notices.
+	LatestRun *QisRun `json:"latestRun,omitempty"`
+	// What it is doing.
+	State QisContinualState `json:"state"`
+	// Why it has ended or stopped, or is held.
+	StateReason *string `json:"stateReason,omitempty"`
+	// How far the run under way has come.
+	Progress *QisProgress `json:"progress,omitempty"`
+	// When it will next run.
+	NextRun *time.Time `json:"nextRun,omitempty"`
+	// How many results it has had since it was saved.
+	Runs int `json:"runs"`
+	// Whose rights it runs with.
+	Owner string `json:"owner"`
+	// Whether it comes from qis.yaml, and so cannot be saved or deleted here.
+	Declared bool `json:"declared"`
+	// What it is for.
+	Description *string `json:"description,omitempty"`
+	// Its document.
+	Graphql *string `json:"graphql,omitempty"`
+	// The stored query or persisted operation that it runs.
+	StoredQuery *string `json:"storedQuery,omitempty"`
+	// Its variables.
+	Variables *JSON `json:"variables,omitempty"`
+	// When it runs, or null for a background query.
+	Trigger *string `json:"trigger,omitempty"`
+	// The zone of its schedules.
+	TimeZone string `json:"timeZone"`
+	// When it notifies.
+	Notify *QisNotify `json:"notify"`
+	// When it stops.
+	End *QisEnd `json:"end"`
+	// Where it posts notifications.
+	Webhook *QisWebhook `json:"webhook,omitempty"`
+	// The columns that were given to tell rows apart.
+	Key []string `json:"key"`
+	// How many runs and notifications it keeps.
+	HistoryLimit int `json:"historyLimit"`
+	// Whether a result that lacks a source's rows becomes the latest.
+	AcceptPartial bool             `json:"acceptPartial"`
+	Query         *continual.Query `json:"-"`
+}
+
 // One change to one element.
 type QisDelta struct {
 	// Its number, which rises with each delta.
@@ -174,6 +222,8 @@ type QisDelta struct {
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
 	// The views that use what changed.
 	AffectedViews []*QisView `json:"affectedViews"`
+	// The names of the continual queries that use what changed.
+	AffectedContinualQueries []string `json:"affectedContinualQueries"`
 	// The roles that name what changed, or whose row rules read it, with their status today.
 	AffectedRoles []*QisRole `json:"affectedRoles"`
 }
@@ -256,6 +306,26 @@ type QisDesignTest struct {
 	Parameter *string `json:"parameter,omitempty"`
 	// Otherwise the value, as text.
 	Value string `json:"value"`
+}
+
+// When a continual query stops, as in `QisEndInput`.
+type QisEnd struct {
+	// The last day or moment.
+	Until *string `json:"until,omitempty"`
+	// How many results to get.
+	Runs *int `json:"runs,omitempty"`
+	// SQL over the result.
+	Condition *string `json:"condition,omitempty"`
+}
+
+// When to stop: at the first of these to be met.
+type QisEndInput struct {
+	// The last day, such as `2030-10-31`, or a moment, such as `2030-10-31T18:00`.
+	Until *string `json:"until,omitempty"`
+	// How many results to get.
+	Runs *int `json:"runs,omitempty"`
+	// SQL over the result, as for notifying.
+	Condition *string `json:"condition,omitempty"`
 }
 
 // A role's right to some tables.
@@ -346,6 +416,60 @@ type QisNotice struct {
 	Message string `json:"message"`
 }
 
+// News of a continual query.
+type QisNotification struct {
+	// What no other notification has, also where it comes by webhook. Use it to remove duplicates.
+	ID string `json:"id"`
+	// Its place among the query's notifications, from 1 and with no gaps.
+	Number int `json:"number"`
+	// When it was raised.
+	At time.Time `json:"at"`
+	// What it tells of.
+	Kind QisNotificationKind `json:"kind"`
+	// The news in a sentence.
+	Message string `json:"message"`
+	// The number of the run that it tells of.
+	Run *int `json:"run,omitempty"`
+	// The row count of a result.
+	RowCount *float64 `json:"rowCount,omitempty"`
+	// A result's data.
+	Data *JSON `json:"data,omitempty"`
+	// How a result differs from that of the notification before.
+	Changes []*QisRowChanges `json:"changes"`
+	// What a result lacks.
+	Notices []*QisNotice `json:"notices"`
+	// Which of `data` and `changes` are left out, as too large. The query's `history` has them.
+	Omitted []string `json:"omitted"`
+}
+
+// A rule for notifying, as in `QisNotifyInput`.
+type QisNotify struct {
+	// The kind of rule.
+	When QisNotifyWhen `json:"when"`
+	// For SCHEDULE.
+	Schedule *string `json:"schedule,omitempty"`
+	// For GROWTH.
+	Growth *int `json:"growth,omitempty"`
+	// The column whose sum is the row count.
+	CountColumn *string `json:"countColumn,omitempty"`
+	// For CONDITION.
+	Condition *string `json:"condition,omitempty"`
+}
+
+// When to notify. Give at most one of `schedule`, `growth` and `condition`; `when` then follows from it.
+type QisNotifyInput struct {
+	// The kind of rule.
+	When *QisNotifyWhen `json:"when,omitempty"`
+	// When to send the latest result, written as a trigger is.
+	Schedule *string `json:"schedule,omitempty"`
+	// By how many rows the result must have grown since the last notification.
+	Growth *int `json:"growth,omitempty"`
+	// The column whose sum is the row count, where the query counts rows itself. An aggregate's `count` is found unaided.
+	CountColumn *string `json:"countColumn,omitempty"`
+	// SQL over the result: a condition such as `count(*) > 100`, or a SELECT from `result`, `added`, `changed` or `removed`.
+	Condition *string `json:"condition,omitempty"`
+}
+
 // A GraphQL operation that clients call by id, hash or name.
 type QisOperation struct {
 	// What a manifest or a curator calls it, and otherwise its hash.
@@ -398,6 +522,16 @@ type QisPreview struct {
 	Rows JSON `json:"rows"`
 	// What the rows lack.
 	Notices []*QisNotice `json:"notices"`
+}
+
+// How far a run has come.
+type QisProgress struct {
+	// When it started.
+	StartedAt time.Time `json:"startedAt"`
+	// How long it has run.
+	Seconds float64 `json:"seconds"`
+	// How many rows its sources have given so far, to the nearest thousand or so.
+	RowsRead float64 `json:"rowsRead"`
 }
 
 // A stored query.
@@ -508,6 +642,66 @@ type QisRole struct {
 	Status versioning.Grade `json:"status"`
 	// Why the status is not OK.
 	Reasons []string `json:"reasons"`
+}
+
+// How the rows of one root field have changed. Each list holds flat objects, as a `QisSheet` does.
+type QisRowChanges struct {
+	// The root field.
+	Field string `json:"field"`
+	// The new rows.
+	Added JSON `json:"added"`
+	// The rows whose key was there before, with other values.
+	Changed JSON `json:"changed"`
+	// What each row of `changed` was.
+	Before JSON `json:"before"`
+	// The rows that have gone.
+	Removed JSON `json:"removed"`
+}
+
+// One run of a continual query.
+type QisRun struct {
+	// Its number, which rises with each run.
+	Number int `json:"number"`
+	// When it started.
+	StartedAt time.Time `json:"startedAt"`
+	// When it finished.
+	FinishedAt time.Time `json:"finishedAt"`
+	// How it went.
+	Outcome QisRunOutcome `json:"outcome"`
+	// How many rows it gave, or how many its counts add up to.
+	RowCount float64 `json:"rowCount"`
+	// What its data lacks.
+	Notices []*QisNotice `json:"notices"`
+	// What went wrong.
+	Errors []*QisRunError   `json:"errors"`
+	Query  *continual.Query `json:"-"`
+	Run    *continual.Run   `json:"-"`
+}
+
+// Something that went wrong in a run.
+type QisRunError struct {
+	// As in an error's `extensions.code`.
+	Code string `json:"code"`
+	// What went wrong.
+	Message string `json:"message"`
+}
+
+// Rows as a flat table.
+type QisSheet struct {
+	// The root field that they come from.
+	Name string `json:"name"`
+	// The members of each row.
+	Columns []*QisSheetColumn `json:"columns"`
+	// A list of objects.
+	Rows JSON `json:"rows"`
+}
+
+// A column of a flat table.
+type QisSheetColumn struct {
+	// Its name.
+	Name string `json:"name"`
+	// Its GraphQL type, such as `Float` or `[String]`.
+	Type string `json:"type"`
 }
 
 // A database, file or folder that qis serves.
@@ -644,6 +838,24 @@ type QisView struct {
 	Merges []string `json:"merges"`
 }
 
+// Where a continual query posts its notifications.
+type QisWebhook struct {
+	// The address, or null where it is in qis.yaml.
+	URL *string `json:"url,omitempty"`
+	// How many notifications it has yet to take.
+	Pending int `json:"pending"`
+	// Why the last attempt failed.
+	Error *string `json:"error,omitempty"`
+}
+
+// Where to post notifications.
+type QisWebhookInput struct {
+	// An address on one of the `webhookHosts`.
+	URL string `json:"url"`
+	// What signs each post. It is never shown. Leave it out to keep the one that this address has.
+	Secret *string `json:"secret,omitempty"`
+}
+
 // A role's right to one kind of write.
 type QisWriteGrant struct {
 	// The kind of write.
@@ -660,6 +872,76 @@ type QisWriteGrantInput struct {
 	Columns []string `json:"columns,omitempty"`
 }
 
+// What a continual query is doing.
+type QisContinualState string
+
+const (
+	// It waits for its next run.
+	QisContinualStateWaiting QisContinualState = "WAITING"
+	// A run is under way.
+	QisContinualStateRunning QisContinualState = "RUNNING"
+	// Someone has paused it.
+	QisContinualStatePaused QisContinualState = "PAUSED"
+	// It waits for its webhook to take the notifications that have piled up.
+	QisContinualStateHeld QisContinualState = "HELD"
+	// Its owner's key or role is gone.
+	QisContinualStateStopped QisContinualState = "STOPPED"
+	// It has met its end.
+	QisContinualStateEnded QisContinualState = "ENDED"
+)
+
+var AllQisContinualState = []QisContinualState{
+	QisContinualStateWaiting,
+	QisContinualStateRunning,
+	QisContinualStatePaused,
+	QisContinualStateHeld,
+	QisContinualStateStopped,
+	QisContinualStateEnded,
+}
+
+func (e QisContinualState) IsValid() bool {
+	switch e {
+	case QisContinualStateWaiting, QisContinualStateRunning, QisContinualStatePaused, QisContinualStateHeld, QisContinualStateStopped, QisContinualStateEnded:
+		return true
+	}
+	return false
+}
+
+func (e QisContinualState) String() string {
+	return string(e)
+}
+
+func (e *QisContinualState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisContinualState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisContinualState", str)
+	}
+	return nil
+}
+
+func (e QisContinualState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisContinualState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisContinualState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // A kind of thing that reads the sources.
 type QisDependentKind string
 
@@ -674,6 +956,8 @@ const (
 	QisDependentKindRole QisDependentKind = "ROLE"
 	// The export of the source of that name.
 	QisDependentKindExport QisDependentKind = "EXPORT"
+	// A continual query.
+	QisDependentKindContinualQuery QisDependentKind = "CONTINUAL_QUERY"
 )
 
 var AllQisDependentKind = []QisDependentKind{
@@ -682,11 +966,12 @@ var AllQisDependentKind = []QisDependentKind{
 	QisDependentKindOperation,
 	QisDependentKindRole,
 	QisDependentKindExport,
+	QisDependentKindContinualQuery,
 }
 
 func (e QisDependentKind) IsValid() bool {
 	switch e {
-	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation, QisDependentKindRole, QisDependentKindExport:
+	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation, QisDependentKindRole, QisDependentKindExport, QisDependentKindContinualQuery:
 		return true
 	}
 	return false
@@ -850,6 +1135,204 @@ func (e *QisHealth) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisHealth) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What a notification tells of.
+type QisNotificationKind string
+
+const (
+	// A result met the rule for notifying.
+	QisNotificationKindResult QisNotificationKind = "RESULT"
+	// Runs have begun to fail. The latest result stays.
+	QisNotificationKindFailed QisNotificationKind = "FAILED"
+	// Runs work again.
+	QisNotificationKindRecovered QisNotificationKind = "RECOVERED"
+	// The owner's key or role is gone.
+	QisNotificationKindStopped QisNotificationKind = "STOPPED"
+	// The query has met its end.
+	QisNotificationKindEnded QisNotificationKind = "ENDED"
+)
+
+var AllQisNotificationKind = []QisNotificationKind{
+	QisNotificationKindResult,
+	QisNotificationKindFailed,
+	QisNotificationKindRecovered,
+	QisNotificationKindStopped,
+	QisNotificationKindEnded,
+}
+
+func (e QisNotificationKind) IsValid() bool {
+	switch e {
+	case QisNotificationKindResult, QisNotificationKindFailed, QisNotificationKindRecovered, QisNotificationKindStopped, QisNotificationKindEnded:
+		return true
+	}
+	return false
+}
+
+func (e QisNotificationKind) String() string {
+	return string(e)
+}
+
+func (e *QisNotificationKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisNotificationKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisNotificationKind", str)
+	}
+	return nil
+}
+
+func (e QisNotificationKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisNotificationKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisNotificationKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A kind of rule for notifying.
+type QisNotifyWhen string
+
+const (
+	// After each run that gives a result.
+	QisNotifyWhenEachRun QisNotifyWhen = "EACH_RUN"
+	// When the result has changed.
+	QisNotifyWhenChange QisNotifyWhen = "CHANGE"
+	// On a schedule of its own.
+	QisNotifyWhenSchedule QisNotifyWhen = "SCHEDULE"
+	// When the row count has grown by some number.
+	QisNotifyWhenGrowth QisNotifyWhen = "GROWTH"
+	// When a condition comes to hold, or holds of a changed result.
+	QisNotifyWhenCondition QisNotifyWhen = "CONDITION"
+)
+
+var AllQisNotifyWhen = []QisNotifyWhen{
+	QisNotifyWhenEachRun,
+	QisNotifyWhenChange,
+	QisNotifyWhenSchedule,
+	QisNotifyWhenGrowth,
+	QisNotifyWhenCondition,
+}
+
+func (e QisNotifyWhen) IsValid() bool {
+	switch e {
+	case QisNotifyWhenEachRun, QisNotifyWhenChange, QisNotifyWhenSchedule, QisNotifyWhenGrowth, QisNotifyWhenCondition:
+		return true
+	}
+	return false
+}
+
+func (e QisNotifyWhen) String() string {
+	return string(e)
+}
+
+func (e *QisNotifyWhen) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisNotifyWhen(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisNotifyWhen", str)
+	}
+	return nil
+}
+
+func (e QisNotifyWhen) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisNotifyWhen) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisNotifyWhen) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How a run went.
+type QisRunOutcome string
+
+const (
+	// It gave a whole result.
+	QisRunOutcomeWhole QisRunOutcome = "WHOLE"
+	// It gave a result with notices.
+	QisRunOutcomePartial QisRunOutcome = "PARTIAL"
+	// It gave no result.
+	QisRunOutcomeFailed QisRunOutcome = "FAILED"
+	// Someone cancelled it.
+	QisRunOutcomeCancelled QisRunOutcome = "CANCELLED"
+)
+
+var AllQisRunOutcome = []QisRunOutcome{
+	QisRunOutcomeWhole,
+	QisRunOutcomePartial,
+	QisRunOutcomeFailed,
+	QisRunOutcomeCancelled,
+}
+
+func (e QisRunOutcome) IsValid() bool {
+	switch e {
+	case QisRunOutcomeWhole, QisRunOutcomePartial, QisRunOutcomeFailed, QisRunOutcomeCancelled:
+		return true
+	}
+	return false
+}
+
+func (e QisRunOutcome) String() string {
+	return string(e)
+}
+
+func (e *QisRunOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisRunOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisRunOutcome", str)
+	}
+	return nil
+}
+
+func (e QisRunOutcome) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisRunOutcome) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisRunOutcome) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

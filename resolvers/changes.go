@@ -25,7 +25,7 @@ func deltaOf(delta gateway.Delta) *graph.QisDelta {
 		ID: int(delta.ID), Version: delta.Version, At: delta.At, Source: delta.Source, Kind: delta.Kind, Element: delta.Element,
 		From: optional(delta.From), To: optional(delta.To), Message: delta.Message,
 		Annotations: annotationsOf(delta.Annotations), AffectedQueries: each(delta.Affected, queryOf),
-		AffectedViews: each(delta.AffectedViews, viewOf), AffectedRoles: each(delta.AffectedRoles, roleOf),
+		AffectedViews: each(delta.AffectedViews, viewOf), AffectedRoles: each(delta.AffectedRoles, roleOf), AffectedContinualQueries: delta.AffectedContinual,
 	}
 }
 
@@ -38,6 +38,7 @@ var dependentKinds = map[gateway.DependentKind]graph.QisDependentKind{
 	gateway.StoredQueryDependent: graph.QisDependentKindQuery,
 	gateway.ViewDependent:        graph.QisDependentKindView,
 	gateway.OperationDependent:   graph.QisDependentKindOperation,
+	gateway.ContinualDependent:   graph.QisDependentKindContinualQuery,
 	gateway.RoleDependent:        graph.QisDependentKindRole,
 	gateway.ExportDependent:      graph.QisDependentKindExport,
 }

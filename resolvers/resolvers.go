@@ -9,6 +9,7 @@ import (
 
 	"qis/graph"
 	"qis/internal/auth"
+	"qis/internal/continual"
 	"qis/internal/gateway"
 	"qis/internal/ontology"
 )
@@ -16,8 +17,9 @@ import (
 // Services are what the API serves beside the gateway. They are built on it, and so are
 // set after it has opened, before the first request.
 type Services struct {
-	Auth     *auth.Authenticator
-	Ontology *ontology.Service
+	Auth      *auth.Authenticator
+	Continual *continual.Service
+	Ontology  *ontology.Service
 	// Sources is nil where the catalog is only read.
 	Sources SourceAdmin
 }

@@ -66,6 +66,9 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	if trial.Baseline, trial.Roles, err = where.readCatalog(ctx); err != nil {
 		return nil, err
 	}
+	if trial.Standing, err = where.standingQueries(ctx, settings); err != nil {
+		return nil, err
+	}
 	wanted, err := f.sources(settings, trial.Baseline)
 	if err != nil {
 		return nil, err

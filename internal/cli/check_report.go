@@ -105,6 +105,6 @@ func (r *checkReport) text() string {
 	section("If these are renames, say so", renames)
 	section("Problems in the copy", r.Problems)
 	section("After the migration", dependents)
-	fmt.Fprintf(&text, "Stored queries, views, operations, links and roles: %d checked, %d would break.\n", len(r.Dependents), r.Breaks)
+	fmt.Fprintf(&text, "Stored queries, views, operations, links, roles and continual queries: %d checked, %d would break.\n", len(r.Dependents), r.Breaks)
 	return text.String()
 }

@@ -74,6 +74,9 @@ type federation struct {
 func (f *federation) close() {
 	f.stopFollowing()
 	f.following.Wait()
+	if f.services.Continual != nil {
+		f.services.Continual.Close()
+	}
 	if f.services.Auth != nil {
 		f.services.Auth.Close()
 	}
@@ -122,6 +125,10 @@ func (l locations) open(ctx context.Context, settings *config.Config, how manner
 		Settings: settings.OntologySettings(), Gateway: opened, Store: catalogs, Watch: how.watch, Ephemeral: how.ephemeral, Log: how.log,
 	}
 	if services.Ontology, err = ontology.Open(ctx, concepts); err != nil {
+		f.close()
+		return nil, err
+	}
+	if err := f.openContinual(ctx, settings); err != nil {
 		f.close()
 		return nil, err
 	}

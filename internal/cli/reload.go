@@ -73,7 +73,10 @@ func (f *federation) configureServices(ctx context.Context, settings *config.Con
 	if err := f.services.Ontology.Configure(ctx, settings.OntologySettings()); err != nil {
 		return err
 	}
-	return f.services.Auth.Configure(settings.Auth)
+	if err := f.services.Auth.Configure(settings.Auth); err != nil {
+		return err
+	}
+	return f.services.Continual.Configure(ctx, settings.Continual)
 }
 
 // configure serves a configuration with some added sources, or changes nothing. The caller holds configuring.

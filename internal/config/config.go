@@ -15,6 +15,7 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/auth"
+	"qis/internal/continual"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 	"qis/internal/ontology"
@@ -32,6 +33,7 @@ type Config struct {
 	Webhooks  []gateway.Webhook
 	Roles     []access.Role
 	Allowance Allowance
+	Continual continual.Settings
 	// Auth is nil where the file has none.
 	Auth *auth.Settings
 	// Limits is nil where the file has none.
@@ -83,6 +85,9 @@ func (r *reader) config(root value) *Config {
 				config.Queries = append(config.Queries, r.query(query))
 			}
 		},
+		"continual_queries": func(e entry) { config.Continual.Queries = r.continualQueries(e) },
+		"continual_timeout": func(e entry) { config.Continual.Timeout = r.duration(e) },
+		"webhook_hosts":     func(e entry) { config.Continual.WebhookHosts = r.webhookHosts(e) },
 		"views": func(e entry) {
 			for _, view := range r.entries(e.key, e.value) {
 				config.Views = append(config.Views, r.view(view))

@@ -50,6 +50,8 @@ func statusAlerts(before, after []dependent) (raised []store.Alert) {
 			alert.Kind, alert.Role, noun = store.RoleStatusAlert, c.now.name, "Role"
 		case ExportDependent:
 			alert.Kind, alert.Source, noun = store.ExportStatusAlert, c.now.name, "The export of source"
+		case ContinualDependent:
+			alert.Kind, alert.Query, noun = store.ContinualStatusAlert, c.now.name, "Continual query"
 		default:
 			alert.Kind, alert.Query, noun = store.QueryStatusAlert, c.now.name, "Query"
 		}

@@ -82,5 +82,5 @@ func (g *Gateway) editDeltaNotes(ctx context.Context, id int64, edit func([]cata
 	if err != nil {
 		return Delta{}, err
 	}
-	return gen.impactOn()(delta), nil
+	return g.impactOn(gen)(delta), nil
 }

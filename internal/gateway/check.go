@@ -24,6 +24,8 @@ type Trial struct {
 	// Migrated is a copy of one source after the migration, and Renames are what its owners say they renamed.
 	Migrated Source
 	Renames  []versioning.Rename
+	// Standing are the continual queries to grade.
+	Standing []Standing
 }
 
 // Forecast is what a migration would do.
@@ -50,7 +52,7 @@ func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before 
 // Check forecasts a migration, and publishes nothing. It needs no Store, and leaves the connectors open.
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.
 func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
-	g := &Gateway{config: config.fixed()}
+	g := &Gateway{config: config.fixed(), tried: trial.Standing}
 	g.current.Store(&generation{catalog: trial.Baseline, declared: g.declare(config, nil), policies: access.New(trial.Baseline, allRoles(config.Roles, trial.Roles))})
 	g.static = config.Static(g, nil).Schema()
 	before, captureBefore, err := g.baseline(ctx, trial)

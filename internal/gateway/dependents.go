@@ -17,6 +17,7 @@ const (
 	ViewDependent        DependentKind = "view"
 	LinkDependent        DependentKind = "link"
 	OperationDependent   DependentKind = "operation"
+	ContinualDependent   DependentKind = "continual query"
 	RoleDependent        DependentKind = "role"
 	ExportDependent      DependentKind = "export"
 )
@@ -34,9 +35,9 @@ type dependent struct {
 	invalid bool
 }
 
-// dependentsAt lists a catalog's stored queries, views, persisted operations, roles and exports.
+// dependentsAt lists a catalog's stored queries, views, persisted operations, roles, exports and continual queries.
 func (g *Gateway) dependentsAt(c *catalog.Catalog, queries []*storedQuery) []dependent {
-	return slices.Concat(queryDependents(queries), viewDependents(c), g.operationDependents(c), g.ruleDependents(c))
+	return slices.Concat(queryDependents(queries), viewDependents(c), g.operationDependents(c), g.ruleDependents(c), g.continualDependents(c))
 }
 
 func queryDependents(queries []*storedQuery) (graded []dependent) {

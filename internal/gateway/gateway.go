@@ -109,6 +109,8 @@ type Gateway struct {
 	feed         *alerts.Feed
 	usage        usageCounter
 	live         live.Hub[liveKey, polled]
+	// tried are the continual queries that Check grades, having no store.
+	tried []Standing
 	// automatic holds the automatic persisted queries, by hash.
 	automatic *ristretto.Cache[string, string]
 

@@ -143,13 +143,19 @@ type Delta struct {
 	Affected      []QueryStatus
 	AffectedViews []ViewStatus
 	AffectedRoles []RoleStatus
+	// AffectedContinual names continual queries.
+	AffectedContinual []string
 }
 
 // impactOn gives a function that adds to a delta what it affects in the generation.
-func (gen *generation) impactOn() func(store.Delta) Delta {
+func (g *Gateway) impactOn(gen *generation) func(store.Delta) Delta {
 	queries, views, roles := indexUses(gen.queries), examineViews(gen.catalog), indexRoles(gen.policies)
+	continual := g.continualDependents(gen.catalog)
 	return func(delta store.Delta) Delta {
-		return Delta{delta, statuses(queries.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta), roles.affectedBy(delta.Delta)}
+		return Delta{
+			delta, statuses(queries.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta), roles.affectedBy(delta.Delta),
+			namesAffectedBy(continual, delta.Delta),
+		}
 	}
 }
 
@@ -163,7 +169,7 @@ func (g *Gateway) Deltas(ctx context.Context, source string, since int) ([]Delta
 		}
 	}
 	stored, err := g.config.Store.Deltas(ctx, source, since)
-	withImpact := gen.impactOn()
+	withImpact := g.impactOn(gen)
 	var deltas []Delta
 	for _, delta := range stored {
 		if delta.Version <= gen.catalog.Version && versioning.Exported(gen.catalog, delta.Delta) {

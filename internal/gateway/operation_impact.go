@@ -13,17 +13,21 @@ func (g *Gateway) operationsAt(c *catalog.Catalog) []OperationStatus {
 	return gradeOperations(g.project(c, examineQueries(c)))
 }
 
-// brokenOperations names the persisted operations that a curator's change would break, or make invalid as a whole.
+// brokenOperations names the persisted operations and continual queries that a curator's change would break, or make invalid as a whole.
 func (g *Gateway) brokenOperations(before, after *catalog.Catalog) (names []string) {
-	for _, c := range compareDependents(g.operationDependents(before), g.operationDependents(after)) {
+	nouns := map[DependentKind]string{OperationDependent: "persisted operation ", ContinualDependent: "continual query "}
+	at := func(c *catalog.Catalog) []dependent {
+		return append(g.operationDependents(c), g.continualDependents(c)...)
+	}
+	for _, c := range compareDependents(at(before), at(after)) {
 		if c.now.invalid && !c.was.invalid || c.impact().Breaks() {
-			names = append(names, "persisted operation "+c.now.name)
+			names = append(names, nouns[c.now.kind]+c.now.name)
 		}
 	}
 	return names
 }
 
-// allBreakage is breakage, with what would happen to the persisted operations.
+// allBreakage is breakage, with what would happen to the persisted operations and continual queries.
 func (g *Gateway) allBreakage(before, after *catalog.Catalog) []string {
 	breaks := breakage(before, after)
 	for _, name := range g.brokenOperations(before, after) {

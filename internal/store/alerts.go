@@ -22,6 +22,7 @@ const (
 	QueryStatusAlert     AlertKind = "QUERY_STATUS"
 	ViewStatusAlert      AlertKind = "VIEW_STATUS"
 	OperationStatusAlert AlertKind = "OPERATION_STATUS"
+	ContinualStatusAlert AlertKind = "CONTINUAL_QUERY_STATUS"
 	RoleStatusAlert      AlertKind = "ROLE_STATUS"
 	ExportStatusAlert    AlertKind = "EXPORT_STATUS"
 )

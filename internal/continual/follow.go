@@ -1,0 +1,101 @@
+package continual
+
+import (
+	"cmp"
+	"context"
+	"iter"
+)
+
+// Changed is closed at the next change of any query, on any replica.
+func (s *Service) Changed() <-chan struct{} { return s.queries.Now().Stale }
+
+// Peek is Get without a look at the store, and so may be a moment behind another replica.
+func (s *Service) Peek(ctx context.Context, name string) *Query {
+	if q := s.queries.Now().Values[name]; s.visibleTo(ctx, q) {
+		return q
+	}
+	return nil
+}
+
+// follow gives a query at once and after each change, until ctx ends, or it is deleted or no longer the caller's to see.
+// Nothing waits for a follower: a slow one skips states.
+func (s *Service) follow(ctx context.Context, name string) (*Query, iter.Seq[*Query], error) {
+	first, err := s.Get(ctx, name)
+	if first == nil {
+		return nil, nil, cmp.Or(err, unknown(name))
+	}
+	return first, func(yield func(*Query) bool) {
+		for seen := (*Query)(nil); ; {
+			changed := s.Changed()
+			q := s.Peek(ctx, name)
+			if q == nil || q.ID != first.ID || q != seen && !yield(q) {
+				return
+			}
+			seen = q
+			select {
+			case <-ctx.Done():
+				return
+			case <-s.life.Done():
+				return
+			case <-changed:
+			}
+		}
+	}, nil
+}
+
+// FollowResults gives a query with its latest result, or once its first run is over, and again at each notification of a result.
+func (s *Service) FollowResults(ctx context.Context, name string) (iter.Seq[*Query], error) {
+	_, states, err := s.follow(ctx, name)
+	return func(yield func(*Query) bool) {
+		started, told, hadResult := false, 0, false
+		for q := range states {
+			if len(q.Runs) == 0 && (q.Asked || q.Claim != nil) {
+				hadResult = false
+				continue
+			}
+			if (!started || q.Outbox.LastResult > told || !hadResult && q.Latest != nil) && !yield(q) {
+				return
+			}
+			started, told, hadResult = true, q.Outbox.LastResult, q.Latest != nil
+		}
+	}, err
+}
+
+// FollowProgress gives a query at each change, until it has ended.
+func (s *Service) FollowProgress(ctx context.Context, name string) (iter.Seq[*Query], error) {
+	_, states, err := s.follow(ctx, name)
+	return func(yield func(*Query) bool) {
+		for q := range states {
+			if !yield(q) || q.Ended != "" {
+				return
+			}
+		}
+	}, err
+}
+
+// FollowNotifications gives each notification after a number, or with nil from now on.
+func (s *Service) FollowNotifications(ctx context.Context, name string, after *int) (iter.Seq[*Notification], error) {
+	first, states, err := s.follow(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	last := first.Outbox.Last
+	if after != nil && *after > last {
+		return nil, mistake("%s has had only %s: it may have been deleted and made again", name, plural(int64(last), "notification"))
+	} else if after != nil {
+		last = *after
+	}
+	return func(yield func(*Notification) bool) {
+		for q := range states {
+			news, err := s.Notifications(ctx, q, last)
+			if err != nil {
+				continue // the next change tries again
+			}
+			for _, n := range news {
+				if last = n.Number; !yield(n) {
+					return
+				}
+			}
+		}
+	}, nil
+}

@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/graph/lower"
+	"qis/graph/project"
+	"qis/internal/sheet"
+)
+
+// storedLayout is that of all the columns of a stored query.
+func storedLayout(stored *project.Stored) sheet.Layout {
+	layout := sheet.Layout{Name: stored.Name, Path: []string{stored.Name}, Ordered: sorts(stored)}
+	for _, column := range stored.Columns {
+		layout.Add(column.Name, column.Type, column.Name)
+	}
+	return layout
+}
+
+// sorts may err towards yes, which at worst takes a new order for a change.
+func sorts(stored *project.Stored) bool {
+	return stored != nil && strings.Contains(strings.Join(strings.Fields(strings.ToUpper(stored.SQL)), " "), "ORDER BY")
+}
+
+// layoutOf makes a table of a root field: a row for each item, and a column for each value that is not inside a further list.
+func layoutOf(schema *project.Schema, field lower.Outline) sheet.Layout {
+	root := schema.Roots[field.Name]
+	layout := sheet.Layout{Name: field.Alias, Path: []string{field.Alias}, Ordered: field.Arguments.ForName("order_by") != nil || sorts(root.Stored)}
+	if root.Suffix == catalog.SuffixConnection {
+		if i := slices.IndexFunc(field.Children, func(f lower.Outline) bool { return f.Definition.Type.Elem != nil }); i >= 0 {
+			field = field.Children[i]
+			layout.Path = append(layout.Path, field.Alias)
+		}
+	}
+	layout.Single = field.Definition.Type.Elem == nil
+	if len(field.Children) == 0 {
+		layout.Single = true
+		layout.Add(field.Alias, cellType(field))
+	}
+	f := flattener{&layout, root}
+	f.flatten(field.Children, nil, "")
+	if root.Table != nil && root.Suffix != catalog.SuffixGroups && len(layout.Key) < len(root.Table.Key) {
+		layout.Key = nil
+	}
+	return layout
+}
+
+type flattener struct {
+	*sheet.Layout
+	root project.Root
+}
+
+// flatten names a column by the fields that lead to it, less those that only wrap the row's own values.
+func (f flattener) flatten(fields []lower.Outline, path []string, prefix string) {
+	for _, field := range fields {
+		here := append(slices.Clip(path), field.Alias)
+		switch {
+		case len(field.Children) == 0 || field.Definition.Type.Elem != nil:
+			name := f.Add(prefix+field.Alias, cellType(field), here...).Name
+			if prefix == "" {
+				f.noteRole(field, name)
+			}
+		case len(path) == 0 && f.wraps(field):
+			f.flatten(field.Children, here, prefix)
+		default:
+			f.flatten(field.Children, here, prefix+field.Alias+"_")
+		}
+	}
+}
+
+func (f flattener) wraps(field lower.Outline) bool {
+	switch f.root.Suffix {
+	case catalog.SuffixAggregate, catalog.SuffixGroups:
+		return true
+	case catalog.SuffixConnection:
+		return field.ObjectDefinition.Name == f.root.Table.NameWith(catalog.SuffixEdge)
+	}
+	return false
+}
+
+// noteRole finds the columns of the key, and the one that counts rows.
+func (f flattener) noteRole(field lower.Outline, column string) {
+	table := f.root.Table
+	if table == nil {
+		return
+	}
+	switch field.ObjectDefinition.Name {
+	case table.NameWith(catalog.SuffixGroupKey):
+		f.Key = append(f.Key, column)
+	case table.NameWith(catalog.SuffixAggregateFields):
+		if field.Name == "count" {
+			f.Count = column
+		}
+	case table.Published:
+		for _, part := range table.Key {
+			if part.Name == field.Name {
+				f.Key = append(f.Key, column)
+			}
+		}
+	}
+}
+
+func cellType(field lower.Outline) catalog.Type {
+	declared := field.Definition.Type
+	t, err := catalog.ParseType(declared.Name())
+	switch {
+	case len(field.Children) > 0 || declared.Elem != nil && declared.Elem.Elem != nil:
+		return catalog.JSON.Type()
+	case err != nil:
+		t = catalog.String.Type() // an enum
+	}
+	t.List = declared.Elem != nil
+	return t
+}

@@ -1,0 +1,153 @@
+package resolvers
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+
+	"qis/graph"
+	"qis/internal/continual"
+	"qis/internal/gateway"
+	"qis/query"
+)
+
+func (r overview) ContinualQueries(ctx context.Context, _ *graph.Qis) ([]*graph.QisContinualQuery, error) {
+	queries, err := r.services.Continual.List(ctx, false)
+	return each(queries, continualOf), err
+}
+
+func (r overview) BackgroundQueries(ctx context.Context, _ *graph.Qis) ([]*graph.QisContinualQuery, error) {
+	queries, err := r.services.Continual.List(ctx, true)
+	return each(queries, continualOf), err
+}
+
+func (r overview) ContinualQuery(ctx context.Context, _ *graph.Qis, name string) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.Get(ctx, name))
+}
+
+func (r overview) WebhookHosts(ctx context.Context, _ *graph.Qis) ([]string, error) {
+	return r.services.Continual.Hosts(ctx)
+}
+
+func (r mutations) QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error) {
+	return r.services.Continual.SetHosts(ctx, hosts)
+}
+
+func (r mutations) QisSaveContinualQuery(
+	ctx context.Context, name string, graphql, storedQuery *string, variables *graph.JSON, description *string, trigger string, timeZone *string,
+	notify *graph.QisNotifyInput, end *graph.QisEndInput, webhook *graph.QisWebhookInput, key []string, history *int, acceptPartial bool,
+) (*graph.QisContinualQuery, error) {
+	d := definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)
+	d.Trigger, d.TimeZone, d.Key = trigger, given(timeZone), key
+	// The service takes 0 for a number that is not given.
+	var err error
+	count := func(name string, number *int) int {
+		if number != nil && *number < 1 {
+			err = query.Errorf(query.BadUserInput, "%s must be at least 1, not %d", name, *number)
+		}
+		return orZero(number)
+	}
+	d.History = count("history", history)
+	if notify != nil {
+		d.Notify = continual.Notify{
+			When: continual.When(orZero(notify.When)), Schedule: given(notify.Schedule), Growth: count("growth", notify.Growth),
+			CountColumn: given(notify.CountColumn), Condition: given(notify.Condition),
+		}
+	}
+	if end != nil {
+		d.End = continual.End{Until: given(end.Until), Runs: count("runs", end.Runs), Condition: given(end.Condition)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return continualOrError(r.services.Continual.Save(ctx, name, d))
+}
+
+func (r mutations) QisRunInBackground(
+	ctx context.Context, graphql, storedQuery *string, variables *graph.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool,
+) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.RunInBackground(ctx, definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)))
+}
+
+func definitionOf(graphql, storedQuery *string, variables *graph.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool) continual.Definition {
+	d := continual.Definition{
+		Reading: gateway.Reading{GraphQL: given(graphql), Stored: given(storedQuery)}, Description: given(description), AcceptPartial: acceptPartial,
+	}
+	if variables != nil {
+		d.Variables = json.RawMessage(*variables)
+	}
+	if webhook != nil {
+		d.Webhook = &continual.Webhook{URL: webhook.URL, Secret: given(webhook.Secret)}
+	}
+	return d
+}
+
+func (r mutations) QisPauseContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.Pause(ctx, name))
+}
+
+func (r mutations) QisResumeContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.Resume(ctx, name))
+}
+
+func (r mutations) QisRunContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.RunNow(ctx, name))
+}
+
+func (r mutations) QisCancelContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
+	return continualOrError(r.services.Continual.Cancel(ctx, name))
+}
+
+func (r mutations) QisDeleteContinualQuery(ctx context.Context, name string) (*string, error) {
+	return &name, r.services.Continual.Delete(ctx, name)
+}
+
+func (r subscriptions) QisContinualQuery(ctx context.Context, name string) (<-chan *graph.QisContinualQuery, error) {
+	queries, err := r.services.Continual.FollowResults(ctx, name)
+	return stream(ctx, queries, err, continualOf)
+}
+
+func (r subscriptions) QisProgress(ctx context.Context, name string) (<-chan *graph.QisContinualQuery, error) {
+	queries, err := r.services.Continual.FollowProgress(ctx, name)
+	return stream(ctx, queries, err, continualOf)
+}
+
+func (r subscriptions) QisNotifications(ctx context.Context, name string, after *int) (<-chan *graph.QisNotification, error) {
+	notifications, err := r.services.Continual.FollowNotifications(ctx, name, after)
+	return stream(ctx, notifications, err, notificationOf)
+}
+
+// stream turns a sequence, unless it could not be had, into the channel that gqlgen wants.
+func stream[From, To any](ctx context.Context, items iter.Seq[From], err error, convert func(From) To) (<-chan To, error) {
+	if err != nil {
+		return nil, err
+	}
+	events := make(chan To)
+	go func() {
+		defer close(events)
+		for item := range items {
+			select {
+			case events <- convert(item):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return events, nil
+}
+
+func orZero[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
+	}
+	return *value
+}
+
+// nonZero is null for the zero value.
+func nonZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
