@@ -54,14 +54,14 @@ func (s *Server) initialize() (err error) {
 		return fmt.Errorf("%s: %w\n%s", install.Path, err, output)
 	}
 	s.command = append(s.command, "--bind-address=127.0.0.1", "--port="+strconv.Itoa(s.port), "--socket="+filepath.Join(s.folder.Path, "socket"),
-		"--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0", "--innodb-file-per-table=0", "--max-connections=300")
+		"--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=2", "--innodb-doublewrite=0", "--innodb-file-per-table=0", "--max-connections=300")
 	return s.Restart()
 }
 
 // Restart stops the server if it is running, and starts it again with the same data and port.
 func (s *Server) Restart() (err error) {
 	s.Stop()
-	s.process, err = s.folder.Serve(func() error { return s.execute("", "SELECT 1") }, "TERM", s.command...)
+	s.process, err = s.folder.Serve(func() error { return s.execute("", "SELECT 1") }, "KILL", s.command...)
 	return err
 }
 

@@ -42,10 +42,13 @@ func (r reading) collated() bool {
 
 func (d dialect) In(test sqlgen.Membership) string {
 	var hints string
+	keys := sqlgen.Forms(d, test.Keys, sqlgen.Equated)
 	for i, key := range test.Keys {
 		switch r := parseReading(key.Reading()); {
 		case key.Type.List:
 			return sqlgen.Declined
+		case key.Type.Is(catalog.Time): // MySQL looks a time up by its text, so all get six places
+			keys[i] = "CAST(" + keys[i] + " AS TIME(6))"
 		case !test.Filters:
 		case r.collated() && r.charset != "utf8mb4":
 			hints += "(" + key.SQL + " IN (" + sqlgen.Styled(styleConverted+r.charset+" "+r.collation, test.Bind(test.Sets[i])) + ")) AND "
@@ -53,7 +56,6 @@ func (d dialect) In(test sqlgen.Membership) string {
 			hints += "(" + key.SQL + " IN (" + test.Bind(test.Sets[i]) + ")) AND "
 		}
 	}
-	keys := sqlgen.Forms(d, test.Keys, sqlgen.Equated)
 	exact := "(" + sqlgen.Function("", keys...) + " IN (" + test.Bind(test.Sets...) + "))"
 	if len(keys) > 1 && !test.Filters {
 		// To tell false from null, the server reads the whole set at each miss. Only a null key needs that.

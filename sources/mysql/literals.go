@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"qis/catalog"
 	"qis/query"
@@ -120,7 +121,11 @@ func appendLiteral(dst []byte, kind catalog.Kind, v scalar.Value) ([]byte, bool)
 	}
 	if keyword, ok := momentKeywords[kind]; ok {
 		v = bytes.TrimSuffix(v, []byte("+00"))
-		return fmt.Appendf(dst, "%s'%s'", keyword, v), momentText.Match(v)
+		padding := ""
+		if kind == catalog.Time && len(v) >= len(time.TimeOnly) {
+			padding = "00:00:00.000000"[min(len(v), 15):]
+		}
+		return fmt.Appendf(dst, "%s'%s%s'", keyword, v, padding), momentText.Match(v)
 	}
 	return appendText(dst, v), true
 }

@@ -53,7 +53,7 @@ func (f sinkFunc) Row(values []scalar.Value) error { return f(values) }
 
 func (sinkFunc) Unreadable(int) {}
 
-// endless is a tree of 10^12 rows, or nil if the source declines it.
+// endless is the fourth power of the numbers, or nil if the source declines it.
 func (c *Captured) endless() query.Node {
 	var tree query.Node
 	tree, _ = c.Scan("numbers")
@@ -77,7 +77,7 @@ func (c *Captured) mustCompile(tree query.Node, columns ...query.Ref) sources.St
 }
 
 func testSinkError(t *testing.T, source Source) {
-	c := source.capture(t, numbers(1000))
+	c := source.capture(t, numbers(150)) // few enough for a server that hashes three of them before its first row
 	scan, column := c.Scan("numbers")
 	for _, tree := range []query.Node{scan, c.endless()} {
 		if tree == nil {
