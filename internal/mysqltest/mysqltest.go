@@ -40,6 +40,10 @@ func (s *Server) Create(t testing.TB) *DB {
 	name := fmt.Sprintf("test%d", databases.Add(1))
 	testproc.Check(t, s.execute("", "CREATE DATABASE "+name))
 	t.Cleanup(func() { _ = s.execute("", "DROP DATABASE "+name) })
+	return s.database(name)
+}
+
+func (s *Server) database(name string) *DB {
 	return &DB{Name: name, URL: "mysql://root@" + s.address() + "/" + name, server: s}
 }
 
