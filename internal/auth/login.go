@@ -19,6 +19,11 @@ const Anonymous = "anonymous"
 // The names of other callers start with how they logged in.
 const keyPrefix, jwtPrefix = "key:", "jwt:"
 
+// IsPersonal reports whether a caller's name stands for one key or person, and not for all who come the same way.
+func IsPersonal(caller *access.Caller) bool {
+	return strings.HasPrefix(caller.Name, keyPrefix) || strings.HasPrefix(caller.Name, jwtPrefix)
+}
+
 // Credentials are all that a login depends on.
 type Credentials struct {
 	authorization, role, claims string

@@ -20,6 +20,13 @@ type eventStream struct {
 
 // serveEvents runs one operation in the distinct connections mode of graphql-sse.
 func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, request gateway.Request) {
+	v := visitOf(w)
+	closeStream, tooMany := s.openStream(v, "sse")
+	if tooMany != nil {
+		(&refusal{http.StatusTooManyRequests, tooMany.Code, tooMany.Message}).write(w, mediaJSON)
+		return
+	}
+	defer closeStream()
 	ctx, cancel := context.WithCancel(r.Context())
 	var workers sync.WaitGroup
 	defer workers.Wait()
@@ -39,6 +46,7 @@ func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, request gat
 
 	for response := range s.gateway.Subscribe(ctx, request) {
 		if ctx.Err() == nil {
+			v.note(response)
 			stream.send("event: next\ndata: ", oneLine(response.JSON()))
 		}
 		response.Release()

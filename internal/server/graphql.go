@@ -17,12 +17,15 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 		refused.write(w, format)
 		return
 	}
+	v := visitOf(w)
+	v.operation = request.OperationName
 	if format == mediaEvents {
 		s.serveEvents(w, r, request)
 		return
 	}
 	response := s.gateway.Execute(r.Context(), request)
 	defer response.Release()
+	v.note(response)
 
 	if r.Method == http.MethodGet {
 		w.Header()["Vary"] = varies

@@ -30,6 +30,9 @@ func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
 	name := chi.URLParam(r, "name")
 	response := s.gateway.RunOperation(r.Context(), name, variables, options)
 	defer response.Release()
+	v := visitOf(w)
+	v.operation = name
+	v.note(response)
 
 	w.Header()["Vary"] = varies
 	switch failed := len(response.Errors) > 0; {

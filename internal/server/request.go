@@ -14,15 +14,11 @@ import (
 	"unicode/utf8"
 
 	"qis/internal/gateway"
-	"qis/query"
+	"qis/internal/limits"
 )
 
-const (
-	// maxBody bounds a request's body, and a message on a socket.
-	maxBody = 8 << 20
-	// maxPooled keeps a rare large body from staying in memory.
-	maxPooled = 64 << 10
-)
+// maxPooled keeps a rare large body from staying in memory.
+const maxPooled = 64 << 10
 
 // parameters is a GraphQL request as every transport spells it.
 type parameters struct {
@@ -113,9 +109,11 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
 			bodies.Put(body)
 		}
 	}()
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
+	v := visitOf(w)
+	if _, err := body.ReadFrom(http.MaxBytesReader(v.Unwrap(), r.Body, int64(v.limits.Body))); err != nil {
 		if errors.As(err, new(*http.MaxBytesError)) {
-			return &refusal{http.StatusRequestEntityTooLarge, query.LimitExceeded, "the body is over " + strconv.Itoa(maxBody>>20) + " MiB"}
+			tooLarge := limits.Exceeded("body", "the body is over %s", limits.Size(v.limits.Body))
+			return &refusal{http.StatusRequestEntityTooLarge, tooLarge.Code, tooLarge.Message}
 		}
 		return badRequest("cannot read the body: %v", err)
 	}

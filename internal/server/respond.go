@@ -142,6 +142,8 @@ func (f *refusal) write(w http.ResponseWriter, format *media) {
 	if format != mediaGraphQL {
 		format = mediaJSON
 	}
+	v := visitOf(w)
+	v.code, v.message = f.code, f.message
 	respond(w, f.status, format, f.json())
 }
 

@@ -17,6 +17,7 @@ import (
 	"qis/console"
 	"qis/internal/auth"
 	"qis/internal/gateway"
+	"qis/internal/limits"
 	"qis/query"
 )
 
@@ -35,6 +36,7 @@ type Server struct {
 	auth    *auth.Authenticator
 	log     *slog.Logger
 	routes  http.Handler
+	meter   limits.Meter
 
 	// running ends when shutdown begins. Streams, which would never finish, end with it.
 	running context.Context
@@ -49,15 +51,19 @@ func New(g *gateway.Gateway, logins *auth.Authenticator, log *slog.Logger) *Serv
 	s.running, s.stop = context.WithCancel(context.Background())
 
 	routes := chi.NewRouter()
-	read := func(pattern string, handler http.HandlerFunc) {
-		routes.Get(pattern, handler)
-		routes.Head(pattern, handler)
+	on := func(method, pattern string, handler http.HandlerFunc) {
+		routes.Method(method, pattern, newRoute(pattern).serve(handler))
 	}
-	routes.Get("/graphql", s.orSocket(s.private(s.serveGraphQL)))
-	routes.Post("/graphql", s.private(s.serveGraphQL))
+	read := func(pattern string, handler http.HandlerFunc) {
+		on(http.MethodGet, pattern, handler)
+		on(http.MethodHead, pattern, handler)
+	}
+	on(http.MethodGet, "/graphql", s.orSocket(s.private(s.serveGraphQL)))
+	on(http.MethodPost, "/graphql", s.private(s.serveGraphQL))
 	read("/operations/{name}", s.private(s.serveOperation))
-	routes.Post("/operations/{name}", s.private(s.serveOperation))
+	on(http.MethodPost, "/operations/{name}", s.private(s.serveOperation))
 	read("/schema.graphql", s.private(s.serveSchema))
+	read("/metrics", s.private(metricsOf(g)))
 	read("/healthz", serveHealth)
 	read("/readyz", s.serveReadiness)
 	read("/", redirect("/graphiql"))
@@ -75,24 +81,25 @@ func New(g *gateway.Gateway, logins *auth.Authenticator, log *slog.Logger) *Serv
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	v := newVisit(w, r)
 	w.Header()["X-Content-Type-Options"] = noSniff
-	if !s.auth.Guard(w, r) {
-		return
-	}
 	defer func() {
-		if failed := s.recovered(recover()); failed != nil {
-			failed.write(w, mediaJSON)
+		if cause := recover(); cause != nil {
+			s.recovered(v.context(r.Context()), cause).write(v, mediaJSON)
 		}
+		s.leave(v, r)
 	}()
-	s.routes.ServeHTTP(w, r)
+	if s.auth.Guard(v, r) {
+		s.routes.ServeHTTP(v, r)
+	}
 }
 
 // recovered logs a panic, if there was one, and gives what the client is told.
-func (s *Server) recovered(cause any) *refusal {
+func (s *Server) recovered(ctx context.Context, cause any) *refusal {
 	if cause == nil {
 		return nil
 	}
-	s.log.Error("a request failed", "panic", cause, "stack", string(debug.Stack()))
+	s.log.ErrorContext(ctx, "a request failed", "panic", cause, "stack", string(debug.Stack()))
 	return &refusal{http.StatusInternalServerError, query.Internal, "qis failed on this request; its log says why"}
 }
 

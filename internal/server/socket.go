@@ -11,17 +11,13 @@ import (
 
 	"github.com/coder/websocket"
 
-	"qis/internal/access"
 	"qis/internal/auth"
 	"qis/internal/gateway"
-	"qis/query"
 )
 
 const (
 	socketProtocol = "graphql-transport-ws"
 	initTimeout    = 10 * time.Second
-	// maxOperations bounds what one socket runs at once.
-	maxOperations = 256
 )
 
 // The protocol's close codes.
@@ -47,8 +43,8 @@ type socket struct {
 	conn        *websocket.Conn
 	header      http.Header
 	credentials auth.Credentials
-	// caller and options are nil until the client has sent connection_init.
-	caller   *access.Caller
+	visit       *visit
+	// options is nil until the client has sent connection_init.
 	options  *gateway.Options
 	deadline *time.Timer
 	workers  sync.WaitGroup
@@ -77,13 +73,14 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	c := &socket{server: s, conn: conn, header: r.Header.Clone(), credentials: s.auth.CredentialsOf(r), operations: map[string]context.CancelFunc{}}
+	c := &socket{server: s, conn: conn, visit: visitOf(w), header: r.Header.Clone(), credentials: s.auth.CredentialsOf(r), operations: map[string]context.CancelFunc{}}
 	if conn.Subprotocol() != socketProtocol {
 		c.close(closeBadProtocol, "Subprotocol not acceptable: use "+socketProtocol)
 		return
 	}
 	conn.SetReadLimit(maxInit)
-	c.serve(r.Context())
+	c.visit.stream = true
+	c.serve(c.visit.context(r.Context()))
 }
 
 func (c *socket) serve(ctx context.Context) {
@@ -125,80 +122,6 @@ func (c *socket) handle(ctx context.Context, received message) {
 	case "pong":
 	default:
 		c.close(closeBadMessage, fmt.Sprintf("Unknown message type %q", received.Type))
-	}
-}
-
-func (c *socket) subscribe(ctx context.Context, received message) {
-	if c.options == nil {
-		c.close(closeUninitialized, "Unauthorized")
-		return
-	}
-	request, refused := received.request(*c.options)
-	if refused != nil {
-		c.close(closeBadMessage, refused.message)
-		return
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	switch id := received.ID; {
-	case c.forbidden:
-	case c.operations[id] != nil:
-		c.close(closeDuplicateID, "Subscriber for "+id+" already exists")
-	case len(c.operations) >= maxOperations:
-		tooMany := refusal{code: query.LimitExceeded, message: fmt.Sprintf("a socket runs at most %d operations at once", maxOperations)}
-		c.send(id, "error", marshal(tooMany.errors()))
-	default:
-		ctx, c.operations[id] = context.WithCancel(access.With(ctx, c.caller))
-		c.workers.Go(func() { c.run(ctx, id, request) })
-	}
-}
-
-func (m message) request(options gateway.Options) (gateway.Request, *refusal) {
-	if m.ID == "" || m.Payload == nil {
-		return gateway.Request{}, badRequest("subscribe needs an id and a payload")
-	}
-	var given parameters
-	if refused := decode("payload", m.Payload, &given); refused != nil {
-		return gateway.Request{}, refused
-	}
-	return given.request(options)
-}
-
-func (c *socket) run(ctx context.Context, id string, request gateway.Request) {
-	defer func() {
-		if failed := c.server.recovered(recover()); failed != nil {
-			c.report(ctx, id, "error", marshal(failed.errors()))
-		}
-	}()
-	for response := range c.server.gateway.Subscribe(ctx, request) {
-		if response.Data == nil {
-			c.report(ctx, id, "error", marshal(response.Errors))
-		} else {
-			c.report(ctx, id, "next", response.JSON())
-		}
-		response.Release()
-	}
-	c.report(ctx, id, "complete", nil)
-}
-
-// report sends a message of an operation unless that has ended, since its id may then be another's.
-func (c *socket) report(operation context.Context, id, kind string, payload []byte) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if operation.Err() != nil {
-		return
-	}
-	if kind != "next" {
-		c.forget(id)
-	}
-	c.send(id, kind, payload)
-}
-
-// forget ends an operation and frees its id. The caller holds the mutex.
-func (c *socket) forget(id string) {
-	if cancel := c.operations[id]; cancel != nil {
-		cancel()
-		delete(c.operations, id)
 	}
 }
 

@@ -27,16 +27,15 @@ func (c *socket) initialize(ctx context.Context, payload json.RawMessage) {
 		return
 	}
 	credentials := c.credentials.With(c.header)
-	caller, err := c.server.auth.Login(ctx, credentials)
-	if err != nil {
+	if err := c.server.logIn(ctx, c.visit, credentials); err != nil {
 		c.forbid(err)
 		return
 	}
 	c.deadline.Stop()
-	c.caller, c.options = caller, &options
-	c.conn.SetReadLimit(maxBody)
+	c.options = &options
+	c.conn.SetReadLimit(int64(c.visit.limits.Body))
 	c.send("", "connection_ack", nil)
-	c.server.watchLogin(access.With(ctx, caller), &c.workers, credentials, c.forbid)
+	c.server.watchLogin(access.With(ctx, c.visit.caller), &c.workers, credentials, c.forbid)
 }
 
 // takeHeaders reads them from the payload, or its member "headers", since a browser can set none on a socket.

@@ -72,6 +72,14 @@ func Describe(ctx context.Context, key, value string) {
 // On reports whether the span is being recorded, and so whether its attributes are worth making.
 func (s Span) On() bool { return s.span != nil }
 
+// In is ctx inside the span.
+func (s Span) In(ctx context.Context) context.Context {
+	if s.span == nil {
+		return ctx
+	}
+	return trace.ContextWithSpan(ctx, s.span)
+}
+
 // Rename is for a span whose name is known only later. The span must be on.
 func (s Span) Rename(name string) { s.span.SetName(name) }
 

@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"fmt"
+	"slices"
+
+	"go.opentelemetry.io/otel/attribute"
+
+	"qis/internal/telemetry"
+	"qis/versioning"
+)
+
+// observe counts an operation that has been answered, and ends its span.
+func observe(span telemetry.Span, role string, response *Response) {
+	outcome, failure := "ok", ""
+	if len(response.Notices)+len(response.Errors) > 0 {
+		outcome, failure = countProblems(response)
+	}
+	telemetry.Operations.WithLabelValues(role, outcome).Inc()
+	if span.On() {
+		span.Set(attribute.String("qis.role", role), attribute.String("qis.outcome", outcome))
+	}
+	span.End(failure)
+}
+
+func countProblems(response *Response) (outcome, firstCode string) {
+	var notices, errors []string
+	for _, notice := range response.Notices {
+		if code := string(notice.Code); !slices.Contains(notices, code) {
+			notices = append(notices, code)
+			telemetry.Notices.WithLabelValues(code).Inc()
+		}
+	}
+	for _, err := range response.Errors {
+		if code := fmt.Sprint(err.Extensions["code"]); !slices.Contains(errors, code) {
+			errors = append(errors, code)
+			telemetry.Errors.WithLabelValues(code).Inc()
+		}
+	}
+	switch {
+	case errors == nil:
+		return "partial", ""
+	case response.Data == nil:
+		return "refused", errors[0]
+	}
+	return "failed", errors[0]
+}
+
+func countDeltas(deltas []versioning.Delta) {
+	for _, delta := range deltas {
+		telemetry.Deltas.WithLabelValues(delta.Source, string(delta.Kind)).Inc()
+	}
+}
+
+// cacheOf names the cache that a key belongs to, for the metrics.
+func cacheOf(key []byte) telemetry.Cache {
+	if key[0] == documentKey {
+		return telemetry.Documents
+	}
+	return telemetry.Plans
+}

@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"qis/internal/access"
+	"qis/internal/gateway"
+	"qis/internal/telemetry"
+	"qis/query"
+)
+
+// metricsOf serves only curators and admins, since the labels name sources and fields.
+func metricsOf(g *gateway.Gateway) http.HandlerFunc {
+	metrics := telemetry.Handler(gauges{g})
+	return func(w http.ResponseWriter, r *http.Request) {
+		if role := visitOf(w).caller.Role; role != access.Admin && role != access.Curator {
+			refusalOf(query.Errorf(query.Forbidden, "the metrics are for curators and admins")).write(w, mediaJSON)
+			return
+		}
+		metrics.ServeHTTP(w, r)
+	}
+}
+
+// gauges are read from the gateway at each scrape.
+type gauges struct{ gateway *gateway.Gateway }
+
+var (
+	catalogVersion = prometheus.NewDesc("catalog_version", "The version of the catalog that is being served.", nil, nil)
+	sourceUp       = prometheus.NewDesc("source_up", "1 if a source could be read when it was last checked.", []string{"source"}, nil)
+	sourceRunning  = prometheus.NewDesc("source_statements_running", "Statements that a source is running.", []string{"source"}, nil)
+)
+
+func (g gauges) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{catalogVersion, sourceUp, sourceRunning} {
+		out <- desc
+	}
+}
+
+func (g gauges) Collect(out chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value int, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
+	}
+	gauge(catalogVersion, g.gateway.Catalog(context.Background()).Version)
+	for _, source := range g.gateway.Health() {
+		up := 0
+		if source.Err == nil {
+			up = 1
+		}
+		gauge(sourceUp, up, source.Name)
+		gauge(sourceRunning, g.gateway.Running(source.Name), source.Name)
+	}
+}
