@@ -105,6 +105,9 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 	if limit, ok := n.(*query.Limit); ok && len(limit.Per) > 0 {
 		// Another row would take the place of a missing one, as if it were the first of its group.
 		role, mayLose = Group, false
+		if _, fixed := limit.Count.(*query.Const); fixed {
+			role = distinct // DISTINCT ON, and not a relation's limit
+		}
 	} else if ok && r.matching > 0 {
 		mayLose = false // the row that took its place would match other rows
 	}
@@ -146,7 +149,11 @@ func (r *repairer) value(e query.Expr) query.Expr {
 
 func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
 	repaired := &query.Aggregate{Input: r.node(n.Input, mayLose && (len(n.Calls) == 0 || n.Merges())), Keys: n.Keys}
-	r.use(Group, query.AsExprs(n.Keys)...)
+	role := Group
+	if len(n.Calls) == 0 {
+		role = distinct
+	}
+	r.use(role, query.AsExprs(n.Keys)...)
 	var nulls []query.Computed
 	for _, call := range n.Calls {
 		if call.Arg != nil {
@@ -212,6 +219,10 @@ func soleInput(n *query.SetOp) query.Node {
 
 // use records that expressions play a role, and what follows for those that read a lost column.
 func (r *repairer) use(role Role, exprs ...query.Expr) {
+	verb := roleVerbs[role]
+	if role == distinct {
+		role = Group
+	}
 	if role == Output || role == Filter {
 		r.needWhereNullsCount(exprs...)
 	} else {
@@ -230,7 +241,7 @@ func (r *repairer) use(role Role, exprs ...query.Expr) {
 		if role == Output {
 			r.notice(query.ElementRemoved, use.Element(), what+", so it is null")
 		} else {
-			r.fail(use.Element(), fmt.Errorf("%s, and the query %s it", what, roleVerbs[role]), false)
+			r.fail(use.Element(), fmt.Errorf("%s, and the query %s it", what, verb), false)
 		}
 	}
 }

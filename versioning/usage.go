@@ -20,10 +20,14 @@ const (
 	Group   Role = "GROUP" // DISTINCT too
 	Sort    Role = "SORT"
 	Compare Role = "COMPARE" // in UNION, INTERSECT or EXCEPT
+
+	// distinct is reported as Group, but has words of its own.
+	distinct Role = "DISTINCT"
 )
 
 var roleVerbs = map[Role]string{
 	Filter: "filters by", Join: "joins on", Group: "groups by", Sort: "sorts by", Compare: "compares rows by",
+	distinct: "finds distinct rows by",
 }
 
 // Use is one way in which a query uses a table, or one of its columns.

@@ -56,7 +56,7 @@ func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, 
 
 func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {
 	connector, err := m.connectPivoted(declared)
-	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options}, err
+	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options, Limits: declared.Limits}, err
 }
 
 func closeAll(connected []gateway.Source) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,8 +23,12 @@ func demoCommand(where *locations) *cobra.Command {
 		Short: "Make a small illustrative neuroscience federation, and serve it",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			temporary := folder == ""
 			if folder, err = demoFolder(folder); err != nil {
 				return err
+			}
+			if temporary {
+				defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 			}
 			if err := demo.Write(cmd.Context(), folder); err != nil {
 				return err
@@ -36,7 +41,7 @@ func demoCommand(where *locations) *cobra.Command {
 		},
 	}
 	flags.addFlags(cmd)
-	cmd.Flags().StringVar(&folder, "dir", "", "`folder` for the demo's files; a demo already there is kept (default a new temporary one)")
+	cmd.Flags().StringVar(&folder, "dir", "", "`folder` for the demo's files; a demo already there is kept (default a temporary one, removed at the end)")
 	cmd.AddCommand(alterCommand())
 	return cmd
 }

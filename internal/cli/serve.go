@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,13 +14,15 @@ import (
 
 // serving holds the flags that serve and demo share.
 type serving struct {
-	listen string
-	watch  time.Duration
+	listen    string
+	watch     time.Duration
+	observing observing
 }
 
 func (s *serving) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:4000", "`address` to serve on, which must be loopback unless qis.yaml has auth; port 0 takes a free one")
 	cmd.Flags().DurationVar(&s.watch, "watch", 10*time.Second, "how often to look for changes in the sources; 0 for never")
+	s.observing.addFlags(cmd)
 }
 
 func serveCommand(where *locations) *cobra.Command {
@@ -55,7 +56,11 @@ func (s *serving) serve(cmd *cobra.Command, where locations, args []string, anno
 	if s.watch < 0 {
 		return errors.New("--watch cannot be negative: 0 turns it off")
 	}
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	log, stopTracing, err := s.observing.start(cmd)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
 	// Listening comes first, so that a second server started by mistake stops before it touches the catalog.
 	listener, err := auth.Listen(s.listen, settings.Auth, log)
 	if err != nil {

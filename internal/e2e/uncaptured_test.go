@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"database/sql"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"qis/internal/access"
 	"qis/internal/gateway"
 	"qis/sources/sqlite"
 )
@@ -13,4 +16,27 @@ func TestSQLBlamesASourceThatWasNeverRead(t *testing.T) {
 	for text, code := range map[string]string{"SELECT * FROM down.t": "SOURCE_UNAVAILABLE", "SELECT * FROM other.t": "BAD_USER_INPUT"} {
 		c.check(c.RunSQL(t.Context(), text, nil, gateway.Options{}), text, "", code)
 	}
+}
+
+func TestGraphQLBlamesASourceThatWasNeverRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "late.db")
+	c := open(t, limited(t, "roles: {reader: {tables: {late.*: {}}}, other: {tables: {up.*: {}}}}",
+		gateway.Source{Name: "late", Connector: sqlite.New(path)}, newSQLite(t, "CREATE TABLE t (id INTEGER)").connect("up")))
+	const text = "{ late_t { id } }"
+	for role, want := range map[string]struct{ code, ending string }{
+		"admin":  {"SOURCE_UNAVAILABLE", c.Health()[0].Err.Error()},
+		"reader": {"SOURCE_UNAVAILABLE", "source late has never been read"},
+		"other":  {"BAD_USER_INPUT", `on type "Query".`},
+	} {
+		response := c.check(c.Execute(access.With(t.Context(), &access.Caller{Role: role}), gateway.Request{Query: text}), text, "", want.code)
+		if message := response.Errors[0].Message; !strings.HasSuffix(message, want.ending) {
+			t.Errorf("%s is told: %s", role, message)
+		}
+	}
+	c.expect("{ up_typo { id } }", "", "BAD_USER_INPUT")
+
+	late := must(sql.Open("sqlite", path))
+	defer late.Close()
+	must(late.Exec("CREATE TABLE t (id INTEGER); INSERT INTO t VALUES (1)"))
+	c.expect(text, `{"late_t":[{"id":1}]}`)
 }

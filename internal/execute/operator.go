@@ -1,10 +1,12 @@
 package execute
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 
 	"qis/internal/plan"
+	"qis/internal/telemetry"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -106,6 +108,7 @@ func (c *compiler) fetch(fetch *plan.Fetch) operator {
 	for i, arg := range fetch.Computed {
 		computed[i] = c.argument(arg.Expr)
 	}
+	measured := telemetry.SourceNamed(fetch.Source)
 	return func(f *frame, emit func() error) (err error) {
 		for i, compute := range computed {
 			if f.args[fetch.Computed[i].Index], err = compute(f); err != nil {
@@ -113,11 +116,14 @@ func (c *compiler) fetch(fetch *plan.Fetch) operator {
 			}
 		}
 		rows := &sink{frame: f, fetch: fetch, emit: emit}
-		err = fetch.Statement.Run(f.ctx, f.args, rows)
+		ctx, running := measured.Start(f.ctx, fetch.Statement)
+		err = fetch.Statement.Run(ctx, f.args, rows)
 		f.progress(rows.rows % progressStep)
 		if err == nil || rows.err != nil {
+			running.End(rows.rows, nil)
 			return rows.err
 		}
+		running.End(rows.rows, cmp.Or(f.ctx.Err(), err))
 		return f.sourceError(fetch.Source, err)
 	}
 }

@@ -19,13 +19,12 @@ import (
 // their places. The Data of each part is the value of its field alone.
 func (g *Gateway) runApart(ctx context.Context, gen *generation, op operation) attempt {
 	values := map[string]json.RawMessage{}
-	var staticErrors gqlerror.List
+	static := &Response{}
 	if len(op.Static) > 0 {
-		static := g.dispatch(context.WithValue(ctx, generationKey{}, gen), gen, op)()
+		static = g.dispatch(context.WithValue(ctx, generationKey{}, gen), gen, op)()
 		if json.Unmarshal(static.Data, &values) != nil || values == nil {
 			return attempt{Response: static}
 		}
-		staticErrors = static.Errors
 		static.Release()
 	}
 	parts := g.together(len(op.Apart), func(i int) attempt {
@@ -49,7 +48,7 @@ func (g *Gateway) runApart(ctx context.Context, gen *generation, op operation) a
 		args = append(args, query.Arg{Value: scalar.Value(values[name])})
 	}
 	whole := op.run(ctx, args, op.request.Explain)
-	whole.Errors = append(whole.Errors, staticErrors...)
+	whole.Errors, whole.Notices = append(whole.Errors, static.Errors...), union(whole.Notices, static.Notices)
 	for _, part := range parts {
 		whole.absorb(part)
 	}

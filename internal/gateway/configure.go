@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -29,7 +30,7 @@ func (g *Gateway) declare(config Config, old *declaration) *declaration {
 	for _, source := range config.Sources {
 		known := old.source(source.Name)
 		if known == nil || known.Connector != source.Connector {
-			known = &watched{Source: source, turn: make(chan struct{}, 1)}
+			known = &watched{Source: source, turn: make(chan struct{}, 1), gate: limits.NewGate(source.Limits)}
 		}
 		d.watched = append(d.watched, known)
 	}
@@ -97,6 +98,7 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 	if err != nil {
 		return errors.Join(err, closeSources(added))
 	}
+	g.warnOfLimits(config.Limits)
 	for _, source := range old.beyond(next) {
 		g.retire(source, max(old.Timeout, leastGrace))
 	}
@@ -122,7 +124,7 @@ func (g *Gateway) publishDeclared(ctx context.Context, next *declaration, added 
 		source.life, source.end = context.WithCancel(g.life)
 		captures.Go(func() {
 			var err error
-			schemas[i], err = source.Connector.Capture(ctx, versioning.Captured(before.Source(source.Name)))
+			schemas[i], err = source.capture(ctx, before)
 			g.noteHealth(source, schemas[i], err)
 		})
 	}

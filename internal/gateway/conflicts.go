@@ -12,6 +12,7 @@ import (
 )
 
 // Conflicts lists the columns on which the inputs of a merge disagree. It reads all of every input.
+// A column that an input has lost cannot be compared, which the response that ctx is for declares in a notice.
 func (g *Gateway) Conflicts(ctx context.Context, name string) ([]*conflict.Conflict, error) {
 	var shared []sqltext.Shared
 	var keys int
@@ -38,6 +39,7 @@ func (g *Gateway) Conflicts(ctx context.Context, name string) ([]*conflict.Confl
 		code, _ := response.Errors[0].Extensions["code"].(query.Code)
 		return nil, &query.Error{Code: code, Message: response.Errors[0].Message}
 	}
+	notify(ctx, response.Notices)
 	var data struct{ Rows []map[string]*string }
 	if err := json.Unmarshal(response.Data, &data); err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ func mistake(err error) error {
 	if err == nil {
 		return nil
 	}
-	return query.Errorf(query.BadUserInput, "%v", err)
+	return query.Errorf(codeOfMistake(err), "%v", err)
 }
 
 // curate publishes a curator's decision. Whatever edit refuses is the curator's mistake.

@@ -20,6 +20,7 @@ import (
 	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/alerts"
+	"qis/internal/limits"
 	"qis/internal/live"
 	"qis/internal/persisted"
 	"qis/internal/store"
@@ -37,6 +38,7 @@ type Config struct {
 	Functions []Function
 	Webhooks  []Webhook
 	Roles     []access.Role
+	Limits    *limits.Settings
 	// Watch is how often sources are checked for changes, and Timeout how long a request may take. 0 means never.
 	Watch, Timeout time.Duration
 	// Ephemeral reads the store and writes nothing to it.
@@ -62,6 +64,7 @@ type Source struct {
 	Name      string
 	Connector sources.Connector
 	Options   versioning.SourceOptions
+	Limits    limits.Source
 }
 
 // Query is a stored query from qis.yaml. Place, such as "qis.yaml:12", goes before error messages.

@@ -71,7 +71,7 @@ func (g *Gateway) equip(gen *generation) (err error) {
 	for _, source := range gen.declared.watched {
 		planned := plan.Source{Connector: neverReached{source}, CodePoint: source.Options.CodePoint}
 		if fingerprint, captured := gen.fingerprints[source.Name]; captured {
-			planned.Connector, planned.Fingerprint = source.Connector, fingerprint
+			planned.Connector, planned.Fingerprint = gated{g, source}, fingerprint
 		}
 		gen.planning.Sources[source.Name] = planned
 	}
@@ -96,8 +96,9 @@ func (g *Gateway) equip(gen *generation) (err error) {
 func cached[T any](gen *generation, key []byte, create func() (T, bool)) T {
 	defer runtime.KeepAlive(gen)
 	key = binary.BigEndian.AppendUint32(key, gen.scope)
-	if value, found := gen.cache.Get(key); found {
-		return value.(T)
+	kept, found := gen.cache.Get(key)
+	if cacheOf(key).Count(found); found {
+		return kept.(T)
 	}
 	value, keep := create()
 	if keep {

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/graph/lower"
+	"qis/internal/telemetry"
 	"qis/query"
 )
 
@@ -27,11 +28,12 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 		op, refused := gen.operation(request)
 		switch {
 		case refused != nil:
-			return attempt{Response: refused}
+			return g.blameUnread(gen, refused)
 		case op.definition.Operation == ast.Subscription:
 			return attempt{Response: refusal(Invalid, present(
 				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
 		}
+		telemetry.Describe(ctx, "graphql.operation.name", op.definition.Name)
 		return g.answer(ctx, gen, op)
 	})
 }
@@ -58,7 +60,7 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 		op, refused := gen.operation(request)
 		switch {
 		case refused != nil:
-			yield(refused)
+			yield(g.finish(gen, g.blameUnread(gen, refused), request.Options))
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
 		case op.isLive():
@@ -86,7 +88,7 @@ const (
 // document parses and validates a text, whose key is documentKey and the text.
 func (gen *generation) document(key []byte, text string) (_ *ast.QueryDocument, errs gqlerror.List) {
 	document := cached(gen, key, func() (document *ast.QueryDocument, valid bool) {
-		document, errs = lower.Parse(gen.schema.Schema, text)
+		document, errs = lower.ParseWithin(gen.schema.Schema, text, gen.limits())
 		return document, errs == nil
 	})
 	return document, errs
@@ -112,6 +114,9 @@ func (gen *generation) operation(request Request) (operation, *Response) {
 	}
 	if request.ReadOnly && definition.Operation == ast.Mutation {
 		return operation{}, refusal(MutationRefused, present(query.Errorf(query.BadUserInput, "a mutation must be sent by POST"), nil))
+	}
+	if err := gen.limits().CheckVariables(request.Variables); err != nil {
+		return operation{}, refusal(Invalid, present(err, nil))
 	}
 	variables, err := lower.Coerce(gen.schema.Schema, definition.VariableDefinitions, request.Variables)
 	if err != nil {

@@ -8,10 +8,8 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/limits"
-	"qis/internal/plan"
 	"qis/internal/sqltext"
 	"qis/query"
-	"qis/sources"
 )
 
 // Limits gives those of a role.
@@ -20,12 +18,15 @@ func (g *Gateway) Limits(role string) *limits.Limits { return g.declared().Limit
 // limits are those of the callers who see a generation so.
 func (gen *generation) limits() *limits.Limits { return gen.declared.Limits.Of(gen.policy.Role.Name) }
 
-// roleOf is the role that a request claims. Whether it may have it is found later.
-func roleOf(ctx context.Context) string {
-	if caller := access.CallerOf(ctx); caller != nil {
+// roleOf is the role of a request, or "" if there is none such, since a token can claim any and the metrics are labelled by it.
+func (g *Gateway) roleOf(ctx context.Context) string {
+	switch caller := access.CallerOf(ctx); {
+	case caller == nil:
+		return access.Admin
+	case g.HasRole(caller.Role):
 		return caller.Role
 	}
-	return access.Admin
+	return ""
 }
 
 // warnOfLimits cannot refuse a role that does not exist, since an admin may create it later.
@@ -58,32 +59,4 @@ func codeOfMistake(err error) query.Code {
 		return query.LimitExceeded
 	}
 	return query.BadUserInput
-}
-
-// Running is how many statements a source is running.
-func (g *Gateway) Running(name string) int {
-	if source := g.declared().source(name); source != nil {
-		return source.gate.Running()
-	}
-	return 0
-}
-
-// gated compiles statements that keep to their source's limits.
-type gated struct {
-	plan.Compiler
-	gate *limits.Gate
-}
-
-func (g gated) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
-	statement, err := g.Compiler.Compile(tree, columns, fingerprint)
-	return &gatedStatement{statement, g.gate}, err
-}
-
-type gatedStatement struct {
-	sources.Statement
-	gate *limits.Gate
-}
-
-func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	return s.gate.Run(ctx, s.Statement, args, sink)
 }

@@ -13,6 +13,7 @@ import (
 	"qis/graph/project"
 	"qis/internal/access"
 	"qis/internal/sqltext"
+	"qis/internal/telemetry"
 	"qis/query"
 )
 
@@ -56,12 +57,15 @@ func (g *Gateway) unbound(gen *generation, stored *storedQuery) attempt {
 func (g *Gateway) RunSQL(ctx context.Context, sql string, variables map[string]any, options Options) *Response {
 	definition := &catalog.Query{Name: "rows", SQL: sql, Baseline: g.current.Load().catalog.Version}
 	return g.serve(ctx, options, func(ctx context.Context, gen *generation) attempt {
+		if err := gen.limits().CheckSQL(sql); err != nil {
+			return attempt{Response: refusal(Invalid, present(err, nil))}
+		}
 		stored := examine(gen.schema.Catalog, definition)
 		if err := g.uncaptured(stored.err); err != nil {
 			return attempt{Response: refusal(SourceFailed, present(err, nil))}
 		}
 		if stored.err != nil {
-			return attempt{Response: refusal(Invalid, present(query.Errorf(query.BadUserInput, "%v", stored.err), nil))}
+			return attempt{Response: refusal(Invalid, present(mistake(stored.err), nil))}
 		}
 		return gen.runWhole(ctx, stored.signature, variables, options, false)
 	})
@@ -80,6 +84,10 @@ func (g *Gateway) uncaptured(err error) *query.Error {
 }
 
 func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, given map[string]any, options Options, cache bool) attempt {
+	if err := gen.limits().CheckVariables(given); err != nil {
+		return attempt{Response: refusal(Invalid, present(err, nil))}
+	}
+	telemetry.Describe(ctx, "qis.query", stored.Name)
 	variables, err := coerceExactly(gen.schema.Schema, lower.Parameters(stored), given)
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}

@@ -10,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/persisted"
+	"qis/internal/telemetry"
 	"qis/query"
 )
 
@@ -84,7 +85,8 @@ func (r *registry) text(request Request) (string, *Response) {
 		if operation := r.byID[hash]; operation != nil {
 			return operation.Text, nil
 		}
-		if text, found := r.automatic.Get(r.role + " " + hash); found {
+		text, found := r.automatic.Get(r.role + " " + hash)
+		if telemetry.AutomaticQueries.Count(found); found {
 			return text, r.admit(text, nil)
 		}
 		return "", failure(NotFound, notPersisted, "PersistedQueryNotFound") // clients match these very words
@@ -128,7 +130,9 @@ func (g *Gateway) runPersisted(ctx context.Context, gen *generation, name string
 		return refused
 	}
 	document, errs := gen.document(append([]byte{documentKey}, text...), text)
-	if errs != nil {
+	if errs != nil && errs[0].Extensions["code"] == query.LimitExceeded {
+		return refusal(Invalid, errs...)
+	} else if errs != nil {
 		return refusal(SourceFailed, obsolete(name, errs))
 	}
 	if err := refuseUnknown(document.Operations[0].VariableDefinitions, variables); err != nil {

@@ -10,7 +10,9 @@ import (
 	"qis/graph/lower"
 	"qis/internal/access"
 	"qis/internal/execute"
+	"qis/internal/limits"
 	"qis/internal/plan"
+	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
 )
@@ -92,16 +94,20 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 // serve runs a request on the current generation, as its caller sees that. If it meets a change that the watcher has not,
 // it has the source captured and runs again, from the start, on the generation that follows.
 func (g *Gateway) serve(ctx context.Context, options Options, run func(context.Context, *generation) attempt) (response *Response) {
-	if timeout := cmp.Or(options.Timeout, g.declared().Timeout); timeout > 0 {
+	role, declared := g.roleOf(ctx), g.declared()
+	most := declared.Limits.Of(role)
+	ctx, span := telemetry.Start(limits.With(ctx, most), "operation")
+	if timeout := cmp.Or(options.Timeout, most.Timeout, declared.Timeout); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	defer func() {
 		if reason := recover(); reason != nil {
-			g.config.Log.Error("a request panicked", "reason", reason, "stack", string(debug.Stack()))
+			g.config.Log.ErrorContext(ctx, "a request panicked", "reason", reason, "stack", string(debug.Stack()))
 			response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
 		}
+		observe(span, role, response)
 	}()
 	for tries, staleTries := 1, 0; ; tries++ {
 		gen, denied := g.generationFor(ctx)
@@ -130,7 +136,9 @@ func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []strin
 	}
 	for _, name := range suspects {
 		if source, err := g.source(name); err == nil && !moved(name) {
+			ctx, cancel := source.gate.Within(ctx)
 			_ = g.check(ctx, source, since, false) // if it fails, the request's own error stands
+			cancel()
 		}
 	}
 	return slices.ContainsFunc(suspects, moved)

@@ -40,6 +40,7 @@ func (g *Gateway) publishAs(
 		if err := g.swapIn(old, fresh); err != nil {
 			return nil, err
 		}
+		countDeltas(deltas)
 		for _, delta := range deltas {
 			g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
 		}

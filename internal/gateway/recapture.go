@@ -8,6 +8,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/store"
+	"qis/internal/telemetry"
 	"qis/versioning"
 )
 
@@ -35,7 +36,7 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 	}
 	for {
 		before := g.current.Load().catalog
-		schema, err := source.Connector.Capture(ctx, versioning.Captured(before.Source(source.Name)))
+		schema, err := source.capture(ctx, before)
 		if err != nil {
 			return nil, err
 		}
@@ -46,6 +47,15 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 			return nil, fmt.Errorf("the capture of %s cannot be published: %w", source.Name, err)
 		}
 	}
+}
+
+// capture reads a source's whole schema, which a catalog may have an earlier version of.
+func (w *watched) capture(ctx context.Context, before *catalog.Catalog) (*catalog.Schema, error) {
+	telemetry.Captures.WithLabelValues(w.Name).Inc()
+	ctx, span := telemetry.Start(ctx, "capture "+w.Name)
+	schema, err := w.Connector.Capture(ctx, versioning.Captured(before.Source(w.Name)))
+	span.End(telemetry.FailureOf(err))
+	return schema, err
 }
 
 // publishCapture publishes a schema that was captured when the catalog was before.

@@ -15,6 +15,7 @@ import (
 	"qis/catalog"
 	"qis/graph/lower"
 	"qis/internal/access"
+	"qis/internal/telemetry"
 	"qis/query"
 )
 
@@ -90,7 +91,7 @@ func (r *results) answer(ctx context.Context, c call, explain bool) attempt {
 		r.remember(c)
 	}
 	rows, found := r.rows.Get(c.key)
-	if !found {
+	if telemetry.Results.Count(found); !found {
 		return r.fill(ctx, c, explain)
 	}
 	response := newResponse()

@@ -43,7 +43,7 @@ func (g *Gateway) runWithStatic(ctx context.Context, gen *generation, op operati
 		args = append(args, query.Arg{Value: scalar.Value(values[name])})
 	}
 	a := op.run(ctx, args, op.request.Explain)
-	a.Errors = append(a.Errors, static.Errors...)
+	a.Errors, a.Notices = append(a.Errors, static.Errors...), union(a.Notices, static.Notices)
 	return a
 }
 
@@ -59,13 +59,15 @@ func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) f
 			variables[definition.Variable], _ = definition.DefaultValue.Value(nil) // only a data field's can be too large for Go
 		}
 	}
+	heard := &notices{}
+	ctx = context.WithValue(ctx, noticesKey{}, heard)
 	runner := executor.New(gen.static)
 	runner.SetErrorPresenter(presentStatic)
 	runner.SetRecoverFunc(g.recoverStatic)
 	next, ctx := runner.DispatchOperation(ctx, &graphql.OperationContext{
 		RawQuery: op.request.Query, OperationName: static.Name, Doc: variables.document(op.document), Operation: &static, Variables: variables,
 		RecoverFunc:            g.recoverStatic,
-		ResolverMiddleware:     func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) },
+		ResolverMiddleware:     gen.limitSQL,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	})
 	return func() *Response {
@@ -78,7 +80,7 @@ func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) f
 		}
 		response := newResponse()
 		response.fill(append(*response.buffer, answer.Data...))
-		response.Errors = answer.Errors
+		response.Errors, response.Notices = answer.Errors, heard.take()
 		gen.disclose(response)
 		return response
 	}
@@ -92,7 +94,7 @@ func presentStatic(ctx context.Context, err error) *gqlerror.Error {
 	return present(err, located.Path)
 }
 
-func (g *Gateway) recoverStatic(_ context.Context, reason any) error {
-	g.config.Log.Error("a resolver panicked", "reason", reason, "stack", string(debug.Stack()))
+func (g *Gateway) recoverStatic(ctx context.Context, reason any) error {
+	g.config.Log.ErrorContext(ctx, "a resolver panicked", "reason", reason, "stack", string(debug.Stack()))
 	return fmt.Errorf("qis has a fault, which it has logged: %v", reason)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"qis/internal/store"
+	"qis/internal/telemetry"
 )
 
 const (
@@ -62,6 +63,7 @@ func (g *Gateway) countUsage(fields []string, client string) {
 	if len(fields) == 0 || g.config.Ephemeral {
 		return
 	}
+	telemetry.CountDeprecated(fields)
 	client = strings.ToValidUTF8(client[:min(len(client), longestClientName)], "")
 	now, u := time.Now(), &g.usage
 	u.mutex.Lock()

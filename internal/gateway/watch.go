@@ -2,12 +2,13 @@ package gateway
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"qis/catalog"
+	"qis/internal/limits"
+	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
 )
@@ -24,56 +25,12 @@ type watched struct {
 	checked time.Time
 	last    *catalog.Schema
 	health  atomic.Pointer[SourceHealth]
+	gate    *limits.Gate
 	// disputes, guarded by turn, counts how often one capture has had to undo another replica's.
 	disputes disputes
 	// life ends when the source leaves the configuration.
 	life context.Context
 	end  context.CancelFunc
-}
-
-// SourceHealth is how the last check of a source went.
-type SourceHealth struct {
-	Name string
-	// Captured says that the catalog has a schema for the source, from this run or an earlier one.
-	Captured bool
-	Err      error
-	// Problems are the parts of the source that cannot be served.
-	Problems []string
-}
-
-// Health lists the sources in the order of the configuration.
-func (g *Gateway) Health() []SourceHealth {
-	gen := g.current.Load()
-	health := make([]SourceHealth, len(gen.declared.watched))
-	for i, source := range gen.declared.watched {
-		health[i] = *source.health.Load()
-		health[i].Captured = gen.catalog.Source(source.Name) != nil
-	}
-	return health
-}
-
-// noteHealth records the outcome of a check, and logs what is new in it. schema is nil if there was no capture.
-func (g *Gateway) noteHealth(source *watched, schema *catalog.Schema, err error) {
-	old := source.health.Load()
-	if old == nil {
-		old = &SourceHealth{}
-	}
-	now := &SourceHealth{Name: source.Name, Err: err, Problems: old.Problems}
-	if schema != nil {
-		source.last, now.Problems = schema, nil
-		for _, problem := range schema.Problems {
-			if now.Problems = append(now.Problems, problem.Message); !slices.Contains(old.Problems, problem.Message) {
-				g.config.Log.Warn("part of a source cannot be served", "source", source.Name, "problem", problem.Message)
-			}
-		}
-	}
-	switch {
-	case err != nil && old.Err == nil:
-		g.config.Log.Warn("a source cannot be read", "source", source.Name, "error", err)
-	case err == nil && old.Err != nil:
-		g.config.Log.Info("a source is back", "source", source.Name)
-	}
-	source.health.Store(now)
 }
 
 func (g *Gateway) watch(source *watched) {
@@ -127,10 +84,10 @@ func (g *Gateway) check(ctx context.Context, source *watched, since time.Time, f
 	}
 	source.checked = time.Now()
 	// The check serves every caller, so it outlives the one that happened to start it.
-	done := make(chan error, 1)
+	done, traced := make(chan error, 1), telemetry.Beside(ctx, source.life)
 	go func() {
 		defer func() { <-source.turn }()
-		ctx, cancel := context.WithTimeout(source.life, captureTimeout)
+		ctx, cancel := context.WithTimeout(traced, captureTimeout)
 		defer cancel()
 		schema, err := g.recapture(ctx, source, force)
 		if source.life.Err() == nil {

@@ -38,12 +38,17 @@ func (g *Gate) Running() int { return len(g.turns) }
 
 var errSlow = errors.New("the source's time is up")
 
+// Within is ctx for no longer than the source's timeout.
+func (g *Gate) Within(ctx context.Context) (context.Context, context.CancelFunc) {
+	if g.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, g.timeout, errSlow)
+}
+
 // Run runs a statement in its turn.
 func (g *Gate) Run(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
-	if g.timeout == 0 {
-		return g.inTurn(ctx, statement, args, sink)
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, g.timeout, errSlow)
+	ctx, cancel := g.Within(ctx)
 	defer cancel()
 	err := g.inTurn(ctx, statement, args, sink)
 	if err != nil && errors.Is(context.Cause(ctx), errSlow) {

@@ -57,9 +57,8 @@ func (s Statement) End(rows int, err error) {
 	if s.span.On() {
 		s.span.Set(attribute.Int("db.response.returned_rows", rows))
 	}
-	failure := ""
+	failure := FailureOf(err)
 	if err != nil {
-		failure = failureOf(err)
 		statementFailures.WithLabelValues(s.source.name, failure).Inc()
 	}
 	s.span.End(failure)
@@ -69,7 +68,11 @@ var failureNames = map[sources.Failure]string{
 	sources.Unavailable: "unavailable", sources.Drift: "drift", sources.Denied: "denied", sources.Invalid: "invalid",
 }
 
-func failureOf(err error) string {
+// FailureOf names the kind of a source's error, and is "" for none.
+func FailureOf(err error) string {
+	if err == nil {
+		return ""
+	}
 	switch name, classed := failureNames[sources.FailureOf(err)]; {
 	case errors.Is(err, context.Canceled):
 		return "cancelled"

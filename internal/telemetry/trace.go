@@ -50,6 +50,14 @@ func Apart(ctx context.Context) context.Context {
 	return trace.ContextWithSpanContext(ctx, trace.SpanContext{})
 }
 
+// Beside is life inside the span of ctx, for work that a request starts and may not wait for.
+func Beside(ctx, life context.Context) context.Context {
+	if tracer.Load() == nil {
+		return life
+	}
+	return trace.ContextWithSpanContext(life, trace.SpanContextFromContext(ctx))
+}
+
 func start(ctx context.Context, name string, kind trace.SpanKind) (context.Context, Span) {
 	active := tracer.Load()
 	if active == nil {

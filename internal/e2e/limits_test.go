@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/99designs/gqlgen/graphql/introspection"
+
+	"qis/internal/access"
+	"qis/internal/config"
+	"qis/internal/gateway"
+)
+
+const family = `
+	CREATE TABLE parent (id INTEGER PRIMARY KEY, name TEXT);
+	CREATE TABLE kid (id INTEGER PRIMARY KEY, parent_id INTEGER REFERENCES parent (id));
+	WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) INSERT INTO parent SELECT i, hex(randomblob(300)) FROM n;
+	INSERT INTO kid SELECT id, 1 FROM parent LIMIT 20`
+
+// limited is declared with the roles and the limits too.
+func limited(t *testing.T, yaml string, sources ...gateway.Source) gateway.Config {
+	settings := must(config.Load(writeFile(t, filepath.Join(t.TempDir(), "qis.yaml"), yaml)))
+	whole := must(declared(t, yaml, sources...))
+	whole.Roles, whole.Limits = settings.Roles, settings.Limits
+	return whole
+}
+
+func (c client) askAs(role string, request gateway.Request) *gateway.Response {
+	return c.Execute(access.With(c.t.Context(), &access.Caller{Role: role}), request)
+}
+
+func TestEachLimitBindsItsRoleAlone(t *testing.T) {
+	db := newSQLite(t, family)
+	for setting, request := range map[string]gateway.Request{
+		"tokens: 5":     {Query: `{ s_kid(limit: 1) { id } }`},
+		"depth: 2":      {Query: `{ s_kid(limit: 1) { parent { kids { id } } } }`},
+		"aliases: 1":    {Query: `{ s_kid { a: id b: id } }`},
+		"repeats: 2":    {Query: `{ s_kid { id id id } }`},
+		"selections: 4": {Query: `{ s_kid { ...f parent { kids { ...f } } } } fragment f on s_kid { id }`},
+		"values: 3":     {Query: `query($a: [Int!]) { s_kid(where: {id: {_in: $a}}) { id } }`, Variables: map[string]any{"a": []any{1, 2, 3}}},
+		"sql: 10B":      {Query: `mutation { qisSaveQuery(name: "q", sql: "SELECT id FROM s.kid") { status } }`},
+		"rows: 19":      {Query: `{ s_kid { id } }`},
+		"result: 1kB":   {Query: `{ s_parent(limit: 5) { name } }`},
+		"memory: 1MiB":  {Query: `{ s_parent { name kids { id } } }`},
+	} {
+		c := open(t, limited(t, "limits: {roles: {curator: {"+setting+"}}}", db.connect("s")))
+		if response := c.askAs("admin", request); len(response.Errors) > 0 {
+			t.Errorf("%s binds admin: %s", setting, response.Errors)
+		}
+		name, _, _ := strings.Cut(setting, ":")
+		if got := string(c.askAs("curator", request).JSON()); !strings.Contains(got, "(limits."+name+")") || !strings.Contains(got, "LIMIT_EXCEEDED") {
+			t.Errorf("past %s: %.300s", setting, got)
+		}
+	}
+}
+
+func TestIntrospectionPassesTheLeastLimits(t *testing.T) {
+	c := open(t, limited(t, "limits: {tokens: 1, depth: 1, aliases: 0, repeats: 1, selections: 1, values: 1, sql: 1B, rows: 1, result: 1B, memory: 1MiB}",
+		newSQLite(t, family).connect("s")))
+	if response := c.ask(introspection.Query); len(response.Errors) > 0 || !strings.Contains(string(response.Data), "s_kid_bool_exp") {
+		t.Errorf("%.300s", response.JSON())
+	}
+}

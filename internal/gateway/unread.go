@@ -1,0 +1,60 @@
+package gateway
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// blameUnread names the real cause where a document asks for what a source that has never been read would publish.
+// That source is tried again, and the request with it. A role that is granted nothing of it learns nothing.
+func (g *Gateway) blameUnread(gen *generation, refused *Response) attempt {
+	a := attempt{Response: refused}
+	for _, source := range gen.declared.watched {
+		if gen.catalog.Source(source.Name) != nil || !gen.policy.MayKnowOf(source.Name) {
+			continue
+		}
+		prefix := source.Name + "_"
+		if source.Options.Prefix != nil {
+			prefix = *source.Options.Prefix
+		}
+		i := slices.IndexFunc(refused.Errors, func(err *gqlerror.Error) bool { return mayBeOf(unknownRoot(err), prefix) })
+		if i < 0 {
+			continue
+		}
+		a.suspects = append(a.suspects, source.Name)
+		cause := present(&query.Error{
+			Code: query.SourceUnavailable, Element: source.Name, Cause: source.health.Load().Err,
+			Message: "the schema lacks " + unknownRoot(refused.Errors[i]) + ", and source " + source.Name + " has never been read",
+		}, nil)
+		if cause.Locations = refused.Errors[i].Locations; prefix == "" {
+			refused.Errors = append(refused.Errors, cause) // any name may be its, and any may be a typo
+		} else {
+			refused.Errors[i], refused.Outcome = cause, SourceFailed
+		}
+	}
+	return a
+}
+
+// unknownRoot is the root field or the type that a validation error says there is none of, or else "".
+func unknownRoot(err *gqlerror.Error) string {
+	const name, parent = 1, 3
+	quoted := strings.Split(err.Message, `"`)
+	switch {
+	case err.Rule == rules.KnownTypeNamesRule.Name && len(quoted) > name,
+		err.Rule == rules.FieldsOnCorrectTypeRule.Name && len(quoted) > parent && slices.Contains([]string{"Query", "Mutation", "Subscription"}, quoted[parent]):
+		return quoted[name]
+	}
+	return ""
+}
+
+func mayBeOf(name, prefix string) bool {
+	return name != "" && slices.ContainsFunc([]string{"", "insert_", "update_", "delete_"}, func(verb string) bool {
+		return strings.HasPrefix(name, verb+catalog.Spell(prefix))
+	})
+}
