@@ -1,6 +1,9 @@
 package query
 
-import "qis/query/scalar"
+import (
+	"qis/catalog"
+	"qis/query/scalar"
+)
 
 // WriteKind is what a Write does, by its name in qis.yaml.
 type WriteKind string
@@ -16,7 +19,7 @@ const (
 // subqueries read only the table's source.
 type Write struct {
 	Kind WriteKind
-	// Table has a slot for each column that the rest of the write names.
+	// Table has a slot for each column that the rest of the write names, and for each of its key.
 	Table *Scan
 
 	// Columns are the slots of Table that are given values, and Rows has a value for each:
@@ -40,6 +43,27 @@ type Cell struct {
 	Value scalar.Value
 	// Default leaves the value to the source. Only an insert has it.
 	Default bool
+}
+
+// Mutation is a write as it is asked for: by the ids of elements, and before any rule or repair.
+type Mutation struct {
+	Kind WriteKind
+	// Table has the columns that Where, Check and Returning read.
+	Table *Scan
+
+	// Set lists the columns that are given values. Rows is as in Write, with nil to leave a value to the source.
+	Set  []Assigned
+	Rows [][]Expr
+
+	// Where and Check may be nil.
+	Where, Check Expr
+	Returning    []Ref
+}
+
+// Assigned is a column that a Mutation sets, with the type in which its values are given.
+type Assigned struct {
+	Column catalog.ID
+	Of     catalog.Type
 }
 
 // Codes of errors that only writes have.

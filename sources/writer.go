@@ -2,6 +2,10 @@ package sources
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 
 	"qis/query"
 	"qis/query/scalar"
@@ -25,6 +29,43 @@ type Written struct {
 	Rows [][]scalar.Value
 	// Unreadable lists the indexes in Returning at which some row has null in place of a value that does not fit its type.
 	Unreadable []int
+}
+
+// Keep adds a copy of a row of the write's Returning.
+func (w *Written) Keep(write *query.Write, row []scalar.Value) error {
+	if len(write.Returning) == 0 {
+		return nil
+	}
+	if len(w.Rows) == write.MostReturned && write.MostReturned > 0 {
+		return Refuse(TooManyReturned, "more than %d rows would be returned", write.MostReturned)
+	}
+	kept := make([]scalar.Value, len(write.Returning))
+	for i := range kept {
+		kept[i] = slices.Clone(row[i])
+	}
+	w.Rows = append(w.Rows, kept)
+	return nil
+}
+
+// MarkUnreadable adds an index to Unreadable.
+func (w *Written) MarkUnreadable(column int) {
+	if !slices.Contains(w.Unreadable, column) {
+		w.Unreadable = append(w.Unreadable, column)
+	}
+}
+
+// WriteEach does writes in order, up to the first that fails, and gives a *WriteError the index of that one.
+func WriteEach(writes []*query.Write, do func(*query.Write, *Written) error) ([]Written, error) {
+	written := make([]Written, len(writes))
+	for i, write := range writes {
+		if err := do(write, &written[i]); err != nil {
+			if refusal, ok := errors.AsType[*WriteError](err); ok {
+				refusal.Index = i
+			}
+			return nil, err
+		}
+	}
+	return written, nil
 }
 
 // Reason says why a transaction failed. Its values are stable, so that they can be sent to another process.
@@ -68,6 +109,14 @@ type WriteError struct {
 	// Err is the detail. It may quote other rows' values, so only curators see it.
 	Err error
 }
+
+// Refuse makes a *WriteError that belongs to no one write, until WriteEach says otherwise.
+func Refuse(reason Reason, format string, args ...any) error {
+	return &WriteError{Reason: reason, Index: AtCommit, Err: fmt.Errorf(format, args...)}
+}
+
+// CommitTimeout bounds a commit, which the end of a request must not cut short: its outcome would be unknown.
+const CommitTimeout = 30 * time.Second
 
 func (e *WriteError) Error() string { return e.Err.Error() }
 

@@ -24,7 +24,7 @@ func TestConformance(t *testing.T) {
 		pooled, hostile bool
 	}{{"direct", false, true}, {"pgbouncer", true, false}, {"pgbouncer with other settings", true, true}} {
 		t.Run(variant.name, func(t *testing.T) {
-			sourcetest.Run(t, func(t *testing.T) sourcetest.Source {
+			open := func(t *testing.T) sourcetest.Source {
 				db := pgtest.New(t)
 				url := db.URL
 				if db.URL += "&client_encoding=UTF8"; variant.hostile {
@@ -39,7 +39,9 @@ func TestConformance(t *testing.T) {
 					Drop:      func(name string) { db.Exec(t, "DROP TABLE "+sqlgen.QuoteIdentifier(name)) },
 					Complete:  true,
 				}
-			})
+			}
+			sourcetest.Run(t, open)
+			sourcetest.RunWrites(t, open)
 		})
 	}
 }

@@ -59,6 +59,14 @@ func Run(t *testing.T, open Open) {
 	})
 }
 
+// RunWrites runs the suite for a sources.Writer.
+func RunWrites(t *testing.T, open Open) {
+	runAll(t, open, []test{
+		{"changes", testChanges}, {"written values", testWrittenValues}, {"long insert", testLongInsert},
+		{"checks", testChecks}, {"rollback", testRollback}, {"write after drift", testWriteAfterDrift},
+	})
+}
+
 // RunReads runs the part of the suite in which the source does not change once it has been captured.
 func RunReads(t *testing.T, open Open) {
 	runAll(t, open, []test{

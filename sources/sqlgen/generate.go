@@ -65,6 +65,8 @@ type generator struct {
 	// enclosing holds the rows around the subquery that is being written.
 	enclosing []scope
 	scans     []*query.Scan
+	// written is the name of the table that a write changes, which no alias may hide.
+	written string
 }
 
 // checked notes whether the dialect has declined any part of sql.
@@ -75,7 +77,11 @@ func (g *generator) checked(sql string) string {
 
 func (g *generator) alias() string {
 	g.aliases++
-	return "t" + strconv.Itoa(g.aliases)
+	alias := "t" + strconv.Itoa(g.aliases)
+	if strings.EqualFold(alias, g.written) {
+		return g.alias()
+	}
+	return alias
 }
 
 // bind gives a stand-in for a placeholder. Its number is not known yet, since some never reach the text.

@@ -41,16 +41,17 @@ func (g *generator) node(n query.Node) *block {
 func (g *generator) scan(n *query.Scan) *block {
 	g.scans = append(g.scans, n)
 	alias := g.alias()
-	return &block{
-		from: func() string { return g.dialect.Table(n.Def) + " " + alias },
-		scope: func(slot query.Slot) (Term, bool) {
-			for _, c := range n.Columns {
-				if c.Slot == slot {
-					return Term{SQL: alias + "." + g.dialect.Quote(c.Def.Name), Type: c.Of, Stored: c.Def, NotNull: c.Def.NotNull}, true
-				}
+	return &block{from: func() string { return g.dialect.Table(n.Def) + " " + alias }, scope: columnsOf(g.dialect, n, alias)}
+}
+
+func columnsOf(dialect Dialect, n *query.Scan, alias string) scope {
+	return func(slot query.Slot) (Term, bool) {
+		for _, c := range n.Columns {
+			if c.Slot == slot {
+				return Term{SQL: alias + "." + dialect.Quote(c.Def.Name), Type: c.Of, Stored: c.Def, NotNull: c.Def.NotNull}, true
 			}
-			return Term{}, false
-		},
+		}
+		return Term{}, false
 	}
 }
 

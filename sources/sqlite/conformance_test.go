@@ -64,7 +64,7 @@ func ownersLiteral(kind catalog.Kind, text string) string {
 }
 
 func TestConformance(t *testing.T) {
-	sourcetest.Run(t, func(t *testing.T) sourcetest.Source {
+	open := func(t *testing.T) sourcetest.Source {
 		path := newPath(t)
 		return sourcetest.Source{
 			Connector: New(path),
@@ -74,7 +74,9 @@ func TestConformance(t *testing.T) {
 			Drop:  func(name string) { execute(t, path, "DROP TABLE "+sqlgen.QuoteIdentifier(name)) },
 			Lacks: []catalog.Kind{catalog.UUID},
 		}
-	})
+	}
+	sourcetest.Run(t, open)
+	sourcetest.RunWrites(t, open)
 }
 
 // described is a loaded file with the schema that its writer gives it.

@@ -21,7 +21,7 @@ import (
 
 const mostIdle = 16
 
-// Connector reads one SQLite file, and never writes to it.
+// Connector reads one SQLite file. It opens the file for writing only within Write.
 type Connector struct {
 	path string
 	// loaded marks a file that never changes.
@@ -29,6 +29,9 @@ type Connector struct {
 	utf16  atomic.Bool
 	// outgrown counts the reads that met a cell which the last capture had left no room for.
 	outgrown atomic.Int64
+
+	// writing makes this process's writers queue, where SQLite would have them poll.
+	writing sync.Mutex
 
 	mu     sync.Mutex
 	idle   []*session
@@ -146,7 +149,7 @@ func (c *Connector) acquire() (*session, error) {
 		c.idle = c.idle[:last]
 		return s, nil
 	}
-	db, err := openDatabase(c.uri())
+	db, err := openDatabase(c.uri(), lib.SQLITE_OPEN_READONLY)
 	if err != nil {
 		return nil, c.unavailable(err)
 	}

@@ -26,13 +26,13 @@ const (
 
 // engineError is a failure that SQLite reports.
 type engineError struct {
-	code    int32
-	message string
+	code, extended int32
+	message        string
 }
 
 func (e *engineError) Error() string { return e.message }
 
-// database is one read-only connection, for one goroutine at a time.
+// database is one connection, for one goroutine at a time.
 type database struct {
 	tls    *libc.TLS
 	handle uintptr
@@ -41,13 +41,13 @@ type database struct {
 	statements map[string]uintptr
 }
 
-func openDatabase(uri string) (*database, error) {
+func openDatabase(uri string, access int32) (*database, error) {
 	tls := libc.NewTLS()
 	db := &database{tls: tls, cancelled: libc.Xcalloc(tls, 1, 4), statements: map[string]uintptr{}}
 	name := cString(tls, uri)
 	var code int32
 	db.handle = db.result(func(out uintptr) {
-		code = lib.Xsqlite3_open_v2(tls, name, out, lib.SQLITE_OPEN_READONLY|lib.SQLITE_OPEN_URI|lib.SQLITE_OPEN_NOMUTEX, 0)
+		code = lib.Xsqlite3_open_v2(tls, name, out, access|lib.SQLITE_OPEN_URI|lib.SQLITE_OPEN_NOMUTEX, 0)
 	})
 	libc.Xfree(tls, name)
 	if code == lib.SQLITE_OK {
@@ -96,7 +96,7 @@ func (db *database) forgetStatements() {
 }
 
 func (db *database) failure(code int32) error {
-	return &engineError{code & 0xff, libc.GoString(lib.Xsqlite3_errmsg(db.tls, db.handle))}
+	return &engineError{code & 0xff, lib.Xsqlite3_extended_errcode(db.tls, db.handle), libc.GoString(lib.Xsqlite3_errmsg(db.tls, db.handle))}
 }
 
 // watch makes the end of ctx interrupt the database, until stop is called. If stop is false, the
@@ -194,6 +194,9 @@ func (db *database) bind(statement uintptr, index int32, value driver.Value) int
 	}
 	return lib.Xsqlite3_bind_null(db.tls, statement, index)
 }
+
+// changes counts the rows that the last statement changed, apart from those of its triggers.
+func (db *database) changes() int64 { return lib.Xsqlite3_changes64(db.tls, db.handle) }
 
 // collation is that of a table's column, or "" for a view's.
 func (db *database) collation(table, column string) string {

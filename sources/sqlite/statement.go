@@ -46,22 +46,29 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 func (s *statement) Text() string { return s.sql.Text }
 
 func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	params := make([]driver.Value, len(s.sql.Bindings))
-	for i, binding := range s.sql.Bindings {
+	params := paramsOf(s.sql, args)
+	return s.connector.read(ctx, func(session *session) error {
+		if !s.connector.loaded && session.state != s.state {
+			return errChanged
+		}
+		memory := &session.scratch
+		memory.values = slices.Grow(memory.values[:0], len(s.readers))[:len(s.readers)]
+		return session.each(s.sql.Text, params, func(r row) error { return s.deliver(r, memory, sink) })
+	})
+}
+
+var errChanged = &sources.Error{Failure: sources.Drift, Err: errors.New("the SQLite file or its schema has changed")}
+
+func paramsOf(sql *sqlgen.Statement, args []query.Arg) []driver.Value {
+	params := make([]driver.Value, len(sql.Bindings))
+	for i, binding := range sql.Bindings {
 		if binding.IsSet {
 			params[i] = encodeSets(binding, args)
 		} else {
 			params[i] = Store(binding.Parts[0].Type(), binding.Arg(0, args).Value)
 		}
 	}
-	return s.connector.read(ctx, func(session *session) error {
-		if !s.connector.loaded && session.state != s.state {
-			return &sources.Error{Failure: sources.Drift, Err: errors.New("the SQLite file or its schema has changed")}
-		}
-		memory := &session.scratch
-		memory.values = slices.Grow(memory.values[:0], len(s.readers))[:len(s.readers)]
-		return session.each(s.sql.Text, params, func(r row) error { return s.deliver(r, memory, sink) })
-	})
+	return params
 }
 
 func (s *statement) deliver(r row, memory *scratch, sink sources.Sink) error {

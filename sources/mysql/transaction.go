@@ -1,0 +1,198 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"slices"
+
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+	"qis/sources/sqlgen"
+)
+
+// mostCells keeps the statement of a long insert well under max_allowed_packet.
+const mostCells = 2000
+
+// transaction does writes. MySQL has no RETURNING, so it reads the rows that are returned or checked by their keys.
+type transaction struct {
+	*session
+	dialect *dialect
+}
+
+func (t transaction) write(ctx context.Context, write *query.Write, into *sources.Written) error {
+	counter, err := t.vet(ctx, write)
+	switch {
+	case err != nil:
+		return err
+	case write.Check == nil && len(write.Returning) == 0:
+		return sqlgen.InParts(write, mostCells, func(part *query.Write) error {
+			_, err := t.change(ctx, part, into)
+			return err
+		})
+	case write.Kind == query.Delete:
+		if _, err := t.read(ctx, write, write.Where, write.Returning, into.MarkUnreadable, keeper(write, into)); err != nil {
+			return err
+		}
+		_, err := t.change(ctx, write, into)
+		return err
+	}
+	key := keyOf(write.Table)
+	switch {
+	case key == nil:
+		return sources.Refuse(sources.Unsupported, "%s has no primary key, by which MySQL would find a written row to return or check it", write.Table.Def.Name)
+	case write.Kind == query.Update:
+		return t.update(ctx, write, key, into)
+	}
+	return sqlgen.InParts(write, 1, func(part *query.Write) error { return t.insert(ctx, part, key, counter, into) })
+}
+
+// vet probes the columns of a write, and refuses a table whose engine has no rollback. It names the table's AUTO_INCREMENT column.
+func (t transaction) vet(ctx context.Context, write *query.Write) (counter string, err error) {
+	var text string
+	var readers []func(result) error
+	for _, p := range probesOf(query.Where(write.Table, write.Where, write.Check)) {
+		text, readers = text+p.sql(t.dialect), append(readers, p.check)
+	}
+	name, engine := write.Table.Def.Name, ""
+	itself := fmt.Sprintf("table_schema = %s AND table_name = %s",
+		appendText(nil, scalar.Text(cmp.Or(name.Schema, t.dialect.firstSchema))), appendText(nil, scalar.Text(name.Name)))
+	text += "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING (engine) WHERE transactions <> 'YES' AND " + itself +
+		"; SELECT column_name FROM information_schema.columns WHERE extra LIKE '%auto_increment%' AND " + itself
+	err = t.query(ctx, text, append(readers, eachRow(func(r []string) { engine = r[0] }), eachRow(func(r []string) { counter = r[0] }))...)
+	if err == nil && engine != "" {
+		err = sources.Refuse(sources.Unsupported, "%s is a %s table, in which a write cannot be rolled back", name, engine)
+	}
+	return counter, err
+}
+
+func (t transaction) change(ctx context.Context, write *query.Write, into *sources.Written) (driver.Result, error) {
+	sql, err := sqlgen.GenerateWrite(t.dialect, write, sqlgen.WriteStyle{})
+	if err != nil {
+		return nil, err
+	}
+	text, err := sqlgen.NewTemplate(sql).Append(nil, nil, spell)
+	if err != nil {
+		return nil, sources.Refuse(sources.ValueRefused, "%v", err)
+	}
+	outcome, err := t.ExecContext(ctx, string(text), nil)
+	if err != nil {
+		return nil, err
+	}
+	count, err := outcome.RowsAffected()
+	into.Count += count
+	return outcome, err
+}
+
+// read visits and counts the rows of a write's table that meet a condition.
+func (t transaction) read(
+	ctx context.Context, write *query.Write, condition query.Expr, columns []query.Ref, unreadable func(int), visit func([]scalar.Value) error,
+) (count int64, _ error) {
+	sql, err := sqlgen.Generate(t.dialect, query.Where(write.Table, condition), columns)
+	if err != nil {
+		return 0, sources.Refuse(sources.Unsupported, "%w", err)
+	}
+	text, err := sqlgen.NewTemplate(sql).Append(nil, nil, spell)
+	if err != nil {
+		return 0, err
+	}
+	reader := newRowReader(sql.Columns)
+	err = t.query(ctx, string(text)+" FOR UPDATE", func(r result) error {
+		return eachValues(r, func(row []driver.Value) error {
+			values, err := reader.read(row, unreadable)
+			if count++; err != nil {
+				return err
+			}
+			return visit(values)
+		})
+	})
+	return count, err
+}
+
+func keeper(write *query.Write, into *sources.Written) func([]scalar.Value) error {
+	return func(row []scalar.Value) error { return into.Keep(write, row) }
+}
+
+func keyOf(scan *query.Scan) (key []query.Ref) {
+	for _, name := range scan.Def.Key {
+		i := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Name == name })
+		if i < 0 || scan.Def.KeyAssumed {
+			return nil
+		}
+		key = append(key, scan.Columns[i].Ref)
+	}
+	return key
+}
+
+// givenTo is the value that the one row of a write gives a column, or nil.
+func givenTo(write *query.Write, column query.Ref) scalar.Value {
+	for i, set := range write.Columns {
+		if sqlgen.ColumnOf(write.Table, set).Name == sqlgen.ColumnOf(write.Table, column).Name {
+			return write.Rows[0][i].Value
+		}
+	}
+	return nil
+}
+
+func (t transaction) update(ctx context.Context, write *query.Write, key []query.Ref, into *sources.Written) error {
+	keys := make([][]scalar.Value, len(key))
+	_, err := t.read(ctx, write, write.Where, key, func(int) {}, func(row []scalar.Value) error {
+		for i, part := range key {
+			value := givenTo(write, part)
+			if value == nil {
+				value = slices.Clone(row[i])
+			}
+			keys[i] = append(keys[i], value)
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = t.change(ctx, write, into)
+	}
+	if err != nil {
+		return err
+	}
+	return t.readBack(ctx, write, key, keys, into.Count, into)
+}
+
+func (t transaction) insert(ctx context.Context, write *query.Write, key []query.Ref, counter string, into *sources.Written) error {
+	outcome, err := t.change(ctx, write, into)
+	if err != nil {
+		return err
+	}
+	generated, err := outcome.LastInsertId()
+	if err != nil {
+		return err
+	}
+	keys := make([][]scalar.Value, len(key))
+	for i, part := range key {
+		value := givenTo(write, part)
+		if value == nil {
+			if name := sqlgen.ColumnOf(write.Table, part).Name; name != counter {
+				return sources.Refuse(sources.Unsupported, "give a value for %s, by which MySQL would find the new row to return or check it", name)
+			}
+			value = fmt.Appendf(nil, "%d", uint64(generated))
+		}
+		keys[i] = []scalar.Value{value}
+	}
+	return t.readBack(ctx, write, key, keys, 1, into)
+}
+
+// readBack returns and checks some rows that have been written.
+func (t transaction) readBack(ctx context.Context, write *query.Write, key []query.Ref, keys [][]scalar.Value, count int64, into *sources.Written) error {
+	operands := query.AsExprs(key)
+	for i, part := range key {
+		operands = append(operands, &query.Const{Arg: query.Arg{Set: keys[i]}, Of: part.Of, IsSet: true})
+	}
+	written := query.Test(query.OpIn, operands...)
+	found, err := t.read(ctx, write, query.And(written, write.Check), write.Returning, into.MarkUnreadable, keeper(write, into))
+	switch {
+	case err != nil || found == count:
+		return err
+	case write.Check != nil:
+		return sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
+	}
+	return sources.Refuse(sources.Unsupported, "a written row is not under the key that it was given, so it cannot be returned")
+}

@@ -1,0 +1,94 @@
+package mysql
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+
+	"qis/query"
+	"qis/sources"
+)
+
+var _ sources.Writer = (*Connector)(nil)
+
+// At this level each read locks its rows, so that those read before or after a change are the ones that it changed.
+const begin = "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; START TRANSACTION"
+
+// Write implements sources.Writer. Probes tell of drift, so the fingerprint goes unused.
+func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) (written []sources.Written, err error) {
+	d, err := c.currentDialect()
+	if err != nil {
+		return nil, err
+	}
+	var failure error
+	err = c.use(ctx, func(s *session) error {
+		t := transaction{s, d}
+		if _, failure = s.ExecContext(ctx, begin, nil); failure == nil {
+			written, failure = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
+				return refusalOf(t.write(ctx, write, into))
+			})
+		}
+		if failure == nil {
+			failure = ctx.Err()
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sources.CommitTimeout)
+		defer cancel()
+		if failure == nil {
+			if _, failure = s.ExecContext(ctx, "COMMIT", nil); failure == nil {
+				return nil
+			}
+			if numberOf(failure) != errDeadlock { // which is how a cluster refuses a commit
+				failure = sources.Refuse(sources.OutcomeUnknown, "%w", failure)
+				return driver.ErrBadConn
+			}
+		}
+		if _, err := s.ExecContext(ctx, "ROLLBACK", nil); err != nil {
+			return driver.ErrBadConn
+		}
+		return nil
+	})
+	if failure == nil {
+		return written, classify(ctx, err)
+	}
+	if refusal, ok := errors.AsType[*sources.WriteError](refusalOf(failure)); ok {
+		return nil, refusal
+	}
+	return nil, classify(ctx, failure)
+}
+
+// reasons classifies by error number. What is not here means the same as for a read.
+var reasons = map[uint16]sources.Reason{
+	1062:              sources.ViolatesUnique,
+	1586:              sources.ViolatesUnique,
+	1451:              sources.ViolatesForeignKey,
+	1452:              sources.ViolatesForeignKey,
+	1048:              sources.ViolatesNotNull,
+	1364:              sources.ViolatesNotNull, // no value, and no default
+	3819:              sources.ViolatesCheck,
+	4025:              sources.ViolatesCheck,
+	1644:              sources.ViolatesCheck, // a trigger's SIGNAL
+	1264:              sources.ValueRefused,  // out of range
+	1265:              sources.ValueRefused,  // not one of an enum's labels
+	1292:              sources.ValueRefused,
+	1366:              sources.ValueRefused,
+	1406:              sources.ValueRefused, // too long
+	1416:              sources.ValueRefused, // a geometry
+	3140:              sources.ValueRefused, // not JSON
+	1906:              sources.ValueRefused, // a generated column
+	3105:              sources.ValueRefused,
+	1093:              sources.Unsupported, // a subquery on the table that is written
+	errDatabaseDenied: sources.NotPermitted,
+	errTableDenied:    sources.NotPermitted,
+	errColumnDenied:   sources.NotPermitted,
+	1290:              sources.NotPermitted, // a read-only server
+	1792:              sources.NotPermitted,
+	errDeadlock:       sources.Contended,
+	1205:              sources.Contended,
+}
+
+func refusalOf(err error) error {
+	if _, refused := errors.AsType[*sources.WriteError](err); !refused && reasons[numberOf(err)] != "" {
+		return sources.Refuse(reasons[numberOf(err)], "%w", err)
+	}
+	return err
+}

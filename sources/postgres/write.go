@@ -1,0 +1,129 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+	"qis/sources/sqlgen"
+)
+
+// mostCells leaves room for a rule's values among the 65,535 parameters of a statement.
+const mostCells = 50_000
+
+var _ sources.Writer = (*Connector)(nil)
+
+// Write implements sources.Writer. Witnesses tell of drift, so the fingerprint goes unused.
+func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) (written []sources.Written, err error) {
+	captured := c.dialect.Load()
+	if captured == nil {
+		return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+	}
+	d := *captured
+	d.largeSets = true // each statement is planned for its own values
+	var refusal error
+	err = c.use(ctx, func(s *session) (err error) {
+		written, err = s.transact(ctx, func() ([]sources.Written, error) {
+			return sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
+				return refusalOf(sqlgen.InParts(write, mostCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
+			})
+		})
+		if _, refused := errors.AsType[*sources.WriteError](err); refused {
+			refusal, err = err, nil // it stands even if ctx has ended meanwhile
+		}
+		return err
+	})
+	if err = errors.Join(refusal, err); err != nil {
+		return nil, err
+	}
+	return written, nil
+}
+
+func (s *session) transact(ctx context.Context, work func() ([]sources.Written, error)) (written []sources.Written, err error) {
+	if err = s.conn.Exec(ctx, "BEGIN").Close(); err != nil {
+		return nil, err
+	}
+	s.delivered = true
+	if !s.canonical {
+		err = s.each(ctx, makeCanonical, [][]byte{scalar.Bool(true)}, func(row) {})
+	}
+	if err == nil {
+		written, err = work()
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sources.CommitTimeout)
+	defer cancel()
+	if err != nil {
+		_ = s.conn.Exec(ctx, "ROLLBACK").Close() // the pool closes a connection that is still in a transaction
+		return nil, err
+	}
+	err = s.conn.Exec(ctx, "COMMIT").Close()
+	// A pooler or a server that is going down hangs up with its error, and may have committed first.
+	if _, answered := errors.AsType[*pgconn.PgError](err); err != nil && (!answered || s.conn.IsClosed()) {
+		return nil, sources.Refuse(sources.OutcomeUnknown, "%w", err)
+	}
+	return written, refusalOf(err)
+}
+
+func (s *session) write(ctx context.Context, d dialect, write *query.Write, into *sources.Written) error {
+	sql, err := sqlgen.GenerateWrite(d, write, sqlgen.WriteStyle{Returning: true})
+	if err != nil {
+		return err
+	}
+	r := run{sql: sql}
+	result := s.conn.ExecParams(ctx, sql.Text, r.appendParams(nil), nil, nil, nil)
+	values := make([]scalar.Value, len(sql.Columns))
+	for err = r.check(result.FieldDescriptions()); err == nil && result.NextRow(); {
+		cells := result.Values()
+		for i := range values {
+			values[i] = cells[i]
+		}
+		if write.Check != nil && string(cells[len(cells)-1]) != sqlgen.Passed {
+			err = sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
+		} else {
+			err = into.Keep(write, values)
+		}
+	}
+	if err != nil {
+		s.abandon(result)
+		return err
+	}
+	tag, err := result.Close()
+	into.Count += tag.RowsAffected()
+	return err
+}
+
+// reasons classifies by SQLSTATE, or else by its class. What is not here means the same as for a read.
+var reasons = map[string]sources.Reason{
+	"23505": sources.ViolatesUnique,
+	"23503": sources.ViolatesForeignKey,
+	"23001": sources.ViolatesForeignKey,
+	"23502": sources.ViolatesNotNull,
+	"23":    sources.ViolatesCheck,
+	"P0":    sources.ViolatesCheck, // raised by a trigger
+	"22":    sources.ValueRefused,
+	"428C9": sources.ValueRefused, // a generated column
+	"42501": sources.NotPermitted,
+	"25006": sources.NotPermitted, // a standby, or a read-only account
+	"40001": sources.Contended,
+	"40P01": sources.Contended,
+	"55P03": sources.Contended,
+	"55000": sources.Unsupported, // as for a published table with no replica identity
+}
+
+func refusalOf(err error) error {
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
+		for _, code := range []string{answer.Code, answer.Code[:min(2, len(answer.Code))]} {
+			if reason, ok := reasons[code]; ok {
+				return sources.Refuse(reason, "%w", err)
+			}
+		}
+	}
+	return err
+}

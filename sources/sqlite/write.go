@@ -1,0 +1,173 @@
+package sqlite
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	lib "modernc.org/sqlite/lib"
+
+	"qis/catalog"
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+	"qis/sources/sqlgen"
+)
+
+var _ sources.Writer = (*Connector)(nil)
+
+// A table's own ON CONFLICT REPLACE would delete rows that the caller may have no right to.
+var writeStyle = sqlgen.WriteStyle{Modifier: " OR ABORT", NoDefault: true, Returning: true}
+
+// Write implements sources.Writer. It has a connection of its own, whose closing is the rollback.
+func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) ([]sources.Written, error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	s, err := c.openForWriting()
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	stop := s.watch(ctx)
+	var written []sources.Written
+	if err = s.begin(stateOf(fingerprint)); err == nil {
+		d := dialect{utf16: c.utf16.Load()}
+		written, err = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
+			return refusalOf(sqlgen.InParts(write, 1, func(part *query.Write) error { return s.write(d, part, into) }))
+		})
+	}
+	if !stop() || ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err == nil {
+		err = s.each("COMMIT", nil, nil)
+		if failure, ok := errors.AsType[*engineError](err); ok && failure.code == lib.SQLITE_IOERR {
+			return nil, sources.Refuse(sources.OutcomeUnknown, "%v", err)
+		}
+	}
+	if err != nil {
+		return nil, c.classify(ctx, refusalOf(err))
+	}
+	return written, nil
+}
+
+func (c *Connector) openForWriting() (*session, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed || c.loaded {
+		return nil, c.unavailable(errors.New("the source is closed to writes"))
+	}
+	if err := c.lookAtFile(); err != nil {
+		return nil, c.unavailable(err)
+	}
+	db, err := openDatabase(c.uri(), lib.SQLITE_OPEN_READWRITE)
+	if err != nil {
+		return nil, c.unavailable(err)
+	}
+	return &session{database: db, replaced: c.replaced}, nil
+}
+
+// begin starts a transaction on the file, if that is still in a state.
+func (s *session) begin(state string) error {
+	for _, statement := range []string{"PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE"} {
+		if err := s.each(statement, nil, nil); err != nil {
+			return err
+		}
+	}
+	err := s.each("PRAGMA schema_version", nil, func(r row) error { return s.refresh(r.cell(0).integer()) })
+	if err == nil && s.state != state {
+		return errChanged
+	}
+	return err
+}
+
+// write reads back what it has set, since a column's affinity changes values in silence: 007 to 7, a long decimal to a real.
+func (s *session) write(d dialect, write *query.Write, into *sources.Written) error {
+	stored := *write
+	stored.Returning = slices.Concat(write.Returning, write.Columns)
+	if len(write.Rows) > 0 {
+		stored.Rows = [][]query.Cell{asStored(write)}
+	}
+	sql, err := sqlgen.GenerateWrite(d, &stored, writeStyle)
+	if err != nil {
+		return err
+	}
+	readers, values := make([]reader, len(sql.Columns)), make([]scalar.Value, len(sql.Columns))
+	for i, column := range sql.Columns {
+		if readers[i] = readerFor(column); readers[i].kind == catalog.Int {
+			readers[i].kind = catalog.BigInt // Int says only that all its values have fitted so far
+		}
+	}
+	err = s.each(sql.Text, paramsOf(sql, nil), func(r row) error {
+		if write.Check != nil && string(r.cell(len(values)).text()) != sqlgen.Passed {
+			return sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
+		}
+		s.scratch.text = s.scratch.text[:0]
+		for i, reader := range readers {
+			var outcome verdict
+			if values[i], outcome = reader.read(r.cell(i), &s.scratch.text); outcome != fits && i < len(write.Returning) {
+				into.MarkUnreadable(i)
+			}
+		}
+		if err := checkKept(write, values[len(write.Returning):]); err != nil {
+			return err
+		}
+		return into.Keep(write, values)
+	})
+	into.Count += s.changes()
+	return err
+}
+
+// asStored spells the cells of a write's one row as SQLite and its other users read them.
+func asStored(write *query.Write) []query.Cell {
+	cells := slices.Clone(write.Rows[0])
+	for i, cell := range cells {
+		switch t := write.Columns[i].Of; {
+		case cell.Value == nil:
+		case t.Is(catalog.DateTime):
+			cells[i].Value = append(slices.Clip(cell.Value), ":00"...)
+		case t.Is(catalog.Decimal) && bytes.HasSuffix(bytes.TrimRight(cell.Value, "0"), []byte(".")):
+			cells[i].Value = scalar.Normal(t, cell.Value) // with a point, it would go through a real
+		}
+	}
+	return cells
+}
+
+func checkKept(write *query.Write, kept []scalar.Value) error {
+	for i, column := range write.Columns {
+		given := write.Rows[0][i].Value
+		if given != nil && (kept[i] == nil || !bytes.Equal(scalar.Normal(column.Of, given), scalar.Normal(column.Of, kept[i]))) {
+			return sources.Refuse(sources.ValueRefused, "SQLite would not keep %s as it is in column %s",
+				scalar.Excerpt(string(given)), sqlgen.ColumnOf(write.Table, column).Name)
+		}
+	}
+	return nil
+}
+
+// reasons classifies by extended result code, or else by the primary one.
+var reasons = map[int32]sources.Reason{
+	lib.SQLITE_CONSTRAINT_PRIMARYKEY: sources.ViolatesUnique,
+	lib.SQLITE_CONSTRAINT_UNIQUE:     sources.ViolatesUnique,
+	lib.SQLITE_CONSTRAINT_ROWID:      sources.ViolatesUnique,
+	lib.SQLITE_CONSTRAINT_FOREIGNKEY: sources.ViolatesForeignKey,
+	lib.SQLITE_CONSTRAINT_NOTNULL:    sources.ViolatesNotNull,
+	lib.SQLITE_CONSTRAINT_DATATYPE:   sources.ValueRefused,
+	lib.SQLITE_CONSTRAINT:            sources.ViolatesCheck,
+	lib.SQLITE_MISMATCH:              sources.ValueRefused,
+	lib.SQLITE_TOOBIG:                sources.ValueRefused,
+	lib.SQLITE_ERROR:                 sources.Unsupported, // as for a generated column
+	lib.SQLITE_READONLY:              sources.NotPermitted,
+	lib.SQLITE_BUSY:                  sources.Contended,
+}
+
+func refusalOf(err error) error {
+	if failure, ok := errors.AsType[*engineError](err); ok {
+		for _, code := range []int32{failure.extended, failure.code} {
+			if reason, ok := reasons[code]; ok {
+				return sources.Refuse(reason, "%s", failure.message)
+			}
+		}
+	}
+	return err
+}
