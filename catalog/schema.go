@@ -14,6 +14,10 @@ type Schema struct {
 	Epoch    string
 	Tables   []*CapturedTable
 	Problems []Problem
+	// Warnings tell curators of what is served, but perhaps not as its owner meant it.
+	Warnings []string
+	// Copied is set where statements read a copy, and so go on answering while the source cannot be read.
+	Copied bool
 	// Mappings are those that the source makes itself, as a source server does. Fingerprint covers them.
 	Mappings []Mapping
 }
@@ -25,6 +29,8 @@ type Problem struct {
 	Message string
 	// Denied lists the columns that were captured before, and still are, though they may no longer be read.
 	Denied []string
+	// Stale is set where the table is still served, from an earlier version.
+	Stale bool
 }
 
 // CapturedTable is a table or view with its columns, in the source's order.

@@ -30,6 +30,8 @@ const (
 	ElementRemoved     Code = "ELEMENT_REMOVED"
 	ValueUnconvertible Code = "VALUE_UNCONVERTIBLE"
 	SourceSkipped      Code = "SOURCE_SKIPPED"
+	// SourceStale is an answer from the last good version of a file, whose latest cannot be read.
+	SourceStale Code = "SOURCE_STALE"
 )
 
 // Error is a failure that a client may read.

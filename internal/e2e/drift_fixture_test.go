@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"database/sql"
-	"encoding/csv"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"qis/internal/filetest"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/versioning"
@@ -24,8 +23,8 @@ const genesAndProteins = `
 	INSERT INTO protein VALUES (1, 1, 'a'), (2, 2, 'b');
 	INSERT INTO pseudo VALUES (1, 'A', '1p'), (3, 'C', '3p');`
 
-// newCSVFolder is a folder with a CSV file for each table that the statements so far have made.
-func newCSVFolder(t *testing.T, statements string) database {
+// newFolder is a folder with a file for each table that the statements so far have made.
+func newFolder(t *testing.T, format filetest.Format, statements string) database {
 	folder, staging := t.TempDir(), t.TempDir()
 	db := must(sql.Open("sqlite", ":memory:"))
 	db.SetMaxOpenConns(1)
@@ -36,12 +35,11 @@ func newCSVFolder(t *testing.T, statements string) database {
 		must(db.Exec(statements))
 		var tables []string
 		for _, row := range textRows(db, "SELECT name FROM sqlite_schema WHERE type = 'table'")[1:] {
-			var text bytes.Buffer
-			must(0, csv.NewWriter(&text).WriteAll(textRows(db, "SELECT * FROM "+row[0])))
-			name := row[0] + ".csv"
-			if tables = append(tables, name); written[name] != text.String() {
-				written[name] = text.String()
-				must(0, os.Rename(writeFile(t, filepath.Join(staging, name), text.String()), filepath.Join(folder, name)))
+			rows := textRows(db, "SELECT * FROM "+row[0])
+			name, text := row[0]+"."+format.Extension, format.Save(t, filetest.Table{Name: row[0], Header: rows[0], Rows: rows[1:]})
+			if tables = append(tables, name); written[name] != text {
+				written[name] = text
+				must(0, os.Rename(writeFile(t, filepath.Join(staging, name), text), filepath.Join(folder, name)))
 			}
 		}
 		for name := range written {
@@ -89,7 +87,7 @@ func storedAs(text, fields, rows string, codes ...string) probe {
 // driftCase is a change to source s, which holds genesAndProteins. Source o is a file that stays as it is.
 type driftCase struct {
 	name string
-	// Each engine has the statements that make the change in it, or none if it cannot occur there.
+	// Each engine has the statements that make the change in it, or none if it cannot occur there. Those for csv serve every format of file.
 	postgres, mysql, sqlite, csv string
 	// unseen marks a change that gives a request no sign, so that only a capture finds it.
 	unseen bool
@@ -108,9 +106,14 @@ func (d driftCase) run(t *testing.T) {
 	for _, engine := range []struct {
 		name, change string
 		make         func(*testing.T, string) database
-	}{{"postgres", d.postgres, newPostgres}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}, {"csv", d.csv, newCSVFolder}} {
+	}{{"postgres", d.postgres, newPostgres}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}} {
 		if engine.change != "" {
-			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, engine.name == "csv") })
+			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, false) })
+		}
+	}
+	for _, format := range filetest.Formats {
+		if d.csv != "" {
+			t.Run(d.name+"/"+format.Extension, func(t *testing.T) { d.runOn(t, newFolder(t, format, genesAndProteins), d.csv, true) })
 		}
 	}
 }

@@ -39,7 +39,7 @@ func statusOf(code query.Code) int {
 		return http.StatusUnprocessableEntity
 	case query.Timeout:
 		return http.StatusGatewayTimeout
-	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped:
+	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale:
 		return http.StatusBadGateway
 	}
 	return http.StatusInternalServerError

@@ -51,7 +51,8 @@ func build(ctx context.Context, in inner, options Options, previous *catalog.Sch
 	}
 	b := &builder{previous: previous, last: last, hidden: map[catalog.TableName]bool{}, model: &model{
 		inner: in, pivots: map[catalog.TableName]*pivot{}, surveys: map[string]surveys{}, finders: map[string]*finder{},
-		schema: &catalog.Schema{Epoch: in.captured.Epoch + epochMark, Problems: slices.Clone(in.captured.Problems)},
+		schema: &catalog.Schema{Epoch: in.captured.Epoch + epochMark, Problems: slices.Clone(in.captured.Problems),
+			Warnings: in.captured.Warnings, Copied: in.captured.Copied},
 	}}
 	for _, plain := range options.Plain {
 		if err := b.contain("eav: "+plain.Name, originMark+plainOrigin(plain.Name), b.plain(ctx, plain, options.Types)); err != nil {
@@ -90,6 +91,11 @@ func (b *builder) problem(format string, args ...any) {
 func (b *builder) add(p *pivot, f *finder) {
 	p.Columns[0].Reading = f.memory()
 	b.pivots[p.Name], b.made = p, append(b.made, p)
+	for _, problem := range b.captured.Problems {
+		if problem.Stale && slices.Contains(f.tables, problem.Table) {
+			b.schema.Problems = append(b.schema.Problems, catalog.Problem{Table: p.Name, Message: problem.Message, Stale: true})
+		}
+	}
 }
 
 // before is a table as it was last served, or an empty one.

@@ -12,6 +12,8 @@ import (
 // of that name or, where the source proves a rename, the one that it last stood for.
 // After a failure it gives stand-ins, so that err needs checking only once.
 type finder struct {
+	// tables are those found so far.
+	tables []catalog.TableName
 	inner
 	// before and now hold the origins of what the names stand for.
 	before, now map[string]string
@@ -79,6 +81,7 @@ func (f *finder) table(name string) foundTable {
 		names, origins = append(names, table.Name.String()), append(origins, table.Origin)
 	}
 	if i := f.pick(name, name, names, origins); i >= 0 {
+		f.tables = append(f.tables, f.captured.Tables[i].Name)
 		return foundTable{f.captured.Tables[i], name}
 	}
 	if slices.ContainsFunc(f.captured.Problems, func(p catalog.Problem) bool { return strings.EqualFold(p.Table.String(), name) }) {

@@ -87,7 +87,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	} else if err != nil {
 		return nil, unavailable(err)
 	}
-	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables()}
+	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables(), Warnings: next.manifest.warnings(), Copied: true}
 	problems = append(problems, next.manifest.unread()...)
 	problems = append(problems, c.settings.unmatched(next.manifest, problems)...)
 	schema.Problems = problems

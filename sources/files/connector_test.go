@@ -29,7 +29,7 @@ func onLog(text string, do func()) *slog.Logger {
 		if strings.Contains(line, text) {
 			do()
 		}
-	}), nil))
+	}), &slog.HandlerOptions{Level: slog.LevelDebug}))
 }
 
 func countLoads(count *int) *slog.Logger { return onLog("loaded a file", func() { *count++ }) }
@@ -74,10 +74,10 @@ func TestAChangedFileIsSwappedWhole(t *testing.T) {
 
 func TestAFileThatChangesWhileReadPublishesNothing(t *testing.T) {
 	folder := t.TempDir()
-	betweenReads := onLog("a column is text", func() { write(t, folder, "t.csv", "a\n7\n8\n") })
+	betweenReads := onLog("rows=3", func() { write(t, folder, "t.csv", "a\n7\n8\n") })
 	c := open(t, write(t, folder, "t.csv", "a\n1\n"), Options{Log: betweenReads})
 	first := capture(t, c, nil)
-	write(t, folder, "t.csv", "a\n1\nNA\n")
+	write(t, folder, "t.csv", "a\n1\n2\n3\n")
 	_, err := c.Capture(t.Context(), first)
 	expect(t, errors.Is(err, errChanging), true)
 	expect(t, show(t, c, first, "t"), "a:Int / 1")
@@ -111,7 +111,7 @@ func TestAFolderServesItsGoodFiles(t *testing.T) {
 	write(t, folder, "notes.md", "not data")
 	c := open(t, folder, Options{Log: countLoads(&loads), Keys: map[string][]string{"good": {"id"}}})
 	first := capture(t, c, nil)
-	expect(t, fmt.Sprint(first.Problems), "[{empty empty.csv: line 1: the file is empty []}]")
+	expect(t, fmt.Sprint(first.Problems), "[{empty empty.csv: line 1: the file is empty [] false}]")
 	expect(t, loads, 3)
 
 	write(t, folder, "good.csv", "id\n5\n5\n")

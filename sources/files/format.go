@@ -107,6 +107,10 @@ func formatOf(name string) (format, error) {
 		return nil, faultf(0, "%s files cannot be read: save the workbook as .xlsx or CSV", extension)
 	case ".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst":
 		return nil, faultf(0, "%s files cannot be read: unpack the data, or compress it with gzip", extension)
+	case ".obo", ".ttl", ".nt":
+		return nil, faultf(0, "%s files hold no tables: list an ontology under ontologies in qis.yaml", extension)
+	case ".sql":
+		return nil, faultf(0, "a SQL script cannot be served: run it in a database, and serve that")
 	}
 	return delimitedBy(","), nil
 }

@@ -2,8 +2,6 @@ package files
 
 import (
 	"context"
-	"log/slog"
-	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -25,9 +23,15 @@ type column struct {
 	order dateOrder
 }
 
-// inferColumns reads the whole table once, and counts its rows.
-func inferColumns(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema, log *slog.Logger) ([]column, int, error) {
-	surveys, rows := make([]survey, len(table.header)), 0
+// inference is what one read of a whole table shows.
+type inference struct {
+	columns  []column
+	rows     int
+	warnings []string
+}
+
+func infer(ctx context.Context, table *textTable, s *settings, previous *catalog.Schema) (*inference, error) {
+	found, surveys := &inference{}, make([]survey, len(table.header))
 	names, own, settled := columnNames(table.header), make([]*settings, len(surveys)), make([]bool, len(surveys))
 	declared := s.declaredTypes(table.name, names)
 	for i, name := range names {
@@ -35,24 +39,19 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 		own[i] = s.forColumn(h)
 		settled[i] = h.serial || (h.stated.Kind > catalog.Int && (declared[name].Kind == 0 || !h.stated.Is(catalog.String)))
 	}
-	var last witness
-	err := table.each(ctx, func(line int, cells []string) error {
+	warning, err := table.eachButTotal(ctx, table.hints == nil && !s.AllText, func(line int, cells []string) {
 		for i, cell := range cells {
 			if !settled[i] {
 				surveys[i].add(line, cell, own[i])
 			}
 		}
-		rows, last = rows+1, witness{line, cells[0]}
-		return nil
+		found.rows++
 	})
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(last.cell, ":"))) {
-		log.Warn("the last row looks like a total, and is served as a row", "line", last.line)
-	}
+	found.warn(warning)
 	habits, earlier := habitsOf(surveys, table.separator), typesIn(previous, table.name)
-	var columns []column
 	for i, name := range names {
 		seen, s := &surveys[i], own[i]
 		if table.dropBlank && seen.values == 0 && strings.TrimSpace(table.header[i]) == "" {
@@ -65,14 +64,18 @@ func inferColumns(ctx context.Context, table *textTable, s *settings, previous *
 		doubt := c.choose(seen, habits, s)
 		c.of = s.typeOf(c.declared, c.found, earlier[name])
 		if doubt != nil && !c.of.Is(catalog.String) {
-			return nil, 0, doubt
+			return nil, doubt
 		}
-		if c.declared.Kind == 0 && !s.AllText && c.hint.literals&stringLiteral == 0 {
-			c.explainText(seen, log)
-		}
-		columns = append(columns, c)
+		found.warn(c.warning(seen, earlier[name]))
+		found.columns = append(found.columns, c)
 	}
-	return columns, rows, nil
+	return found, nil
+}
+
+func (i *inference) warn(warning string) {
+	if warning != "" {
+		i.warnings = append(i.warnings, warning)
+	}
 }
 
 func typesIn(schema *catalog.Schema, table string) map[string]catalog.Type {
@@ -184,18 +187,6 @@ func (c *column) chooseOrder(seen *survey, h habits) (reading, error) {
 	doubt := faultf(seen.ambiguous.line, "%s in column %q may have the day or the month first: set date_order to dmy or mdy",
 		scalar.Excerpt(seen.ambiguous.cell), c.name)
 	return seen.dayFirst, doubt
-}
-
-// explainText logs why a column that mostly holds numbers, dates or Booleans is text.
-func (c *column) explainText(seen *survey, log *slog.Logger) {
-	switch {
-	case c.found != catalog.String || seen.odd > maxOddCells || seen.typed <= seen.odd || seen.family == textFamily:
-	case seen.firstOdd.line != 0:
-		log.Warn("a column is text because of a few cells: list them under nulls if they stand for no value, or set types",
-			"column", c.name, "line", seen.firstOdd.line, "cell", scalar.Excerpt(seen.firstOdd.cell))
-	case seen.family == momentFamily:
-		log.Warn("a column is text because it mixes orders of day and month, or times with and without a zone: set types", "column", c.name)
-	}
 }
 
 // value converts a cell of a column that is not a String.

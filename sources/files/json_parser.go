@@ -50,6 +50,8 @@ func (p *jsonParser) next() (jsontext.Token, error) {
 		return token, faultf(line, "an object has the member %q twice", syntax.JSONPointer.LastToken())
 	case strings.Contains(syntax.Err.Error(), "UTF-8"):
 		return token, faultf(line, notUTF8)
+	case strings.Contains(syntax.Err.Error(), "'N'"), strings.Contains(syntax.Err.Error(), "'I'"):
+		return token, faultf(line, "this is not valid JSON, which has no NaN, None or Infinity: write null (%v)", syntax.Err)
 	}
 	return token, faultf(line, "this is not valid JSON: %v", syntax.Err)
 }
@@ -63,6 +65,8 @@ func (p *jsonParser) file(lines bool) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
+		case lines && token.Kind() == '[' && p.PeekKind() == '{':
+			err = p.items(itemTag) // a page of records
 		case lines:
 			err = p.value(itemTag, token)
 		case count > 0:

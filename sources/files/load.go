@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"strings"
 
@@ -19,14 +18,15 @@ import (
 const rowNumber = "_rowid_"
 
 // load reads a table twice: once for its types, and once for its values.
-func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *catalog.Schema, log *slog.Logger) (*loadedTable, error) {
+func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *catalog.Schema) (*loadedTable, error) {
 	s := in.settings
 	in.progress.enter("finding the types of " + text.name)
-	columns, rows, err := inferColumns(ctx, text, s, previous, log)
+	found, err := infer(ctx, text, s, previous)
 	if err != nil {
 		return nil, err
 	}
-	table := &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent}
+	s.Log.Debug("found the types", "file", in.file.name(), "table", text.name, "rows", found.rows)
+	columns, table := found.columns, &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent, Warnings: found.warnings}
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
 		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean, Comment: c.hint.origin, NotNull: c.hint.serial}
@@ -34,7 +34,7 @@ func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *
 		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial})
 	}
 	table.setKey(lookUp(s.Keys, text.name))
-	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.name), rows)
+	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.name), found.rows)
 	if err := d.create(ctx, table); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ type loadedTable struct {
 	Columns        []loadedColumn
 	Key            []string
 	Indexes        [][]string
+	Warnings       []string
 }
 
 type loadedColumn struct {
@@ -82,6 +83,21 @@ func (m manifest) unread() (problems []catalog.Problem) {
 		problems = append(problems, m[name].Unread...)
 	}
 	return problems
+}
+
+func (m manifest) warnings() (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		for _, table := range m[name].Tables {
+			place := name
+			if len(m[name].Tables) > 1 {
+				place = fmt.Sprintf("%s: table %q", name, table.Name)
+			}
+			for _, warning := range table.Warnings {
+				warnings = append(warnings, place+": "+warning)
+			}
+		}
+	}
+	return warnings
 }
 
 // typedFor reports whether loading the file again after previous would give the same types.

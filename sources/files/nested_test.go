@@ -89,6 +89,7 @@ func TestJSON(t *testing.T) {
 	}{
 		"an array":          {content: "\ufeff" + `[{"a":1,"b":{"c":"x"}},{"b":null,"a":2}]`, want: two},
 		"lines":             {content: "{\"a\":1,\"b\":{\"c\":\"x\"}}\r\n\r\n{\"a\":2}", want: two},
+		"pages":             {content: `[{"a":1,"b":{"c":"x"}}] [{"a":2}]`, want: two},
 		"a wrapped array":   {content: `{"errors":[],"data":{"hits":[{"a":1,"b":{"c":"x"}},{"a":2}]}}`, want: two},
 		"several arrays":    {content: `{"x":[{"a":1}],"y":[{"a":2}],"page":3}`, want: "x = a:Int / 1\ny = a:Int / 2\nt_document = page:Int / 3"},
 		"one record":        {content: `{"a":1,"b":{"c":true}}`, want: "t = a:Int|b_c:Boolean / 1|t"},
@@ -126,6 +127,8 @@ func TestNestedFaults(t *testing.T) {
 		{"t.xml", "<r>\n<g d='01/02/2024'/></r>", "line 2: \"01/02/2024\" in column \"d\""},
 		{"t.json", " ", "the file is empty"},
 		{"t.json", "[]", "holds no records"},
+		{"t.json", `[{"a":NaN}]`, "write null"},
+		{"t.obo", "[Term]", "under ontologies"},
 		{"t.json", "7", "no records"},
 		{"t.json", "[\n{\"a\":1},\n{\"a\":", "line 3: the file ends"},
 		{"t.json", "[\n{\"a\":1,\"a\":2}]", `line 2: an object has the member "a" twice`},

@@ -71,7 +71,7 @@ func (r *reload) report(file dataFile, err error) {
 	problem := catalog.Problem{Message: fmt.Sprintf("%s: %v", file.name(), err)}
 	if last := r.kept[file.name()]; last != nil {
 		for _, table := range last.Tables {
-			problem.Table.Name = table.Name
+			problem.Table.Name, problem.Stale = table.Name, true
 			r.problems = append(r.problems, problem)
 		}
 		return

@@ -51,7 +51,7 @@ func (r *reload) loadTable(ctx context.Context, in *input, text *textTable, into
 		return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.name, holder)
 	}
 	load := func() error {
-		table, err := r.draft.load(ctx, in, text, r.previous, r.settings.Log.With("file", in.file.name(), "table", text.name))
+		table, err := r.draft.load(ctx, in, text, r.previous)
 		if err == nil {
 			into.Tables = append(into.Tables, table)
 		}

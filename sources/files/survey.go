@@ -111,6 +111,8 @@ type survey struct {
 	family family
 	// values counts the cells that are not null, and typed and odd those that are and are not of some family.
 	values, typed, odd int
+	// serials and shortYears count the cells that would be dates if an option said so.
+	serials, shortYears int
 	// firstOdd is the first cell of text, and ambiguous the first that two readings disagree on.
 	firstOdd, ambiguous  witness
 	point, comma         reading
@@ -127,12 +129,16 @@ func (s *survey) add(line int, cell string, options *settings) {
 	s.values++
 	if f := s.classify(line, cell, options); f != textFamily {
 		s.family = s.family.with(f)
-		s.typed++
+		if s.typed++; s.serials == s.values-1 && f == numberFamily && mayBeSerial(cell) {
+			s.serials++
+		}
 		return
 	}
 	s.firstOdd.note(line, cell)
 	if !isPlaceholder(cell) {
-		s.odd++
+		if s.odd++; options.DateOrder == "" && hasShortYear(cell) {
+			s.shortYears++
+		}
 	}
 }
 

@@ -95,7 +95,11 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	}
 	c.foundChange = time.Time{}
 	schema, err := c.reader.Load().Capture(ctx, previous)
-	return schema, c.explain(err)
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	schema.Copied = true
+	return schema, nil
 }
 
 // refresh brings the copy up to date, and sees to it that it has a reader.

@@ -1,0 +1,47 @@
+package files
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"qis/catalog"
+	"qis/query/scalar"
+)
+
+var dateLikeName = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|day|dob|born|birthday|birthdate|created|updated|modified)($|[^a-z])|_(at|on)$)|[a-z](Date|At)$`)
+
+// warning says why a column has another type than its owner may expect, and what would change that. It is usually empty.
+func (c *column) warning(seen *survey, earlier catalog.Type) string {
+	if c.declared.Kind != 0 || c.settings.AllText || seen.values == 0 {
+		return ""
+	}
+	wasDate := earlier.Is(catalog.Date, catalog.LocalDateTime)
+	switch {
+	case seen.serials == seen.values && c.hint.literals == 0 && (wasDate || dateLikeName.MatchString(c.name)):
+		return fmt.Sprintf("column %q may hold a spreadsheet's dates as numbers: if so, make it a Date under types", c.name)
+	case c.found != catalog.String || c.hint.literals&stringLiteral != 0:
+	case seen.odd > 0 && seen.shortYears == seen.odd:
+		return fmt.Sprintf("line %d: column %q is text, since the year in %s is unclear: set date_order to dmy or mdy",
+			seen.firstOdd.line, c.name, scalar.Excerpt(seen.firstOdd.cell))
+	case seen.odd > maxOddCells || seen.typed <= seen.odd || seen.family == textFamily:
+	case seen.firstOdd.line != 0 && !isPaddedCode(seen.firstOdd.cell):
+		return fmt.Sprintf("line %d: column %q is text because of %s: list that under nulls if it stands for no value, or set types",
+			seen.firstOdd.line, c.name, scalar.Excerpt(seen.firstOdd.cell))
+	case seen.family == momentFamily:
+		return fmt.Sprintf("column %q is text, since it mixes orders of day and month, or times with and without a zone: set types", c.name)
+	}
+	return ""
+}
+
+func isPaddedCode(cell string) bool { return countDigits(cell) == len(cell) }
+
+// mayBeSerial is true of the day numbers that a spreadsheet gives to the years from 1927 to 2064.
+func mayBeSerial(cell string) bool { return countDigits(cell) == 5 && cell[0] <= '5' }
+
+// hasShortYear is true of 1/31/24 and 31-Jan-24, but not of a version such as 1.2.10.
+func hasShortYear(cell string) bool {
+	_, dayFirst := readMoment(cell, dateOrder{dayFirst: true, stated: true})
+	_, monthFirst := readMoment(cell, dateOrder{stated: true})
+	return (dayFirst || monthFirst) && (!strings.Contains(cell, ".") || hasShape(cell, "00.00.00"))
+}
