@@ -37,6 +37,8 @@ type Values struct {
 type Filter struct {
 	Input Node
 	Cond  Expr
+	// Rule marks a row rule. Nothing may show that the rows which it drops were there.
+	Rule bool
 }
 
 // Project adds computed columns to those of its input. They cannot read each other.
@@ -172,6 +174,8 @@ type Limit struct {
 	Input         Node
 	Count, Offset Expr
 	Per           []Expr
+	// Fence marks an offset of 0 that the planner has put over a row rule. A source runs it as any other.
+	Fence bool
 }
 
 func (*Scan) node()      {}

@@ -83,7 +83,7 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 	case *Values:
 		return &Values{n.Columns, mapSlice(n.Rows, func(row []Expr) []Expr { return mapSlice(row, expr) })}
 	case *Filter:
-		return &Filter{input(n.Input), expr(n.Cond)}
+		return &Filter{input(n.Input), expr(n.Cond), n.Rule}
 	case *Project:
 		return &Project{input(n.Input), mapSlice(n.Columns, func(c Computed) Computed { return Computed{c.Ref, expr(c.Expr)} })}
 	case *Join:
@@ -105,7 +105,7 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 			return k
 		})}
 	case *Limit:
-		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), mapSlice(n.Per, expr)}
+		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), mapSlice(n.Per, expr), n.Fence}
 	}
 	panic(fmt.Sprintf("query: unknown node %T", n))
 }

@@ -41,6 +41,9 @@ func sourceOf(health gateway.SourceHealth, captured *catalog.Source) *graph.QisS
 	}
 	if captured != nil {
 		source.Version, source.Annotations = captured.Version, annotationsOf(captured.Annotations)
+		if captured.Export != nil && len(health.Problems) > 0 {
+			source.Problems = []string{"a part of the source cannot be served; only the log says which, since it may not be exported"}
+		}
 	}
 	return source
 }

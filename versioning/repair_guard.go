@@ -41,7 +41,7 @@ func (r *repairer) guarded(n *query.Scan, mayLose bool) query.Node {
 	for _, rule := range rules {
 		r.guard = rule.Guard
 		r.use(Filter, rule.Cond)
-		rows = &query.Filter{Input: rows, Cond: r.condition(rule.Cond, false)}
+		rows = &query.Filter{Input: rows, Cond: r.condition(rule.Cond, false), Rule: true}
 	}
 	r.ruling--
 	r.guard = outer

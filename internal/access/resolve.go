@@ -39,7 +39,11 @@ func (r *resolver) resolve(grants []Grant) holdings {
 			continue
 		}
 		// Where two names have come to mean one table, the grant under its present name holds.
-		if p, ok := r.table(grant); ok && (held[p.key()] == nil || named[p.key()].table.Status != catalog.Live) {
+		p, ok := r.table(grant)
+		if ok && named[p.key()].table == p.table {
+			r.mistake(grant, fmt.Errorf("it names %s twice", p))
+			held[p.key()] = &holding{denied: errors.New("it is named twice"), hidden: true, from: grant}
+		} else if ok && (held[p.key()] == nil || named[p.key()].table.Status != catalog.Live) {
 			held[p.key()], named[p.key()] = r.holding(grant, p), p
 		}
 	}

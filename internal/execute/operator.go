@@ -83,6 +83,8 @@ type sink struct {
 	emit  func() error
 	// err is that of a later step, as against the source's own.
 	err error
+	// unreadable holds the bad cells of a screened row, until its filter lets it through.
+	unreadable []int
 }
 
 func (s *sink) Row(values []scalar.Value) error {
@@ -93,12 +95,24 @@ func (s *sink) Row(values []scalar.Value) error {
 	if s.rows++; s.rows%progressStep == 0 {
 		s.frame.progress(progressStep)
 	}
-	s.err = s.emit()
+	if len(s.unreadable) > 0 {
+		s.frame.doubtful = s
+	}
+	s.err, s.unreadable = s.emit(), s.unreadable[:0]
 	return s.err
 }
 
 func (s *sink) Unreadable(column int) {
-	s.frame.unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
+	if s.unreadable = append(s.unreadable, column); !s.fetch.Screened {
+		s.giveNotices()
+	}
+}
+
+func (s *sink) giveNotices() {
+	for _, column := range s.unreadable {
+		s.frame.unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
+	}
+	s.unreadable = s.unreadable[:0]
 }
 
 var _ sources.Sink = (*sink)(nil)

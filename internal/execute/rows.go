@@ -45,12 +45,23 @@ func (c *compiler) project(n *query.Project, input operator) operator {
 	}
 }
 
+// filter stops at the first condition that is not true. A row rule comes first, so nothing else is computed on a hidden row.
 func (c *compiler) filter(n *query.Filter, input operator) operator {
-	condition := c.expr(n.Cond)
+	var conditions []evaluator
+	for _, condition := range query.Conjuncts(n.Cond) {
+		conditions = append(conditions, c.expr(condition))
+	}
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error {
-			if holds, err := condition(f); err != nil || !holds.IsTrue() {
-				return err
+			doubtful := f.doubtful
+			f.doubtful = nil
+			for _, condition := range conditions {
+				if holds, err := condition(f); err != nil || !holds.IsTrue() {
+					return err
+				}
+			}
+			if doubtful != nil {
+				doubtful.giveNotices()
 			}
 			return emit()
 		})

@@ -85,6 +85,8 @@ type frame struct {
 	key      []byte
 	kept     []byte
 	operands []scalar.Value
+	// doubtful is the sink whose row has bad cells, on its way to the filter that screens it.
+	doubtful *sink
 }
 
 func (f *frame) fork() *frame {

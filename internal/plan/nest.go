@@ -35,6 +35,7 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 				break
 			}
 			tree := p.inline(p.collate(field.Nest.From))
+			tree = p.fenced(tree, field.Nest.ChildKeys)
 			if f.Object = p.fold(s, field.Nest, tree); f.Object == nil {
 				f.Nest, f.Err = p.nest(s, field.Nest, tree)
 			}

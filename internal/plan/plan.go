@@ -67,6 +67,8 @@ type Fetch struct {
 	Elements []string
 	// Computed are arguments of the statement that the gateway works out first.
 	Computed []ComputedArg
+	// Screened says that the next step is a filter with a row rule in it.
+	Screened bool
 }
 
 // ComputedArg defines an argument by an expression that reads no slot.

@@ -34,6 +34,8 @@ type planner struct {
 	// keySets marks the arguments that hold keys from another step.
 	keySets    map[int]bool
 	collations map[query.Slot]catalog.Collation
+	// ruled marks the scans that are under a row rule.
+	ruled map[*query.Scan]bool
 	// choices counts the Choose steps that enclose the step being planned.
 	choices int
 	// err is the first reason why the nest being planned cannot run.
@@ -46,6 +48,7 @@ func New(selection *access.Authorized, options Options) *Plan {
 	p := &planner{
 		Options: options, slots: slots, args: args,
 		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},
+		ruled: map[*query.Scan]bool{},
 	}
 	object := p.object(&scope{}, root)
 	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Collations: p.collations}
@@ -151,6 +154,7 @@ func (p *planner) local(n query.Node, need []query.Ref) Op {
 	for _, input := range query.Inputs(n) {
 		local.Inputs = append(local.Inputs, p.op(input, reads))
 	}
+	p.screen(local)
 	return p.afterIndexes(local, exprs...)
 }
 

@@ -26,6 +26,9 @@ func pushDown(n query.Node, conditions ...query.Expr) query.Node {
 		}
 		return query.Where(n, conditions...)
 	}
+	if limit, ok := n.(*query.Limit); ok && limit.Fence {
+		conditions = boundsApart(conditions)
+	}
 	below, above := partition(conditions, func(condition query.Expr) bool { return passes(condition, n) })
 	n = query.Rebuild(n, func(input query.Node) query.Node { return pushDown(input, below...) }, query.Keep)
 	return query.Where(n, above...)
@@ -37,6 +40,9 @@ func passes(condition query.Expr, n query.Node) bool {
 	case *query.Aggregate:
 		return len(n.Keys) > 0 && readsOnly(condition, n.Keys)
 	case *query.Limit:
+		if n.Fence {
+			return passesFence(condition)
+		}
 		withoutPer := query.Replace(condition, func(part query.Expr) query.Expr {
 			if slices.ContainsFunc(n.Per, func(per query.Expr) bool { return reflect.DeepEqual(per, part) }) {
 				return query.Null(part.Type())

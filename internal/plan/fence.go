@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// An expression that fails on a hidden row, or gives a notice, tells of that row, and both the planner and
+// the sources are free to evaluate conditions in any order. So where a tree has such an expression, each
+// row rule goes under OFFSET 0, past which no database moves a condition. Other trees stay as they are.
+
+// fenced gives an inlined tree the fences that it needs. keys are what its rows will be matched by.
+func (p *planner) fenced(tree query.Node, keys []query.Expr) query.Node {
+	ruled, needed := false, slices.ContainsFunc(keys, func(key query.Expr) bool { return telling(p.substitute(key)) })
+	query.Walk(tree, func(n query.Node) {
+		if filter, ok := n.(*query.Filter); ok && filter.Rule {
+			ruled = true
+			p.noteRuled(filter)
+		}
+		if _, afterFilters := n.(*query.Aggregate); !afterFilters {
+			needed = needed || slices.ContainsFunc(query.Exprs(n), telling)
+		}
+	})
+	if !ruled || !needed {
+		return tree
+	}
+	return fence(tree)
+}
+
+func (p *planner) noteRuled(n query.Node) {
+	if scan, ok := n.(*query.Scan); ok {
+		p.ruled[scan] = true
+	}
+	for _, input := range query.Inputs(n) {
+		p.noteRuled(input)
+	}
+}
+
+// screen marks the fetch of a ruled table whose rows the gateway filters, since some of them may be hidden.
+func (p *planner) screen(local *Local) {
+	filter, ok := local.Node.(*query.Filter)
+	if !ok {
+		return
+	}
+	if fetch, ok := local.Inputs[0].(*Fetch); ok {
+		query.Walk(filter.Input, func(n query.Node) {
+			scan, _ := n.(*query.Scan)
+			fetch.Screened = fetch.Screened || p.ruled[scan]
+		})
+	}
+}
+
+func fence(n query.Node) query.Node {
+	n = query.Rebuild(n, fence, func(e query.Expr) query.Expr {
+		return query.Replace(e, func(part query.Expr) query.Expr {
+			if subquery, ok := part.(*query.Exists); ok {
+				return &query.Exists{Query: fence(subquery.Query)}
+			}
+			return nil
+		})
+	})
+	if filter, ok := n.(*query.Filter); ok && filter.Rule {
+		return &query.Limit{Input: filter, Offset: query.Literal(catalog.Int.Type(), "0"), Fence: true}
+	}
+	return n
+}
+
+// boundsApart gives the bounds of conditions on invertible functions as conditions of their own, which can pass a fence.
+func boundsApart(conditions []query.Expr) (all []query.Expr) {
+	for _, condition := range conditions {
+		all = append(all, query.Conjuncts(withBounds(condition))...)
+	}
+	return all
+}
+
+// passesFence reports whether a condition may be evaluated along with a rule, and so be served by an index.
+func passesFence(condition query.Expr) bool {
+	condition = onBareColumn(condition)
+	comparison := asCall(condition, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe, query.OpIn)
+	if comparison == nil {
+		return !telling(condition)
+	}
+	// An operand that reads no row is worked out before the source is asked.
+	return !slices.ContainsFunc(comparison.Args, func(arg query.Expr) bool { return telling(arg) && !rowIndependent(arg) })
+}
+
+// telling reports whether an expression can fail, or give a notice, on some values.
+func telling(e query.Expr) (tells bool) {
+	switch e := e.(type) {
+	case *query.Exists:
+		query.Walk(e.Query, func(n query.Node) { tells = tells || slices.ContainsFunc(query.Exprs(n), telling) })
+	case *query.Call:
+		tells = !total(e) || slices.ContainsFunc(e.Args, telling)
+	}
+	return tells
+}
+
+// total reports whether a call has a result for all that a row can hold.
+func total(call *query.Call) bool {
+	switch call.Op {
+	case query.OpAnd, query.OpOr, query.OpNot, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe,
+		query.OpIsNull, query.OpNotDistinct, query.OpIn, query.OpCase, query.OpCoalesce, query.OpNullIf, query.OpGreatest, query.OpLeast,
+		query.OpConcat, query.OpLower, query.OpUpper, query.OpLength, query.OpTrim, query.OpLeftTrim, query.OpRightTrim,
+		query.OpStrpos, query.OpLeft, query.OpRight, query.OpNow, query.OpList, query.OpSet, query.OpCursor:
+		return true
+	case query.OpFromCursor, query.OpRowCount, query.OpPattern, query.OpMapped:
+		return true // they check arguments, and read no row
+	case query.OpLike, query.OpILike:
+		return rowIndependent(call.Args[1])
+	case query.OpCast:
+		return call.Of.Is(catalog.String) || call.Args[0].Type().Integer() && call.Of.Is(catalog.BigInt, catalog.Decimal, catalog.Float)
+	case query.OpConvert:
+		return call.Element == ""
+	}
+	return false
+}
