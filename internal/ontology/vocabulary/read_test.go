@@ -195,8 +195,8 @@ func TestPublishedOntologies(t *testing.T) {
 	for name, want := range map[string]counts{
 		"cell-ontology/cl-basic.obo":       {2692, 157, 3561},
 		"go-nucleus/go-nucleus.obo":        {176, 0, 221},
-		"skos-physh/physh_skos_compat.ttl": {3925, 0, 4422},
-		"skos-physh/physh.rdf.gz":          {3847, 9, 3629},
+		"skos-physh/physh_skos_compat.ttl": {3925, 8, 4422},
+		"skos-physh/physh.rdf.gz":          {3847, 8, 3629},
 	} {
 		if _, got := load(name); got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
