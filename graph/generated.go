@@ -1740,8 +1740,8 @@ extend type Qis {
   sourceMap("The concept's id." concept: String!): [QisConceptPlace!]! @everyone
 
   """
-  The rows of every mapped table that hold a concept, or any below it. A table that cannot be read adds an error,
-  and the others still answer.
+  The rows of every mapped table that hold a concept, or any below it. A table that cannot be read adds the notice
+  SOURCE_SKIPPED, and the others still answer.
   """
   conceptRows(
     "The concept's id."

@@ -6,16 +6,24 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"qis/graph"
+	"qis/internal/gateway"
 	"qis/internal/ontology"
 	"qis/internal/ontology/thesaurus"
+	"qis/query"
 )
 
-// concepts is the caller's view, in which a source that cannot be read adds an error and takes away only its own part.
+// concepts is the caller's view, in which a source that cannot be read takes away only its own part.
 func (r overview) concepts(ctx context.Context) *ontology.View {
 	view := r.services.Ontology.View(ctx)
-	view.Warn = graphql.AddError
+	view.Gaps = responseGaps{}
 	return view
 }
+
+// responseGaps puts in the response what it lacks.
+type responseGaps struct{}
+
+func (responseGaps) Notice(ctx context.Context, notice query.Notice) { gateway.Notify(ctx, notice) }
+func (responseGaps) Error(ctx context.Context, err error)            { graphql.AddError(ctx, err) }
 
 func (r overview) Ontologies(ctx context.Context, _ *graph.Qis) ([]*ontology.Ontology, error) {
 	return r.concepts(ctx).Ontologies(), nil

@@ -1,7 +1,11 @@
 package gateway
 
 import (
+	"context"
+	"sync/atomic"
+
 	"qis/catalog"
+	"qis/internal/access"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -23,15 +27,40 @@ func (g *Gateway) SetMeanings(meanings Meanings) error {
 	return g.swapIn(old, fresh)
 }
 
-// giveMeanings lets the tests of concepts in a repaired tree find their values.
+// Policy is what the caller may do in the request's generation. One who has no rights is a guest, who reads nothing.
+func (g *Gateway) Policy(ctx context.Context) *access.Policy {
+	gen := g.generationOf(ctx)
+	if _, policy, err := g.policyOf(ctx, gen); err == nil {
+		return policy
+	}
+	return gen.policies.Of(access.Guest)
+}
+
+// Notify adds a notice to the response that ctx's resolver is part of.
+func Notify(ctx context.Context, notice query.Notice) { notify(ctx, []query.Notice{notice}) }
+
+// conceptValues is the values of a column that one concept matches.
+type conceptValues struct {
+	concept string
+	values  []scalar.Value
+}
+
+// giveMeanings lets the tests of concepts in a repaired tree find their values. Each keeps those that it last found.
 func (gen *generation) giveMeanings(tests []*query.Mapped) {
 	meanings, c := gen.meanings, gen.catalog.Whole()
 	if meanings == nil {
 		return
 	}
 	for _, test := range tests {
+		var last atomic.Pointer[conceptValues]
 		test.Values = func(concept string) ([]scalar.Value, error) {
+			if known := last.Load(); known != nil && known.concept == concept {
+				return known.values, nil
+			}
 			texts, err := meanings.Values(c, test.Origins, concept)
+			if err != nil {
+				return nil, err
+			}
 			values := make([]scalar.Value, 0, len(texts))
 			for _, text := range texts {
 				// A value that was mapped when the column had another type is in no row.
@@ -39,7 +68,8 @@ func (gen *generation) giveMeanings(tests []*query.Mapped) {
 					values = append(values, value)
 				}
 			}
-			return values, err
+			last.Store(&conceptValues{concept, values})
+			return values, nil
 		}
 	}
 }

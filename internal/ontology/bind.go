@@ -90,7 +90,9 @@ type bound struct {
 	whole *catalog.Catalog
 	// all are the mappings in use, with no two of one claim. stored are the records, whatever their decision.
 	all, stored []*binding
-	byConcept   map[string][]*binding
+	// lost are those of all whose element is not there.
+	lost      []*binding
+	byConcept map[string][]*binding
 	// values are the mappings in force of each column's values.
 	values map[place][]*binding
 }
@@ -107,11 +109,12 @@ func (st *state) boundTo(c *catalog.Catalog) *bound {
 			return
 		}
 		b.all, b.byConcept[m.concept] = append(b.all, m), append(b.byConcept[m.concept], m)
-		if m.inForce() {
-			made[m.claim] = true
-			if m.ofValue {
-				b.values[m.place] = append(b.values[m.place], m)
-			}
+		if !m.inForce() {
+			b.lost = append(b.lost, m)
+			return
+		}
+		if made[m.claim] = true; m.ofValue {
+			b.values[m.place] = append(b.values[m.place], m)
 		}
 	}
 	for _, declared := range st.settings.Mappings {

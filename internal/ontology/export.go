@@ -13,8 +13,8 @@ import (
 // A local concept means nothing there, so the nearest concepts above it go in its place.
 func (s *Service) Exported(ctx context.Context) (map[string][]catalog.Mapping, error) {
 	v := s.View(ctx)
-	var errs []error
-	v.Warn = func(_ context.Context, err error) { errs = append(errs, err) }
+	gaps := &gapErrors{}
+	v.Gaps = gaps
 	exported, sent := map[string][]catalog.Mapping{}, map[claim]bool{}
 	for _, m := range v.mappings(ctx, where(v.all, (*binding).inForce)) {
 		written := v.locate(m.binding.place).written()
@@ -25,7 +25,7 @@ func (s *Service) Exported(ctx context.Context) (map[string][]catalog.Mapping, e
 			}
 		}
 	}
-	return exported, errors.Join(errs...)
+	return exported, errors.Join(gaps.errs...)
 }
 
 // published is a concept, or for a local one the nearest above it that are not.

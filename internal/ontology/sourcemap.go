@@ -54,6 +54,7 @@ func (v *View) SourceMap(ctx context.Context, concept string) (places []*Place, 
 	if term, _ := v.thesaurus.Find(concept); term == nil && len(places) == 0 {
 		return nil, v.unknown(concept)
 	}
+	v.declareLost(ctx, current, byTable)
 	return places, nil
 }
 
@@ -128,7 +129,7 @@ func (p *Place) rows(ctx context.Context, limit *int) ([]json.RawMessage, error)
 	if limit != nil {
 		sql += fmt.Sprint(" LIMIT ", *limit)
 	}
-	return ask[json.RawMessage](ctx, p.view, sql, variables)
+	return askWith[json.RawMessage](ctx, p.view, sql, variables, gateway.Options{})
 }
 
 // Row is a row that holds a concept.
@@ -158,7 +159,7 @@ func (v *View) Rows(ctx context.Context, concept string, limit *int) (all []Row,
 	err = reading.Wait()
 	for i, p := range places {
 		if errs[i] != nil {
-			v.Warn(ctx, errs[i])
+			v.leaveOut(ctx, "the rows of "+p.Table, errs[i])
 		}
 		for _, row := range rows[i] {
 			all = append(all, Row{p.Source, p.Table, row})

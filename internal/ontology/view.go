@@ -17,12 +17,11 @@ import (
 type View struct {
 	*state
 	*bound
-	// Warn is told of what is missing from an answer since a source cannot be read.
-	Warn func(context.Context, error)
+	Gaps Gaps
 
 	gateway *gateway.Gateway
 	visible *catalog.Catalog
-	role    string
+	policy  *access.Policy
 
 	mu      sync.Mutex
 	located map[place]element
@@ -31,18 +30,15 @@ type View struct {
 
 // View is that of the caller in ctx.
 func (s *Service) View(ctx context.Context) *View {
-	st, caller := s.state.Load(), access.CallerOf(ctx)
-	if caller == nil {
-		caller = access.Owner
-	}
+	st, policy := s.state.Load(), s.gateway.Policy(ctx)
 	return &View{
-		state: st, bound: st.boundTo(s.gateway.Catalog(ctx).Whole()), Warn: func(context.Context, error) {},
-		gateway: s.gateway, visible: s.gateway.Visible(ctx), role: caller.Role,
+		state: st, bound: st.boundTo(policy.Catalog().Whole()), Gaps: &gapErrors{},
+		gateway: s.gateway, visible: policy.Catalog(), policy: policy,
 		located: map[place]element{}, present: map[place]func() map[string]bool{},
 	}
 }
 
-func (v *View) curates() bool { return v.role == access.Admin || v.role == access.Curator }
+func (v *View) curates() bool { return access.Curates(v.policy.Role.Name) }
 
 // locate gives the element by which the caller reads a place. It has no table if there is none.
 func (v *View) locate(p place) element {
@@ -83,24 +79,24 @@ func (v *View) within(name string) (place, error) {
 	return e.place(), nil
 }
 
-// seesAllRows is sure only of curators, where no rule of an export may apply.
-func (v *View) seesAllRows(p place) bool {
-	return v.curates() && !slices.ContainsFunc(v.whole.Sources, func(source *catalog.Source) bool {
-		ruled := slices.ContainsFunc(source.Export, func(share catalog.Share) bool { return share.Rows != "" })
-		return ruled && (source.Name == p.source || p.source == catalog.ViewSource)
-	})
+// seesAllRows takes a view to be under the row rules of every export, since it may be made of any source.
+func (v *View) seesAllRows(e element) bool {
+	ruled := func(source *catalog.Source) bool {
+		return slices.ContainsFunc(source.Export, func(share catalog.Share) bool { return share.Rows != "" })
+	}
+	return v.policy.ReadsAllRows(e.table.ID) && (!e.source.HoldsViews() || !slices.ContainsFunc(v.whole.Sources, ruled))
 }
 
 // sees reports whether the caller may know of a mapping: it may read the element, and some row that has the value.
 func (v *View) sees(ctx context.Context, m *binding) bool {
 	switch {
 	case m.named.table == nil:
-		return v.role == access.Admin
+		return v.policy.Role.Name == access.Admin
 	case !m.inForce():
 		_, table := v.visible.Table(m.named.table.ID)
-		return v.curates() && table != nil && (m.named.column == nil || table.ColumnByID(m.named.column.ID) != nil) && (!m.ofValue || v.seesAllRows(m.place))
+		return v.curates() && table != nil && (m.named.column == nil || table.ColumnByID(m.named.column.ID) != nil) && (!m.ofValue || v.seesAllRows(m.named))
 	}
-	return v.locate(m.place).table != nil && (!m.ofValue || v.seesAllRows(m.place) || v.presentIn(ctx, m.place)[m.key])
+	return v.locate(m.place).table != nil && (!m.ofValue || v.seesAllRows(m.named) || v.presentIn(ctx, m.place)[m.key])
 }
 
 // presentIn asks, once for each column, which of its mapped or proposed values the caller's rows have.
@@ -111,7 +107,7 @@ func (v *View) presentIn(ctx context.Context, p place) map[string]bool {
 		v.present[p] = sync.OnceValue(func() map[string]bool {
 			present, err := v.askPresent(ctx, e)
 			if err != nil {
-				v.Warn(ctx, fmt.Errorf("the mapped values of %s are left out: %w", e.written(), err))
+				v.leaveOut(ctx, "the mapped values of "+e.written().String(), err)
 			}
 			return present
 		})
@@ -152,15 +148,22 @@ func (c *cell) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// ask runs SQL as the caller. An answer that lacks something gives both its rows and an error.
+// ask runs SQL as the caller, for a whole answer.
 func ask[Row any](ctx context.Context, v *View, sql string, variables map[string]any) ([]Row, error) {
-	response := v.gateway.RunSQL(ctx, sql, variables, gateway.Options{DenyPartial: true})
+	return askWith[Row](ctx, v, sql, variables, gateway.Options{DenyPartial: true})
+}
+
+func askWith[Row any](ctx context.Context, v *View, sql string, variables map[string]any, options gateway.Options) ([]Row, error) {
+	response := v.gateway.RunSQL(ctx, sql, variables, options)
 	defer response.Release()
 	var data struct{ Rows []Row }
 	if response.Data != nil {
 		if err := json.Unmarshal(response.Data, &data); err != nil {
 			return nil, err
 		}
+	}
+	for _, notice := range response.Notices {
+		v.Gaps.Notice(ctx, notice)
 	}
 	if len(response.Errors) == 0 {
 		return data.Rows, nil
