@@ -41,7 +41,7 @@ func Write(ctx context.Context, folder string) error {
 		return nil
 	}
 	// The configuration is last, so that its mark means that the rest is whole.
-	files := []string{"cells.db", "pharm.db", "gene.csv", ConfigFile}
+	files := []string{"cells.db", "pharm.db", "gene.csv", "neuro.obo", ConfigFile}
 	for _, name := range files {
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 			return fmt.Errorf("%s already holds a %s, and is not a demo's folder: choose another", folder, name)
