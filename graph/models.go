@@ -266,6 +266,8 @@ type QisDesignPair struct {
 	Earlier *QisDesignColumn `json:"earlier"`
 	// The column of the joined table.
 	Column string `json:"column"`
+	// Whether both are cast to text.
+	Cast bool `json:"cast"`
 }
 
 // A SELECT of plain columns.
@@ -298,7 +300,7 @@ type QisDesignTable struct {
 type QisDesignTest struct {
 	// The column.
 	Column *QisDesignColumn `json:"column"`
-	// `=`, `<>`, `<`, `<=`, `>`, `>=`, `LIKE`, `ILIKE`, `IS NULL`, or `IN` with a parameter.
+	// `=`, `<>`, `<`, `<=`, `>`, `>=`, `LIKE`, `ILIKE`, `IS NULL`, `IN` with a parameter, or `CONTAINS` or `STARTS WITH` for a `strpos` in lower case.
 	Operator string `json:"operator"`
 	// Whether NOT applies to it.
 	Negated bool `json:"negated"`
@@ -500,6 +502,8 @@ type QisParameter struct {
 	Default *JSON `json:"default,omitempty"`
 	// Shown in the schema.
 	Description *string `json:"description,omitempty"`
+	// The type that its author gave it, as `QisParameterInput` takes it, or null where its use decides.
+	DeclaredType *string `json:"declaredType,omitempty"`
 }
 
 // What an author may say of a parameter.

@@ -36,7 +36,7 @@ func designTableOf(table sqltext.OutlineTable) *graph.QisDesignTable {
 	return &graph.QisDesignTable{
 		Path: table.Path, Alias: table.Alias, Join: optional(table.Join),
 		On: each(table.On, func(pair [2]sqltext.OutlineColumn) *graph.QisDesignPair {
-			return &graph.QisDesignPair{Earlier: designColumnOf(pair[0]), Column: pair[1].Name}
+			return &graph.QisDesignPair{Earlier: designColumnOf(pair[0]), Column: pair[1].Name, Cast: pair[1].AsText}
 		}),
 	}
 }

@@ -120,10 +120,14 @@ func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
 }
 
 func parameterOf(argument project.StoredArgument) *graph.QisParameter {
-	return &graph.QisParameter{
+	parameter := &graph.QisParameter{
 		Name: argument.Name, Type: argument.Definition().Type.String(),
 		Default: optional(graph.JSON(argument.Spec.Default)), Description: optional(argument.Spec.Description),
 	}
+	if declared := argument.Spec.Type; declared != (catalog.Type{}) {
+		parameter.DeclaredType = new(declared.String())
+	}
+	return parameter
 }
 
 func resultColumnOf(column project.StoredColumn) *graph.QisResultColumn {

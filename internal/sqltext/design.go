@@ -3,6 +3,7 @@ package sqltext
 import (
 	"strconv"
 
+	"qis/catalog"
 	"qis/query"
 )
 
@@ -63,7 +64,7 @@ func designSelects(q *queryExpression) []DesignSelect {
 		for _, item := range core.items {
 			item.beyondOutline(item.expr == nil, "*")
 		}
-		outline := outlineSelect(q.position, &core)
+		outline := outlineSelect(q.position, &core, true)
 		return []DesignSelect{{Outline: outline, Distinct: q.core.distinct, Clauses: clausesOf(core.where.position, outline.Where, false)}}
 	}
 	chain := designSelects(q.set.inputs[0])
@@ -98,6 +99,35 @@ func clausesOf(at position, condition *OutlineCondition, negated bool) (clauses 
 		alternatives = append(alternatives, inner[0]...)
 	}
 	return [][]DesignTest{alternatives}
+}
+
+// castToText gives the x of CAST(x AS text), or nil.
+func castToText(e expression) expression {
+	if cast, ok := e.(*castExpression); ok && cast.to == (sqlType{Type: catalog.String.Type()}) {
+		return cast.operand
+	}
+	return nil
+}
+
+// textSearch reads strpos(lower(text), lower(sought)) > 0 as CONTAINS, and the same with = 1 as STARTS WITH.
+// Unlike a pattern, they give no meaning to a % or _ in a parameter.
+func textSearch(test *operation) (op query.Op, text, sought expression) {
+	arguments := func(e expression, function string, n int) []expression {
+		if call, ok := e.(*functionCall); ok && call.name == function && len(call.args) == n && !call.distinct && call.filter == nil {
+			return call.args
+		}
+		return make([]expression, n)
+	}
+	if len(test.args) != 2 {
+		return "", nil, nil
+	}
+	search := arguments(test.args[0], "strpos", 2)
+	text, sought = arguments(search[0], "lower", 1)[0], arguments(search[1], "lower", 1)[0]
+	place, ok := test.args[1].(*literal)
+	if !ok || text == nil || sought == nil {
+		return "", nil, nil
+	}
+	return map[string]query.Op{"> 0": "CONTAINS", "= 1": "STARTS WITH"}[string(test.op)+" "+place.text], text, sought
 }
 
 func (d *Design) order(item orderItem) DesignOrder {

@@ -14,6 +14,8 @@ type Outline struct {
 	Columns []OutlineColumn
 	// Where is nil where there is no condition.
 	Where *OutlineCondition
+	// designed admits what only a Design has: keys compared as text, and searches in text.
+	designed bool
 }
 
 // OutlineTable is a table, with how it joins those before it: INNER, LEFT, RIGHT or FULL.
@@ -28,6 +30,8 @@ type OutlineTable struct {
 type OutlineColumn struct {
 	Table    int
 	Name, As string
+	// AsText marks both columns of a pair that a Design's join compares as text.
+	AsText bool
 }
 
 // OutlineCondition is AND, OR or NOT over Args, or a test of Column.
@@ -63,7 +67,7 @@ func outlineQuery(q *queryExpression) []*Outline {
 	q.beyondOutline(q.orderBy != nil, "ORDER BY")
 	q.beyondOutline(q.limit != nil || q.offset != nil, "LIMIT or OFFSET")
 	if q.core != nil {
-		return []*Outline{outlineSelect(q.position, q.core)}
+		return []*Outline{outlineSelect(q.position, q.core, false)}
 	}
 	q.beyondOutline(q.set.all, string(q.set.kind)+" ALL")
 	chain := outlineQuery(q.set.inputs[0])
@@ -75,11 +79,11 @@ func outlineQuery(q *queryExpression) []*Outline {
 	return chain
 }
 
-func outlineSelect(at position, core *selectCore) *Outline {
+func outlineSelect(at position, core *selectCore, designed bool) *Outline {
 	at.beyondOutline(core.distinct || core.distinctOn != nil, "DISTINCT")
 	at.beyondOutline(core.groupBy != nil || core.having.expr != nil, "GROUP BY or HAVING")
 	at.beyondOutline(core.from == nil, "a SELECT without FROM")
-	o := &Outline{}
+	o := &Outline{designed: designed}
 	o.addTables(core.from)
 	for _, item := range core.items {
 		switch {
@@ -137,7 +141,12 @@ func (o *Outline) pairs(on expression) (pairs [][2]OutlineColumn) {
 		}
 		return pairs
 	}
-	earlier, joined := o.column(test.args[0]), o.column(test.args[1])
+	left, right, asText := test.args[0], test.args[1], false
+	if a, b := castToText(left), castToText(right); o.designed && a != nil && b != nil {
+		left, right, asText = a, b, true
+	}
+	earlier, joined := o.column(left), o.column(right)
+	earlier.AsText, joined.AsText = asText, asText
 	if earlier.Table > joined.Table {
 		earlier, joined = joined, earlier
 	}
@@ -179,6 +188,9 @@ func (o *Outline) condition(e expression) *OutlineCondition {
 		})}
 	}
 	if test, ok := e.(*operation); ok {
+		if op, text, sought := textSearch(test); o.designed && op != "" {
+			return o.comparison(op, text, sought)
+		}
 		switch test.op {
 		case query.OpAnd, query.OpOr, query.OpNot:
 			return &OutlineCondition{Op: test.op, Args: each(test.args, o.condition)}

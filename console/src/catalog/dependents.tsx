@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import type { graphql } from "../api/graphql";
 import { Status } from "../ui/badge";
 import { address } from "../ui/page";
+import { Callout } from "../ui/states";
 import { sentence } from "../ui/words";
 
 type Kind = ReturnType<typeof graphql.scalar<"QisDependentKind">>;
@@ -64,6 +65,19 @@ export function Dependents({ uses }: { uses: { kind: Kind; query: string; role: 
         ))}
       </tbody>
     </table>
+  );
+}
+
+/** Why a query, view or operation is not as it was written. */
+export function Reasons({ status, reasons }: Pick<Dependent, "status" | "reasons">) {
+  if (reasons.length === 0) return null;
+  return (
+    <Callout
+      tone={status === "BROKEN" ? "bad" : status === "PARTIAL" ? "warn" : "info"}
+      action={<Link href="/changes">See the changes</Link>}
+    >
+      {reasons.map(sentence).join("\n")}
+    </Callout>
   );
 }
 

@@ -1,8 +1,9 @@
-import { ChartScatter, Database, GitCompareArrows, LayoutDashboard, type LucideIcon } from "lucide-react";
+import { ChartScatter, Database, GitCompareArrows, LayoutDashboard, type LucideIcon, Workflow } from "lucide-react";
 import type { ComponentType } from "react";
 import { Boards } from "../boards";
 import { Changes } from "../changes/changes";
 import { Overview } from "../overview/overview";
+import { Queries } from "../queries/queries";
 import { Sources } from "../sources/sources";
 
 export interface View {
@@ -19,5 +20,6 @@ export const views: View[] = [
   { path: "/overview", title: "Overview", icon: LayoutDashboard, component: Overview, needs: "deltas" },
   { path: "/sources", title: "Sources", icon: Database, component: Sources, needs: "deltas" },
   { path: "/changes", title: "Changes", icon: GitCompareArrows, component: Changes, needs: "deltas" },
+  { path: "/queries", title: "Queries", icon: Workflow, component: Queries, needs: "design" },
   { path: "/boards", title: "Boards", icon: ChartScatter, component: Boards, needs: "boards" },
 ];

@@ -1,9 +1,10 @@
 import { useMemo, useState } from "react";
 import { Link } from "wouter";
-import { addressOf, type Catalog, isServed, type Table, viewSource } from "../catalog/catalog";
+import { addressOf, type Catalog, isCurrent, isServed, type Table, viewSource } from "../catalog/catalog";
 import { sqlName } from "../catalog/names";
 import { SqlPreview } from "../catalog/preview";
 import { Diagram } from "../diagram/diagram";
+import { designerAddress } from "../queries/stored";
 import { Badge, Status } from "../ui/badge";
 import { Segments } from "../ui/controls";
 import { address, useTabs } from "../ui/page";
@@ -30,6 +31,11 @@ export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }
           {table.field}
         </code>
         {isView && <Link href={address("/queries", { view: table.name })}>Definition and conflicts</Link>}
+        {isCurrent(table) && (
+          <Link className="button" href={designerAddress({ table: table.id })}>
+            Make a query
+          </Link>
+        )}
       </header>
       {table.comment && <p className="muted lines">{table.comment}</p>}
       {(table.deprecation || tab === "about") && <Deprecation table={table} />}

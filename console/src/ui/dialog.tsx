@@ -21,7 +21,7 @@ interface DialogProps {
   action: string;
   danger?: boolean;
   /** The mutation that submitting runs. */
-  change: { isPending: boolean; error: Error | null };
+  change?: { isPending: boolean; error: Error | null };
   onSubmit(text: FormText): void;
   onClose(): void;
   children: ReactNode;
@@ -42,10 +42,10 @@ export function Dialog({ title, action, danger, change, onSubmit, onClose, child
       <form className="stack" onSubmit={submitted(onSubmit)}>
         <h2 id={heading}>{title}</h2>
         {children}
-        <Problem error={change.error} />
+        <Problem error={change?.error} />
         <footer className="row">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change.isPending}>
+          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change?.isPending}>
             {action}
           </Button>
         </footer>

@@ -12,16 +12,21 @@ interface ForceDialogProps {
 
 const advice = /: change what \w+ it, or pass force: true| without force: true/;
 
+/** Tells a refusal that `force` would override from any other error, and words it for someone who has a button for that. */
+export function refusalOf(error: Error | null): { forcible: boolean; error: Error | null } {
+  if (!error?.message.includes("force: true")) return { forcible: false, error };
+  return { forcible: true, error: new Error(error.message.replace(advice, "")) };
+}
+
 /** Confirms a removal. Where qis refuses because something would break, it says what, and offers to go ahead. */
 export function ForceDialog({ title, action, change, onSubmit, onClose, children }: ForceDialogProps) {
-  const refusal = change.error?.message ?? "";
-  const forcible = refusal.includes("force: true");
+  const { forcible, error } = refusalOf(change.error);
   return (
     <Dialog
       title={title}
       action={forcible ? `${action} anyway` : action}
       danger
-      change={{ isPending: change.isPending, error: forcible ? new Error(refusal.replace(advice, "")) : change.error }}
+      change={{ isPending: change.isPending, error }}
       onSubmit={() => onSubmit(forcible)}
       onClose={() => {
         change.reset();

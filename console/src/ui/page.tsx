@@ -3,20 +3,26 @@ import { Link, useLocation, useSearchParams } from "wouter";
 
 interface PageProps {
   title: string;
+  /** A link to the page that this one lies under. */
+  above?: ReactNode;
   actions?: ReactNode;
   /** Take the window's height and no more, for panes that scroll by themselves. */
   fills?: boolean;
   children: ReactNode;
 }
 
-export function Page({ title, actions, fills, children }: PageProps) {
+export function Page({ title, above, actions, fills, children }: PageProps) {
   useEffect(() => {
     document.title = `${title} · qis`;
   }, [title]);
   return (
     <div className={fills ? "page fills" : "page"}>
       <header>
-        <h1 className="grow">{title}</h1>
+        <h1 className="grow">
+          {above}
+          {above && <span className="muted"> / </span>}
+          {title}
+        </h1>
         {actions}
       </header>
       {children}

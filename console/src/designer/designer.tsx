@@ -1,0 +1,195 @@
+import "./designer.css";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Undo2 } from "lucide-react";
+import { useMemo, useState } from "react";
+import { Link } from "wouter";
+import { useAsk } from "../api/hooks";
+import { type Catalog, isCurrent, WithCatalog } from "../catalog/catalog";
+import { CatalogTree } from "../catalog/catalog-tree";
+import { catalogCompletions } from "../catalog/completions";
+import { dependentAddress } from "../catalog/dependents";
+import { ParameterInputs, RowsWith } from "../queries/parameters";
+import { type Stored, StoredQuery } from "../queries/stored";
+import { Badge } from "../ui/badge";
+import { Button, Segments } from "../ui/controls";
+import { useOpen } from "../ui/hooks";
+import { Page, useAddress } from "../ui/page";
+import { SqlEditor } from "../ui/sql-editor";
+import { Callout, Empty, Loaded, Loading, Problem } from "../ui/states";
+import { ColumnPicker } from "./column-picker";
+import { type Design, emptyPart, withParts } from "./design";
+import { DesignForm, sortedBy } from "./design-form";
+import { type Draft, firstDraft, hasComments, useDraft, withDesign } from "./draft";
+import { waysOf } from "./joins";
+import { readSql } from "./read-sql";
+import { SaveDialog } from "./save-dialog";
+import { specOf, useSignature } from "./signature";
+import { gapIn, hasUnfilledTest } from "./write-sql";
+
+export function Designer() {
+  const { query: name, table } = useAddress().parameters;
+  const asked = useAsk(StoredQuery, { name: name ?? "" });
+  return (
+    <WithCatalog>
+      {(catalog) => (
+        <Loaded asked={asked}>
+          {({ qis: { query } }) =>
+            name !== undefined && !query ? (
+              <Page title="Query designer">
+                <Empty title={`There is no query ${name}`} action={<Link href="/queries">All queries</Link>} />
+              </Page>
+            ) : (
+              <Opening key={`${name} ${table}`} catalog={catalog} stored={query} table={table} />
+            )
+          }
+        </Loaded>
+      )}
+    </WithCatalog>
+  );
+}
+
+function Opening({ catalog, stored, table }: { catalog: Catalog; stored: Stored | null; table?: string }) {
+  const slot = stored ? `query ${stored.name}` : `table ${table ?? ""}`;
+  const { data, error, refetch } = useQuery({
+    queryKey: ["draft", slot, stored?.revision],
+    queryFn: () => firstDraft(catalog, stored, table),
+    placeholderData: (last) => last,
+    gcTime: 0,
+  });
+  if (data) return <Workbench catalog={catalog} stored={stored} slot={slot} first={data} />;
+  return <Page title="Query designer">{error ? <Problem error={error} retry={() => void refetch()} /> : <Loading />}</Page>;
+}
+
+function Workbench({ catalog, stored, slot, first }: { catalog: Catalog; stored: Stored | null; slot: string; first: Draft }) {
+  const { navigate } = useAddress();
+  const { draft, changed, amend, step, undo, forget } = useDraft(slot, first);
+  const { design } = draft;
+  const ways = useMemo(() => waysOf(catalog), [catalog]);
+  const names = useMemo(() => catalogCompletions(catalog), [catalog]);
+  const [chosen, setActive] = useState(0);
+  const active = Math.min(chosen, (design?.parts.length ?? 1) - 1);
+  const [saving, save, stopSaving] = useOpen();
+  const signature = useSignature(draft);
+  const unfilled = !!design && hasUnfilledTest(design);
+  const sound = signature.current && signature.sql !== undefined && !signature.error && !unfilled;
+
+  const setDesign = (next: Design) => step(withDesign(catalog, draft, next));
+  const point = useMutation({
+    mutationFn: () => readSql(catalog, draft.sql),
+    onSuccess: (read) => step({ ...draft, design: read, obstacle: undefined }),
+    onError: ({ message }) => amend({ ...draft, obstacle: message }),
+  });
+  const actions = (
+    <>
+      {changed && <Badge tone="warn">Not saved</Badge>}
+      <Segments
+        label="Edit by"
+        value={design ? "pointing" : "sql"}
+        options={{ pointing: "Point and click", sql: "Write SQL" }}
+        onChange={(way) => (way === "sql" ? design && step({ ...draft, design: null }) : design || point.mutate())}
+      />
+      <Button icon={Undo2} disabled={!undo} onClick={undo}>
+        Undo
+      </Button>
+      <Button disabled={!changed} onClick={() => step(first)}>
+        {stored ? "Discard changes" : "Start over"}
+      </Button>
+      <Button kind="primary" disabled={!sound} onClick={save}>
+        {stored?.declared ? "Save a copy…" : "Save…"}
+      </Button>
+    </>
+  );
+  return (
+    <Page title={stored?.name ?? "New query"} above={<Link href="/queries">Queries</Link>} actions={actions} fills>
+      <div className="split">
+        <div>
+          {design ? (
+            <ColumnPicker
+              catalog={catalog}
+              ways={ways}
+              part={design.parts[active] ?? emptyPart}
+              sortedBy={sortedBy(design, active)}
+              onChange={(part) => setDesign(withParts(design, design.parts.with(active, part)))}
+            />
+          ) : (
+            <Reference catalog={catalog} />
+          )}
+        </div>
+        <div className="workbench">
+          <section aria-label="Query">
+            {draft.obstacle && <Callout tone="info">It stays in SQL: {draft.obstacle}.</Callout>}
+            {design && hasComments(draft.sql) && <Callout tone="warn">A change made here will drop the comments in the SQL.</Callout>}
+            {design ? (
+              <DesignForm catalog={catalog} ways={ways} design={design} active={active} onActive={setActive} onChange={setDesign} />
+            ) : (
+              <SqlEditor
+                label="SQL"
+                value={draft.sql}
+                names={names}
+                placeholder="SELECT …"
+                onChange={(sql) => amend({ ...draft, sql, obstacle: undefined })}
+              />
+            )}
+          </section>
+          <Result name={stored?.name ?? "Preview"} draft={draft} signature={signature} unfilled={unfilled} onDraft={amend} />
+        </div>
+      </div>
+      {saving && (
+        <SaveDialog
+          draft={draft}
+          stored={stored}
+          parameters={signature.parameters}
+          onSaved={(name) => {
+            forget();
+            navigate(`${dependentAddress("QUERY", name)}&tab=call`);
+          }}
+          onClose={stopSaving}
+        />
+      )}
+    </Page>
+  );
+}
+
+/** The names to write SQL with. */
+function Reference({ catalog }: { catalog: Catalog }) {
+  return (
+    <CatalogTree
+      catalog={catalog}
+      includes={isCurrent}
+      table={() => ({})}
+      leaves={({ id, columns }) =>
+        columns.filter(isCurrent).map(({ name, type }) => ({ id: `${id}.${name}`, label: `${id}.${name}`, name, detail: type }))
+      }
+    />
+  );
+}
+
+interface ResultProps {
+  name: string;
+  draft: Draft;
+  signature: ReturnType<typeof useSignature>;
+  unfilled: boolean;
+  onDraft(draft: Draft): void;
+}
+
+function Result({ name, draft, signature: { sql, parameters, error }, unfilled, onDraft }: ResultProps) {
+  const [chosen, setShown] = useState<"rows" | "sql">("rows");
+  const shown = draft.design ? chosen : "rows";
+  const gap = draft.design ? gapIn(draft.design) : draft.sql.trim() === "" && "Write a SELECT";
+  return (
+    <section aria-label="Result">
+      <div className="row">
+        {draft.design ? <Segments label="Show" value={shown} options={{ rows: "Rows", sql: "SQL" }} onChange={setShown} /> : <h3>Rows</h3>}
+        <span className="small grow" data-tone="warn" role="status">
+          {unfilled && !gap && "A condition has no value yet, and is left out."}
+        </span>
+        <ParameterInputs parameters={parameters} typed={draft.typed} onChange={(typed) => onDraft({ ...draft, typed })} />
+      </div>
+      {gap ? <Empty title={gap}>The rows show here as you work.</Empty> : <Problem error={error} />}
+      {!gap && shown === "sql" && <SqlEditor label="SQL" value={draft.sql} />}
+      {!gap && shown === "rows" && !error && sql !== undefined && (
+        <RowsWith name={name} sql={sql} params={parameters.map(specOf)} parameters={parameters} typed={draft.typed} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,105 @@
+import { Pencil, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { graphql } from "../api/graphql";
+import { useAsk, useChange } from "../api/hooks";
+import { Reasons } from "../catalog/dependents";
+import { sqlName } from "../catalog/names";
+import { Badge, Status } from "../ui/badge";
+import { Button } from "../ui/controls";
+import { ForceDialog } from "../ui/force-dialog";
+import { useOpen } from "../ui/hooks";
+import { Section, useAddress, useTabs } from "../ui/page";
+import { SqlEditor } from "../ui/sql-editor";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/time";
+import { argumentsOf, isRequired, ParameterInputs, RowsWith, type Typed } from "./parameters";
+import { Snippets } from "./snippets";
+import { designerAddress, type Stored, StoredQuery } from "./stored";
+
+const Revisions = graphql(`query Revisions($name: String!) { qis { query(name: $name) { revisions { revision at author sql } } } }`);
+const DeleteQuery = graphql(
+  `mutation DeleteQuery($name: String!, $force: Boolean!) { qisDeleteQuery(name: $name, force: $force) { name } }`,
+);
+
+export function QueryPane({ name }: { name: string }) {
+  const asked = useAsk(StoredQuery, { name });
+  return (
+    <Loaded asked={asked}>
+      {({ qis }) => (qis.query ? <QueryDetails query={qis.query} /> : <Empty title={`There is no query ${name}`} />)}
+    </Loaded>
+  );
+}
+
+function QueryDetails({ query }: { query: Stored }) {
+  const { name, parameters } = query;
+  const { navigate } = useAddress();
+  const [tab, tabs] = useTabs({ rows: "Rows", sql: "SQL", call: "Call it", history: "History" });
+  const [typed, setTyped] = useState<Typed>({});
+  const [deleting, ask, close] = useOpen();
+  const remove = useChange(DeleteQuery, `Deleted ${name}.`, () => navigate("/queries"));
+  const blanks = parameters.filter(isRequired).map((parameter) => [parameter.name, parameter.name.toUpperCase()]);
+  return (
+    <>
+      <header className="row">
+        <h2>{name}</h2>
+        <Status of={query.status} />
+        {query.declared && <Badge>From qis.yaml</Badge>}
+        {query.cache && <Badge>Cached for {query.cache}</Badge>}
+        <span className="grow" />
+        {!query.declared && (
+          <Button kind="danger" icon={Trash2} onClick={ask}>
+            Delete…
+          </Button>
+        )}
+        <Link className="button" href={designerAddress({ query: name })}>
+          <Pencil />
+          {query.declared ? "Edit a copy" : "Edit"}
+        </Link>
+      </header>
+      {query.description && <p className="muted lines">{query.description}</p>}
+      <Reasons {...query} />
+      {tabs}
+      {(tab === "rows" || tab === "call") && <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />}
+      {tab === "rows" && <RowsWith name={name} sql={`SELECT * FROM ${sqlName(name)}`} parameters={parameters} typed={typed} />}
+      {tab === "sql" && <SqlEditor label="SQL" value={query.sql.trimEnd()} />}
+      {tab === "call" && <Snippets name={name} variables={{ ...Object.fromEntries(blanks), ...argumentsOf(parameters, typed) }} />}
+      {tab === "history" && <History name={name} />}
+      {deleting && (
+        <ForceDialog
+          title={`Delete ${name}?`}
+          action="Delete"
+          change={remove}
+          onSubmit={(force) => remove.mutate({ name, force })}
+          onClose={close}
+        >
+          Clients that call it will fail.
+        </ForceDialog>
+      )}
+    </>
+  );
+}
+
+function History({ name }: { name: string }) {
+  const asked = useAsk(Revisions, { name });
+  return (
+    <Loaded asked={asked}>
+      {({ qis }) =>
+        qis.query?.revisions.toReversed().map(({ revision, at, author, sql }, i) => (
+          <Section
+            key={i}
+            title={`Revision ${revision}`}
+            actions={
+              <span className="muted small">
+                {author && `${author} · `}
+                <Time at={at} />
+              </span>
+            }
+          >
+            <SqlEditor label={`SQL of revision ${revision}`} value={sql.trimEnd()} />
+          </Section>
+        ))
+      }
+    </Loaded>
+  );
+}
