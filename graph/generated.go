@@ -1619,6 +1619,11 @@ enum QisNotificationKind {
   design("One SELECT." sql: String!): QisDesign!
 }
 
+extend type QisParameter {
+  "The type that its author gave it, as ` + "`" + `QisParameterInput` + "`" + ` takes it, or null where its use decides."
+  declaredType: String
+}
+
 "The parts of a query."
 type QisDesign {
   "What in the text does not fit these parts, with its line and column. If there is one, the parts are empty."
@@ -1663,6 +1668,8 @@ type QisDesignPair {
   earlier: QisDesignColumn!
   "The column of the joined table."
   column: String!
+  "Whether both are cast to text."
+  cast: Boolean!
 }
 
 "A column of a table in FROM."
@@ -1679,7 +1686,7 @@ type QisDesignColumn {
 type QisDesignTest {
   "The column."
   column: QisDesignColumn!
-  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, or ` + "`" + `IN` + "`" + ` with a parameter."
+  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, ` + "`" + `IN` + "`" + ` with a parameter, or ` + "`" + `CONTAINS` + "`" + ` or ` + "`" + `STARTS WITH` + "`" + ` for a ` + "`" + `strpos` + "`" + ` in lower case."
   operator: String!
   "Whether NOT applies to it."
   negated: Boolean!
@@ -2749,6 +2756,8 @@ func (ec *executionContext) childFields_QisDesignPair(ctx context.Context, field
 		return ec.fieldContext_QisDesignPair_earlier(ctx, field)
 	case "column":
 		return ec.fieldContext_QisDesignPair_column(ctx, field)
+	case "cast":
+		return ec.fieldContext_QisDesignPair_cast(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignPair", field.Name)
 }
@@ -3021,6 +3030,8 @@ func (ec *executionContext) childFields_QisParameter(ctx context.Context, field 
 		return ec.fieldContext_QisParameter_default(ctx, field)
 	case "description":
 		return ec.fieldContext_QisParameter_description(ctx, field)
+	case "declaredType":
+		return ec.fieldContext_QisParameter_declaredType(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisParameter", field.Name)
 }
@@ -12621,6 +12632,29 @@ func (ec *executionContext) fieldContext_QisDesignPair_column(_ context.Context,
 	return graphql.NewScalarFieldContext("QisDesignPair", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisDesignPair_cast(ctx context.Context, field graphql.CollectedField, obj *QisDesignPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignPair_cast(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cast, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignPair_cast(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignPair", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _QisDesignSelect_combine(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14759,6 +14793,29 @@ func (ec *executionContext) _QisParameter_description(ctx context.Context, field
 	)
 }
 func (ec *executionContext) fieldContext_QisParameter_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameter", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameter_declaredType(ctx context.Context, field graphql.CollectedField, obj *QisParameter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameter_declaredType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DeclaredType, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameter_declaredType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisParameter", field, false, false, "String")
 }
 
@@ -22126,6 +22183,11 @@ func (ec *executionContext) _QisDesignPair(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "cast":
+			out.Values[i] = ec._QisDesignPair_cast(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -23014,6 +23076,11 @@ func (ec *executionContext) _QisParameter(ctx context.Context, sel ast.Selection
 			}
 		case "description":
 			out.Values[i] = ec._QisParameter_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "declaredType":
+			out.Values[i] = ec._QisParameter_declaredType(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}

@@ -8,7 +8,14 @@ import { sentence } from "../ui/words";
 type Kind = ReturnType<typeof graphql.scalar<"QisDependentKind">>;
 type Role = ReturnType<typeof graphql.scalar<"QisUseRole">>;
 
-const kinds: Record<Kind, string> = { QUERY: "Query", VIEW: "View", OPERATION: "Operation" };
+const kinds: Record<Kind, string> = {
+  QUERY: "Query",
+  VIEW: "View",
+  OPERATION: "Operation",
+  CONTINUAL_QUERY: "Continual query",
+  ROLE: "Role",
+  EXPORT: "Export",
+};
 
 const roles: Record<Role, string> = {
   READ: "reads it",
@@ -42,6 +49,9 @@ export function dependentsOf(lists: {
 }
 
 export function dependentAddress(kind: Kind, name: string): string {
+  if (kind === "CONTINUAL_QUERY") return address("/boards/queries", { query: name });
+  if (kind === "ROLE") return address("/roles", { role: name });
+  if (kind === "EXPORT") return address("/sources", { source: name });
   return address("/queries", { [kind.toLowerCase()]: name });
 }
 

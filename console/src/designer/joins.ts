@@ -111,13 +111,11 @@ export function withoutTable(part: Part, alias: string): Part {
   const stays = (column: { alias: string }) => column.alias !== alias;
   return {
     ...part,
-    tables: part.tables
-      .filter(stays)
-      .map((joined, i) => ({
-        ...joined,
-        join: i === 0 ? "INNER" : joined.join,
-        on: joined.on.every(({ earlier }) => stays(earlier)) ? joined.on : [],
-      })),
+    tables: part.tables.filter(stays).map((joined, i) => ({
+      ...joined,
+      join: i === 0 ? "INNER" : joined.join,
+      on: joined.on.every(({ earlier }) => stays(earlier)) ? joined.on : [],
+    })),
     outputs: part.outputs.filter(stays),
     where: part.where.map((clause) => clause.filter((test) => stays(test.column))).filter((clause) => clause.length > 0),
   };

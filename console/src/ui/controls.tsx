@@ -69,9 +69,12 @@ export function SearchBox({ label, value, onChange }: Controlled<string>) {
   );
 }
 
-interface ChoiceProps<Value extends string> extends Controlled<Value> {
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  onChange(value: NoInfer<Value>): void;
   /** The words for each value. */
-  options: Partial<Record<Value, string>>;
+  options: Partial<Record<NoInfer<Value>, string>>;
 }
 
 export function Select<Value extends string>({ label, value, onChange, options }: ChoiceProps<Value>) {

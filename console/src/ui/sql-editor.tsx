@@ -67,6 +67,8 @@ export function SqlEditor({ label, value, onChange, names, small, placeholder = 
     const editing: Extension = [
       small ? [] : lineNumbers(),
       history(),
+      // Typing over coloured text would otherwise have the browser carry the colour on in a style attribute.
+      EditorView.contentAttributes.of({ contenteditable: "plaintext-only" }),
       closeBrackets(),
       bracketMatching(),
       autocompletion({ icons: false }),
