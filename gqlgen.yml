@@ -63,6 +63,16 @@ models:
       notifications: {resolver: true}
       status: {resolver: true}
       reasons: {resolver: true}
+  QisBoard:
+    extraFields:
+      View: {type: "*qis/internal/boards.View"}
+    fields:
+      contents: {resolver: true}
+  QisSharedBoard:
+    extraFields:
+      View: {type: "*qis/internal/boards.View"}
+    fields:
+      contents: {resolver: true}
   QisRun:
     extraFields:
       Query: {type: "*qis/internal/continual.Query"}

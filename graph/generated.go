@@ -33,9 +33,11 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Mutation() MutationResolver
 	Qis() QisResolver
+	QisBoard() QisBoardResolver
 	QisContinualQuery() QisContinualQueryResolver
 	QisQuery() QisQueryResolver
 	QisRun() QisRunResolver
+	QisSharedBoard() QisSharedBoardResolver
 	QisSource() QisSourceResolver
 	QisView() QisViewResolver
 	Query() QueryResolver
@@ -70,6 +72,10 @@ type MutationResolver interface {
 	QisCreateKey(ctx context.Context, name string, role string, claims *JSON, networks []string, expires *time.Time) (*QisNewKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
+	QisSaveBoard(ctx context.Context, id *string, title *string, panels []*QisPanelInput, revision *int) (*QisBoard, error)
+	QisDeleteBoard(ctx context.Context, id string) (*string, error)
+	QisShareBoard(ctx context.Context, id string) (*QisBoard, error)
+	QisRevokeBoard(ctx context.Context, id string) (*QisBoard, error)
 	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
@@ -121,6 +127,10 @@ type QisResolver interface {
 	Me(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Caller(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
+	Boards(ctx context.Context, obj *Qis) ([]*QisBoard, error)
+	Board(ctx context.Context, obj *Qis, id string) (*QisBoard, error)
+	PreviewBoard(ctx context.Context, obj *Qis, panels []*QisPanelInput) ([]*QisPanelContent, error)
+	SharedBoard(ctx context.Context, obj *Qis, token string) (*QisSharedBoard, error)
 	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
 	ContinualQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
 	ContinualQuery(ctx context.Context, obj *Qis, name string) (*QisContinualQuery, error)
@@ -143,6 +153,9 @@ type QisResolver interface {
 	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
 	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
 }
+type QisBoardResolver interface {
+	Contents(ctx context.Context, obj *QisBoard) ([]*QisPanelContent, error)
+}
 type QisContinualQueryResolver interface {
 	Latest(ctx context.Context, obj *QisContinualQuery) (*JSON, error)
 
@@ -160,6 +173,9 @@ type QisRunResolver interface {
 	Data(ctx context.Context, obj *QisRun) (*JSON, error)
 	Changes(ctx context.Context, obj *QisRun) ([]*QisRowChanges, error)
 }
+type QisSharedBoardResolver interface {
+	Contents(ctx context.Context, obj *QisSharedBoard) ([]*QisPanelContent, error)
+}
 type QisSourceResolver interface {
 	Tables(ctx context.Context, obj *QisSource) ([]*QisTable, error)
 	Table(ctx context.Context, obj *QisSource, name string) (*QisTable, error)
@@ -173,6 +189,8 @@ type QueryResolver interface {
 }
 type SubscriptionResolver interface {
 	QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *QisAlert, error)
+	QisBoard(ctx context.Context, id string) (<-chan *QisBoard, error)
+	QisSharedBoard(ctx context.Context, token string) (<-chan *QisSharedBoard, error)
 	QisContinualQuery(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
 	QisProgress(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
 	QisNotifications(ctx context.Context, name string, after *int) (<-chan *QisNotification, error)
@@ -206,6 +224,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("QisGrantInput", ec.unmarshalInputQisGrantInput),
 			graphql.NewInputUnmarshaler("QisNoteInput", ec.unmarshalInputQisNoteInput),
 			graphql.NewInputUnmarshaler("QisNotifyInput", ec.unmarshalInputQisNotifyInput),
+			graphql.NewInputUnmarshaler("QisPanelFilterInput", ec.unmarshalInputQisPanelFilterInput),
+			graphql.NewInputUnmarshaler("QisPanelInput", ec.unmarshalInputQisPanelInput),
 			graphql.NewInputUnmarshaler("QisParameterInput", ec.unmarshalInputQisParameterInput),
 			graphql.NewInputUnmarshaler("QisWebhookInput", ec.unmarshalInputQisWebhookInput),
 			graphql.NewInputUnmarshaler("QisWriteGrantInput", ec.unmarshalInputQisWriteGrantInput),
@@ -1175,6 +1195,230 @@ type QisNewKey {
   secret: String!
   "The key."
   key: QisKey!
+}
+`, BuiltIn: false},
+	{Name: "../schema/boards.graphqls", Input: `extend type Qis {
+  "The caller's boards, by title. An admin sees everyone's."
+  boards: [QisBoard!]! @everyone
+  "One board, or null if the caller has none of that id."
+  board("Its id." id: String!): QisBoard @everyone
+  "What some panels would show, in their order. Nothing is saved."
+  previewBoard("The panels." panels: [QisPanelInput!]!): [QisPanelContent!] @everyone
+  "A board that has been shared. Its token also serves as a login, for this field and its subscription alone."
+  sharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard @guests
+}
+
+extend type Mutation {
+  "Creates a board, which the caller then owns, or changes one. What is left out stays as it is."
+  qisSaveBoard(
+    "The board to change. Leave it out for a new one."
+    id: String
+    "What it is called."
+    title: String
+    "All its panels, in order."
+    panels: [QisPanelInput!]
+    "Refuse the change unless the board still has this ` + "`" + `revision` + "`" + `."
+    revision: Int
+  ): QisBoard @everyone
+  "Deletes a board, and returns its id. Its continual queries stay."
+  qisDeleteBoard("Its id." id: String!): String @everyone
+  "Gives a board a ` + "`" + `token` + "`" + `, with which anyone may see what its panels show."
+  qisShareBoard("Its id." id: String!): QisBoard @everyone
+  "Ends a board's token for good, and the streams that use it. Sharing it again gives another."
+  qisRevokeBoard("Its id." id: String!): QisBoard @everyone
+}
+
+extend type Subscription {
+  "A board at once, and again whenever it or what it shows changes. It ends if the board is deleted."
+  qisBoard("Its id." id: String!): QisBoard! @everyone
+  "The same for a shared board. It ends if the token is revoked."
+  qisSharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard! @guests
+}
+
+"A saved page of tables, charts and figures."
+type QisBoard {
+  "What names it for good."
+  id: String!
+  "What it is called."
+  title: String!
+  "Whose rights it shows results with."
+  owner: String!
+  "A number that rises with each save."
+  revision: Int!
+  "When it was last saved."
+  savedAt: DateTime!
+  "Whether it has a token."
+  shared: Boolean!
+  "The secret of its link, ` + "`" + `/console/shared#TOKEN` + "`" + `."
+  token: String
+  "How each panel is made."
+  panels: [QisPanel!]!
+  "What each panel shows, from the latest stored results."
+  contents: [QisPanelContent!]!
+}
+
+"A board as its guests see it."
+type QisSharedBoard {
+  "What it is called."
+  title: String!
+  "What each panel shows, from the latest stored results."
+  contents: [QisPanelContent!]!
+}
+
+"A table, chart or figure. Give one of ` + "`" + `query` + "`" + `, ` + "`" + `from` + "`" + ` and ` + "`" + `formula` + "`" + `."
+input QisPanelInput {
+  "How other panels refer to it: letters, digits and ` + "`" + `_` + "`" + `."
+  name: String!
+  "Its heading. The default is its name."
+  title: String
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean
+  "The continual query whose latest result it reads."
+  query: String
+  "Which of the query's root fields. The default is the first."
+  field: String
+  "Another panel, whose rows it reads."
+  from: String
+  "For a figure: a SQL expression over the names of other figures, such as ` + "`" + `100 * green / total` + "`" + `."
+  formula: String
+  "The tests that a row must pass."
+  filters: [QisPanelFilterInput!]
+  "The columns of a table. The default is all."
+  columns: [String!]
+  "The column for the horizontal axis, or to group a table by."
+  x: String
+  "The column of the values."
+  y: String
+  "The column whose values each get a colour."
+  split: String
+  "How to make one value of ` + "`" + `y` + "`" + ` for each ` + "`" + `x` + "`" + ` and ` + "`" + `split` + "`" + `. A COUNT needs no ` + "`" + `y` + "`" + `."
+  summary: QisPanelSummary
+}
+
+"A test that a row must pass."
+input QisPanelFilterInput {
+  "The column to test."
+  column: String!
+  "How."
+  test: QisPanelTest!
+  "What to compare it with. It is read as the column's type."
+  value: String
+}
+
+"How a panel is made, as in ` + "`" + `QisPanelInput` + "`" + `."
+type QisPanel {
+  "How other panels refer to it."
+  name: String!
+  "Its heading."
+  title: String
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean!
+  "The continual query that it reads."
+  query: String
+  "The query's root field."
+  field: String
+  "The panel that it reads."
+  from: String
+  "Its expression over other figures."
+  formula: String
+  "The tests that a row must pass."
+  filters: [QisPanelFilter!]!
+  "The columns of a table."
+  columns: [String!]!
+  "The column for the horizontal axis."
+  x: String
+  "The column of the values."
+  y: String
+  "The column whose values each get a colour."
+  split: String
+  "How it makes one value of many."
+  summary: QisPanelSummary
+}
+
+"A test that a row must pass."
+type QisPanelFilter {
+  "The column to test."
+  column: String!
+  "How."
+  test: QisPanelTest!
+  "What to compare it with."
+  value: String!
+}
+
+"What a panel shows. With neither ` + "`" + `sheet` + "`" + ` nor ` + "`" + `error` + "`" + `, it waits for a first result."
+type QisPanelContent {
+  "The panel's name."
+  name: String!
+  "Its heading."
+  title: String!
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean!
+  "Its rows, with only the columns that it shows. A chart's first column is its x, and its last the value."
+  sheet: QisSheet
+  "The column of ` + "`" + `sheet` + "`" + ` whose values each get a colour."
+  split: String
+  "When the oldest of the results behind it was last found, to the minute."
+  checkedAt: DateTime
+  "Why it may be partial or out of date."
+  warnings: [String!]!
+  "Why it cannot be shown."
+  error: String
+}
+
+"How a panel shows its rows."
+enum QisPanelKind {
+  "As they are."
+  TABLE
+  "As lines."
+  LINE
+  "As bars."
+  BAR
+  "As points."
+  SCATTER
+  "As one value."
+  FIGURE
+}
+
+"A way to make one value of many rows."
+enum QisPanelSummary {
+  "How many rows there are, or with a column how many have a value in it."
+  COUNT
+  "The sum."
+  SUM
+  "The mean."
+  AVERAGE
+  "The least."
+  MINIMUM
+  "The greatest."
+  MAXIMUM
+}
+
+"How a filter tests a column."
+enum QisPanelTest {
+  "It equals the value."
+  IS
+  "It differs from the value, or is null."
+  IS_NOT
+  "It is less."
+  BELOW
+  "It is less or equal."
+  AT_MOST
+  "It is greater."
+  ABOVE
+  "It is greater or equal."
+  AT_LEAST
+  "Its text holds the value, in any case."
+  CONTAINS
+  "It is null."
+  EMPTY
+  "It is not null."
+  NOT_EMPTY
 }
 `, BuiltIn: false},
 	{Name: "../schema/console.graphqls", Input: `extend type Qis {
@@ -2352,6 +2596,14 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_caller(ctx, field)
 	case "keys":
 		return ec.fieldContext_Qis_keys(ctx, field)
+	case "boards":
+		return ec.fieldContext_Qis_boards(ctx, field)
+	case "board":
+		return ec.fieldContext_Qis_board(ctx, field)
+	case "previewBoard":
+		return ec.fieldContext_Qis_previewBoard(ctx, field)
+	case "sharedBoard":
+		return ec.fieldContext_Qis_sharedBoard(ctx, field)
 	case "tablesAt":
 		return ec.fieldContext_Qis_tablesAt(ctx, field)
 	case "continualQueries":
@@ -2480,6 +2732,30 @@ func (ec *executionContext) childFields_QisAnnotation(ctx context.Context, field
 		return ec.fieldContext_QisAnnotation_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisAnnotation", field.Name)
+}
+
+func (ec *executionContext) childFields_QisBoard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisBoard_id(ctx, field)
+	case "title":
+		return ec.fieldContext_QisBoard_title(ctx, field)
+	case "owner":
+		return ec.fieldContext_QisBoard_owner(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisBoard_revision(ctx, field)
+	case "savedAt":
+		return ec.fieldContext_QisBoard_savedAt(ctx, field)
+	case "shared":
+		return ec.fieldContext_QisBoard_shared(ctx, field)
+	case "token":
+		return ec.fieldContext_QisBoard_token(ctx, field)
+	case "panels":
+		return ec.fieldContext_QisBoard_panels(ctx, field)
+	case "contents":
+		return ec.fieldContext_QisBoard_contents(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisBoard", field.Name)
 }
 
 func (ec *executionContext) childFields_QisCaller(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3020,6 +3296,76 @@ func (ec *executionContext) childFields_QisOperation(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type QisOperation", field.Name)
 }
 
+func (ec *executionContext) childFields_QisPanel(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisPanel_name(ctx, field)
+	case "title":
+		return ec.fieldContext_QisPanel_title(ctx, field)
+	case "kind":
+		return ec.fieldContext_QisPanel_kind(ctx, field)
+	case "wide":
+		return ec.fieldContext_QisPanel_wide(ctx, field)
+	case "query":
+		return ec.fieldContext_QisPanel_query(ctx, field)
+	case "field":
+		return ec.fieldContext_QisPanel_field(ctx, field)
+	case "from":
+		return ec.fieldContext_QisPanel_from(ctx, field)
+	case "formula":
+		return ec.fieldContext_QisPanel_formula(ctx, field)
+	case "filters":
+		return ec.fieldContext_QisPanel_filters(ctx, field)
+	case "columns":
+		return ec.fieldContext_QisPanel_columns(ctx, field)
+	case "x":
+		return ec.fieldContext_QisPanel_x(ctx, field)
+	case "y":
+		return ec.fieldContext_QisPanel_y(ctx, field)
+	case "split":
+		return ec.fieldContext_QisPanel_split(ctx, field)
+	case "summary":
+		return ec.fieldContext_QisPanel_summary(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisPanel", field.Name)
+}
+
+func (ec *executionContext) childFields_QisPanelContent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisPanelContent_name(ctx, field)
+	case "title":
+		return ec.fieldContext_QisPanelContent_title(ctx, field)
+	case "kind":
+		return ec.fieldContext_QisPanelContent_kind(ctx, field)
+	case "wide":
+		return ec.fieldContext_QisPanelContent_wide(ctx, field)
+	case "sheet":
+		return ec.fieldContext_QisPanelContent_sheet(ctx, field)
+	case "split":
+		return ec.fieldContext_QisPanelContent_split(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_QisPanelContent_checkedAt(ctx, field)
+	case "warnings":
+		return ec.fieldContext_QisPanelContent_warnings(ctx, field)
+	case "error":
+		return ec.fieldContext_QisPanelContent_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisPanelContent", field.Name)
+}
+
+func (ec *executionContext) childFields_QisPanelFilter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_QisPanelFilter_column(ctx, field)
+	case "test":
+		return ec.fieldContext_QisPanelFilter_test(ctx, field)
+	case "value":
+		return ec.fieldContext_QisPanelFilter_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisPanelFilter", field.Name)
+}
+
 func (ec *executionContext) childFields_QisParameter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3268,6 +3614,16 @@ func (ec *executionContext) childFields_QisRunError(ctx context.Context, field g
 		return ec.fieldContext_QisRunError_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisRunError", field.Name)
+}
+
+func (ec *executionContext) childFields_QisSharedBoard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "title":
+		return ec.fieldContext_QisSharedBoard_title(ctx, field)
+	case "contents":
+		return ec.fieldContext_QisSharedBoard_contents(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisSharedBoard", field.Name)
 }
 
 func (ec *executionContext) childFields_QisSharedConcept(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3980,6 +4336,20 @@ func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisDeleteBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisDeleteContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4480,6 +4850,20 @@ func (ec *executionContext) field_Mutation_qisRetireField_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisRevokeBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisRevokeKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4573,6 +4957,44 @@ func (ec *executionContext) field_Mutation_qisRunInBackground_args(ctx context.C
 		return nil, err
 	}
 	args["acceptPartial"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisSaveBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "title",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["title"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "panels",
+		func(ctx context.Context, v any) ([]*QisPanelInput, error) {
+			return ec.unmarshalOQisPanelInput2ᚕᚖqisᚋgraphᚐQisPanelInputᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["panels"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -4900,6 +5322,20 @@ func (ec *executionContext) field_Mutation_qisSetWebhookHosts_args(ctx context.C
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisShareBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5043,6 +5479,20 @@ func (ec *executionContext) field_Qis_alerts_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["recipient"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_board_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -5226,6 +5676,20 @@ func (ec *executionContext) field_Qis_mappings_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Qis_previewBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "panels",
+		func(ctx context.Context, v any) ([]*QisPanelInput, error) {
+			return ec.unmarshalNQisPanelInput2ᚕᚖqisᚋgraphᚐQisPanelInputᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["panels"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Qis_previewQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5357,6 +5821,20 @@ func (ec *executionContext) field_Qis_rootConcepts_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["ontology"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_sharedBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "token",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["token"] = arg0
 	return args, nil
 }
 
@@ -5616,6 +6094,20 @@ func (ec *executionContext) field_Subscription_qisAlerts_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Subscription_qisBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_qisContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5663,6 +6155,20 @@ func (ec *executionContext) field_Subscription_qisProgress_args(ctx context.Cont
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_qisSharedBoard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "token",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["token"] = arg0
 	return args, nil
 }
 
@@ -6482,6 +6988,182 @@ func (ec *executionContext) fieldContext_Mutation_qisRevokeKey(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisRevokeKey_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveBoard(ctx, fc.Args["id"].(*string), fc.Args["title"].(*string), fc.Args["panels"].([]*QisPanelInput), fc.Args["revision"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisShareBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisShareBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisShareBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRevokeBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRevokeBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRevokeBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8571,6 +9253,170 @@ func (ec *executionContext) fieldContext_Qis_keys(_ context.Context, field graph
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_boards(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_boards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Boards(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisBoard) graphql.Marshaler {
+			return ec.marshalNQisBoard2ᚕᚖqisᚋgraphᚐQisBoardᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_boards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_board(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_board(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Board(ctx, obj, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_board(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_board_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_previewBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_previewBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().PreviewBoard(ctx, obj, fc.Args["panels"].([]*QisPanelInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+			return ec.marshalOQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_previewBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanelContent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_previewBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sharedBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sharedBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().SharedBoard(ctx, obj, fc.Args["token"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+			return ec.marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSharedBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_sharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10069,6 +10915,231 @@ func (ec *executionContext) _QisAnnotation_at(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_QisAnnotation_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAnnotation", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisBoard_id(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisBoard_title(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisBoard_owner(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_owner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Owner, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisBoard_revision(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisBoard_savedAt(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_savedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SavedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_savedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisBoard_shared(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_shared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Shared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_shared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisBoard_token(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_token(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Token, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_token(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisBoard", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisBoard_panels(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_panels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Panels, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanel) graphql.Marshaler {
+			return ec.marshalNQisPanel2ᚕᚖqisᚋgraphᚐQisPanelᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_panels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisBoard",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanel(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisBoard_contents(ctx context.Context, field graphql.CollectedField, obj *QisBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisBoard_contents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisBoard().Contents(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+			return ec.marshalNQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisBoard_contents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisBoard",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanelContent(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisCaller_name(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
@@ -14704,6 +15775,622 @@ func (ec *executionContext) fieldContext_QisOperation_author(_ context.Context, 
 	return graphql.NewScalarFieldContext("QisOperation", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisPanel_name(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_title(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_kind(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisPanelKind) graphql.Marshaler {
+			return ec.marshalNQisPanelKind2qisᚋgraphᚐQisPanelKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "QisPanelKind")
+}
+
+func (ec *executionContext) _QisPanel_wide(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_wide(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Wide, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_wide(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisPanel_query(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_query(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Query, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_query(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_field(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_from(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_formula(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_formula(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Formula, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_formula(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_filters(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_filters(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Filters, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelFilter) graphql.Marshaler {
+			return ec.marshalNQisPanelFilter2ᚕᚖqisᚋgraphᚐQisPanelFilterᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_filters(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisPanel",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanelFilter(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisPanel_columns(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_x(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_x(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.X, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_x(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_y(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_y(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Y, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_y(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_split(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_split(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Split, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_split(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanel_summary(ctx context.Context, field graphql.CollectedField, obj *QisPanel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanel_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisPanelSummary) graphql.Marshaler {
+			return ec.marshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanel_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanel", field, false, false, "QisPanelSummary")
+}
+
+func (ec *executionContext) _QisPanelContent_name(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelContent_title(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelContent_kind(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisPanelKind) graphql.Marshaler {
+			return ec.marshalNQisPanelKind2qisᚋgraphᚐQisPanelKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "QisPanelKind")
+}
+
+func (ec *executionContext) _QisPanelContent_wide(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_wide(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Wide, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_wide(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisPanelContent_sheet(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_sheet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sheet, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSheet) graphql.Marshaler {
+			return ec.marshalOQisSheet2ᚖqisᚋgraphᚐQisSheet(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_sheet(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisPanelContent",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSheet(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisPanelContent_split(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_split(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Split, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_split(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelContent_checkedAt(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_checkedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CheckedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_checkedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisPanelContent_warnings(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelContent_error(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelFilter_column(ctx context.Context, field graphql.CollectedField, obj *QisPanelFilter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelFilter_column(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Column, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelFilter_column(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelFilter", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPanelFilter_test(ctx context.Context, field graphql.CollectedField, obj *QisPanelFilter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelFilter_test(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Test, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisPanelTest) graphql.Marshaler {
+			return ec.marshalNQisPanelTest2qisᚋgraphᚐQisPanelTest(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelFilter_test(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelFilter", field, false, false, "QisPanelTest")
+}
+
+func (ec *executionContext) _QisPanelFilter_value(ctx context.Context, field graphql.CollectedField, obj *QisPanelFilter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelFilter_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelFilter_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelFilter", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisParameter_name(ctx context.Context, field graphql.CollectedField, obj *QisParameter) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16719,6 +18406,61 @@ func (ec *executionContext) _QisRunError_message(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_QisRunError_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisRunError", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSharedBoard_title(ctx context.Context, field graphql.CollectedField, obj *QisSharedBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSharedBoard_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSharedBoard_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSharedBoard", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSharedBoard_contents(ctx context.Context, field graphql.CollectedField, obj *QisSharedBoard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSharedBoard_contents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisSharedBoard().Contents(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+			return ec.marshalNQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSharedBoard_contents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSharedBoard",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanelContent(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisSharedConcept_concept(ctx context.Context, field graphql.CollectedField, obj *ontology.Shared) (ret graphql.Marshaler) {
@@ -18791,6 +20533,94 @@ func (ec *executionContext) fieldContext_Subscription_qisAlerts(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalNQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisSharedBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisSharedBoard(ctx, fc.Args["token"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+			return ec.marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSharedBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisSharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Subscription_qisContinualQuery(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
 	return graphql.ResolveFieldStream(
 		ctx,
@@ -20255,6 +22085,195 @@ func UnmarshalQisNotifyInput(ctx context.Context, raw any) (QisNotifyInput, erro
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputQisPanelFilterInput(ctx context.Context, obj any) (QisPanelFilterInput, error) {
+	var it QisPanelFilterInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"column", "test", "value"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "column":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("column"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Column = data
+		case "test":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("test"))
+			data, err := ec.unmarshalNQisPanelTest2qisᚋgraphᚐQisPanelTest(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Test = data
+		case "value":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("value"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Value = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisPanelFilterInput unmarshals raw into the QisPanelFilterInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisPanelFilterInput(ctx context.Context, raw any) (QisPanelFilterInput, error) {
+	var out QisPanelFilterInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisPanelFilterInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputQisPanelInput(ctx context.Context, obj any) (QisPanelInput, error) {
+	var it QisPanelInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name", "title", "kind", "wide", "query", "field", "from", "formula", "filters", "columns", "x", "y", "split", "summary"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Title = data
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalNQisPanelKind2qisᚋgraphᚐQisPanelKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		case "wide":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("wide"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Wide = data
+		case "query":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("query"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Query = data
+		case "field":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("field"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Field = data
+		case "from":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.From = data
+		case "formula":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("formula"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Formula = data
+		case "filters":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("filters"))
+			data, err := ec.unmarshalOQisPanelFilterInput2ᚕᚖqisᚋgraphᚐQisPanelFilterInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Filters = data
+		case "columns":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("columns"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Columns = data
+		case "x":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("x"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.X = data
+		case "y":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("y"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Y = data
+		case "split":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("split"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Split = data
+		case "summary":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("summary"))
+			data, err := ec.unmarshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Summary = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisPanelInput unmarshals raw into the QisPanelInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisPanelInput(ctx context.Context, raw any) (QisPanelInput, error) {
+	var out QisPanelInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisPanelInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputQisParameterInput(ctx context.Context, obj any) (QisParameterInput, error) {
 	var it QisParameterInput
 	if obj == nil {
@@ -20558,6 +22577,34 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisRevokeKey":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisRevokeKey(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisShareBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisShareBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRevokeBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRevokeBoard(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -20916,6 +22963,30 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_keys(ctx, field, obj)
+				})
+		case "boards":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_boards(ctx, field, obj)
+				})
+		case "board":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_board(ctx, field, obj)
+				})
+		case "previewBoard":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_previewBoard(ctx, field, obj)
+				})
+		case "sharedBoard":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sharedBoard(ctx, field, obj)
 				})
 		case "tablesAt":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -21305,6 +23376,80 @@ func (ec *executionContext) _QisAnnotation(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisBoardImplementors = []string{"QisBoard"}
+
+func (ec *executionContext) _QisBoard(ctx context.Context, sel ast.SelectionSet, obj *QisBoard) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisBoardImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisBoard")
+		case "id":
+			out.Values[i] = ec._QisBoard_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "title":
+			out.Values[i] = ec._QisBoard_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "owner":
+			out.Values[i] = ec._QisBoard_owner(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revision":
+			out.Values[i] = ec._QisBoard_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "savedAt":
+			out.Values[i] = ec._QisBoard_savedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "shared":
+			out.Values[i] = ec._QisBoard_shared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "token":
+			out.Values[i] = ec._QisBoard_token(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "panels":
+			out.Values[i] = ec._QisBoard_panels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "contents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisBoard_contents(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -23048,6 +25193,220 @@ func (ec *executionContext) _QisOperation(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var qisPanelImplementors = []string{"QisPanel"}
+
+func (ec *executionContext) _QisPanel(ctx context.Context, sel ast.SelectionSet, obj *QisPanel) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisPanelImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisPanel")
+		case "name":
+			out.Values[i] = ec._QisPanel_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._QisPanel_title(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._QisPanel_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wide":
+			out.Values[i] = ec._QisPanel_wide(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "query":
+			out.Values[i] = ec._QisPanel_query(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._QisPanel_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "from":
+			out.Values[i] = ec._QisPanel_from(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "formula":
+			out.Values[i] = ec._QisPanel_formula(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "filters":
+			out.Values[i] = ec._QisPanel_filters(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._QisPanel_columns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "x":
+			out.Values[i] = ec._QisPanel_x(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "y":
+			out.Values[i] = ec._QisPanel_y(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "split":
+			out.Values[i] = ec._QisPanel_split(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._QisPanel_summary(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisPanelContentImplementors = []string{"QisPanelContent"}
+
+func (ec *executionContext) _QisPanelContent(ctx context.Context, sel ast.SelectionSet, obj *QisPanelContent) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisPanelContentImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisPanelContent")
+		case "name":
+			out.Values[i] = ec._QisPanelContent_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._QisPanelContent_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._QisPanelContent_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wide":
+			out.Values[i] = ec._QisPanelContent_wide(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sheet":
+			out.Values[i] = ec._QisPanelContent_sheet(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "split":
+			out.Values[i] = ec._QisPanelContent_split(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "checkedAt":
+			out.Values[i] = ec._QisPanelContent_checkedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "warnings":
+			out.Values[i] = ec._QisPanelContent_warnings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "error":
+			out.Values[i] = ec._QisPanelContent_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisPanelFilterImplementors = []string{"QisPanelFilter"}
+
+func (ec *executionContext) _QisPanelFilter(ctx context.Context, sel ast.SelectionSet, obj *QisPanelFilter) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisPanelFilterImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisPanelFilter")
+		case "column":
+			out.Values[i] = ec._QisPanelFilter_column(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "test":
+			out.Values[i] = ec._QisPanelFilter_test(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._QisPanelFilter_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisParameterImplementors = []string{"QisParameter"}
 
 func (ec *executionContext) _QisParameter(ctx context.Context, sel ast.SelectionSet, obj *QisParameter) graphql.Marshaler {
@@ -23841,6 +26200,45 @@ func (ec *executionContext) _QisRunError(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisSharedBoardImplementors = []string{"QisSharedBoard"}
+
+func (ec *executionContext) _QisSharedBoard(ctx context.Context, sel ast.SelectionSet, obj *QisSharedBoard) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisSharedBoardImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisSharedBoard")
+		case "title":
+			out.Values[i] = ec._QisSharedBoard_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "contents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisSharedBoard_contents(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -24794,6 +27192,10 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 	switch fields[0].Name {
 	case "qisAlerts":
 		return ec._Subscription_qisAlerts(ctx, fields[0])
+	case "qisBoard":
+		return ec._Subscription_qisBoard(ctx, fields[0])
+	case "qisSharedBoard":
+		return ec._Subscription_qisSharedBoard(ctx, fields[0])
 	case "qisContinualQuery":
 		return ec._Subscription_qisContinualQuery(ctx, fields[0])
 	case "qisProgress":
@@ -25346,6 +27748,30 @@ func (ec *executionContext) marshalNQisAnnotation2ᚖqisᚋgraphᚐQisAnnotation
 		return graphql.Null
 	}
 	return ec._QisAnnotation(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisBoard2ᚕᚖqisᚋgraphᚐQisBoardᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisBoard) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx context.Context, sel ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisBoard!")
+		return graphql.Null
+	}
+	return ec._QisBoard(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisCaller2ᚖqisᚋgraphᚐQisCaller(ctx context.Context, sel ast.SelectionSet, v *QisCaller) graphql.Marshaler {
@@ -26022,6 +28448,122 @@ func (ec *executionContext) marshalNQisOperation2ᚖqisᚋgraphᚐQisOperation(c
 	return ec._QisOperation(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQisPanel2ᚕᚖqisᚋgraphᚐQisPanelᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisPanel) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPanel2ᚖqisᚋgraphᚐQisPanel(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisPanel2ᚖqisᚋgraphᚐQisPanel(ctx context.Context, sel ast.SelectionSet, v *QisPanel) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisPanel!")
+		return graphql.Null
+	}
+	return ec._QisPanel(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPanelContent2ᚖqisᚋgraphᚐQisPanelContent(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisPanelContent2ᚖqisᚋgraphᚐQisPanelContent(ctx context.Context, sel ast.SelectionSet, v *QisPanelContent) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisPanelContent!")
+		return graphql.Null
+	}
+	return ec._QisPanelContent(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisPanelFilter2ᚕᚖqisᚋgraphᚐQisPanelFilterᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisPanelFilter) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPanelFilter2ᚖqisᚋgraphᚐQisPanelFilter(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisPanelFilter2ᚖqisᚋgraphᚐQisPanelFilter(ctx context.Context, sel ast.SelectionSet, v *QisPanelFilter) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisPanelFilter!")
+		return graphql.Null
+	}
+	return ec._QisPanelFilter(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisPanelFilterInput2ᚖqisᚋgraphᚐQisPanelFilterInput(ctx context.Context, v any) (*QisPanelFilterInput, error) {
+	res, err := ec.unmarshalInputQisPanelFilterInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNQisPanelInput2ᚕᚖqisᚋgraphᚐQisPanelInputᚄ(ctx context.Context, v any) ([]*QisPanelInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisPanelInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisPanelInput2ᚖqisᚋgraphᚐQisPanelInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNQisPanelInput2ᚖqisᚋgraphᚐQisPanelInput(ctx context.Context, v any) (*QisPanelInput, error) {
+	res, err := ec.unmarshalInputQisPanelInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNQisPanelKind2qisᚋgraphᚐQisPanelKind(ctx context.Context, v any) (QisPanelKind, error) {
+	var res QisPanelKind
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisPanelKind2qisᚋgraphᚐQisPanelKind(ctx context.Context, sel ast.SelectionSet, v QisPanelKind) graphql.Marshaler {
+	return v
+}
+
+func (ec *executionContext) unmarshalNQisPanelTest2qisᚋgraphᚐQisPanelTest(ctx context.Context, v any) (QisPanelTest, error) {
+	var res QisPanelTest
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisPanelTest2qisᚋgraphᚐQisPanelTest(ctx context.Context, sel ast.SelectionSet, v QisPanelTest) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNQisParameter2ᚕᚖqisᚋgraphᚐQisParameterᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisParameter) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -26294,6 +28836,14 @@ func (ec *executionContext) unmarshalNQisRunOutcome2qisᚋgraphᚐQisRunOutcome(
 
 func (ec *executionContext) marshalNQisRunOutcome2qisᚋgraphᚐQisRunOutcome(ctx context.Context, sel ast.SelectionSet, v QisRunOutcome) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx context.Context, sel ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisSharedBoard!")
+		return graphql.Null
+	}
+	return ec._QisSharedBoard(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
@@ -26972,6 +29522,13 @@ func (ec *executionContext) marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx context.Conte
 	return v
 }
 
+func (ec *executionContext) marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx context.Context, sel ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisBoard(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -27134,6 +29691,75 @@ func (ec *executionContext) marshalOQisOperation2ᚖqisᚋgraphᚐQisOperation(c
 	return ec._QisOperation(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPanelContent2ᚖqisᚋgraphᚐQisPanelContent(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOQisPanelFilterInput2ᚕᚖqisᚋgraphᚐQisPanelFilterInputᚄ(ctx context.Context, v any) ([]*QisPanelFilterInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisPanelFilterInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisPanelFilterInput2ᚖqisᚋgraphᚐQisPanelFilterInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalOQisPanelInput2ᚕᚖqisᚋgraphᚐQisPanelInputᚄ(ctx context.Context, v any) ([]*QisPanelInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisPanelInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisPanelInput2ᚖqisᚋgraphᚐQisPanelInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx context.Context, v any) (*QisPanelSummary, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(QisPanelSummary)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx context.Context, sel ast.SelectionSet, v *QisPanelSummary) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 func (ec *executionContext) unmarshalOQisParameterInput2ᚕᚖqisᚋgraphᚐQisParameterInputᚄ(ctx context.Context, v any) ([]*QisParameterInput, error) {
 	if v == nil {
 		return nil, nil
@@ -27231,6 +29857,13 @@ func (ec *executionContext) marshalOQisRun2ᚖqisᚋgraphᚐQisRun(ctx context.C
 	return ec._QisRun(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx context.Context, sel ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisSharedBoard(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOQisSheet2ᚕᚖqisᚋgraphᚐQisSheetᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSheet) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -27248,6 +29881,13 @@ func (ec *executionContext) marshalOQisSheet2ᚕᚖqisᚋgraphᚐQisSheetᚄ(ctx
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOQisSheet2ᚖqisᚋgraphᚐQisSheet(ctx context.Context, sel ast.SelectionSet, v *QisSheet) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisSheet(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx context.Context, sel ast.SelectionSet, v *QisSource) graphql.Marshaler {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"qis/internal/boards"
 	"qis/internal/continual"
 	"qis/internal/store"
 	"qis/versioning"
@@ -71,6 +72,27 @@ type QisAnnotation struct {
 	Author *string `json:"author,omitempty"`
 	// When it was written.
 	At time.Time `json:"at"`
+}
+
+// A saved page of tables, charts and figures.
+type QisBoard struct {
+	// What names it for good.
+	ID string `json:"id"`
+	// What it is called.
+	Title string `json:"title"`
+	// Whose rights it shows results with.
+	Owner string `json:"owner"`
+	// A number that rises with each save.
+	Revision int `json:"revision"`
+	// When it was last saved.
+	SavedAt time.Time `json:"savedAt"`
+	// Whether it has a token.
+	Shared bool `json:"shared"`
+	// The secret of its link, `/console/shared#TOKEN`.
+	Token *string `json:"token,omitempty"`
+	// How each panel is made.
+	Panels []*QisPanel  `json:"panels"`
+	View   *boards.View `json:"-"`
 }
 
 // Someone who makes requests.
@@ -492,6 +514,112 @@ type QisOperation struct {
 	Author *string `json:"author,omitempty"`
 }
 
+// How a panel is made, as in `QisPanelInput`.
+type QisPanel struct {
+	// How other panels refer to it.
+	Name string `json:"name"`
+	// Its heading.
+	Title *string `json:"title,omitempty"`
+	// How it shows its rows.
+	Kind QisPanelKind `json:"kind"`
+	// Whether it takes the whole width of the page.
+	Wide bool `json:"wide"`
+	// The continual query that it reads.
+	Query *string `json:"query,omitempty"`
+	// The query's root field.
+	Field *string `json:"field,omitempty"`
+	// The panel that it reads.
+	From *string `json:"from,omitempty"`
+	// Its expression over other figures.
+	Formula *string `json:"formula,omitempty"`
+	// The tests that a row must pass.
+	Filters []*QisPanelFilter `json:"filters"`
+	// The columns of a table.
+	Columns []string `json:"columns"`
+	// The column for the horizontal axis.
+	X *string `json:"x,omitempty"`
+	// The column of the values.
+	Y *string `json:"y,omitempty"`
+	// The column whose values each get a colour.
+	Split *string `json:"split,omitempty"`
+	// How it makes one value of many.
+	Summary *QisPanelSummary `json:"summary,omitempty"`
+}
+
+// What a panel shows. With neither `sheet` nor `error`, it waits for a first result.
+type QisPanelContent struct {
+	// The panel's name.
+	Name string `json:"name"`
+	// Its heading.
+	Title string `json:"title"`
+	// How it shows its rows.
+	Kind QisPanelKind `json:"kind"`
+	// Whether it takes the whole width of the page.
+	Wide bool `json:"wide"`
+	// Its rows, with only the columns that it shows. A chart's first column is its x, and its last the value.
+	Sheet *QisSheet `json:"sheet,omitempty"`
+	// The column of `sheet` whose values each get a colour.
+	Split *string `json:"split,omitempty"`
+	// When the oldest of the results behind it was last found, to the minute.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// Why it may be partial or out of date.
+	Warnings []string `json:"warnings"`
+	// Why it cannot be shown.
+	Error *string `json:"error,omitempty"`
+}
+
+// A test that a row must pass.
+type QisPanelFilter struct {
+	// The column to test.
+	Column string `json:"column"`
+	// How.
+	Test QisPanelTest `json:"test"`
+	// What to compare it with.
+	Value string `json:"value"`
+}
+
+// A test that a row must pass.
+type QisPanelFilterInput struct {
+	// The column to test.
+	Column string `json:"column"`
+	// How.
+	Test QisPanelTest `json:"test"`
+	// What to compare it with. It is read as the column's type.
+	Value *string `json:"value,omitempty"`
+}
+
+// A table, chart or figure. Give one of `query`, `from` and `formula`.
+type QisPanelInput struct {
+	// How other panels refer to it: letters, digits and `_`.
+	Name string `json:"name"`
+	// Its heading. The default is its name.
+	Title *string `json:"title,omitempty"`
+	// How it shows its rows.
+	Kind QisPanelKind `json:"kind"`
+	// Whether it takes the whole width of the page.
+	Wide *bool `json:"wide,omitempty"`
+	// The continual query whose latest result it reads.
+	Query *string `json:"query,omitempty"`
+	// Which of the query's root fields. The default is the first.
+	Field *string `json:"field,omitempty"`
+	// Another panel, whose rows it reads.
+	From *string `json:"from,omitempty"`
+	// For a figure: a SQL expression over the names of other figures, such as `100 * green / total`.
+	Formula *string `json:"formula,omitempty"`
+	// The tests that a row must pass.
+	Filters []*QisPanelFilterInput `json:"filters,omitempty"`
+	// The columns of a table. The default is all.
+	Columns []string `json:"columns,omitempty"`
+	// The column for the horizontal axis, or to group a table by.
+	X *string `json:"x,omitempty"`
+	// The column of the values.
+	Y *string `json:"y,omitempty"`
+	// The column whose values each get a colour.
+	Split *string `json:"split,omitempty"`
+	// How to make one value of `y` for each `x` and `split`. A COUNT needs no `y`.
+	Summary *QisPanelSummary `json:"summary,omitempty"`
+}
+
 // A `:name` in a stored query.
 type QisParameter struct {
 	// Its name, without the colon.
@@ -688,6 +816,13 @@ type QisRunError struct {
 	Code string `json:"code"`
 	// What went wrong.
 	Message string `json:"message"`
+}
+
+// A board as its guests see it.
+type QisSharedBoard struct {
+	// What it is called.
+	Title string       `json:"title"`
+	View  *boards.View `json:"-"`
 }
 
 // Rows as a flat table.
@@ -1273,6 +1408,219 @@ func (e *QisNotifyWhen) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisNotifyWhen) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How a panel shows its rows.
+type QisPanelKind string
+
+const (
+	// As they are.
+	QisPanelKindTable QisPanelKind = "TABLE"
+	// As lines.
+	QisPanelKindLine QisPanelKind = "LINE"
+	// As bars.
+	QisPanelKindBar QisPanelKind = "BAR"
+	// As points.
+	QisPanelKindScatter QisPanelKind = "SCATTER"
+	// As one value.
+	QisPanelKindFigure QisPanelKind = "FIGURE"
+)
+
+var AllQisPanelKind = []QisPanelKind{
+	QisPanelKindTable,
+	QisPanelKindLine,
+	QisPanelKindBar,
+	QisPanelKindScatter,
+	QisPanelKindFigure,
+}
+
+func (e QisPanelKind) IsValid() bool {
+	switch e {
+	case QisPanelKindTable, QisPanelKindLine, QisPanelKindBar, QisPanelKindScatter, QisPanelKindFigure:
+		return true
+	}
+	return false
+}
+
+func (e QisPanelKind) String() string {
+	return string(e)
+}
+
+func (e *QisPanelKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisPanelKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisPanelKind", str)
+	}
+	return nil
+}
+
+func (e QisPanelKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisPanelKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisPanelKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A way to make one value of many rows.
+type QisPanelSummary string
+
+const (
+	// How many rows there are, or with a column how many have a value in it.
+	QisPanelSummaryCount QisPanelSummary = "COUNT"
+	// The sum.
+	QisPanelSummarySum QisPanelSummary = "SUM"
+	// The mean.
+	QisPanelSummaryAverage QisPanelSummary = "AVERAGE"
+	// The least.
+	QisPanelSummaryMinimum QisPanelSummary = "MINIMUM"
+	// The greatest.
+	QisPanelSummaryMaximum QisPanelSummary = "MAXIMUM"
+)
+
+var AllQisPanelSummary = []QisPanelSummary{
+	QisPanelSummaryCount,
+	QisPanelSummarySum,
+	QisPanelSummaryAverage,
+	QisPanelSummaryMinimum,
+	QisPanelSummaryMaximum,
+}
+
+func (e QisPanelSummary) IsValid() bool {
+	switch e {
+	case QisPanelSummaryCount, QisPanelSummarySum, QisPanelSummaryAverage, QisPanelSummaryMinimum, QisPanelSummaryMaximum:
+		return true
+	}
+	return false
+}
+
+func (e QisPanelSummary) String() string {
+	return string(e)
+}
+
+func (e *QisPanelSummary) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisPanelSummary(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisPanelSummary", str)
+	}
+	return nil
+}
+
+func (e QisPanelSummary) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisPanelSummary) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisPanelSummary) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How a filter tests a column.
+type QisPanelTest string
+
+const (
+	// It equals the value.
+	QisPanelTestIs QisPanelTest = "IS"
+	// It differs from the value, or is null.
+	QisPanelTestIsNot QisPanelTest = "IS_NOT"
+	// It is less.
+	QisPanelTestBelow QisPanelTest = "BELOW"
+	// It is less or equal.
+	QisPanelTestAtMost QisPanelTest = "AT_MOST"
+	// It is greater.
+	QisPanelTestAbove QisPanelTest = "ABOVE"
+	// It is greater or equal.
+	QisPanelTestAtLeast QisPanelTest = "AT_LEAST"
+	// Its text holds the value, in any case.
+	QisPanelTestContains QisPanelTest = "CONTAINS"
+	// It is null.
+	QisPanelTestEmpty QisPanelTest = "EMPTY"
+	// It is not null.
+	QisPanelTestNotEmpty QisPanelTest = "NOT_EMPTY"
+)
+
+var AllQisPanelTest = []QisPanelTest{
+	QisPanelTestIs,
+	QisPanelTestIsNot,
+	QisPanelTestBelow,
+	QisPanelTestAtMost,
+	QisPanelTestAbove,
+	QisPanelTestAtLeast,
+	QisPanelTestContains,
+	QisPanelTestEmpty,
+	QisPanelTestNotEmpty,
+}
+
+func (e QisPanelTest) IsValid() bool {
+	switch e {
+	case QisPanelTestIs, QisPanelTestIsNot, QisPanelTestBelow, QisPanelTestAtMost, QisPanelTestAbove, QisPanelTestAtLeast, QisPanelTestContains, QisPanelTestEmpty, QisPanelTestNotEmpty:
+		return true
+	}
+	return false
+}
+
+func (e QisPanelTest) String() string {
+	return string(e)
+}
+
+func (e *QisPanelTest) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisPanelTest(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisPanelTest", str)
+	}
+	return nil
+}
+
+func (e QisPanelTest) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisPanelTest) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisPanelTest) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -57,12 +57,11 @@ func (r continualFields) Latest(ctx context.Context, q *graph.QisContinualQuery)
 }
 
 func (r continualFields) Sheets(ctx context.Context, q *graph.QisContinualQuery) ([]*graph.QisSheet, error) {
-	result, err := r.services.Continual.Result(ctx, q.Query, q.Query.Latest)
-	if result == nil {
+	sheets, err := r.services.Continual.LatestSheets(ctx, q.Query)
+	if sheets == nil {
 		return nil, err
 	}
-	sheets, err := result.Sheets()
-	return each(sheets, sheetOf), err
+	return each(sheets, sheetOf), nil
 }
 
 func (r continualFields) History(_ context.Context, q *graph.QisContinualQuery, limit int) ([]*graph.QisRun, error) {

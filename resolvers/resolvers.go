@@ -9,6 +9,7 @@ import (
 
 	"qis/graph"
 	"qis/internal/auth"
+	"qis/internal/boards"
 	"qis/internal/continual"
 	"qis/internal/gateway"
 	"qis/internal/ontology"
@@ -19,6 +20,7 @@ import (
 type Services struct {
 	Auth      *auth.Authenticator
 	Continual *continual.Service
+	Boards    *boards.Service
 	Ontology  *ontology.Service
 	// Sources is nil where the catalog is only read.
 	Sources SourceAdmin

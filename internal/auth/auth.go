@@ -35,7 +35,9 @@ type Authenticator struct {
 	ephemeral bool
 	hasRole   func(string) bool
 	log       *slog.Logger
-	current   atomic.Pointer[state]
+	// guest logs in the holder of a link to something shared, or gives nil.
+	guest   func(ctx context.Context, secret string) *access.Caller
+	current atomic.Pointer[state]
 	// changing is held from reading what the next state is made of to swapping it in.
 	changing sync.Mutex
 

@@ -84,6 +84,11 @@ func (a *Authenticator) Login(ctx context.Context, c Credentials) (*access.Calle
 	return a.act(*caller, others, c)
 }
 
+// AdmitGuests has guest asked about each secret, to which it answers nil unless that is a shared link's. Call it before the first Login.
+func (a *Authenticator) AdmitGuests(guest func(ctx context.Context, secret string) *access.Caller) {
+	a.guest = guest
+}
+
 // identify also gives the other roles that the caller may choose.
 func (a *Authenticator) identify(ctx context.Context, c Credentials) (*access.Caller, []string, *query.Error) {
 	s := a.current.Load()
@@ -100,6 +105,11 @@ func (a *Authenticator) identify(ctx context.Context, c Credentials) (*access.Ca
 		return nil, nil, unauthenticated("the Authorization header must be the word Bearer, a space, and a key or token")
 	}
 	hash := HashOf(token)
+	if a.guest != nil {
+		if guest := a.guest(ctx, token); guest != nil {
+			return guest, nil, nil
+		}
+	}
 	switch key := s.keys.find(hash); {
 	case key != nil && len(key.Networks) > 0 && !key.Networks.contain(c.Address):
 		return nil, nil, query.Errorf(query.Forbidden, "the key does not work from this address (%s)", c.Address)

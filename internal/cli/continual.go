@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"qis/internal/boards"
 	"qis/internal/config"
 	"qis/internal/continual"
 	"qis/internal/gateway"
@@ -16,7 +17,9 @@ func (f *federation) openContinual(ctx context.Context, settings *config.Config)
 	if err != nil {
 		return err
 	}
-	if f.services.Continual = service; f.how.ephemeral {
+	f.services.Continual, f.services.Boards = service, boards.Open(f.store, service)
+	f.services.Auth.AdmitGuests(f.services.Boards.Guest)
+	if f.how.ephemeral {
 		return nil
 	}
 	if err := service.Configure(ctx, settings.Continual); err != nil {

@@ -175,5 +175,5 @@ func (s *Service) Grade(ctx context.Context, q *Query) (versioning.Grade, []stri
 	if err != nil {
 		return versioning.Broken, []string{err.Error()}
 	}
-	return s.config.Gateway.Grade(access.With(ctx, owner), q.Reading)
+	return s.config.Gateway.Grade(ctx, q.Reading)
 }

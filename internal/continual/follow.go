@@ -9,6 +9,9 @@ import (
 // Changed is closed at the next change of any query, on any replica.
 func (s *Service) Changed() <-chan struct{} { return s.queries.Now().Stale }
 
+// Refresh brings Peek up to date with the other replicas.
+func (s *Service) Refresh(ctx context.Context) error { return s.queries.Refresh(ctx) }
+
 // Peek is Get without a look at the store, and so may be a moment behind another replica.
 func (s *Service) Peek(ctx context.Context, name string) *Query {
 	if q := s.queries.Now().Values[name]; s.visibleTo(ctx, q) {

@@ -14,6 +14,7 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/auth"
+	"qis/internal/boards"
 	"qis/internal/continual"
 	"qis/internal/gateway"
 	"qis/internal/store"
@@ -60,7 +61,8 @@ func newLab(t *testing.T) *lab {
 	l.logins = must(auth.Open(t.Context(), auth.Config{Settings: &auth.Settings{Keys: []auth.Key{admin}}, Store: l.store, HasRole: l.gateway.HasRole}))
 	t.Cleanup(l.logins.Close)
 	l.service = l.replica()
-	services.Auth, services.Continual = l.logins, l.service
+	services.Auth, services.Continual, services.Boards = l.logins, l.service, boards.Open(l.store, l.service)
+	l.logins.AdmitGuests(services.Boards.Guest)
 	return l.as("root")
 }
 

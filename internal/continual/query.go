@@ -53,6 +53,9 @@ type Record struct {
 	Told   *Run `json:"told,omitempty"`
 	// Held says that the condition to notify on was true of Latest.
 	Held bool `json:"held,omitempty"`
+	// Rights stands for those of the last run. Doubted says that Latest was read with others.
+	Rights  string `json:"rights,omitempty"`
+	Doubted bool   `json:"doubted,omitempty"`
 }
 
 // Claim is a replica's hold on a piece of work. Once it has lapsed, any replica may take the work over.

@@ -66,8 +66,7 @@ type RowChanges struct {
 	Removed json.RawMessage `json:"removed"`
 }
 
-// Sheets is the data as flat tables.
-func (r *Result) Sheets() ([]sheet.Sheet, error) { return sheet.Read(r.Data, r.Layouts) }
+func (r *Result) sheets() ([]sheet.Sheet, error) { return sheet.Read(r.Data, r.Layouts) }
 
 // known is the rows that a later result is compared with. No result has none.
 func (r *Result) known() ([]sheet.Sheet, error) {
@@ -77,7 +76,7 @@ func (r *Result) known() ([]sheet.Sheet, error) {
 	case r.Completed != nil:
 		return r.Completed, nil
 	}
-	return r.Sheets()
+	return r.sheets()
 }
 
 // results keeps those that were read lately in memory, since all of a query's subscribers ask for the same one.
@@ -117,6 +116,25 @@ func (s *Service) Result(ctx context.Context, q *Query, run *Run) (*Result, erro
 		return &record.Value, nil
 	})
 	return loaded.(*Result), err
+}
+
+// LatestSheets gives the latest result as flat tables, or none before the first.
+func (s *Service) LatestSheets(ctx context.Context, q *Query) ([]sheet.Sheet, error) {
+	result, err := s.Result(ctx, q, q.Latest)
+	if result == nil {
+		return nil, err
+	}
+	return result.sheets()
+}
+
+// Trouble says why the runs are failing, if they are.
+func (r *Record) Trouble() string {
+	for _, run := range slices.Backward(r.Runs) {
+		if r.Failures > 0 && run.Outcome != Cancelled {
+			return run.trouble()
+		}
+	}
+	return ""
 }
 
 // remember adds a run to the history, in which only the last of a row of repeats stays.

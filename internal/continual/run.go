@@ -78,12 +78,14 @@ func (f *finding) read(ctx context.Context, g *gateway.Gateway, q *Query, option
 func (t *turn) consider(ctx context.Context, f *finding) error {
 	q := t.q
 	accepted := f.data != nil && (q.AcceptPartial || !f.lacksSource())
-	var sheets []sheet.Sheet
+	sheets, err := sheet.Read(f.data, f.layouts)
+	if err == nil {
+		err = t.settleDoubt(ctx, f, sheets)
+	}
+	if err != nil {
+		return err
+	}
 	if f.data != nil {
-		var err error
-		if sheets, err = sheet.Read(f.data, f.layouts); err != nil {
-			return err
-		}
 		for _, s := range sheets {
 			f.RowCount += s.Size()
 		}

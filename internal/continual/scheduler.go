@@ -73,6 +73,8 @@ func (s *Service) dispatch() (started int, next time.Time) {
 	}
 	var tasks []dueTask
 	now := s.now()
+	checkRights := now.Unix() != s.rightsChecked // a change of rights sends no word
+	s.rightsChecked = now.Unix()
 	consider := func(t dueTask) {
 		if due(t.at, now) {
 			tasks = append(tasks, t)
@@ -83,6 +85,8 @@ func (s *Service) dispatch() (started int, next time.Time) {
 	for name, q := range s.queries.Now().Values {
 		consider(dueTask{task{deliveryLane, name}, q.nextDelivery(), s.deliver})
 		switch {
+		case checkRights && s.outdatedRights(q, now):
+			consider(dueTask{task{scheduledLane, name}, now, s.askForNewRights})
 		case !q.Background():
 			consider(dueTask{task{scheduledLane, name}, q.nextTurn(), s.takeTurn})
 		case q.Ended == "":

@@ -42,6 +42,9 @@ type Service struct {
 	standing      store.Records[gateway.Standing]
 	hosts         store.Records[[]string]
 
+	// rightsChecked is the last second in which the scheduler looked at the owners' rights.
+	rightsChecked int64
+
 	work       work
 	life       context.Context
 	end        context.CancelFunc
@@ -73,6 +76,11 @@ func Open(config Config) (*Service, error) {
 func (s *Service) Start() {
 	s.background.Go(func() { s.queries.Watch(s.life, s.queries.Refresh) })
 	s.background.Go(s.schedule)
+}
+
+// Alongside does the background work of what stands on the Service. Close ends life, and waits for it.
+func (s *Service) Alongside(work func(life context.Context)) {
+	s.background.Go(func() { work(s.life) })
 }
 
 // Close hands the work under way back, for another replica or the next start.

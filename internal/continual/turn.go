@@ -104,6 +104,8 @@ func (t *turn) take(ctx context.Context) error {
 	}
 	q.Owner = OwnerOf(caller)
 	if q.Claim.Reads {
+		rights := t.rightsKey(q.Owner)
+		q.Doubted = q.Latest != nil && (q.Doubted || rights != q.Rights)
 		found := t.read(access.With(ctx, caller))
 		if _, err := t.RightsOf(q.Owner); err != nil {
 			t.stop(err)
@@ -112,6 +114,7 @@ func (t *turn) take(ctx context.Context) error {
 		if err := t.consider(ctx, found); err != nil {
 			return err
 		}
+		q.Rights = rights
 		t.reschedule(timing)
 	}
 	now := t.now()

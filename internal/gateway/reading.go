@@ -109,10 +109,10 @@ func (b boundReading) layouts(schema *project.Schema) (layouts []sheet.Layout) {
 
 // Layouts says which tables a reading gives its caller, or why it cannot be run. It asks no source.
 func (g *Gateway) Layouts(ctx context.Context, r Reading) ([]sheet.Layout, error) {
-	if _, err := g.caller(ctx); err != nil {
-		return nil, err
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return nil, denied
 	}
-	gen := g.current.Load()
 	if r.GraphQL != "" {
 		if refused := gen.persisted.admit(r.GraphQL, nil); refused != nil {
 			return nil, Coded(refused.Errors[0])

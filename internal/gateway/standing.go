@@ -6,6 +6,7 @@ import (
 
 	"qis/catalog"
 	"qis/graph/project"
+	"qis/internal/access"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -33,7 +34,10 @@ func ListStanding(ctx context.Context, s *store.Store) (standing []Standing, _ e
 
 // Grade says how a reading would fare if it were run now, and why.
 func (g *Gateway) Grade(ctx context.Context, r Reading) (versioning.Grade, []string) {
-	d := gradeStanding(g.generationOf(ctx).schema, Standing{Reading: r})
+	d := gradeStanding(g.generationOf(ctx).whole().schema, Standing{Reading: r})
+	if caller, err := g.caller(ctx); len(d.reasons) > 0 && (err != nil || !access.Curates(caller.Role)) {
+		return d.grade, []string{"a source has changed what it reads"} // the reasons may name what the role does not see
+	}
 	return d.grade, d.reasons
 }
 
