@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -203,7 +204,7 @@ func (f *federation) warn(stderr io.Writer) {
 		if source.Err != nil {
 			fmt.Fprintf(stderr, "qis: warning: source %s cannot be read: %v\n", source.Name, source.Err)
 		}
-		for _, problem := range source.Problems {
+		for _, problem := range slices.Concat(source.Problems, source.Warnings) {
 			fmt.Fprintf(stderr, "qis: warning: source %s: %s\n", source.Name, problem)
 		}
 	}

@@ -120,7 +120,7 @@ func TestDriftIgnoresHalfWrittenFiles(t *testing.T) {
 	for _, half := range []string{"", "id,locus\n1,\"1"} {
 		writeFile(t, gene, half)
 		must(c.Capture(t.Context(), "s"))
-		c.expect(firstLocation, locationKnown)
+		c.expect(firstLocation, locationKnown, sourceStale)
 		if problems := strings.Join(c.Health()[0].Problems, "\n"); deltasOf(c) != "" || !strings.Contains(problems, "gene.csv") {
 			t.Errorf("%q gave the deltas %q and the problems %q", half, deltasOf(c), problems)
 		}

@@ -15,6 +15,11 @@ type SourceHealth struct {
 	Err      error
 	// Problems are the parts of the source that cannot be served.
 	Problems []string
+	// Warnings tell of what is served, but perhaps not as its owner meant it.
+	Warnings []string
+	// copied says that the source answers from a copy, of which staleTables could not be brought up to date.
+	copied      bool
+	staleTables []catalog.TableName
 	// ofStatement says that Err is a statement's.
 	ofStatement bool
 }
@@ -36,28 +41,54 @@ func (g *Gateway) noteHealth(source *watched, schema *catalog.Schema, err error)
 	if old == nil {
 		old = &SourceHealth{}
 	}
-	now := &SourceHealth{Name: source.Name, Err: err, Problems: old.Problems}
+	now := old.with(err)
 	if schema != nil {
-		source.last, now.Problems = schema, nil
-		for _, problem := range schema.Problems {
-			if now.Problems = append(now.Problems, problem.Message); !slices.Contains(old.Problems, problem.Message) {
-				g.config.Log.Warn("part of a source cannot be served", "source", source.Name, "problem", problem.Message)
-			}
+		source.last, now = schema, g.healthAfter(schema, source.Name, old)
+	}
+	now.Name = source.Name
+	g.logHealth(source.health.Swap(now), now)
+}
+
+func (h SourceHealth) with(err error) *SourceHealth {
+	h.Err, h.ofStatement = err, false
+	return &h
+}
+
+// healthAfter is the health of a source that has just been captured. It logs what old does not have.
+func (g *Gateway) healthAfter(schema *catalog.Schema, source string, old *SourceHealth) *SourceHealth {
+	now := &SourceHealth{Warnings: schema.Warnings, copied: schema.Copied}
+	for _, problem := range schema.Problems {
+		if problem.Stale {
+			now.staleTables = append(now.staleTables, problem.Table)
+		}
+		if slices.Contains(now.Problems, problem.Message) {
+			continue
+		}
+		if now.Problems = append(now.Problems, problem.Message); !slices.Contains(old.Problems, problem.Message) {
+			g.config.Log.Warn("part of a source cannot be served", "source", source, "problem", problem.Message)
 		}
 	}
-	g.logHealth(source.health.Swap(now), now)
+	for _, warning := range now.Warnings {
+		if !slices.Contains(old.Warnings, warning) {
+			g.config.Log.Warn("part of a source may be misread", "source", source, "warning", warning)
+		}
+	}
+	return now
 }
 
 // noteStatement keeps a source's health true between checks, of which there may be none. err is the statement's.
 func (g *Gateway) noteStatement(source *watched, err error) {
 	old := source.health.Load()
 	switch {
+	case old.copied: // a copy answers whatever has become of its source
+		return
 	case err == nil && old.Err != nil && (old.ofStatement || g.config.Watch == 0 && sources.FailureOf(old.Err) == sources.Unavailable):
 	case err != nil && old.Err == nil && sources.FailureOf(err) == sources.Unavailable:
 	default:
 		return
 	}
-	now := &SourceHealth{Name: old.Name, Err: err, Problems: old.Problems, ofStatement: err != nil}
+	now := old.with(err)
+	now.ofStatement = err != nil
 	if source.health.CompareAndSwap(old, now) {
 		g.logHealth(old, now)
 	}

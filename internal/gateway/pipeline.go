@@ -30,7 +30,8 @@ type prepared struct {
 	// have been down since the start, and those that had lost what it needs, which may be back.
 	doubted []string
 	// read are all the sources that it reads.
-	read []string
+	read   []string
+	tables []tableRead
 }
 
 // prepare repairs, authorizes, plans and compiles a lowered operation that takes some number of arguments.
@@ -38,7 +39,7 @@ func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 	authorized := gen.policy.Authorize(lowered.Root, lowered.Slots, args+len(lowered.StaticNames))
 	report := authorized.Report()
 	gen.giveMeanings(report.Mapped)
-	p := &prepared{Lowered: lowered, authorized: authorized, notices: report.Notices}
+	p := &prepared{Lowered: lowered, authorized: authorized, notices: report.Notices, tables: gen.tablesRead(report.Uses)}
 	p.program = execute.Compile(plan.New(authorized, gen.planning))
 	for _, use := range report.Uses {
 		name := use.Source.Name
@@ -72,7 +73,7 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 	response := newResponse()
 	result := p.program.Run(ctx, *response.buffer, args, explain)
 	response.fill(result.Data)
-	response.Notices, response.Steps = slices.Concat(p.notices, result.Notices), result.Steps
+	response.Notices, response.Steps = slices.Concat(p.notices, result.Notices, p.staleNotices()), result.Steps
 	a := attempt{Response: response, suspects: append(result.Drifted, p.doubted...), deprecated: p.Deprecated}
 	failedRoots := 0
 	for _, failure := range result.Failures {
