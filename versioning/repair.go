@@ -28,6 +28,8 @@ type repairer struct {
 	matching int
 	// ruling counts the row rules around it.
 	ruling int
+	// views counts those that have been written out, and viewsWithin those since the outermost began.
+	views, viewsWithin int
 }
 
 // Repair binds a selection to the sources as the catalog has them. It follows renames, converts
@@ -180,7 +182,7 @@ func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {
 		sound := r.broken == nil
 		// A merge would reconcile without a row that is missing from an input, so it takes each whole or not at all.
 		input.Node = r.node(input.Node, repaired.Partial && input.Skipped == nil)
-		if sound && r.broken != nil && r.broken.Code != query.Forbidden && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
+		if sound && r.broken != nil && r.broken.Code != query.Forbidden && r.broken.Code != query.LimitExceeded && (r.missing || input.Expendable) && repaired.Partial && !input.Needed {
 			r.notice(query.SourceSkipped, r.broken.Element, "rows are missing from a union or merge: "+r.broken.Cause.Error())
 			if skipped, r.broken = r.broken, nil; input.Skipped != nil {
 				gone[*input.Skipped] = skipped

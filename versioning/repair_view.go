@@ -20,11 +20,32 @@ type Expansion struct {
 	Unreadable []string
 }
 
+// Views that each read the one before twice stand for 2ⁿ trees, so there is a bound on those inside one view, and in all.
+const (
+	mostViewsWithin = 1000
+	mostViews       = 20_000
+)
+
+// mayExpand counts a view that is about to be written out.
+func (r *repairer) mayExpand() bool {
+	if len(r.expanding) == 0 {
+		r.viewsWithin = 0
+	}
+	if r.viewsWithin, r.views = r.viewsWithin+1, r.views+1; r.viewsWithin <= mostViewsWithin && r.views <= mostViews {
+		return true
+	}
+	r.broken = query.Errorf(query.LimitExceeded, "the query is too large once its views are written out")
+	return false
+}
+
 // view puts the repaired tree of a view in the place of a scan of it.
 func (r *repairer) view(n *query.Scan, mayLose bool) query.Node {
 	source, table := r.catalog.Table(n.Table)
 	use := Use{Source: source, Table: table, Role: Read}
 	r.report.Uses = addUses(r.report.Uses, use)
+	if !r.mayExpand() {
+		return n
+	}
 	expansion, err := r.expansion(table, n.Columns)
 	if err != nil {
 		r.fail(use.Element(), err, table.Status == catalog.Removed)

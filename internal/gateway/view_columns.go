@@ -15,7 +15,11 @@ import (
 func describeView(c *catalog.Catalog, view *catalog.View, statement *sqltext.Statement, slots *query.Slots) (*catalog.CapturedTable, error) {
 	table := &catalog.CapturedTable{TableDef: catalog.TableDef{Name: catalog.TableName{Name: view.Name}, View: true, Comment: view.Description}}
 	written, repaired := nullSlots{}, nullSlots{}
-	if root, report := repair(c, selectAll(statement), slots); root.Fields[0].Nest != nil && len(report.Notices) > 0 {
+	root, report := repair(c, selectAll(statement), slots)
+	if err := root.Fields[0].Err; err != nil && err.Code == query.LimitExceeded {
+		return nil, err
+	}
+	if root.Fields[0].Nest != nil && len(report.Notices) > 0 {
 		written.add(statement.Root)
 		repaired.add(root.Fields[0].Nest.From)
 	}

@@ -6,19 +6,25 @@ import "qis/query"
 // Inlining does that, as do push-down and the sources' own planners, and n levels of `x + x AS x` make 2ⁿ parts.
 const mostGrowth = 200_000
 
+// mostScans bounds the reads of tables in one tree, since planning cannot be cancelled and grows faster than they do.
+const mostScans = 5000
+
 // checkGrowth takes time in proportion to the tree as it is.
 func checkGrowth(tree query.Node) *query.Error {
 	g := growth{gained: map[query.Slot]int{}}
 	if g.node(tree); g.total > mostGrowth {
 		return query.Errorf(query.LimitExceeded, "the query is too large once each computed column is written out where it is used")
 	}
+	if g.scans > mostScans {
+		return query.Errorf(query.LimitExceeded, "the query is too large: it reads more than %d tables once its views and stored queries are written out", mostScans)
+	}
 	return nil
 }
 
 type growth struct {
 	// gained is how many parts more than one a slot stands for.
-	gained map[query.Slot]int
-	total  int
+	gained       map[query.Slot]int
+	total, scans int
 }
 
 func (g *growth) node(n query.Node) {
@@ -26,6 +32,8 @@ func (g *growth) node(n query.Node) {
 		g.node(input)
 	}
 	switch n := n.(type) {
+	case *query.Scan:
+		g.scans++
 	case *query.Project:
 		for _, column := range n.Columns {
 			g.gained[column.Slot] = g.size(column.Expr) - 1

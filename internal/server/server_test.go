@@ -16,6 +16,7 @@ import (
 	"qis/internal/auth"
 	"qis/internal/demo"
 	"qis/internal/gateway"
+	"qis/internal/limits"
 	"qis/internal/server"
 	"qis/internal/store"
 	"qis/resolvers"
@@ -40,7 +41,8 @@ func must(t testing.TB, err error) {
 
 // options are what a test's site has beyond the usual.
 type options struct {
-	auth *auth.Settings
+	auth   *auth.Settings
+	limits *limits.Settings
 }
 
 func start(t testing.TB) *site { return startWith(t, options{}) }
@@ -62,7 +64,7 @@ func startWith(t testing.TB, with options) *site {
 			stored("byID", "SELECT name, location FROM pharm.receptor WHERE receptor_id IN (:ids) ORDER BY name"),
 			stored("at", "SELECT name FROM pharm.receptor WHERE location = '5q35'"),
 		},
-		Timeout: time.Minute, Static: services.Static, Log: log, RequireCaller: true,
+		Timeout: time.Minute, Limits: with.limits, Static: services.Static, Log: log, RequireCaller: true,
 	})
 	must(t, err)
 	services.Auth, err = auth.Open(t.Context(), auth.Config{Settings: with.auth, Store: catalogs, HasRole: g.HasRole, Log: log})

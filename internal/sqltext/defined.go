@@ -43,7 +43,7 @@ func (b *binder) function(name string) (function, bool) {
 		}
 		var result query.Expr
 		if err := catch(func() { result = b.body(name, f.SQL, f.Args, in.args) }); err != nil {
-			panic(in.syntax.errorf("in the function %s, %s", name, err))
+			panic(in.syntax.around(err, "in the function %s,", name))
 		}
 		if call, ok := result.(*query.Call); ok && f.Inverse != "" {
 			marked := *call

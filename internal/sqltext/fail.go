@@ -35,6 +35,13 @@ func (p position) exceeded(format string, args ...any) *Error {
 	return err
 }
 
+// around is the error of a text that holds another, such as a function's, in which inner is the fault.
+func (p position) around(inner *Error, format string, args ...any) *Error {
+	err := *inner
+	err.Line, err.Column, err.Message = p.line, p.column, fmt.Sprintf(format, args...)+" "+inner.Error()
+	return &err
+}
+
 // catch runs work, and returns the Error that it panicked with, if any.
 func catch(work func()) (err *Error) {
 	defer func() {

@@ -102,9 +102,7 @@ func (b *binder) readStored(stored *catalog.Query, at position) *result {
 		panic(at.errorf("the stored query %s cannot be read here", stored.Name)) // the reason may name what the reader may not see
 	}
 	if inner != nil {
-		err := at.errorf("in the stored query %s, %s", stored.Name, inner)
-		err.UnknownSource, err.UnknownTable, err.PendingView = inner.UnknownSource, inner.UnknownTable, inner.PendingView
-		panic(err)
+		panic(at.around(inner, "in the stored query %s,", stored.Name))
 	}
 	return rows
 }

@@ -117,7 +117,7 @@ func (m *merger) reconciled() *result {
 	for _, a := range m.others {
 		var e query.Expr
 		if err := catch(func() { e = m.reconcile(a, rules[a]) }); err != nil {
-			panic(nowhere.errorf("reconciling %s: %s", a.name, err))
+			panic(nowhere.around(err, "reconciling %s:", a.name))
 		}
 		// A column that an input gains under the name of the key must not break the view.
 		if !slices.Contains(namesOf(m.keys), a.name) {
