@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -55,6 +56,18 @@ type Annotation struct {
 	Links   []string  `json:"links,omitempty"`
 	Author  string    `json:"author,omitempty"`
 	At      time.Time `json:"at,omitzero"`
+}
+
+// Markdown is the note as one paragraph of a description.
+func (a Annotation) Markdown() string {
+	parts := slices.Concat([]string{a.Caption, a.Text}, a.Links)
+	if a.Caption != "" {
+		parts[0] = "**" + a.Caption + "**"
+	}
+	if a.Value != nil {
+		parts[0] = strings.TrimSpace("Value `" + *a.Value + "`: " + parts[0])
+	}
+	return strings.ReplaceAll(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " "), "\n\n", " ")
 }
 
 // Source is a source that has been captured at least once.

@@ -37,6 +37,9 @@ type Problem struct {
 type CapturedTable struct {
 	TableDef
 	Columns []ColumnDef
+	// Formerly and RenamedColumns, from old name to new, are the renames that a source itself knows of, as a source server does.
+	Formerly       []TableName       `json:",omitempty"`
+	RenamedColumns map[string]string `json:",omitempty"`
 }
 
 // TableName is a table's name within its source. Schema is empty for the source's first schema.

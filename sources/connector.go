@@ -40,7 +40,8 @@ type Statement interface {
 	Text() string
 
 	// Run streams the rows to sink, and returns the sink's error unchanged if it gives one.
-	// Any other error is an *Error or that of ctx, whose end cancels the work at the source.
+	// Any other error is an *Error, or that of ctx, whose end cancels the work at the source, or
+	// a *query.Error where the source has rules and limits of its own for the caller.
 	// After an error, the rows already given count for nothing.
 	Run(ctx context.Context, args []query.Arg, sink Sink) error
 }
@@ -54,6 +55,9 @@ type Sink interface {
 	// value that does not fit the column's type.
 	Unreadable(column int)
 }
+
+// NoticeSink is a Sink that can also be told of a value that did not fit, and is in no row as it is.
+type NoticeSink interface{ Notice(query.Notice) }
 
 // Failure says what the gateway should do about an error.
 type Failure uint8

@@ -16,6 +16,8 @@ type lineage[Name comparable] struct {
 type binder[Name comparable] struct {
 	present  func(Name) bool
 	byOrigin map[string]Name
+	// told holds the renames that the source itself states.
+	told     map[Name]Name
 	lineages map[Name]lineage[Name]
 }
 
@@ -24,6 +26,9 @@ func (b binder[Name]) follow(name Name) (Name, bool) {
 	for range len(b.lineages) + 1 { // names that are all gone may lead in a circle
 		if b.present(name) {
 			return name, true
+		}
+		if renamed, told := b.told[name]; told && b.present(renamed) {
+			return renamed, true
 		}
 		known, ok := b.lineages[name]
 		if renamed, proved := b.byOrigin[known.origin]; proved && known.origin != "" {
@@ -68,10 +73,14 @@ func (c *capture) tableBinder() binder[catalog.TableName] {
 	b := binder[catalog.TableName]{
 		present:  func(name catalog.TableName) bool { return c.found[name] != nil || c.held[name] },
 		byOrigin: make(map[string]catalog.TableName, len(c.found)),
+		told:     map[catalog.TableName]catalog.TableName{},
 		lineages: make(map[catalog.TableName]lineage[catalog.TableName], len(c.source.Tables)),
 	}
 	for name, captured := range c.found {
 		b.byOrigin[captured.Origin] = name
+		for _, former := range captured.Formerly {
+			b.told[former] = name
+		}
 	}
 	for _, table := range c.source.Tables {
 		known := lineage[catalog.TableName]{last: table.Def.Name}
@@ -142,13 +151,13 @@ func (c *capture) hold(i int) {
 
 // bindColumns does for a table's columns what bindTables does for tables. New columns have no fields yet.
 func (c *capture) bindColumns(i int, sameTable bool) {
-	defs := c.bindings[i].Columns
-	if columnsUnchanged(c.source.Tables[i].Columns, defs) {
+	defs, told := c.bindings[i].Columns, c.bindings[i].RenamedColumns
+	if len(told) == 0 && columnsUnchanged(c.source.Tables[i].Columns, defs) {
 		return
 	}
 	table := c.table(i)
 	positions := make(map[string]int, len(defs))
-	b := binder[string]{present: func(name string) bool { _, ok := positions[name]; return ok }}
+	b := binder[string]{told: told, present: func(name string) bool { _, ok := positions[name]; return ok }}
 	if len(table.Columns) > 0 {
 		b.byOrigin, b.lineages = map[string]string{}, map[string]lineage[string]{}
 		for position := range defs {

@@ -46,6 +46,11 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 		for _, delta := range diff(e.before, e.source) {
 			d.report(name, delta)
 		}
+		if len(stated) == 0 {
+			for _, delta := range lateRenames(e.before, e.source) {
+				d.report(name, delta)
+			}
+		}
 	}
 	return nil
 }

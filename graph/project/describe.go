@@ -2,8 +2,6 @@ package project
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"qis/catalog"
@@ -100,14 +98,7 @@ func tableDescription(source *catalog.Source, table *catalog.Table) string {
 func notes(annotations []catalog.Annotation) string {
 	texts := make([]string, len(annotations))
 	for i, note := range annotations {
-		parts := slices.Concat([]string{note.Caption, note.Text}, note.Links)
-		if note.Caption != "" {
-			parts[0] = "**" + note.Caption + "**"
-		}
-		if note.Value != nil {
-			parts[0] = strings.TrimSpace("Value `" + *note.Value + "`: " + parts[0])
-		}
-		texts[i] = strings.ReplaceAll(paragraphs(parts...), "\n\n", " ")
+		texts[i] = note.Markdown()
 	}
 	return paragraphs(texts...)
 }

@@ -25,6 +25,7 @@ const (
 	kindPostgres sourceKind = "a PostgreSQL database"
 	kindMySQL    sourceKind = "a MySQL database"
 	kindSQLite   sourceKind = "a SQLite database"
+	kindRemote   sourceKind = "a source server"
 	kindFiles    sourceKind = "a data file or a folder"
 )
 
@@ -56,7 +57,7 @@ func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, 
 
 func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {
 	connector, err := m.connectPivoted(declared)
-	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options, Limits: declared.Limits}, err
+	return gateway.Source{Name: declared.Name, Connector: connector, Options: declared.Options, Limits: declared.Limits, ByRole: len(declared.RoleKeys) > 0}, err
 }
 
 func closeAll(connected []gateway.Source) {
@@ -72,12 +73,16 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 		return nil, err
 	case kind != kindFiles && len(source.FileKeys) > 0:
 		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
+	case kind != kindRemote && (source.Key != "" || source.RoleKeys != nil):
+		return nil, fmt.Errorf("key and role_keys are for source servers, and this is %s; the keys of tables go under keys", kind)
 	case kind == kindMySQL:
 		return mysql.New(source.URL, source.Schemas)
 	case kind != kindPostgres && len(source.Schemas) > 0:
 		return nil, fmt.Errorf("schemas is for database servers, and this is %s", kind)
 	case kind == kindPostgres:
 		return postgres.New(source.URL, source.Schemas)
+	case kind == kindRemote:
+		return connectRemote(source)
 	case kind == kindSQLite:
 		return sqlite.New(source.URL), nil
 	}
@@ -93,14 +98,16 @@ func kindOf(location string) (sourceKind, error) {
 	}
 	scheme, rest, _ := strings.Cut(location, ":")
 	switch {
-	case slices.Contains([]string{"trino", "qis+http", "qis+https"}, scheme):
+	case scheme == "qis+http", scheme == "qis+https":
+		return kindRemote, nil
+	case scheme == "trino":
 		return "", fmt.Errorf("%s:// is not supported by this version of qis yet", scheme)
 	case config.IsAddress(location):
 		return kindFiles, nil
 	case scheme == "mysql", scheme == "mariadb":
 		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, https://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}

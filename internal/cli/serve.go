@@ -10,6 +10,7 @@ import (
 	"qis/internal/auth"
 	"qis/internal/config"
 	"qis/internal/server"
+	"qis/sources/wire"
 )
 
 // serving holds the flags that serve and demo share.
@@ -17,10 +18,16 @@ type serving struct {
 	listen    string
 	watch     time.Duration
 	observing observing
+	// forGateways adds the routes of a source server.
+	forGateways bool
 }
 
 func (s *serving) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:4000", "`address` to serve on, which must be loopback unless qis.yaml has auth; port 0 takes a free one")
+	address := "127.0.0.1:4000"
+	if s.forGateways {
+		address = "127.0.0.1:4001"
+	}
+	cmd.Flags().StringVar(&s.listen, "listen", address, "`address` to serve on, which must be loopback unless qis.yaml has auth; port 0 takes a free one")
 	cmd.Flags().DurationVar(&s.watch, "watch", 10*time.Second, "how often to look for changes in the sources; 0 for never")
 	s.observing.addFlags(cmd)
 }
@@ -74,6 +81,10 @@ func (s *serving) serve(cmd *cobra.Command, where locations, args []string, anno
 	}
 	defer opened.close()
 	opened.keepCurrent(cmd.Context(), signals, func() (*config.Config, error) { return where.load(args) })
+	routes := server.New(opened.Gateway, opened.services.Auth, log)
+	if s.forGateways {
+		routes.Mount(wire.Root, opened.site())
+	}
 	announce(auth.Scheme(settings.Auth) + "://" + listener.Addr().String())
-	return server.New(opened.Gateway, opened.services.Auth, log).Serve(cmd.Context(), listener)
+	return routes.Serve(cmd.Context(), listener)
 }

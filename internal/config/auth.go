@@ -91,6 +91,14 @@ func (r *reader) apiKey(v value) auth.Key {
 
 // secret drops the line break that a key read from a file ends in, which no header could carry.
 func (r *reader) secret(e entry) (hash auth.Hash) {
+	if text := r.secretText(e); text != "" {
+		hash = auth.HashOf(text)
+	}
+	return hash
+}
+
+// secretText is empty after a mistake, whose message never quotes it.
+func (r *reader) secretText(e entry) string {
 	text, ok := r.expand(e.value)
 	switch text = strings.TrimSpace(text); {
 	case !ok:
@@ -99,9 +107,9 @@ func (r *reader) secret(e entry) (hash auth.Hash) {
 	case strings.ContainsFunc(text, unicode.IsSpace):
 		r.fail(e.line, "key has white space in it: give the secret alone, without the word Bearer")
 	default:
-		hash = auth.HashOf(text)
+		return text
 	}
-	return hash
+	return ""
 }
 
 // claim gives what the same value in a JWT would be decoded to.

@@ -30,6 +30,9 @@ type Source struct {
 	// DownloadTimeout is for a file at an address.
 	DownloadTimeout time.Duration
 	EAV             eav.Options
+	// Key and RoleKeys log in to a source server.
+	Key      string
+	RoleKeys map[string]string
 }
 
 // One letter before a colon is a Windows drive.
@@ -59,6 +62,8 @@ func (r *reader) source(named entry) Source {
 		"export":     func(e entry) { options.Export = r.export(e) },
 		"keys":       func(e entry) { options.Keys = mapOf(r, e, r.names) },
 		"names":      func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"key":        func(e entry) { source.Key = r.secretText(e) },
+		"role_keys":  func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
 		"eav":        func(e entry) { source.EAV = r.eav(e) },
 		"types":      func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
 

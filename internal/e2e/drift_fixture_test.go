@@ -106,7 +106,7 @@ func (d driftCase) run(t *testing.T) {
 	for _, engine := range []struct {
 		name, change string
 		make         func(*testing.T, string) database
-	}{{"postgres", d.postgres, newPostgres}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}} {
+	}{{"postgres", d.postgres, newPostgres}, {"site", d.postgres, newPostgresSite}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}} {
 		if engine.change != "" {
 			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, false) })
 		}

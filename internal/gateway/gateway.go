@@ -65,6 +65,8 @@ type Source struct {
 	Connector sources.Connector
 	Options   versioning.SourceOptions
 	Limits    limits.Source
+	// ByRole marks a source that may give each role other rows, as a source server does that has a key for each.
+	ByRole bool
 }
 
 // Query is a stored query from qis.yaml. Place, such as "qis.yaml:12", goes before error messages.

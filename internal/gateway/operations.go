@@ -110,7 +110,7 @@ func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, giv
 	}
 	var a attempt
 	if stored.Cache > 0 && cache {
-		a = gen.results.answer(ctx, newCall(ctx, stored.Query, lower.WholeResultKey(stored, variables), ready, variables.Args), options.Explain)
+		a = gen.results.answer(ctx, gen.newCall(ctx, stored.Query, lower.WholeResultKey(stored, variables), ready, variables.Args), options.Explain)
 	} else {
 		a = ready.run(ctx, variables.Args, options.Explain)
 	}

@@ -44,9 +44,12 @@ type call struct {
 	caller *access.Caller
 }
 
-// newCall keeps apart the results of callers for whom the plan's row rules differ.
-func newCall(ctx context.Context, stored *catalog.Query, key []byte, plan *prepared, args []query.Arg) call {
+// newCall keeps apart the results of callers for whom the plan's row rules differ, or a source's own.
+func (gen *generation) newCall(ctx context.Context, stored *catalog.Query, key []byte, plan *prepared, args []query.Arg) call {
 	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
+	if slices.ContainsFunc(gen.declared.watched, func(source *watched) bool { return source.ByRole && slices.Contains(plan.read, source.Name) }) {
+		key = slices.Concat(key, []byte("\x00role\x00"+caller.Role))
+	}
 	return call{stored, plan.authorized.AppendKey(key, caller), plan, args, caller}
 }
 
@@ -71,7 +74,7 @@ func (gen *generation) cachedField(ctx context.Context, op operation, field lowe
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}
 	}
-	c := newCall(ctx, gen.schema.Roots[field.Name].Stored.Query, field.ResultKey(gen.schema, op.variables), ready, op.args)
+	c := gen.newCall(ctx, gen.schema.Roots[field.Name].Stored.Query, field.ResultKey(gen.schema, op.variables), ready, op.args)
 	a := gen.results.answer(ctx, c, op.request.Explain)
 	if a.Data != nil {
 		a.Data = c.rowsIn(a.Data)

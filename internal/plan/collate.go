@@ -4,6 +4,7 @@ import "qis/query"
 
 // collate marks each ordering of text that goes by code point: those over rows combined from
 // several sources. It looks at the tree as it was written, so no choice of plan can change an answer.
+// A mark that is there already is from the gateway that sent the tree.
 func (p *planner) collate(n query.Node) query.Node {
 	codePoint := p.combined(n)
 	n = query.Rebuild(n, p.collate, func(e query.Expr) query.Expr { return p.collateExpr(e, codePoint) })
@@ -17,11 +18,11 @@ func (p *planner) collate(n query.Node) query.Node {
 		}
 	case *query.Sort:
 		for i := range n.Keys {
-			n.Keys[i].CodePoint = codePoint
+			n.Keys[i].CodePoint = n.Keys[i].CodePoint || codePoint
 		}
 	case *query.Aggregate:
 		for i := range n.Calls {
-			n.Calls[i].CodePoint = codePoint
+			n.Calls[i].CodePoint = n.Calls[i].CodePoint || codePoint
 		}
 	}
 	return n
@@ -33,7 +34,7 @@ func (p *planner) collateExpr(e query.Expr, codePoint bool) query.Expr {
 		return &query.Exists{Query: p.collate(e.Query)}
 	case *query.Call:
 		call := *e
-		call.CodePoint, call.Args = codePoint, make([]query.Expr, len(e.Args))
+		call.CodePoint, call.Args = e.CodePoint || codePoint, make([]query.Expr, len(e.Args))
 		for i, arg := range e.Args {
 			call.Args[i] = p.collateExpr(arg, codePoint)
 		}

@@ -35,7 +35,7 @@ type Server struct {
 	gateway *gateway.Gateway
 	auth    *auth.Authenticator
 	log     *slog.Logger
-	routes  http.Handler
+	routes  *chi.Mux
 	meter   limits.Meter
 
 	// running ends when shutdown begins. Streams, which would never finish, end with it.
@@ -78,6 +78,11 @@ func New(g *gateway.Gateway, logins *auth.Authenticator, log *slog.Logger) *Serv
 	})
 	s.routes = routes
 	return s
+}
+
+// Mount gives a handler all the requests under a path, once they have logged in. It must come before Serve.
+func (s *Server) Mount(path string, handler http.Handler) {
+	s.routes.Handle(path+"/*", newRoute(path).serve(s.private(handler.ServeHTTP)))
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

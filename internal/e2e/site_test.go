@@ -1,0 +1,282 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"qis/catalog"
+	"qis/internal/access"
+	"qis/internal/gateway"
+	"qis/sources/remote"
+)
+
+const ward = `
+	CREATE TABLE patient(id int PRIMARY KEY, name text NOT NULL, dose int, is_public boolean NOT NULL);
+	CREATE TABLE bed(id int PRIMARY KEY, patient_id int NOT NULL REFERENCES patient(id), free boolean);
+	CREATE TABLE payroll(amount int);
+	INSERT INTO patient VALUES (1, 'Ann', 5, true), (2, 'Bob', 7, true), (3, 'Cy', 0, false);
+	INSERT INTO bed VALUES (1, 1, false), (2, 2, true);`
+
+func sharing(name string, shares ...catalog.Share) access.Role {
+	role := access.Role{Name: name, Declared: true}
+	for _, share := range shares {
+		role.Tables = append(role.Tables, access.Grant{Share: share})
+	}
+	return role
+}
+
+// wardSite exports the public patients. Its role staff sees those, visitor sees the name of one, and porter only beds.
+func wardSite(t *testing.T, db database) *sourceServer {
+	source := db.connect("lab")
+	source.Options.Export = []catalog.Share{{Table: "patient", Columns: []string{"id", "name", "dose"}, Rows: "is_public"}, {Table: "bed"}}
+	return newSite(t, gateway.Config{Sources: []gateway.Source{source}, Roles: []access.Role{
+		sharing("staff", catalog.Share{Table: "lab.*"}),
+		sharing("visitor", catalog.Share{Table: "lab.bed"}, catalog.Share{Table: "lab.patient", Columns: []string{"id", "name"}, Rows: "id = 1"}),
+		sharing("porter", catalog.Share{Table: "lab.bed"}),
+	}})
+}
+
+func (s *sourceServer) keyedByRole(key string, roleKeys map[string]string) gateway.Source {
+	roleOf := func(ctx context.Context) string {
+		if caller := access.CallerOf(ctx); caller != nil {
+			return caller.Role
+		}
+		return access.Admin
+	}
+	return gateway.Source{Name: "s", ByRole: true, Connector: must(remote.New("qis+"+s.url, remote.Options{Key: key, RoleKeys: roleKeys, RoleOf: roleOf}))}
+}
+
+func (c client) inRole(role string) context.Context {
+	return access.With(c.t.Context(), &access.Caller{Name: role, Role: role})
+}
+
+func (c client) expectInRole(role, text, data string, codes ...string) {
+	c.t.Helper()
+	c.check(c.Execute(c.inRole(role), gateway.Request{Query: text}), role+": "+text, data, codes...)
+}
+
+func TestSiteKeepsItsOwnRules(t *testing.T) {
+	eachEngine(t, ward, func(t *testing.T, db database) {
+		s := wardSite(t, db)
+		for key, hidden := range map[string][]string{"admin": {"payroll", "is_public"}, "visitor": {"payroll", "is_public", "dose"}} {
+			sdl := must(serve(t, s.source("s", key)).SDL(t.Context(), 0))
+			for _, name := range hidden {
+				if strings.Contains(sdl, "  "+name+":") || strings.Contains(sdl, "s_"+name) {
+					t.Errorf("the key of %s is told of %s", key, name)
+				}
+			}
+		}
+		serve(t, s.source("s", "admin")).expect(`{ s_patient_aggregate { aggregate { count } } }`, `{"s_patient_aggregate":{"aggregate":{"count":2}}}`)
+		visitor := serve(t, s.source("s", "visitor"))
+		response := visitor.expect(`{ s_bed(order_by: {id: asc}) { patient { name } } }`, `{"s_bed":[{"patient":{"name":"Ann"}},{"patient":null}]}`)
+		if sent := statements(response); len(sent) != 1 || strings.Contains(sent[0].Text, "SELECT") {
+			t.Errorf("want one tree, got %v", sent)
+		}
+		// Cy's dose is 0, and a division that met it would tell so.
+		staff := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "staff")}, Queries: []gateway.Query{
+			storedQuery("q", "SELECT name FROM s.patient WHERE 35 / dose = 5"),
+		}})
+		staff.expect(`{ q { name } }`, `{"q":[{"name":"Bob"}]}`)
+	})
+}
+
+func (s *sourceServer) post(key, route, body string) (int, string) {
+	request := must(http.NewRequest(http.MethodPost, s.url+"/source/"+route, strings.NewReader(body)))
+	request.Header.Set("Authorization", "Bearer "+key)
+	request.Header.Set("Content-Type", "application/json")
+	response := must(http.DefaultClient.Do(request))
+	defer response.Body.Close()
+	var text bytes.Buffer
+	must(text.ReadFrom(response.Body))
+	return response.StatusCode, text.String()
+}
+
+func scanOf(table, column string) string {
+	return fmt.Sprintf(`{"kind":"scan","table":{"name":%q},"slots":[{"slot":0,"type":"Int","column":%q}]}`, table, column)
+}
+
+func queryOf(root string) string { return `{"tree":{"root":` + root + `,"columns":[0]}}` }
+
+func TestSiteRefusesWhatNoGatewayWouldSend(t *testing.T) {
+	s := wardSite(t, newSQLite(t, ward))
+	dividing := func(table string) string {
+		return `{"kind":"filter","inputs":[` + scanOf(table, "id") + `],"cond":{"op":"IS NULL","type":"Boolean","args":[` +
+			`{"op":"/","type":"Int","args":[{"type":"Int","value":"1"},{"slot":0}]}]}}`
+	}
+	for _, test := range []struct {
+		key, route, body string
+		status           int
+		want             string
+	}{
+		{"visitor", "v1/rows?source=lab", queryOf(scanOf("patient", "id")), 200, `{"rows":1}`},
+		{"visitor", "v1/rows?source=lab", queryOf(scanOf("patient", "dose")), 409, "there is no column patient.dose"},
+		{"visitor", "v1/rows?source=lab", queryOf(scanOf("patient", "absent")), 409, "there is no column patient.absent"},
+		{"admin", "v1/rows?source=lab", queryOf(scanOf("payroll", "amount")), 409, "there is no table payroll"},
+		{"admin", "v1/rows?source=lab", queryOf(scanOf("patient", "name")), 409, "not of the type"},
+		{"admin", "v1/rows?source=lab", queryOf(dividing("bed")), 200, `{"rows":0}`},
+		{"admin", "v1/rows?source=lab", queryOf(dividing("patient")), 409, "a table that has row rules"},
+		{"admin", "v1/rows?source=lab", `{"sql":"SELECT * FROM payroll"}`, 400, "unknown field"},
+		{"admin", "v1/rows?source=lab", queryOf(`{"kind":"scan","granted":true}`), 400, "unknown field"},
+		{"admin", "v1/rows?source=lab", queryOf(`{"kind":"filter","inputs":[` + scanOf("bed", "id") + `],"cond":{"param":0}}`), 400, "no parameter 0"},
+		{"admin", "v1/rows?source=other", queryOf(scanOf("bed", "id")), 403, "no source"},
+		{"nobody", "v1/rows?source=lab", queryOf(scanOf("bed", "id")), 403, "no role"},
+		{"admin", "v2/rows?source=lab", "{}", 400, "UNSUPPORTED_VERSION"},
+	} {
+		if status, got := s.post(test.key, test.route, test.body); status != test.status || !strings.Contains(got, test.want) {
+			t.Errorf("%s %s\n got %d %q\nwant %d %s", test.key, test.body, status, got, test.status, test.want)
+		}
+	}
+}
+
+func TestRolesMapToKeys(t *testing.T) {
+	s := wardSite(t, newPostgres(t, ward))
+	names := storedQuery("names", "SELECT name FROM s.patient ORDER BY id")
+	names.Cache = time.Hour
+	var roles []access.Role
+	for _, name := range []string{"doctor", "guestbook", "cleaner"} {
+		roles = append(roles, sharing(name, catalog.Share{Table: "s.*"}))
+		roles[len(roles)-1].Queries = []string{"names"}
+	}
+	keys := map[string]string{"doctor": "staff", "guestbook": "visitor"}
+	c := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("porter", keys)}, Roles: roles, Queries: []gateway.Query{names}})
+	answers := map[string]string{"doctor": `{"names":[{"name":"Ann"},{"name":"Bob"}]}`, "guestbook": `{"names":[{"name":"Ann"}]}`}
+	for range 2 {
+		for role, data := range answers {
+			c.expectInRole(role, `{ names { name } }`, data)
+		}
+		c.expectInRole("cleaner", `{ names { name } }`, `{"names":null}`, "FORBIDDEN")
+	}
+	c.expectInRole("cleaner", `{ s_bed_by_pk(id: 2) { free } }`, `{"s_bed_by_pk":{"free":true}}`)
+	c.expectInRole("guestbook", `{ s_patient { dose } }`, `{"s_patient":null}`, "FORBIDDEN")
+	c.expectInRole("guestbook", `{ s_bed_by_pk(id: 2) { patient { name } } }`, `{"s_bed_by_pk":{"patient":null}}`)
+
+	// The second subscribes while the first's poll is running.
+	const live = `subscription { names { name } }`
+	for first := range c.Subscribe(c.inRole("doctor"), gateway.Request{Query: live}) {
+		c.check(first, live, answers["doctor"])
+		for second := range c.Subscribe(c.inRole("guestbook"), gateway.Request{Query: live}) {
+			c.check(second, live, answers["guestbook"])
+			break
+		}
+		break
+	}
+
+	keyless := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("", keys)}, Roles: roles[:2], Queries: []gateway.Query{names}})
+	keyless.expect(`{ s_bed { id } }`, `{"s_bed":null}`, "FORBIDDEN")
+	keyless.expectInRole("doctor", `{ names { name } }`, answers["doctor"])
+}
+
+func TestARefusedKeyStopsOnlyItsRole(t *testing.T) {
+	s := wardSite(t, newSQLite(t, ward))
+	c := open(t, gateway.Config{
+		Sources: []gateway.Source{s.keyedByRole("porter", map[string]string{"doctor": "staff"})},
+		Roles:   []access.Role{sharing("doctor", catalog.Share{Table: "s.*"})},
+	})
+	s.between = func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		if access.CallerOf(r.Context()).Role == "staff" {
+			r = r.WithContext(access.With(r.Context(), &access.Caller{Role: "revoked"}))
+		}
+		site.ServeHTTP(w, r)
+	}
+	must(c.Capture(t.Context(), "s"))
+	c.expect(`{ s_bed_by_pk(id: 2) { free } }`, `{"s_bed_by_pk":{"free":true}}`)
+	c.expectInRole("doctor", `{ s_patient { name } }`, `{"s_patient":null}`, "FORBIDDEN")
+	if problems := c.Health()[0].Problems; deltasOf(c) != "" || len(problems) == 0 || !strings.Contains(problems[0], "the key of role doctor") {
+		t.Errorf("got deltas %q and problems %q", deltasOf(c), problems)
+	}
+}
+
+func TestRenamesConfirmedAtTheSite(t *testing.T) {
+	db := newSQLite(t, genesAndProteins)
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{db.connect("lab")}})
+	early, late := serve(t, s.source("s", "admin")), serve(t, s.source("s", "admin"))
+	const old = `{ s_gene_by_pk(id: 1) { location } s_pseudo_by_pk(id: 3) { location } }`
+
+	db.exec(t, "ALTER TABLE gene RENAME location TO locus; ALTER TABLE pseudo RENAME location TO band")
+	early.expect(old, `{"s_gene_by_pk":{"location":null},"s_pseudo_by_pk":{"location":null}}`, driftRemoved)
+	must(s.ConfirmRename(t.Context(), "lab", "gene.location", "gene.locus"))
+	must(s.ConfirmRename(t.Context(), "lab", "pseudo.location", "pseudo.band"))
+	must(early.Capture(t.Context(), "s"))
+	db.exec(t, "ALTER TABLE pseudo RENAME TO fossil")
+	must(early.Capture(t.Context(), "s"))
+	must(s.ConfirmRename(t.Context(), "lab", "pseudo", "fossil"))
+	must(early.Capture(t.Context(), "s"))
+
+	for c, deltas := range map[client]string{
+		late: "RENAMED fossil.location, RENAMED gene.location, RENAMED pseudo",
+		early: "ADDED fossil, ADDED gene.locus, ADDED pseudo.band, REMOVED gene.location, REMOVED pseudo, REMOVED pseudo.location, " +
+			"RENAMED gene.location, RENAMED pseudo, RENAMED pseudo.location",
+	} {
+		c.expect(old, `{"s_gene_by_pk":{"location":"1p"},"s_pseudo_by_pk":{"location":"3p"}}`)
+		if must(c.Capture(t.Context(), "s")); deltasOf(c) != deltas {
+			t.Errorf("got %s\nwant %s", deltasOf(c), deltas)
+		}
+	}
+}
+
+func TestWhatTheSiteCuratesReachesTheGateway(t *testing.T) {
+	db := newSQLite(t, genesAndProteins+"UPDATE gene SET size = 'n/a' WHERE id = 2")
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{db.connect("lab")}})
+	c := serve(t, s.source("s", "admin"))
+	c.expect(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible)
+	db.exec(t, "ALTER TABLE gene DROP location")
+	s.ask(`mutation { qisCapture(source: "lab") { version } qisRestoreField(source: "lab", element: "gene.location", sql: "symbol || '!'") { version } }`)
+	must(s.Annotate(t.Context(), "lab", "gene.symbol", catalog.Annotation{Caption: "HGNC", Text: "As approved."}))
+	c.expect(`{ s_gene(where: {location: {_eq: "B!"}}) { location } }`, `{"s_gene":[{"location":"B!"}]}`)
+	if must(c.Capture(t.Context(), "s")); !strings.Contains(must(c.SDL(t.Context(), 0)), "**HGNC** As approved.") {
+		t.Error("the schema lacks the site's annotation")
+	}
+}
+
+func TestAOneColumnChangeIsASmallDelta(t *testing.T) {
+	var tables strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&tables, "CREATE TABLE measurement_%d(id int PRIMARY KEY, a text, b text, c text, d numeric(10,2), e date);", i)
+	}
+	db := newPostgres(t, tables.String())
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{db.connect("lab")}})
+	var largest int
+	s.between = func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		answer := httptest.NewRecorder()
+		site.ServeHTTP(answer, r)
+		largest = max(largest, answer.Body.Len())
+		w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
+		must(answer.Body.WriteTo(w))
+	}
+	c := serve(t, s.source("s", "admin"))
+	t.Logf("the whole schema: %d bytes", largest)
+	for _, change := range []string{"ADD temperature numeric(4,1)", "RENAME b TO barcode", "ALTER c TYPE varchar(20)", "DROP a"} {
+		largest = 0
+		db.exec(t, "ALTER TABLE measurement_7 "+change)
+		must(c.Capture(t.Context(), "s"))
+		if t.Logf("%s: %d bytes", change, largest); largest > 300 {
+			t.Errorf("%s took %d bytes", change, largest)
+		}
+	}
+	if got, want := deltasOf(c), "ADDED measurement_7.temperature, REMOVED measurement_7.a, RENAMED measurement_7.b, RESIZED measurement_7.c"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAStreamThatEndsEarlyIsAnError(t *testing.T) {
+	db := newPostgres(t, "CREATE TABLE n AS SELECT i, 20000 - i AS rest FROM generate_series(1, 20000) i")
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{db.connect("lab")}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "admin")}, Queries: []gateway.Query{storedQuery("q", "SELECT i / rest AS x FROM s.n")}})
+	c.expect(`{ q { x } }`, `{"q":null}`, "DATA_ERROR")
+	for _, kept := range []func(int) int{func(int) int { return 0 }, func(n int) int { return n / 2 }, func(n int) int { return n - 1 }} {
+		// A proxy that ends the body in good order leaves HTTP no way to tell.
+		s.between = func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+			answer := httptest.NewRecorder()
+			site.ServeHTTP(answer, r)
+			w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
+			must(w.Write(answer.Body.Bytes()[:kept(answer.Body.Len())]))
+		}
+		c.expect(`{ s_n { i } }`, `{"s_n":null}`, driftUnavailable)
+	}
+}

@@ -1,0 +1,133 @@
+package gateway
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"qis/catalog"
+	"qis/internal/access"
+	"qis/query"
+	"qis/sources/wire"
+)
+
+// Offer is one source as a caller may read it through a source server.
+type Offer struct {
+	*catalog.Source
+	policy *access.Policy
+}
+
+// Ruled reports whether a table may have rows that the caller does not see. The rules behind a view count too.
+func (o Offer) Ruled(table *catalog.Table) bool { return o.HoldsViews() || !o.policy.SeesAllRows(table.ID) }
+
+// Offered reports whether a column is part of an Offer.
+func Offered(column *catalog.Column) bool {
+	return column.Status == catalog.Live || column.Status == catalog.Restored && column.Retired == 0
+}
+
+// OfferedDef is a column as the site's own clients are served it.
+func (o Offer) OfferedDef(column *catalog.Column) catalog.ColumnDef {
+	def := column.Def
+	def.Name, def.Type, def.Reading, def.Sample = column.Name, column.Current().Type, "", ""
+	if o.AllNullable || column.Status == catalog.Restored {
+		def.NotNull = false
+	}
+	def.Lossy = def.Lossy || def.NotNull && !column.NonNull(def.Type)
+	if o.CodePoint || def.Type != column.Def.Type {
+		def.Collation = ""
+	}
+	return def
+}
+
+// Offer finds a source for the caller, or with no name the only one, once it has been checked for changes.
+func (g *Gateway) Offer(ctx context.Context, name string) (Offer, error) {
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return Offer{}, denied
+	}
+	name, err := g.offeredName(gen, name)
+	if err != nil {
+		return Offer{}, err
+	}
+	// A large file may take longer to load than a gateway waits. Its next poll will find the change.
+	const patience = 10 * time.Second
+	checking, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var down error
+	for _, source := range gen.declared.watched {
+		if source.Name == name {
+			down = g.check(checking, source, time.Now(), false)
+		} else if name == catalog.ViewSource {
+			_ = g.check(checking, source, time.Now(), false) // the views of the others still answer
+		}
+	}
+	if gen, denied = g.generationFor(ctx); denied != nil {
+		return Offer{}, denied
+	}
+	offer, err := gen.offer(name)
+	if down == nil || err == nil && checking.Err() != nil {
+		return offer, err
+	}
+	unavailable := &query.Error{Code: query.SourceUnavailable, Message: "the site cannot read its source"}
+	if access.Curates(gen.policy.Role.Name) {
+		unavailable.Message += ": " + down.Error()
+	}
+	return Offer{}, unavailable
+}
+
+func (g *Gateway) offeredName(gen *generation, name string) (string, error) {
+	switch names := gen.offeredNames(); {
+	case g.persistedOnly(gen, gen.policy):
+		return "", errPersistedOnlyKey
+	case name != "":
+		return name, nil
+	case len(gen.declared.watched) == 1:
+		return gen.declared.watched[0].Name, nil
+	case len(names) == 1:
+		return names[0], nil
+	case len(names) == 0:
+		return "", query.Errorf(query.Forbidden, "the key may read no source of the site")
+	default:
+		return "", query.Errorf(query.BadUserInput, "the site has several sources, so end the URL with one of: /%s", strings.Join(names, ", /"))
+	}
+}
+
+var errPersistedOnlyKey = query.Errorf(query.Forbidden, "the key's role may run only persisted operations")
+
+func (gen *generation) offeredNames() (names []string) {
+	for _, source := range gen.policy.Catalog().Sources {
+		if !source.Detached && (!source.HoldsViews() || len(gen.policy.Catalog().Views()) > 0) {
+			names = append(names, source.Name)
+		}
+	}
+	return names
+}
+
+func (gen *generation) offer(name string) (Offer, error) {
+	if source := gen.policy.Catalog().Source(name); source != nil {
+		return Offer{source, gen.policy}, nil
+	}
+	return Offer{}, query.Errorf(query.Forbidden, "the site has no source %.80q for this key; it has %q", name, gen.offeredNames())
+}
+
+// bind is the wire.Tables of an offer. It says the same of what is hidden as of what is missing.
+func (o Offer) bind(scan *query.Scan) (ruled bool, err error) {
+	table := o.Table(scan.Def.Name)
+	if table == nil || table.Status != catalog.Live {
+		return false, query.Errorf(wire.SchemaChanged, "there is no table %.200s", scan.Def.Name)
+	}
+	for i := range scan.Columns {
+		wanted := &scan.Columns[i]
+		column, name := table.Column(wanted.Def.Name), query.ElementName(table.Name, wanted.Def.Name)
+		if column == nil || !Offered(column) {
+			return false, query.Errorf(wire.SchemaChanged, "there is no column %.200s", name)
+		}
+		if def := o.OfferedDef(column); def.Type != wanted.Of || wanted.Def.NotNull && (!def.NotNull || def.Lossy) {
+			return false, query.Errorf(wire.SchemaChanged, "column %s is not of the type that the tree expects", name)
+		}
+		wanted.Column, wanted.Def = column.ID, nil
+	}
+	scan.Table, scan.Def = table.ID, nil
+	return o.Ruled(table), nil
+}
+
