@@ -8,11 +8,12 @@ import (
 
 const (
 	qisName          = "qis"
+	ruledName        = "ruled"
 	handlerName      = "handler"
 	postGraphileName = "postgraphile"
 )
 
-var contenderNames = []string{qisName, handlerName, postGraphileName}
+var contenderNames = []string{qisName, ruledName, handlerName, postGraphileName}
 
 const chinookConfig = `sources:
   music: {url: %q, prefix: ""}
@@ -41,6 +42,8 @@ func (l *lab) startContenders(ctx context.Context, names []string, data chinook)
 		switch name {
 		case qisName:
 			c.server, err = l.startQis(ctx, "chinook", fmt.Sprintf(chinookConfig, data.music.url, data.sales.url))
+		case ruledName:
+			c.server, err = l.startRuled(ctx, data)
 		case handlerName:
 			c.server, err = l.startHandler(ctx, data)
 		case postGraphileName:

@@ -37,6 +37,9 @@ func measureTables(ctx context.Context, l *lab, card *scorecard) error {
 	if err := measureFirstStart(ctx, l, config, db, card); err != nil {
 		return err
 	}
+	if err := measureRoles(ctx, l, config, card); err != nil {
+		return err
+	}
 
 	qis, err := l.startQis(ctx, "wide", config, "--watch", watchInterval.String())
 	if err != nil {

@@ -21,7 +21,9 @@ var announcedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/graphql`)
 
 // server is a GraphQL server in a process of its own.
 type server struct {
-	url     string
+	url string
+	// key is the API key that requests carry, if any.
+	key     string
 	cmd     *exec.Cmd
 	started time.Time
 }
@@ -95,6 +97,9 @@ func (s *server) post(ctx context.Context, body []byte, explain bool) (r respons
 		return r, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if s.key != "" {
+		request.Header.Set("Authorization", "Bearer "+s.key)
+	}
 	if explain {
 		request.Header.Set("Qis-Explain", "true")
 	}

@@ -111,6 +111,10 @@ func judgeSpeed(w work, results []result, card *scorecard) {
 	if !ran {
 		return
 	}
+	if ruled, ran := rates[ruledName]; ran {
+		cost := 1 - ruled/ours
+		card.judge(w.name+": cost of a key and row rules", fmt.Sprintf("%.1f%%", 100*cost), "under 10%", cost < 0.1)
+	}
 	if theirs, ran := rates[handlerName]; ran {
 		card.judge(w.name+" against the handler", fmt.Sprintf("%.1f%%", 100*ours/theirs),
 			fmt.Sprintf("at least %.0f%%", 100*w.ofHandler), ours/theirs >= w.ofHandler)

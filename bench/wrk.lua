@@ -1,15 +1,19 @@
 -- Posts the requests of a file in turn, and counts each response that is not, byte for byte, one of its checked answers.
--- The file repeats: a line with two lengths, a request's body, and its answer.
+-- The file repeats: a line with two lengths, a request's body, and its answer. A second argument is an API key.
 
 local requests, right, turn = {}, {}, 0
 wrong, example = 0, ""
 
 function init(args)
   local file = assert(io.open(args[1], "rb"))
+  local headers = { ["Content-Type"] = "application/json" }
+  if args[2] and args[2] ~= "" then
+    headers["Authorization"] = "Bearer " .. args[2]
+  end
   for lengths in file:lines() do
     local asked, answered = lengths:match("(%d+) (%d+)")
     local body = file:read(tonumber(asked))
-    requests[#requests + 1] = wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body)
+    requests[#requests + 1] = wrk.format("POST", nil, headers, body)
     right[file:read(tonumber(answered))] = true
   end
   file:close()
