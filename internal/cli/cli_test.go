@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "get": get},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "get": get, "uncomment": uncomment},
 	})
 }
 
@@ -64,4 +65,12 @@ func get(ts *testscript.TestScript, _ bool, args []string) {
 	fmt.Fprintln(ts.Stdout(), response.Status)
 	_, err = io.Copy(ts.Stdout(), response.Body)
 	ts.Check(err)
+}
+
+var example = regexp.MustCompile(`(?m)^#(  |\w)`)
+
+// uncomment FILE [BLANK VALUE]... takes the # from each line of a file's examples, and fills in their blanks.
+func uncomment(ts *testscript.TestScript, _ bool, args []string) {
+	text := strings.NewReplacer(args[1:]...).Replace(example.ReplaceAllString(ts.ReadFile(args[0]), "$1"))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
 }

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"path/filepath"
 	"regexp"
@@ -120,15 +119,6 @@ func (m member) watch(text string) func() *gateway.Response {
 		}
 		return response
 	}
-}
-
-// withIDs is a list of rows that have only an id.
-func withIDs(ids ...int) string {
-	rows := make([]string, len(ids))
-	for i, id := range ids {
-		rows[i] = fmt.Sprintf(`{"id":%d}`, id)
-	}
-	return "[" + strings.Join(rows, ",") + "]"
 }
 
 func neverSays[T string | []byte](t *testing.T, text T, words ...string) {
