@@ -78,6 +78,8 @@ type Source struct {
 	// AllNullable and CodePoint are `nullable: all` and `collation: binary` in qis.yaml.
 	AllNullable bool `json:"allNullable,omitempty"`
 	CodePoint   bool `json:"codePoint,omitempty"`
+	// Writable is `writable` in qis.yaml.
+	Writable bool `json:"writable,omitempty"`
 	// Detached marks a source that is no longer configured. It is not served, and keeps its history.
 	Detached  bool      `json:"detached,omitempty"`
 	Overrides Overrides `json:"overrides,omitzero"`

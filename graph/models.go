@@ -16,6 +16,27 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
+// An entry of the audit log.
+type QisAction struct {
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
+	// The caller: `key:NAME`, `jwt:SUBJECT`, `anonymous` or `admin`.
+	Actor string `json:"actor"`
+	Role  string `json:"role"`
+	// `insert`, `update`, `delete`, or the name of a mutation of this API.
+	Name   string  `json:"name"`
+	Source *string `json:"source,omitempty"`
+	// The table that was written.
+	Element *string `json:"element,omitempty"`
+	// The columns that were set and the condition on the rows, or the arguments that say what a mutation was about.
+	Detail  *string    `json:"detail,omitempty"`
+	Outcome QisOutcome `json:"outcome"`
+	// The code of the error, where there was one.
+	Code *string `json:"code,omitempty"`
+	// How many rows were written.
+	Rows *int `json:"rows,omitempty"`
+}
+
 // A source that lives in the catalog, and not in qis.yaml.
 type QisAddedSource struct {
 	// Its name.
@@ -1408,6 +1429,66 @@ func (e *QisNotifyWhen) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisNotifyWhen) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How an action ended.
+type QisOutcome string
+
+const (
+	QisOutcomeDone QisOutcome = "DONE"
+	// Nothing was changed.
+	QisOutcomeFailed QisOutcome = "FAILED"
+	// It is still running, its source did not answer the commit, or qis stopped before it could record the end.
+	QisOutcomeUnknown QisOutcome = "UNKNOWN"
+)
+
+var AllQisOutcome = []QisOutcome{
+	QisOutcomeDone,
+	QisOutcomeFailed,
+	QisOutcomeUnknown,
+}
+
+func (e QisOutcome) IsValid() bool {
+	switch e {
+	case QisOutcomeDone, QisOutcomeFailed, QisOutcomeUnknown:
+		return true
+	}
+	return false
+}
+
+func (e QisOutcome) String() string {
+	return string(e)
+}
+
+func (e *QisOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisOutcome", str)
+	}
+	return nil
+}
+
+func (e QisOutcome) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisOutcome) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisOutcome) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -13,6 +13,15 @@ func (d *Draft) SetRules(name string, export []catalog.Share, baselines map[stri
 	e.commit()
 }
 
+// SetWritable records whether a source that has been captured may be written to.
+func (d *Draft) SetWritable(name string, writable bool) {
+	if i := d.sourceIndex(name); i >= 0 && d.sources[i].Writable != writable {
+		e := d.edit(d.sources[i])
+		e.source.Writable = writable
+		e.commit()
+	}
+}
+
 // Exporter says of a table whether any of it may leave its source, which columns may, and whether all rows may.
 type Exporter func(*catalog.Table) (exported bool, columns func(*catalog.Column) bool, allRows bool)
 

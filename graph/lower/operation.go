@@ -21,6 +21,8 @@ type Lowered struct {
 	StaticNames []string
 	// Apart holds the fields in StaticNames that are not in Static.
 	Apart []Apart
+	// Writes are the fields of a mutation that write to a source. With any, there are no StaticNames.
+	Writes []*Write
 	// Deprecated lists the deprecated fields that are used, as "type.field".
 	Deprecated []string
 }
@@ -40,8 +42,12 @@ type lowerer struct {
 // Operation lowers a valid operation.
 func Operation(schema *project.Schema, operation *ast.OperationDefinition, variables *Variables) (*Lowered, *gqlerror.Error) {
 	l := newLowerer(schema, variables)
-	root := &query.Object{}
-	for _, s := range l.collect(operation.SelectionSet, nil) {
+	root, fields := &query.Object{}, l.collect(operation.SelectionSet, nil)
+	if operation.Operation == ast.Mutation && slices.ContainsFunc(fields, func(s *selected) bool { return schema.Writes[s.Name].Table != nil }) {
+		l.Root = l.writes(schema, fields)
+		return &l.Lowered, l.err
+	}
+	for _, s := range fields {
 		field := s.newField()
 		target, generated := schema.Roots[s.Name]
 		if generated && operation.Operation != ast.Mutation && !l.keptApart(target) {

@@ -19,6 +19,8 @@ type Schema struct {
 	Catalog *catalog.Catalog
 	// Roots says what each generated root field reads. Other root fields are static.
 	Roots map[string]Root
+	// Writes does the same for Mutation.
+	Writes map[string]WriteRoot
 	// SubgraphSDL prints the schema for Apollo Federation, on first use.
 	SubgraphSDL func() string
 }

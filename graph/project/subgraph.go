@@ -70,7 +70,7 @@ func (s *Schema) printSubgraph(static *ast.Schema) string {
 	types := map[string]*ast.Definition{}
 	for name, definition := range s.Types {
 		switch {
-		case definition == static.Types[name], name == root.Name, definition == s.Subscription, name == serviceType, name == AnyScalar, name == EntityUnion:
+		case definition == static.Types[name], name == root.Name, definition == s.Subscription, definition == s.Mutation, name == serviceType, name == AnyScalar, name == EntityUnion:
 		case name == "PageInfo":
 			types[name] = withDirective(*definition, &ast.Directive{Name: "shareable"})
 		case s.Entity(name) != nil:
@@ -81,6 +81,9 @@ func (s *Schema) printSubgraph(static *ast.Schema) string {
 	}
 	if len(root.Fields) > 0 {
 		types[root.Name] = &root
+	}
+	if len(s.Writes) > 0 {
+		types[s.Mutation.Name] = s.subgraphWrites()
 	}
 	return federationLink + (&Schema{Schema: &ast.Schema{Types: types}}).SDL()
 }

@@ -125,7 +125,6 @@ func TestMistakes(t *testing.T) {
 		"sources:\n  a: {url: x, prefix: a-b}":               `:2: prefix must be "" or letters`,
 		"sources:\n  a: {url: x, header_row: -1}":            `:2: header_row must be a line number`,
 		"sources:\n  a: {url: x, types: {t.c: Strng}}":       `did you mean "String"?`,
-		"sources:\n  a: {url: x, writable: true}":            `:2: writable is not supported`,
 		"sources:\n  a: postgres://u:hunter2@h":              `:2: source "a" must be a map`,
 		"sources:\n  a:\n    prefix:\u00a0p\n    url: x":     `no-break space`,
 		"sources:\n  a: {postgres://u:hunter2@h}":            `:2: `,

@@ -66,8 +66,7 @@ func (r *reader) source(named entry) Source {
 		"role_keys":  func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
 		"eav":        func(e entry) { source.EAV = r.eav(e) },
 		"types":      func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
-
-		"writable": nil,
+		"writable":   func(e entry) { options.Writable = r.boolean(e) },
 	}
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {

@@ -89,6 +89,12 @@ type frame struct {
 	doubtful *sink
 }
 
+func (r *run) newFrame(slots, args, sets int, given []query.Arg) *frame {
+	f := &frame{run: r, slots: make([]scalar.Value, slots), args: make([]query.Arg, args), sets: make([]*groups, sets)}
+	copy(f.args, given)
+	return f
+}
+
 func (f *frame) fork() *frame {
 	return &frame{run: f.run, slots: slices.Clone(f.slots), args: slices.Clone(f.args), sets: slices.Clone(f.sets)}
 }
@@ -96,8 +102,7 @@ func (f *frame) fork() *frame {
 // Run answers one request, and appends its data to dst.
 func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain bool) *Result {
 	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now(), explain: explain, loaded: make([]loaded, p.count)}
-	f := &frame{run: r, slots: make([]scalar.Value, p.slots), args: make([]query.Arg, p.args), sets: make([]*groups, p.sets)}
-	copy(f.args, args)
+	f := r.newFrame(p.slots, p.args, p.sets, args)
 
 	w := writer{frame: f, out: dst, nextLook: rowsBetweenLooks}
 	if len(p.nests) == 1 && p.nests[0].streamable() {

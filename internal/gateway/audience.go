@@ -109,6 +109,9 @@ func (g *Gateway) projectFor(policy *access.Policy, part *catalog.Catalog, queri
 		}
 	}
 	schema := project.Build(project.StaticFor(g.static, rankOf(policy.Role.Name)), part, signatures)
+	if policy.Writes() {
+		schema.AddWrites(policy.Settable)
+	}
 	schema.DropEmptyRoots()
 	return schema
 }

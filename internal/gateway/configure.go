@@ -92,7 +92,7 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 	next := g.declare(config, old)
 	added := next.beyond(old)
 	webhooks, err := g.findWebhooks(ctx, config.Webhooks)
-	if err = errors.Join(err, g.life.Err()); err == nil {
+	if err = errors.Join(err, checkWritable(config.Sources), g.life.Err()); err == nil {
 		err = g.publishDeclared(ctx, next, added, why)
 	}
 	if err != nil {

@@ -41,6 +41,8 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 // answer runs an operation once.
 func (g *Gateway) answer(ctx context.Context, gen *generation, op operation) attempt {
 	switch {
+	case len(op.Writes) > 0:
+		return g.mutate(ctx, gen, op)
 	case len(op.StaticNames) == 0:
 		return op.run(ctx, op.args, op.request.Explain)
 	case len(op.Apart) > 0:
@@ -130,6 +132,9 @@ func (gen *generation) operation(request Request) (operation, *Response) {
 		var lowered *lower.Lowered
 		if lowered, err = lower.Operation(gen.schema, definition, variables); err != nil {
 			return nil, false
+		}
+		if len(lowered.Writes) > 0 {
+			return &prepared{Lowered: lowered}, true
 		}
 		return gen.prepare(lowered, len(variables.Args)), true
 	})

@@ -148,10 +148,7 @@ func (g *Gateway) catchUp(ctx context.Context, gen *generation, suspects []strin
 func (g *Gateway) finish(gen *generation, a attempt, options Options) *Response {
 	g.countUsage(a.deprecated, options.Client)
 	if options.DenyPartial {
-		for _, notice := range a.Notices {
-			a.Errors = append(a.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))
-		}
-		a.Notices = nil
+		a.denyPartial()
 	}
 	gen.disclose(a.Response)
 	if !options.Operator && !access.Curates(gen.policy.Role.Name) {

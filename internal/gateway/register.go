@@ -47,6 +47,9 @@ func gradeOperation(schema *project.Schema, operation *catalog.Operation) Operat
 	if errs == nil {
 		sketch := lower.Sketch(schema, document.Operations[0])
 		_, report := repair(schema.Catalog, sketch.Root, sketch.Slots)
+		if len(sketch.Writes) > 0 {
+			report = gradeWrites(schema.Catalog, sketch)
+		}
 		status.Grade, status.Reasons = report.Grade()
 		status.uses, status.valid = report.Uses, true
 	}

@@ -108,3 +108,11 @@ func (r *Response) JSON() []byte {
 	}
 	return append(append(*r.buffer, ','), encoded[1:]...)
 }
+
+// denyPartial turns each notice into an error.
+func (r *Response) denyPartial() {
+	for _, notice := range r.Notices {
+		r.Errors = append(r.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))
+	}
+	r.Notices = nil
+}

@@ -14,10 +14,11 @@ import (
 	"qis/versioning"
 )
 
-// declareExports makes the exports of the draft's sources those of the configuration. It comes before any SQL is bound.
+// declareExports makes what may leave and enter the draft's sources what the configuration says. It comes before any SQL is bound.
 func (d *declaration) declareExports(draft *versioning.Draft) {
 	for _, source := range d.Sources {
 		access.SetExport(draft, source.Name, source.Options.Export)
+		draft.SetWritable(source.Name, source.Options.Writable)
 	}
 }
 

@@ -67,7 +67,7 @@ func (g *Gateway) dispatch(ctx context.Context, gen *generation, op operation) f
 	next, ctx := runner.DispatchOperation(ctx, &graphql.OperationContext{
 		RawQuery: op.request.Query, OperationName: static.Name, Doc: variables.document(op.document), Operation: &static, Variables: variables,
 		RecoverFunc:            g.recoverStatic,
-		ResolverMiddleware:     gen.limitSQL,
+		ResolverMiddleware:     g.auditing(gen.limitSQL),
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	})
 	return func() *Response {

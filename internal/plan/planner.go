@@ -45,13 +45,17 @@ type planner struct {
 // New plans a selection. A field that cannot be planned gets an Err, and the others go on.
 func New(selection *access.Authorized, options Options) *Plan {
 	root, slots, args := selection.Tree()
-	p := &planner{
+	p := newPlanner(options, slots, args)
+	object := p.object(&scope{}, root)
+	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Collations: p.collations}
+}
+
+func newPlanner(options Options, slots *query.Slots, args int) *planner {
+	return &planner{
 		Options: options, slots: slots, args: args,
 		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},
 		ruled: map[*query.Scan]bool{},
 	}
-	object := p.object(&scope{}, root)
-	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Collations: p.collations}
 }
 
 func (p *planner) fail(err *query.Error) {

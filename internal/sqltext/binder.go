@@ -24,6 +24,8 @@ type binder struct {
 	unreadable []string
 	// calling lists the functions whose bodies are being read.
 	calling []string
+	// applied, if it is not nil, collects the calls of functions that have inverses.
+	applied map[query.Expr]application
 
 	// baseline is that of the text being read, and within lists the stored queries that led to it.
 	baseline int

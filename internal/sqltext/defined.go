@@ -48,7 +48,10 @@ func (b *binder) function(name string) (function, bool) {
 		if call, ok := result.(*query.Call); ok && f.Inverse != "" {
 			marked := *call
 			marked.Invertible = true
-			return &marked
+			result = &marked
+		}
+		if b.applied != nil && f.Inverse != "" && result != in.args[0].expr {
+			b.applied[result] = application{name, in.args[0].expr}
 		}
 		return result
 	}}, ok

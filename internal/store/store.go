@@ -28,6 +28,7 @@ type Store struct {
 	lock string
 	// keeper holds a database in memory open while the pool replaces a cancelled connection.
 	keeper *sql.Conn
+	audit  auditQueue
 }
 
 // Open opens a postgres:// URL or the path of a SQLite file, makes what is missing, and brings

@@ -1,0 +1,147 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"qis/internal/store"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// longestDetail keeps a long list of keys from filling the catalog.
+const longestDetail = 2000
+
+// audited records some actions, and then their outcome. What cannot be recorded is not done.
+func (g *Gateway) audited(ctx context.Context, actions []*store.Action, do func() error) error {
+	caller, denied := g.caller(ctx)
+	if denied != nil {
+		return denied
+	}
+	for _, action := range actions {
+		action.At, action.Actor, action.Role, action.Outcome = time.Now().UTC(), caller.Name, caller.Role, store.Unknown
+		if len(action.Detail) > longestDetail {
+			action.Detail = strings.ToValidUTF8(action.Detail[:longestDetail], "") + "…"
+		}
+	}
+	if g.config.Ephemeral {
+		return do()
+	}
+	if err := g.config.Store.PutActions(ctx, actions...); err != nil {
+		return &query.Error{Code: query.CatalogUnavailable, Cause: err, Message: "the audit log cannot be written now, so nothing was changed"}
+	}
+	err := do()
+	outcome, code := store.Done, ""
+	if err != nil {
+		outcome, code = store.Failed, fmt.Sprint(present(err, nil).Extensions["code"])
+		if code == string(query.OutcomeUnknown) {
+			outcome = store.Unknown
+		}
+	}
+	for _, action := range actions {
+		action.Outcome, action.Code = outcome, code
+	}
+	if lost := g.config.Store.PutActions(ctx, actions...); lost != nil {
+		g.config.Log.ErrorContext(ctx, "the audit log lacks the outcome of an action", "id", actions[0].ID, "outcome", outcome, "error", lost)
+	}
+	return err
+}
+
+// identifying lists the arguments that say what an action is about. Others may be long, or secret.
+var identifying = []string{"name", "element", "id", "ids", "from", "to", "role", "concept", "before", "hosts"}
+
+// auditing wraps the resolvers of the static API, so that each of its mutations is audited.
+func (g *Gateway) auditing(inner graphql.FieldMiddleware) graphql.FieldMiddleware {
+	return func(ctx context.Context, next graphql.Resolver) (result any, err error) {
+		field := graphql.GetFieldContext(ctx)
+		if field.Object != "Mutation" {
+			return inner(ctx, next)
+		}
+		action := &store.Action{Name: field.Field.Name}
+		given := field.Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+		var details []string
+		for _, name := range slices.Sorted(maps.Keys(given)) {
+			switch text := fmt.Sprint(given[name]); {
+			case given[name] == nil:
+			case name == "source" && field.Field.Definition.Arguments.ForName(name).Type.Name() == "String":
+				action.Source = text
+			case slices.Contains(identifying, name):
+				details = append(details, name+": "+text)
+			}
+		}
+		action.Detail = strings.Join(details, ", ")
+		err = g.audited(ctx, []*store.Action{action}, func() (err error) {
+			result, err = inner(ctx, next)
+			return err
+		})
+		return result, err
+	}
+}
+
+// Actions reads the audit log, newest first.
+func (g *Gateway) Actions(ctx context.Context, filter store.ActionFilter, limit int) ([]store.Action, error) {
+	const most = 10_000
+	if limit < 0 || limit > most {
+		return nil, mistake(errors.New("limit must be from 0 to 10000: page with `before`"))
+	}
+	return g.config.Store.Actions(ctx, filter, limit)
+}
+
+// PruneActions deletes and counts the entries of the audit log from before a time.
+func (g *Gateway) PruneActions(ctx context.Context, before time.Time) (int64, error) {
+	if g.config.Ephemeral {
+		return 0, errEphemeral
+	}
+	return g.config.Store.PruneActions(ctx, before)
+}
+
+// actionOf says which columns a write sets and how it chooses its rows. It leaves out the values that are set.
+func actionOf(source string, write *query.Write) *store.Action {
+	names := map[query.Slot]string{}
+	for _, column := range write.Table.Columns {
+		names[column.Slot] = column.Def.Name
+	}
+	var parts []string
+	if len(write.Columns) > 0 {
+		parts = append(parts, "set "+spellAll(query.AsExprs(write.Columns), names, ", "))
+	}
+	if write.Where != nil {
+		parts = append(parts, "where "+spellAll(query.Conjuncts(write.Where), names, " AND "))
+	}
+	return &store.Action{Name: string(write.Kind), Source: source, Element: write.Table.Def.Name.String(), Detail: strings.Join(parts, " ")}
+}
+
+func spellAll(exprs []query.Expr, names map[query.Slot]string, separator string) string {
+	texts := make([]string, len(exprs))
+	for i, e := range exprs {
+		texts[i] = spell(e, names)
+	}
+	return strings.Join(texts, separator)
+}
+
+func spell(e query.Expr, names map[query.Slot]string) string {
+	switch e := e.(type) {
+	case query.Ref:
+		return names[e.Slot]
+	case *query.Const:
+		if e.IsSet {
+			return string(scalar.AppendList(nil, e.Set[:min(len(e.Set), longestDetail)]))
+		}
+		return scalar.Excerpt(string(e.Value))
+	case *query.Call:
+		if e.Op == query.OpAnd || e.Op == query.OpOr {
+			return "(" + spellAll(e.Args, names, " "+string(e.Op)+" ") + ")"
+		} else if len(e.Args) == 2 {
+			return spellAll(e.Args, names, " "+string(e.Op)+" ")
+		}
+		return string(e.Op) + "(" + spellAll(e.Args, names, ", ") + ")"
+	}
+	return "EXISTS (…)"
+}

@@ -1,0 +1,179 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"qis/internal/access"
+	"qis/internal/execute"
+	"qis/internal/limits"
+	"qis/internal/plan"
+	"qis/internal/store"
+	"qis/query"
+	"qis/sources"
+)
+
+// mostReturned bounds the rows of one `returning`, which are all held until the commit.
+const mostReturned = 100_000
+
+// transaction is writes to one source, which are made together or not at all.
+type transaction struct {
+	source string
+	writes []plannedWrite
+	// refusal, if set, is why it cannot start.
+	refusal *rollback
+}
+
+type plannedWrite struct {
+	*plan.Write
+	authorized *access.Write
+	binder     *execute.Binder
+}
+
+// rollback is a transaction that has changed nothing, unless its code is OutcomeUnknown.
+type rollback struct {
+	err *query.Error
+	// at is the index of the write that failed, or sources.AtCommit.
+	at int
+	// suspects and stale are those of an attempt.
+	suspects []string
+	stale    bool
+}
+
+// add plans one more write, of which shown will be read.
+func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Object, slots *query.Slots, args int) {
+	if t.refusal != nil {
+		return
+	}
+	authorized, err := gen.policy.AuthorizeMutation(m, shown, slots, args)
+	refusal := &rollback{at: len(t.writes)}
+	if err == nil && t.source != "" && t.source != authorized.Source.Name {
+		err = query.Errorf(query.BadUserInput, "a request is one transaction, so it cannot write to two sources: send a request for each")
+	}
+	var planned *plan.Write
+	if err == nil {
+		gen.giveMeanings(authorized.Report().Mapped)
+		planned, err = plan.NewWrite(authorized, gen.planning)
+	} else if authorized != nil {
+		for _, use := range authorized.Report().Uses {
+			if use.Lost() && !use.Source.HoldsViews() { // it may be back
+				refusal.suspects = union(refusal.suspects, []string{use.Source.Name})
+			}
+		}
+	}
+	if refusal.err = err; err != nil {
+		t.refusal = refusal
+		return
+	}
+	t.source, t.writes = planned.Source, append(t.writes, plannedWrite{planned, authorized, execute.CompileWrite(planned)})
+}
+
+// commitWrites makes the writes, once.
+func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transaction, args []query.Arg) ([]sources.Written, *rollback) {
+	if t.refusal != nil {
+		return nil, t.refusal
+	}
+	writer, refusal := gen.writerOf(t.source)
+	if refusal != nil {
+		return nil, refusal
+	}
+	writes, actions := make([]*query.Write, len(t.writes)), make([]*store.Action, len(t.writes))
+	for i, planned := range t.writes {
+		all, err := planned.authorized.Args(args, access.CallerOf(ctx))
+		var drifted []string
+		if err == nil {
+			writes[i], drifted, err = planned.binder.Bind(ctx, all)
+		}
+		if err != nil {
+			return nil, &rollback{err: err, at: i, suspects: drifted}
+		}
+		writes[i].MostReturned, actions[i] = min(limits.From(ctx).Rows, mostReturned), actionOf(t.source, writes[i])
+	}
+	var written []sources.Written
+	err := g.audited(ctx, actions, func() (err error) {
+		ctx, cancel := gen.declared.source(t.source).gate.Within(ctx)
+		defer cancel()
+		if written, err = writer.Write(ctx, writes, gen.fingerprints[t.source]); err != nil {
+			refusal = rollbackOf(t.source, err)
+			return refusal.err
+		}
+		for i, action := range actions {
+			action.Rows = &written[i].Count
+		}
+		return nil
+	})
+	if coded, ok := errors.AsType[*query.Error](err); ok && refusal == nil {
+		refusal = &rollback{err: coded, at: sources.AtCommit}
+	}
+	return written, refusal
+}
+
+// writerOf goes by this process's own configuration, which may be ahead of the catalog or behind it.
+func (gen *generation) writerOf(name string) (sources.Writer, *rollback) {
+	source := gen.declared.source(name)
+	if _, captured := gen.fingerprints[name]; source == nil || !captured {
+		refusal := rollbackOf(name, &sources.Error{Failure: sources.Unavailable, Err: errors.New("it has not been reached since qis started, or since it changed")})
+		refusal.suspects = []string{name}
+		return nil, refusal
+	}
+	writer, ok := source.Connector.(sources.Writer)
+	if !ok || !source.Options.Writable {
+		return nil, &rollback{err: query.Errorf(query.Forbidden, "source %s is read-only", name), at: sources.AtCommit}
+	}
+	return writer, nil
+}
+
+// refusals words each reason for clients, who do not see the source's own text.
+var refusals = map[sources.Reason]query.Error{
+	sources.ViolatesUnique:     {Code: query.ConstraintViolation, Message: "a row would repeat a value that must be unique"},
+	sources.ViolatesForeignKey: {Code: query.ConstraintViolation, Message: "a row would refer to one that does not exist"},
+	sources.ViolatesNotNull:    {Code: query.ConstraintViolation, Message: "a column that needs a value would have none"},
+	sources.ViolatesCheck:      {Code: query.ConstraintViolation, Message: "a row would break a rule of its source"},
+	sources.ValueRefused:       {Code: query.BadUserInput, Message: "a column cannot take the value that it was given"},
+	sources.CheckFailed:        {Code: query.Forbidden, Message: "a row would be outside those that you may write"},
+	sources.TooManyReturned:    {Code: query.LimitExceeded, Message: "`returning` would have too many rows: leave it out, or write fewer"},
+	sources.Unsupported:        {Code: query.BadUserInput, Message: "the source cannot do this write as it is asked"},
+	sources.NotPermitted:       {Code: query.Forbidden, Message: "the source does not let qis make this write"},
+	sources.Contended:          {Code: query.SourceUnavailable, Message: "another transaction holds the rows"},
+}
+
+func rollbackOf(source string, err error) *rollback {
+	r := &rollback{at: sources.AtCommit, err: &query.Error{Code: query.SourceUnavailable, Message: "source " + source + " is unavailable"}}
+	refusal, refused := errors.AsType[*sources.WriteError](err)
+	switch failure := sources.FailureOf(err); {
+	case refused && refusal.Reason == sources.OutcomeUnknown:
+		r.err = &query.Error{Code: query.OutcomeUnknown, Element: source, Cause: err,
+			Message: "source " + source + " did not answer the commit, so all of the writes were made or none: read the rows before you try again"}
+		return r
+	case refused:
+		if worded, known := refusals[refusal.Reason]; known {
+			r.err = &worded
+		}
+		r.at, r.stale = refusal.Index, refusal.Reason == sources.Contended
+		if slices.Contains([]sources.Reason{sources.ValueRefused, sources.Unsupported}, refusal.Reason) {
+			r.suspects = []string{source} // the column may have another type by now
+		}
+	case failure == sources.Drift:
+		r.err.Message, r.suspects, r.stale = "source "+source+" is not as it was last captured", []string{source}, true
+	case failure == sources.Denied:
+		r.err.Message, r.suspects = "qis has lost a privilege in source "+source, []string{source}
+	case failure == sources.Invalid:
+		r.err.Code, r.err.Message, r.suspects = query.DataError, "source "+source+" cannot run the write on these values", []string{source}
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		r.err.Code, r.err.Message = query.Timeout, "the request took longer than its time limit, or was cancelled"
+	}
+	r.err.Message, r.err.Element, r.err.Cause = r.err.Message+"; nothing was written", source, err
+	return r
+}
+
+// checkWritable refuses a source that is declared writable and cannot be.
+func checkWritable(declared []Source) error {
+	for _, source := range declared {
+		if _, can := source.Connector.(sources.Writer); source.Options.Writable && !can {
+			return errors.New(strings.TrimPrefix(source.Options.Place+": source "+source.Name, ": ") + ": writable is for PostgreSQL, MySQL, a SQLite file on disk, or a source server")
+		}
+	}
+	return nil
+}
