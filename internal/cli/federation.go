@@ -166,7 +166,7 @@ func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Sou
 	return gateway.Config{
 		Sources: connected, Links: settings.Links, Queries: settings.Queries, Webhooks: settings.Webhooks,
 		Views: settings.Views, Functions: settings.Functions, Roles: settings.Roles,
-		Watch: how.watch, Timeout: settings.Timeout, Ephemeral: how.ephemeral, Log: how.log,
+		Watch: how.watch, Timeout: settings.Timeout, Limits: settings.Limits, Ephemeral: how.ephemeral, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
 		RequireCaller: settings.Auth != nil && !how.ephemeral,
 	}

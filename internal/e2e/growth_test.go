@@ -31,7 +31,7 @@ func TestDoublingDefinitionsAreRefused(t *testing.T) {
 		"composition":       {chain("functions", levels, twice, `{args: [x], sql: "@(x + x)"}`), call},
 		"columns of query":  {chain("queries", levels, table, `{sql: "SELECT x + x AS x FROM @"}`), last},
 		"columns of views":  {chain("views", levels, table, `{sql: "SELECT x + x AS x FROM @"}`), last},
-		"unions of queries": {chain("queries", 3, table, `{sql: "`+wide("SELECT x FROM @", " UNION ALL ")+`"}`), "SELECT x FROM d3"},
+		"unions of queries": {chain("queries", 2, table, `{sql: "`+wide("SELECT x FROM @", " UNION ALL ")+`"}`), "SELECT x FROM d2" + strings.Repeat(" UNION ALL SELECT x FROM d2", 5)},
 		"unions of views":   {chain("views", levels, table, `{sql: "SELECT x FROM @ UNION ALL SELECT x FROM @"}`), last},
 	} {
 		t.Run(name, func(t *testing.T) {
