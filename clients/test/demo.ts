@@ -10,6 +10,8 @@ import { buildClientSchema, getIntrospectionQuery, type GraphQLSchema, type Intr
 /** A running `qis demo`, in a folder of its own. */
 export interface Demo {
   url: string;
+  /** Runs SQL on one of its databases, without telling qis. */
+  alter(source: string, sql: string): void;
   /** Drops receptor.location, without telling qis. */
   dropColumn(): void;
 }
@@ -54,10 +56,8 @@ export async function startDemo(t: TestContext, manifest?: object): Promise<Demo
     appendFileSync(join(folder, "qis.yaml"), "\noperations: manifest.json\npersisted_only: true\n");
     server = await serve(folder);
   }
-  return {
-    url: server.url,
-    dropColumn: () => void execFileSync(binary(), ["demo", "alter", "--dir", folder, "ALTER TABLE receptor DROP COLUMN location"]),
-  };
+  const alter = (source: string, sql: string) => void execFileSync(binary(), ["demo", "alter", "--dir", folder, "--source", source, sql]);
+  return { url: server.url, alter, dropColumn: () => alter("pharm", "ALTER TABLE receptor DROP COLUMN location") };
 }
 
 /** Posts a document, and gives its data or throws its errors. */

@@ -22,7 +22,7 @@ export interface Qis {
   origin: string;
   folder: string;
   /** Runs SQL on one of the demo's databases, without telling qis. */
-  alter(sql: string, source?: "pharm" | "cells"): void;
+  alter(sql: string, source?: "pharm" | "cells" | "survey"): void;
   /** Runs GraphQL as another client would, and gives its data or throws its errors. */
   ask<Data>(query: string, headers?: Record<string, string>): Promise<Data>;
   stop(): Promise<void>;

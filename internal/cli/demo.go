@@ -69,7 +69,7 @@ func alterCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&folder, "dir", ".", "the demo's `folder`")
-	cmd.Flags().StringVar(&source, "source", demo.Receptors, "the `database` to change: pharm or cells")
+	cmd.Flags().StringVar(&source, "source", demo.Receptors, "the `database` to change: pharm, cells or survey")
 	return cmd
 }
 

@@ -1,5 +1,5 @@
 // Package demo writes a small illustrative federation: neurons in one SQLite file,
-// their receptors in another, and genes in a CSV file.
+// their receptors in another, and genes in a CSV file. A survey of frogs is there for continual queries and boards.
 package demo
 
 import (
@@ -33,7 +33,7 @@ const (
 // mark starts the configuration of a demo, and tells its folder from a user's own.
 const mark = "# The qis demo."
 
-var databases = []string{"cells", Receptors}
+var databases = []string{"cells", Receptors, "survey"}
 
 // Write puts the demo in a folder. One that is there already is kept as it is, and nothing is overwritten.
 func Write(ctx context.Context, folder string) error {
@@ -41,7 +41,7 @@ func Write(ctx context.Context, folder string) error {
 		return nil
 	}
 	// The configuration is last, so that its mark means that the rest is whole.
-	files := []string{"cells.db", "pharm.db", "gene.csv", "neuro.obo", ConfigFile}
+	files := []string{"cells.db", "pharm.db", "survey.db", "gene.csv", "neuro.obo", ConfigFile}
 	for _, name := range files {
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 			return fmt.Errorf("%s already holds a %s, and is not a demo's folder: choose another", folder, name)
@@ -76,7 +76,7 @@ func Alter(ctx context.Context, folder, source, statements string) error {
 		return fmt.Errorf("%s holds no demo: give the folder that `qis demo` printed", folder)
 	}
 	if !slices.Contains(databases, source) {
-		return fmt.Errorf("the demo has no database %q: its databases are %s", source, strings.Join(databases, " and "))
+		return fmt.Errorf("the demo has no database %q: its databases are %s", source, strings.Join(databases, ", "))
 	}
 	if err := run(ctx, filepath.Join(folder, source+".db"), "rw", statements); err != nil {
 		return fmt.Errorf("%s.db is unchanged: %w", source, err)

@@ -23,7 +23,7 @@ func TestAlterIsAllOrNothing(t *testing.T) {
 	folder := t.TempDir()
 	check(t, demo.Alter(t.Context(), folder, demo.Receptors, demo.DropColumn), "holds no demo")
 	check(t, demo.Write(t.Context(), folder), "")
-	check(t, demo.Alter(t.Context(), folder, "../other", demo.DropColumn), "cells and pharm")
+	check(t, demo.Alter(t.Context(), folder, "../other", demo.DropColumn), "cells, pharm, survey")
 	check(t, demo.Alter(t.Context(), folder, demo.Receptors, demo.DropColumn+"; DROP TABLE absent"), "pharm.db is unchanged")
 	check(t, demo.Alter(t.Context(), folder, demo.Receptors, demo.DropColumn), "")
 }

@@ -1,13 +1,15 @@
-import { Page } from "../ui/page";
-import { Empty } from "../ui/states";
+import "./boards.css";
+import { useLocation } from "wouter";
+import { useAddress } from "../ui/page";
+import { BoardPage } from "./board";
+import { BoardList } from "./board-list";
+import { QueryList } from "./query-list";
+
+export { SharedBoard } from "./shared";
 
 export function Boards() {
-  return (
-    <Page title="Boards">
-      <Empty title="Boards are not built yet" />
-    </Page>
-  );
+  const [path] = useLocation();
+  const { board } = useAddress().parameters;
+  if (path === "/boards/queries") return <QueryList />;
+  return board ? <BoardPage key={board} id={board} /> : <BoardList />;
 }
-
-/** Shown with no login and no sidebar. */
-export const SharedBoard = Boards;

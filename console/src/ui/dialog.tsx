@@ -19,6 +19,8 @@ interface DialogProps {
   title: string;
   /** The words on the button that submits. */
   action: string;
+  /** The words on the button that closes. */
+  dismiss?: string;
   danger?: boolean;
   /** The mutation that submitting runs. */
   change?: { isPending: boolean; error: Error | null };
@@ -28,7 +30,7 @@ interface DialogProps {
 }
 
 /** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, action, danger, change, onSubmit, onClose, children }: DialogProps) {
+export function Dialog({ title, action, dismiss = "Cancel", danger, change, onSubmit, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -44,7 +46,7 @@ export function Dialog({ title, action, danger, change, onSubmit, onClose, child
         {children}
         <Problem error={change?.error} />
         <footer className="row">
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={onClose}>{dismiss}</Button>
           <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change?.isPending}>
             {action}
           </Button>

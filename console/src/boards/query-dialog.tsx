@@ -1,0 +1,206 @@
+import { useState } from "react";
+import { graphql } from "../api/graphql";
+import { useAsk, useChange } from "../api/hooks";
+import { Check, Field, Segments } from "../ui/controls";
+import { Dialog, type FormText } from "../ui/dialog";
+import { type Definition, nameFrom } from "./model";
+import { optionsOf, Pick } from "./pick";
+import { nothingPicked, useReading } from "./reading";
+import { SchedulePick } from "./schedule";
+
+const Surroundings = graphql(`query QuerySurroundings { qis { webhookHosts continualQueries { name } } }`);
+const SaveQuery = graphql(`
+  mutation SaveContinualQuery(
+    $name: String!, $graphql: String, $storedQuery: String, $variables: JSON, $description: String, $trigger: String!, $timeZone: String,
+    $notify: QisNotifyInput, $end: QisEndInput, $webhook: QisWebhookInput, $key: [String!], $history: Int, $acceptPartial: Boolean! = false
+  ) {
+    qisSaveContinualQuery(
+      name: $name, graphql: $graphql, storedQuery: $storedQuery, variables: $variables, description: $description, trigger: $trigger,
+      timeZone: $timeZone, notify: $notify, end: $end, webhook: $webhook, key: $key, history: $history, acceptPartial: $acceptPartial
+    ) { name }
+  }
+`);
+
+type When = Definition["notify"]["when"];
+const whens: Record<When, string> = {
+  CHANGE: "When the result changes",
+  EACH_RUN: "After each run",
+  GROWTH: "When there are more rows",
+  SCHEDULE: "On a schedule of its own",
+  CONDITION: "When a condition holds",
+};
+
+const endings = { until: "After a date", runs: "After some runs", condition: "When a condition holds" };
+type Ending = keyof typeof endings;
+
+const conditionHint = "SQL over the result, such as count(*) > 100.";
+
+function losesDigits(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(losesDigits);
+}
+
+interface QueryDialogProps {
+  /** The query to change. */
+  old?: Definition;
+  onSaved?(name: string): void;
+  onClose(): void;
+}
+
+export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
+  const surroundings = useAsk(Surroundings, {}).data?.data.qis;
+  const taken = old ? [] : (surroundings?.continualQueries.map(({ name }) => name) ?? []);
+  const [mode, setMode] = useState<"pick" | "write">(old ? "write" : "pick");
+  const [picked, setPicked] = useState(nothingPicked);
+  const reading = useReading(picked, setPicked, mode === "pick");
+  const [trigger, setTrigger] = useState(old?.trigger ?? "@every 1h");
+  const [when, setWhen] = useState<When>(old?.notify.when ?? "CHANGE");
+  const [digest, setDigest] = useState(old?.notify.schedule ?? "daily");
+  // One made through the API may have several ends, which stay unless another is chosen.
+  const [ends, setEnds] = useState((Object.keys(endings) as Ending[]).filter((ending) => old?.end[ending]));
+  const [acceptPartial, setAcceptPartial] = useState(old?.acceptPartial ?? false);
+  const [refused, setRefused] = useState<Error | null>(null);
+  const save = useChange(SaveQuery, undefined, ({ qisSaveContinualQuery: saved }) => {
+    if (saved) onSaved?.(saved.name);
+    onClose();
+  });
+  const suggested = picked.root ? nameFrom(picked.root, taken) : "";
+
+  const submit = (text: FormText) => {
+    const typed = text("name");
+    const name = old?.name ?? (/^[A-Za-z]\w*$/.test(typed) ? typed : typed ? nameFrom(typed, []) : suggested);
+    const refusal =
+      (taken.includes(name) && `There is already a continual query named ${name}: choose another name.`) ||
+      (losesDigits(old?.variables) && "A variable has more digits than a browser keeps, so change this query through the API.");
+    setRefused(refusal ? new Error(refusal) : null);
+    if (refusal) return;
+    const optional = (field: string) => text(field) || null;
+    const number = (field: string) => (text(field) ? Number(text(field)) : null);
+    save.mutate({
+      name,
+      graphql: mode === "pick" ? reading.graphql : optional("graphql"),
+      storedQuery: old?.storedQuery,
+      variables: old ? old.variables : reading.variables,
+      description: old?.description,
+      trigger,
+      timeZone: text("zone"),
+      notify: {
+        when,
+        schedule: when === "SCHEDULE" ? digest : null,
+        growth: number("growth"),
+        condition: optional("holds"),
+        countColumn: old?.notify.countColumn,
+      },
+      end: { until: optional("until"), runs: number("runs"), condition: optional("condition") },
+      webhook: text("url") ? { url: text("url"), secret: optional("secret") } : null,
+      key: old?.key,
+      history: old?.historyLimit,
+      acceptPartial,
+    });
+  };
+
+  return (
+    <Dialog
+      title={old ? `Edit ${old.name}` : "New continual query"}
+      action="Save and run"
+      change={{ isPending: save.isPending, error: refused ?? save.error }}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <div className="query-editor">
+        <div className="stack">
+          {!old && (
+            <Segments label="What to read" value={mode} options={{ pick: "Pick the data", write: "Write GraphQL" }} onChange={setMode} />
+          )}
+          {mode === "pick" && reading.fields}
+          {mode === "write" && !old?.storedQuery && (
+            <Field label="GraphQL" hint={old && "A change to it starts the history afresh."}>
+              <textarea name="graphql" required rows={8} spellCheck={false} defaultValue={old?.graphql ?? reading.graphql} />
+            </Field>
+          )}
+          {old?.storedQuery && <p>It runs the stored query {old.storedQuery}.</p>}
+          {!old && (
+            <Field label="Name">
+              <input name="name" required={!suggested} placeholder={suggested} maxLength={60} />
+            </Field>
+          )}
+        </div>
+        <div className="stack">
+          <div className="fields">
+            <SchedulePick label="Run it" value={trigger} onChange={setTrigger} />
+          </div>
+          <div className="fields">
+            <Pick label="Tell me" value={when} options={optionsOf(whens)} onChange={(next) => setWhen(next ?? when)} />
+            {when === "SCHEDULE" && <SchedulePick label="How often" value={digest} onChange={setDigest} />}
+            {when === "GROWTH" && (
+              <Field label="How many more">
+                <input name="growth" type="number" min={1} required defaultValue={old?.notify.growth ?? 100} />
+              </Field>
+            )}
+            {when === "CONDITION" && (
+              <Field label="Tell me if" hint={conditionHint}>
+                <input name="holds" required defaultValue={old?.notify.condition ?? ""} />
+              </Field>
+            )}
+          </div>
+          <div className="fields">
+            <Pick
+              label="Stop"
+              value={ends[0] ?? null}
+              options={optionsOf(endings)}
+              none="Never"
+              onChange={(next) => setEnds(next ? [next] : [])}
+            />
+            <EndFields ends={ends} old={old?.end} />
+          </div>
+          <details>
+            <summary>Time zone, webhook and outages</summary>
+            <div className="stack">
+              <Field label="Time zone">
+                <input name="zone" defaultValue={old?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone} />
+              </Field>
+              <WebhookFields url={old?.webhook?.url} hosts={surroundings?.webhookHosts ?? []} />
+              <Check label="Take a result that lacks a source’s rows" value={acceptPartial} onChange={setAcceptPartial} />
+            </div>
+          </details>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function EndFields({ ends, old }: { ends: Ending[]; old?: Definition["end"] }) {
+  const isDay = /^(\d{4}-\d\d-\d\d)?$/.test(old?.until ?? "");
+  return (
+    <>
+      {ends.includes("until") && (
+        <Field label="Last day">
+          <input name="until" type={isDay ? "date" : "text"} required defaultValue={old?.until ?? ""} />
+        </Field>
+      )}
+      {ends.includes("runs") && (
+        <Field label="How many runs">
+          <input name="runs" type="number" min={1} required defaultValue={old?.runs ?? 10} />
+        </Field>
+      )}
+      {ends.includes("condition") && (
+        <Field label="Stop if" hint={conditionHint}>
+          <input name="condition" required defaultValue={old?.condition ?? ""} />
+        </Field>
+      )}
+    </>
+  );
+}
+
+function WebhookFields({ url, hosts }: { url?: string | null; hosts: string[] }) {
+  return (
+    <div className="fields">
+      <Field label="Post news to" hint={hosts.length > 0 ? `An address on ${hosts.join(", ")}.` : "An admin must first allow a host."}>
+        <input name="url" defaultValue={url ?? ""} placeholder="https://" />
+      </Field>
+      <Field label="Signing secret" hint={url && "Leave it empty to keep it."}>
+        <input name="secret" type="password" autoComplete="new-password" />
+      </Field>
+    </div>
+  );
+}

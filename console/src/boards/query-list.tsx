@@ -1,0 +1,59 @@
+import { Plus } from "lucide-react";
+import { graphql } from "../api/graphql";
+import { useAsk } from "../api/hooks";
+import { Button } from "../ui/controls";
+import { useOpen } from "../ui/hooks";
+import { Choice, Page, useAddress } from "../ui/page";
+import { Empty, Loaded } from "../ui/states";
+import { QueryDialog } from "./query-dialog";
+import { QueryPane, State } from "./query-pane";
+import { scheduleWords } from "./schedule";
+import { BoardTabs } from "./tabs";
+
+const Queries = graphql(`
+  query ContinualQueries { qis { continualQueries { name state trigger timeZone history(limit: 1) { outcome } } } }
+`);
+
+export function QueryList() {
+  const asked = useAsk(Queries, {}, { every: 3000 });
+  const { parameters, changed, navigate } = useAddress();
+  const [creating, create, close] = useOpen();
+  const button = (
+    <Button kind="primary" icon={Plus} onClick={create}>
+      New query
+    </Button>
+  );
+  return (
+    <Page title="Boards" actions={button} fills>
+      <BoardTabs />
+      <Loaded asked={asked}>
+        {({ qis: { continualQueries: queries } }) => {
+          const chosen = parameters.query ?? queries[0]?.name;
+          if (!chosen)
+            return <Empty title="No continual queries yet">One runs on a schedule with nobody connected, and keeps boards fresh.</Empty>;
+          return (
+            <div className="split">
+              <nav aria-label="Continual queries">
+                <ul className="choices">
+                  {queries.map((query) => (
+                    <Choice key={query.name} href={changed({ query: query.name })} chosen={query.name === chosen}>
+                      <span className="row">
+                        <strong className="grow">{query.name}</strong>
+                        <State of={query} />
+                      </span>
+                      <span className="muted small">{scheduleWords(query.trigger ?? "", query.timeZone)}</span>
+                    </Choice>
+                  ))}
+                </ul>
+              </nav>
+              <div>
+                <QueryPane key={chosen} name={chosen} />
+              </div>
+            </div>
+          );
+        }}
+      </Loaded>
+      {creating && <QueryDialog onSaved={(query) => navigate(changed({ query }))} onClose={close} />}
+    </Page>
+  );
+}
