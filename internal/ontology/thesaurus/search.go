@@ -68,15 +68,21 @@ func (t *Thesaurus) Search(q Query) []Hit {
 func (t *Thesaurus) searchIn(o *Ontology, q Query) (hits []Hit) {
 	typed := words(q.Text)
 	wanted := stems(typed)
-	found := map[*vocabulary.Term]bool{}
+	found, same := map[*vocabulary.Term]bool{}, map[*vocabulary.Term]bool{}
 	add := func(n *name, closeness Closeness) {
 		// An ontology's copy of another's term may be out of date.
 		term, _ := t.Find(n.term.ID)
 		if (q.Obsolete || !term.Obsolete) && (q.Hidden == nil || !q.Hidden(term)) {
 			hits, found[term] = append(hits, Hit{term, n.text, n.kind, closeness, n}), true
+			if closeness == Same {
+				same[term] = true
+			}
 		}
 	}
 	for n := range o.index().matching(wanted, false) {
+		if len(same) >= q.Limit {
+			return hits // nothing later can outrank these
+		}
 		closeness := someWords
 		if int(n.words) <= len(typed) {
 			closeness = compareWords(typed, words(n.text))

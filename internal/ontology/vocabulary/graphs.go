@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+
+	"qis/query/scalar"
 )
 
 // graphDocument is the part of OBO Graphs JSON that qis reads.
@@ -45,7 +48,14 @@ func (b *builder) readGraphs(text io.Reader) error {
 			if node.ID == "" {
 				return fmt.Errorf("node %d has no id", i+1)
 			}
-			b.addNode(node)
+			switch strings.ToUpper(strings.TrimSpace(node.Type)) {
+			case "CLASS", "":
+				b.addClass(node)
+			case "PROPERTY", "INDIVIDUAL":
+				b.relationNames[Compact(node.ID)] = node.Lbl
+			default:
+				return fmt.Errorf("the type of node %d must be CLASS, PROPERTY or INDIVIDUAL, not %s", i+1, scalar.Excerpt(node.Type))
+			}
 		}
 	}
 	for _, graph := range document.Graphs {
@@ -63,11 +73,7 @@ func (b *builder) readGraphs(text io.Reader) error {
 	return nil
 }
 
-func (b *builder) addNode(node graphNode) {
-	if node.Type != "CLASS" && node.Type != "" {
-		b.relationNames[Compact(node.ID)] = node.Lbl
-		return
-	}
+func (b *builder) addClass(node graphNode) {
 	term := b.term(Compact(node.ID))
 	b.label(term, node.Lbl, 0)
 	b.define(term, node.Meta.Definition.Val, 0)

@@ -56,11 +56,14 @@ func (r *oboReader) line(line string) error {
 		return nil
 	}
 	tag, value, tagged := strings.Cut(line, ":")
-	if tag = strings.ToLower(strings.TrimSpace(tag)); !tagged || strings.Contains(tag, " ") {
+	if tag = strings.ToLower(strings.TrimSpace(tag)); !tagged || strings.ContainsFunc(tag, strayInTag) {
 		return fmt.Errorf("%s is not `tag: value`", scalar.Excerpt(line))
 	}
 	return r.tag(tag, strings.TrimSpace(value))
 }
+
+// strayInTag finds what would otherwise make a known tag pass for an unknown one.
+func strayInTag(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 func (r *oboReader) tag(tag, value string) error {
 	switch {

@@ -112,20 +112,22 @@ func TestMistakesNameTheirCause(t *testing.T) {
 	const rdfRoot = `<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">`
 	long := gzipped([]byte("[Term]\nid: A:1\n" + strings.Repeat("comment: more\n", 20_000)))
 	for text, want := range map[string]string{
-		" \n":                                   "it is empty",
-		"id,name\n1,a\n":                        "it is not OBO",
-		"format-version: 1.2\n":                 "it has no terms",
-		"[Term]\nname: a\n[Term]\nid: A:1":      "line 3: the stanza before this one has no id",
-		"[Term]\nid: A:1\n\nid: A:2":            "line 4: this id starts no stanza",
-		"[Term]\nid: A:1\nis_a A:2":             `line 3: "is_a A:2" is not`,
-		"[Term]\nid: A:1\nis_a: A:2, A:3":       "line 3: is_a needs one id",
-		"[Term]\nid: A:1\ndef: “curly” []":      "line 3: def needs its text in straight double quotes",
-		"[Term]\nid: A:1\ndef: \"a \"b\" c\"":   "line 3: def goes on after its closing quote",
-		"[Term]\nid: A:1\nis_obsolete: yes":     "line 3: is_obsolete must be true or false",
-		"[Term]\nid: A:1\nname: caf\xe9":        "line 3: the text is not UTF-8",
-		string(long[:len(long)-20]):             "unexpected EOF",
-		"{\n\"graphs\": [}":                     "line 2: this is not valid JSON",
-		"{\"graphs\": [\n{\"nodes\": 1}]}":      "line 2: in OBO Graphs JSON, Graphs.Nodes cannot be a JSON number",
+		" \n":                                 "it is empty",
+		"id,name\n1,a\n":                      "it is not OBO",
+		"format-version: 1.2\n":               "it has no terms",
+		"[Term]\nname: a\n[Term]\nid: A:1":    "line 3: the stanza before this one has no id",
+		"[Term]\nid: A:1\n\nid: A:2":          "line 4: this id starts no stanza",
+		"[Term]\nid: A:1\nis_a A:2":           `line 3: "is_a A:2" is not`,
+		"[Term]\nid: A:1\nis_a: A:2, A:3":     "line 3: is_a needs one id",
+		"[Term]\nid: A:1\ndef: “curly” []":    "line 3: def needs its text in straight double quotes",
+		"[Term]\nid: A:1\ndef: \"a \"b\" c\"": "line 3: def goes on after its closing quote",
+		"[Term]\nid: A:1\nis_obsolete: yes":   "line 3: is_obsolete must be true or false",
+		"[Term]\nid: A:1\nname: caf\xe9":      "line 3: the text is not UTF-8",
+		string(long[:len(long)-20]):           "unexpected EOF",
+		"{\n\"graphs\": [}":                   "line 2: this is not valid JSON",
+		"{\"graphs\": [\n{\"nodes\": 1}]}":    "line 2: in OBO Graphs JSON, Graphs.Nodes cannot be a JSON number",
+		"[Term]\nid: A:1\n\x1b[32mis_a: A:2":  "line 3:",
+		`{"graphs": [{"nodes": [{"id": "A:1", "type": "class "}, {"id": "A:2", "type": "term"}]}]}`: "the type of node 2 must be",
 		`{"@context": {}}`:                      `has no "graphs"`,
 		"@prefix a: <urn:> .\na:b c:d a:e .":    `line 2: the prefix "c:" has no @prefix`,
 		"@prefix a: <urn:> .\na:b a:c \"d .\n":  `line 2: this line lacks a closing "`,
@@ -172,6 +174,10 @@ func TestUMLS(t *testing.T) {
 
 	must(0, os.WriteFile(filepath.Join(packed, "MRDEF.RRF"), []byte("\nC9000002|A2|\n"), 0o600))
 	if _, err := Load(t.Context(), packed, Options{}); err == nil || !strings.HasPrefix(err.Error(), "MRDEF.RRF: line 2: a row needs 8 fields") {
+		t.Error(err)
+	}
+	must(0, os.WriteFile(filepath.Join(packed, "MRCONSO.RRF"), nil, 0o600))
+	if _, err := Load(t.Context(), packed, Options{}); err == nil || !strings.HasPrefix(err.Error(), "MRCONSO.RRF: it is empty") {
 		t.Error(err)
 	}
 	if _, err := Load(t.Context(), t.TempDir(), Options{}); err == nil || err.Error() != "MRCONSO.RRF: file does not exist" {

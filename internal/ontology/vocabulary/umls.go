@@ -107,6 +107,9 @@ func eachRow(file io.Reader, columns int, read func(row []string)) error {
 	if err != nil {
 		return err
 	}
+	if _, err := text.Peek(1); errors.Is(err, io.EOF) {
+		return errors.New("it is empty, as after a failed copy")
+	}
 	return eachLine(text, func(line string) error {
 		switch row := strings.Split(strings.TrimSpace(line), "|"); {
 		case len(row) == 1 && row[0] == "", row[0] == "CUI" || row[0] == "CUI1": // a header is not RRF, but people add one
