@@ -2049,7 +2049,7 @@ extend type Qis {
     concept: String!
     "The most rows of each table."
     limit: Int
-  ): [QisConceptRow!]! @everyone
+  ): [QisConceptRow!] @everyone
 
   "The concepts that both of two sources are mapped to."
   sharedConcepts(
@@ -2059,7 +2059,7 @@ extend type Qis {
     other: String!
     "Count a concept of one as shared where the other has only concepts below it."
     below: Boolean! = false
-  ): [QisSharedConcept!]! @everyone
+  ): [QisSharedConcept!] @everyone
 
   "What one source calls a value of another, closest first."
   translate(
@@ -2069,7 +2069,7 @@ extend type Qis {
     from: String!
     "Another."
     to: String!
-  ): [QisTranslation!]! @everyone
+  ): [QisTranslation!] @everyone
 
   "The values of a column that have no mapping, commonest first."
   unmappedValues(
@@ -2285,6 +2285,8 @@ type QisMapping {
   origin: QisMappingOrigin!
   "Whether it needs a curator's attention."
   status: QisMappingStatus!
+  "The number of rows that it applies to, which is 0 for a mistyped value. It asks the source."
+  count: Int
 }
 
 "Where a mapping comes from."
@@ -3242,6 +3244,8 @@ func (ec *executionContext) childFields_QisMapping(ctx context.Context, field gr
 		return ec.fieldContext_QisMapping_origin(ctx, field)
 	case "status":
 		return ec.fieldContext_QisMapping_status(ctx, field)
+	case "count":
+		return ec.fieldContext_QisMapping_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisMapping", field.Name)
 }
@@ -10166,10 +10170,10 @@ func (ec *executionContext) _Qis_conceptRows(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {
-			return ec.marshalNQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx, selections, v)
+			return ec.marshalOQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx, selections, v)
 		},
 		true,
-		true,
+		false,
 	)
 }
 func (ec *executionContext) fieldContext_Qis_conceptRows(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
@@ -10210,10 +10214,10 @@ func (ec *executionContext) _Qis_sharedConcepts(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
-			return ec.marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx, selections, v)
+			return ec.marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx, selections, v)
 		},
 		true,
-		true,
+		false,
 	)
 }
 func (ec *executionContext) fieldContext_Qis_sharedConcepts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
@@ -10254,10 +10258,10 @@ func (ec *executionContext) _Qis_translate(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
-			return ec.marshalNQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx, selections, v)
+			return ec.marshalOQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx, selections, v)
 		},
 		true,
-		true,
+		false,
 	)
 }
 func (ec *executionContext) fieldContext_Qis_translate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
@@ -15189,6 +15193,29 @@ func (ec *executionContext) _QisMapping_status(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_QisMapping_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisMapping", field, true, false, "QisMappingStatus")
+}
+
+func (ec *executionContext) _QisMapping_count(ctx context.Context, field graphql.CollectedField, obj *ontology.Mapping) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisMapping_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisMapping_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisMapping", field, true, false, "Int")
 }
 
 func (ec *executionContext) _QisMappingProposal_id(ctx context.Context, field graphql.CollectedField, obj *ontology.Proposal) (ret graphql.Marshaler) {
@@ -23554,19 +23581,19 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				})
 		case "conceptRows":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
+				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_conceptRows(ctx, field, obj)
 				})
 		case "sharedConcepts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
+				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_sharedConcepts(ctx, field, obj)
 				})
 		case "translate":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
+				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_translate(ctx, field, obj)
 				})
@@ -25327,6 +25354,12 @@ func (ec *executionContext) _QisMapping(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "count":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisMapping_count(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28476,22 +28509,6 @@ func (ec *executionContext) marshalNQisConceptPlace2ᚖqisᚋinternalᚋontology
 	return ec._QisConceptPlace(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNQisConceptRow2ᚖqisᚋgraphᚐQisConceptRow(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
-}
-
 func (ec *executionContext) marshalNQisConceptRow2ᚖqisᚋgraphᚐQisConceptRow(ctx context.Context, sel ast.SelectionSet, v *QisConceptRow) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisConceptRow!")
@@ -29463,22 +29480,6 @@ func (ec *executionContext) marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoa
 	return ec._QisSharedBoard(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
-}
-
 func (ec *executionContext) marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx context.Context, sel ast.SelectionSet, v *ontology.Shared) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisSharedConcept!")
@@ -29597,22 +29598,6 @@ func (ec *executionContext) marshalNQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 		return graphql.Null
 	}
 	return ec._QisTable(ctx, sel, v)
-}
-
-func (ec *executionContext) marshalNQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
 }
 
 func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx context.Context, sel ast.SelectionSet, v *ontology.Translation) graphql.Marshaler {
@@ -30171,6 +30156,25 @@ func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐCo
 	return ec._QisConcept(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConceptRow2ᚖqisᚋgraphᚐQisConceptRow(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOQisConflict2ᚕᚖqisᚋgraphᚐQisConflictᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConflict) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -30499,6 +30503,25 @@ func (ec *executionContext) marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoa
 	return ec._QisSharedBoard(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOQisSheet2ᚕᚖqisᚋgraphᚐQisSheetᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisSheet) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -30563,6 +30586,25 @@ func (ec *executionContext) marshalOQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 		return graphql.Null
 	}
 	return ec._QisTable(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOQisUse2ᚕᚖqisᚋgraphᚐQisUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisUse) graphql.Marshaler {

@@ -36,7 +36,7 @@ func (r mutations) QisProposeMappings(ctx context.Context, element string, name 
 }
 
 func (r mutations) QisAcceptMappings(ctx context.Context, ids []string) ([]*ontology.Mapping, error) {
-	return r.services.Ontology.Accept(ctx, ids)
+	return neverNull(r.services.Ontology.Accept(ctx, ids))
 }
 
 func (r mutations) QisRejectMappings(ctx context.Context, ids []string) (*int, error) {

@@ -25,6 +25,9 @@ type responseGaps struct{}
 func (responseGaps) Notice(ctx context.Context, notice query.Notice) { gateway.Notify(ctx, notice) }
 func (responseGaps) Error(ctx context.Context, err error)            { graphql.AddError(ctx, err) }
 
+// neverNull keeps an empty answer apart from a failed one, in a field that is nullable.
+func neverNull[T any](items []T, err error) ([]T, error) { return append([]T{}, items...), err }
+
 func (r overview) Ontologies(ctx context.Context, _ *graph.Qis) ([]*ontology.Ontology, error) {
 	return r.concepts(ctx).Ontologies(), nil
 }
@@ -61,11 +64,11 @@ func (r overview) ConceptRows(ctx context.Context, _ *graph.Qis, concept string,
 }
 
 func (r overview) SharedConcepts(ctx context.Context, _ *graph.Qis, source, other string, below bool) ([]*ontology.Shared, error) {
-	return r.concepts(ctx).Shared(ctx, source, other, below)
+	return neverNull(r.concepts(ctx).Shared(ctx, source, other, below))
 }
 
 func (r overview) Translate(ctx context.Context, _ *graph.Qis, value, from, to string) ([]*ontology.Translation, error) {
-	return r.concepts(ctx).Translate(ctx, value, from, to)
+	return neverNull(r.concepts(ctx).Translate(ctx, value, from, to))
 }
 
 func (r overview) UnmappedValues(ctx context.Context, _ *graph.Qis, element string, limit int) ([]*ontology.ValueCount, error) {

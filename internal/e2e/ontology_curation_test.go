@@ -54,7 +54,17 @@ func TestSharedConceptsAndTranslation(t *testing.T) {
 	lab.expectQis(`translate(value: "nerve cell", from: "atlas", to: "lab.recording.cell") { value match }`,
 		`[{"value": "PC", "match": "NARROWER"}, {"value": "pyr", "match": "NARROWER"}]`)
 	lab.expectQis(`translate(value: "astro", from: "lab", to: "atlas") { value }`, `[]`)
-	lab.expectRefusal(`{ qis { translate(value: "dust", from: "atlas", to: "lab") { value } } }`, "BAD_USER_INPUT", `no mapped value "dust"`)
+	lab.expectQis(`translate(value: "dust", from: "atlas", to: "lab") { value }`, `null`, "BAD_USER_INPUT")
+}
+
+func TestMappingsCountTheirRows(t *testing.T) {
+	lab := twoSourceLab(t, `mappings:
+  - {element: lab.recording, concept: "X:1"}
+  - {element: lab.recording.cell, concept: "X:1"}
+  - {element: lab.recording.code, value: 10, concept: "X:1"}
+  - {element: lab.recording.owner, value: Ann, concept: "X:1"}
+`)
+	lab.expectQis(`mappings { count }`, `[{"count": 5}, {"count": 4}, {"count": 1}, {"count": 0}]`)
 }
 
 func TestLocalConcepts(t *testing.T) {

@@ -9,19 +9,21 @@ import (
 	"qis/catalog"
 )
 
-// Exported lists, by source, the mappings that a source server sends to the gateway that the caller is.
+// Exported lists the mappings of a source that a source server sends to the gateway that the caller is.
 // A local concept means nothing there, so the nearest concepts above it go in its place.
-func (s *Service) Exported(ctx context.Context) (map[string][]catalog.Mapping, error) {
-	v := s.View(ctx)
-	gaps := &gapErrors{}
+// Those of a dropped element go too, so that the gateway can declare what its answers lack.
+func (s *Service) Exported(ctx context.Context, source string) (exported []catalog.Mapping, _ error) {
+	v, gaps, sent := s.View(ctx), &gapErrors{}, map[claim]bool{}
 	v.Gaps = gaps
-	exported, sent := map[string][]catalog.Mapping{}, map[claim]bool{}
-	for _, m := range v.mappings(ctx, where(v.all, (*binding).inForce)) {
-		written := v.locate(m.binding.place).written()
+	for _, m := range v.mappings(ctx, where(v.all, func(m *binding) bool { return m.source == source && m.named.table != nil })) {
+		name := m.binding.place
+		if m.binding.inForce() {
+			name = v.locate(name).written()
+		}
 		for _, concept := range v.published(m.binding.concept) {
 			if c := (claim{m.binding.subject, concept}); !sent[c] {
 				sent[c] = true
-				exported[m.Source] = append(exported[m.Source], catalog.Mapping{Table: written.table, Column: written.column, Value: m.Value, Concept: concept})
+				exported = append(exported, catalog.Mapping{Table: name.table, Column: name.column, Value: m.Value, Concept: concept})
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"qis/internal/gateway"
 )
 
 // Status is how a mapping fares.
@@ -81,6 +83,24 @@ func (m *Mapping) Status() Status {
 		return Replaced
 	}
 	return OK
+}
+
+// Count asks the source how many rows the mapping applies to. It is nil where the element is missing.
+func (m *Mapping) Count(ctx context.Context) (*int, error) {
+	e := m.view.locate(m.binding.place)
+	if !m.binding.inForce() || e.table == nil {
+		return nil, nil
+	}
+	from := " FROM " + e.tableSQL() + " t"
+	switch {
+	case e.column == nil:
+		return m.view.count(ctx, from, nil)
+	case m.Value == nil:
+		return m.view.count(ctx, from+" WHERE "+e.columnSQL()+" IS NOT NULL", nil)
+	case e.admits(m.Value, false) != nil: // it was mapped when the column had another type
+		return new(0), nil
+	}
+	return m.view.count(ctx, from+" WHERE "+e.columnSQL()+" = :value", map[string]any{"value": gateway.Text{*m.Value}})
 }
 
 // Mappings lists the mappings within a source, table or column, or for no name all.

@@ -105,7 +105,11 @@ func (p *Place) from() (sql string, variables map[string]any) {
 // Count asks the source for the number of rows.
 func (p *Place) Count(ctx context.Context) (*int, error) {
 	from, variables := p.from()
-	rows, err := ask[struct{ N int }](ctx, p.view, "SELECT CAST(count(*) AS integer) AS n"+from, variables)
+	return p.view.count(ctx, from, variables)
+}
+
+func (v *View) count(ctx context.Context, from string, variables map[string]any) (*int, error) {
+	rows, err := ask[struct{ N int }](ctx, v, "SELECT CAST(count(*) AS integer) AS n"+from, variables)
 	if err != nil {
 		return nil, err
 	}

@@ -93,8 +93,10 @@ func (v *View) sees(ctx context.Context, m *binding) bool {
 	case m.named.table == nil:
 		return v.policy.Role.Name == access.Admin
 	case !m.inForce():
+		// Curators go on seeing one whose field is retired, since it is theirs to delete.
 		_, table := v.visible.Table(m.named.table.ID)
-		return v.curates() && table != nil && (m.named.column == nil || table.ColumnByID(m.named.column.ID) != nil) && (!m.ofValue || v.seesAllRows(m.named))
+		known := table != nil && (m.named.column == nil || table.ColumnByID(m.named.column.ID) != nil)
+		return known && (v.curates() || v.stillServes(m.place)) && (!m.ofValue || v.seesAllRows(m.named))
 	}
 	return v.locate(m.place).table != nil && (!m.ofValue || v.seesAllRows(m.named) || v.presentIn(ctx, m.place)[m.key])
 }

@@ -49,8 +49,7 @@ func (s *Site) mappingsOf(ctx context.Context, source string) ([]catalog.Mapping
 	if s.Mappings == nil {
 		return nil, nil
 	}
-	bySource, err := s.Mappings(ctx)
-	return bySource[source], err
+	return s.Mappings(ctx, source)
 }
 
 func describe(offer gateway.Offer, mappings []catalog.Mapping) *wire.Schema {

@@ -26,8 +26,8 @@ const writeTimeout = 30 * time.Second
 // Config is what a Site is made from.
 type Config struct {
 	Gateway *gateway.Gateway
-	// Mappings, which may be nil, lists by source the concept mappings that the caller may know of.
-	Mappings func(context.Context) (map[string][]catalog.Mapping, error)
+	// Mappings, which may be nil, lists a source's concept mappings that the caller may know of.
+	Mappings func(ctx context.Context, source string) ([]catalog.Mapping, error)
 	Log      *slog.Logger
 }
 

@@ -2,6 +2,7 @@ package thesaurus
 
 import (
 	"cmp"
+	"hash/maphash"
 	"iter"
 	"maps"
 	"math/bits"
@@ -28,6 +29,14 @@ type name struct {
 	term  *vocabulary.Term
 	words int32
 	kind  Kind
+	// spelling tells most names with other words from a search, without splitting them again.
+	spelling uint16
+}
+
+var spellingSeed = maphash.MakeSeed()
+
+func spellingOf(words []string) uint16 {
+	return uint16(maphash.String(spellingSeed, strings.Join(words, " ")))
 }
 
 // compareNames puts first the name that a search for some of its words says most of.
@@ -63,7 +72,7 @@ func newIndex(terms []*vocabulary.Term) *index {
 			}
 			own[i] = number
 		}
-		names, spelled = append(names, name{text, term, int32(len(all)), kind}), append(spelled, own)
+		names, spelled = append(names, name{text, term, int32(len(all)), kind, spellingOf(all)}), append(spelled, own)
 	}
 	for _, term := range terms {
 		if term.Label != term.ID {

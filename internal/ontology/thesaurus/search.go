@@ -68,26 +68,32 @@ func (t *Thesaurus) Search(q Query) []Hit {
 func (t *Thesaurus) searchIn(o *Ontology, q Query) (hits []Hit) {
 	typed := words(q.Text)
 	wanted := stems(typed)
-	found, same := map[*vocabulary.Term]bool{}, map[*vocabulary.Term]bool{}
+	// found[c] are the terms with a hit of closeness c, or a closer one.
+	var found [startsOfWords + 1]map[*vocabulary.Term]bool
+	for i := range found {
+		found[i] = map[*vocabulary.Term]bool{}
+	}
+	full := func(c Closeness) bool { return len(found[c]) >= q.Limit }
 	add := func(n *name, closeness Closeness) {
 		// An ontology's copy of another's term may be out of date.
 		term, _ := t.Find(n.term.ID)
 		if (q.Obsolete || !term.Obsolete) && (q.Hidden == nil || !q.Hidden(term)) {
-			hits, found[term] = append(hits, Hit{term, n.text, n.kind, closeness, n}), true
-			if closeness == Same {
-				same[term] = true
+			hits = append(hits, Hit{term, n.text, n.kind, closeness, n})
+			for _, terms := range found[closeness:] {
+				terms[term] = true
 			}
 		}
 	}
+	spelling := spellingOf(typed)
 	for n := range o.index().matching(wanted, false) {
-		if len(same) >= q.Limit {
-			return hits // nothing later can outrank these
-		}
 		closeness := someWords
-		if int(n.words) <= len(typed) {
-			closeness = compareWords(typed, words(n.text))
-		} else if q.Whole || len(found) >= q.Limit {
+		switch longer := int(n.words) > len(typed); {
+		case full(Same), longer && (q.Whole || full(someWords)):
 			return hits
+		case full(SameWords) && n.spelling != spelling:
+			continue
+		case !longer:
+			closeness = compareWords(typed, words(n.text))
 		}
 		if closeness < someWords || !q.Whole {
 			add(n, closeness)
@@ -97,7 +103,7 @@ func (t *Thesaurus) searchIn(o *Ontology, q Query) (hits []Hit) {
 		return hits
 	}
 	for n := range o.index().matching(wanted, true) {
-		if len(found) >= q.Limit {
+		if full(startsOfWords) {
 			break
 		}
 		add(n, startsOfWords)
