@@ -72,6 +72,15 @@ func TestSearchRanks(t *testing.T) {
 	}
 }
 
+func TestALimitKeepsTheBestOfManyAlike(t *testing.T) {
+	all := New(ontologyOf("a", "A:1; cell", "A:2; cell", "A:3; cell", `A:4; unit; synonym: "Cells" RELATED []`, "A:5; cell wall"))
+	for text, want := range map[string]string{"cells": "A:4 A:1", "cell": "A:1 A:2"} {
+		if got := ids(all.Search(Query{Text: text, Limit: 2})); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestHierarchySpansOntologiesAndSurvivesCycles(t *testing.T) {
 	all := New(
 		ontologyOf("a", "A:1; top", "A:2; middle; is_a: A:1; alt_id: A:7", "A:3; old; is_obsolete: true; replaced_by: A:2",
