@@ -38,6 +38,8 @@ type builder struct {
 	types       map[typeKey]*ast.Type
 	comparisons map[catalog.Type]*ast.Type
 	arguments   map[catalog.ID]ast.ArgumentDefinitionList
+	// added lists the definitions of the table at hand.
+	added []*ast.Definition
 }
 
 type typeKey struct {
@@ -47,6 +49,11 @@ type typeKey struct {
 
 // Build adds a catalog's tables and stored queries to the static schema, which it does not change.
 func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
+	return new(Reuse).Build(static, c, stored)
+}
+
+// Build is the function Build, for a part of the catalog version that r is for.
+func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 	merged, root := *static, *static.Query
 	merged.Types, merged.Directives, merged.PossibleTypes = maps.Clone(static.Types), maps.Clone(static.Directives), maps.Clone(static.PossibleTypes)
 	delete(merged.Directives, "defer")
@@ -64,7 +71,7 @@ func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
 			if Served(source, table) {
-				b.table(source, table)
+				b.reusedTable(r, source, table)
 			}
 		}
 	}
@@ -87,7 +94,7 @@ func (s *Schema) SDL() string {
 }
 
 func (b *builder) add(definition *ast.Definition) *ast.Definition {
-	b.Types[definition.Name] = definition
+	b.Types[definition.Name], b.added = definition, append(b.added, definition)
 	if definition.Kind == ast.Object {
 		b.PossibleTypes[definition.Name] = []*ast.Definition{definition}
 	}

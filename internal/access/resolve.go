@@ -22,6 +22,8 @@ type resolver struct {
 	directory directory
 	// export is set where the grants are a source's export.
 	export bool
+	// precedents holds, by its text, how each rule of the pattern at hand has fared.
+	precedents map[string]*precedent
 	Review
 }
 
@@ -78,7 +80,9 @@ func (r *resolver) pattern(grant *Grant, held holdings) {
 			r.mistake(grant, unknown(r.catalog, grant.Table))
 		}
 	}
-	var plain *holding
+	r.precedents = map[string]*precedent{}
+	defer func() { r.precedents = nil }()
+	var unruled *holding
 	var misfit error
 	fitted := false
 	// A present name comes before an alias, whose rule might bind to columns that have since gone.
@@ -87,12 +91,12 @@ func (r *resolver) pattern(grant *Grant, held holdings) {
 		if held[p.key()] != nil || p.table.Withheld && !r.export {
 			continue
 		}
-		h := plain
+		h := unruled
 		if h == nil {
 			h = r.holding(grant, p)
 		}
 		if grant.Rows == "" && len(grant.Columns)+len(grant.Write) == 0 {
-			plain = h
+			unruled = h
 		}
 		if held[p.key()], fitted = h, fitted || !h.hidden; h.hidden {
 			misfit = h.denied
@@ -171,9 +175,15 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 		h.denied = fmt.Errorf("%s was removed", p)
 		return
 	}
+	if uses, alike := r.precedents[text].appendUses(r.Uses, p); alike {
+		r.Uses, condition.claims = uses, r.precedents[text].claims
+		return
+	}
 	report, err := condition.examine(r.catalog)
 	if err != nil {
 		h.denied = fmt.Errorf("the row rule on %s does not hold: %w", p, err)
+	} else if r.precedents != nil {
+		r.precedents[text] = precedentOf(condition, report)
 	}
 	switch {
 	case report == nil && isPattern(h.from.Table):

@@ -224,3 +224,33 @@ roles:
 		}
 	}
 }
+
+// The schema of a numbered version is built anew, and the current one from definitions that roles share.
+func TestRolesShareOnlyTheDefinitionsThatTheySeeAlike(t *testing.T) {
+	db := newPostgres(t, ownedDocs)
+	c := open(t, governed(t, authorRole+`  whole: {tables: ["s.*"]}
+  ruled: {tables: {"s.*": {rows: "id > 0"}}}
+  keyless: {tables: {s.doc: {columns: [title, pages]}, s.note: {}}}`, db.connect("s")))
+	c.alterAndCapture("s", db, `ALTER TABLE doc DROP title`)
+	admin := c.as("admin")
+	admin.succeeds(`mutation { qisRestoreField(source: "s", element: "doc.title", sql: "left(secret, 1)") { name } }`)
+	admin.succeeds(`mutation { qisAnnotate(source: "s", element: "doc.owner", value: "bob", note: {text: "On leave."}) { name } }`)
+	for _, role := range []string{"whole", "ruled", "author", "keyless", "curator"} {
+		if m := c.as(role); m.sdl(0) != m.sdl(c.Catalog(t.Context()).Version) {
+			t.Errorf("role %s has a definition of another role", role)
+		}
+	}
+	neverSays(t, c.as("author").sdl(0), "secret", "bob")
+}
+
+func TestAPatternsRuleIsFittedToEachTable(t *testing.T) {
+	db := newPostgres(t, `CREATE TABLE a(id int, team int); CREATE TABLE b(id int, team int); CREATE TABLE c(id int, team text);
+		CREATE TABLE d(id int); CREATE TABLE e(id int, team int);
+		INSERT INTO b VALUES (1, 7), (2, 8); INSERT INTO c VALUES (1, '8'), (2, '7'); INSERT INTO e VALUES (1, 7)`)
+	c := open(t, governed(t, `roles: {member: {tables: {"s.*": {rows: "team = :team"}}}}`, db.connect("s")))
+	m := c.as("member", "team", "7")
+	m.expect(`{ s_b { id } s_c { id } s_e { id } }`, `{"s_b":[{"id":1}],"s_c":[{"id":2}],"s_e":[{"id":1}]}`)
+	m.cannotName(`{ s_d { id } }`)
+	c.alterAndCapture("s", db, `ALTER TABLE b DROP team; ALTER TABLE e ALTER team TYPE text`)
+	m.expect(`{ s_a { id } s_b { id } s_e { id } }`, `{"s_a":[],"s_b":null,"s_e":null}`, "FORBIDDEN")
+}

@@ -23,6 +23,12 @@ type face struct {
 	callable []*catalog.Operation
 }
 
+// faces holds the face of each role, for one catalog version.
+type faces struct {
+	onFirstUse[string, *face]
+	reuse project.Reuse
+}
+
 // audience is the callers who share plans: those of one role who lack the same claims.
 type audience struct{ role, lacking string }
 
@@ -82,7 +88,7 @@ func (g *Gateway) persistedOnly(gen *generation, policy *access.Policy) bool {
 func (g *Gateway) faceOf(gen *generation, policy *access.Policy) *face {
 	return gen.faces.get(policy.Role.Name, func() *face {
 		f := &face{queries: grantedQueries(policy, gen.queries), callable: policy.Catalog().Operations}
-		f.schema = g.projectFor(policy, policy.Catalog(), f.queries)
+		f.schema = g.projectFor(policy, policy.Catalog(), f.queries, &gen.faces.reuse)
 		f.static = g.config.Static(g, f.schema.Schema)
 		if !access.Curates(policy.Role.Name) {
 			// The errors of one that does not fit would name what the role may not see.
@@ -97,18 +103,18 @@ func (g *Gateway) faceOf(gen *generation, policy *access.Policy) *face {
 // project is the schema that admins would see of a whole catalog.
 func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *project.Schema {
 	admin := access.New(c, nil).Of(access.Admin)
-	return g.projectFor(admin, admin.Catalog(), queries)
+	return g.projectFor(admin, admin.Catalog(), queries, &project.Reuse{})
 }
 
 // projectFor is a role's schema for its part of a catalog.
-func (g *Gateway) projectFor(policy *access.Policy, part *catalog.Catalog, queries []*storedQuery) *project.Schema {
+func (g *Gateway) projectFor(policy *access.Policy, part *catalog.Catalog, queries []*storedQuery, reuse *project.Reuse) *project.Schema {
 	var signatures []*project.Stored
 	for _, stored := range queries {
 		if stored.signature != nil {
 			signatures = append(signatures, stored.signature)
 		}
 	}
-	schema := project.Build(project.StaticFor(g.static, rankOf(policy.Role.Name)), part, signatures)
+	schema := reuse.Build(project.StaticFor(g.static, rankOf(policy.Role.Name)), part, signatures)
 	if policy.Writes() {
 		schema.AddWrites(policy.Settable)
 	}

@@ -41,7 +41,7 @@ func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
 	}
 	part, exported := gen.policy.Earlier(old)
 	queries := slices.DeleteFunc(examineQueries(exported), func(q *storedQuery) bool { return part.Query(q.Name) == nil })
-	return g.projectFor(gen.policy, part, grantedQueries(gen.policy, queries)).SDL(), nil
+	return g.projectFor(gen.policy, part, grantedQueries(gen.policy, queries), &project.Reuse{}).SDL(), nil
 }
 
 // Example is a query that works on the current schema.

@@ -39,7 +39,7 @@ type generation struct {
 
 	policies    *access.Policies
 	storedRoles *store.Reflection[access.Role]
-	faces       *onFirstUse[string, *face]
+	faces       *faces
 	audiences   *audiences
 	// policy is that of the callers who see it so. A copy has an origin, and a scope that keeps its keys in the cache apart.
 	policy *access.Policy

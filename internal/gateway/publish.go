@@ -86,7 +86,7 @@ func (g *Gateway) swapIn(old, fresh *generation) error {
 	fresh.policies, fresh.faces, fresh.storedRoles = old.policies, old.faces, g.roles.Now()
 	if fresh.catalog != old.policies.Catalog() || fresh.declared != old.declared || fresh.storedRoles != old.storedRoles {
 		fresh.policies = access.New(fresh.catalog, allRoles(fresh.declared.Roles, rolesIn(fresh.storedRoles)))
-		fresh.faces = &onFirstUse[string, *face]{}
+		fresh.faces = &faces{}
 	}
 	fresh.policy = fresh.policies.Of(access.Admin)
 	admins := g.faceOf(fresh, fresh.policy)
