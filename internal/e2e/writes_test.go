@@ -296,3 +296,17 @@ func TestAuditLog(t *testing.T) {
 	c.expect(`mutation { qisPruneAudit(before: "2999-01-01T00:00:00Z") }`, `{"qisPruneAudit":3}`)
 	c.expect(`{ qis { audit { id name } } }`, `{"qis":{"audit":[{"id":"4","name":"qisPruneAudit"}]}}`)
 }
+
+func TestWriteDoesNotFailOnAHiddenRow(t *testing.T) {
+	db := newPostgres(t, `CREATE TABLE t(id int PRIMARY KEY, n numeric); CREATE TABLE mine(id int);
+		INSERT INTO t VALUES (1, 0), (2, 4); INSERT INTO mine VALUES (2)`)
+	c := open(t, gateway.Config{
+		Sources:   []gateway.Source{writable(db.connect("s"))},
+		Functions: []gateway.Function{{Name: "flip", Function: catalog.Function{Args: []string{"x"}, SQL: "1 / x", Inverse: "1 / x"}}},
+		Views:     []gateway.View{{View: catalog.View{Name: "v", SQL: "SELECT id, flip(n) AS flipped FROM s.t"}}},
+		Roles: []access.Role{{Name: "r", Declared: true, Tables: []access.Grant{
+			{Share: catalog.Share{Table: "v", Rows: "id IN (SELECT id FROM s.mine)"}, Write: map[access.Operation][]string{access.Delete: nil}},
+		}}},
+	})
+	c.under("r", "ann").expect(`mutation { w: delete_v(where: {flipped: {_gt: 0}}) { returning { id } } }`, `{"w":{"returning":[{"id":2}]}}`)
+}

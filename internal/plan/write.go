@@ -39,7 +39,7 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	planned := &Write{Source: scan.Source, Cells: w.Rows, Template: query.Write{Kind: w.Kind, Table: &scan}}
 	template := &planned.Template
 	if rules = p.atSource(planned, rules); w.Kind != query.Insert {
-		template.Where = query.And(p.atSource(planned, where.Cond), rules)
+		template.Where = query.And(onlyWhere(rules, p.atSource(planned, where.Cond)), rules)
 	}
 	if after := query.And(p.atSource(planned, check.Cond), rules); w.Kind != query.Delete && !query.IsTrue(after) {
 		template.Check = after
@@ -58,6 +58,17 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	}
 	planned.Slots, planned.Args = slots.Count, p.args
 	return planned, p.err
+}
+
+// onlyWhere is a write's fence: it keeps the parts of a condition that can fail from the rows that rules hide.
+func onlyWhere(rules, condition query.Expr) query.Expr {
+	parts := query.Conjuncts(condition)
+	for i, part := range parts {
+		if telling(part) && !query.IsTrue(rules) {
+			parts[i] = query.Test(query.OpCase, rules, part, query.Bool(false))
+		}
+	}
+	return query.And(parts...)
 }
 
 // slotOf has a scan read the column that has a name in the source.
