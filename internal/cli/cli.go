@@ -73,7 +73,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&where.config, "config", "", "configuration `file` (default "+defaultConfig+", if it exists)")
 	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` or postgres:// URL that keeps the schemas' history (default "+defaultCatalog+")")
 	root.AddCommand(demoCommand(&where), serveCommand(&where), queryCommand(&where), schemaCommand(&where), checkCommand(&where))
-	root.AddCommand(sourceServerCommand(&where), initCommand(&where), catalogCommand(&where), versionCommand())
+	root.AddCommand(sourceServerCommand(&where), initCommand(&where), configSchemaCommand(), catalogCommand(&where), versionCommand())
 	completeChoices(root)
 	return root
 }

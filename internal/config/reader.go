@@ -68,20 +68,16 @@ func (r *reader) entries(what string, v value) []entry {
 	return v.entries
 }
 
-// fields says what to do with each key of a map. A nil function marks a key that is not built yet.
+// fields says what to do with each key of a map.
 type fields map[string]func(entry)
 
 func (r *reader) object(what string, v value, known fields, required ...string) {
 	before := len(r.mistakes)
 	for _, e := range r.entries(what, v) {
-		read, ok := known[e.key]
-		switch {
-		case !ok:
-			r.failUnknown(what, e, known)
-		case read == nil:
-			r.fail(e.line, "%s is not supported by this version of qis yet", e.key)
-		default:
+		if read, ok := known[e.key]; ok {
 			read(e)
+		} else {
+			r.failUnknown(what, e, known)
 		}
 	}
 	if len(r.mistakes) > before {
@@ -102,7 +98,6 @@ func (r *reader) failUnknown(what string, e entry, known fields) {
 	keys := slices.Sorted(maps.Keys(known))
 	hint := didYouMean(e.key, keys)
 	if hint == "" {
-		keys = slices.DeleteFunc(keys, func(key string) bool { return known[key] == nil })
 		hint = "; the keys are " + strings.Join(keys, ", ")
 	}
 	r.fail(e.line, "unknown key %s in %s%s", show(e.key), what, hint)
