@@ -15,6 +15,7 @@ type trial struct {
 // The trial of tables is last, since it restarts PostgreSQL with statements counted, which slows it.
 var trials = []trial{
 	{"join", "a join across sources", measureJoin},
+	{"csv", "a large CSV file", measureCSV},
 	{"cancel", "cancellation", measureCancellation},
 	{"tables", "5,000 tables", measureTables},
 }

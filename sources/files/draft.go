@@ -16,7 +16,7 @@ import (
 	"qis/sources/sqlite"
 )
 
-// manifestTable cannot clash with a table named after a file, and neither can the indexes: their names hold a slash.
+// manifestTable cannot clash with a stored table, and neither can the indexes: only their names hold a slash.
 const manifestTable = `"qis/manifest"`
 
 // storageError is a failure to write a copy, such as a full disk.
@@ -88,7 +88,7 @@ func (d *draft) transaction(ctx context.Context, work func() error) error {
 
 // create makes an empty table, and sets its stored name.
 func (d *draft) create(ctx context.Context, table *loadedTable) error {
-	wanted := table.Name
+	wanted := strings.ReplaceAll(table.Name, "/", "_")
 	if strings.HasPrefix(strings.ToLower(wanted), "sqlite_") {
 		wanted = "_" + wanted
 	}

@@ -20,6 +20,9 @@ const rowNumber = "_rowid_"
 // load reads a table twice: once for its types, and once for its values.
 func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *catalog.Schema) (*loadedTable, error) {
 	s := in.settings
+	if strings.Contains(text.name+strings.Join(text.header, ""), "\x00") {
+		return nil, faultf(0, "the name of the table %q, or of one of its columns, holds a NUL character", text.name)
+	}
 	in.progress.enter("finding the types of " + text.name)
 	found, err := infer(ctx, text, s, previous)
 	if err != nil {

@@ -27,6 +27,7 @@ func TestRealFiles(t *testing.T) {
 		"goa-human/test-uniprot.gaf":                            "232 x 17, from column_1",
 		"goa-human/goa_human_head_gaf22.gaf":                    "10 x 17, from column_1",
 		"eav-measurements/mof.csv":                              "60889 x 4, from eventID",
+		"parquet-penguins/penguins.parquet":                     "342 x 7, from species",
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := open(t, testenv.Data(t, name), Options{})
@@ -34,6 +35,26 @@ func TestRealFiles(t *testing.T) {
 			scan := scanOf(t, schema, tableNameOf(filepath.Base(name)))
 			rows := rowsOf(t, compile(t, c, schema, scan))
 			expect(t, fmt.Sprintf("%d x %d, from %s", len(rows), len(scan.Columns), scan.Columns[0].Def.Name), want)
+		})
+	}
+}
+
+func TestRealFilesOfSeveralTables(t *testing.T) {
+	for name, want := range map[string]map[string]int{
+		"xlsx-alien-fishes/ExotischeVissenVlaanderen2016.xlsx": {"Checklist": 25, "Blad5": 12},
+		"pubmed-xml/pubmed1.xml":                               {"PubmedArticle": 2},
+		"pubmed-xml/pubmed7.xml":                               {"PubmedArticle": 1},
+		"go-nucleus/go-nucleus.json":                           {"nodes": 318, "edges": 465},
+		"go-nucleus/go-nucleus.owl":                            {"Class": 204},
+		"skos-physh/physh.rdf.gz":                              {"altLabel": 608, "broader": 3629},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := open(t, testenv.Data(t, name), Options{})
+			schema := capture(t, c, nil)
+			expect(t, len(schema.Problems), 0)
+			for table, rows := range want {
+				expect(t, len(rowsOf(t, compile(t, c, schema, scanOf(t, schema, table)))), rows)
+			}
 		})
 	}
 }
