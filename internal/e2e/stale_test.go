@@ -21,6 +21,7 @@ func TestAFileThatCannotBeReloadedIsDeclaredStale(t *testing.T) {
 		t.Helper()
 		c.expect(`{ s_t { n } }`, `{"s_t":[{"n":`+n+`}]}`, codes...)
 		c.expect(`{ s_t_aggregate { aggregate { count } } }`, `{"s_t_aggregate":{"aggregate":{"count":1}}}`, codes...)
+		c.expect(`{ q { n } }`, `{"q":[{"n":`+n+`}]}`, codes...)
 	}
 	expect("1")
 	for _, spoil := range []func(){func() { writeFile(t, path, "n\n2,3\n") }, func() { must(0, os.Remove(path)) }} {

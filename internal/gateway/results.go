@@ -99,6 +99,7 @@ func (r *results) answer(ctx context.Context, c call, explain bool) attempt {
 	}
 	response := newResponse()
 	response.fill(append(append(append(*response.buffer, c.opening()...), rows...), '}'))
+	response.Notices = c.plan.staleNotices()
 	if explain {
 		response.Steps = []Step{{Text: "cached result of " + c.query.Name}}
 	}
