@@ -113,6 +113,8 @@ type survey struct {
 	values, typed, odd int
 	// serials and shortYears count the cells that would be dates if an option said so.
 	serials, shortYears int
+	// amounts counts the odd cells that are numbers with a sign of their unit, or an accountant's minus.
+	amounts int
 	// firstOdd is the first cell of text, and ambiguous the first that two readings disagree on.
 	firstOdd, ambiguous  witness
 	point, comma         reading
@@ -138,6 +140,8 @@ func (s *survey) add(line int, cell string, options *settings) {
 	if !isPlaceholder(cell) {
 		if s.odd++; options.DateOrder == "" && hasShortYear(cell) {
 			s.shortYears++
+		} else if formattedAmount.MatchString(cell) {
+			s.amounts++
 		}
 	}
 }

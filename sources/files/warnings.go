@@ -11,6 +11,9 @@ import (
 
 var dateLikeName = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|day|dob|born|birthday|birthdate|created|updated|modified)($|[^a-z])|_(at|on)$)|[a-z](Date|At)$`)
 
+// formattedAmount matches $5, 5 €, 5%, (5), 5- and full-width digits.
+var formattedAmount = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%]|\(\p{Sc}?[\d.,]+\)|[\d.,]+-|[０-９．]+)$`)
+
 // warning says why a column has another type than its owner may expect, and what would change that. It is usually empty.
 func (c *column) warning(seen *survey, earlier catalog.Type) string {
 	if c.declared.Kind != 0 || c.settings.AllText || seen.values == 0 {
@@ -23,6 +26,9 @@ func (c *column) warning(seen *survey, earlier catalog.Type) string {
 	case c.found != catalog.String || c.hint.literals&stringLiteral != 0:
 	case seen.odd > 0 && seen.shortYears == seen.odd:
 		return fmt.Sprintf("line %d: column %q is text, since the year in %s is unclear: set date_order to dmy or mdy",
+			seen.firstOdd.line, c.name, scalar.Excerpt(seen.firstOdd.cell))
+	case seen.odd > 0 && seen.amounts == seen.odd:
+		return fmt.Sprintf("line %d: column %q is text, since %s is not a plain number: save the column without its formatting to compare or sum it",
 			seen.firstOdd.line, c.name, scalar.Excerpt(seen.firstOdd.cell))
 	case seen.odd > maxOddCells || seen.typed <= seen.odd || seen.family == textFamily:
 	case seen.firstOdd.line != 0 && !isPaddedCode(seen.firstOdd.cell):

@@ -20,6 +20,7 @@ func TestWarnings(t *testing.T) {
 		"a total as text": {content: "n,v\na,1\nb,2\nTotal,3\n", options: Options{AllText: true}, want: "n:String|v:String / a|1 / b|2 / Total|3"},
 		"a marker":        {content: "v\n1\nNA\n2\n", want: "v:String / 1 / NA / 2", warning: `line 3: column "v" is text because of "NA": list that under nulls`},
 		"units":           {content: "id,v\n,kg\n1,1\n2,2\n", want: "id:Int|v:String / ∅|kg / 1|1 / 2|2", warning: `line 2: column "v" is text because of "kg"`},
+		"amounts":         {content: "v\n$1.50\n(2)\n3%\n", want: "v:String / $1.50 / (2) / 3%", warning: `"$1.50" is not a plain number`},
 		"codes":           {content: "v\n100\n007\n200\n", want: "v:String / 100 / 007 / 200"},
 		"short years":     {content: "v\n1/31/24\n", want: "v:String / 1/31/24", warning: "set date_order"},
 		"versions":        {content: "v\n1.2.10\n", want: "v:String / 1.2.10"},
