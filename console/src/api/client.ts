@@ -59,11 +59,20 @@ export async function request<Data, Variables>(
       body: JSON.stringify({ query: textOf(document), variables }),
       signal,
     });
-    result = await response.json();
+    result = parseExactly(await response.text());
   } catch {
     throw new ApiError("qis cannot be reached.", "UNREACHABLE");
   }
   return answerOf(result);
+}
+
+/** An integer that a double cannot hold, as a JSON column may have, is kept as its digits. */
+function parseExactly(text: string): FormattedExecutionResult<unknown> {
+  const digits = (_: string, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "") && String(value) !== context?.source
+      ? context?.source
+      : value;
+  return JSON.parse(text, /[:,[] ?-?\d{16}/.test(text) ? digits : undefined);
 }
 
 export function answerOf<Data>({ data, errors = [], extensions }: FormattedExecutionResult<unknown>): Answer<Data> {

@@ -5,6 +5,7 @@ import {
   QueryClient,
   type UseQueryResult,
   useMutation,
+  useQueries,
   useQuery,
 } from "@tanstack/react-query";
 import { toast } from "../ui/toasts";
@@ -43,6 +44,13 @@ interface AskOptions {
   every?: number;
 }
 
+function asking<Data, Variables>(document: Document<Data, Variables>, variables: Variables) {
+  return {
+    queryKey: ["ask", textOf(document), variables],
+    queryFn: ({ signal }: { signal: AbortSignal }) => request(document, variables, { signal }),
+  };
+}
+
 /** Reads from the API, and again after each change. Give the result to `Loaded`. */
 export function useAsk<Data, Variables>(
   document: Document<Data, Variables>,
@@ -50,12 +58,16 @@ export function useAsk<Data, Variables>(
   { enabled, keepLast, every }: AskOptions = {},
 ): Asked<Data> {
   return useQuery({
-    queryKey: ["ask", textOf(document), variables],
-    queryFn: ({ signal }) => request(document, variables, { signal }),
+    ...asking(document, variables),
     placeholderData: keepLast ? keepPreviousData : undefined,
     refetchInterval: every,
     enabled,
   });
+}
+
+/** As `useAsk`, once for each set of variables. */
+export function useAskEach<Data, Variables>(document: Document<Data, Variables>, each: NoInfer<Variables>[]): Asked<Data>[] {
+  return useQueries({ queries: each.map((variables) => asking(document, variables)) });
 }
 
 /** A mutation. Once it has succeeded, `onDone` runs, `announce` is shown and all on the screen is read again. */

@@ -35,16 +35,20 @@ export interface Dependent {
   reasons: string[];
 }
 
-/** Lists an answer's queries, views and operations as one. */
+/** Lists an answer's queries, views, operations and roles as one. */
 export function dependentsOf(lists: {
   queries: Omit<Dependent, "kind">[];
   views: Omit<Dependent, "kind">[];
   operations: (Omit<Dependent, "kind" | "name"> & { id: string })[];
+  continualQueries?: Omit<Dependent, "kind">[];
+  roles?: Omit<Dependent, "kind">[];
 }): Dependent[] {
   return [
     ...lists.queries.map((query) => ({ ...query, kind: "QUERY" as const })),
     ...lists.views.map((view) => ({ ...view, kind: "VIEW" as const })),
     ...lists.operations.map((operation) => ({ ...operation, kind: "OPERATION" as const, name: operation.id })),
+    ...(lists.continualQueries ?? []).map((query) => ({ ...query, kind: "CONTINUAL_QUERY" as const })),
+    ...(lists.roles ?? []).map((role) => ({ ...role, kind: "ROLE" as const })),
   ];
 }
 

@@ -5,6 +5,7 @@ import { useAsk } from "../api/hooks";
 import { addressOf, type Catalog, type Column, findElement, type Table } from "../catalog/catalog";
 import { dependentsOf, Grades } from "../catalog/dependents";
 import { NoteFields, Notes } from "../catalog/notes";
+import { useSession } from "../shell/session";
 import { Status } from "../ui/badge";
 import { address, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
@@ -22,15 +23,21 @@ const Impact = graphql(
         annotations { ...NoteFields }
         affectedQueries { name status reasons }
         affectedViews { name status reasons }
+        affectedContinualQueries
       }
       uses(source: $source, element: $element) @include(if: $served) { kind query }
       operations { id status reasons }
+      continualQueries { name status reasons }
       deprecatedUsage { ...UsageFields }
     }
   }
 `,
   [NoteFields, UsageFields],
 );
+
+const AffectedRoles = graphql(`
+  query AffectedRoles($source: String!, $since: Int!) { qis { deltas(source: $source, since: $since) { id affectedRoles { name status reasons } } } }
+`);
 
 const Annotate = graphql(`mutation AnnotateDelta($id: Int!, $note: QisNoteInput!) { qisAnnotateDelta(id: $id, note: $note) { id } }`);
 const RemoveNote = graphql(`mutation RemoveDeltaNote($id: Int!, $index: Int!) { qisRemoveDeltaAnnotation(id: $id, index: $index) { id } }`);
@@ -47,6 +54,8 @@ export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta:
   const { id, source, element, version } = delta;
   const { table, column } = findElement(catalog, source, element);
   const asked = useAsk(Impact, { source, element, since: version - 1, served: !!table }, { every: 15_000, keepLast: true });
+  const ofRoles = useAsk(AffectedRoles, { source, since: version - 1 }, { enabled: useSession().can("roles") });
+  const roles = ofRoles.data?.data.qis.deltas.find((other) => other.id === id)?.affectedRoles;
   return (
     <>
       <header className="stack tight">
@@ -68,7 +77,8 @@ export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta:
           const queries = found?.affectedQueries ?? [];
           const views = found?.affectedViews ?? [];
           const operations = qis.operations.filter(({ id }) => qis.uses?.some((use) => use.kind === "OPERATION" && use.query === id));
-          const dependents = dependentsOf({ queries, views, operations });
+          const continualQueries = qis.continualQueries.filter(({ name }) => found?.affectedContinualQueries.includes(name));
+          const dependents = dependentsOf({ queries, views, operations, continualQueries, roles });
           const readers = [...queries.map(({ name }) => `${name}_row`), ...views.map(({ name }) => name)];
           const usage = qis.deprecatedUsage.filter((use) => table && concerns(use, table, column, readers));
           return (

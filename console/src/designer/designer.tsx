@@ -8,7 +8,8 @@ import { type Catalog, isCurrent, WithCatalog } from "../catalog/catalog";
 import { CatalogTree } from "../catalog/catalog-tree";
 import { catalogCompletions } from "../catalog/completions";
 import { dependentAddress } from "../catalog/dependents";
-import { ParameterInputs, RowsWith } from "../queries/parameters";
+import { SqlPreview } from "../catalog/preview";
+import { ParameterInputs, WithArguments } from "../queries/parameters";
 import { type Stored, StoredQuery } from "../queries/stored";
 import { Badge } from "../ui/badge";
 import { Button, Segments } from "../ui/controls";
@@ -188,7 +189,9 @@ function Result({ name, draft, signature: { sql, parameters, error }, unfilled, 
       {gap ? <Empty title={gap}>The rows show here as you work.</Empty> : <Problem error={error} />}
       {!gap && shown === "sql" && <SqlEditor label="SQL" value={draft.sql} />}
       {!gap && shown === "rows" && !error && sql !== undefined && (
-        <RowsWith name={name} sql={sql} params={parameters.map(specOf)} parameters={parameters} typed={draft.typed} />
+        <WithArguments parameters={parameters} typed={draft.typed}>
+          {(variables) => <SqlPreview name={name} sql={sql} params={parameters.map(specOf)} variables={variables} />}
+        </WithArguments>
       )}
     </section>
   );

@@ -65,10 +65,12 @@ const mostUndone = 100;
 /** A draft that can be undone step by step, and that outlasts a reload or a visit to another view. */
 export function useDraft(key: string, first: Draft) {
   const slot = `qis:draft:${key}`;
-  const [{ draft, past }, setState] = useState(() => {
+  const [{ own, past }, setState] = useState(() => {
     const kept: Draft | null = JSON.parse(sessionStorage.getItem(slot) ?? "null");
-    return { draft: kept ?? first, past: [] as Draft[] };
+    return { own: kept, past: [] as Draft[] };
   });
+  // Until the user touches it, it follows what is stored.
+  const draft = own ?? first;
   const changed = draft.sql !== first.sql || (draft.sql === "" && JSON.stringify(draft.design) !== JSON.stringify(first.design));
   useEffect(() => {
     if (changed) sessionStorage.setItem(slot, JSON.stringify(draft));
@@ -79,9 +81,9 @@ export function useDraft(key: string, first: Draft) {
     draft,
     changed,
     /** A change that is no step of its own: the text editor has its own history. */
-    amend: (next: Draft) => setState({ draft: next, past }),
-    step: (next: Draft) => setState({ draft: next, past: [...past, draft].slice(-mostUndone) }),
-    undo: last && (() => setState({ draft: last, past: past.slice(0, -1) })),
+    amend: (next: Draft) => setState({ own: next, past }),
+    step: (next: Draft) => setState({ own: next, past: [...past, draft].slice(-mostUndone) }),
+    undo: last && (() => setState({ own: last, past: past.slice(0, -1) })),
     forget: () => sessionStorage.removeItem(slot),
   };
 }

@@ -6,6 +6,7 @@ import { type Catalog, isCurrent, type Source, WithCatalog } from "../catalog/ca
 import { dependentsOf, Grades } from "../catalog/dependents";
 import { type Delta, DeltaFields, openDeltas, subjectOf } from "../changes/deltas";
 import { UsageFields, UsageTable } from "../changes/usage";
+import { useSession } from "../shell/session";
 import { Status, type Tone } from "../ui/badge";
 import { address, Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -20,12 +21,15 @@ const OverviewQuery = graphql(
       queries { name status reasons }
       views { name status reasons }
       operations { id status reasons }
+      continualQueries { name status reasons }
       deprecatedUsage { ...UsageFields }
     }
   }
 `,
   [DeltaFields, UsageFields],
 );
+
+const RoleGrades = graphql(`query RoleGrades { qis { roles { name status reasons } } }`);
 
 /** A field counts as still in use for this long after its last request. */
 const recentDays = 30;
@@ -43,9 +47,11 @@ function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof Over
   const { sources } = catalog;
   const up = sources.filter(({ health }) => health === "UP").length;
   const open = openDeltas(qis.deltas, catalog);
+  const roles = useAsk(RoleGrades, {}, { enabled: useSession().can("roles") }).data?.data.qis.roles;
   const dependents = dependentsOf(qis);
-  const broken = dependents.filter(({ status }) => status === "BROKEN");
-  const ailing = [...broken, ...dependents.filter(({ status }) => status === "PARTIAL")];
+  const graded = dependentsOf({ ...qis, roles });
+  const broken = graded.filter(({ status }) => status === "BROKEN");
+  const ailing = [...broken, ...graded.filter(({ status }) => status === "PARTIAL")];
   const usage = qis.deprecatedUsage.filter(({ lastSeen }) => Date.now() - Date.parse(lastSeen) < recentDays * 86_400_000);
   const fields = new Set(usage.map(({ field }) => field)).size;
   return (

@@ -1,5 +1,5 @@
+import type { ReactNode } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
-import { SqlPreview } from "../catalog/preview";
 import { exampleOf } from "../catalog/value-input";
 import { numeral } from "../designer/operators";
 import { cellText } from "../ui/data-table";
@@ -78,29 +78,30 @@ export function ParameterInputs({ parameters, typed, onChange }: ParameterInputs
 }
 
 /** The values that were given, by name. */
-export function argumentsOf(parameters: Parameter[], typed: Typed): Record<string, unknown> {
+function argumentsOf(parameters: Parameter[], typed: Typed): Record<string, unknown> {
   return Object.fromEntries(
     parameters.map((parameter) => [parameter.name, argumentOf(parameter, typed)]).filter(([, value]) => value !== null),
   );
 }
 
-interface RowsProps {
-  name: string;
-  sql: string;
-  /** The types and defaults of its parameters, where the text is not yet saved. */
-  params?: ReturnType<typeof graphql.scalar<"QisParameterInput">>[];
-  parameters: Parameter[];
-  typed: Typed;
+/** The values that were given, and a word in capitals for each that is still needed. */
+export function exampleArguments(parameters: Parameter[], typed: Typed): Record<string, unknown> {
+  const blanks = parameters.filter(isRequired).map(({ name }) => [name, name.toUpperCase()]);
+  return { ...Object.fromEntries(blanks), ...argumentsOf(parameters, typed) };
 }
 
-/** The first rows of a query, once its parameters have values. */
-export function RowsWith({ name, sql, params, parameters, typed }: RowsProps) {
-  const given = argumentsOf(parameters, typed);
+interface WithArgumentsProps {
+  parameters: Parameter[];
+  typed: Typed;
+  children(variables: Record<string, unknown>): ReactNode;
+}
+
+/** Shows its children once the parameters have values, and the user has paused. */
+export function WithArguments({ parameters, typed, children }: WithArgumentsProps) {
+  const given = argumentsOf(parameters, useSettled(typed));
   const missing = parameters.filter(
     (parameter) => !Object.hasOwn(given, parameter.name) && (isRequired(parameter) || parameter.default !== null),
   );
-  const asked = useSettled(missing.length === 0 && { sql, params, variables: given }, 250);
-  if (missing.length > 0)
-    return <Empty title={`Give a value for ${missing.map((parameter) => `:${parameter.name}`).join(" and ")} to see rows`} />;
-  return asked && <SqlPreview name={name} {...asked} />;
+  if (missing.length === 0) return children(given);
+  return <Empty title={`Give a value for ${missing.map(({ name }) => `:${name}`).join(" and ")} to see rows`} />;
 }

@@ -7,7 +7,7 @@ import { type Dependent, dependentAddress, dependentsOf } from "../catalog/depen
 import { Designer } from "../designer/designer";
 import { Status } from "../ui/badge";
 import { SearchBox } from "../ui/controls";
-import { Choice, Page, useAddress } from "../ui/page";
+import { Choice, ChoiceGroup, Page, useAddress } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { matches } from "../ui/words";
 import { OperationFields, OperationPane } from "./operation-pane";
@@ -66,28 +66,20 @@ function Browser({ library }: { library: ResultOf<typeof Library>["qis"] }) {
       <div>
         <SearchBox label="Search queries and views" value={search} onChange={setSearch} />
         {found.length === 0 && <Empty title="Nothing has that name" />}
-        {groups.map(([kind, title]) => {
-          const items = found.filter((item) => item.kind === kind);
-          return (
-            items.length > 0 && (
-              <nav key={kind} className="group" aria-label={title}>
-                <h3>
-                  {title} · {items.length}
-                </h3>
-                <ul className="choices">
-                  {items.map((item) => (
-                    <Choice key={item.name} href={dependentAddress(kind, item.name)} chosen={parameters[kind.toLowerCase()] === item.name}>
-                      <span className="row">
-                        <span className="grow">{titleOf(item)}</span>
-                        {item.status !== "OK" && <Status of={item.status} />}
-                      </span>
-                    </Choice>
-                  ))}
-                </ul>
-              </nav>
-            )
-          );
-        })}
+        {groups.map(([kind, title]) => (
+          <ChoiceGroup key={kind} title={title}>
+            {found
+              .filter((item) => item.kind === kind)
+              .map((item) => (
+                <Choice key={item.name} href={dependentAddress(kind, item.name)} chosen={parameters[kind.toLowerCase()] === item.name}>
+                  <span className="row">
+                    <span className="grow">{titleOf(item)}</span>
+                    {item.status !== "OK" && <Status of={item.status} />}
+                  </span>
+                </Choice>
+              ))}
+          </ChoiceGroup>
+        ))}
       </div>
       <div>
         {query !== undefined ? (

@@ -5,6 +5,7 @@ import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
 import { Reasons } from "../catalog/dependents";
 import { sqlName } from "../catalog/names";
+import { SqlPreview } from "../catalog/preview";
 import { Badge, Status } from "../ui/badge";
 import { Button } from "../ui/controls";
 import { ForceDialog } from "../ui/force-dialog";
@@ -13,7 +14,7 @@ import { Section, useAddress, useTabs } from "../ui/page";
 import { SqlEditor } from "../ui/sql-editor";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/time";
-import { argumentsOf, isRequired, ParameterInputs, RowsWith, type Typed } from "./parameters";
+import { exampleArguments, ParameterInputs, type Typed, WithArguments } from "./parameters";
 import { Snippets } from "./snippets";
 import { designerAddress, type Stored, StoredQuery } from "./stored";
 
@@ -38,7 +39,6 @@ function QueryDetails({ query }: { query: Stored }) {
   const [typed, setTyped] = useState<Typed>({});
   const [deleting, ask, close] = useOpen();
   const remove = useChange(DeleteQuery, `Deleted ${name}.`, () => navigate("/queries"));
-  const blanks = parameters.filter(isRequired).map((parameter) => [parameter.name, parameter.name.toUpperCase()]);
   return (
     <>
       <header className="row">
@@ -61,9 +61,13 @@ function QueryDetails({ query }: { query: Stored }) {
       <Reasons {...query} />
       {tabs}
       {(tab === "rows" || tab === "call") && <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />}
-      {tab === "rows" && <RowsWith name={name} sql={`SELECT * FROM ${sqlName(name)}`} parameters={parameters} typed={typed} />}
+      {tab === "rows" && (
+        <WithArguments parameters={parameters} typed={typed}>
+          {(variables) => <SqlPreview name={name} sql={`SELECT * FROM ${sqlName(name)}`} variables={variables} />}
+        </WithArguments>
+      )}
       {tab === "sql" && <SqlEditor label="SQL" value={query.sql.trimEnd()} />}
-      {tab === "call" && <Snippets name={name} variables={{ ...Object.fromEntries(blanks), ...argumentsOf(parameters, typed) }} />}
+      {tab === "call" && <Snippets name={name} variables={exampleArguments(parameters, typed)} />}
       {tab === "history" && <History name={name} />}
       {deleting && (
         <ForceDialog

@@ -1,13 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { keepCredential } from "../api/credential";
+import { forgetCredential, keepCredential } from "../api/credential";
 import { Button, Check, Field } from "../ui/controls";
 import { submitted } from "../ui/dialog";
 import { Problem } from "../ui/states";
 
 interface LoginProps {
-  /** Fails unless qis accepts the secret. */
-  check(secret: string): Promise<unknown>;
+  /** Fails unless qis accepts the secret, or with null a caller who has none. */
+  check(secret: string | null): Promise<unknown>;
   /** Why the last credential no longer works. */
   refusal?: Error | null;
   /** Where to go afterwards. The default is the address that the user came for. */
@@ -27,6 +27,12 @@ export function Login({ check, refusal, next }: LoginProps) {
       else location.reload();
     },
   });
+  // With no stale credential and no `next`, qis has just refused a caller without one.
+  const anonymous = useQuery({ queryKey: ["anonymous"], queryFn: () => check(null), enabled: !!(refusal || next) });
+  const goOn = () => {
+    forgetCredential();
+    location.assign("/console");
+  };
   return (
     <main className="doorway">
       <form className="card login" onSubmit={submitted((text) => signIn.mutate(text("secret")))}>
@@ -40,6 +46,7 @@ export function Login({ check, refusal, next }: LoginProps) {
         <Button type="submit" kind="primary" disabled={signIn.isPending}>
           Sign in
         </Button>
+        {anonymous.isSuccess && <Button onClick={goOn}>Go on without signing in</Button>}
       </form>
     </main>
   );

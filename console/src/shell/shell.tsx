@@ -16,6 +16,7 @@ export function Shell() {
   const [path] = useLocation();
   const { reachable } = usePulse();
   const allowed = views.filter((view) => !view.needs || can(view.needs));
+  const listed = allowed.filter((view) => !view.unless || !can(view.unless));
   const current = views.find((view) => path === view.path || path.startsWith(`${view.path}/`));
 
   // The keyboard goes on from a view that was just opened, as it would on a new page.
@@ -27,13 +28,13 @@ export function Shell() {
   }, [current]);
 
   if (path === "/login") return <Login check={fetchSession} next="/console" />;
-  if (path === "/" && allowed[0]) return <Redirect to={allowed[0].path} replace />;
+  if (path === "/" && listed[0]) return <Redirect to={listed[0].path} replace />;
   return (
     <div className="shell">
       <button type="button" className="skip button" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
-      <Sidebar allowed={allowed} current={current} />
+      <Sidebar listed={listed} current={current} />
       <div className="stage">
         {!reachable && <Callout tone="bad">qis cannot be reached, so what you see may be out of date. Trying again…</Callout>}
         <main ref={main} tabIndex={-1}>
@@ -57,7 +58,7 @@ function signOut(): void {
   location.assign("/console");
 }
 
-function Sidebar({ allowed, current }: { allowed: View[]; current?: View }) {
+function Sidebar({ listed, current }: { listed: View[]; current?: View }) {
   const { name, role, loginsEnabled } = useSession();
   return (
     <nav className="sidebar" aria-label="Views">
@@ -65,7 +66,7 @@ function Sidebar({ allowed, current }: { allowed: View[]; current?: View }) {
         <img src="/assets/icon.svg" alt="" />
         qis
       </div>
-      {allowed.map((view) => (
+      {listed.map((view) => (
         <Link key={view.path} href={view.path} aria-current={view === current ? "page" : undefined}>
           <view.icon />
           {view.title}

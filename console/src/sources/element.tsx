@@ -4,6 +4,7 @@ import { useAsk, useChange } from "../api/hooks";
 import { type Column, elementOf, type Table, viewSource } from "../catalog/catalog";
 import { Dependents } from "../catalog/dependents";
 import { RetireButton } from "../changes/retire";
+import { ElementMappings } from "../concepts/mappings";
 import { Button, Field } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { useOpen } from "../ui/hooks";
@@ -77,7 +78,12 @@ export function Deprecation({ table, column }: ElementProps) {
 /** What curators have said of a table or column. */
 export function Meaning({ table, column }: ElementProps) {
   if (table.source === viewSource) return null;
-  return <ElementNotes source={table.source} table={table} column={column} />;
+  return (
+    <>
+      <ElementMappings table={table} column={column} />
+      <ElementNotes source={table.source} table={table} column={column} />
+    </>
+  );
 }
 
 export function Uses({ table, column }: ElementProps) {

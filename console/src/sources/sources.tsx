@@ -1,5 +1,6 @@
 import { ArrowUpRight, Columns2, KeyRound, Network, Plus } from "lucide-react";
-import { addressOf, type Catalog, isServed, type Table, tableId, viewSource, WithCatalog } from "../catalog/catalog";
+import { Redirect } from "wouter";
+import { addressOf, type Catalog, findElement, isServed, type Table, tableId, viewSource, WithCatalog } from "../catalog/catalog";
 import { CatalogTree } from "../catalog/catalog-tree";
 import { useSession } from "../shell/session";
 import { Status } from "../ui/badge";
@@ -44,8 +45,16 @@ export function Sources() {
 }
 
 function Pane({ catalog }: { catalog: Catalog }) {
-  const { source: sourceName, table: tableName, column: columnName } = useAddress().parameters;
+  const { source: sourceName, table: tableName, column: columnName, element } = useAddress().parameters;
   if (sourceName === undefined) return <FederationPane catalog={catalog} />;
+  if (element) {
+    const { table, column } = findElement(catalog, sourceName, element);
+    return table ? (
+      <Redirect to={addressOf(table, column)} replace />
+    ) : (
+      <Empty title={`There is no table or column ${sourceName}.${element}`} />
+    );
+  }
   if (tableName === undefined) {
     const source = catalog.sources.find(({ name }) => name === sourceName);
     return source ? (

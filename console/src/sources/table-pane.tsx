@@ -12,7 +12,13 @@ import { Deprecation, Meaning, Uses } from "./element";
 import { Relations } from "./links";
 
 export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }) {
-  const [tab, tabs] = useTabs({ columns: "Columns", rows: "Rows", relations: "Relations", diagram: "Diagram", about: "Notes and uses" });
+  const [tab, tabs] = useTabs({
+    columns: "Columns",
+    rows: "Rows",
+    relations: "Relations",
+    diagram: "Diagram",
+    about: "Concepts, notes and uses",
+  });
   const isView = table.source === viewSource;
   return (
     <>

@@ -60,11 +60,18 @@ export function Check({ label, value, onChange }: Controlled<boolean>) {
   );
 }
 
-export function SearchBox({ label, value, onChange }: Controlled<string>) {
+export function SearchBox({ label, value, onChange, autoFocus }: Controlled<string> & { autoFocus?: boolean }) {
   return (
     <div className="search">
       <Search />
-      <input type="search" aria-label={label} placeholder={label} value={value} onChange={(event) => onChange(event.target.value)} />
+      <input
+        type="search"
+        autoFocus={autoFocus}
+        aria-label={label}
+        placeholder={label}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      />
     </div>
   );
 }

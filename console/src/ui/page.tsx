@@ -103,6 +103,19 @@ export function useTabs<Tab extends string>(tabs: Record<Tab, string>): [Tab, Re
   return [current, bar];
 }
 
+/** Choices under a heading, or nothing if there are none. */
+export function ChoiceGroup({ title, children }: { title: string; children: ReactNode[] }) {
+  if (children.length === 0) return null;
+  return (
+    <nav className="group" aria-label={title}>
+      <h3>
+        {title} · {children.length}
+      </h3>
+      <ul className="choices">{children}</ul>
+    </nav>
+  );
+}
+
 /** One entry of a `choices` list. */
 export function Choice({ href, chosen, children }: { href: string; chosen: boolean; children: ReactNode }) {
   return (

@@ -41,6 +41,15 @@ const look = EditorView.theme({
   ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--accent)", color: "var(--on-accent)" },
 });
 
+/** Left to the browser, typing over coloured text carries the colour on in a style attribute, which the policy forbids. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, editor) {
+    if (inputType !== "insertText" || data === null || editor.state.selection.main.empty) return false;
+    editor.dispatch(editor.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 interface SqlEditorProps {
   label: string;
   value: string;
@@ -67,8 +76,7 @@ export function SqlEditor({ label, value, onChange, names, small, placeholder = 
     const editing: Extension = [
       small ? [] : lineNumbers(),
       history(),
-      // Typing over coloured text would otherwise have the browser carry the colour on in a style attribute.
-      EditorView.contentAttributes.of({ contenteditable: "plaintext-only" }),
+      typeOverSelection,
       closeBrackets(),
       bracketMatching(),
       autocompletion({ icons: false }),

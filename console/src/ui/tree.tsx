@@ -15,6 +15,8 @@ export interface TreeNode {
   /** Whether it is open until the user says otherwise. */
   open?: boolean;
   children?: () => TreeNode[];
+  /** Told when the user opens it, so that its children can be fetched. */
+  onOpen?: () => void;
   /** What a click or Enter does. Without it, they open and close the node. */
   activate?: () => void;
 }
@@ -37,7 +39,11 @@ export function Tree({ label, nodes }: { label: string; nodes: TreeNode[] }) {
   const rows = flatten(nodes, 0);
   const stop = rows.find(({ node }) => node.id === focused) ?? rows.find(({ node }) => node.selected) ?? rows[0];
 
-  const setOpen = ({ node }: VisibleNode, open: boolean) => node.children && setToggled(new Map(toggled).set(node.id, open));
+  const setOpen = ({ node }: VisibleNode, open: boolean) => {
+    if (!node.children) return;
+    setToggled(new Map(toggled).set(node.id, open));
+    if (open) node.onOpen?.();
+  };
   const activate = (row: VisibleNode) => {
     setOpen(row, row.node.activate && !row.node.selected ? true : !row.open);
     row.node.activate?.();
