@@ -56,7 +56,7 @@ type Sink interface {
 	Unreadable(column int)
 }
 
-// NoticeSink is a Sink that can also be told of a value that did not fit, and is in no row as it is.
+// NoticeSink is a Sink that can also be told what its rows lack, where Unreadable cannot say it.
 type NoticeSink interface{ Notice(query.Notice) }
 
 // Failure says what the gateway should do about an error.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -279,4 +280,13 @@ func TestAStreamThatEndsEarlyIsAnError(t *testing.T) {
 		}
 		c.expect(`{ s_n { i } }`, `{"s_n":null}`, driftUnavailable)
 	}
+}
+
+func TestAStaleFileAtTheSiteIsDeclared(t *testing.T) {
+	path := writeFile(t, filepath.Join(t.TempDir(), "note.csv"), "id,text\n1,a\n")
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{fileSource("lab", path)}})
+	c := serve(t, s.source("s", "admin"))
+	writeFile(t, path, "id,text\n1,a\n2,\"b\n")
+	_, _ = s.Capture(t.Context(), "lab")
+	c.expect(`{ s_note { text } }`, `{"s_note":[{"text":"a"}]}`, "SOURCE_STALE")
 }

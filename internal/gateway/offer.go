@@ -18,7 +18,9 @@ type Offer struct {
 }
 
 // Ruled reports whether a table may have rows that the caller does not see. The rules behind a view count too.
-func (o Offer) Ruled(table *catalog.Table) bool { return o.HoldsViews() || !o.policy.SeesAllRows(table.ID) }
+func (o Offer) Ruled(table *catalog.Table) bool {
+	return o.HoldsViews() || !o.policy.SeesAllRows(table.ID)
+}
 
 // Offered reports whether a column is part of an Offer.
 func Offered(column *catalog.Column) bool {
@@ -130,4 +132,3 @@ func (o Offer) bind(scan *query.Scan) (ruled bool, err error) {
 	scan.Table, scan.Def = table.ID, nil
 	return o.Ruled(table), nil
 }
-

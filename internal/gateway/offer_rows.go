@@ -90,12 +90,16 @@ func (t sentTree) stream(ctx context.Context, sent []wire.Arg, sink *watchedSink
 		return failedAttempt(denied)
 	}
 	result := t.program.Stream(ctx, args, sink)
-	a := attempt{Response: &Response{Notices: slices.Concat(t.notices, result.Notices)}, suspects: append(result.Drifted, t.doubted...)}
+	a := attempt{Response: &Response{Notices: slices.Concat(t.notices, result.Notices, t.staleNotices())}, suspects: append(result.Drifted, t.doubted...)}
 	for _, failure := range result.Failures {
 		a.Errors, a.stale = append(a.Errors, present(failure.Err, nil)), sources.FailureOf(failure.Err) == sources.Drift
+		if failure.Err.Code == query.DataError {
+			a.suspects = append(a.suspects, t.read...)
+		}
 	}
 	// The sender may filter, negate or add up these rows, so it must have all of them, and all their columns.
-	if i := slices.IndexFunc(a.Notices, func(n query.Notice) bool { return n.Code != query.ValueUnconvertible }); i >= 0 && a.Errors == nil {
+	lacking := func(n query.Notice) bool { return n.Code != query.ValueUnconvertible && n.Code != query.SourceStale }
+	if i := slices.IndexFunc(a.Notices, lacking); i >= 0 && a.Errors == nil {
 		partial := &query.Error{Code: query.SourceUnavailable, Message: "the site has only part of the answer", Cause: errors.New(a.Notices[i].Message)}
 		a.Errors, a.Notices = append(a.Errors, present(partial, nil)), nil
 	}

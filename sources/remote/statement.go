@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"slices"
@@ -71,23 +72,42 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	if end.Error != nil {
 		return s.connector.explain(ctx, end.Error, s.fingerprint)
 	}
-	if told, ok := sink.(sources.NoticeSink); ok {
-		for _, notice := range end.Notices {
-			// The site's own words may name what a role here cannot see.
-			told.Notice(query.Notice{Code: query.ValueUnconvertible, Element: notice.Element, Message: "a value at the site does not fit its type, so it counts as null"})
+	return tell(sink, end.Notices)
+}
+
+// tell passes on a site's notices, though not its words, which may name what a role here cannot see.
+func tell(sink sources.Sink, notices []query.Notice) error {
+	told, listens := sink.(sources.NoticeSink)
+	for _, notice := range notices {
+		switch {
+		case notice.Code == query.ValueUnconvertible:
+			notice.Message = "a value at the site does not fit its type, so it counts as null"
+		case notice.Code == query.SourceStale && listens:
+			notice.Message = "the site cannot read the latest version of a file, so the rows are those of the last that it could"
+		default:
+			return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("the site's answer is not whole: %s", notice.Message)}
+		}
+		if listens {
+			told.Notice(notice)
 		}
 	}
 	return nil
 }
 
+// isHidden tells what one key may not see from what is gone, of which a site says the same: nothing has changed.
+func (c *Connector) isHidden(ctx context.Context, fingerprint string) bool {
+	if len(c.logins) == 1 {
+		return false
+	}
+	now, err := c.Fingerprint(ctx)
+	return err == nil && now == fingerprint
+}
+
 // explain is classify for a statement, which a site may also refuse by its own rules and limits.
 func (c *Connector) explain(ctx context.Context, err error, fingerprint string) error {
 	code := codeOf(err)
-	if code == wire.SchemaChanged && len(c.logins) > 1 {
-		// A site says the same of what a key may not see as of what is gone. If nothing has changed, it is the former.
-		if now, failed := c.Fingerprint(ctx); failed == nil && now == fingerprint {
-			code = query.Forbidden
-		}
+	if code == wire.SchemaChanged && c.isHidden(ctx, fingerprint) {
+		code = query.Forbidden
 	}
 	switch code {
 	case query.Forbidden:

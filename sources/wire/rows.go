@@ -40,7 +40,7 @@ const (
 // End closes a stream.
 type End struct {
 	Rows int `json:"rows"`
-	// Notices declare values that did not fit their types, other than those marked in the rows.
+	// Notices declare a stale file, and values that did not fit their types other than those marked in the rows.
 	Notices []query.Notice `json:"notices,omitempty"`
 	// Error, if it is set, voids the rows before it.
 	Error *Error `json:"error,omitempty"`

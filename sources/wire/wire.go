@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 
 	"qis/query"
+	"qis/sources"
 )
 
 // Root is the path under which a source server answers, and Version the part that follows it.
@@ -41,6 +42,9 @@ type Error struct {
 	Message    string `json:"message"`
 	Extensions struct {
 		Code query.Code `json:"code"`
+		// Reason and Write, an index, may say more of a transaction that failed.
+		Reason sources.Reason `json:"reason,omitempty"`
+		Write  *int           `json:"write,omitempty"`
 	} `json:"extensions"`
 }
 

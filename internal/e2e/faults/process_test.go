@@ -93,13 +93,15 @@ func (o *output) String() string {
 
 type process struct {
 	*exec.Cmd
-	t      *testing.T
-	url    string
+	t   *testing.T
+	url string
+	// key, if it is set, logs each request in.
+	key    string
 	output output
 	exited chan struct{}
 }
 
-// launch starts qis serve. An argument of the form NAME=value goes to its environment.
+// launch starts qis serve. An argument of the form NAME=value goes to its environment, and a plain word is another command.
 func (f folder) launch(t *testing.T, args ...string) *process {
 	p := &process{Cmd: exec.Command(must(os.Executable()), "serve", "--listen", "127.0.0.1:0"), t: t, exited: make(chan struct{})}
 	p.Dir, p.Env, p.Stdout, p.Stderr = string(f), append(os.Environ(), asBinary+"=1"), &p.output, &p.output
@@ -107,6 +109,8 @@ func (f folder) launch(t *testing.T, args ...string) *process {
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "--") {
 			p.Args = append(p.Args, arg)
+		} else if !strings.Contains(arg, "=") {
+			p.Args[1] = arg
 		} else {
 			p.Env = append(p.Env, arg)
 		}
@@ -176,8 +180,13 @@ const noAnswer = "NO_ANSWER"
 func (a answer) ok() bool { return len(a.codes) == 0 }
 
 func (p *process) ask(format string, args ...any) answer {
-	request := must(json.Marshal(map[string]string{"query": fmt.Sprintf(format, args...)}))
-	response, err := http.Post(p.url+"/graphql", "application/json", bytes.NewReader(request))
+	text := must(json.Marshal(map[string]string{"query": fmt.Sprintf(format, args...)}))
+	request := must(http.NewRequest(http.MethodPost, p.url+"/graphql", bytes.NewReader(text)))
+	request.Header.Set("Content-Type", "application/json")
+	if p.key != "" {
+		request.Header.Set("Authorization", "Bearer "+p.key)
+	}
+	response, err := http.DefaultClient.Do(request)
 	var body []byte
 	if err == nil {
 		defer response.Body.Close()
