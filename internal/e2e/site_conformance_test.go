@@ -16,11 +16,12 @@ var postgresTypes = map[catalog.Kind]string{
 }
 
 // conformingSite is an empty PostgreSQL database behind a site.
-func conformingSite(t *testing.T, config gateway.Config) sourcetest.Source {
+func conformingSite(t *testing.T) sourcetest.Source {
 	db := newPostgres(t, "SELECT")
-	config.Sources = []gateway.Source{db.connect("lab")}
+	source := db.connect("lab")
+	source.Options.Writable = true
 	return sourcetest.Source{
-		Connector: newSite(t, config).source("s", "admin").Connector,
+		Connector: newSite(t, gateway.Config{Sources: []gateway.Source{source}}).source("s", "admin").Connector,
 		Write: func(table sourcetest.Table) {
 			db.exec(t, table.SQL(
 				func(kind catalog.Kind) string { return postgresTypes[kind] },
@@ -31,6 +32,6 @@ func conformingSite(t *testing.T, config gateway.Config) sourcetest.Source {
 	}
 }
 
-func TestSiteConformance(t *testing.T) {
-	sourcetest.Run(t, func(t *testing.T) sourcetest.Source { return conformingSite(t, gateway.Config{}) })
-}
+func TestSiteConformance(t *testing.T) { sourcetest.Run(t, conformingSite) }
+
+func TestSiteConformanceOfWrites(t *testing.T) { sourcetest.RunWrites(t, conformingSite) }

@@ -2,10 +2,10 @@ package e2e
 
 import (
 	"bytes"
+	"database/sql"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,6 +17,7 @@ import (
 	"qis/internal/site"
 	"qis/internal/store"
 	"qis/resolvers"
+	"qis/sources/sqlite"
 )
 
 // FuzzSite sends any body to a site. Whatever that asks, the site has no fault, and lets out nothing that it hides.
@@ -40,15 +41,22 @@ func FuzzSite(f *testing.F) {
 		`{"tree":{"root":{"kind":"project","inputs":[` + texts + `],"slots":[{"slot":3,"type":"Int","expr":{"op":"CAST","type":"Int","args":[{"slot":2}]}}]},"columns":[3]}}`,
 		`{"tree":{"root":{"kind":"values","slots":[{"slot":0,"type":"Date"}],"rows":[[{"type":"Date","value":"infinity"}]]},"columns":[0,0]}}`,
 		`{"tree":{"root":` + strings.Repeat(`{"kind":"limit","inputs":[`, 300) + ids + strings.Repeat(`]}`, 300) + `}}`,
+		`{"writes":[{"kind":"insert","table":` + texts + `,"columns":[1,2],"rows":[[{"default":true},{"value":"c"}]],"returning":[1]}]}`,
+		`{"writes":[{"kind":"update","table":` + texts + `,"columns":[2],"rows":[[{}]],"where":{"type":"Boolean","value":"t"},"returning":[2]}]}`,
+		`{"writes":[{"kind":"delete","table":` + ids + `}]}`,
 		`{"tree":null}`, `{}`, `[`,
 	} {
 		f.Add(seed)
 	}
 	const hiddenText = "k7Qz-hidden"
-	path := filepath.Join(f.TempDir(), "note.csv")
-	must(0, os.WriteFile(path, []byte(strings.ReplaceAll("id,text,private\n1,a,X\n2,b,X\n3,X,X\n", "X", hiddenText)), 0o600))
-	source := fileSource("lab", path)
-	source.Options.Export = []catalog.Share{{Table: "note", Columns: []string{"id", "text"}, Rows: "id < 3"}}
+	path := filepath.Join(f.TempDir(), "note.db")
+	db := must(sql.Open("sqlite", path))
+	must(db.Exec(strings.ReplaceAll(`CREATE TABLE note(id integer PRIMARY KEY, text text, private text);
+		INSERT INTO note VALUES (1, 'a', '@'), (2, 'b', '@'), (3, '@', '@')`, "@", hiddenText)))
+	must(0, db.Close())
+	source := gateway.Source{Name: "lab", Connector: sqlite.New(path)}
+	source.Options.Writable = true
+	source.Options.Export = []catalog.Share{{Table: "note", Columns: []string{"id", "text"}, Rows: "id <> 3"}}
 	catalogs := must(store.Open(f.Context(), ""))
 	defer catalogs.Close()
 	g := must(gateway.Open(f.Context(), gateway.Config{
@@ -58,7 +66,11 @@ func FuzzSite(f *testing.F) {
 	handler := site.New(site.Config{Gateway: g, Log: slog.New(slog.DiscardHandler)})
 
 	f.Fuzz(func(t *testing.T, body string) {
-		request := httptest.NewRequestWithContext(access.With(t.Context(), access.Owner), http.MethodPost, "/source/v1/rows?source=lab", strings.NewReader(body))
+		route := "rows"
+		if strings.HasPrefix(body, `{"writes"`) {
+			route = "write"
+		}
+		request := httptest.NewRequestWithContext(access.With(t.Context(), access.Owner), http.MethodPost, "/source/v1/"+route+"?source=lab", strings.NewReader(body))
 		request.Header.Set("Content-Type", "application/json")
 		answer := httptest.NewRecorder()
 		handler.ServeHTTP(answer, request)

@@ -15,8 +15,7 @@ import (
 // does not fit its type is marked in its row where that can be told, and is otherwise among the result's notices.
 func (p *Program) Stream(ctx context.Context, args []query.Arg, sink sources.Sink) *Result {
 	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now()}
-	f := &frame{run: r, slots: make([]scalar.Value, p.slots), args: make([]query.Arg, p.args), sets: make([]*groups, p.sets)}
-	copy(f.args, args)
+	f := r.newFrame(p.slots, p.args, p.sets, args)
 	root := &p.root.fields[0]
 	if root.Err != nil {
 		return &Result{Failures: []Failure{{Err: root.Err}}}

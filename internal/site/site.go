@@ -52,6 +52,8 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = s.serveSchema(w, r, source)
 	case route == wire.RowsRoute && r.Method == http.MethodPost:
 		err = s.serveRows(w, r, source)
+	case route == wire.WriteRoute && r.Method == http.MethodPost:
+		err = s.serveWrite(w, r, source)
 	default:
 		err = query.Errorf(query.BadUserInput, "the routes are GET %s, POST %s and POST %s", wire.SchemaRoute, wire.RowsRoute, wire.WriteRoute)
 	}

@@ -51,6 +51,9 @@ func New(location string, options Options) (*Connector, error) {
 	c := &Connector{site: site, roleOf: options.RoleOf, byRole: map[string]*login{}}
 	if key += options.Key; key != "" || len(options.RoleKeys) == 0 {
 		c.fallback = c.loginFor(key, "the key")
+		if key == "" {
+			c.fallback.label = "a gateway that is given no key"
+		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(options.RoleKeys)) {
 		c.byRole[role] = c.loginFor(options.RoleKeys[role], "the key of role "+role)

@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"qis/catalog"
+	"qis/internal/access"
+	"qis/internal/gateway"
+)
+
+func TestWritesThroughASite(t *testing.T) {
+	source := newPostgres(t, ward).connect("lab")
+	source.Options.Writable = true
+	nurse := sharing("nurse", catalog.Share{Table: "lab.bed", Rows: "id <> 2"})
+	nurse.Tables[0].Write = map[access.Operation][]string{access.Insert: nil, access.Update: {"free"}}
+	s := newSite(t, gateway.Config{Sources: []gateway.Source{source}, Roles: []access.Role{nurse}})
+	remote := s.source("s", "nurse")
+	remote.Options.Writable = true
+	c := serve(t, remote)
+
+	c.expect(`mutation { w: update_s_bed(where: {id: {_gt: 0}}, _set: {free: true}) { affected_rows returning { id free } } }`,
+		`{"w":{"affected_rows":1,"returning":[{"id":1,"free":true}]}}`)
+	for write, code := range map[string]string{
+		`update_s_bed(where: {id: {_eq: 1}}, _set: {patient_id: 2})`: "FORBIDDEN",
+		`delete_s_bed(where: {id: {_eq: 1}})`:                        "FORBIDDEN",
+		`insert_s_bed(objects: {id: 1, patient_id: 1})`:              "CONSTRAINT_VIOLATION",
+	} {
+		c.expect(`mutation { first: insert_s_bed(objects: {id: 8, patient_id: 1}) { affected_rows } w: `+write+` { affected_rows } }`, `{"first":null,"w":null}`, code)
+	}
+
+	sent := 0
+	s.between = func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/write") {
+			site.ServeHTTP(w, r)
+			return
+		}
+		sent++
+		site.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	}
+	c.expect(`mutation { w: insert_s_bed(objects: {id: 9, patient_id: 1}) { affected_rows } }`, `{"w":null}`, "OUTCOME_UNKNOWN")
+	s.expect(`{ lab_bed(order_by: {id: asc}) { id patient_id } }`, `{"lab_bed":[{"id":1,"patient_id":1},{"id":2,"patient_id":2},{"id":9,"patient_id":1}]}`)
+	if sent != 1 {
+		t.Errorf("a write whose answer was lost was sent %d times", sent)
+	}
+}
