@@ -70,6 +70,7 @@ func (f *federation) reload(ctx context.Context, load func() (*config.Config, er
 
 // configureServices gives new settings to what stands on the gateway.
 func (f *federation) configureServices(ctx context.Context, settings *config.Config) error {
+	f.warnOfIdleKeys(settings)
 	if err := f.services.Ontology.Configure(ctx, settings.OntologySettings()); err != nil {
 		return err
 	}

@@ -80,6 +80,7 @@ func (s *serving) serve(cmd *cobra.Command, where locations, args []string, anno
 		return err
 	}
 	defer opened.close()
+	opened.warnOfIdleKeys(settings)
 	opened.keepCurrent(cmd.Context(), signals, func() (*config.Config, error) { return where.load(args) })
 	routes := server.New(opened.Gateway, opened.services.Auth, log)
 	if s.forGateways {

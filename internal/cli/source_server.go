@@ -40,6 +40,17 @@ func connectRemote(source config.Source) (sources.Connector, error) {
 	return remote.New(source.URL, remote.Options{Key: source.Key, RoleKeys: source.RoleKeys, RoleOf: roleOf})
 }
 
+// warnOfIdleKeys catches a misspelt role, whose callers would get the source's other key. It may yet be made through the API.
+func (f *federation) warnOfIdleKeys(settings *config.Config) {
+	for _, source := range settings.Sources {
+		for role := range source.RoleKeys {
+			if !f.HasRole(role) {
+				f.how.log.Warn("role_keys names a role that does not exist", "source", source.Name, "role", role)
+			}
+		}
+	}
+}
+
 func roleOf(ctx context.Context) string {
 	if caller := access.CallerOf(ctx); caller != nil {
 		return caller.Role

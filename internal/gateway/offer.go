@@ -67,7 +67,8 @@ func (g *Gateway) Offer(ctx context.Context, name string) (Offer, error) {
 		return Offer{}, denied
 	}
 	offer, err := gen.offer(name)
-	if down == nil || err == nil && checking.Err() != nil {
+	hidden := err != nil && gen.catalog.Source(name) != nil
+	if down == nil || hidden || err == nil && checking.Err() != nil {
 		return offer, err
 	}
 	unavailable := &query.Error{Code: query.SourceUnavailable, Message: "the site cannot read its source"}
