@@ -1,0 +1,149 @@
+package trino
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"qis/query/scalar"
+)
+
+// client speaks Trino's HTTP protocol itself, so that each value keeps the digits that the server sent.
+type client struct {
+	transport *http.Transport
+	origin    string
+	header    http.Header
+}
+
+func newClient(s *settings) *client {
+	c := &client{origin: "http://" + s.address, transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: s.connectTimeout}).DialContext,
+		TLSClientConfig: s.tls, TLSHandshakeTimeout: s.connectTimeout, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute,
+	}}
+	if s.tls != nil {
+		c.origin = "https://" + s.address
+	}
+	c.header = http.Header{
+		"X-Trino-User": {s.user}, "X-Trino-Source": {"qis"}, "X-Trino-Time-Zone": {"UTC"},
+		"X-Trino-Client-Capabilities": {"PARAMETRIC_DATETIME"}, // or times are rounded to milliseconds
+	}
+	if s.isToken {
+		c.header.Set("Authorization", "Bearer "+s.password)
+	} else if s.password != "" {
+		(&http.Request{Header: c.header}).SetBasicAuth(s.user, s.password)
+	}
+	return c
+}
+
+// page is one answer of the server. Any may have rows, and the last has no NextURI.
+type page struct {
+	ID      string
+	NextURI string
+	Columns []resultColumn
+	Data    [][]json.RawMessage
+	Error   *refusal
+}
+
+type resultColumn struct {
+	Type          string
+	TypeSignature signature
+}
+
+// query gives each page with columns to take, whose error it returns unchanged. A query that is left early is cancelled.
+func (c *client) query(ctx context.Context, sql string, take func(*page) error) error {
+	method, path := http.MethodPost, "/v1/statement"
+	for {
+		p, err := c.fetch(ctx, method, path, sql)
+		switch {
+		case err != nil:
+			err = classify(ctx, err)
+		case p.Error != nil:
+			return classify(ctx, p.Error)
+		case p.Columns != nil:
+			err = take(p)
+		}
+		if err != nil && method == http.MethodGet {
+			go c.cancel(context.WithoutCancel(ctx), path)
+		}
+		if err != nil || p.NextURI == "" {
+			return err
+		}
+		// Only the path is followed, so that the password goes to no host but the URL's.
+		next, err := url.Parse(p.NextURI)
+		if err != nil {
+			return classify(ctx, err)
+		}
+		method, path, sql = http.MethodGet, next.RequestURI(), ""
+	}
+}
+
+// rows runs a query whose columns are all text. A null is "".
+func (c *client) rows(ctx context.Context, sql string) (rows [][]string, err error) {
+	err = c.query(ctx, sql, func(p *page) error {
+		for _, cells := range p.Data {
+			row := make([]string, len(cells))
+			for i, cell := range cells {
+				if !isNull(cell) {
+					row[i] = string(unquote(cell))
+				}
+			}
+			rows = append(rows, row)
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// busy lists the statuses after which the protocol has a client ask again.
+var busy = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+
+func (c *client) fetch(ctx context.Context, method, path, body string) (*page, error) {
+	for pause := 50 * time.Millisecond; ; pause *= 2 {
+		status, answer, err := c.send(ctx, method, path, body)
+		switch {
+		case err != nil:
+			return nil, err
+		case status == http.StatusOK:
+			p := &page{}
+			if json.Unmarshal(answer, p) != nil || p.ID == "" {
+				return nil, fmt.Errorf("%s does not answer as Trino does: %s", c.origin, scalar.Excerpt(string(answer)))
+			}
+			return p, nil
+		case !slices.Contains(busy, status) || pause > time.Second:
+			return nil, fmt.Errorf("%s answered %d %s: %s", c.origin, status, http.StatusText(status), scalar.Excerpt(string(answer)))
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *client) cancel(ctx context.Context, path string) {
+	ctx, stop := context.WithTimeout(ctx, 10*time.Second)
+	defer stop()
+	_, _, _ = c.send(ctx, http.MethodDelete, path, "") // failing that, the server gives up on a client that stops asking
+}
+
+func (c *client) send(ctx context.Context, method, path, body string) (status int, answer []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.origin+path, strings.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header = c.header
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
+}
