@@ -21,6 +21,7 @@ catalog.store=memory
 query.max-length=4000000
 query.min-expire-age=5s
 query.max-history=10
+task.concurrency=1
 `
 
 const accessControl = `access-control.name=file

@@ -53,6 +53,9 @@ func testWide(t *testing.T, source Source) {
 }
 
 func testKeys(t *testing.T, source Source) {
+	if source.NoKeys {
+		t.Skip("the source has no keys")
+	}
 	integers := func(names ...string) (columns []Column) {
 		for _, name := range names {
 			columns = append(columns, Column{name, catalog.Int})

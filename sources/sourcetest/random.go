@@ -1,6 +1,7 @@
 package sourcetest
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -29,8 +30,8 @@ func testRandomTrees(t *testing.T, source Source) {
 	tables := reference{"a": g.table("a"), "b": g.table("b")}
 	g.Captured = source.capture(t, tables["a"], tables["b"])
 	g.MayDecline = true
-	accepted := 0
-	for i := 0; i < randomTrees && !t.Failed(); i++ {
+	accepted, count := 0, cmp.Or(source.Trees, randomTrees)
+	for i := 0; i < count && !t.Failed(); i++ {
 		tree := g.node(1+i%5, nil)
 		columns := g.some(query.Outputs(tree), 4)
 		if _, err := g.Compile(tree, columns...); err != nil {
@@ -47,7 +48,7 @@ func testRandomTrees(t *testing.T, source Source) {
 		g.Expect(tree, columns, want.Rows...)
 		accepted++
 	}
-	t.Logf("ran %d of %d trees", accepted, randomTrees)
+	t.Logf("ran %d of %d trees", accepted, count)
 }
 
 // trees makes trees whose answer is fully defined: a limit is always above a total order.

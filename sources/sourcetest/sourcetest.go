@@ -22,6 +22,10 @@ type Source struct {
 	Lacks []catalog.Kind
 	// CannotHold lists the values, in canonical text, that its columns have no room for.
 	CannotHold []string
+	// NoKeys is set for a source that has no primary or foreign keys.
+	NoKeys bool
+	// Trees is how many random trees to try, where the usual number would take too long.
+	Trees int
 	// Complete is set for a source that must run every tree in the suite's list of cases.
 	Complete bool
 }

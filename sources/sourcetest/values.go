@@ -2,6 +2,7 @@ package sourcetest
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"qis/catalog"
@@ -31,7 +32,7 @@ func testValues(t *testing.T, source Source) {
 		return slices.DeleteFunc(slices.Clone(samples[kind]), func(value string) bool { return slices.Contains(source.CannotHold, value) })
 	}
 	for _, kind := range kinds {
-		table := Table{Name: kind.String(), Columns: []Column{{"v", kind}}, Rows: [][]string{{Null}}}
+		table := Table{Name: strings.ToLower(kind.String()), Columns: []Column{{"v", kind}}, Rows: [][]string{{Null}}}
 		for _, value := range slices.Backward(held(kind)) {
 			table.Rows = append(table.Rows, []string{value})
 		}
@@ -39,7 +40,7 @@ func testValues(t *testing.T, source Source) {
 	}
 	c := source.capture(t)
 	for _, kind := range kinds {
-		scan, column := c.Scan(kind.String())
+		scan, column := c.Scan(strings.ToLower(kind.String()))
 		v, values := column("v"), held(kind)
 		if v.Of != kind.Type() {
 			t.Errorf("a column of %s was captured as %s", kind, v.Of)
@@ -50,7 +51,7 @@ func testValues(t *testing.T, source Source) {
 		c.Expect(query.Where(scan, query.Test(query.OpIsNull, v)), Refs(v), Null)
 		c.Expect(query.Where(scan, In(v, values...)), Refs(v), values...)
 		c.Expect(&query.Aggregate{Input: scan, Keys: Refs(v)}, Refs(v), withNull...)
-		other, otherColumn := c.Scan(kind.String())
+		other, otherColumn := c.Scan(strings.ToLower(kind.String()))
 		c.Expect(&query.Join{Left: scan, Right: other, On: query.Test(query.OpEq, v, otherColumn("v"))}, Refs(v), values...)
 		for i, value := range values {
 			c.Expect(query.Where(scan, Compare(v, query.OpEq, value)), Refs(v), value)

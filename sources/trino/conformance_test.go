@@ -23,6 +23,7 @@ func TestConformance(t *testing.T) {
 			},
 			Drop:   func(name string) { memory.Exec(t, "DROP TABLE "+sqlgen.QuoteIdentifier(name)) },
 			NoKeys: true,
+			Trees:  400,
 		}
 	})
 }
