@@ -43,6 +43,7 @@ func (c *Connector) list(ctx context.Context) (listings []listing, err error) {
 			return nil, l.err
 		}
 		slices.SortFunc(l.rows, slices.Compare)
+		l.rows = slices.CompactFunc(l.rows, slices.Equal) // some catalogs list a view once for each schema asked for
 		listings = append(listings, l)
 	}
 	if len(listings) > 0 && !slices.ContainsFunc(listings, func(l listing) bool { return l.err == nil }) {
