@@ -16,6 +16,7 @@ import (
 	"qis/sources/mysql"
 	"qis/sources/postgres"
 	"qis/sources/sqlite"
+	"qis/sources/trino"
 	"qis/versioning"
 )
 
@@ -24,6 +25,7 @@ type sourceKind string
 const (
 	kindPostgres sourceKind = "a PostgreSQL database"
 	kindMySQL    sourceKind = "a MySQL database"
+	kindTrino    sourceKind = "a Trino server"
 	kindSQLite   sourceKind = "a SQLite database"
 	kindRemote   sourceKind = "a source server"
 	kindFiles    sourceKind = "a data file or a folder"
@@ -77,6 +79,8 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 		return nil, fmt.Errorf("key and role_keys are for source servers, and this is %s; the keys of tables go under keys", kind)
 	case kind == kindMySQL:
 		return mysql.New(source.URL, source.Schemas)
+	case kind == kindTrino:
+		return trino.New(source.URL, source.Schemas)
 	case kind != kindPostgres && len(source.Schemas) > 0:
 		return nil, fmt.Errorf("schemas is for database servers, and this is %s", kind)
 	case kind == kindPostgres:
@@ -101,13 +105,13 @@ func kindOf(location string) (sourceKind, error) {
 	case scheme == "qis+http", scheme == "qis+https":
 		return kindRemote, nil
 	case scheme == "trino":
-		return "", fmt.Errorf("%s:// is not supported by this version of qis yet", scheme)
+		return kindTrino, nil
 	case config.IsAddress(location):
 		return kindFiles, nil
 	case scheme == "mysql", scheme == "mariadb":
 		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, trino://, https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}

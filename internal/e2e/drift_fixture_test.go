@@ -88,7 +88,7 @@ func storedAs(text, fields, rows string, codes ...string) probe {
 type driftCase struct {
 	name string
 	// Each engine has the statements that make the change in it, or none if it cannot occur there. Those for csv serve every format of file.
-	postgres, mysql, sqlite, csv string
+	postgres, mysql, trino, sqlite, csv string
 	// unseen marks a change that gives a request no sign, so that only a capture finds it.
 	unseen bool
 	deltas string
@@ -97,7 +97,7 @@ type driftCase struct {
 }
 
 func (d driftCase) everywhere(statements string) driftCase {
-	d.postgres, d.mysql, d.sqlite, d.csv = statements, statements, statements, statements
+	d.postgres, d.mysql, d.trino, d.sqlite, d.csv = statements, statements, statements, statements, statements
 	return d
 }
 
@@ -106,7 +106,10 @@ func (d driftCase) run(t *testing.T) {
 	for _, engine := range []struct {
 		name, change string
 		make         func(*testing.T, string) database
-	}{{"postgres", d.postgres, newPostgres}, {"site", d.postgres, newPostgresSite}, {"mysql", d.mysql, newMySQL}, {"sqlite", d.sqlite, newSQLite}} {
+	}{
+		{"postgres", d.postgres, newPostgres}, {"site", d.postgres, newPostgresSite}, {"mysql", d.mysql, newMySQL},
+		{"trino", d.trino, newTrino}, {"sqlite", d.sqlite, newSQLite},
+	} {
 		if engine.change != "" {
 			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, false) })
 		}
@@ -123,7 +126,7 @@ func (d driftCase) runOn(t *testing.T, db database, change string, isFile bool) 
 	configure := func(config gateway.Config, probes ...probe) gateway.Config {
 		config.Sources = []gateway.Source{db.connect("s"), fileSource("o", other)}
 		config.Links = []versioning.Link{{From: []string{"o.note.symbol"}, To: []string{"s.gene.symbol"}, Name: "gene", Reverse: "notes"}}
-		if isFile {
+		if isFile || config.Sources[0].Options.Keys != nil { // a source that has no keys of its own
 			config.Links = append(config.Links, versioning.Link{From: []string{"s.protein.gene_id"}, To: []string{"s.gene.id"}, Name: "gene", Reverse: "proteins"})
 		}
 		for i, p := range probes {
@@ -196,7 +199,7 @@ func deltasOf(c client) string {
 
 func awaitTrue(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting for", what)
 		}

@@ -136,7 +136,7 @@ func TestDriftOfNames(t *testing.T) {
 		},
 	}.run(t)
 	driftCase{
-		name: "not proved", deltas: "ADDED gene.locus, REMOVED gene.location", mysql: renameColumn, sqlite: renameColumn, csv: renameColumn,
+		name: "not proved", deltas: "ADDED gene.locus, REMOVED gene.location", mysql: renameColumn, trino: renameColumn, sqlite: renameColumn, csv: renameColumn,
 		probes: []probe{
 			asked(`{ s_gene(limit: 1) { location } }`, `{"s_gene":[{"location":null}]}`, driftRemoved),
 			storedAs("SELECT id FROM s.gene WHERE location = '1p'", "id", "null", driftObsolete),
@@ -159,7 +159,7 @@ func TestDriftOfNames(t *testing.T) {
 	}
 	driftCase{name: "columns swapped", deltas: "REPLACED pseudo.location, REPLACED pseudo.symbol", postgres: swapColumns, probes: swapped}.run(t)
 	const marker = "; ALTER TABLE pseudo ADD x text DEFAULT 'x'"
-	driftCase{name: "columns swapped", deltas: "ADDED pseudo.x", sqlite: swapColumns + marker, csv: swapColumns + marker, probes: swapped}.run(t)
+	driftCase{name: "columns swapped", deltas: "ADDED pseudo.x", trino: swapColumns + marker, sqlite: swapColumns + marker, csv: swapColumns + marker, probes: swapped}.run(t)
 	driftCase{
 		name: "columns swapped", deltas: "ADDED pseudo.x", probes: swapped,
 		mysql: "ALTER TABLE pseudo CHANGE symbol location text, CHANGE location symbol text, ADD x int",
@@ -176,6 +176,7 @@ func TestDriftOfTypes(t *testing.T) {
 	driftCase{
 		name: "to text", deltas: "RETYPED gene.size", schema: []string{"size: Int @deprecated", "size_v2: String\n"},
 		postgres: "ALTER TABLE gene ALTER size TYPE text USING replace(size::text, '20', 'big')", sqlite: asText, csv: asText,
+		trino: "ALTER TABLE gene ALTER size TYPE text USING replace(size::text, '20', 'big')",
 		mysql: "ALTER TABLE gene MODIFY size text; UPDATE gene SET size = 'big' WHERE id = 2",
 		probes: []probe{
 			asked(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible),
@@ -189,6 +190,7 @@ func TestDriftOfTypes(t *testing.T) {
 	driftCase{
 		name: "widened", deltas: "RETYPED gene.size", schema: []string{"size_v2: BigInt\n"},
 		postgres: "ALTER TABLE gene ALTER size TYPE bigint;" + overflow, mysql: "ALTER TABLE gene MODIFY size bigint;" + overflow, csv: overflow,
+		trino: "ALTER TABLE gene ALTER size TYPE bigint;" + overflow,
 		probes: []probe{
 			asked(`{ s_gene(where: {id: {_eq: 1}}) { size } }`, `{"s_gene":[{"size":10}]}`),
 			asked(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible),

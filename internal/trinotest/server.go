@@ -53,7 +53,8 @@ func start(environment string) (*server, error) {
 		return nil, err
 	}
 	ping := func() error { return s.execute("SELECT count(*) FROM system.runtime.nodes") }
-	_, err = folder.Serve(ping, "KILL", filepath.Join(environment, "bin", "java"), "-Xmx3G", "-XX:TieredStopAtLevel=1", "-XX:+UseG1GC",
+	_, err = folder.Serve(ping, "KILL", filepath.Join(environment, "bin", "java"), "-Xms2G", "-Xmx3G",
+		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=512M",
 		"-Djdk.attach.allowAttachSelf=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=America/New_York", "-Dconfig=etc/config.properties",
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	return s, err
