@@ -14,8 +14,11 @@ func canPlan(tree query.Node) bool {
 		for _, input := range query.Inputs(n) {
 			own = query.AddRefs(own, query.Outputs(input)...)
 		}
-		for _, subquery := range subqueriesOf(n) {
-			can = can && len(query.AddRefs(own, query.OuterReads(subquery.Query)...)) == len(own)
+		for _, subquery := range subqueriesOf(query.Exprs(n)...) {
+			can = can && within(query.OuterReads(subquery.Query), own)
+		}
+		if join, ok := n.(*query.Join); ok && join.Kind != query.InnerJoin {
+			can = can && canJoin(join)
 		}
 		if values, ok := n.(*query.Values); ok && len(values.Rows) > 1 { // a union, which gives all decimals one scale
 			can = can && !slices.ContainsFunc(values.Columns, isDecimal)
@@ -24,8 +27,23 @@ func canPlan(tree query.Node) bool {
 	return can
 }
 
-func subqueriesOf(n query.Node) (all []*query.Exists) {
-	for _, e := range query.Exprs(n) {
+// canJoin is false for an outer join whose ON may have a subquery: its own, a filter's of its right side, or a computed column's.
+func canJoin(join *query.Join) bool {
+	can := subqueriesOf(join.On) == nil
+	query.Walk(join.Right, func(n query.Node) { can = can && subqueriesOf(query.Exprs(n)...) == nil })
+	query.Walk(join.Left, func(n query.Node) {
+		_, computes := n.(*query.Project)
+		can = can && (!computes || subqueriesOf(query.Exprs(n)...) == nil)
+	})
+	return can
+}
+
+func within(refs, available []query.Ref) bool {
+	return !slices.ContainsFunc(refs, func(ref query.Ref) bool { return !slices.Contains(available, ref) })
+}
+
+func subqueriesOf(exprs ...query.Expr) (all []*query.Exists) {
+	for _, e := range exprs {
 		all = append(all, query.Subqueries(e)...)
 	}
 	return all
