@@ -32,6 +32,10 @@ func TestMySQLValues(t *testing.T) {
 	c.expect(`{ s_t(where: {word: {_eq: "ab"}}) { id } }`, `{"s_t":[{"id":1}]}`)
 	c.expect(`{ s_t_groups(by: [word]) { aggregate { count } } }`,
 		`{"s_t_groups":[{"aggregate":{"count":1}},{"aggregate":{"count":1}},{"aggregate":{"count":1}}]}`)
-	c.expect(`{ s_t_aggregate { aggregate { avg { price id } } } }`,
+	averages := c.expect(`{ s_t_aggregate { aggregate { avg { price id } } } }`,
 		`{"s_t_aggregate":{"aggregate":{"avg":{"price":"1.3333333333333333","id":"2.0000000000000000"}}}}`)
+	if sent := statements(averages); len(sent) != 1 || sent[0].Rows != 1 {
+		t.Errorf("the server did not sum and count: %+v", sent)
+	}
+	c.expect(`{ s_t_aggregate(where: {id: {_gt: 3}}) { aggregate { avg { id } } } }`, `{"s_t_aggregate":{"aggregate":{"avg":{"id":null}}}}`)
 }

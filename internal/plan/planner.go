@@ -110,6 +110,10 @@ func (p *planner) op(n query.Node, need []query.Ref) Op {
 		return p.local(&query.Filter{Input: pushed, Cond: query.And(kept...)}, need)
 	case *query.Project:
 		return p.project(n, need)
+	case *query.Aggregate:
+		if divided := p.averagesBySums(n); divided != nil {
+			return p.op(divided, need)
+		}
 	case *query.Sort:
 		// A filter keeps the order, so the source can still sort, by its own collation and indexes.
 		if filter, ok := n.Input.(*query.Filter); ok {
