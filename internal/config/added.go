@@ -85,7 +85,7 @@ var (
 	// secretKeys are the keys of a source that hold secrets. Only they and url may read the environment, since other values show in the schema.
 	secretKeys = []string{"key", "role_keys"}
 	// guardedParameter matches a URL's parameters that hold a secret or name a file of the machine.
-	guardedParameter = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|sig|credential|cert|file|service`)
+	guardedParameter = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|sig|credential|cert|tls_ca|file|service`)
 )
 
 func (r *reader) checkSecrets(a Allowance, key string, v value) {

@@ -54,7 +54,7 @@ func TestTrinoRunsWholeJoinsAndAggregates(t *testing.T) {
 	plain := open(t, gateway.Config{Sources: []gateway.Source{source()}, Queries: queries, Links: links, Plain: true})
 	for _, text := range []string{
 		`{ pricing { returnflag linestatus quantity line n } }`, `{ volume { name quantity buyers } }`, `{ late { orderpriority n } }`,
-		`{ s_customer(where: {nation: {name: {_ilike: "p%"}}}, order_by: {acctbal: desc}, limit: 3) { name nation { name } } }`,
+		`{ s_customer(where: {nation: {name: {_ilike: "p%"}}}, order_by: {acctbal: desc}, limit: 3) { name acctbal } }`,
 	} {
 		want := plain.ask(text)
 		got := statements(pushed.expect(text, string(want.Data)))

@@ -84,7 +84,8 @@ func testSinkError(t *testing.T, source Source) {
 			continue
 		}
 		full, calls := errors.New("full"), 0
-		err := c.mustCompile(tree).Run(t.Context(), nil, sinkFunc(func([]scalar.Value) error {
+		// With no column, Trino would hold rows back until they filled a page, which they never do.
+		err := c.mustCompile(tree, query.Outputs(tree)[0]).Run(t.Context(), nil, sinkFunc(func([]scalar.Value) error {
 			calls++
 			return full
 		}))
