@@ -19,7 +19,7 @@ discovery.uri=http://127.0.0.1:%[1]d
 catalog.management=dynamic
 catalog.store=memory
 query.max-length=4000000
-query.min-expire-age=5s
+query.min-expire-age=2m
 query.max-history=10
 task.concurrency=1
 `
