@@ -226,3 +226,10 @@ func (l *lowerer) term() bool {
 	}
 	return l.terms <= mostTerms
 }
+
+// checkHops holds the relations in a where or an order_by to the depth that selections have.
+func (l *lowerer) checkHops(relation string, hops int) {
+	if most := l.variables.Depth; most > 0 && hops >= most {
+		l.fail(exceeded(nil, "depth", "relation %s is nested more than %d deep", relation, most))
+	}
+}

@@ -14,11 +14,13 @@ type rows struct {
 	source *catalog.Source
 	table  *catalog.Table
 	scan   *query.Scan
+	// hops counts the relations between it and the root field, in selections, conditions and orders alike.
+	hops int
 }
 
 func (l *lowerer) read(id catalog.ID) *rows {
 	source, table := l.catalog.Table(id)
-	return &rows{l, source, table, &query.Scan{Table: id}}
+	return &rows{lowerer: l, source: source, table: table, scan: &query.Scan{Table: id}}
 }
 
 func (r *rows) column(id catalog.ID, as catalog.Type) query.Ref {
@@ -91,6 +93,8 @@ func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, ne
 		return relation.Name == name || relation.Aggregate == name
 	})]
 	target = r.read(relation.Target)
+	target.hops = r.hops + 1
+	r.checkHops(name, target.hops)
 	for i, published := range relation.KeyTypes {
 		nearType := r.table.ColumnByID(relation.Columns[i]).Current().Type
 		farType := target.table.ColumnByID(relation.TargetColumns[i]).Current().Type

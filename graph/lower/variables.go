@@ -18,6 +18,8 @@ type Text []string
 
 // Variables are the coerced variables of one request.
 type Variables struct {
+	// Depth, unless it is 0, bounds a chain of relations, which a variable can make longer than the document shows.
+	Depth int
 	// Shape is all of them but their scalars' values. Requests of one Shape lower to the same tree.
 	Shape []byte
 	// Args are those values.

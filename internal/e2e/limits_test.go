@@ -35,6 +35,7 @@ func TestEachLimitBindsItsRoleAlone(t *testing.T) {
 	for setting, request := range map[string]gateway.Request{
 		"tokens: 5":     {Query: `{ s_kid(limit: 1) { id } }`},
 		"depth: 2":      {Query: `{ s_kid(limit: 1) { parent { kids { id } } } }`},
+		"depth: 3":      {Query: `query($w: s_parent_bool_exp) { s_kid { parent { kids(where: {parent: $w}) { id } } } }`, Variables: map[string]any{"w": map[string]any{}}},
 		"aliases: 1":    {Query: `{ s_kid { a: id b: id } }`},
 		"repeats: 2":    {Query: `{ s_kid { id id id } }`},
 		"selections: 4": {Query: `{ s_kid { ...f parent { kids { ...f } } } } fragment f on s_kid { id }`},

@@ -124,6 +124,7 @@ func (gen *generation) operation(request Request) (operation, *Response) {
 	if err != nil {
 		return operation{}, refusal(Invalid, err)
 	}
+	variables.Depth = gen.limits().Depth
 
 	// Neither a name nor a shape holds a NUL, so no two requests can spell one key.
 	key[0] = planKey

@@ -47,8 +47,9 @@ func TestBombsAreRefusedWhileOtherRequestsGoOn(t *testing.T) {
 	for i := range 40 {
 		fragments += fmt.Sprintf(" fragment f%d on s_kid { ...f%d ...f%[2]d }", i+1, i)
 	}
+	filter := "{ s_kid(where: " + strings.Repeat("{parent: {kids: ", 7) + "{id: {_eq: 0}}" + strings.Repeat("}}", 7) + ") { id } }"
 	before := qis.peak()
-	for _, bomb := range []string{"{ s_kid {" + strings.Repeat(" id", 4000) + " } }", fragments, cycle(7)} {
+	for _, bomb := range []string{"{ s_kid {" + strings.Repeat(" id", 4000) + " } }", fragments, cycle(7), filter} {
 		qis.expect(bomb, "LIMIT_EXCEEDED")
 		count.awaitMore("other requests go on", &count.whole)
 	}
