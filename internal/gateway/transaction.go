@@ -11,6 +11,7 @@ import (
 	"qis/internal/limits"
 	"qis/internal/plan"
 	"qis/internal/store"
+	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
 )
@@ -95,7 +96,9 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 	err := g.audited(ctx, actions, func() (err error) {
 		ctx, cancel := gen.declared.source(t.source).gate.Within(ctx)
 		defer cancel()
-		if written, err = writer.Write(ctx, writes, gen.fingerprints[t.source]); err != nil {
+		ctx, span := telemetry.Start(ctx, "write "+t.source)
+		written, err = writer.Write(ctx, writes, gen.fingerprints[t.source])
+		if span.End(telemetry.FailureOf(err)); err != nil {
 			refusal = rollbackOf(t.source, err)
 			return refusal.err
 		}
