@@ -24,6 +24,8 @@ func TestConformance(t *testing.T) {
 			Drop:   func(name string) { memory.Exec(t, "DROP TABLE "+sqlgen.QuoteIdentifier(name)) },
 			NoKeys: true,
 			Trees:  400,
+			// Trino keeps JSON without its spaces. TestTypes has these.
+			CannotHold: []string{`[1, null]`, `{"n": 9007199254740993}`},
 		}
 	})
 }

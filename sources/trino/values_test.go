@@ -43,6 +43,7 @@ func TestTypes(t *testing.T) {
 		{"IPADDRESS '10.0.0.1'", "String", "10.0.0.1"},
 		{"INTERVAL '1' DAY", "String", "1 00:00:00.000"},
 		{"TIME '01:02:03+01:00'", "String", "01:02:03+01:00"},
+		{`JSON '{"n": [9007199254740993, null]}'`, "JSON", `{"n":[9007199254740993,null]}`},
 		{"ARRAY[4, NULL]", "[Int]", "{4,NULL}"},
 		{"ARRAY[TIMESTAMP '2024-03-10 00:30:00 Europe/Oslo']", "[DateTime]", `{"2024-03-09 23:30:00+00"}`},
 		{"ARRAY[ARRAY[9007199254740993]]", "JSON", "[[9007199254740993]]"},
