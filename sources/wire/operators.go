@@ -101,7 +101,8 @@ func wellTyped(call *query.Call) bool {
 	case query.OpCast:
 		return n == 1 && scalar.Castable(types[0], call.Of)
 	case query.OpCase:
-		for ; len(types) > 2 && types[0].Is(boolean) && fits(types[1], call.Of); types = types[2:] {
+		for len(types) > 2 && types[0].Is(boolean) && fits(types[1], call.Of) {
+			types = types[2:]
 		}
 		return len(types) == 1 && fits(types[0], call.Of)
 	case query.OpExtract:
