@@ -177,7 +177,7 @@ func (p path) to(child *shape) path { return append(slices.Clip(p), child) }
 func (p path) String() string {
 	steps := make([]string, len(p))
 	for i, step := range p {
-		steps[i] = step.tag.String()
+		steps[i] = step.String()
 	}
 	return strings.Join(steps, "/")
 }

@@ -30,7 +30,7 @@ func readXML(ctx context.Context, in *input) ([]*textTable, error) {
 	case len(plan.tables) > 0:
 		plan.addRemainder(root)
 	case root.hasElements():
-		plan.addRecords(root, in.names.inFile("/"+root.tag.String(), root.name))
+		plan.addRecords(root, in.names.inFile("/"+root.String(), root.name))
 	}
 	return plan.textTables()
 }
