@@ -41,6 +41,14 @@ func TestProposalsWaitForACurator(t *testing.T) {
 	lab.expectRefusal(fmt.Sprintf(`mutation { qisDeleteMapping(id: %q) }`, declared[0].ID), "BAD_USER_INPUT", "declared in qis.yaml")
 }
 
+func TestSymbolsAreNotProposedAsPlurals(t *testing.T) {
+	genes := newSQLite(t, `CREATE TABLE gene (symbol text); INSERT INTO gene VALUES ('APCS'), ('APCs'), ('ANTIGENS')`)
+	lab := newConceptLab(t, "{}", genes.connect("lab"))
+	lab.mutate(`qisSaveOntology(name: "a", text: "[Term]\nid: A:1\nname: APC\n[Term]\nid: A:2\nname: antigen") { size }
+		qisProposeMappings(element: "lab") { skipped }`)
+	lab.expectQis(`mappingProposals { value }`, `[{"value": "ANTIGENS"}, {"value": "APCs"}]`)
+}
+
 func TestSharedConceptsAndTranslation(t *testing.T) {
 	lab := twoSourceLab(t, labMappings+`
   - {element: atlas.image.shows, value: Pyramidal Cells, concept: "C:3"}

@@ -151,6 +151,9 @@ func (p *proposer) match(of subject, value *string, name string) {
 	for _, hit := range p.thesaurus.Search(thesaurus.Query{Text: name, Ontology: p.ontology, Whole: true, Limit: mostMeanings}) {
 		score := scores[hit.Kind]
 		if hit.Closeness != thesaurus.Same {
+			if inCapitals(name) && inCapitals(hit.Name) {
+				continue // the symbol NRAS is no plural of NRA
+			}
 			score -= otherWords
 		}
 		// A value may be the id of an obsolete concept.
@@ -158,6 +161,10 @@ func (p *proposer) match(of subject, value *string, name string) {
 			p.found = append(p.found, &mappingRecord{Statement{of.place.String(), value, concept}, proposed, hit.Name, float64(score) / 100})
 		}
 	}
+}
+
+func inCapitals(name string) bool {
+	return name == strings.ToUpper(name) && !strings.Contains(name, " ")
 }
 
 // chosen finds proposals by their ids. One that was rejected may still be accepted.
