@@ -168,6 +168,7 @@ func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Sou
 		Views: settings.Views, Functions: settings.Functions, Roles: settings.Roles,
 		Watch: how.watch, Timeout: settings.Timeout, Limits: settings.Limits, Ephemeral: how.ephemeral, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
+		LiveInterval:  settings.LiveInterval,
 		RequireCaller: settings.Auth != nil && !how.ephemeral,
 	}
 }

@@ -40,6 +40,8 @@ type Config struct {
 	Limits *limits.Settings
 	// Timeout bounds each request.
 	Timeout time.Duration
+	// LiveInterval is the pause between the polls of a live query, or 0 for the default.
+	LiveInterval time.Duration
 
 	Ontologies []ontology.Declared
 	Mappings   []ontology.DeclaredMapping
@@ -86,6 +88,7 @@ func (r *reader) config(root value) *Config {
 			}
 		},
 		"continual_queries": func(e entry) { config.Continual.Queries = r.continualQueries(e) },
+		"live_interval":     func(e entry) { config.LiveInterval = r.duration(e) },
 		"continual_timeout": func(e entry) { config.Continual.Timeout = r.duration(e) },
 		"webhook_hosts":     func(e entry) { config.Continual.WebhookHosts = r.webhookHosts(e) },
 		"views": func(e entry) {

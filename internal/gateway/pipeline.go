@@ -98,6 +98,9 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 	role, declared := g.roleOf(ctx), g.declared()
 	most := declared.Limits.Of(role)
 	ctx, span := telemetry.Start(limits.With(ctx, most), "operation")
+	if most.Timeout > 0 && most.Timeout < declared.Timeout {
+		options.Timeout = 0 // a role that is kept short gets no longer by running in the background
+	}
 	if timeout := cmp.Or(options.Timeout, most.Timeout, declared.Timeout); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)

@@ -184,3 +184,13 @@ func TestContinualQueriesThroughReloadCheckAndBackup(t *testing.T) {
 	here.serve(t, "--catalog=restored.db").expect(`{ qis { continualQueries { name latest } boards { contents { sheet { rows } } } } }`,
 		`"continualQueries":[{"name":"frogs","latest":{"pond_frog":[{"id":1}]}}]`, `"rows":[{"id":1}]`)
 }
+
+func TestARoleWithAShortTimeoutKeepsItInTheBackground(t *testing.T) {
+	t.Parallel()
+	here := pondFolder(t)
+	here.write("qis.yaml", pond+`
+live_interval: 5s
+limits: {roles: {curator: {timeout: 1ns}}}
+continual_queries: {frogs: {graphql: "{ pond_frog { id } }", trigger: daily}}`)
+	here.serve(t).await(`{ qis { continualQueries { history { errors { code } } } } }`, `"code":"TIMEOUT"`)
+}
