@@ -96,7 +96,7 @@ func newClassStore(e engine, unique bool) sourcetest.Source {
 	}
 	statements := `CREATE TABLE class (id int PRIMARY KEY, name text); CREATE TABLE object (id int PRIMARY KEY, class int);
 		CREATE TABLE attribute (id int PRIMARY KEY, class int, name text, type text);`
-	var source sourcetest.Source
+	source := sourcetest.Source{HoldsRows: true}
 	for _, kind := range catalog.Kinds() {
 		if e.types[kind] == "" {
 			source.Lacks = append(source.Lacks, kind)

@@ -85,7 +85,11 @@ func testSinkError(t *testing.T, source Source) {
 		}
 		full, calls := errors.New("full"), 0
 		// With no column, Trino would hold rows back until they filled a page, which they never do.
-		err := c.mustCompile(tree, query.Outputs(tree)[0]).Run(t.Context(), nil, sinkFunc(func([]scalar.Value) error {
+		columns := query.Outputs(tree)[:1]
+		if source.HoldsRows && tree != scan {
+			columns = nil
+		}
+		err := c.mustCompile(tree, columns...).Run(t.Context(), nil, sinkFunc(func([]scalar.Value) error {
 			calls++
 			return full
 		}))

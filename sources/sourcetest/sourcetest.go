@@ -26,6 +26,8 @@ type Source struct {
 	NoKeys bool
 	// Trees is how many random trees to try, where the usual number would take too long.
 	Trees int
+	// HoldsRows is set for a source that may read all the rows of a statement before it gives a column of the first.
+	HoldsRows bool
 	// Complete is set for a source that must run every tree in the suite's list of cases.
 	Complete bool
 }
