@@ -54,7 +54,8 @@ func withoutPasswords(message string) string {
 
 const sourceHelp = `
 Each SOURCE is NAME=URL, or a path whose base name is then the name. A URL is
-postgres://..., or the path of a SQLite file, a data file or a folder of data
+postgres://, mysql://, trino:// or qis+https://, or the path or address
+of a SQLite file, a data file or a folder of data
 files. They add to the sources of qis.yaml.`
 
 func rootCommand() *cobra.Command {
