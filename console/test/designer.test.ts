@@ -37,8 +37,6 @@ test("a query across two sources is made by clicks alone, saved, and answers at 
   await screenshot(page, "designer-empty");
 
   await tick(page, "cells.neuron", "name");
-  await page.getByRole("treeitem", { name: "cells.neuron", exact: true }).click();
-  await page.getByRole("treeitem", { name: "cells.neuron", exact: true }).locator(".twisty").click();
   await tick(page, "pharm.receptor", "name");
   await tick(page, "pharm.receptor", "transmitter");
   await shows(page.getByRole("region", { name: "From" }), "cells.expression");
@@ -196,6 +194,26 @@ test("a stored query keeps its rows through the designer, or opens as SQL", asyn
   await page.getByLabel("Name", { exact: true }).fill("q0");
   await shows(page.getByRole("dialog"), "There is a query of that name");
   await page.getByRole("button", { name: "Replace" }).waitFor();
+});
+
+test("a condition names a concept, and opens as one again", async (t) => {
+  const qis = await startDemo(t);
+  const page = await visit(t, qis, "/console/queries/design");
+  await tick(page, "pharm.receptor", "transmitter");
+  await page.getByLabel("Leave out duplicate rows").check();
+  await page.getByRole("button", { name: "Add sorting" }).click();
+  await page.getByRole("button", { name: "Add condition" }).click();
+  await page.getByLabel("Test", { exact: true }).selectOption("is a kind of");
+  const concept = page.getByLabel("Concept", { exact: true });
+  await concept.fill("monoam");
+  await concept.fill((await page.locator("datalist option").first().getAttribute("value")) ?? "");
+  const rows = await rowsOf(qis, await save(page));
+  assert.deepEqual(
+    rows.map((row) => row.transmitter),
+    ["dopamine", "noradrenaline", "serotonin"],
+  );
+  await page.getByRole("link", { name: "Edit" }).click();
+  assert.match(await concept.inputValue(), /NEURO:0025/);
 });
 
 test("a merge view shows its conflicts and what would resolve them", async (t) => {

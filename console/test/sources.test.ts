@@ -26,7 +26,7 @@ test("a source is added, linked as suggested, annotated and drawn, and its text 
   await dialog.getByLabel("Name").fill("shop");
   await dialog.getByLabel("Address").fill("sales.csv");
   await dialog.getByRole("button", { name: "Test" }).click();
-  await shows(dialog.getByRole("alert"), "sales.csv");
+  await shows(dialog.getByRole("alert"), "no such file");
   await dialog.getByLabel("Address").fill("sale.csv");
   await dialog.getByRole("button", { name: "Test" }).click();
   await shows(dialog, "Found 1 table");
@@ -92,7 +92,7 @@ test("a large schema is drawn around one table", async (t) => {
   const page = await visit(t, qis, "/console/sources");
   await shows(page, "too many to read at once");
   await page.goto("/console/sources?source=pharm&table=t7&tab=diagram");
-  const drawn = (await downloaded(page, "Export SVG")).match(/(?<=>)t\d+(?=<)/g);
+  const drawn = (await downloaded(page, "Export SVG")).match(/(?<=>pharm\.)t\d+(?=<)/g);
   assert.deepEqual([...new Set(drawn)].sort(), ["t1", "t29", "t30", "t31", "t32", "t7"]);
   await screenshot(page, "neighbourhood");
 });

@@ -109,20 +109,22 @@ func castToText(e expression) expression {
 	return nil
 }
 
+// argumentsOf gives the n arguments of a plain call of a function, or else n nils.
+func argumentsOf(e expression, function string, n int) []expression {
+	if call, ok := e.(*functionCall); ok && call.name == function && len(call.args) == n && !call.distinct && call.filter == nil {
+		return call.args
+	}
+	return make([]expression, n)
+}
+
 // textSearch reads strpos(lower(text), lower(sought)) > 0 as CONTAINS, and the same with = 1 as STARTS WITH.
 // Unlike a pattern, they give no meaning to a % or _ in a parameter.
 func textSearch(test *operation) (op query.Op, text, sought expression) {
-	arguments := func(e expression, function string, n int) []expression {
-		if call, ok := e.(*functionCall); ok && call.name == function && len(call.args) == n && !call.distinct && call.filter == nil {
-			return call.args
-		}
-		return make([]expression, n)
-	}
 	if len(test.args) != 2 {
 		return "", nil, nil
 	}
-	search := arguments(test.args[0], "strpos", 2)
-	text, sought = arguments(search[0], "lower", 1)[0], arguments(search[1], "lower", 1)[0]
+	search := argumentsOf(test.args[0], "strpos", 2)
+	text, sought = argumentsOf(search[0], "lower", 1)[0], argumentsOf(search[1], "lower", 1)[0]
 	place, ok := test.args[1].(*literal)
 	if !ok || text == nil || sought == nil {
 		return "", nil, nil

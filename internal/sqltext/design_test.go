@@ -14,6 +14,7 @@ func TestDesignClauses(t *testing.T) {
 		"a IN (1, 2) AND b IS NOT NULL":        "[a = 1, a = 2] [not b IS NULL ]",
 		"strpos(lower(a), lower('5%')) > 0":    "[a CONTAINS 5%]",
 		"NOT STRPOS(lower(a), lower('x')) = 1": "[not a STARTS WITH x]",
+		"has_concept(a, 'X:1')":                "[a HAS CONCEPT X:1]",
 		"a NOT IN (1, 2)":                      "[not a = 1] [not a = 2]",
 		"NOT (a LIKE 'x' AND NOT b > 'y')":     "[not a LIKE x, b > y]",
 	} {

@@ -14,7 +14,7 @@ type Outline struct {
 	Columns []OutlineColumn
 	// Where is nil where there is no condition.
 	Where *OutlineCondition
-	// designed admits what only a Design has: keys compared as text, and searches in text.
+	// designed admits what only a Design has: keys compared as text, searches in text, and concepts.
 	designed bool
 }
 
@@ -186,6 +186,9 @@ func (o *Outline) condition(e expression) *OutlineCondition {
 		return &OutlineCondition{Op: query.OpOr, Args: each(in.items, func(item expression) *OutlineCondition {
 			return o.comparison(query.OpEq, in.operand, item)
 		})}
+	}
+	if test := argumentsOf(e, "has_concept", 2); o.designed && test[0] != nil {
+		return o.comparison("HAS CONCEPT", test[0], test[1])
 	}
 	if test, ok := e.(*operation); ok {
 		if op, text, sought := textSearch(test); o.designed && op != "" {

@@ -13,9 +13,9 @@ import { type Answer, type Document, hasCode, request, textOf } from "./client";
 
 export const sessionKey = ["session"];
 
-/** A credential that has expired or been revoked sends the user back to the login. */
+/** A credential that has expired or been revoked sends the user back to the login. One that is refused there leaves it as it is. */
 function checkSession(error: Error): void {
-  if (hasCode(error, "UNAUTHENTICATED")) void answers.invalidateQueries({ queryKey: sessionKey });
+  if (hasCode(error, "UNAUTHENTICATED") && answers.getQueryData(sessionKey)) void answers.invalidateQueries({ queryKey: sessionKey });
 }
 
 /** Every answer that the console holds. */

@@ -100,7 +100,7 @@ export function Proposals({ proposals, within }: { proposals: ResultOf<typeof Pr
         </Button>
       </div>
       <Problem error={accept.error ?? reject.error} />
-      <table aria-label="Proposed mappings">
+      <table aria-label="Proposed mappings" className="proposals">
         <thead>
           <tr>
             <th>In the source</th>

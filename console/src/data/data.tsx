@@ -21,7 +21,8 @@ interface RootField {
 
 const RootFields = `query RootFields { root: __type(name: "Query") { fields { name description ${typeRef} args { name description defaultValue ${typeRef} } } } }`;
 
-const isTable = ({ name, type }: RootField) => namedType(type).name === name;
+const isTable = ({ name, type, args }: RootField) =>
+  type.kind === "LIST" && namedType(type).name === name && !args.some((arg) => arg.name === "by");
 const isQuery = ({ name, type }: RootField) => namedType(type).name === `${name}_row`;
 
 /** The tables and stored queries that a role may read, for those who have no curator's views. */

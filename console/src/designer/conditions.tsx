@@ -1,11 +1,16 @@
 import { Plus, X } from "lucide-react";
-import type { Catalog } from "../catalog/catalog";
+import { graphql } from "../api/graphql";
+import { useAsk } from "../api/hooks";
+import { type Catalog, elementOf, viewSource } from "../catalog/catalog";
 import { ValueInput } from "../catalog/value-input";
+import { ConceptInput } from "../concepts/concept-input";
 import { Button, Check, IconButton, Select } from "../ui/controls";
 import { ColumnSelect, columnsOf } from "./column-select";
 import { type ColumnRef, freeName, type Part, type Test } from "./design";
-import { type Operator, operators, operatorsFor, takesList, takesNothing } from "./operators";
+import { type Operator, operators, operatorsFor, takesConcept, takesList, takesNothing } from "./operators";
 import { columnOf } from "./write-sql";
+
+const Mapped = graphql(`query Mapped($element: String) { qis { mappings(element: $element) { id } } }`);
 
 interface ConditionsProps {
   catalog: Catalog;
@@ -73,7 +78,9 @@ function TestEditor({
 }: Omit<ConditionsProps, "onChange"> & { test: Test; onTest(test: Test): void }) {
   const typeOf = (column: ColumnRef) => columnOf(catalog, part, column)?.type ?? "String";
   const table = catalog.tables.get(part.tables.find(({ alias }) => alias === test.column.alias)?.table ?? "");
-  const offered = [...new Set([...operatorsFor(typeOf(test.column)), test.operator])];
+  const element = table && `${table.source}.${elementOf(table, test.column)}`;
+  const mapped = !!useAsk(Mapped, { element }, { enabled: !!table && table.source !== viewSource }).data?.data.qis.mappings.length;
+  const offered = [...new Set([...operatorsFor(typeOf(test.column), mapped), test.operator])];
   const newParameter = () => freeName(parameterName(test.column.name) || "value", [...parameters, "limit", "offset"]);
 
   const setColumn = (column: ColumnRef) => {
@@ -85,6 +92,7 @@ function TestEditor({
     onTest({
       ...test,
       operator,
+      value: takesConcept(operator) === takesConcept(test.operator) ? test.value : null,
       parameter: takesNothing(operator) ? null : (test.parameter ?? (takesList(operator) ? newParameter() : null)),
     });
   return (
@@ -106,7 +114,10 @@ function TestEditor({
           onChange={(event) => onTest({ ...test, parameter: parameterName(event.target.value) })}
         />
       )}
-      {test.parameter === null && !takesNothing(test.operator) && table && (
+      {test.parameter === null && takesConcept(test.operator) && (
+        <ConceptInput value={test.value} onChange={(value) => onTest({ ...test, value })} />
+      )}
+      {test.parameter === null && !takesNothing(test.operator) && !takesConcept(test.operator) && table && (
         <ValueInput table={table} column={test.column.name} value={test.value} onChange={(value) => onTest({ ...test, value })} />
       )}
       {!takesNothing(test.operator) && !takesList(test.operator) && (

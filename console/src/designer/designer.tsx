@@ -173,7 +173,7 @@ interface ResultProps {
   onDraft(draft: Draft): void;
 }
 
-function Result({ name, draft, signature: { sql, parameters, error }, unfilled, onDraft }: ResultProps) {
+function Result({ name, draft, signature: { sql, parameters, error, current }, unfilled, onDraft }: ResultProps) {
   const [chosen, setShown] = useState<"rows" | "sql">("rows");
   const shown = draft.design ? chosen : "rows";
   const gap = draft.design ? gapIn(draft.design) : draft.sql.trim() === "" && "Write a SELECT";
@@ -186,7 +186,15 @@ function Result({ name, draft, signature: { sql, parameters, error }, unfilled, 
         </span>
         <ParameterInputs parameters={parameters} typed={draft.typed} onChange={(typed) => onDraft({ ...draft, typed })} />
       </div>
-      {gap ? <Empty title={gap}>The rows show here as you work.</Empty> : <Problem error={error} />}
+      {gap ? (
+        <Empty title={gap}>The rows show here as you work.</Empty>
+      ) : (
+        error && (
+          <div aria-busy={!current}>
+            <Problem error={error} />
+          </div>
+        )
+      )}
       {!gap && shown === "sql" && <SqlEditor label="SQL" value={draft.sql} />}
       {!gap && shown === "rows" && !error && sql !== undefined && (
         <WithArguments parameters={parameters} typed={draft.typed}>

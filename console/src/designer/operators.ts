@@ -12,6 +12,8 @@ export const operators = {
   "NOT CONTAINS": "does not contain",
   "STARTS WITH": "starts with",
   "NOT STARTS WITH": "does not start with",
+  "HAS CONCEPT": "is a kind of",
+  "NOT HAS CONCEPT": "is not a kind of",
   LIKE: "fits the pattern",
   "NOT LIKE": "does not fit the pattern",
   ILIKE: "fits the pattern, in any case",
@@ -40,11 +42,12 @@ export function negation(operator: Operator): Operator {
 
 export const takesNothing = (operator: Operator) => operator.startsWith("IS ");
 export const takesList = (operator: Operator) => operator === "IN" || operator === "NOT IN";
+export const takesConcept = (operator: Operator) => operator.endsWith("CONCEPT");
 const searchesText = (operator: Operator) => /LIKE|CONTAINS|STARTS/.test(operator);
 
-/** The tests that make sense for a column of a GraphQL type. */
-export function operatorsFor(type: string): Operator[] {
-  const all = Object.keys(operators) as Operator[];
+/** The tests that make sense for a column of a GraphQL type, which may be mapped to concepts. */
+export function operatorsFor(type: string, mapped = false): Operator[] {
+  const all = (Object.keys(operators) as Operator[]).filter((operator) => mapped || !takesConcept(operator));
   if (type === "String") return all;
   if (type === "JSON" || type.startsWith("[")) return all.filter(takesNothing);
   return type === "Boolean" ? ["=", "<>", "IS NULL", "IS NOT NULL"] : all.filter((operator) => !searchesText(operator));
@@ -63,8 +66,10 @@ export function literal(value: string, type: string): string {
 export function testSql(column: string, operator: Operator, operand: string): string {
   if (takesNothing(operator)) return `${column} ${operator}`;
   if (takesList(operator)) return `${column} ${operator} (${operand})`;
+  const not = operator.startsWith("NOT") ? "NOT " : "";
+  if (takesConcept(operator)) return `${not}has_concept(${column}, ${operand})`;
   if (!/CONTAINS|STARTS/.test(operator)) return `${column} ${operator} ${operand}`;
   // Unlike a pattern, this gives no meaning to a % or _ that the user types.
   const search = `strpos(lower(${column}), lower(${operand})) ${operator.endsWith("CONTAINS") ? "> 0" : "= 1"}`;
-  return operator.startsWith("NOT") ? `NOT ${search}` : search;
+  return not + search;
 }

@@ -115,7 +115,7 @@ export function SaveDialog({ draft, stored, parameters, onSaved, onClose }: Save
           <input name="author" defaultValue={stored?.author ?? ""} />
         </Field>
         <Field label="Keep results for" hint="Such as 30s, 5m or 1h.">
-          <input name="cache" defaultValue={stored?.cache ?? ""} placeholder="No time" />
+          <input name="cache" defaultValue={stored?.cache ?? ""} placeholder="Not kept" />
         </Field>
       </div>
     </Dialog>

@@ -6,6 +6,8 @@ export const rowHeight = 20;
 export const padding = 10;
 /** A font that every reader of the exported file has, so that the text fits there too. */
 export const fontFamily = "Helvetica, Arial, sans-serif";
+const margin = { x: 32, y: 20 };
+const gap = 22;
 const mostColumns = 8;
 const longestName = 36;
 
@@ -107,6 +109,22 @@ function centre(box: Box): number {
   return box.x + box.width / 2;
 }
 
+/** Stacks tables that no line reaches in columns to the right of the rest, where dagre would put them among the lines. */
+function placeBeside(extent: { width: number; height: number }, loose: Box[]): { width: number; height: number } {
+  const area = loose.reduce((sum, box) => sum + (box.width + margin.x) * (box.height + gap), 0);
+  const bottom = Math.max(extent.height, Math.sqrt(area / 1.4));
+  let { width, height } = extent;
+  let [x, y] = [width, margin.y];
+  for (const box of loose) {
+    if (y > margin.y && y + box.height > bottom) [x, y] = [width, margin.y];
+    Object.assign(box, { x, y });
+    y += box.height + gap;
+    width = Math.max(width, x + box.width + margin.x);
+    height = Math.max(height, y - gap + margin.y);
+  }
+  return { width, height };
+}
+
 export function draw(tables: Table[], allEdges: Edge[]): Drawing {
   const shown = new Set(tables);
   const edges = allEdges.filter(({ from, to }) => shown.has(from) && shown.has(to));
@@ -115,25 +133,31 @@ export function draw(tables: Table[], allEdges: Edge[]): Drawing {
 
   const graph = new Graph({ multigraph: true }).setGraph({
     rankdir: "LR",
-    nodesep: 22,
+    nodesep: gap,
     ranksep: 76,
     edgesep: 14,
-    marginx: 32,
-    marginy: 20,
+    marginx: margin.x,
+    marginy: margin.y,
   });
-  for (const [i, { width, height }] of boxes.entries()) graph.setNode(String(i), { width, height });
+  const linked = new Set(edges.flatMap(({ from, to }) => (from === to ? [] : [from, to])));
+  for (const [i, { table, width, height }] of boxes.entries()) if (linked.has(table)) graph.setNode(String(i), { width, height });
   for (const [i, edge] of edges.entries()) if (edge.from !== edge.to) graph.setEdge(...ends(edge), {}, String(i));
   layout(graph);
 
   for (const [i, box] of boxes.entries()) {
+    if (!linked.has(box.table)) continue;
     const { x, y } = graph.node(String(i));
     Object.assign(box, { x: x - box.width / 2, y: y - box.height / 2 });
   }
+  const extent = linked.size > 0 ? graph.graph() : { width: margin.x, height: 0 };
+  const { width, height } = placeBeside(
+    extent,
+    boxes.filter(({ table }) => !linked.has(table)),
+  );
   const lines = edges.map((edge, i) => {
     const [from, to] = ends(edge).map((place) => boxes[Number(place)]) as [Box, Box];
     const bends: Point[] = graph.edge(...ends(edge), String(i))?.points.slice(1, -1) ?? [];
     return { edge, path: pathOf(edge, from, to, bends, boxes) };
   });
-  const { width, height } = graph.graph();
   return { width, height, boxes, lines };
 }

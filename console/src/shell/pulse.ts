@@ -7,7 +7,7 @@ import { toast } from "../ui/toasts";
 import { useSession } from "./session";
 
 const CuratorPulse = graphql(`query CuratorPulse { qis { version sources { name health error problems } } }`);
-const Pulse = graphql(`query Pulse { qis { caller { role } } }`);
+const Pulse = graphql(`query Pulse { qis { me { role } } }`);
 const Alerts = graphql(`subscription Alerts { qisAlerts { kind recipient message } }`);
 
 /**

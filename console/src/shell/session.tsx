@@ -9,7 +9,7 @@ import { Login } from "./login";
 
 const SessionQuery = graphql(`
   query Session {
-    qis { caller { name role loginsEnabled } }
+    qis { me { name role loginsEnabled } }
     reads: __type(name: "Qis") { fields { name } }
     writes: __type(name: "Mutation") { fields { name } }
   }
@@ -29,7 +29,7 @@ export interface Session {
 export async function fetchSession(secret = credential()): Promise<Session> {
   const { qis, reads, writes } = (await request(SessionQuery, {}, { secret })).data;
   const fields = new Set(([reads, writes] as Introspected[]).flatMap((type) => type?.fields ?? []).map((field) => field.name));
-  return { ...qis.caller, can: (field) => fields.has(field) };
+  return { ...qis.me, can: (field) => fields.has(field) };
 }
 
 const SessionContext = createContext<Session>({ name: "", role: "", loginsEnabled: false, can: () => false });

@@ -13,7 +13,7 @@ const dialect = SQLDialect.define({
     "all and as asc between by case cast cross desc distinct else end except exists false filter first from full group having ilike in " +
     "inner intersect is join last left like limit not null nulls offset on or order right select then true union using when where with",
   builtin:
-    "abs avg bool_and bool_or ceil coalesce concat concat_ws count current_date date_part exp extract floor greatest least length ln " +
+    "abs avg bool_and bool_or ceil coalesce concat concat_ws count current_date date_part exp extract floor greatest has_concept least length ln " +
     "lower ltrim max min mod now nullif power replace round rtrim split_part sqrt strpos substr sum trim upper",
   types: "bigint boolean bytea float integer json numeric text timestamp timestamptz uuid",
   operatorChars: "+-*/<>=%^|!",
@@ -43,9 +43,15 @@ const look = EditorView.theme({
 
 /** Left to the browser, typing over coloured text carries the colour on in a style attribute, which the policy forbids. */
 const typeOverSelection = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, editor) {
-    if (inputType !== "insertText" || data === null || editor.state.selection.main.empty) return false;
-    editor.dispatch(editor.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  beforeinput(event, editor) {
+    const [range] = event.getTargetRanges();
+    if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
+    // The editor's selection is the truth, since only part of a long text is in the page. It can lag behind a quick one, though.
+    const { main } = editor.state.selection;
+    const from = main.empty ? editor.posAtDOM(range.startContainer, range.startOffset) : main.from;
+    const insert = editor.state.toText(event.data);
+    const changes = { from, to: main.empty ? editor.posAtDOM(range.endContainer, range.endOffset) : main.to, insert };
+    editor.dispatch({ changes, selection: { anchor: from + insert.length }, userEvent: "input.type", scrollIntoView: true });
     return true;
   },
 });

@@ -5,7 +5,10 @@ export function count(n: number, one: string, many = `${one}s`): string {
 
 /** Makes a sentence of one of qis's messages. One that may start with a name keeps its case. */
 export function sentence(message: string): string {
-  const text = message.replace(/^(an?|the|there|this|no|cannot|line|it|column|table|source|give|name)(?= )/, capitalized);
+  const text = message.replace(
+    /^(an?|the|there|this|no|cannot|line|it|column|table|source|give|name|rows|some|only|unknown|parameter|variable)(?= )/,
+    capitalized,
+  );
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
 
