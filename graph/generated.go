@@ -1980,7 +1980,7 @@ type QisDesignColumn {
 type QisDesignTest {
   "The column."
   column: QisDesignColumn!
-  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, ` + "`" + `IN` + "`" + ` with a parameter, or ` + "`" + `CONTAINS` + "`" + ` or ` + "`" + `STARTS WITH` + "`" + ` for a ` + "`" + `strpos` + "`" + ` in lower case."
+  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, ` + "`" + `IN` + "`" + ` with a parameter, ` + "`" + `HAS CONCEPT` + "`" + `, or ` + "`" + `CONTAINS` + "`" + ` or ` + "`" + `STARTS WITH` + "`" + ` for a ` + "`" + `strpos` + "`" + ` in lower case."
   operator: String!
   "Whether NOT applies to it."
   negated: Boolean!

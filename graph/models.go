@@ -343,7 +343,7 @@ type QisDesignTable struct {
 type QisDesignTest struct {
 	// The column.
 	Column *QisDesignColumn `json:"column"`
-	// `=`, `<>`, `<`, `<=`, `>`, `>=`, `LIKE`, `ILIKE`, `IS NULL`, `IN` with a parameter, or `CONTAINS` or `STARTS WITH` for a `strpos` in lower case.
+	// `=`, `<>`, `<`, `<=`, `>`, `>=`, `LIKE`, `ILIKE`, `IS NULL`, `IN` with a parameter, `HAS CONCEPT`, or `CONTAINS` or `STARTS WITH` for a `strpos` in lower case.
 	Operator string `json:"operator"`
 	// Whether NOT applies to it.
 	Negated bool `json:"negated"`

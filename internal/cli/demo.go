@@ -76,6 +76,7 @@ func alterCommand() *cobra.Command {
 func introduceDemo(out io.Writer, address, folder string) {
 	fmt.Fprintf(out, `qis is serving %[1]s/graphql
 Explore it at %[1]s/graphiql
+Curate it at %[1]s/console
 
 The data is illustrative: neurons in one SQLite file, their receptors in another
 and genes in a CSV file, all in %[2]s

@@ -23,7 +23,8 @@ export function useSignature({ sql, declared }: Draft) {
   const validation = sql.trim() === "" ? undefined : asked.data?.data.qis.validateQuery;
   const parameters = (validation?.query?.parameters ?? []).map((found): Parameter => {
     const old = declared.find(({ name }) => name === found.name);
-    if (!old) return found;
+    // A default is of no use once the parameter meets a column of another type.
+    if (old?.type.replace(/!$/, "") !== found.type.replace(/!$/, "")) return found;
     return { ...found, default: old.default, description: old.description, type: found.type.replace(/!?$/, isRequired(old) ? "!" : "") };
   });
   return {
