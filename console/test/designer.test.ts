@@ -179,9 +179,13 @@ test("a stored query keeps its rows through the designer, or opens as SQL", asyn
   await page.goto("/console/queries/design?query=total");
   await shows(page, "It stays in SQL");
   const editor = page.getByRole("textbox", { name: "SQL" });
-  await editor.fill("SELECT nmae FROM a.city");
+  const typeOver = async (text: string) => {
+    await editor.press("ControlOrMeta+a");
+    await page.keyboard.insertText(text);
+  };
+  await typeOver("SELECT nmae FROM a.city");
   await shows(page.getByRole("alert"), "nmae");
-  await editor.fill("SELECT name FROM d.");
+  await typeOver("SELECT name FROM d.");
   await editor.pressSequentially("lo");
   await page.getByRole("option", { name: "lone" }).waitFor();
   await screenshot(page, "sql");

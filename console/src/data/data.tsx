@@ -92,7 +92,7 @@ function FieldPane({ field }: { field: RootField }) {
   return (
     <>
       <h2>{name}</h2>
-      {description && <p className="muted lines">{description}</p>}
+      {description && <p className="muted lines">{description.replaceAll("`", "")}</p>}
       <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />
       <Loaded asked={asked}>
         {({ type }) => {

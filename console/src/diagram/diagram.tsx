@@ -103,7 +103,7 @@ function Viewer({ name, catalog, drawing, centre, children }: ViewerProps) {
     <div className="diagram">
       <div className="row">
         {children}
-        <span className="legend grow muted small">
+        <span className="line-key grow muted small">
           <i /> Foreign key <i className="link" /> Link
         </span>
         <IconButton icon={ZoomOut} label="Zoom out" onClick={() => setZoom(Math.max(scale / 1.25, 0.05))} />

@@ -43,15 +43,9 @@ const look = EditorView.theme({
 
 /** Left to the browser, typing over coloured text carries the colour on in a style attribute, which the policy forbids. */
 const typeOverSelection = EditorView.domEventHandlers({
-  beforeinput(event, editor) {
-    const [range] = event.getTargetRanges();
-    if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
-    // The editor's selection is the truth, since only part of a long text is in the page. It can lag behind a quick one, though.
-    const { main } = editor.state.selection;
-    const from = main.empty ? editor.posAtDOM(range.startContainer, range.startOffset) : main.from;
-    const insert = editor.state.toText(event.data);
-    const changes = { from, to: main.empty ? editor.posAtDOM(range.endContainer, range.endOffset) : main.to, insert };
-    editor.dispatch({ changes, selection: { anchor: from + insert.length }, userEvent: "input.type", scrollIntoView: true });
+  beforeinput({ inputType, data }, editor) {
+    if (inputType !== "insertText" || data === null || editor.state.selection.main.empty) return false;
+    editor.dispatch(editor.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
     return true;
   },
 });
