@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { build, type Metafile } from "esbuild";
+import { build } from "esbuild";
 
 const outdir = "dist";
 const whole = !process.argv.includes("--console");
@@ -21,24 +21,29 @@ const graphiqlEntries = [
   { in: "monaco-graphql/esm/graphql.worker.js", out: "graphql.worker" },
 ];
 
-const { outputFiles, metafile } = await build({
-  entryPoints: whole ? [...consoleEntries, ...graphiqlEntries] : consoleEntries,
-  loader: { ".html": "copy", ".svg": "copy", ".ttf": "file", ".woff2": "file" },
-  assetNames: "[name]",
-  define: { "process.env.NODE_ENV": '"production"' },
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  legalComments: "none",
-  metafile: true,
-  write: false,
-  outdir,
-});
+function bundle(entryPoints: typeof consoleEntries) {
+  return build({
+    entryPoints,
+    loader: { ".html": "copy", ".svg": "copy", ".ttf": "file", ".woff2": "file" },
+    assetNames: "[name]",
+    define: { "process.env.NODE_ENV": '"production"' },
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    legalComments: "none",
+    metafile: true,
+    write: false,
+    outdir,
+  });
+}
+
+// Built together, each would change the other's bytes, and the console would keep code that only GraphiQL uses.
+const bundles = await Promise.all((whole ? [consoleEntries, graphiqlEntries] : [consoleEntries]).map(bundle));
 
 mkdirSync(outdir, { recursive: true });
-const saved = outputFiles.map((file) => save(basename(file.path), file.contents));
+const saved = bundles.flatMap(({ outputFiles }) => outputFiles).map((file) => save(basename(file.path), file.contents));
 if (whole) {
-  saved.push(save("licenses.txt", Buffer.from(licenses(metafile))));
+  saved.push(save("licenses.txt", Buffer.from(licenses(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))))));
   for (const name of readdirSync(outdir)) {
     if (!saved.includes(name)) rmSync(join(outdir, name));
   }
@@ -54,8 +59,8 @@ function save(name: string, contents: Uint8Array): string {
 }
 
 /** The licence of every package that went into the bundle. */
-function licenses({ inputs }: Metafile): string {
-  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+function licenses(inputs: string[]): string {
+  const folders = inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   return [...new Set(folders)].filter(existsSync).sort().map(licenseOf).join("\n\n");
 }
 
