@@ -1,6 +1,5 @@
 schema:
   - schema.graphqls
-  - schema/*.graphqls
 exec:
   package: graph
   filename: graph/generated.go

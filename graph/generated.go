@@ -69,24 +69,16 @@ type MutationResolver interface {
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
-	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
+	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
+	QisAddSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
+	QisChangeSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
+	QisRemoveSource(ctx context.Context, name string, force bool) (*string, error)
 	QisCreateKey(ctx context.Context, name string, role string, claims *JSON, networks []string, expires *time.Time) (*QisNewKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
-	QisSaveBoard(ctx context.Context, id *string, title *string, panels []*QisPanelInput, revision *int) (*QisBoard, error)
-	QisDeleteBoard(ctx context.Context, id string) (*string, error)
-	QisShareBoard(ctx context.Context, id string) (*QisBoard, error)
-	QisRevokeBoard(ctx context.Context, id string) (*QisBoard, error)
-	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
-	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
-	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
-	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
-	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
-	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
-	QisRunContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
-	QisCancelContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
-	QisDeleteContinualQuery(ctx context.Context, name string) (*string, error)
-	QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error)
+	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool) (*QisRole, error)
+	QisDeleteRole(ctx context.Context, name string) (*string, error)
+	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
 	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
 	QisSaveOntology(ctx context.Context, name string, text string, relations []string, language *string) (*ontology.Ontology, error)
 	QisDeleteOntology(ctx context.Context, name string) (*bool, error)
@@ -99,12 +91,20 @@ type MutationResolver interface {
 	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error)
-	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool) (*QisRole, error)
-	QisDeleteRole(ctx context.Context, name string) (*string, error)
-	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
-	QisAddSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
-	QisChangeSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
-	QisRemoveSource(ctx context.Context, name string, force bool) (*string, error)
+	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
+	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
+	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisRunContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisCancelContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
+	QisDeleteContinualQuery(ctx context.Context, name string) (*string, error)
+	QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error)
+	QisSaveBoard(ctx context.Context, id *string, title *string, panels []*QisPanelInput, revision *int) (*QisBoard, error)
+	QisDeleteBoard(ctx context.Context, id string) (*string, error)
+	QisShareBoard(ctx context.Context, id string) (*QisBoard, error)
+	QisRevokeBoard(ctx context.Context, id string) (*QisBoard, error)
+	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
+	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 }
 type QisResolver interface {
 	Versions(ctx context.Context, obj *Qis, since int) ([]*store.AuditEntry, error)
@@ -125,20 +125,12 @@ type QisResolver interface {
 	PreviewQuery(ctx context.Context, obj *Qis, sql string, params []*QisParameterInput, variables *JSON, limit int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *Qis, source string, element string, sql string, limit int) (*QisPreview, error)
-	Audit(ctx context.Context, obj *Qis, before *string, actor *string, source *string, limit int) ([]*QisAction, error)
+	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
+	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
 	Me(ctx context.Context, obj *Qis) (*QisCaller, error)
-	Caller(ctx context.Context, obj *Qis) (*QisCaller, error)
 	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
-	Boards(ctx context.Context, obj *Qis) ([]*QisBoard, error)
-	Board(ctx context.Context, obj *Qis, id string) (*QisBoard, error)
-	PreviewBoard(ctx context.Context, obj *Qis, panels []*QisPanelInput) ([]*QisPanelContent, error)
-	SharedBoard(ctx context.Context, obj *Qis, token string) (*QisSharedBoard, error)
-	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
-	ContinualQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
-	ContinualQuery(ctx context.Context, obj *Qis, name string) (*QisContinualQuery, error)
-	BackgroundQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
-	WebhookHosts(ctx context.Context, obj *Qis) ([]string, error)
-	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
+	Roles(ctx context.Context, obj *Qis) ([]*QisRole, error)
+	Audit(ctx context.Context, obj *Qis, before *string, actor *string, source *string, limit int) ([]*QisAction, error)
 	Ontologies(ctx context.Context, obj *Qis) ([]*ontology.Ontology, error)
 	Concepts(ctx context.Context, obj *Qis, search string, ontology *string, obsolete bool, limit int) ([]*ontology.Concept, error)
 	Concept(ctx context.Context, obj *Qis, id string) (*ontology.Concept, error)
@@ -151,9 +143,16 @@ type QisResolver interface {
 	Translate(ctx context.Context, obj *Qis, value string, from string, to string) ([]*ontology.Translation, error)
 	UnmappedValues(ctx context.Context, obj *Qis, element string, limit int) ([]*ontology.ValueCount, error)
 	LocalConceptsObo(ctx context.Context, obj *Qis) (string, error)
-	Roles(ctx context.Context, obj *Qis) ([]*QisRole, error)
-	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
-	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
+	ContinualQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
+	ContinualQuery(ctx context.Context, obj *Qis, name string) (*QisContinualQuery, error)
+	BackgroundQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
+	WebhookHosts(ctx context.Context, obj *Qis) ([]string, error)
+	Boards(ctx context.Context, obj *Qis) ([]*QisBoard, error)
+	Board(ctx context.Context, obj *Qis, id string) (*QisBoard, error)
+	PreviewBoard(ctx context.Context, obj *Qis, panels []*QisPanelInput) ([]*QisPanelContent, error)
+	SharedBoard(ctx context.Context, obj *Qis, token string) (*QisSharedBoard, error)
+	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
+	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
 }
 type QisBoardResolver interface {
 	Contents(ctx context.Context, obj *QisBoard) ([]*QisPanelContent, error)
@@ -191,11 +190,11 @@ type QueryResolver interface {
 }
 type SubscriptionResolver interface {
 	QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *QisAlert, error)
-	QisBoard(ctx context.Context, id string) (<-chan *QisBoard, error)
-	QisSharedBoard(ctx context.Context, token string) (<-chan *QisSharedBoard, error)
 	QisContinualQuery(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
 	QisProgress(ctx context.Context, name string) (<-chan *QisContinualQuery, error)
 	QisNotifications(ctx context.Context, name string, after *int) (<-chan *QisNotification, error)
+	QisBoard(ctx context.Context, id string) (<-chan *QisBoard, error)
+	QisSharedBoard(ctx context.Context, token string) (<-chan *QisSharedBoard, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -324,7 +323,15 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
-	{Name: "../schema.graphqls", Input: `# The curator API. The fields of tables and stored queries are added to it at run time.
+	{Name: "../schema.graphqls", Input: `# A field of Qis, Mutation or Subscription is for curators and admins, unless it has one of these. On any other
+# type they narrow who sees a field. None is in the schema that callers see.
+directive @admins on FIELD_DEFINITION
+# Every role but guest.
+directive @everyone on FIELD_DEFINITION
+# Every role.
+directive @guests on FIELD_DEFINITION
+
+# The curator API. The fields of tables and stored queries are added to it at run time.
 
 "A moment, in UTC."
 scalar DateTime
@@ -1114,68 +1121,91 @@ type QisConflictExample {
   "The value of each of ` + "`" + `inputs` + "`" + `, as text."
   values: [String]!
 }
-`, BuiltIn: false},
-	{Name: "../schema/access.graphqls", Input: `# A field of Qis, Mutation or Subscription is for curators and admins, unless it has one of these. On any other
-# type they narrow who sees a field. None is in the schema that callers see.
-directive @admins on FIELD_DEFINITION
-# Every role but guest.
-directive @everyone on FIELD_DEFINITION
-# Every role.
-directive @guests on FIELD_DEFINITION
-`, BuiltIn: false},
-	{Name: "../schema/audit.graphqls", Input: `extend type Qis {
-  "The audit log, newest first: each write that reached a source, and each mutation of this API."
-  audit(
-    "Only the entries before the one with this ` + "`" + `id` + "`" + `."
-    before: ID
-    "Only those of one caller, such as ` + "`" + `key:etl` + "`" + `."
-    actor: String
-    "Only those about one source."
-    source: String
-    limit: Int! = 100
-  ): [QisAction!]! @admins
+
+# ---- Sources that admins add ----
+
+extend type Qis {
+  "The sources that admins have added through the API, as they wrote them."
+  addedSources: [QisAddedSource!]! @admins
+  "What a source that is added through the API may name."
+  sourceAllowance: QisSourceAllowance! @admins
+}
+
+"A source that lives in the catalog, and not in qis.yaml."
+type QisAddedSource {
+  "Its name."
+  name: String!
+  "Its URL or path, with each ` + "`" + `${VARIABLE}` + "`" + ` left as it is."
+  url: String!
+  "Its other keys, as in qis.yaml."
+  options: JSON
+}
+
+"What ` + "`" + `added_sources` + "`" + ` in qis.yaml allows."
+type QisSourceAllowance {
+  "Whether there is a folder for files. A path is relative to it."
+  hasFolder: Boolean!
+  "The files and folders at the top of that folder."
+  files: [String!]!
+  "The patterns of the environment variables that may be named."
+  variablePatterns: [String!]!
+  "The names of those that are set."
+  variables: [String!]!
+}
+
+"What qis finds at a source that it has not been asked to serve."
+type QisSourceTrial {
+  "Why it cannot be read, or null if it can."
+  error: String
+  "The names of its tables."
+  tables: [String!]!
+  "The parts of it that cannot be served."
+  problems: [String!]!
 }
 
 extend type Mutation {
-  "Deletes the entries of the audit log from before a time, and counts them."
-  qisPruneAudit(before: DateTime!): Int @admins
+  "Reads the schema of a source, and changes nothing."
+  qisTestSource(
+    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
+    url: String!
+    "An object with the source's other keys, as in qis.yaml."
+    options: JSON
+  ): QisSourceTrial @admins
+
+  "Serves a new source, which must be readable now."
+  qisAddSource(
+    "Its name."
+    name: String!
+    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
+    url: String!
+    "An object with the source's other keys, as in qis.yaml."
+    options: JSON
+  ): QisSource @admins
+
+  "Gives an added source another URL and options. What differs in its schema there is a delta like any other."
+  qisChangeSource(
+    "Its name."
+    name: String!
+    "Its URL or path."
+    url: String!
+    "All its other keys. Those left out go back to their defaults."
+    options: JSON
+  ): QisSource @admins
+
+  "Stops serving an added source, and returns its name. Its history stays, for a source that is given the name again."
+  qisRemoveSource(
+    "Its name."
+    name: String!
+    "Removes it although a stored query, view, link or persisted operation reads it."
+    force: Boolean! = false
+  ): String @admins
 }
 
-"An entry of the audit log."
-type QisAction {
-  id: ID!
-  at: DateTime!
-  "The caller: ` + "`" + `key:NAME` + "`" + `, ` + "`" + `jwt:SUBJECT` + "`" + `, ` + "`" + `anonymous` + "`" + ` or ` + "`" + `admin` + "`" + `."
-  actor: String!
-  role: String!
-  "` + "`" + `insert` + "`" + `, ` + "`" + `update` + "`" + `, ` + "`" + `delete` + "`" + `, or the name of a mutation of this API."
-  name: String!
-  source: String
-  "The table that was written."
-  element: String
-  "The columns that were set and the condition on the rows, or the arguments that say what a mutation was about."
-  detail: String
-  outcome: QisOutcome!
-  "The code of the error, where there was one."
-  code: String
-  "How many rows were written."
-  rows: Int
-}
+# ---- Logins and keys ----
 
-"How an action ended."
-enum QisOutcome {
-  DONE
-  "Nothing was changed."
-  FAILED
-  "It is still running, its source did not answer the commit, or qis stopped before it could record the end."
-  UNKNOWN
-}
-`, BuiltIn: false},
-	{Name: "../schema/auth.graphqls", Input: `extend type Qis {
+extend type Qis {
   "Who this request is from."
   me: QisCaller! @guests
-  "The same as ` + "`" + `me` + "`" + `."
-  caller: QisCaller! @everyone
 
   "The API keys, in order of name. No key's secret can be read."
   keys: [QisKey!]! @admins
@@ -1246,761 +1276,177 @@ type QisNewKey {
   "The key."
   key: QisKey!
 }
-`, BuiltIn: false},
-	{Name: "../schema/boards.graphqls", Input: `extend type Qis {
-  "The caller's boards, by title. An admin sees everyone's."
-  boards: [QisBoard!]! @everyone
-  "One board, or null if the caller has none of that id."
-  board("Its id." id: String!): QisBoard @everyone
-  "What some panels would show, in their order. Nothing is saved."
-  previewBoard("The panels." panels: [QisPanelInput!]!): [QisPanelContent!] @everyone
-  "A board that has been shared. Its token also serves as a login, for this field and its subscription alone."
-  sharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard @guests
-}
 
-extend type Mutation {
-  "Creates a board, which the caller then owns, or changes one. What is left out stays as it is."
-  qisSaveBoard(
-    "The board to change. Leave it out for a new one."
-    id: String
-    "What it is called."
-    title: String
-    "All its panels, in order."
-    panels: [QisPanelInput!]
-    "Refuse the change unless the board still has this ` + "`" + `revision` + "`" + `."
-    revision: Int
-  ): QisBoard @everyone
-  "Deletes a board, and returns its id. Its continual queries stay."
-  qisDeleteBoard("Its id." id: String!): String @everyone
-  "Gives a board a ` + "`" + `token` + "`" + `, with which anyone may see what its panels show."
-  qisShareBoard("Its id." id: String!): QisBoard @everyone
-  "Ends a board's token for good, and the streams that use it. Sharing it again gives another."
-  qisRevokeBoard("Its id." id: String!): QisBoard @everyone
-}
+# ---- Roles ----
 
-extend type Subscription {
-  "A board at once, and again whenever it or what it shows changes. It ends if the board is deleted."
-  qisBoard("Its id." id: String!): QisBoard! @everyone
-  "The same for a shared board. It ends if the token is revoked."
-  qisSharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard! @guests
-}
-
-"A saved page of tables, charts and figures."
-type QisBoard {
-  "What names it for good."
-  id: String!
-  "What it is called."
-  title: String!
-  "Whose rights it shows results with."
-  owner: String!
-  "A number that rises with each save."
-  revision: Int!
-  "When it was last saved."
-  savedAt: DateTime!
-  "Whether it has a token."
-  shared: Boolean!
-  "The secret of its link, ` + "`" + `/console/shared#TOKEN` + "`" + `."
-  token: String
-  "How each panel is made."
-  panels: [QisPanel!]!
-  "What each panel shows, from the latest stored results."
-  contents: [QisPanelContent!]!
-}
-
-"A board as its guests see it."
-type QisSharedBoard {
-  "What it is called."
-  title: String!
-  "What each panel shows, from the latest stored results."
-  contents: [QisPanelContent!]!
-}
-
-"A table, chart or figure. Give one of ` + "`" + `query` + "`" + `, ` + "`" + `from` + "`" + ` and ` + "`" + `formula` + "`" + `."
-input QisPanelInput {
-  "How other panels refer to it: letters, digits and ` + "`" + `_` + "`" + `."
-  name: String!
-  "Its heading. The default is its name."
-  title: String
-  "How it shows its rows."
-  kind: QisPanelKind!
-  "Whether it takes the whole width of the page."
-  wide: Boolean
-  "The continual query whose latest result it reads."
-  query: String
-  "Which of the query's root fields. The default is the first."
-  field: String
-  "Another panel, whose rows it reads."
-  from: String
-  "For a figure: a SQL expression over the names of other figures, such as ` + "`" + `100 * green / total` + "`" + `."
-  formula: String
-  "The tests that a row must pass."
-  filters: [QisPanelFilterInput!]
-  "The columns of a table. The default is all."
-  columns: [String!]
-  "The column for the horizontal axis, or to group a table by."
-  x: String
-  "The column of the values."
-  y: String
-  "The column whose values each get a colour."
-  split: String
-  "How to make one value of ` + "`" + `y` + "`" + ` for each ` + "`" + `x` + "`" + ` and ` + "`" + `split` + "`" + `. A COUNT needs no ` + "`" + `y` + "`" + `."
-  summary: QisPanelSummary
-}
-
-"A test that a row must pass."
-input QisPanelFilterInput {
-  "The column to test."
-  column: String!
-  "How."
-  test: QisPanelTest!
-  "What to compare it with. It is read as the column's type."
-  value: String
-}
-
-"How a panel is made, as in ` + "`" + `QisPanelInput` + "`" + `."
-type QisPanel {
-  "How other panels refer to it."
-  name: String!
-  "Its heading."
-  title: String
-  "How it shows its rows."
-  kind: QisPanelKind!
-  "Whether it takes the whole width of the page."
-  wide: Boolean!
-  "The continual query that it reads."
-  query: String
-  "The query's root field."
-  field: String
-  "The panel that it reads."
-  from: String
-  "Its expression over other figures."
-  formula: String
-  "The tests that a row must pass."
-  filters: [QisPanelFilter!]!
-  "The columns of a table."
-  columns: [String!]!
-  "The column for the horizontal axis."
-  x: String
-  "The column of the values."
-  y: String
-  "The column whose values each get a colour."
-  split: String
-  "How it makes one value of many."
-  summary: QisPanelSummary
-}
-
-"A test that a row must pass."
-type QisPanelFilter {
-  "The column to test."
-  column: String!
-  "How."
-  test: QisPanelTest!
-  "What to compare it with."
-  value: String!
-}
-
-"What a panel shows. With neither ` + "`" + `sheet` + "`" + ` nor ` + "`" + `error` + "`" + `, it waits for a first result."
-type QisPanelContent {
-  "The panel's name."
-  name: String!
-  "Its heading."
-  title: String!
-  "How it shows its rows."
-  kind: QisPanelKind!
-  "Whether it takes the whole width of the page."
-  wide: Boolean!
-  "Its rows, with only the columns that it shows. A chart's first column is its x, and its last the value."
-  sheet: QisSheet
-  "The column of ` + "`" + `sheet` + "`" + ` whose values each get a colour."
-  split: String
-  "When the oldest of the results behind it was last found, to the minute."
-  checkedAt: DateTime
-  "Why it may be partial or out of date."
-  warnings: [String!]!
-  "Why it cannot be shown."
-  error: String
-}
-
-"How a panel shows its rows."
-enum QisPanelKind {
-  "As they are."
-  TABLE
-  "As lines."
-  LINE
-  "As bars."
-  BAR
-  "As points."
-  SCATTER
-  "As one value."
-  FIGURE
-}
-
-"A way to make one value of many rows."
-enum QisPanelSummary {
-  "How many rows there are, or with a column how many have a value in it."
-  COUNT
-  "The sum."
-  SUM
-  "The mean."
-  AVERAGE
-  "The least."
-  MINIMUM
-  "The greatest."
-  MAXIMUM
-}
-
-"How a filter tests a column."
-enum QisPanelTest {
-  "It equals the value."
-  IS
-  "It differs from the value, or is null."
-  IS_NOT
-  "It is less."
-  BELOW
-  "It is less or equal."
-  AT_MOST
-  "It is greater."
-  ABOVE
-  "It is greater or equal."
-  AT_LEAST
-  "Its text holds the value, in any case."
-  CONTAINS
-  "It is null."
-  EMPTY
-  "It is not null."
-  NOT_EMPTY
-}
-`, BuiltIn: false},
-	{Name: "../schema/console.graphqls", Input: `extend type Qis {
-  "The tables that a source had in an earlier version of the catalog."
-  tablesAt("The source's name." source: String!, "The catalog version." version: Int!): [QisTable!]
-}
-
-extend type Mutation {
-  "Links a column to a key, as ` + "`" + `links` + "`" + ` in qis.yaml does, and keeps the link in the catalog. It returns the source of ` + "`" + `from` + "`" + `."
-  qisAddLink(
-    "The column, as ` + "`" + `source.table.column` + "`" + `."
-    from: String!
-    "The key that it refers to."
-    to: String!
-    "Compare the two as text."
-    cast: Boolean! = false
-    "The field on the column's table. By default it is named as for a foreign key."
-    name: String
-    "The list field on the key's table. Without it there is none."
-    reverse: String
-  ): QisSource
-
-  "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions."
-  qisRemoveLink(
-    "The source's name."
-    source: String!
-    "The table at either end."
-    table: String!
-    "The relation's ` + "`" + `name` + "`" + `."
-    name: String!
-    "Remove it even though a persisted operation uses it."
-    force: Boolean! = false
-  ): QisSource
-}
-
-extend type QisRelation {
-  "Whether it compares its keys as text."
-  cast: Boolean!
-  "Whether ` + "`" + `qisAddLink` + "`" + ` made it."
-  curated: Boolean!
-}
-
-extend type QisView {
-  "Its text, if it is defined in SQL."
-  sql: String
-  "The inputs of a merge, which may have ` + "`" + `conflicts` + "`" + `. Other views have none."
-  merges: [String!]!
-  "Its columns and links, or null while it waits for a source."
-  table: QisTable
-}
-
-extend type QisColumn {
-  "The fields that still serve it in an earlier type. ` + "`" + `qisRetireField` + "`" + ` takes each as ` + "`" + `table.field` + "`" + `."
-  supersededFields: [String!]!
-}
-`, BuiltIn: false},
-	{Name: "../schema/continual.graphqls", Input: `extend type Qis {
-  "The caller's continual queries, by name. An admin sees everyone's."
-  continualQueries: [QisContinualQuery!]! @everyone
-  "One continual or background query, or null if the caller has none of that name."
-  continualQuery("Its name." name: String!): QisContinualQuery @everyone
-  "The caller's background queries, oldest first. Each is kept for a week after it ends."
-  backgroundQueries: [QisContinualQuery!]! @everyone
-  "The hosts that the webhooks of continual queries may go to."
-  webhookHosts: [String!]! @everyone
-}
-
-extend type Mutation {
-  """
-  Creates or replaces a continual query, which the caller then owns. It runs at once, and then by its trigger.
-  A change to what it reads starts its history afresh.
-  """
-  qisSaveContinualQuery(
-    "Letters, digits and ` + "`" + `_` + "`" + `."
-    name: String!
-    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
-    graphql: String
-    "The name of a stored query or a persisted operation."
-    storedQuery: String
-    "An object with a value for each variable or parameter."
-    variables: JSON
-    "What it is for."
-    description: String
-    "An interval (` + "`" + `@every 1h` + "`" + `), a cron line (` + "`" + `0 6 * * 1-5` + "`" + `), or ` + "`" + `hourly` + "`" + `, ` + "`" + `daily` + "`" + `, ` + "`" + `weekly` + "`" + ` or ` + "`" + `monthly` + "`" + `, for which qis picks the moment."
-    trigger: String!
-    "The zone of its schedules and its last day, such as ` + "`" + `Europe/Paris` + "`" + `. The default is UTC."
-    timeZone: String
-    "When to notify. The default is on change."
-    notify: QisNotifyInput
-    "When to stop. The default is never."
-    end: QisEndInput
-    "Where to post notifications."
-    webhook: QisWebhookInput
-    "The columns that tell rows apart. The default is the table's key, where that is selected."
-    key: [String!]
-    "How many runs and notifications to keep, from 1 to 100. The default is 20."
-    history: Int
-    "Let a result that lacks a source's rows become the latest."
-    acceptPartial: Boolean! = false
-  ): QisContinualQuery @everyone
-
-  "Runs a long query once, with nobody connected. It gets a name, by which to follow, cancel and fetch it."
-  qisRunInBackground(
-    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
-    graphql: String
-    "The name of a stored query or a persisted operation."
-    storedQuery: String
-    "An object with a value for each variable or parameter."
-    variables: JSON
-    "What it is for."
-    description: String
-    "Where to post the result."
-    webhook: QisWebhookInput
-    "Take a result that lacks a source's rows."
-    acceptPartial: Boolean! = false
-  ): QisContinualQuery @everyone
-
-  "Stops a continual query's schedules until it is resumed. A run under way goes on."
-  qisPauseContinualQuery("Its name." name: String!): QisContinualQuery @everyone
-  "Resumes a paused or stopped continual query. The runs that it missed collapse into one."
-  qisResumeContinualQuery("Its name." name: String!): QisContinualQuery @everyone
-  "Has a continual query run now, even while it is paused. It does not wait for the run."
-  qisRunContinualQuery("Its name." name: String!): QisContinualQuery @everyone
-  "Cancels the run that is under way or waiting. A background query ends with it."
-  qisCancelContinualQuery("Its name." name: String!): QisContinualQuery @everyone
-  "Deletes a continual or background query with its results and notifications, and returns its name."
-  qisDeleteContinualQuery("Its name." name: String!): String @everyone
-
-  "Replaces the hosts that webhooks may go to, beside those in qis.yaml, and returns them all."
-  qisSetWebhookHosts("Each is ` + "`" + `host` + "`" + `, ` + "`" + `host:port` + "`" + ` or ` + "`" + `*.domain` + "`" + `." hosts: [String!]!): [String!] @admins
-}
-
-extend type Subscription {
-  "A continual query with its latest result at once, and again at each notification of a result. It ends if the query is deleted."
-  qisContinualQuery("Its name." name: String!): QisContinualQuery! @everyone
-  "A query at once, and again at any change of its state, progress or result, until it has ended."
-  qisProgress("The name of a continual or background query." name: String!): QisContinualQuery! @everyone
-  "Each notification of a continual query, in order."
-  qisNotifications(
-    "The query's name."
-    name: String!
-    "Start after the notification with this ` + "`" + `number` + "`" + `, so as to miss none while disconnected. The default is to start now."
-    after: Int
-  ): QisNotification! @everyone
+extend type Qis {
+  "The roles: admin and curator, those of qis.yaml, and those made through the API."
+  roles: [QisRole!]! @admins
 }
 
 extend type QisDelta {
-  "The names of the continual queries that use what changed."
-  affectedContinualQueries: [String!]!
+  "The roles that name what changed, or whose row rules read it, with their status today."
+  affectedRoles: [QisRole!]! @admins
 }
 
-extend enum QisDependentKind {
-  "A continual query."
-  CONTINUAL_QUERY
+extend type Mutation {
+  "Creates a role, or replaces all of one that was made through the API. It holds at once, for open streams too."
+  qisSaveRole(
+    "Its name: letters, digits and ` + "`" + `_-.:` + "`" + `."
+    name: String!
+    "What it is for."
+    description: String
+    "The roles whose rights it has too. Its own entry for a table replaces theirs."
+    inherits: [String!]
+    "The tables and views that it may read or write."
+    tables: [QisGrantInput!]
+    "The stored queries that it may run."
+    queries: [String!]
+    "The names or ids of the only persisted operations that it may call. Leave it out for all that fit its schema."
+    operations: [String!]
+    "Whether it may send only persisted operations. Leave it out to follow qis.yaml's ` + "`" + `persisted_only` + "`" + `."
+    persistedOnly: Boolean
+  ): QisRole @admins
+
+  "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
+  qisDeleteRole("Its name." name: String!): String @admins
 }
 
-extend enum QisAlertKind {
-  "The status of the continual query that ` + "`" + `query` + "`" + ` names has changed, for better or worse."
-  CONTINUAL_QUERY_STATUS
-}
-
-"When to notify. Give at most one of ` + "`" + `schedule` + "`" + `, ` + "`" + `growth` + "`" + ` and ` + "`" + `condition` + "`" + `; ` + "`" + `when` + "`" + ` then follows from it."
-input QisNotifyInput {
-  "The kind of rule."
-  when: QisNotifyWhen
-  "When to send the latest result, written as a trigger is."
-  schedule: String
-  "By how many rows the result must have grown since the last notification."
-  growth: Int
-  "The column whose sum is the row count, where the query counts rows itself. An aggregate's ` + "`" + `count` + "`" + ` is found unaided."
-  countColumn: String
-  "SQL over the result: a condition such as ` + "`" + `count(*) > 100` + "`" + `, or a SELECT from ` + "`" + `result` + "`" + `, ` + "`" + `added` + "`" + `, ` + "`" + `changed` + "`" + ` or ` + "`" + `removed` + "`" + `."
-  condition: String
-}
-
-"A kind of rule for notifying."
-enum QisNotifyWhen {
-  "After each run that gives a result."
-  EACH_RUN
-  "When the result has changed."
-  CHANGE
-  "On a schedule of its own."
-  SCHEDULE
-  "When the row count has grown by some number."
-  GROWTH
-  "When a condition comes to hold, or holds of a changed result."
-  CONDITION
-}
-
-"When to stop: at the first of these to be met."
-input QisEndInput {
-  "The last day, such as ` + "`" + `2030-10-31` + "`" + `, or a moment, such as ` + "`" + `2030-10-31T18:00` + "`" + `."
-  until: String
-  "How many results to get."
-  runs: Int
-  "SQL over the result, as for notifying."
-  condition: String
-}
-
-"Where to post notifications."
-input QisWebhookInput {
-  "An address on one of the ` + "`" + `webhookHosts` + "`" + `."
-  url: String!
-  "What signs each post. It is never shown. Leave it out to keep the one that this address has."
-  secret: String
-}
-
-"A query that runs with nobody connected."
-type QisContinualQuery {
+"What some callers may see and do."
+type QisRole {
   "Its name."
   name: String!
-  "The data of the last result, or null before the first. A failed run leaves it as it was."
-  latest: JSON
-  "The run that gave ` + "`" + `latest` + "`" + `, with its time and notices."
-  latestRun: QisRun
-  "` + "`" + `latest` + "`" + ` as flat tables, one for each root field."
-  sheets: [QisSheet!]
-  "The runs that found something new, and the last one, newest first."
-  history("The most to return." limit: Int! = 100): [QisRun!]!
-  "The notifications that are kept, oldest first."
-  notifications("Only those after the one with this ` + "`" + `number` + "`" + `." after: Int! = 0): [QisNotification!]
-  "What it is doing."
-  state: QisContinualState!
-  "Why it has ended or stopped, or is held."
-  stateReason: String
-  "How far the run under way has come."
-  progress: QisProgress
-  "When it will next run."
-  nextRun: DateTime
-  "How many results it has had since it was saved."
-  runs: Int!
-  "How it would fare if it were run now."
-  status: QisQueryStatus!
-  "Why its status is not OK."
-  reasons: [String!]!
-  "Whose rights it runs with."
-  owner: String!
-  "Whether it comes from qis.yaml, and so cannot be saved or deleted here."
-  declared: Boolean!
   "What it is for."
   description: String
-  "Its document."
-  graphql: String
-  "The stored query or persisted operation that it runs."
-  storedQuery: String
-  "Its variables."
-  variables: JSON
-  "When it runs, or null for a background query."
-  trigger: String
-  "The zone of its schedules."
-  timeZone: String!
-  "When it notifies."
-  notify: QisNotify!
-  "When it stops."
-  end: QisEnd!
-  "Where it posts notifications."
-  webhook: QisWebhook
-  "The columns that were given to tell rows apart."
-  key: [String!]!
-  "How many runs and notifications it keeps."
-  historyLimit: Int!
-  "Whether a result that lacks a source's rows becomes the latest."
-  acceptPartial: Boolean!
+  "Whether qis itself defines it."
+  builtIn: Boolean!
+  "Whether it is from qis.yaml, and so read-only here."
+  declared: Boolean!
+  "The roles whose rights it has too."
+  inherits: [String!]!
+  "Its own rights to tables and views."
+  tables: [QisGrant!]!
+  "The stored queries that it is granted itself."
+  queries: [String!]!
+  "The only persisted operations that it may call. With none, it may call all that fit its schema."
+  operations: [String!]!
+  "Whether it may send only persisted operations, or null where it follows qis.yaml's ` + "`" + `persisted_only` + "`" + `."
+  persistedOnly: Boolean
+  "The claims that its row rules read, inherited ones too."
+  claims: [String!]!
+  "BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone."
+  status: QisQueryStatus!
+  "Why the status is not OK."
+  reasons: [String!]!
 }
 
-"What a continual query is doing."
-enum QisContinualState {
-  "It waits for its next run."
-  WAITING
-  "A run is under way."
-  RUNNING
-  "Someone has paused it."
-  PAUSED
-  "It waits for its webhook to take the notifications that have piled up."
-  HELD
-  "Its owner's key or role is gone."
-  STOPPED
-  "It has met its end."
-  ENDED
+"A role's right to some tables."
+type QisGrant {
+  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
+  table: String!
+  "The columns that it may read, or null for all, later ones too."
+  columns: [String!]
+  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller, or null for all rows."
+  rows: String
+  "The writes that it may make."
+  write: [QisWriteGrant!]!
+  "A further condition on the rows that it writes."
+  writeRows: String
 }
 
-"A rule for notifying, as in ` + "`" + `QisNotifyInput` + "`" + `."
-type QisNotify {
-  "The kind of rule."
-  when: QisNotifyWhen!
-  "For SCHEDULE."
-  schedule: String
-  "For GROWTH."
-  growth: Int
-  "The column whose sum is the row count."
-  countColumn: String
-  "For CONDITION."
-  condition: String
+"A role's right to one kind of write."
+type QisWriteGrant {
+  "The kind of write."
+  operation: QisWriteOperation!
+  "The columns that it may set, or null for all that it may read."
+  columns: [String!]
 }
 
-"When a continual query stops, as in ` + "`" + `QisEndInput` + "`" + `."
-type QisEnd {
-  "The last day or moment."
-  until: String
-  "How many results to get."
-  runs: Int
-  "SQL over the result."
-  condition: String
+"A kind of write."
+enum QisWriteOperation {
+  "Adding rows."
+  INSERT
+  "Changing rows."
+  UPDATE
+  "Removing rows."
+  DELETE
 }
 
-"Where a continual query posts its notifications."
-type QisWebhook {
-  "The address, or null where it is in qis.yaml."
-  url: String
-  "How many notifications it has yet to take."
-  pending: Int!
-  "Why the last attempt failed."
-  error: String
+"A right to some tables."
+input QisGrantInput {
+  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
+  table: String!
+  "The columns that it may read. Leave it out for all, later ones too."
+  columns: [String!]
+  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller. Leave it out for all rows."
+  rows: String
+  "The writes that it may make."
+  write: [QisWriteGrantInput!]
+  "A further condition on the rows that it writes."
+  writeRows: String
 }
 
-"How far a run has come."
-type QisProgress {
-  "When it started."
-  startedAt: DateTime!
-  "How long it has run."
-  seconds: Float!
-  "How many rows its sources have given so far, to the nearest thousand or so."
-  rowsRead: Float!
+"A right to one kind of write."
+input QisWriteGrantInput {
+  "The kind of write."
+  operation: QisWriteOperation!
+  "The columns that it may set. Leave it out for all that it may read, and for DELETE."
+  columns: [String!]
 }
 
-"One run of a continual query."
-type QisRun {
-  "Its number, which rises with each run."
-  number: Int!
-  "When it started."
-  startedAt: DateTime!
-  "When it finished."
-  finishedAt: DateTime!
-  "How it went."
-  outcome: QisRunOutcome!
-  "How many rows it gave, or how many its counts add up to."
-  rowCount: Float!
-  "The data of its response."
-  data: JSON
-  "How it differs from the result before, for each root field that does."
-  changes: [QisRowChanges!]
-  "What its data lacks."
-  notices: [QisNotice!]!
-  "What went wrong."
-  errors: [QisRunError!]!
+# ---- The audit log ----
+
+extend type Qis {
+  "The audit log, newest first: each write that reached a source, and each mutation of this API."
+  audit(
+    "Only the entries before the one with this ` + "`" + `id` + "`" + `."
+    before: ID
+    "Only those of one caller, such as ` + "`" + `key:etl` + "`" + `."
+    actor: String
+    "Only those about one source."
+    source: String
+    limit: Int! = 100
+  ): [QisAction!]! @admins
 }
 
-"How a run went."
-enum QisRunOutcome {
-  "It gave a whole result."
-  WHOLE
-  "It gave a result with notices."
-  PARTIAL
-  "It gave no result."
-  FAILED
-  "Someone cancelled it."
-  CANCELLED
+extend type Mutation {
+  "Deletes the entries of the audit log from before a time, and counts them."
+  qisPruneAudit(before: DateTime!): Int @admins
 }
 
-"Something that went wrong in a run."
-type QisRunError {
-  "As in an error's ` + "`" + `extensions.code` + "`" + `."
-  code: String!
-  "What went wrong."
-  message: String!
-}
-
-"How the rows of one root field have changed. Each list holds flat objects, as a ` + "`" + `QisSheet` + "`" + ` does."
-type QisRowChanges {
-  "The root field."
-  field: String!
-  "The new rows."
-  added: JSON!
-  "The rows whose key was there before, with other values."
-  changed: JSON!
-  "What each row of ` + "`" + `changed` + "`" + ` was."
-  before: JSON!
-  "The rows that have gone."
-  removed: JSON!
-}
-
-"Rows as a flat table."
-type QisSheet {
-  "The root field that they come from."
-  name: String!
-  "The members of each row."
-  columns: [QisSheetColumn!]!
-  "A list of objects."
-  rows: JSON!
-}
-
-"A column of a flat table."
-type QisSheetColumn {
-  "Its name."
-  name: String!
-  "Its GraphQL type, such as ` + "`" + `Float` + "`" + ` or ` + "`" + `[String]` + "`" + `."
-  type: String!
-}
-
-"News of a continual query."
-type QisNotification {
-  "What no other notification has, also where it comes by webhook. Use it to remove duplicates."
-  id: String!
-  "Its place among the query's notifications, from 1 and with no gaps."
-  number: Int!
-  "When it was raised."
+"An entry of the audit log."
+type QisAction {
+  id: ID!
   at: DateTime!
-  "What it tells of."
-  kind: QisNotificationKind!
-  "The news in a sentence."
-  message: String!
-  "The number of the run that it tells of."
-  run: Int
-  "The row count of a result."
-  rowCount: Float
-  "A result's data."
-  data: JSON
-  "How a result differs from that of the notification before."
-  changes: [QisRowChanges!]!
-  "What a result lacks."
-  notices: [QisNotice!]!
-  "Which of ` + "`" + `data` + "`" + ` and ` + "`" + `changes` + "`" + ` are left out, as too large. The query's ` + "`" + `history` + "`" + ` has them."
-  omitted: [String!]!
+  "The caller: ` + "`" + `key:NAME` + "`" + `, ` + "`" + `jwt:SUBJECT` + "`" + `, ` + "`" + `anonymous` + "`" + ` or ` + "`" + `admin` + "`" + `."
+  actor: String!
+  role: String!
+  "` + "`" + `insert` + "`" + `, ` + "`" + `update` + "`" + `, ` + "`" + `delete` + "`" + `, or the name of a mutation of this API."
+  name: String!
+  source: String
+  "The table that was written."
+  element: String
+  "The columns that were set and the condition on the rows, or the arguments that say what a mutation was about."
+  detail: String
+  outcome: QisOutcome!
+  "The code of the error, where there was one."
+  code: String
+  "How many rows were written."
+  rows: Int
 }
 
-"What a notification tells of."
-enum QisNotificationKind {
-  "A result met the rule for notifying."
-  RESULT
-  "Runs have begun to fail. The latest result stays."
+"How an action ended."
+enum QisOutcome {
+  DONE
+  "Nothing was changed."
   FAILED
-  "Runs work again."
-  RECOVERED
-  "The owner's key or role is gone."
-  STOPPED
-  "The query has met its end."
-  ENDED
-}
-`, BuiltIn: false},
-	{Name: "../schema/designs.graphqls", Input: `extend type Qis {
-  "A query taken apart into tables, joins, columns and conditions, for tools that edit it by pointing. Names are as written, and are not looked up."
-  design("One SELECT." sql: String!): QisDesign!
+  "It is still running, its source did not answer the commit, or qis stopped before it could record the end."
+  UNKNOWN
 }
 
-extend type QisParameter {
-  "The type that its author gave it, as ` + "`" + `QisParameterInput` + "`" + ` takes it, or null where its use decides."
-  declaredType: String
-}
+# ---- Ontologies ----
 
-"The parts of a query."
-type QisDesign {
-  "What in the text does not fit these parts, with its line and column. If there is one, the parts are empty."
-  obstacle: String
-  "One SELECT, or those of a chain of set operations."
-  selects: [QisDesignSelect!]!
-  "The keys of ORDER BY."
-  order: [QisDesignOrder!]!
-  "The number after LIMIT."
-  limit: Int
-}
-
-"A SELECT of plain columns."
-type QisDesignSelect {
-  "How it combines with the result of all before it: ` + "`" + `UNION` + "`" + `, ` + "`" + `INTERSECT` + "`" + ` or ` + "`" + `EXCEPT` + "`" + `, perhaps with ` + "`" + ` ALL` + "`" + `."
-  combine: String
-  "Whether it drops duplicate rows."
-  distinct: Boolean!
-  "Its tables, in the order in which they are joined."
-  tables: [QisDesignTable!]!
-  "Its outputs."
-  columns: [QisDesignColumn!]!
-  "Its condition. A row must pass one test of each list."
-  where: [[QisDesignTest!]!]!
-}
-
-"A table in FROM."
-type QisDesignTable {
-  "The parts of its name."
-  path: [String!]!
-  "Its alias, or else the last part of its name."
-  alias: String!
-  "` + "`" + `INNER` + "`" + `, ` + "`" + `LEFT` + "`" + `, ` + "`" + `RIGHT` + "`" + ` or ` + "`" + `FULL` + "`" + `, or null for the first table."
-  join: String
-  "The columns that must be equal."
-  on: [QisDesignPair!]!
-}
-
-"Two columns that a join compares."
-type QisDesignPair {
-  "The column of an earlier table."
-  earlier: QisDesignColumn!
-  "The column of the joined table."
-  column: String!
-  "Whether both are cast to text."
-  cast: Boolean!
-}
-
-"A column of a table in FROM."
-type QisDesignColumn {
-  "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
-  table: Int!
-  "Its name."
-  name: String!
-  "Its alias as an output."
-  as: String
-}
-
-"A test of one column."
-type QisDesignTest {
-  "The column."
-  column: QisDesignColumn!
-  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, ` + "`" + `IN` + "`" + ` with a parameter, ` + "`" + `HAS CONCEPT` + "`" + `, or ` + "`" + `CONTAINS` + "`" + ` or ` + "`" + `STARTS WITH` + "`" + ` for a ` + "`" + `strpos` + "`" + ` in lower case."
-  operator: String!
-  "Whether NOT applies to it."
-  negated: Boolean!
-  "The parameter that the column is compared with."
-  parameter: String
-  "Otherwise the value, as text."
-  value: String!
-}
-
-"A key of ORDER BY."
-type QisDesignOrder {
-  "The place of the column's table, or null for a bare name, which is an output's if one has it."
-  table: Int
-  "The name of the column or output."
-  name: String!
-  "Whether the greatest comes first."
-  descending: Boolean!
-}
-`, BuiltIn: false},
-	{Name: "../schema/ontology.graphqls", Input: `# An ` + "`" + `element` + "`" + ` here is "source.table" or "source.table.column", as in qis.yaml.
+# An ` + "`" + `element` + "`" + ` here is "source.table" or "source.table.column", as in qis.yaml.
 # What is open to everyone shows only the tables, columns and rows that the caller's role may read.
 
 extend type Qis {
@@ -2402,197 +1848,766 @@ type QisValueCount {
   "The number of rows."
   count: Int!
 }
-`, BuiltIn: false},
-	{Name: "../schema/roles.graphqls", Input: `extend type Qis {
-  "The roles: admin and curator, those of qis.yaml, and those made through the API."
-  roles: [QisRole!]! @admins
+
+# ---- Continual queries ----
+
+extend type Qis {
+  "The caller's continual queries, by name. An admin sees everyone's."
+  continualQueries: [QisContinualQuery!]! @everyone
+  "One continual or background query, or null if the caller has none of that name."
+  continualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "The caller's background queries, oldest first. Each is kept for a week after it ends."
+  backgroundQueries: [QisContinualQuery!]! @everyone
+  "The hosts that the webhooks of continual queries may go to."
+  webhookHosts: [String!]! @everyone
+}
+
+extend type Mutation {
+  """
+  Creates or replaces a continual query, which the caller then owns. It runs at once, and then by its trigger.
+  A change to what it reads starts its history afresh.
+  """
+  qisSaveContinualQuery(
+    "Letters, digits and ` + "`" + `_` + "`" + `."
+    name: String!
+    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
+    graphql: String
+    "The name of a stored query or a persisted operation."
+    storedQuery: String
+    "An object with a value for each variable or parameter."
+    variables: JSON
+    "What it is for."
+    description: String
+    "An interval (` + "`" + `@every 1h` + "`" + `), a cron line (` + "`" + `0 6 * * 1-5` + "`" + `), or ` + "`" + `hourly` + "`" + `, ` + "`" + `daily` + "`" + `, ` + "`" + `weekly` + "`" + ` or ` + "`" + `monthly` + "`" + `, for which qis picks the moment."
+    trigger: String!
+    "The zone of its schedules and its last day, such as ` + "`" + `Europe/Paris` + "`" + `. The default is UTC."
+    timeZone: String
+    "When to notify. The default is on change."
+    notify: QisNotifyInput
+    "When to stop. The default is never."
+    end: QisEndInput
+    "Where to post notifications."
+    webhook: QisWebhookInput
+    "The columns that tell rows apart. The default is the table's key, where that is selected."
+    key: [String!]
+    "How many runs and notifications to keep, from 1 to 100. The default is 20."
+    history: Int
+    "Let a result that lacks a source's rows become the latest."
+    acceptPartial: Boolean! = false
+  ): QisContinualQuery @everyone
+
+  "Runs a long query once, with nobody connected. It gets a name, by which to follow, cancel and fetch it."
+  qisRunInBackground(
+    "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
+    graphql: String
+    "The name of a stored query or a persisted operation."
+    storedQuery: String
+    "An object with a value for each variable or parameter."
+    variables: JSON
+    "What it is for."
+    description: String
+    "Where to post the result."
+    webhook: QisWebhookInput
+    "Take a result that lacks a source's rows."
+    acceptPartial: Boolean! = false
+  ): QisContinualQuery @everyone
+
+  "Stops a continual query's schedules until it is resumed. A run under way goes on."
+  qisPauseContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Resumes a paused or stopped continual query. The runs that it missed collapse into one."
+  qisResumeContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Has a continual query run now, even while it is paused. It does not wait for the run."
+  qisRunContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Cancels the run that is under way or waiting. A background query ends with it."
+  qisCancelContinualQuery("Its name." name: String!): QisContinualQuery @everyone
+  "Deletes a continual or background query with its results and notifications, and returns its name."
+  qisDeleteContinualQuery("Its name." name: String!): String @everyone
+
+  "Replaces the hosts that webhooks may go to, beside those in qis.yaml, and returns them all."
+  qisSetWebhookHosts("Each is ` + "`" + `host` + "`" + `, ` + "`" + `host:port` + "`" + ` or ` + "`" + `*.domain` + "`" + `." hosts: [String!]!): [String!] @admins
+}
+
+extend type Subscription {
+  "A continual query with its latest result at once, and again at each notification of a result. It ends if the query is deleted."
+  qisContinualQuery("Its name." name: String!): QisContinualQuery! @everyone
+  "A query at once, and again at any change of its state, progress or result, until it has ended."
+  qisProgress("The name of a continual or background query." name: String!): QisContinualQuery! @everyone
+  "Each notification of a continual query, in order."
+  qisNotifications(
+    "The query's name."
+    name: String!
+    "Start after the notification with this ` + "`" + `number` + "`" + `, so as to miss none while disconnected. The default is to start now."
+    after: Int
+  ): QisNotification! @everyone
 }
 
 extend type QisDelta {
-  "The roles that name what changed, or whose row rules read it, with their status today."
-  affectedRoles: [QisRole!]! @admins
+  "The names of the continual queries that use what changed."
+  affectedContinualQueries: [String!]!
 }
 
-extend type Mutation {
-  "Creates a role, or replaces all of one that was made through the API. It holds at once, for open streams too."
-  qisSaveRole(
-    "Its name: letters, digits and ` + "`" + `_-.:` + "`" + `."
-    name: String!
-    "What it is for."
-    description: String
-    "The roles whose rights it has too. Its own entry for a table replaces theirs."
-    inherits: [String!]
-    "The tables and views that it may read or write."
-    tables: [QisGrantInput!]
-    "The stored queries that it may run."
-    queries: [String!]
-    "The names or ids of the only persisted operations that it may call. Leave it out for all that fit its schema."
-    operations: [String!]
-    "Whether it may send only persisted operations. Leave it out to follow qis.yaml's ` + "`" + `persisted_only` + "`" + `."
-    persistedOnly: Boolean
-  ): QisRole @admins
-
-  "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
-  qisDeleteRole("Its name." name: String!): String @admins
+extend enum QisDependentKind {
+  "A continual query."
+  CONTINUAL_QUERY
 }
 
-"What some callers may see and do."
-type QisRole {
+extend enum QisAlertKind {
+  "The status of the continual query that ` + "`" + `query` + "`" + ` names has changed, for better or worse."
+  CONTINUAL_QUERY_STATUS
+}
+
+"When to notify. Give at most one of ` + "`" + `schedule` + "`" + `, ` + "`" + `growth` + "`" + ` and ` + "`" + `condition` + "`" + `; ` + "`" + `when` + "`" + ` then follows from it."
+input QisNotifyInput {
+  "The kind of rule."
+  when: QisNotifyWhen
+  "When to send the latest result, written as a trigger is."
+  schedule: String
+  "By how many rows the result must have grown since the last notification."
+  growth: Int
+  "The column whose sum is the row count, where the query counts rows itself. An aggregate's ` + "`" + `count` + "`" + ` is found unaided."
+  countColumn: String
+  "SQL over the result: a condition such as ` + "`" + `count(*) > 100` + "`" + `, or a SELECT from ` + "`" + `result` + "`" + `, ` + "`" + `added` + "`" + `, ` + "`" + `changed` + "`" + ` or ` + "`" + `removed` + "`" + `."
+  condition: String
+}
+
+"A kind of rule for notifying."
+enum QisNotifyWhen {
+  "After each run that gives a result."
+  EACH_RUN
+  "When the result has changed."
+  CHANGE
+  "On a schedule of its own."
+  SCHEDULE
+  "When the row count has grown by some number."
+  GROWTH
+  "When a condition comes to hold, or holds of a changed result."
+  CONDITION
+}
+
+"When to stop: at the first of these to be met."
+input QisEndInput {
+  "The last day, such as ` + "`" + `2030-10-31` + "`" + `, or a moment, such as ` + "`" + `2030-10-31T18:00` + "`" + `."
+  until: String
+  "How many results to get."
+  runs: Int
+  "SQL over the result, as for notifying."
+  condition: String
+}
+
+"Where to post notifications."
+input QisWebhookInput {
+  "An address on one of the ` + "`" + `webhookHosts` + "`" + `."
+  url: String!
+  "What signs each post. It is never shown. Leave it out to keep the one that this address has."
+  secret: String
+}
+
+"A query that runs with nobody connected."
+type QisContinualQuery {
   "Its name."
   name: String!
+  "The data of the last result, or null before the first. A failed run leaves it as it was."
+  latest: JSON
+  "The run that gave ` + "`" + `latest` + "`" + `, with its time and notices."
+  latestRun: QisRun
+  "` + "`" + `latest` + "`" + ` as flat tables, one for each root field."
+  sheets: [QisSheet!]
+  "The runs that found something new, and the last one, newest first."
+  history("The most to return." limit: Int! = 100): [QisRun!]!
+  "The notifications that are kept, oldest first."
+  notifications("Only those after the one with this ` + "`" + `number` + "`" + `." after: Int! = 0): [QisNotification!]
+  "What it is doing."
+  state: QisContinualState!
+  "Why it has ended or stopped, or is held."
+  stateReason: String
+  "How far the run under way has come."
+  progress: QisProgress
+  "When it will next run."
+  nextRun: DateTime
+  "How many results it has had since it was saved."
+  runs: Int!
+  "How it would fare if it were run now."
+  status: QisQueryStatus!
+  "Why its status is not OK."
+  reasons: [String!]!
+  "Whose rights it runs with."
+  owner: String!
+  "Whether it comes from qis.yaml, and so cannot be saved or deleted here."
+  declared: Boolean!
   "What it is for."
   description: String
-  "Whether qis itself defines it."
-  builtIn: Boolean!
-  "Whether it is from qis.yaml, and so read-only here."
-  declared: Boolean!
-  "The roles whose rights it has too."
-  inherits: [String!]!
-  "Its own rights to tables and views."
-  tables: [QisGrant!]!
-  "The stored queries that it is granted itself."
-  queries: [String!]!
-  "The only persisted operations that it may call. With none, it may call all that fit its schema."
-  operations: [String!]!
-  "Whether it may send only persisted operations, or null where it follows qis.yaml's ` + "`" + `persisted_only` + "`" + `."
-  persistedOnly: Boolean
-  "The claims that its row rules read, inherited ones too."
-  claims: [String!]!
-  "BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone."
-  status: QisQueryStatus!
-  "Why the status is not OK."
-  reasons: [String!]!
+  "Its document."
+  graphql: String
+  "The stored query or persisted operation that it runs."
+  storedQuery: String
+  "Its variables."
+  variables: JSON
+  "When it runs, or null for a background query."
+  trigger: String
+  "The zone of its schedules."
+  timeZone: String!
+  "When it notifies."
+  notify: QisNotify!
+  "When it stops."
+  end: QisEnd!
+  "Where it posts notifications."
+  webhook: QisWebhook
+  "The columns that were given to tell rows apart."
+  key: [String!]!
+  "How many runs and notifications it keeps."
+  historyLimit: Int!
+  "Whether a result that lacks a source's rows becomes the latest."
+  acceptPartial: Boolean!
 }
 
-"A role's right to some tables."
-type QisGrant {
-  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
-  table: String!
-  "The columns that it may read, or null for all, later ones too."
-  columns: [String!]
-  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller, or null for all rows."
-  rows: String
-  "The writes that it may make."
-  write: [QisWriteGrant!]!
-  "A further condition on the rows that it writes."
-  writeRows: String
+"What a continual query is doing."
+enum QisContinualState {
+  "It waits for its next run."
+  WAITING
+  "A run is under way."
+  RUNNING
+  "Someone has paused it."
+  PAUSED
+  "It waits for its webhook to take the notifications that have piled up."
+  HELD
+  "Its owner's key or role is gone."
+  STOPPED
+  "It has met its end."
+  ENDED
 }
 
-"A role's right to one kind of write."
-type QisWriteGrant {
-  "The kind of write."
-  operation: QisWriteOperation!
-  "The columns that it may set, or null for all that it may read."
-  columns: [String!]
+"A rule for notifying, as in ` + "`" + `QisNotifyInput` + "`" + `."
+type QisNotify {
+  "The kind of rule."
+  when: QisNotifyWhen!
+  "For SCHEDULE."
+  schedule: String
+  "For GROWTH."
+  growth: Int
+  "The column whose sum is the row count."
+  countColumn: String
+  "For CONDITION."
+  condition: String
 }
 
-"A kind of write."
-enum QisWriteOperation {
-  "Adding rows."
-  INSERT
-  "Changing rows."
-  UPDATE
-  "Removing rows."
-  DELETE
+"When a continual query stops, as in ` + "`" + `QisEndInput` + "`" + `."
+type QisEnd {
+  "The last day or moment."
+  until: String
+  "How many results to get."
+  runs: Int
+  "SQL over the result."
+  condition: String
 }
 
-"A right to some tables."
-input QisGrantInput {
-  "` + "`" + `source.table` + "`" + `, or a view's name. ` + "`" + `*` + "`" + ` stands for any characters."
-  table: String!
-  "The columns that it may read. Leave it out for all, later ones too."
-  columns: [String!]
-  "The SQL condition that a row must meet, where ` + "`" + `:name` + "`" + ` is a claim of the caller. Leave it out for all rows."
-  rows: String
-  "The writes that it may make."
-  write: [QisWriteGrantInput!]
-  "A further condition on the rows that it writes."
-  writeRows: String
+"Where a continual query posts its notifications."
+type QisWebhook {
+  "The address, or null where it is in qis.yaml."
+  url: String
+  "How many notifications it has yet to take."
+  pending: Int!
+  "Why the last attempt failed."
+  error: String
 }
 
-"A right to one kind of write."
-input QisWriteGrantInput {
-  "The kind of write."
-  operation: QisWriteOperation!
-  "The columns that it may set. Leave it out for all that it may read, and for DELETE."
-  columns: [String!]
-}
-`, BuiltIn: false},
-	{Name: "../schema/sources.graphqls", Input: `extend type Qis {
-  "The sources that admins have added through the API, as they wrote them."
-  addedSources: [QisAddedSource!]! @admins
-  "What a source that is added through the API may name."
-  sourceAllowance: QisSourceAllowance! @admins
+"How far a run has come."
+type QisProgress {
+  "When it started."
+  startedAt: DateTime!
+  "How long it has run."
+  seconds: Float!
+  "How many rows its sources have given so far, to the nearest thousand or so."
+  rowsRead: Float!
 }
 
-"A source that lives in the catalog, and not in qis.yaml."
-type QisAddedSource {
+"One run of a continual query."
+type QisRun {
+  "Its number, which rises with each run."
+  number: Int!
+  "When it started."
+  startedAt: DateTime!
+  "When it finished."
+  finishedAt: DateTime!
+  "How it went."
+  outcome: QisRunOutcome!
+  "How many rows it gave, or how many its counts add up to."
+  rowCount: Float!
+  "The data of its response."
+  data: JSON
+  "How it differs from the result before, for each root field that does."
+  changes: [QisRowChanges!]
+  "What its data lacks."
+  notices: [QisNotice!]!
+  "What went wrong."
+  errors: [QisRunError!]!
+}
+
+"How a run went."
+enum QisRunOutcome {
+  "It gave a whole result."
+  WHOLE
+  "It gave a result with notices."
+  PARTIAL
+  "It gave no result."
+  FAILED
+  "Someone cancelled it."
+  CANCELLED
+}
+
+"Something that went wrong in a run."
+type QisRunError {
+  "As in an error's ` + "`" + `extensions.code` + "`" + `."
+  code: String!
+  "What went wrong."
+  message: String!
+}
+
+"How the rows of one root field have changed. Each list holds flat objects, as a ` + "`" + `QisSheet` + "`" + ` does."
+type QisRowChanges {
+  "The root field."
+  field: String!
+  "The new rows."
+  added: JSON!
+  "The rows whose key was there before, with other values."
+  changed: JSON!
+  "What each row of ` + "`" + `changed` + "`" + ` was."
+  before: JSON!
+  "The rows that have gone."
+  removed: JSON!
+}
+
+"Rows as a flat table."
+type QisSheet {
+  "The root field that they come from."
+  name: String!
+  "The members of each row."
+  columns: [QisSheetColumn!]!
+  "A list of objects."
+  rows: JSON!
+}
+
+"A column of a flat table."
+type QisSheetColumn {
   "Its name."
   name: String!
-  "Its URL or path, with each ` + "`" + `${VARIABLE}` + "`" + ` left as it is."
-  url: String!
-  "Its other keys, as in qis.yaml."
-  options: JSON
+  "Its GraphQL type, such as ` + "`" + `Float` + "`" + ` or ` + "`" + `[String]` + "`" + `."
+  type: String!
 }
 
-"What ` + "`" + `added_sources` + "`" + ` in qis.yaml allows."
-type QisSourceAllowance {
-  "Whether there is a folder for files. A path is relative to it."
-  hasFolder: Boolean!
-  "The files and folders at the top of that folder."
-  files: [String!]!
-  "The patterns of the environment variables that may be named."
-  variablePatterns: [String!]!
-  "The names of those that are set."
-  variables: [String!]!
+"News of a continual query."
+type QisNotification {
+  "What no other notification has, also where it comes by webhook. Use it to remove duplicates."
+  id: String!
+  "Its place among the query's notifications, from 1 and with no gaps."
+  number: Int!
+  "When it was raised."
+  at: DateTime!
+  "What it tells of."
+  kind: QisNotificationKind!
+  "The news in a sentence."
+  message: String!
+  "The number of the run that it tells of."
+  run: Int
+  "The row count of a result."
+  rowCount: Float
+  "A result's data."
+  data: JSON
+  "How a result differs from that of the notification before."
+  changes: [QisRowChanges!]!
+  "What a result lacks."
+  notices: [QisNotice!]!
+  "Which of ` + "`" + `data` + "`" + ` and ` + "`" + `changes` + "`" + ` are left out, as too large. The query's ` + "`" + `history` + "`" + ` has them."
+  omitted: [String!]!
 }
 
-"What qis finds at a source that it has not been asked to serve."
-type QisSourceTrial {
-  "Why it cannot be read, or null if it can."
-  error: String
-  "The names of its tables."
-  tables: [String!]!
-  "The parts of it that cannot be served."
-  problems: [String!]!
+"What a notification tells of."
+enum QisNotificationKind {
+  "A result met the rule for notifying."
+  RESULT
+  "Runs have begun to fail. The latest result stays."
+  FAILED
+  "Runs work again."
+  RECOVERED
+  "The owner's key or role is gone."
+  STOPPED
+  "The query has met its end."
+  ENDED
+}
+
+# ---- Boards ----
+
+extend type Qis {
+  "The caller's boards, by title. An admin sees everyone's."
+  boards: [QisBoard!]! @everyone
+  "One board, or null if the caller has none of that id."
+  board("Its id." id: String!): QisBoard @everyone
+  "What some panels would show, in their order. Nothing is saved."
+  previewBoard("The panels." panels: [QisPanelInput!]!): [QisPanelContent!] @everyone
+  "A board that has been shared. Its token also serves as a login, for this field and its subscription alone."
+  sharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard @guests
 }
 
 extend type Mutation {
-  "Reads the schema of a source, and changes nothing."
-  qisTestSource(
-    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
-    url: String!
-    "An object with the source's other keys, as in qis.yaml."
-    options: JSON
-  ): QisSourceTrial @admins
+  "Creates a board, which the caller then owns, or changes one. What is left out stays as it is."
+  qisSaveBoard(
+    "The board to change. Leave it out for a new one."
+    id: String
+    "What it is called."
+    title: String
+    "All its panels, in order."
+    panels: [QisPanelInput!]
+    "Refuse the change unless the board still has this ` + "`" + `revision` + "`" + `."
+    revision: Int
+  ): QisBoard @everyone
+  "Deletes a board, and returns its id. Its continual queries stay."
+  qisDeleteBoard("Its id." id: String!): String @everyone
+  "Gives a board a ` + "`" + `token` + "`" + `, with which anyone may see what its panels show."
+  qisShareBoard("Its id." id: String!): QisBoard @everyone
+  "Ends a board's token for good, and the streams that use it. Sharing it again gives another."
+  qisRevokeBoard("Its id." id: String!): QisBoard @everyone
+}
 
-  "Serves a new source, which must be readable now."
-  qisAddSource(
-    "Its name."
-    name: String!
-    "A URL, or a path under the folder for files. Write each secret as ` + "`" + `${VARIABLE}` + "`" + `."
-    url: String!
-    "An object with the source's other keys, as in qis.yaml."
-    options: JSON
-  ): QisSource @admins
+extend type Subscription {
+  "A board at once, and again whenever it or what it shows changes. It ends if the board is deleted."
+  qisBoard("Its id." id: String!): QisBoard! @everyone
+  "The same for a shared board. It ends if the token is revoked."
+  qisSharedBoard("The board's ` + "`" + `token` + "`" + `." token: String!): QisSharedBoard! @guests
+}
 
-  "Gives an added source another URL and options. What differs in its schema there is a delta like any other."
-  qisChangeSource(
-    "Its name."
-    name: String!
-    "Its URL or path."
-    url: String!
-    "All its other keys. Those left out go back to their defaults."
-    options: JSON
-  ): QisSource @admins
+"A saved page of tables, charts and figures."
+type QisBoard {
+  "What names it for good."
+  id: String!
+  "What it is called."
+  title: String!
+  "Whose rights it shows results with."
+  owner: String!
+  "A number that rises with each save."
+  revision: Int!
+  "When it was last saved."
+  savedAt: DateTime!
+  "Whether it has a token."
+  shared: Boolean!
+  "The secret of its link, ` + "`" + `/console/shared#TOKEN` + "`" + `."
+  token: String
+  "How each panel is made."
+  panels: [QisPanel!]!
+  "What each panel shows, from the latest stored results."
+  contents: [QisPanelContent!]!
+}
 
-  "Stops serving an added source, and returns its name. Its history stays, for a source that is given the name again."
-  qisRemoveSource(
-    "Its name."
+"A board as its guests see it."
+type QisSharedBoard {
+  "What it is called."
+  title: String!
+  "What each panel shows, from the latest stored results."
+  contents: [QisPanelContent!]!
+}
+
+"A table, chart or figure. Give one of ` + "`" + `query` + "`" + `, ` + "`" + `from` + "`" + ` and ` + "`" + `formula` + "`" + `."
+input QisPanelInput {
+  "How other panels refer to it: letters, digits and ` + "`" + `_` + "`" + `."
+  name: String!
+  "Its heading. The default is its name."
+  title: String
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean
+  "The continual query whose latest result it reads."
+  query: String
+  "Which of the query's root fields. The default is the first."
+  field: String
+  "Another panel, whose rows it reads."
+  from: String
+  "For a figure: a SQL expression over the names of other figures, such as ` + "`" + `100 * green / total` + "`" + `."
+  formula: String
+  "The tests that a row must pass."
+  filters: [QisPanelFilterInput!]
+  "The columns of a table. The default is all."
+  columns: [String!]
+  "The column for the horizontal axis, or to group a table by."
+  x: String
+  "The column of the values."
+  y: String
+  "The column whose values each get a colour."
+  split: String
+  "How to make one value of ` + "`" + `y` + "`" + ` for each ` + "`" + `x` + "`" + ` and ` + "`" + `split` + "`" + `. A COUNT needs no ` + "`" + `y` + "`" + `."
+  summary: QisPanelSummary
+}
+
+"A test that a row must pass."
+input QisPanelFilterInput {
+  "The column to test."
+  column: String!
+  "How."
+  test: QisPanelTest!
+  "What to compare it with. It is read as the column's type."
+  value: String
+}
+
+"How a panel is made, as in ` + "`" + `QisPanelInput` + "`" + `."
+type QisPanel {
+  "How other panels refer to it."
+  name: String!
+  "Its heading."
+  title: String
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean!
+  "The continual query that it reads."
+  query: String
+  "The query's root field."
+  field: String
+  "The panel that it reads."
+  from: String
+  "Its expression over other figures."
+  formula: String
+  "The tests that a row must pass."
+  filters: [QisPanelFilter!]!
+  "The columns of a table."
+  columns: [String!]!
+  "The column for the horizontal axis."
+  x: String
+  "The column of the values."
+  y: String
+  "The column whose values each get a colour."
+  split: String
+  "How it makes one value of many."
+  summary: QisPanelSummary
+}
+
+"A test that a row must pass."
+type QisPanelFilter {
+  "The column to test."
+  column: String!
+  "How."
+  test: QisPanelTest!
+  "What to compare it with."
+  value: String!
+}
+
+"What a panel shows. With neither ` + "`" + `sheet` + "`" + ` nor ` + "`" + `error` + "`" + `, it waits for a first result."
+type QisPanelContent {
+  "The panel's name."
+  name: String!
+  "Its heading."
+  title: String!
+  "How it shows its rows."
+  kind: QisPanelKind!
+  "Whether it takes the whole width of the page."
+  wide: Boolean!
+  "Its rows, with only the columns that it shows. A chart's first column is its x, and its last the value."
+  sheet: QisSheet
+  "The column of ` + "`" + `sheet` + "`" + ` whose values each get a colour."
+  split: String
+  "When the oldest of the results behind it was last found, to the minute."
+  checkedAt: DateTime
+  "Why it may be partial or out of date."
+  warnings: [String!]!
+  "Why it cannot be shown."
+  error: String
+}
+
+"How a panel shows its rows."
+enum QisPanelKind {
+  "As they are."
+  TABLE
+  "As lines."
+  LINE
+  "As bars."
+  BAR
+  "As points."
+  SCATTER
+  "As one value."
+  FIGURE
+}
+
+"A way to make one value of many rows."
+enum QisPanelSummary {
+  "How many rows there are, or with a column how many have a value in it."
+  COUNT
+  "The sum."
+  SUM
+  "The mean."
+  AVERAGE
+  "The least."
+  MINIMUM
+  "The greatest."
+  MAXIMUM
+}
+
+"How a filter tests a column."
+enum QisPanelTest {
+  "It equals the value."
+  IS
+  "It differs from the value, or is null."
+  IS_NOT
+  "It is less."
+  BELOW
+  "It is less or equal."
+  AT_MOST
+  "It is greater."
+  ABOVE
+  "It is greater or equal."
+  AT_LEAST
+  "Its text holds the value, in any case."
+  CONTAINS
+  "It is null."
+  EMPTY
+  "It is not null."
+  NOT_EMPTY
+}
+
+# ---- Links and diagrams ----
+
+extend type Qis {
+  "The tables that a source had in an earlier version of the catalog."
+  tablesAt("The source's name." source: String!, "The catalog version." version: Int!): [QisTable!]
+}
+
+extend type Mutation {
+  "Links a column to a key, as ` + "`" + `links` + "`" + ` in qis.yaml does, and keeps the link in the catalog. It returns the source of ` + "`" + `from` + "`" + `."
+  qisAddLink(
+    "The column, as ` + "`" + `source.table.column` + "`" + `."
+    from: String!
+    "The key that it refers to."
+    to: String!
+    "Compare the two as text."
+    cast: Boolean! = false
+    "The field on the column's table. By default it is named as for a foreign key."
+    name: String
+    "The list field on the key's table. Without it there is none."
+    reverse: String
+  ): QisSource
+
+  "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions."
+  qisRemoveLink(
+    "The source's name."
+    source: String!
+    "The table at either end."
+    table: String!
+    "The relation's ` + "`" + `name` + "`" + `."
     name: String!
-    "Removes it although a stored query, view, link or persisted operation reads it."
+    "Remove it even though a persisted operation uses it."
     force: Boolean! = false
-  ): String @admins
+  ): QisSource
+}
+
+extend type QisRelation {
+  "Whether it compares its keys as text."
+  cast: Boolean!
+  "Whether ` + "`" + `qisAddLink` + "`" + ` made it."
+  curated: Boolean!
+}
+
+extend type QisView {
+  "Its text, if it is defined in SQL."
+  sql: String
+  "The inputs of a merge, which may have ` + "`" + `conflicts` + "`" + `. Other views have none."
+  merges: [String!]!
+  "Its columns and links, or null while it waits for a source."
+  table: QisTable
+}
+
+extend type QisColumn {
+  "The fields that still serve it in an earlier type. ` + "`" + `qisRetireField` + "`" + ` takes each as ` + "`" + `table.field` + "`" + `."
+  supersededFields: [String!]!
+}
+
+# ---- Query designs ----
+
+extend type Qis {
+  "A query taken apart into tables, joins, columns and conditions, for tools that edit it by pointing. Names are as written, and are not looked up."
+  design("One SELECT." sql: String!): QisDesign!
+}
+
+extend type QisParameter {
+  "The type that its author gave it, as ` + "`" + `QisParameterInput` + "`" + ` takes it, or null where its use decides."
+  declaredType: String
+}
+
+"The parts of a query."
+type QisDesign {
+  "What in the text does not fit these parts, with its line and column. If there is one, the parts are empty."
+  obstacle: String
+  "One SELECT, or those of a chain of set operations."
+  selects: [QisDesignSelect!]!
+  "The keys of ORDER BY."
+  order: [QisDesignOrder!]!
+  "The number after LIMIT."
+  limit: Int
+}
+
+"A SELECT of plain columns."
+type QisDesignSelect {
+  "How it combines with the result of all before it: ` + "`" + `UNION` + "`" + `, ` + "`" + `INTERSECT` + "`" + ` or ` + "`" + `EXCEPT` + "`" + `, perhaps with ` + "`" + ` ALL` + "`" + `."
+  combine: String
+  "Whether it drops duplicate rows."
+  distinct: Boolean!
+  "Its tables, in the order in which they are joined."
+  tables: [QisDesignTable!]!
+  "Its outputs."
+  columns: [QisDesignColumn!]!
+  "Its condition. A row must pass one test of each list."
+  where: [[QisDesignTest!]!]!
+}
+
+"A table in FROM."
+type QisDesignTable {
+  "The parts of its name."
+  path: [String!]!
+  "Its alias, or else the last part of its name."
+  alias: String!
+  "` + "`" + `INNER` + "`" + `, ` + "`" + `LEFT` + "`" + `, ` + "`" + `RIGHT` + "`" + ` or ` + "`" + `FULL` + "`" + `, or null for the first table."
+  join: String
+  "The columns that must be equal."
+  on: [QisDesignPair!]!
+}
+
+"Two columns that a join compares."
+type QisDesignPair {
+  "The column of an earlier table."
+  earlier: QisDesignColumn!
+  "The column of the joined table."
+  column: String!
+  "Whether both are cast to text."
+  cast: Boolean!
+}
+
+"A column of a table in FROM."
+type QisDesignColumn {
+  "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
+  table: Int!
+  "Its name."
+  name: String!
+  "Its alias as an output."
+  as: String
+}
+
+"A test of one column."
+type QisDesignTest {
+  "The column."
+  column: QisDesignColumn!
+  "` + "`" + `=` + "`" + `, ` + "`" + `<>` + "`" + `, ` + "`" + `<` + "`" + `, ` + "`" + `<=` + "`" + `, ` + "`" + `>` + "`" + `, ` + "`" + `>=` + "`" + `, ` + "`" + `LIKE` + "`" + `, ` + "`" + `ILIKE` + "`" + `, ` + "`" + `IS NULL` + "`" + `, ` + "`" + `IN` + "`" + ` with a parameter, ` + "`" + `HAS CONCEPT` + "`" + `, or ` + "`" + `CONTAINS` + "`" + ` or ` + "`" + `STARTS WITH` + "`" + ` for a ` + "`" + `strpos` + "`" + ` in lower case."
+  operator: String!
+  "Whether NOT applies to it."
+  negated: Boolean!
+  "The parameter that the column is compared with."
+  parameter: String
+  "Otherwise the value, as text."
+  value: String!
+}
+
+"A key of ORDER BY."
+type QisDesignOrder {
+  "The place of the column's table, or null for a bare name, which is an output's if one has it."
+  table: Int
+  "The name of the column or output."
+  name: String!
+  "Whether the greatest comes first."
+  descending: Boolean!
 }
 `, BuiltIn: false},
 }
@@ -2642,34 +2657,18 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_previewTable(ctx, field)
 	case "previewRestore":
 		return ec.fieldContext_Qis_previewRestore(ctx, field)
-	case "audit":
-		return ec.fieldContext_Qis_audit(ctx, field)
+	case "addedSources":
+		return ec.fieldContext_Qis_addedSources(ctx, field)
+	case "sourceAllowance":
+		return ec.fieldContext_Qis_sourceAllowance(ctx, field)
 	case "me":
 		return ec.fieldContext_Qis_me(ctx, field)
-	case "caller":
-		return ec.fieldContext_Qis_caller(ctx, field)
 	case "keys":
 		return ec.fieldContext_Qis_keys(ctx, field)
-	case "boards":
-		return ec.fieldContext_Qis_boards(ctx, field)
-	case "board":
-		return ec.fieldContext_Qis_board(ctx, field)
-	case "previewBoard":
-		return ec.fieldContext_Qis_previewBoard(ctx, field)
-	case "sharedBoard":
-		return ec.fieldContext_Qis_sharedBoard(ctx, field)
-	case "tablesAt":
-		return ec.fieldContext_Qis_tablesAt(ctx, field)
-	case "continualQueries":
-		return ec.fieldContext_Qis_continualQueries(ctx, field)
-	case "continualQuery":
-		return ec.fieldContext_Qis_continualQuery(ctx, field)
-	case "backgroundQueries":
-		return ec.fieldContext_Qis_backgroundQueries(ctx, field)
-	case "webhookHosts":
-		return ec.fieldContext_Qis_webhookHosts(ctx, field)
-	case "design":
-		return ec.fieldContext_Qis_design(ctx, field)
+	case "roles":
+		return ec.fieldContext_Qis_roles(ctx, field)
+	case "audit":
+		return ec.fieldContext_Qis_audit(ctx, field)
 	case "ontologies":
 		return ec.fieldContext_Qis_ontologies(ctx, field)
 	case "concepts":
@@ -2694,12 +2693,26 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_unmappedValues(ctx, field)
 	case "localConceptsOBO":
 		return ec.fieldContext_Qis_localConceptsOBO(ctx, field)
-	case "roles":
-		return ec.fieldContext_Qis_roles(ctx, field)
-	case "addedSources":
-		return ec.fieldContext_Qis_addedSources(ctx, field)
-	case "sourceAllowance":
-		return ec.fieldContext_Qis_sourceAllowance(ctx, field)
+	case "continualQueries":
+		return ec.fieldContext_Qis_continualQueries(ctx, field)
+	case "continualQuery":
+		return ec.fieldContext_Qis_continualQuery(ctx, field)
+	case "backgroundQueries":
+		return ec.fieldContext_Qis_backgroundQueries(ctx, field)
+	case "webhookHosts":
+		return ec.fieldContext_Qis_webhookHosts(ctx, field)
+	case "boards":
+		return ec.fieldContext_Qis_boards(ctx, field)
+	case "board":
+		return ec.fieldContext_Qis_board(ctx, field)
+	case "previewBoard":
+		return ec.fieldContext_Qis_previewBoard(ctx, field)
+	case "sharedBoard":
+		return ec.fieldContext_Qis_sharedBoard(ctx, field)
+	case "tablesAt":
+		return ec.fieldContext_Qis_tablesAt(ctx, field)
+	case "design":
+		return ec.fieldContext_Qis_design(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Qis", field.Name)
 }
@@ -3062,10 +3075,10 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_affectedQueries(ctx, field)
 	case "affectedViews":
 		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
-	case "affectedContinualQueries":
-		return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
 	case "affectedRoles":
 		return ec.fieldContext_QisDelta_affectedRoles(ctx, field)
+	case "affectedContinualQueries":
+		return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
 }
@@ -6998,34 +7011,34 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteOperation(ctx context
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisPruneAudit(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisPruneAudit(ctx, field)
+			return ec.fieldContext_Mutation_qisTestSource(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisPruneAudit(ctx, fc.Args["before"].(time.Time))
+			return ec.Resolvers.Mutation().QisTestSource(ctx, fc.Args["url"].(string), fc.Args["options"].(*JSON))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
-			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceTrial) graphql.Marshaler {
+			return ec.marshalOQisSourceTrial2ᚖqisᚋgraphᚐQisSourceTrial(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisPruneAudit(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return nil, errors.New("field of type Int does not have child fields")
+			return ec.childFields_QisSourceTrial(ctx, field)
 		},
 	}
 	defer func() {
@@ -7035,7 +7048,139 @@ func (ec *executionContext) fieldContext_Mutation_qisPruneAudit(ctx context.Cont
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisPruneAudit_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisTestSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAddSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAddSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAddSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisChangeSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisChangeSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRemoveSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRemoveSource(ctx, fc.Args["name"].(string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRemoveSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -7174,34 +7319,34 @@ func (ec *executionContext) fieldContext_Mutation_qisRevokeKey(ctx context.Conte
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisSaveBoard(ctx, field)
+			return ec.fieldContext_Mutation_qisSaveRole(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveBoard(ctx, fc.Args["id"].(*string), fc.Args["title"].(*string), fc.Args["panels"].([]*QisPanelInput), fc.Args["revision"].(*int))
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
-			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
+			return ec.marshalOQisRole2ᚖqisᚋgraphᚐQisRole(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
+			return ec.childFields_QisRole(ctx, field)
 		},
 	}
 	defer func() {
@@ -7211,24 +7356,24 @@ func (ec *executionContext) fieldContext_Mutation_qisSaveBoard(ctx context.Conte
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisSaveBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisSaveRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisDeleteBoard(ctx, field)
+			return ec.fieldContext_Mutation_qisDeleteRole(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeleteBoard(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().QisDeleteRole(ctx, fc.Args["name"].(string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
@@ -7238,7 +7383,7 @@ func (ec *executionContext) _Mutation_qisDeleteBoard(ctx context.Context, field 
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
@@ -7255,41 +7400,41 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteBoard(ctx context.Con
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisDeleteBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisDeleteRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisPruneAudit(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisShareBoard(ctx, field)
+			return ec.fieldContext_Mutation_qisPruneAudit(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisShareBoard(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().QisPruneAudit(ctx, fc.Args["before"].(time.Time))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
-			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisPruneAudit(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
+			return nil, errors.New("field of type Int does not have child fields")
 		},
 	}
 	defer func() {
@@ -7299,491 +7444,7 @@ func (ec *executionContext) fieldContext_Mutation_qisShareBoard(ctx context.Cont
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisShareBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisRevokeBoard(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRevokeBoard(ctx, fc.Args["id"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
-			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisRevokeBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisAddLink(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisAddLink(ctx, fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["cast"].(bool), fc.Args["name"].(*string), fc.Args["reverse"].(*string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
-			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSource(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisAddLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisRemoveLink(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRemoveLink(ctx, fc.Args["source"].(string), fc.Args["table"].(string), fc.Args["name"].(string), fc.Args["force"].(bool))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
-			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSource(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisRemoveLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisSaveContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisSaveContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisRunInBackground(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRunInBackground(ctx, fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["webhook"].(*QisWebhookInput), fc.Args["acceptPartial"].(bool))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisRunInBackground_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisPauseContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisPauseContinualQuery(ctx, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisPauseContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisResumeContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisResumeContinualQuery(ctx, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisResumeContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisRunContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRunContinualQuery(ctx, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisRunContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisCancelContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisCancelContinualQuery(ctx, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisCancelContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisDeleteContinualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeleteContinualQuery(ctx, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return nil, errors.New("field of type String does not have child fields")
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisDeleteContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisSetWebhookHosts(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSetWebhookHosts(ctx, fc.Args["hosts"].([]string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
-			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return nil, errors.New("field of type String does not have child fields")
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisSetWebhookHosts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisPruneAudit_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8318,34 +7979,34 @@ func (ec *executionContext) fieldContext_Mutation_qisRetireConcept(ctx context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisSaveRole(ctx, field)
+			return ec.fieldContext_Mutation_qisSaveContinualQuery(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool))
+			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
-			return ec.marshalOQisRole2ᚖqisᚋgraphᚐQisRole(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisSaveRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisSaveContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisRole(ctx, field)
+			return ec.childFields_QisContinualQuery(ctx, field)
 		},
 	}
 	defer func() {
@@ -8355,24 +8016,244 @@ func (ec *executionContext) fieldContext_Mutation_qisSaveRole(ctx context.Contex
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisSaveRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisSaveContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisDeleteRole(ctx, field)
+			return ec.fieldContext_Mutation_qisRunInBackground(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeleteRole(ctx, fc.Args["name"].(string))
+			return ec.Resolvers.Mutation().QisRunInBackground(ctx, fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["webhook"].(*QisWebhookInput), fc.Args["acceptPartial"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRunInBackground(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRunInBackground_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisPauseContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisPauseContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisPauseContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisPauseContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisResumeContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisResumeContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisResumeContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisResumeContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRunContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRunContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRunContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRunContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisCancelContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisCancelContinualQuery(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisCancelContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisCancelContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteContinualQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteContinualQuery(ctx, fc.Args["name"].(string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
@@ -8382,7 +8263,7 @@ func (ec *executionContext) _Mutation_qisDeleteRole(ctx context.Context, field g
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisDeleteRole(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisDeleteContinualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
@@ -8399,166 +8280,34 @@ func (ec *executionContext) fieldContext_Mutation_qisDeleteRole(ctx context.Cont
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisDeleteRole_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisDeleteContinualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+func (ec *executionContext) _Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisTestSource(ctx, field)
+			return ec.fieldContext_Mutation_qisSetWebhookHosts(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisTestSource(ctx, fc.Args["url"].(string), fc.Args["options"].(*JSON))
+			return ec.Resolvers.Mutation().QisSetWebhookHosts(ctx, fc.Args["hosts"].([]string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceTrial) graphql.Marshaler {
-			return ec.marshalOQisSourceTrial2ᚖqisᚋgraphᚐQisSourceTrial(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Mutation_qisTestSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSourceTrial(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisTestSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisAddSource(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisAddSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
-			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisAddSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSource(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisAddSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisChangeSource(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
-			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisChangeSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Mutation",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSource(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisChangeSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Mutation_qisRemoveSource(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRemoveSource(ctx, fc.Args["name"].(string), fc.Args["force"].(bool))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Mutation_qisRemoveSource(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Mutation_qisSetWebhookHosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Mutation",
 		Field:      field,
@@ -8575,7 +8324,271 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveSource(ctx context.Co
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Mutation_qisRemoveSource_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Mutation_qisSetWebhookHosts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisSaveBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisSaveBoard(ctx, fc.Args["id"].(*string), fc.Args["title"].(*string), fc.Args["panels"].([]*QisPanelInput), fc.Args["revision"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisSaveBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisSaveBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisDeleteBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisDeleteBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisDeleteBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisDeleteBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisShareBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisShareBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisShareBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisShareBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRevokeBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRevokeBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRevokeBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRevokeBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAddLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAddLink(ctx, fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["cast"].(bool), fc.Args["name"].(*string), fc.Args["reverse"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAddLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAddLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRemoveLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRemoveLink(ctx, fc.Args["source"].(string), fc.Args["table"].(string), fc.Args["name"].(string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRemoveLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -9337,46 +9350,66 @@ func (ec *executionContext) fieldContext_Qis_previewRestore(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_audit(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_addedSources(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_audit(ctx, field)
+			return ec.fieldContext_Qis_addedSources(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().Audit(ctx, obj, fc.Args["before"].(*string), fc.Args["actor"].(*string), fc.Args["source"].(*string), fc.Args["limit"].(int))
+			return ec.Resolvers.Qis().AddedSources(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisAction) graphql.Marshaler {
-			return ec.marshalNQisAction2ᚕᚖqisᚋgraphᚐQisActionᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisAddedSource) graphql.Marshaler {
+			return ec.marshalNQisAddedSource2ᚕᚖqisᚋgraphᚐQisAddedSourceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_audit(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_addedSources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisAction(ctx, field)
+			return ec.childFields_QisAddedSource(ctx, field)
 		},
 	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_audit_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sourceAllowance(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sourceAllowance(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().SourceAllowance(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceAllowance) graphql.Marshaler {
+			return ec.marshalNQisSourceAllowance2ᚖqisᚋgraphᚐQisSourceAllowance(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sourceAllowance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSourceAllowance(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -9401,38 +9434,6 @@ func (ec *executionContext) _Qis_me(ctx context.Context, field graphql.Collected
 	)
 }
 func (ec *executionContext) fieldContext_Qis_me(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisCaller(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_caller(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_caller(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().Caller(ctx, obj)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisCaller) graphql.Marshaler {
-			return ec.marshalNQisCaller2ᚖqisᚋgraphᚐQisCaller(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_caller(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
@@ -9477,66 +9478,66 @@ func (ec *executionContext) fieldContext_Qis_keys(_ context.Context, field graph
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_boards(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_boards(ctx, field)
+			return ec.fieldContext_Qis_roles(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().Boards(ctx, obj)
+			return ec.Resolvers.Qis().Roles(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisBoard) graphql.Marshaler {
-			return ec.marshalNQisBoard2ᚕᚖqisᚋgraphᚐQisBoardᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisRole) graphql.Marshaler {
+			return ec.marshalNQisRole2ᚕᚖqisᚋgraphᚐQisRoleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_boards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_roles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
+			return ec.childFields_QisRole(ctx, field)
 		},
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_board(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_audit(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_board(ctx, field)
+			return ec.fieldContext_Qis_audit(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().Board(ctx, obj, fc.Args["id"].(string))
+			return ec.Resolvers.Qis().Audit(ctx, obj, fc.Args["before"].(*string), fc.Args["actor"].(*string), fc.Args["source"].(*string), fc.Args["limit"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
-			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisAction) graphql.Marshaler {
+			return ec.marshalNQisAction2ᚕᚖqisᚋgraphᚐQisActionᚄ(ctx, selections, v)
 		},
 		true,
-		false,
+		true,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_board(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_audit(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
+			return ec.childFields_QisAction(ctx, field)
 		},
 	}
 	defer func() {
@@ -9546,314 +9547,7 @@ func (ec *executionContext) fieldContext_Qis_board(ctx context.Context, field gr
 		}
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_board_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_previewBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_previewBoard(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().PreviewBoard(ctx, obj, fc.Args["panels"].([]*QisPanelInput))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
-			return ec.marshalOQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_previewBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisPanelContent(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_previewBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_sharedBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_sharedBoard(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().SharedBoard(ctx, obj, fc.Args["token"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
-			return ec.marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_sharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSharedBoard(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_sharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_tablesAt(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().TablesAt(ctx, obj, fc.Args["source"].(string), fc.Args["version"].(int))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisTable) graphql.Marshaler {
-			return ec.marshalOQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_tablesAt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisTable(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_tablesAt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_continualQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_continualQueries(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().ContinualQueries(ctx, obj)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
-			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_continualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_continualQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_continualQuery(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().ContinualQuery(ctx, obj, fc.Args["name"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
-			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_continualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_continualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_backgroundQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_backgroundQueries(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().BackgroundQueries(ctx, obj)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
-			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_backgroundQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisContinualQuery(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Qis_webhookHosts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_webhookHosts(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().WebhookHosts(ctx, obj)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
-			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_webhookHosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
-}
-
-func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_design(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().Design(ctx, obj, fc.Args["sql"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisDesign) graphql.Marshaler {
-			return ec.marshalNQisDesign2ᚖqisᚋgraphᚐQisDesign(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Qis",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisDesign(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Qis_design_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+	if fc.Args, err = ec.field_Qis_audit_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -10355,98 +10049,385 @@ func (ec *executionContext) fieldContext_Qis_localConceptsOBO(_ context.Context,
 	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
 }
 
-func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_continualQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_roles(ctx, field)
+			return ec.fieldContext_Qis_continualQueries(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().Roles(ctx, obj)
+			return ec.Resolvers.Qis().ContinualQueries(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisRole) graphql.Marshaler {
-			return ec.marshalNQisRole2ᚕᚖqisᚋgraphᚐQisRoleᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_roles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_continualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisRole(ctx, field)
+			return ec.childFields_QisContinualQuery(ctx, field)
 		},
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_addedSources(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_continualQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_addedSources(ctx, field)
+			return ec.fieldContext_Qis_continualQuery(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().AddedSources(ctx, obj)
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().ContinualQuery(ctx, obj, fc.Args["name"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*QisAddedSource) graphql.Marshaler {
-			return ec.marshalNQisAddedSource2ᚕᚖqisᚋgraphᚐQisAddedSourceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
+			return ec.marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContinualQuery(ctx, selections, v)
 		},
 		true,
-		true,
+		false,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_addedSources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_continualQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisAddedSource(ctx, field)
+			return ec.childFields_QisContinualQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_continualQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_backgroundQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_backgroundQueries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().BackgroundQueries(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisContinualQuery) graphql.Marshaler {
+			return ec.marshalNQisContinualQuery2ᚕᚖqisᚋgraphᚐQisContinualQueryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_backgroundQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisContinualQuery(ctx, field)
 		},
 	}
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sourceAllowance(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_webhookHosts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Qis_sourceAllowance(ctx, field)
+			return ec.fieldContext_Qis_webhookHosts(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Qis().SourceAllowance(ctx, obj)
+			return ec.Resolvers.Qis().WebhookHosts(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceAllowance) graphql.Marshaler {
-			return ec.marshalNQisSourceAllowance2ᚖqisᚋgraphᚐQisSourceAllowance(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
 		},
 		true,
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Qis_sourceAllowance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Qis_webhookHosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
+}
+
+func (ec *executionContext) _Qis_boards(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_boards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Boards(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisBoard) graphql.Marshaler {
+			return ec.marshalNQisBoard2ᚕᚖqisᚋgraphᚐQisBoardᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_boards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Qis",
 		Field:      field,
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSourceAllowance(ctx, field)
+			return ec.childFields_QisBoard(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_board(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_board(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Board(ctx, obj, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_board(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_board_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_previewBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_previewBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().PreviewBoard(ctx, obj, fc.Args["panels"].([]*QisPanelInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPanelContent) graphql.Marshaler {
+			return ec.marshalOQisPanelContent2ᚕᚖqisᚋgraphᚐQisPanelContentᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_previewBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPanelContent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_previewBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_sharedBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_sharedBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().SharedBoard(ctx, obj, fc.Args["token"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+			return ec.marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_sharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSharedBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_sharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_tablesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().TablesAt(ctx, obj, fc.Args["source"].(string), fc.Args["version"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisTable) graphql.Marshaler {
+			return ec.marshalOQisTable2ᚕᚖqisᚋgraphᚐQisTableᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_tablesAt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisTable(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_tablesAt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_design(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Design(ctx, obj, fc.Args["sql"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisDesign) graphql.Marshaler {
+			return ec.marshalNQisDesign2ᚖqisᚋgraphᚐQisDesign(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_design(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesign(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_design_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -13822,29 +13803,6 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _QisDelta_affectedContinualQueries(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.AffectedContinualQueries, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
-			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_QisDelta_affectedContinualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("QisDelta", field, false, false, "String")
-}
-
 func (ec *executionContext) _QisDelta_affectedRoles(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13875,6 +13833,29 @@ func (ec *executionContext) fieldContext_QisDelta_affectedRoles(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisDelta_affectedContinualQueries(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AffectedContinualQueries, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDelta_affectedContinualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDelta", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisDesign_obstacle(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
@@ -21033,94 +21014,6 @@ func (ec *executionContext) fieldContext_Subscription_qisAlerts(ctx context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
-	return graphql.ResolveFieldStream(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Subscription_qisBoard(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().QisBoard(ctx, fc.Args["id"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
-			return ec.marshalNQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Subscription",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisBoard(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Subscription_qisBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
-	return graphql.ResolveFieldStream(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Subscription_qisSharedBoard(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().QisSharedBoard(ctx, fc.Args["token"].(string))
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
-			return ec.marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Subscription",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QisSharedBoard(ctx, field)
-		},
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = ec.Recover(ctx, r)
-			ec.Error(ctx, err)
-		}
-	}()
-	ctx = graphql.WithFieldContext(ctx, fc)
-	if fc.Args, err = ec.field_Subscription_qisSharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
-		ec.Error(ctx, err)
-		return fc, err
-	}
-	return fc, nil
-}
-
 func (ec *executionContext) _Subscription_qisContinualQuery(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
 	return graphql.ResolveFieldStream(
 		ctx,
@@ -21247,6 +21140,94 @@ func (ec *executionContext) fieldContext_Subscription_qisNotifications(ctx conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Subscription_qisNotifications_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisBoard(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisBoard) graphql.Marshaler {
+			return ec.marshalNQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_qisSharedBoard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().QisSharedBoard(ctx, fc.Args["token"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {
+			return ec.marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_qisSharedBoard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSharedBoard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_qisSharedBoard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -23060,9 +23041,30 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisPruneAudit":
+		case "qisTestSource":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisPruneAudit(ctx, field)
+				return ec._Mutation_qisTestSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisAddSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAddSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisChangeSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisChangeSource(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRemoveSource":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRemoveSource(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -23088,100 +23090,23 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisSaveBoard":
+		case "qisSaveRole":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisSaveBoard(ctx, field)
+				return ec._Mutation_qisSaveRole(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisDeleteBoard":
+		case "qisDeleteRole":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisDeleteBoard(ctx, field)
+				return ec._Mutation_qisDeleteRole(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisShareBoard":
+		case "qisPruneAudit":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisShareBoard(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisRevokeBoard":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisRevokeBoard(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisAddLink":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisAddLink(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisRemoveLink":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisRemoveLink(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisSaveContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisSaveContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisRunInBackground":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisRunInBackground(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisPauseContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisPauseContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisResumeContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisResumeContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisRunContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisRunContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisCancelContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisCancelContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisDeleteContinualQuery":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisDeleteContinualQuery(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "qisSetWebhookHosts":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisSetWebhookHosts(ctx, field)
+				return ec._Mutation_qisPruneAudit(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -23270,44 +23195,100 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisSaveRole":
+		case "qisSaveContinualQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisSaveRole(ctx, field)
+				return ec._Mutation_qisSaveContinualQuery(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisDeleteRole":
+		case "qisRunInBackground":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisDeleteRole(ctx, field)
+				return ec._Mutation_qisRunInBackground(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisTestSource":
+		case "qisPauseContinualQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisTestSource(ctx, field)
+				return ec._Mutation_qisPauseContinualQuery(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisAddSource":
+		case "qisResumeContinualQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisAddSource(ctx, field)
+				return ec._Mutation_qisResumeContinualQuery(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisChangeSource":
+		case "qisRunContinualQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisChangeSource(ctx, field)
+				return ec._Mutation_qisRunContinualQuery(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "qisRemoveSource":
+		case "qisCancelContinualQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_qisRemoveSource(ctx, field)
+				return ec._Mutation_qisCancelContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteContinualQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteContinualQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSetWebhookHosts":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSetWebhookHosts(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisSaveBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisSaveBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisDeleteBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisDeleteBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisShareBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisShareBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRevokeBoard":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRevokeBoard(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisAddLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAddLink(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRemoveLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRemoveLink(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -23453,11 +23434,17 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_previewRestore(ctx, field, obj)
 				})
-		case "audit":
+		case "addedSources":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_audit(ctx, field, obj)
+					return ec._Qis_addedSources(ctx, field, obj)
+				})
+		case "sourceAllowance":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sourceAllowance(ctx, field, obj)
 				})
 		case "me":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -23465,77 +23452,23 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_me(ctx, field, obj)
 				})
-		case "caller":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_caller(ctx, field, obj)
-				})
 		case "keys":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_keys(ctx, field, obj)
 				})
-		case "boards":
+		case "roles":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_boards(ctx, field, obj)
+					return ec._Qis_roles(ctx, field, obj)
 				})
-		case "board":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_board(ctx, field, obj)
-				})
-		case "previewBoard":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_previewBoard(ctx, field, obj)
-				})
-		case "sharedBoard":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_sharedBoard(ctx, field, obj)
-				})
-		case "tablesAt":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_tablesAt(ctx, field, obj)
-				})
-		case "continualQueries":
+		case "audit":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_continualQueries(ctx, field, obj)
-				})
-		case "continualQuery":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_continualQuery(ctx, field, obj)
-				})
-		case "backgroundQueries":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_backgroundQueries(ctx, field, obj)
-				})
-		case "webhookHosts":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_webhookHosts(ctx, field, obj)
-				})
-		case "design":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_design(ctx, field, obj)
+					return ec._Qis_audit(ctx, field, obj)
 				})
 		case "ontologies":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -23609,23 +23542,65 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_localConceptsOBO(ctx, field, obj)
 				})
-		case "roles":
+		case "continualQueries":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_roles(ctx, field, obj)
+					return ec._Qis_continualQueries(ctx, field, obj)
 				})
-		case "addedSources":
+		case "continualQuery":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
+				true, false,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_addedSources(ctx, field, obj)
+					return ec._Qis_continualQuery(ctx, field, obj)
 				})
-		case "sourceAllowance":
+		case "backgroundQueries":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
-					return ec._Qis_sourceAllowance(ctx, field, obj)
+					return ec._Qis_backgroundQueries(ctx, field, obj)
+				})
+		case "webhookHosts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_webhookHosts(ctx, field, obj)
+				})
+		case "boards":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_boards(ctx, field, obj)
+				})
+		case "board":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_board(ctx, field, obj)
+				})
+		case "previewBoard":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_previewBoard(ctx, field, obj)
+				})
+		case "sharedBoard":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_sharedBoard(ctx, field, obj)
+				})
+		case "tablesAt":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_tablesAt(ctx, field, obj)
+				})
+		case "design":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_design(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -24742,13 +24717,13 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "affectedContinualQueries":
-			out.Values[i] = ec._QisDelta_affectedContinualQueries(ctx, field, obj)
+		case "affectedRoles":
+			out.Values[i] = ec._QisDelta_affectedRoles(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "affectedRoles":
-			out.Values[i] = ec._QisDelta_affectedRoles(ctx, field, obj)
+		case "affectedContinualQueries":
+			out.Values[i] = ec._QisDelta_affectedContinualQueries(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27794,16 +27769,16 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 	switch fields[0].Name {
 	case "qisAlerts":
 		return ec._Subscription_qisAlerts(ctx, fields[0])
-	case "qisBoard":
-		return ec._Subscription_qisBoard(ctx, fields[0])
-	case "qisSharedBoard":
-		return ec._Subscription_qisSharedBoard(ctx, fields[0])
 	case "qisContinualQuery":
 		return ec._Subscription_qisContinualQuery(ctx, fields[0])
 	case "qisProgress":
 		return ec._Subscription_qisProgress(ctx, fields[0])
 	case "qisNotifications":
 		return ec._Subscription_qisNotifications(ctx, fields[0])
+	case "qisBoard":
+		return ec._Subscription_qisBoard(ctx, fields[0])
+	case "qisSharedBoard":
+		return ec._Subscription_qisSharedBoard(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}

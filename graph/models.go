@@ -265,10 +265,10 @@ type QisDelta struct {
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
 	// The views that use what changed.
 	AffectedViews []*QisView `json:"affectedViews"`
-	// The names of the continual queries that use what changed.
-	AffectedContinualQueries []string `json:"affectedContinualQueries"`
 	// The roles that name what changed, or whose row rules read it, with their status today.
 	AffectedRoles []*QisRole `json:"affectedRoles"`
+	// The names of the continual queries that use what changed.
+	AffectedContinualQueries []string `json:"affectedContinualQueries"`
 }
 
 // The parts of a query.

@@ -21,10 +21,6 @@ func (r overview) Me(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error
 	}, nil
 }
 
-func (r overview) Caller(ctx context.Context, q *graph.Qis) (*graph.QisCaller, error) {
-	return r.Me(ctx, q)
-}
-
 func (r overview) Keys(context.Context, *graph.Qis) ([]*graph.QisKey, error) {
 	return each(r.services.Auth.Keys(), keyOf), nil
 }

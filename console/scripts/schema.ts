@@ -12,7 +12,7 @@ function filesIn(folder: string, ending: RegExp): string[] {
 
 const read = (path: string) => readFileSync(path, "utf8");
 
-const schema = buildSchema(["../schema.graphqls", ...filesIn("../schema", /\.graphqls$/)].map(read).join("\n"));
+const schema = buildSchema(read("../schema.graphqls"));
 const introspection = minifyIntrospection(introspectionFromSchema(schema));
 writeFileSync("src/api/schema.d.ts", outputIntrospectionFile(introspection, { fileType: ".d.ts", shouldPreprocess: true }));
 

@@ -54,9 +54,8 @@ func withoutPasswords(message string) string {
 
 const sourceHelp = `
 Each SOURCE is NAME=URL, or a path whose base name is then the name. A URL is
-postgres://, mysql://, trino:// or qis+https://, or the path or address
-of a SQLite file, a data file or a folder of data
-files. They add to the sources of qis.yaml.`
+postgres://, mysql://, trino:// or qis+https://, or the path or address of a
+SQLite file, a data file or a folder of data files. They add to qis.yaml's.`
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{

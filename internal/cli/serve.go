@@ -41,7 +41,7 @@ func serveCommand(where *locations) *cobra.Command {
 		Example: "  qis serve shop.db genes.tsv music=postgres://localhost/music",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return flags.serve(cmd, *where, args, func(address string) {
-				fmt.Fprintf(cmd.OutOrStdout(), "qis is serving %s/graphql\nExplore it at %[1]s/graphiql\n", address)
+				fmt.Fprintf(cmd.OutOrStdout(), "qis is serving %s/graphql\nExplore it at %[1]s/graphiql\nCurate it at %[1]s/console\n", address)
 			})
 		},
 	}

@@ -9,6 +9,9 @@ import (
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"qis/internal/gateway"
+	"qis/internal/limits"
 )
 
 // everyKindOfSource runs a test on table t of source db in PostgreSQL, SQLite and a CSV file.
@@ -116,7 +119,8 @@ func TestWideNestedSelectionKeepsItsOrderAndAliases(t *testing.T) {
 	eachEngine(t, fmt.Sprintf("CREATE TABLE t (id int PRIMARY KEY, up_id int REFERENCES t, %s); INSERT INTO t VALUES (1, 1, %s)", strings.Join(columns, ","), strings.Join(values, ",")),
 		func(t *testing.T, db database) {
 			const depth = 15 // joined in one statement, these would pass PostgreSQL's 1,664 columns
-			serve(t, db.connect("db")).expect("{ db_t { ts {"+strings.Repeat(selection+" up {", depth)+"id"+strings.Repeat("}", depth)+"} } }",
+			deep := gateway.Config{Sources: []gateway.Source{db.connect("db")}, Limits: &limits.Settings{All: limits.Most}}
+			open(t, deep).expect("{ db_t { ts {"+strings.Repeat(selection+" up {", depth)+"id"+strings.Repeat("}", depth)+"} } }",
 				`{"db_t": [{"ts": [{`+strings.Repeat(row+`, "up": {`, depth)+`"id": 1`+strings.Repeat("}", depth)+"}]}]}")
 		})
 }

@@ -149,7 +149,7 @@ func TestAFullDiskStopsOnlyWhatMustBeStored(t *testing.T) {
 	here := newFolder(t, "sources: {lab: {url: lab.db}, notes: {url: notes.csv}}")
 	here.sqlite("lab.db", genes)
 	here.write("notes.csv", "n\n1\n")
-	qis, done := here.serve(t, "--watch=0"), &acknowledged{}
+	qis, done := here.serve(t, "--watch=50ms"), &acknowledged{}
 	limit := func(bytes uint64) {
 		must(0, unix.Prlimit(qis.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
@@ -171,7 +171,7 @@ func TestAFullDiskStopsOnlyWhatMustBeStored(t *testing.T) {
 	qis.expect(`{ q0 { id } }`, `{"q0":[{"id":1}]}`)
 	limit(4096)
 	here.write("notes.csv", "n\n"+strings.Repeat("2\n", 50_000))
-	qis.expect(`mutation { qisCapture(source: "notes") { version } }`, "writing the loaded copy")
+	eventually(t, "the load fails", func() bool { return strings.Contains(qis.output.String(), "writing the loaded copy") })
 	qis.expect(`{ notes_notes { n } qis { source(name: "notes") { health } } }`, `[{"n":1}]`, "DOWN")
 
 	limit(unix.RLIM_INFINITY)
