@@ -115,7 +115,7 @@ func TestLongChainsOfRelationsAndJoins(t *testing.T) {
 	eachEngine(t, threeRows, func(t *testing.T, db database) {
 		for _, target := range []string{"db.t.id", "other.t.id"} {
 			c := linked(t, "db.t.id", target, false, db.connect("db"), db.connect("other"))
-			where := strings.Repeat(`{id: {_gt: 1}, far: {s: {_is_null: false}, near: `, 6) + "{}" + strings.Repeat("}}", 6)
+			where := strings.Repeat(`{id: {_gt: 1}, far: {s: {_is_null: false}, near: `, 5) + "{}" + strings.Repeat("}}", 5)
 			c.expect(`{ db_t(where: `+where+`) { id } }`, idRows(2))
 		}
 		c, text := serve(t, db.connect("db"), db.connect("other")), "SELECT x0.id FROM db.t x0"

@@ -98,9 +98,9 @@ func TestSelectKeepsValuesExact(t *testing.T) {
 	}
 	for sql, want := range map[string]string{
 		`SELECT sum(a."bigint") + count(*) AS n FROM t a JOIN t b ON a.string = b.string`: `[{"n":"9007199254740994"}]`,
-		`SELECT * FROM catalog.tables`: "unknown table catalog.tables",
+		`SELECT * FROM catalog.tables`:      "unknown table catalog.tables",
 		`SELECT 1 FROM t WHERE string = :s`: "takes no parameters",
-		`SELECT 1 / (count(*) - 2) FROM t`: "division by zero",
+		`SELECT 1 / (count(*) - 2) FROM t`:  "division by zero",
 	} {
 		if got, err := Select(t.Context(), "s", sql, sheets); !strings.Contains(fmt.Sprint(string(got.Objects()), err), want) {
 			t.Errorf("%s: %s, %v", sql, got.Objects(), err)
