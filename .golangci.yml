@@ -18,10 +18,14 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules: [rela, guiness] # a column of UMLS, and a name in Sakila
   exclusions:
     generated: lax
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      - {linters: [bodyclose], source: 'must\(http\.'} # it cannot follow a response through a generic function
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -41,7 +41,7 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.Li
 			})
 		})
 	}
-	validator.ValidateWithRules(schema, document, counted)
+	_ = validator.ValidateWithRules(schema, document, counted) // errs has them all
 	return errs
 }
 

@@ -95,7 +95,7 @@ func (g *Gateway) SaveRole(ctx context.Context, role access.Role) (RoleStatus, e
 	role.Declared, role.Tables = false, slices.Clone(role.Tables)
 	err := g.changeRole(ctx, "save role", role.Name, func(gen *generation, others []access.Role, old *access.Role) (*access.Role, error) {
 		role.Rebase(old, 0)
-		all := append(others, role)
+		all := slices.Concat(others, []access.Role{role})
 		if err := role.Check(all); err != nil {
 			return nil, err
 		}

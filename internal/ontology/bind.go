@@ -82,7 +82,7 @@ func (b *binding) elementNow() string {
 	if !b.inForce() {
 		return b.Element
 	}
-	return b.place.String()
+	return b.String()
 }
 
 // bound is the mappings of a state on one catalog version.

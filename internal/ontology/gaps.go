@@ -59,7 +59,7 @@ func (v *View) declareLost(ctx context.Context, concept string, places map[place
 		if m.column != "" {
 			name = query.ElementName(m.table, m.column)
 		}
-		v.leaveOut(ctx, "the mappings of "+m.place.String(), &query.Error{Code: query.QueryObsolete, Element: name, Message: "it was removed from its source"})
+		v.leaveOut(ctx, "the mappings of "+m.String(), &query.Error{Code: query.QueryObsolete, Element: name, Message: "it was removed from its source"})
 	}
 }
 

@@ -158,7 +158,7 @@ func (p *proposer) match(of subject, value *string, name string) {
 		}
 		// A value may be the id of an obsolete concept.
 		if concept, err := p.usable(p.thesaurus.Current(hit.Term.ID)); err == nil {
-			p.found = append(p.found, &mappingRecord{Statement{of.place.String(), value, concept}, proposed, hit.Name, float64(score) / 100})
+			p.found = append(p.found, &mappingRecord{Statement{of.String(), value, concept}, proposed, hit.Name, float64(score) / 100})
 		}
 	}
 }

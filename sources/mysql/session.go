@@ -111,7 +111,8 @@ func (s *session) query(ctx context.Context, statements string, readers ...func(
 	// Closing would read the rest with no limit. The driver hangs up if the context ends first.
 	timer := time.AfterFunc(drainTime, cancel)
 	defer timer.Stop()
-	for results.NextResultSet() == nil {
+	for more := true; more; {
+		more = results.NextResultSet() == nil
 	}
 	_ = results.Close()
 	return err

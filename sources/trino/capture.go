@@ -144,7 +144,7 @@ func (c *capture) keep(def catalog.TableDef, columns []catalog.ColumnDef, reason
 		}
 	}
 	if c.unlisted[c.scope.placeOf(def.Name).catalog] == nil { // or the catalog's own problem covers it
-		others := slices.DeleteFunc(c.schema.Problems, func(p catalog.Problem) bool { return p.Table == def.Name })
-		c.schema.Problems = append(others, problem)
+		c.schema.Problems = slices.DeleteFunc(c.schema.Problems, func(p catalog.Problem) bool { return p.Table == def.Name })
+		c.schema.Problems = append(c.schema.Problems, problem)
 	}
 }

@@ -107,11 +107,12 @@ func (f folder) launch(t *testing.T, args ...string) *process {
 	p.Dir, p.Env, p.Stdout, p.Stderr = string(f), append(os.Environ(), asBinary+"=1"), &p.output, &p.output
 	p.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	for _, arg := range args {
-		if strings.HasPrefix(arg, "--") {
+		switch {
+		case strings.HasPrefix(arg, "--"):
 			p.Args = append(p.Args, arg)
-		} else if !strings.Contains(arg, "=") {
+		case !strings.Contains(arg, "="):
 			p.Args[1] = arg
-		} else {
+		default:
 			p.Env = append(p.Env, arg)
 		}
 	}

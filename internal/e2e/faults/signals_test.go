@@ -100,7 +100,7 @@ func TestAdminsManageSources(t *testing.T) {
 		`name: "x", url: "${QIS_SOURCE_LAB}&x=1?a&passfile=outside.csv"`:        "may be a secret or a file",
 		`name: "x", url: "postgres://u:${PRIVATE}@127.0.0.1/db"`:                "PRIVATE is not one of QIS_SOURCE_*",
 		`name: "x", url: "prices.csv", options: {prefix: "${QIS_SOURCE_WORD}"}`: "prefix cannot read the environment",
-		`name: "x", url: "prices.csv", options: {seperator: ";"}`:               "did you mean",
+		`name: "x", url: "prices.csv", options: {separatr: ";"}`:                "did you mean",
 		`name: "x", url: "prices.csv", options: {types: {nothing: "Int"}}`:      "nothing",
 		`name: "x", url: "${QIS_SOURCE_LAB}&dbname=${QIS_SOURCE_WORD}"`:         "SOURCE_UNAVAILABLE",
 		`name: "FIXED", url: "prices.csv"`:                                      "declared in qis.yaml",

@@ -185,9 +185,10 @@ func unquoted(value string) string {
 func quoted(tag, value string) (text, rest string, err error) {
 	if strings.HasPrefix(value, `"`) {
 		for i := 1; i < len(value); i++ {
-			if value[i] == '\\' {
+			switch value[i] {
+			case '\\':
 				i++
-			} else if value[i] == '"' {
+			case '"':
 				if rest = strings.TrimSpace(value[i+1:]); tag == "def" && rest != "" && !strings.ContainsAny(rest[:1], "[{!") {
 					return "", "", errors.New(`def goes on after its closing quote: write a quote within it as \"`)
 				}
