@@ -1,0 +1,12 @@
+CREATE TABLE gene(id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, location TEXT, size INTEGER, note TEXT, old TEXT);
+CREATE TABLE probe(id INTEGER PRIMARY KEY, gene_id INTEGER REFERENCES gene);
+CREATE TABLE private(id INTEGER);
+INSERT INTO gene VALUES (1, 'TP53', '17p13', 19, 'a', 'b'), (2, 'EGFR', '7p11', 192, 'c', 'd');
+INSERT INTO probe VALUES (1, 1);
+ALTER TABLE gene RENAME symbol TO name;
+ALTER TABLE gene ADD band TEXT;
+UPDATE gene SET band = location;
+ALTER TABLE gene DROP location;
+ALTER TABLE gene DROP note;
+ALTER TABLE gene DROP old;
+INSERT INTO probe VALUES (2, 2);
