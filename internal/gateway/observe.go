@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,9 +13,12 @@ import (
 )
 
 // observe counts an operation that has been answered, and ends its span.
-func observe(span telemetry.Span, role string, response *Response) {
+func observe(ctx context.Context, span telemetry.Span, role string, response *Response) {
 	outcome, failure := "ok", ""
-	if len(response.Notices)+len(response.Errors) > 0 {
+	switch {
+	case len(response.Errors) > 0 && errors.Is(ctx.Err(), context.Canceled):
+		outcome = "cancelled"
+	case len(response.Notices)+len(response.Errors) > 0:
 		outcome, failure = countProblems(response)
 	}
 	telemetry.Operations.WithLabelValues(role, outcome).Inc()
@@ -24,7 +29,7 @@ func observe(span telemetry.Span, role string, response *Response) {
 }
 
 func countProblems(response *Response) (outcome, firstCode string) {
-	var notices, errors []string
+	var notices, failures []string
 	for _, notice := range response.Notices {
 		if code := string(notice.Code); !slices.Contains(notices, code) {
 			notices = append(notices, code)
@@ -32,18 +37,18 @@ func countProblems(response *Response) (outcome, firstCode string) {
 		}
 	}
 	for _, err := range response.Errors {
-		if code := fmt.Sprint(err.Extensions["code"]); !slices.Contains(errors, code) {
-			errors = append(errors, code)
+		if code := fmt.Sprint(err.Extensions["code"]); !slices.Contains(failures, code) {
+			failures = append(failures, code)
 			telemetry.Errors.WithLabelValues(code).Inc()
 		}
 	}
 	switch {
-	case errors == nil:
+	case failures == nil:
 		return "partial", ""
 	case response.Data == nil:
-		return "refused", errors[0]
+		return "refused", failures[0]
 	}
-	return "failed", errors[0]
+	return "failed", failures[0]
 }
 
 func countDeltas(deltas []versioning.Delta) {

@@ -111,7 +111,7 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 			g.config.Log.ErrorContext(ctx, "a request panicked", "reason", reason, "stack", string(debug.Stack()))
 			response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
 		}
-		observe(span, role, response)
+		observe(ctx, span, role, response)
 	}()
 	for tries, staleTries := 1, 0; ; tries++ {
 		gen, denied := g.generationFor(ctx)

@@ -97,9 +97,15 @@ func (v *visit) note(response *gateway.Response) {
 	}
 }
 
+// statusHungUp is what proxies record for a client that did not wait for its answer.
+const statusHungUp = 499
+
 // leave counts a request that has been answered, logs it and ends its span.
 func (s *Server) leave(v *visit, r *http.Request) {
 	took := time.Since(v.started)
+	if v.code == query.Timeout && r.Context().Err() != nil {
+		v.status, v.code = statusHungUp, ""
+	}
 	if v.status = cmp.Or(v.status, http.StatusOK); v.status == http.StatusOK {
 		v.route.answered.Inc()
 	} else {

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	trace "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
@@ -41,6 +43,31 @@ func TestMetricsFollowRequestsAndDrift(t *testing.T) {
 		if name, _, _ := strings.Cut(want, "{"); !strings.Contains(metrics, "\nqis_"+want+"\n") {
 			t.Errorf("want %s among %q", want, slices.DeleteFunc(strings.Split(metrics, "\n"), func(line string) bool { return !strings.HasPrefix(line, "qis_"+name) }))
 		}
+	}
+}
+
+func TestAClientThatHangsUpIsNoError(t *testing.T) {
+	t.Parallel()
+	source, settings := geneSettings(t)
+	qis := newFolder(t, settings).serve(t, "--watch=0")
+	blocker := must(pgx.Connect(t.Context(), source.URL))
+	defer blocker.Close(t.Context())
+	must(blocker.Exec(t.Context(), `BEGIN; LOCK gene`))
+	ctx, hangUp := context.WithCancel(t.Context())
+	go func() {
+		if response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, qis.url+"/graphql?query={lab_gene{symbol}}", nil))); err == nil {
+			response.Body.Close()
+		}
+	}()
+	eventually(t, "the request waits at the source", func() bool {
+		return strings.Contains(qis.get("/metrics"), `qis_source_statements_running{source="lab"} 1`)
+	})
+	hangUp()
+
+	eventually(t, "the request is counted", func() bool { return strings.Contains(qis.get("/metrics"), `{route="/graphql",status="499"} 1`) })
+	metrics := qis.get("/metrics")
+	if !strings.Contains(metrics, `{outcome="cancelled",role="admin"} 1`) || strings.Contains(metrics+qis.output.String(), "TIMEOUT") {
+		t.Errorf("it counts as a failure:\n%s\n%s", qis.output.String(), metrics)
 	}
 }
 
