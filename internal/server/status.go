@@ -37,6 +37,10 @@ func statusOf(code query.Code) int {
 		return http.StatusForbidden
 	case query.LimitExceeded, query.DataError:
 		return http.StatusUnprocessableEntity
+	case query.ConstraintViolation:
+		return http.StatusConflict
+	case query.CatalogUnavailable:
+		return http.StatusServiceUnavailable
 	case query.Timeout:
 		return http.StatusGatewayTimeout
 	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale:

@@ -135,6 +135,7 @@ func (s *Server) leave(v *visit, r *http.Request) {
 // levels are those of the errors that an operator should see. Any other is between a client and its own query.
 var levels = map[query.Code]slog.Level{
 	query.Internal: slog.LevelError, query.SourceUnavailable: slog.LevelWarn, query.Timeout: slog.LevelWarn, query.QueryObsolete: slog.LevelWarn,
+	query.CatalogUnavailable: slog.LevelWarn, query.OutcomeUnknown: slog.LevelWarn,
 	query.Unauthenticated: slog.LevelInfo, query.Forbidden: slog.LevelInfo, query.LimitExceeded: slog.LevelInfo,
 }
 
