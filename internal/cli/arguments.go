@@ -19,7 +19,7 @@ func addSources(settings *config.Config, args []string) error {
 	for i, arg := range args {
 		source := parseSource(arg)
 		if source.Name == "" || source.URL == "" {
-			return fmt.Errorf("source %d of the command line must be NAME=URL, or a path", i+1)
+			return fmt.Errorf("source %d of the command line must be a path, or NAME=URL such as music=postgres://localhost/music", i+1)
 		}
 		same := slices.IndexFunc(settings.Sources, func(s config.Source) bool { return s.Name == source.Name })
 		if same >= 0 {

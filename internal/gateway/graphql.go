@@ -28,6 +28,7 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 		op, refused := gen.operation(request)
 		switch {
 		case refused != nil:
+			hintAtPrefixes(gen.schema.Schema, refused)
 			return g.blameUnread(gen, refused)
 		case op.definition.Operation == ast.Subscription:
 			return attempt{Response: refusal(Invalid, present(
@@ -62,6 +63,7 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 		op, refused := gen.operation(request)
 		switch {
 		case refused != nil:
+			hintAtPrefixes(gen.schema.Schema, refused)
 			yield(g.finish(gen, g.blameUnread(gen, refused), request.Options))
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
