@@ -28,7 +28,7 @@ import (
 )
 
 // mostNotRun keeps the mark from becoming a habit.
-const mostNotRun = 24
+const mostNotRun = 22
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"qis": func() { os.Exit(cli.Main()) }})
