@@ -20,6 +20,8 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
+
+	"qis/internal/access"
 )
 
 // provider is an OpenID Connect issuer on loopback. It is down while it has no keys.
@@ -172,5 +174,20 @@ func BenchmarkLogin(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestSavedWorkOutlivesItsTokenForAWhile(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, c := range []struct {
+		rememberedFor, since time.Duration
+		goesOn               bool
+	}{{0, 29 * day, true}, {0, 31 * day, false}, {time.Hour, -day, true}, {time.Hour, day, false}} {
+		settings := newProvider(t).settings()
+		settings.RememberedFor = c.rememberedFor
+		was := &access.Caller{Name: "jwt:ann", Role: "doctor", Expires: time.Now().Add(-c.since)}
+		if now, err := openAt(t, "", &Settings{JWT: settings}).Current(was); (err == nil) != c.goesOn || c.goesOn && !now.Expires.Equal(was.Expires) {
+			t.Errorf("%+v gave %v, %v", c, now, err)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Settings is the auth key of qis.yaml. Where it is nil, every caller is an admin.
@@ -35,6 +36,8 @@ type JWT struct {
 	Roles map[string]string
 	// DefaultRole is that of a token that names none.
 	DefaultRole string
+	// RememberedFor is how long after a token expires the work that was saved with it goes on. Zero is the default.
+	RememberedFor time.Duration
 }
 
 // TLS holds the paths of a certificate chain and its private key, in PEM.

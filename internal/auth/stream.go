@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -39,8 +40,11 @@ func (a *Authenticator) Hold(ctx context.Context, c Credentials, caller *access.
 	}
 }
 
+// defaultRemembrance outlasts a holiday, and still ends the webhooks and shared boards of someone who has left.
+const defaultRemembrance = 30 * 24 * time.Hour
+
 // Current is what a caller of the past is now, for work that goes on in their name. A key has the rights
-// that it has today. A token cannot be asked again, so it keeps its own for as long as tokens are taken.
+// that it has today. A token cannot be asked again, so it keeps its own for a while after it expires.
 func (a *Authenticator) Current(was *access.Caller) (*access.Caller, error) {
 	s := a.current.Load()
 	switch {
@@ -49,7 +53,10 @@ func (a *Authenticator) Current(was *access.Caller) (*access.Caller, error) {
 	case s.anonymous != nil && was.Name == Anonymous:
 		return s.anonymous, nil
 	case s.issuer != nil && strings.HasPrefix(was.Name, jwtPrefix):
-		return &access.Caller{Name: was.Name, Role: was.Role, Claims: was.Claims}, nil
+		if time.Since(was.Expires) > cmp.Or(s.issuer.RememberedFor, defaultRemembrance) {
+			return nil, unauthenticated("the token of %s expired too long ago (auth.jwt.remembered_for)", was.Name)
+		}
+		return was, nil
 	}
 	for _, key := range s.keys {
 		if key.caller.Name == was.Name && !expired(key.Expires) {

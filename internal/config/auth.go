@@ -133,12 +133,13 @@ func (r *reader) jwt(section entry) *auth.JWT {
 	jwt := &auth.JWT{RoleClaim: "role"}
 	before := len(r.mistakes)
 	r.object("jwt", section.value, fields{
-		"issuer":       func(e entry) { jwt.Issuer = r.nonEmpty(e) },
-		"audience":     func(e entry) { jwt.Audiences = r.names(e) },
-		"jwks":         func(e entry) { jwt.JWKS = r.location(e) },
-		"role_claim":   func(e entry) { jwt.RoleClaim = r.nonEmpty(e) },
-		"roles":        func(e entry) { jwt.Roles = mapOf(r, e, r.nonEmpty) },
-		"default_role": func(e entry) { jwt.DefaultRole = r.nonEmpty(e) },
+		"issuer":         func(e entry) { jwt.Issuer = r.nonEmpty(e) },
+		"audience":       func(e entry) { jwt.Audiences = r.names(e) },
+		"jwks":           func(e entry) { jwt.JWKS = r.location(e) },
+		"role_claim":     func(e entry) { jwt.RoleClaim = r.nonEmpty(e) },
+		"roles":          func(e entry) { jwt.Roles = mapOf(r, e, r.nonEmpty) },
+		"default_role":   func(e entry) { jwt.DefaultRole = r.nonEmpty(e) },
+		"remembered_for": func(e entry) { jwt.RememberedFor = r.duration(e) },
 	}, "issuer", "audience")
 	switch {
 	case len(r.mistakes) > before:

@@ -77,16 +77,18 @@ type Owner struct {
 	Name   string          `json:"name"`
 	Role   string          `json:"role"`
 	Claims json.RawMessage `json:"claims,omitempty"`
+	// Expires is that of the login which they last showed.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // OwnerOf is a caller as stored.
 func OwnerOf(caller *access.Caller) Owner {
 	claims, _ := json.Marshal(caller.Claims) // they came as JSON
-	return Owner{caller.Name, caller.Role, claims}
+	return Owner{caller.Name, caller.Role, claims, caller.Expires}
 }
 
 func (o Owner) caller() *access.Caller {
-	caller, decoder := &access.Caller{Name: o.Name, Role: o.Role}, json.NewDecoder(bytes.NewReader(o.Claims))
+	caller, decoder := &access.Caller{Name: o.Name, Role: o.Role, Expires: o.Expires}, json.NewDecoder(bytes.NewReader(o.Claims))
 	decoder.UseNumber()
 	_ = decoder.Decode(&caller.Claims) // there may be none
 	return caller
