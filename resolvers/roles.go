@@ -64,11 +64,11 @@ func refuseBlank(what string, condition *string) error {
 func grantFrom(input *graph.QisGrantInput) (access.Grant, error) {
 	grant := access.Grant{
 		Share:     catalog.Share{Table: strings.TrimSpace(input.Table), Columns: input.Columns, Rows: strings.TrimSpace(given(input.Rows))},
-		WriteRows: strings.TrimSpace(given(input.WriteRows)), Write: map[access.Operation][]string{},
+		WriteRows: strings.TrimSpace(given(input.WriteRows)), Write: map[query.WriteKind][]string{},
 	}
 	errs := []error{refuseEmpty("columns", input.Columns), refuseBlank("rows", input.Rows), refuseBlank("writeRows", input.WriteRows)}
 	for _, write := range input.Write {
-		operation := access.Operation(strings.ToLower(string(write.Operation)))
+		operation := query.WriteKind(strings.ToLower(string(write.Operation)))
 		if _, twice := grant.Write[operation]; twice {
 			errs = append(errs, fmt.Errorf("write has %s twice", write.Operation))
 		}
@@ -91,7 +91,7 @@ func roleOf(role gateway.RoleStatus) *graph.QisRole {
 func grantOf(grant access.Grant) *graph.QisGrant {
 	shown := &graph.QisGrant{Table: grant.Table, Columns: grant.Columns, Rows: optional(grant.Rows), WriteRows: optional(grant.WriteRows)}
 	for _, operation := range graph.AllQisWriteOperation {
-		if columns, allowed := grant.Write[access.Operation(strings.ToLower(string(operation)))]; allowed {
+		if columns, allowed := grant.Write[query.WriteKind(strings.ToLower(string(operation)))]; allowed {
 			shown.Write = append(shown.Write, &graph.QisWriteGrant{Operation: operation, Columns: columns})
 		}
 	}

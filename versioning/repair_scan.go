@@ -27,10 +27,12 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 	}
 	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
 	computed := r.columns(scan, use, n.Columns)
+	r.ruling++
 	for _, other := range more {
 		_, use.Table = r.catalog.Table(other.Table)
 		computed = append(computed, r.columns(scan, use, other.Columns)...)
 	}
+	r.ruling--
 	return &query.Project{Input: scan, Columns: computed}
 }
 
@@ -71,7 +73,7 @@ func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr 
 		read = r.slots.New(column.Def.Type)
 	}
 	scan.Columns = append(scan.Columns, query.ScanColumn{Ref: read, Column: column.ID, Def: &column.Def})
-	return query.Convert(read, want.Of, use.Element())
+	return r.convert(read, want.Of, use)
 }
 
 func (r *repairer) restored(scan *query.Scan, use Use, want query.Ref) query.Expr {
@@ -89,7 +91,15 @@ func (r *repairer) restored(scan *query.Scan, use Use, want query.Ref) query.Exp
 		}
 		return nil
 	})
-	return query.Convert(e, want.Of, use.Element())
+	return r.convert(e, want.Of, use)
+}
+
+// convert gives no notice within a row rule, where one would tell of a hidden row.
+func (r *repairer) convert(e query.Expr, to catalog.Type, use Use) query.Expr {
+	if r.ruling > 0 {
+		return query.Convert(e, to, "")
+	}
+	return query.Convert(e, to, use.Element())
 }
 
 func (r *repairer) repaired(format string, args ...any) {

@@ -35,6 +35,8 @@ type lowerer struct {
 	collecting string
 	// terms counts the conditions and sort keys so far.
 	terms int
+	// choosing is set within the `where` of a write.
+	choosing bool
 	// err is the first mistake in the request. Lowering goes on past it, and its result is dropped.
 	err *gqlerror.Error
 }

@@ -25,13 +25,14 @@ func (r *rows) condition(where input) query.Expr {
 }
 
 func (r *rows) member(name string, value input) query.Expr {
+	r.requireContent(name, value)
 	switch name {
 	case "_not":
 		return query.Not(r.condition(value))
 	case "_and", "_or":
 		var conditions []query.Expr
 		for _, item := range value.items {
-			if len(item.names) > 0 || r.term() {
+			if r.requireContent(name, item); len(item.names) > 0 || r.term() {
 				conditions = append(conditions, r.condition(item))
 			}
 			if r.err != nil {

@@ -76,7 +76,8 @@ func (l *lowerer) write(target project.WriteRoot, s *selected, field *query.Fiel
 		}
 	}
 	where := l.argument(s, "where")
-	w.Where = r.condition(where)
+	l.choosing = !l.variables.placeholders
+	w.Where, l.choosing = r.condition(where), false
 	if !l.variables.placeholders {
 		l.requireMeaning(where, w.Where)
 	}
@@ -125,6 +126,13 @@ func (l *lowerer) requireMeaning(where input, condition query.Expr) {
 		}
 	}
 	visit(where)
+}
+
+// requireContent refuses an empty part of a write's `where`, which is what JSON leaves of one whose value is undefined.
+func (l *lowerer) requireContent(name string, part input) {
+	if l.choosing && len(part.items) == 0 {
+		l.fail(refuse(part.at, "`where` says nothing under %s: give a condition, or to mean any row, test a key with _is_null: false", name))
+	}
 }
 
 // foregone gives the value of a condition that has one whatever the row, as its empty parts can make it.

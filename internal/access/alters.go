@@ -112,7 +112,7 @@ func (ps *Policies) ruleMarks(h *holding) []any {
 			marks = append(marks, meaning(ps.catalog, &sqltext.Statement{Root: &query.Filter{Input: bound.Scan, Cond: bound.Cond}}, slots))
 		}
 	}
-	for _, operation := range []Operation{Insert, Update, Delete} {
+	for _, operation := range []query.WriteKind{query.Insert, query.Update, query.Delete} {
 		if write := h.writes[operation]; write != nil {
 			marks = append(marks, write.columns, ps.ruleMarks(write))
 		}

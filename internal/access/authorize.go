@@ -66,7 +66,7 @@ func (p *Policy) Authorize(root *query.Object, slots *query.Slots, args int) *Au
 
 // AuthorizeWrite is Authorize for a selection in which target reads the rows that an operation is to write, or has written.
 // Those are also put under the rule for that operation. Which columns it may set is for Writable to say.
-func (p *Policy) AuthorizeWrite(operation Operation, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
+func (p *Policy) AuthorizeWrite(operation query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
 	z := &authorizer{Policy: p, result: &Authorized{slots: slots, args: args}, operation: operation, target: target}
 	z.result.root, z.result.report = sqltext.Repair(p.all.catalog, root, slots, z.guard)
 	z.result.report.Uses = append(z.result.report.Uses, z.lost...)
@@ -79,7 +79,7 @@ func AuthorizeValues(root *query.Object, slots *query.Slots, args int) *Authoriz
 }
 
 // Writable lists the columns of a table that the role may set by an operation. It is false if the operation is not allowed.
-func (p *Policy) Writable(id catalog.ID, operation Operation) (columns []*catalog.Column, allowed bool) {
+func (p *Policy) Writable(id catalog.ID, operation query.WriteKind) (columns []*catalog.Column, allowed bool) {
 	source, table := p.all.catalog.Table(id)
 	if table == nil {
 		return nil, false
@@ -98,7 +98,7 @@ func (p *Policy) Writes() bool {
 	})
 }
 
-func (p *Policy) write(table placed, operation Operation) *holding {
+func (p *Policy) write(table placed, operation query.WriteKind) *holding {
 	if p.Role.Name == Admin {
 		return everything
 	}
@@ -112,7 +112,7 @@ func (p *Policy) write(table placed, operation Operation) *holding {
 type authorizer struct {
 	*Policy
 	result    *Authorized
-	operation Operation
+	operation query.WriteKind
 	target    *query.Scan
 	// lost is what the rules of denied tables need, and their sources may have again.
 	lost []versioning.Use

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/query"
 )
 
 // holding is what a role or an export has of one table, as one catalog version finds it.
@@ -18,7 +19,7 @@ type holding struct {
 	denied error
 	hidden bool
 	// writes holds the columns and the further rules of each kind of write.
-	writes map[Operation]*holding
+	writes map[query.WriteKind]*holding
 	// within, on an inherited write, holds the rules for reading of the roles that it came through.
 	within [][]*rule
 	// from is the grant behind it.
@@ -72,7 +73,7 @@ func unite(a, b *holding) *holding {
 		return &holding{denied: errAmbiguous, hidden: true, from: a.from}
 	}
 	// Each kind of write stays with the columns and rows of the first role that allows it.
-	sum.writes = map[Operation]*holding{}
+	sum.writes = map[query.WriteKind]*holding{}
 	for _, parent := range []*holding{b, a} {
 		for operation, write := range parent.writes {
 			narrowed := *write

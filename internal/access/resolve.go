@@ -120,7 +120,7 @@ func (r *resolver) holding(grant *Grant, p placed) *holding {
 			write.columns = h.columns
 		}
 		if h.writes == nil {
-			h.writes = map[Operation]*holding{}
+			h.writes = map[query.WriteKind]*holding{}
 		}
 		h.writes[operation] = &write
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"qis/catalog"
+	"qis/query"
 )
 
 // Guest is the built-in role of whoever holds a link to something shared. It reads no table.
@@ -36,21 +37,11 @@ type Role struct {
 	Place    string `json:"-"`
 }
 
-// Operation is a kind of write.
-type Operation string
-
-// The kinds of write.
-const (
-	Insert Operation = "insert"
-	Update Operation = "update"
-	Delete Operation = "delete"
-)
-
 // Grant is a role's right to some tables.
 type Grant struct {
 	catalog.Share
 	// Write lists the columns that each operation may set. An empty list stands for all that the role reads.
-	Write map[Operation][]string `json:"write,omitempty"`
+	Write map[query.WriteKind][]string `json:"write,omitempty"`
 	// WriteRows is a condition that written rows must meet, beside Rows. WriteBaseline is as Baseline is for Rows.
 	WriteRows     string `json:"writeRows,omitempty"`
 	WriteBaseline int    `json:"writeBaseline,omitempty"`
@@ -81,7 +72,7 @@ func (r *Role) Check(all []Role) error {
 		if slices.ContainsFunc(r.Tables[:i], func(g Grant) bool { return g.Table == grant.Table }) {
 			fail("it names %s twice", grant.Table)
 		}
-		if len(grant.Write[Delete]) > 0 {
+		if len(grant.Write[query.Delete]) > 0 {
 			fail("%s: delete takes whole rows, and so no columns", grant.Table)
 		}
 		if grant.WriteRows != "" && len(grant.Write) == 0 {

@@ -49,7 +49,7 @@ func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Colum
 	if _, _, writable := p.all.base(id); !writable {
 		return nil, false
 	}
-	return p.Writable(id, Operation(kind))
+	return p.Writable(id, kind)
 }
 
 // AuthorizeMutation puts a mutation that takes some arguments under its rules. shown is what will be read of the
@@ -72,7 +72,7 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
 	table, through, _ := p.all.base(m.Table.Table)
 	w := &Write{
-		Authorized: p.AuthorizeWrite(Operation(m.Kind), m.Table, root, slots, args),
+		Authorized: p.AuthorizeWrite(m.Kind, m.Table, root, slots, args),
 		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
 	}
 	if err := BeyondRenames(w.report); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/access"
+	"qis/query"
 )
 
 func (r *reader) roles(e entry) (roles []access.Role) {
@@ -99,11 +100,11 @@ func (r *reader) grant(table entry) access.Grant {
 
 // write reads a list of operations, or a map from each to its columns.
 func (r *reader) write(e entry, grant *access.Grant) {
-	grant.Write = map[access.Operation][]string{}
+	grant.Write = map[query.WriteKind][]string{}
 	if e.shape != mapping {
 		for _, item := range e.oneOrMore() {
-			operation := r.choice(entry{e.key, item.line, item}, string(access.Insert), string(access.Update), string(access.Delete))
-			grant.Write[access.Operation(operation)] = nil
+			operation := r.choice(entry{e.key, item.line, item}, string(query.Insert), string(query.Update), string(query.Delete))
+			grant.Write[query.WriteKind(operation)] = nil
 		}
 		return
 	}
@@ -111,15 +112,15 @@ func (r *reader) write(e entry, grant *access.Grant) {
 		switch word := strings.ToLower(e.text); {
 		case e.shape == plain && word == "false":
 		case e.shape == plain && word == "true", e.shape == mapping && len(e.entries) == 0:
-			grant.Write[access.Operation(e.key)] = nil
-		case e.empty() || e.key == string(access.Delete):
+			grant.Write[query.WriteKind(e.key)] = nil
+		case e.empty() || e.key == string(query.Delete):
 			r.reject(e, "true or false, or for insert and update a list of columns")
 		default:
-			grant.Write[access.Operation(e.key)] = r.columns(e)
+			grant.Write[query.WriteKind(e.key)] = r.columns(e)
 		}
 	}
 	r.object(e.key, e.value, fields{
-		string(access.Insert): operation, string(access.Update): operation, string(access.Delete): operation,
+		string(query.Insert): operation, string(query.Update): operation, string(query.Delete): operation,
 		"rows": func(e entry) { grant.WriteRows = r.condition(e) },
 	})
 }

@@ -9,13 +9,14 @@ import (
 	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/query"
 )
 
 func TestWritesThroughASite(t *testing.T) {
 	source := newPostgres(t, ward).connect("lab")
 	source.Options.Writable = true
 	nurse := sharing("nurse", catalog.Share{Table: "lab.bed", Rows: "id <> 2"})
-	nurse.Tables[0].Write = map[access.Operation][]string{access.Insert: nil, access.Update: {"free"}}
+	nurse.Tables[0].Write = map[query.WriteKind][]string{query.Insert: nil, query.Update: {"free"}}
 	s := newSite(t, gateway.Config{Sources: []gateway.Source{source}, Roles: []access.Role{nurse}})
 	remote := s.source("s", "nurse")
 	remote.Options.Writable = true
@@ -46,4 +47,14 @@ func TestWritesThroughASite(t *testing.T) {
 	if sent != 1 {
 		t.Errorf("a write whose answer was lost was sent %d times", sent)
 	}
+}
+
+func TestASiteReturnsWrittenColumnsInTheTypesThatItServes(t *testing.T) {
+	source := writable(newSQLite(t, `CREATE TABLE tag(id int PRIMARY KEY, code text, shown int); INSERT INTO tag VALUES (1, '7', 0), (2, 'x', 0)`).connect("lab"))
+	source.Options.Types = map[string]catalog.Type{"tag.code": catalog.Int.Type(), "tag.shown": catalog.Boolean.Type()}
+	clerk := sharing("clerk", catalog.Share{Table: "lab.tag"})
+	clerk.Tables[0].Write = map[query.WriteKind][]string{query.Update: nil}
+	c := serve(t, writable(newSite(t, gateway.Config{Sources: []gateway.Source{source}, Roles: []access.Role{clerk}}).source("s", "clerk")))
+	c.expect(`mutation { w: update_s_tag(where: {id: {_gt: 0}}, _set: {shown: true}) { returning { code shown } } }`,
+		`{"w":{"returning":[{"code":7,"shown":true},{"code":null,"shown":true}]}}`, "VALUE_UNCONVERTIBLE")
 }

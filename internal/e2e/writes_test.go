@@ -10,6 +10,7 @@ import (
 	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/query"
 	"qis/versioning"
 )
 
@@ -84,6 +85,7 @@ func TestRefusedWrites(t *testing.T) {
 	for _, where := range []string{
 		`{}`, `{id: {}}`, `{_and: []}`, `{_or: []}`, `{_not: {_or: []}}`, `{_or: [{id: {_eq: 1}}, {}]}`, `{_and: [{}, {name: {}}]}`,
 		`{id: {_eq: null}}`, `{id: $unset, stock: {_gte: 0}}`,
+		`{id: {}, stock: {_gte: 0}}`, `{shelf: {}}`, `{shelf: {label: {}}}`, `{shelf: {_and: []}}`, `{shelf: {_or: [{id: {_eq: 1}}, {}]}}`,
 	} {
 		for _, field := range []string{`delete_s_item(where: ` + where + `)`, `update_s_item(where: ` + where + `, _set: {stock: 1})`} {
 			variables := ""
@@ -143,8 +145,8 @@ func TestWritesUnderRules(t *testing.T) {
 	eachDatabase(t, shop, func(t *testing.T, db database) {
 		share := catalog.Share{Table: "s.item", Columns: []string{"id", "name", "stock"}, Rows: "owner = :sub"}
 		c := open(t, gateway.Config{Sources: []gateway.Source{writable(db.connect("s"))}, Roles: []access.Role{
-			{Name: "keeper", Declared: true, Tables: []access.Grant{{Share: share, WriteRows: "stock < 100", Write: map[access.Operation][]string{
-				access.Insert: {"id", "name", "owner"}, access.Update: {"stock", "owner"},
+			{Name: "keeper", Declared: true, Tables: []access.Grant{{Share: share, WriteRows: "stock < 100", Write: map[query.WriteKind][]string{
+				query.Insert: {"id", "name", "owner"}, query.Update: {"stock", "owner"},
 			}}}},
 			{Name: "reader", Declared: true, Tables: []access.Grant{{Share: share}}},
 		}})
@@ -243,7 +245,7 @@ func TestWritableViews(t *testing.T) {
 				view("loud", "SELECT isbn, shout(titel) AS title FROM de.buch"), view("cheap", "SELECT * FROM de.buch WHERE preis < 5"),
 			},
 			Roles: []access.Role{{Name: "clerk", Declared: true, Tables: []access.Grant{
-				{Share: catalog.Share{Table: "books", Rows: "title <> 'Faust'"}, Write: map[access.Operation][]string{access.Insert: nil, access.Delete: nil}},
+				{Share: catalog.Share{Table: "books", Rows: "title <> 'Faust'"}, Write: map[query.WriteKind][]string{query.Insert: nil, query.Delete: nil}},
 			}}},
 		})
 		clerk := c.under("clerk", "ann")
@@ -305,7 +307,7 @@ func TestWriteDoesNotFailOnAHiddenRow(t *testing.T) {
 		Functions: []gateway.Function{{Name: "flip", Function: catalog.Function{Args: []string{"x"}, SQL: "1 / x", Inverse: "1 / x"}}},
 		Views:     []gateway.View{{View: catalog.View{Name: "v", SQL: "SELECT id, flip(n) AS flipped FROM s.t"}}},
 		Roles: []access.Role{{Name: "r", Declared: true, Tables: []access.Grant{
-			{Share: catalog.Share{Table: "v", Rows: "id IN (SELECT id FROM s.mine)"}, Write: map[access.Operation][]string{access.Delete: nil}},
+			{Share: catalog.Share{Table: "v", Rows: "id IN (SELECT id FROM s.mine)"}, Write: map[query.WriteKind][]string{query.Delete: nil}},
 		}}},
 	})
 	c.under("r", "ann").expect(`mutation { w: delete_v(where: {flipped: {_gt: 0}}) { returning { id } } }`, `{"w":{"returning":[{"id":2}]}}`)

@@ -2,7 +2,9 @@ package gateway
 
 import (
 	"context"
+	"errors"
 
+	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
 )
@@ -35,9 +37,32 @@ type gatedStatement struct {
 }
 
 func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	err := s.source.gate.Run(ctx, s.Statement, args, sink)
+	err := s.source.gate.Run(ctx, func(ctx context.Context) error { return s.Statement.Run(ctx, args, sink) })
 	if err == nil || ctx.Err() == nil { // a caller who gives up says nothing of the source
 		s.gateway.noteStatement(s.source, err)
 	}
 	return err
+}
+
+// write makes a transaction, which counts as one statement. fingerprint is that of the capture behind it.
+func (g gated) write(ctx context.Context, writer sources.Writer, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
+	traced, running := telemetry.SourceNamed(g.source.Name).StartWrite(ctx)
+	err = g.source.gate.Run(traced, func(ctx context.Context) (err error) {
+		written, err = writer.Write(ctx, writes, fingerprint)
+		return err
+	})
+	fault := err
+	if refusal, refused := errors.AsType[*sources.WriteError](err); refused && refusal.Reason == sources.OutcomeUnknown {
+		fault = &sources.Error{Failure: sources.Unavailable, Err: err}
+	} else if refused {
+		fault = nil // the source is well enough to say no
+	}
+	returned := 0
+	for _, result := range written {
+		returned += len(result.Rows)
+	}
+	if running.End(returned, fault); fault == nil || ctx.Err() == nil {
+		g.gateway.noteStatement(g.source, fault)
+	}
+	return written, err
 }

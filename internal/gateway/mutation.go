@@ -104,7 +104,7 @@ func (gen *generation) rolledBack(ctx context.Context, op operation, refusal *ro
 	return a
 }
 
-// Mutate makes writes to one source as one transaction, under the caller's role. Their Returning must be plain columns.
+// Mutate makes writes to one source as one transaction, under the caller's role. Their Returning must be stored columns.
 // Its error is a *query.Error, which wraps the source's own where there is one. It never tries twice.
 func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots *query.Slots) ([]sources.Written, error) {
 	gen, denied := g.generationFor(ctx)
@@ -119,11 +119,12 @@ func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots
 		planned.Template.Returning = nil
 		for _, column := range planned.Returned {
 			stored, plain := column.Expr.(query.Ref)
-			if cast, ok := column.Expr.(*query.Call); ok && cast.Op == query.OpCast && cast.Of.Integer() {
-				stored, plain = cast.Args[0].(query.Ref)
+			if call, ok := column.Expr.(*query.Call); ok && (call.Op == query.OpCast || call.Op == query.OpConvert) {
+				stored, plain = call.Args[0].(query.Ref)
+				plain = plain && (call.Op == query.OpConvert || stored.Of.Integer())
 			}
 			if !plain {
-				return nil, query.Errorf(query.BadUserInput, "a column that is converted or computed here cannot be returned to another gateway")
+				return nil, query.Errorf(query.BadUserInput, "a column that is computed here cannot be returned to another gateway")
 			}
 			planned.Template.Returning = append(planned.Template.Returning, stored)
 		}
@@ -133,7 +134,30 @@ func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots
 		g.catchUp(ctx, gen, refusal.suspects)
 		return nil, refusal.err
 	}
+	for i, planned := range t.writes {
+		planned.convert(&written[i])
+	}
 	return written, nil
+}
+
+// convert gives returned values the types under which their columns are served.
+func (w plannedWrite) convert(written *sources.Written) {
+	for i, column := range w.Returned {
+		from, to := w.Template.Returning[i].Of, column.Expr.Type()
+		if from == to || from.Integer() && to.Integer() {
+			continue
+		}
+		for _, row := range written.Rows {
+			if row[i] == nil {
+				continue
+			}
+			var fits bool
+			if row[i], fits = scalar.Convert(from, to, row[i]); !fits {
+				row[i] = nil
+				written.MarkUnreadable(i)
+			}
+		}
+	}
 }
 
 // gradeWrites is the report on a mutation, which no repair but a rename leaves whole.

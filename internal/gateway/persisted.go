@@ -132,6 +132,8 @@ func (g *Gateway) runPersisted(ctx context.Context, gen *generation, name string
 	document, errs := gen.document(append([]byte{documentKey}, text...), text)
 	if errs != nil && errs[0].Extensions["code"] == query.LimitExceeded {
 		return refusal(Invalid, errs...)
+	} else if errs != nil && validate(gen.whole().schema, text) == nil {
+		return failure(Answered, query.Forbidden, "operation %s needs more than role %s has", name, gen.policy.Role.Name)
 	} else if errs != nil {
 		return refusal(SourceFailed, obsolete(name, errs))
 	}

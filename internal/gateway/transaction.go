@@ -11,7 +11,6 @@ import (
 	"qis/internal/limits"
 	"qis/internal/plan"
 	"qis/internal/store"
-	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
 )
@@ -94,11 +93,7 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 	}
 	var written []sources.Written
 	err := g.audited(ctx, actions, func() (err error) {
-		ctx, cancel := gen.declared.source(t.source).gate.Within(ctx)
-		defer cancel()
-		ctx, span := telemetry.Start(ctx, "write "+t.source)
-		written, err = writer.Write(ctx, writes, gen.fingerprints[t.source])
-		if span.End(telemetry.FailureOf(err)); err != nil {
+		if written, err = (gated{g, gen.declared.source(t.source)}).write(ctx, writer, writes, gen.fingerprints[t.source]); err != nil {
 			refusal = rollbackOf(t.source, err)
 			return refusal.err
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"qis/query"
 	"qis/sources"
 )
 
@@ -46,18 +45,21 @@ func (g *Gate) Within(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithTimeoutCause(ctx, g.timeout, errSlow)
 }
 
-// Run runs a statement in its turn.
-func (g *Gate) Run(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
+// Run does a read or a transaction in its turn.
+func (g *Gate) Run(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := g.Within(ctx)
 	defer cancel()
-	err := g.inTurn(ctx, statement, args, sink)
-	if err != nil && errors.Is(context.Cause(ctx), errSlow) {
-		return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("it did not answer within its timeout of %s", g.timeout)}
+	err := g.inTurn(ctx, work)
+	if err == nil || !errors.Is(context.Cause(ctx), errSlow) {
+		return err
 	}
-	return err
+	if _, refused := errors.AsType[*sources.WriteError](err); refused {
+		return err // it may say that a commit's outcome is unknown
+	}
+	return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("it did not answer within its timeout of %s", g.timeout)}
 }
 
-func (g *Gate) inTurn(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
+func (g *Gate) inTurn(ctx context.Context, work func(context.Context) error) error {
 	select {
 	case g.turns <- struct{}{}: // by itself, this is several times cheaper than a choice
 	default:
@@ -68,5 +70,5 @@ func (g *Gate) inTurn(ctx context.Context, statement sources.Statement, args []q
 		}
 	}
 	defer func() { <-g.turns }()
-	return statement.Run(ctx, args, sink)
+	return work(ctx)
 }

@@ -22,7 +22,7 @@ func pushDown(n query.Node, conditions ...query.Expr) query.Node {
 		return &query.Project{Input: pushDown(n.Input, rebind(conditions, n.Columns)...), Columns: n.Columns}
 	case *query.Scan, *query.Values:
 		for i, condition := range conditions {
-			conditions[i] = withBounds(onBareColumn(condition))
+			conditions[i] = withBounds(withQuietFlagsSpelledOut(onBareColumn(condition)))
 		}
 		return query.Where(n, conditions...)
 	}
@@ -132,6 +132,12 @@ func rejectsNulls(condition query.Expr, side []query.Ref) bool {
 // onBareColumn turns `convert(column) = value` into `column = convert(value)` where the two agree,
 // so that an index still serves a column whose type has changed, or that a link casts.
 func onBareColumn(condition query.Expr) query.Expr {
+	if flag := flagOf(condition); flag != nil {
+		return flagIs(flag, "1")
+	}
+	if not := asCall(condition, query.OpNot); not != nil && flagOf(not.Args[0]) != nil {
+		return flagIs(flagOf(not.Args[0]), "0")
+	}
 	call := asCall(condition, query.OpEq, query.OpIn)
 	if call == nil || len(call.Args) != 2 || !rowIndependent(call.Args[1]) {
 		return condition
@@ -147,7 +153,7 @@ func onBareColumn(condition query.Expr) query.Expr {
 	}
 	inverse := query.Test(call.Op, column, query.Apply(query.OpConvert, from, value))
 	switch {
-	case from.Integer() && to.Is(catalog.Decimal, catalog.String):
+	case from.Integer() && to.Is(catalog.Decimal, catalog.String), flagOf(conversion) != nil:
 		return inverse
 	case conversion.Op == query.OpConvert && to.Integer() && from.Is(catalog.BigInt, catalog.Decimal, catalog.String):
 		// The value is narrowed first, since a wider one equals no converted column.

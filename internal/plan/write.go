@@ -94,7 +94,7 @@ func (p *planner) atSource(planned *Write, condition query.Expr) query.Expr {
 		return query.Bool(true)
 	}
 	fetch := &Fetch{}
-	condition = p.hoistExpr(query.Rewrite(filter.Cond, func(part query.Expr) query.Expr { return p.byKeys(planned, part) }), fetch, false)
+	condition = p.hoistExpr(query.Rewrite(filter.Cond, func(part query.Expr) query.Expr { return p.byKeys(planned, spelledOut(part)) }), fetch, false)
 	planned.Computed = append(planned.Computed, fetch.Computed...)
 	err, source := sources.ErrDeclined, p.Sources[planned.Source]
 	if name, _ := soleSource(query.Where(scan, condition)); name != "" {

@@ -50,6 +50,12 @@ func (s *Source) Start(ctx context.Context, statement interface{ Text() string }
 	return ctx, Statement{s, span, time.Since(epoch)}
 }
 
+// StartWrite is Start for a whole transaction.
+func (s *Source) StartWrite(ctx context.Context) (context.Context, Statement) {
+	ctx, span := start(ctx, "write "+s.name, trace.SpanKindClient)
+	return ctx, Statement{s, span, time.Since(epoch)}
+}
+
 // End takes the source's own error, and not one with which the gateway stopped reading.
 func (s Statement) End(rows int, err error) {
 	s.source.seconds.Observe((time.Since(epoch) - s.started).Seconds())

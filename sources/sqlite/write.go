@@ -84,6 +84,7 @@ func (s *session) begin(state string) error {
 
 // write reads back what it has set, since a column's affinity changes values in silence: 007 to 7, a long decimal to a real.
 func (s *session) write(d dialect, write *query.Write, into *sources.Written) error {
+	write = rounded(write)
 	stored := *write
 	stored.Returning = slices.Concat(write.Returning, write.Columns)
 	if len(write.Rows) > 0 {
@@ -117,6 +118,21 @@ func (s *session) write(d dialect, write *query.Write, into *sources.Written) er
 	})
 	into.Count += s.changes()
 	return err
+}
+
+// rounded gives the decimals of a write's one row their columns' declared scale, which SQLite itself ignores.
+func rounded(write *query.Write) *query.Write {
+	if len(write.Rows) == 0 {
+		return write
+	}
+	result, cells := *write, slices.Clone(write.Rows[0])
+	for i, cell := range cells {
+		if def := sqlgen.ColumnOf(write.Table, write.Columns[i]); cell.Value != nil && def.Type.Is(catalog.Decimal) && precision.MatchString(def.Native) {
+			cells[i].Value = scalar.RoundDecimal(cell.Value, int64(declaredScale(def)))
+		}
+	}
+	result.Rows = [][]query.Cell{cells}
+	return &result
 }
 
 // asStored spells the cells of a write's one row as SQLite and its other users read them.
