@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	_ "modernc.org/sqlite"
 
@@ -24,7 +25,11 @@ import (
 	"qis/sources/sqlite"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+// TestMain puts the gateway in a zone with summer time, which must show in no answer.
+func TestMain(m *testing.M) {
+	time.Local = must(time.LoadLocation("America/New_York"))
+	pgtest.Main(m)
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

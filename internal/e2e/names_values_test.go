@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -158,8 +157,6 @@ func TestValuesThatJSONCannotHoldAreDeclared(t *testing.T) {
 }
 
 func TestEnumsDomainsBytesAndWallTimes(t *testing.T) {
-	defer func(zone *time.Location) { time.Local = zone }(time.Local)
-	time.Local = must(time.LoadLocation("America/New_York"))
 	c := serve(t, newPostgres(t, `CREATE TYPE state AS ENUM ('on hold', '', '2x'); CREATE DOMAIN numbers AS int[];
 		CREATE TABLE t (id int PRIMARY KEY, e state, l numbers, b bytea, at timestamp);
 		INSERT INTO t VALUES (1, '', '{4,NULL}', '\x00ff', '2024-03-10 02:30:00.123456'), (2, 'on hold', '{}', '', NULL), (3, '2x', NULL, NULL, NULL)`).connect("db"))
