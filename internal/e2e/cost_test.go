@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"math"
 	"fmt"
 	"testing"
 
@@ -22,13 +23,18 @@ func TestAllocationsDoNotGrowWithRows(t *testing.T) {
 	} {
 		allocations := func(rows json.Number) float64 {
 			request := gateway.Request{Query: text, Variables: map[string]any{"n": rows}}
-			return testing.AllocsPerRun(200, func() {
-				response := c.Execute(t.Context(), request)
-				if len(response.Errors) > 0 {
-					t.Fatal(response.Errors)
-				}
-				response.Release()
-			})
+			// The count is the whole process's, so the least of several is the request's own.
+			least := math.Inf(1)
+			for range 10 {
+				least = min(least, testing.AllocsPerRun(20, func() {
+					response := c.Execute(t.Context(), request)
+					if len(response.Errors) > 0 {
+						t.Fatal(response.Errors)
+					}
+					response.Release()
+				}))
+			}
+			return least
 		}
 		allocations("200") // fills the caches, which take their entries in the background
 		const slack = 50   // the race detector makes pools drop some of what they hold
