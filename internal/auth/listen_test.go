@@ -14,8 +14,6 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-
-	"qis/internal/access"
 )
 
 // writeCertificate makes a self-signed certificate for loopback.
@@ -33,7 +31,7 @@ func tlsFiles(t *testing.T) TLS {
 	return TLS{Cert: filepath.Join(folder, "cert.pem"), Key: filepath.Join(folder, "key.pem")}
 }
 
-func TestMiddlewareOverTLS(t *testing.T) {
+func TestLoginOverTLS(t *testing.T) {
 	settings := &Settings{Keys: []Key{declared("ann", "doctor")}, TLS: new(tlsFiles(t))}
 	if _, err := Listen("127.0.0.1:0", settings, nil); err == nil {
 		t.Fatal("listening with no certificate")
@@ -41,9 +39,14 @@ func TestMiddlewareOverTLS(t *testing.T) {
 	roots := x509.NewCertPool()
 	roots.AddCert(writeCertificate(*settings.TLS))
 	listener := must(Listen("127.0.0.1:0", settings, nil))
-	server := &http.Server{Handler: openAt(t, "", settings).Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		must(io.WriteString(w, r.Proto+" "+access.CallerOf(r.Context()).Name))
-	}))}
+	logins := openAt(t, "", settings)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if caller, err := logins.Login(r.Context(), logins.CredentialsOf(r)); err != nil {
+			Refuse(w, err)
+		} else {
+			must(io.WriteString(w, r.Proto+" "+caller.Name))
+		}
+	})}
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 

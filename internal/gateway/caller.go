@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 
-	"qis/catalog"
 	"qis/internal/access"
 	"qis/query"
 )
@@ -49,13 +48,4 @@ func (g *Gateway) Rights(ctx context.Context) string {
 		return ""
 	}
 	return policy.Key(caller)
-}
-
-// Visible is the catalog with only the tables, columns, relations and stored queries that the caller may read.
-func (g *Gateway) Visible(ctx context.Context) *catalog.Catalog {
-	_, policy, err := g.policyOf(ctx, g.generationOf(ctx))
-	if err != nil {
-		return &catalog.Catalog{}
-	}
-	return policy.Catalog()
 }

@@ -19,19 +19,6 @@ func (s *Store) operationsAt(ctx context.Context, version int) ([]*catalog.Opera
 }
 
 func writeOperations(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catalog) error {
-	left := map[string]*catalog.Operation{}
-	for _, operation := range previous.Operations {
-		left[operation.ID] = operation
-	}
-	var rows [][]any
-	for _, operation := range next.Operations {
-		if left[operation.ID] != operation {
-			rows = append(rows, []any{operation.ID, next.Version, asJSON{operation}})
-		}
-		delete(left, operation.ID)
-	}
-	for id := range left {
-		rows = append(rows, []any{id, next.Version, nil})
-	}
+	rows := revisions(previous.Operations, next.Operations, next.Version, func(o *catalog.Operation) string { return o.ID })
 	return execEach(ctx, tx, `INSERT INTO qis_operations (id, version, body) VALUES ($1, $2, $3)`, rows)
 }

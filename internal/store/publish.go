@@ -79,21 +79,26 @@ func writeSources(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catal
 }
 
 func writeQueries(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catalog) error {
-	left := map[string]*catalog.Query{}
-	for _, q := range previous.Queries {
-		left[q.Name] = q
-	}
-	var rows [][]any
-	for _, q := range next.Queries {
-		if left[q.Name] != q {
-			rows = append(rows, []any{q.Name, next.Version, asJSON{q}})
-		}
-		delete(left, q.Name)
-	}
-	for name := range left {
-		rows = append(rows, []any{name, next.Version, nil})
-	}
+	rows := revisions(previous.Queries, next.Queries, next.Version, func(q *catalog.Query) string { return q.Name })
 	return execEach(ctx, tx, `INSERT INTO qis_queries (name, version, body) VALUES ($1, $2, $3)`, rows)
+}
+
+// revisions has a row of key, version and body for each item that is new or changed, and one with no body for each that is gone.
+func revisions[T any](previous, next []*T, version int, keyOf func(*T) string) (rows [][]any) {
+	left := map[string]*T{}
+	for _, item := range previous {
+		left[keyOf(item)] = item
+	}
+	for _, item := range next {
+		if left[keyOf(item)] != item {
+			rows = append(rows, []any{keyOf(item), version, asJSON{item}})
+		}
+		delete(left, keyOf(item))
+	}
+	for key := range left {
+		rows = append(rows, []any{key, version, nil})
+	}
+	return rows
 }
 
 func writeDeltas(ctx context.Context, tx *sql.Tx, version int, deltas []versioning.Delta) error {

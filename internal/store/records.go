@@ -56,21 +56,7 @@ func (r Records[T]) get(ctx context.Context, db querier, name string) (Record[T]
 // Update replaces a record by what change makes of it, with no other write in between. Nil stands for no
 // record, both ways. An error from change stores nothing, and is returned. change must not use the store.
 func (r Records[T]) Update(ctx context.Context, name string, change func(old *T) (*T, error)) error {
-	return r.store.write(ctx, func(tx *sql.Tx) error {
-		record, err := r.get(ctx, tx, name)
-		if err != nil {
-			return err
-		}
-		old := &record.Value
-		if record.Revision == 0 {
-			old = nil
-		}
-		next, err := change(old)
-		if err != nil {
-			return err
-		}
-		return r.set(ctx, tx, map[string]*T{name: next})
-	})
+	return r.UpdateWith(ctx, name, func(old *T, _ *Writes) (*T, error) { return change(old) })
 }
 
 // Set stores several records at once, and deletes those that are nil.

@@ -6,24 +6,8 @@ import (
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"qis/internal/access"
 	"qis/query"
 )
-
-// Middleware lets through only requests that pass Guard and Login, with their callers in their contexts.
-func (a *Authenticator) Middleware(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !a.Guard(w, r) {
-			return
-		}
-		caller, err := a.Login(r.Context(), a.CredentialsOf(r))
-		if err != nil {
-			Refuse(w, err)
-			return
-		}
-		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
-	})
-}
 
 // Refuse answers with an error of Login, in the shape of a GraphQL response.
 func Refuse(w http.ResponseWriter, err *query.Error) {
