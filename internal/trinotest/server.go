@@ -22,6 +22,9 @@ query.max-length=4000000
 query.min-expire-age=2m
 query.max-history=10
 task.concurrency=1
+task.info-update-interval=10s
+task.status-refresh-max-wait=10s
+exchange.acknowledge-pages=false
 `
 
 const accessControl = `access-control.name=file
@@ -54,7 +57,7 @@ func start(environment string) (*server, error) {
 	}
 	ping := func() error { return s.execute("SELECT count(*) FROM system.runtime.nodes") }
 	_, err = folder.Serve(ping, "KILL", filepath.Join(environment, "bin", "java"), "-Xms2G", "-Xmx3G",
-		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=512M",
+		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:ReservedCodeCacheSize=512M",
 		"-Djdk.attach.allowAttachSelf=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=America/New_York", "-Dconfig=etc/config.properties",
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	return s, err

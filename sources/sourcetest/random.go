@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
@@ -31,6 +33,8 @@ func testRandomTrees(t *testing.T, source Source) {
 	g.Captured = source.capture(t, tables["a"], tables["b"])
 	g.MayDecline = true
 	accepted, count := 0, cmp.Or(source.Trees, randomTrees)
+	var running errgroup.Group
+	running.SetLimit(4)
 	for i := 0; i < count && !t.Failed(); i++ {
 		tree := g.node(1+i%5, nil)
 		columns := g.some(query.Outputs(tree), 4)
@@ -45,9 +49,10 @@ func testRandomTrees(t *testing.T, source Source) {
 			}
 			_ = want.Row(values)
 		}
-		g.Expect(tree, columns, want.Rows...)
+		running.Go(func() error { g.Expect(tree, columns, want.Rows...); return nil })
 		accepted++
 	}
+	_ = running.Wait()
 	t.Logf("ran %d of %d trees", accepted, count)
 }
 

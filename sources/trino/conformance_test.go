@@ -12,6 +12,7 @@ import (
 
 func TestConformance(t *testing.T) {
 	sourcetest.Run(t, func(t *testing.T) sourcetest.Source {
+		t.Parallel() // a statement spends most of its time waiting
 		memory := trinotest.New(t, "memory")
 		return sourcetest.Source{
 			Connector: connect(t, memory.URL+"/default"),

@@ -20,9 +20,9 @@ func (dialect) Quote(name string) string { return sqlgen.QuoteIdentifier(name) }
 
 func (dialect) Placeholder(n int) string { return sqlgen.Hole(n) }
 
-// Witness implements sqlgen.Witnessing.
+// Witness implements sqlgen.Witnessing. Without the IF, which Trino folds away, each would cost a stage and a cross join.
 func (d dialect) Witness(table *catalog.TableDef, column *catalog.ColumnDef) string {
-	return "(SELECT w." + d.Quote(column.Name) + " FROM " + d.Table(table) + " w WHERE false)"
+	return "IF(false, (SELECT w." + d.Quote(column.Name) + " FROM " + d.Table(table) + " w WHERE false))"
 }
 
 func cast(sql, sqlType string) string { return "CAST(" + sql + " AS " + sqlType + ")" }
