@@ -116,6 +116,19 @@ func startsWithHeader(records []record, s *settings) (bool, error) {
 		scalar.Excerpt(first.cells[c.like[0]]), first.line)
 }
 
+// laterHeader is the line of a row of names that a blank row sets apart, and that has numbers or dates below it, or 0.
+func laterHeader(records []record, s *settings) int {
+	isValue := func(cell string) bool { return familyOf(cell) != textFamily || slices.Contains(s.Nulls, cell) }
+	for i := 1; i+1 < len(records); i++ {
+		r := records[i]
+		names := r.cells[:extent(r.cells)]
+		if r.afterBlank && !records[i+1].afterBlank && len(names) > 1 && !slices.ContainsFunc(names, isValue) && compareWithRest(records[i:]).unlike > 0 {
+			return r.line
+		}
+	}
+	return 0
+}
+
 // groupsNames recognises a row with gaps above a full row of names.
 func groupsNames(first record, rest []record) bool {
 	named := extent(rest[0].cells)

@@ -115,7 +115,7 @@ func (t *top) separator(usual string) string {
 	if usual == "|" {
 		slices.Reverse(candidates)
 	}
-	best, bestShare, bestWidth := usual, 0.0, 1
+	best, bestShare, bestWidth, bestHasDecimals := usual, 0.0, 1, false
 	for _, candidate := range candidates {
 		records, err := t.records(candidate)
 		width, share := commonWidth(records)
@@ -126,11 +126,28 @@ func (t *top) separator(usual string) string {
 		if width == 1 || (candidate != usual && share < 0.5 && len(records[0].cells) == 1) {
 			continue
 		}
-		if share > bestShare || (share == bestShare && width > bestWidth && best != "\t") {
-			best, bestShare, bestWidth = candidate, share, width
+		hasDecimals := commasAreDecimal(records)
+		winsTie := best != "\t" && !bestHasDecimals && (hasDecimals || width > bestWidth)
+		if share > bestShare || (share == bestShare && winsTie) {
+			best, bestShare, bestWidth, bestHasDecimals = candidate, share, width, hasDecimals
 		}
 	}
 	return best
+}
+
+// commasAreDecimal is true where there are commas below the first record, and each is within a number.
+func commasAreDecimal(records []record) bool {
+	found := false
+	for _, r := range records[1:] {
+		for _, cell := range r.cells {
+			if strings.Contains(cell, ",") {
+				if _, found = readNumber(cell, ','); !found {
+					return false
+				}
+			}
+		}
+	}
+	return found
 }
 
 func (t *top) layout(usual string, s *settings) (*layout, error) {
@@ -169,6 +186,10 @@ func findTable(records []record, separator string, s *settings) (*layout, error)
 	records, err := belowTitles(records, separator)
 	if err != nil {
 		return nil, err
+	}
+	if line := laterHeader(records, s); line != 0 {
+		return nil, faultf(line, "this may be a header, below notes or another table: set header_row to %d or %d, or save each table by itself",
+			records[0].line, line)
 	}
 	named, err := startsWithHeader(records, s)
 	if err != nil {

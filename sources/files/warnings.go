@@ -11,6 +11,8 @@ import (
 
 var dateLikeName = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|day|dob|born|birthday|birthdate|created|updated|modified)($|[^a-z])|_(at|on)$)|[a-z](Date|At)$`)
 
+var codeLikeName = regexp.MustCompile(`(?i:(^|[^a-z])(icd\d*(cm)?|code|version)($|[^a-z]))|[a-z](Code|Version)$`)
+
 // formattedAmount matches $5, 5 €, 5%, (5), 5- and full-width digits.
 var formattedAmount = regexp.MustCompile(`^(-?\p{Sc} ?-?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%]|\(\p{Sc}?[\d.,]+\)|[\d.,]+-|[０-９．]+)$`)
 
@@ -23,6 +25,8 @@ func (c *column) warning(seen *survey, earlier catalog.Type) string {
 	switch {
 	case seen.serials == seen.values && c.hint.literals == 0 && (wasDate || dateLikeName.MatchString(c.name)):
 		return fmt.Sprintf("column %q may hold a spreadsheet's dates as numbers: if so, make it a Date under types", c.name)
+	case c.found == catalog.Float && c.hint.literals == 0 && codeLikeName.MatchString(c.name):
+		return fmt.Sprintf("column %q is read as numbers, so that 1.10 is 1.1: if it holds codes, make it a String under types", c.name)
 	case c.found != catalog.String || c.hint.literals&stringLiteral != 0:
 	case seen.odd > 0 && seen.shortYears == seen.odd:
 		return fmt.Sprintf("line %d: column %q is text, since the year in %s is unclear: set date_order to dmy or mdy",

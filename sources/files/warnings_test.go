@@ -22,6 +22,7 @@ func TestWarnings(t *testing.T) {
 		"units":           {content: "id,v\n,kg\n1,1\n2,2\n", want: "id:Int|v:String / ∅|kg / 1|1 / 2|2", warning: `line 2: column "v" is text because of "kg"`},
 		"amounts":         {content: "v\n$1.50\n(2)\n3%\n", want: "v:String / $1.50 / (2) / 3%", warning: `"$1.50" is not a plain number`},
 		"codes":           {content: "v\n100\n007\n200\n", want: "v:String / 100 / 007 / 200"},
+		"dotted codes":    {content: "icd9\n250.00\n250.10\n", want: "icd9:Float / 250 / 250.1", warning: "if it holds codes"},
 		"short years":     {content: "v\n1/31/24\n", want: "v:String / 1/31/24", warning: "set date_order"},
 		"versions":        {content: "v\n1.2.10\n", want: "v:String / 1.2.10"},
 		"serial dates":    {content: "start_date,zip\n45322,45322\n", want: "start_date:Int|zip:Int / 45322|45322", warning: `"start_date" may hold a spreadsheet's dates`},
