@@ -24,11 +24,12 @@ import (
 const (
 	// keepAlive is how often an idle stream is touched, so that proxies keep it and dead peers are found.
 	keepAlive = 15 * time.Second
-	// writeTimeout is how long a stream waits for a client that has stopped reading.
-	writeTimeout = 30 * time.Second
 	// drainTimeout is how long requests may take to finish at shutdown.
 	drainTimeout = 30 * time.Second
 )
+
+// writeTimeout is how long a stream waits for a client that has stopped reading. Only tests change it.
+var writeTimeout = 30 * time.Second
 
 // Server is the HTTP handler of one gateway.
 type Server struct {
