@@ -1484,7 +1484,7 @@ extend type Qis {
   ): [QisMappingProposal!]!
 
   "The tables that hold a concept, or any below it."
-  sourceMap("The concept's id." concept: String!): [QisConceptPlace!]! @everyone
+  sourceMap("The concept's id." concept: String!): [QisConceptPlace!] @everyone
 
   """
   The rows of every mapped table that hold a concept, or any below it. A table that cannot be read adds the notice
@@ -9820,10 +9820,10 @@ func (ec *executionContext) _Qis_sourceMap(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
-			return ec.marshalNQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx, selections, v)
+			return ec.marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx, selections, v)
 		},
 		true,
-		true,
+		false,
 	)
 }
 func (ec *executionContext) fieldContext_Qis_sourceMap(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
@@ -23508,7 +23508,7 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				})
 		case "sourceMap":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
+				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_sourceMap(ctx, field, obj)
 				})
@@ -28460,22 +28460,6 @@ func (ec *executionContext) marshalNQisConceptChange2qisᚋinternalᚋontology�
 	return res
 }
 
-func (ec *executionContext) marshalNQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
-}
-
 func (ec *executionContext) marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx context.Context, sel ast.SelectionSet, v *ontology.Place) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisConceptPlace!")
@@ -30129,6 +30113,25 @@ func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐCo
 		return graphql.Null
 	}
 	return ec._QisConcept(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOQisConceptRow2ᚕᚖqisᚋgraphᚐQisConceptRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisConceptRow) graphql.Marshaler {

@@ -26,6 +26,7 @@ type Origin struct {
 type Mapped struct {
 	Origins []Origin
 	Of      catalog.Type
+	Concept Expr
 	// Values is set between repair and execution.
 	Values func(concept string) ([]scalar.Value, error)
 }

@@ -60,7 +60,7 @@ func (r *repairer) concept(call *query.Call) query.Expr {
 		r.broken, r.missing = query.Errorf(query.Forbidden, "a row rule cannot use has_concept"), false
 	}
 	column := call.Args[0]
-	mapped := &query.Mapped{Origins: r.origins.of(column), Of: column.Type()}
+	mapped := &query.Mapped{Origins: r.origins.of(column), Of: column.Type(), Concept: call.Args[1]}
 	r.report.Mapped = append(r.report.Mapped, mapped)
 	values := &query.Call{Op: query.OpMapped, Args: call.Args[1:], Of: mapped.Of, Mapped: mapped}
 	// IN alone is null or false for a null according to whether the set is empty, which would show a role that hidden rows have a value.

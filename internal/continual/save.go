@@ -95,6 +95,9 @@ func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
 	if err := s.fits(ctx, d); err != nil {
 		return err
 	}
+	if err := s.config.Gateway.CheckConcepts(ctx, d.Reading); err != nil {
+		return err
+	}
 	if d.Webhook != nil {
 		hosts, err := s.Hosts(ctx)
 		if err != nil {

@@ -207,3 +207,23 @@ mappings:
 	lab.expectRecordings(`{cell: {_concept: "CL:0000540"}}`, 1, 2) // neuron
 	lab.expectRecordings(`{code: {_concept: "GO:0005634"}}`, 2)    // the nuclear membrane is part of the nucleus
 }
+
+func TestAMistypedConceptIsFoundEarlyAndSpoilsNothingElse(t *testing.T) {
+	lab := newConceptLab(t, labMappings+`
+queries:
+  under: {sql: "SELECT id FROM lab.recording WHERE has_concept(cell, :c)"}`, newSQLite(t, labRecordings).connect("lab"))
+	for id, want := range map[string]string{"C:2": "<nil>", "C:99": `no concept "C:99"`} {
+		variables := []byte(`{"c": "` + id + `"}`)
+		for _, reading := range []gateway.Reading{
+			{GraphQL: `{ lab_recording(where: {cell: {_concept: "` + id + `"}}) { id } }`},
+			{GraphQL: `query($c: String!) { lab_recording(where: {cell: {_concept: $c}}) { id } }`, Variables: variables},
+			{Stored: "under", Variables: variables},
+		} {
+			if got := fmt.Sprint(lab.CheckConcepts(t.Context(), reading)); !strings.Contains(got, want) {
+				t.Errorf("%s%s with %s: got %s, want %s", reading.GraphQL, reading.Stored, id, got, want)
+			}
+		}
+	}
+	lab.expect(`{ qis { sourceMap(concept: "C:99") { table } } lab_recording_by_pk(id: 1) { id } }`,
+		`{"qis": {"sourceMap": null}, "lab_recording_by_pk": {"id": 1}}`, "BAD_USER_INPUT")
+}

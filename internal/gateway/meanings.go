@@ -73,3 +73,48 @@ func (gen *generation) giveMeanings(tests []*query.Mapped) {
 		}
 	}
 }
+
+// CheckConcepts gives the error that a reading's tests of concepts would meet now. It asks no source.
+func (g *Gateway) CheckConcepts(ctx context.Context, r Reading) error {
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return denied
+	}
+	bound, invalid := r.bind(gen.schema)
+	if invalid != nil {
+		return Coded(invalid)
+	}
+	trees, invalid := bound.lower(gen.schema)
+	if invalid != nil {
+		return Coded(invalid)
+	}
+	args := bound.variables.Args
+	for _, tree := range trees {
+		report := gen.policy.Authorize(tree.Root, tree.Slots, len(args)+len(tree.StaticNames)).Report()
+		if len(report.Errors) > 0 {
+			continue // the run reports those, and a denied test must tell nothing
+		}
+		gen.giveMeanings(report.Mapped)
+		for _, test := range report.Mapped {
+			if id := givenValue(test.Concept, args); id != nil && test.Values != nil {
+				if _, err := test.Values(string(id)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// givenValue is that of a literal or an argument, and nil for anything computed.
+func givenValue(e query.Expr, args []query.Arg) scalar.Value {
+	switch e := e.(type) {
+	case *query.Const:
+		return e.Value
+	case *query.Param:
+		if e.Index < len(args) {
+			return args[e.Index].Value
+		}
+	}
+	return nil
+}

@@ -93,7 +93,7 @@ function Occurrences({ id }: { id: string }) {
     <Section title="Where it occurs">
       <Loaded asked={asked}>
         {({ qis: { sourceMap } }) =>
-          sourceMap.length === 0 ? (
+          !sourceMap?.length ? (
             <p className="muted small">Nothing that you can read is mapped to it, or to a narrower concept.</p>
           ) : (
             sourceMap.map((place) => (
@@ -110,7 +110,7 @@ function Place({
   place: { table, query, mappings },
   rows,
 }: {
-  place: ResultOf<typeof Places>["qis"]["sourceMap"][number];
+  place: NonNullable<ResultOf<typeof Places>["qis"]["sourceMap"]>[number];
   rows?: number | null;
 }) {
   const { parameters, changed } = useAddress();
