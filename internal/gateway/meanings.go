@@ -111,7 +111,7 @@ func givenValue(e query.Expr, args []query.Arg) scalar.Value {
 	switch e := e.(type) {
 	case *query.Const:
 		return e.Value
-	case *query.Param:
+	case query.Param:
 		if e.Index < len(args) {
 			return args[e.Index].Value
 		}
