@@ -2,8 +2,8 @@ package e2e
 
 import (
 	"encoding/json"
-	"math"
 	"fmt"
+	"math"
 	"testing"
 
 	"qis/internal/gateway"
