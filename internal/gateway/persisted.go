@@ -130,11 +130,13 @@ func (g *Gateway) runPersisted(ctx context.Context, gen *generation, name string
 		return refused
 	}
 	document, errs := gen.document(append([]byte{documentKey}, text...), text)
-	if errs != nil && errs[0].Extensions["code"] == query.LimitExceeded {
+	switch {
+	case errs == nil:
+	case errs[0].Extensions["code"] == query.LimitExceeded:
 		return refusal(Invalid, errs...)
-	} else if errs != nil && validate(gen.whole().schema, text) == nil {
+	case validate(gen.whole().schema, text) == nil:
 		return failure(Answered, query.Forbidden, "operation %s needs more than role %s has", name, gen.policy.Role.Name)
-	} else if errs != nil {
+	default:
 		return refusal(SourceFailed, obsolete(name, errs))
 	}
 	if err := refuseUnknown(document.Operations[0].VariableDefinitions, variables); err != nil {
