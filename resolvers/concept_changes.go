@@ -28,7 +28,7 @@ func (r mutations) QisDeleteMapping(ctx context.Context, id string) (*bool, erro
 }
 
 func (r mutations) QisReplaceConcept(ctx context.Context, from, to string) ([]*ontology.Mapping, error) {
-	return r.services.Ontology.ReplaceConcept(ctx, from, to)
+	return neverNull(r.services.Ontology.ReplaceConcept(ctx, from, to))
 }
 
 func (r mutations) QisProposeMappings(ctx context.Context, element string, name *string) (*ontology.ProposalRun, error) {

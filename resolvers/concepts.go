@@ -53,7 +53,7 @@ func (r overview) MappingProposals(ctx context.Context, _ *graph.Qis, element *s
 }
 
 func (r overview) SourceMap(ctx context.Context, _ *graph.Qis, concept string) ([]*ontology.Place, error) {
-	return r.concepts(ctx).SourceMap(ctx, concept)
+	return neverNull(r.concepts(ctx).SourceMap(ctx, concept))
 }
 
 func (r overview) ConceptRows(ctx context.Context, _ *graph.Qis, concept string, limit *int) ([]*graph.QisConceptRow, error) {

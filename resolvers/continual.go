@@ -30,7 +30,7 @@ func (r overview) WebhookHosts(ctx context.Context, _ *graph.Qis) ([]string, err
 }
 
 func (r mutations) QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error) {
-	return r.services.Continual.SetHosts(ctx, hosts)
+	return neverNull(r.services.Continual.SetHosts(ctx, hosts))
 }
 
 func (r mutations) QisSaveContinualQuery(
