@@ -80,7 +80,8 @@ func (p *turtleParser) need(mark byte) {
 }
 
 func (p *turtleParser) statement() {
-	start, dotted := p.rest, p.take('@')
+	start := p.rest
+	dotted := p.take('@')
 	switch word := strings.ToLower(p.word()); word {
 	case "prefix":
 		p.peek()
@@ -93,7 +94,7 @@ func (p *turtleParser) statement() {
 		p.base = p.bracketed()
 	default:
 		p.rest, dotted = start, true
-		if subject := p.resource(); start[0] != '[' || p.peek() != '.' {
+		if subject := p.resource(); !strings.HasPrefix(start, "[") || p.peek() != '.' {
 			p.properties(subject)
 		}
 	}
