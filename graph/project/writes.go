@@ -32,10 +32,10 @@ func (s *Schema) AddWrites(rights Rights) {
 	root.Fields, s.Writes = nil, map[string]WriteRoot{}
 	for _, source := range s.Catalog.Sources {
 		for _, table := range source.Tables {
+			if !Served(source, table) {
+				continue
+			}
 			for _, kind := range []query.WriteKind{query.Insert, query.Update, query.Delete} {
-				if !Served(source, table) {
-					break
-				}
 				if columns, allowed := rights(table.ID, kind); allowed {
 					root.Fields = append(root.Fields, b.write(source, WriteRoot{table, kind, columns})...)
 				}

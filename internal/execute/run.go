@@ -176,10 +176,15 @@ func (r *run) notice(notice query.Notice) {
 }
 
 func (r *run) unconvertible(element string, t fmt.Stringer) {
-	r.notice(query.Notice{
+	r.notice(Unconvertible(element, t))
+}
+
+// Unconvertible is the notice for a value that is null since its type cannot show it.
+func Unconvertible(element string, t fmt.Stringer) query.Notice {
+	return query.Notice{
 		Code: query.ValueUnconvertible, Element: element,
 		Message: fmt.Sprintf("%s holds a value that %s cannot show", element, t),
-	})
+	}
 }
 
 func (r *run) drifted(source string) {

@@ -108,6 +108,8 @@ func cached[T any](gen *generation, key []byte, create func() (T, bool)) T {
 	return value
 }
 
+var errNeverReached = errors.New("it has not been reached since qis started, or since it changed")
+
 // neverReached stands in for a source that has not been captured as the catalog has it.
 type neverReached struct{ *watched }
 
@@ -118,7 +120,7 @@ func (n neverReached) Compile(query.Node, []query.Ref, string) (sources.Statemen
 func (neverReached) Text() string { return "(not sent: the source is down)" }
 
 func (n neverReached) Run(context.Context, []query.Arg, sources.Sink) error {
-	return &sources.Error{Failure: sources.Unavailable, Err: errors.Join(errors.New("it has not been reached since qis started, or since it changed"), n.health.Load().Err)}
+	return &sources.Error{Failure: sources.Unavailable, Err: errors.Join(errNeverReached, n.health.Load().Err)}
 }
 
 // notConfigured stands in for a source that only another replica knows so far.

@@ -11,6 +11,7 @@ import (
 	"qis/catalog"
 	"qis/graph/lower"
 	"qis/internal/access"
+	"qis/internal/execute"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -68,7 +69,7 @@ func (w plannedWrite) notices(written sources.Written) (notices []query.Notice) 
 	for _, column := range w.Template.Table.Columns {
 		if slices.ContainsFunc(written.Unreadable, func(i int) bool { return w.Template.Returning[i] == column.Ref }) {
 			element := query.ElementName(w.Template.Table.Def.Name, column.Def.Name)
-			notices = append(notices, query.Notice{Code: query.ValueUnconvertible, Element: element, Message: element + " holds a value that " + column.Of.String() + " cannot show"})
+			notices = append(notices, execute.Unconvertible(element, column.Of))
 		}
 	}
 	return notices

@@ -112,7 +112,7 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 func (gen *generation) writerOf(name string) (sources.Writer, *rollback) {
 	source := gen.declared.source(name)
 	if _, captured := gen.fingerprints[name]; source == nil || !captured {
-		refusal := rollbackOf(name, &sources.Error{Failure: sources.Unavailable, Err: errors.New("it has not been reached since qis started, or since it changed")})
+		refusal := rollbackOf(name, &sources.Error{Failure: sources.Unavailable, Err: errNeverReached})
 		refusal.suspects = []string{name}
 		return nil, refusal
 	}

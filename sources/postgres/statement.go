@@ -22,6 +22,8 @@ import (
 // search the set from its start for each row.
 const largeSet = 256
 
+var errNotCaptured = &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+
 type statement struct {
 	connector *Connector
 	sql       *sqlgen.Statement
@@ -35,7 +37,7 @@ type statement struct {
 func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sources.Statement, error) {
 	d := c.dialect.Load()
 	if d == nil {
-		return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+		return nil, errNotCaptured
 	}
 	sql, err := sqlgen.Generate(d, tree, columns)
 	if err != nil {

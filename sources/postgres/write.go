@@ -21,7 +21,7 @@ var _ sources.Writer = (*Connector)(nil)
 func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) (written []sources.Written, err error) {
 	captured := c.dialect.Load()
 	if captured == nil {
-		return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+		return nil, errNotCaptured
 	}
 	d := *captured
 	d.largeSets = true // each statement is planned for its own values
