@@ -40,6 +40,11 @@ type CapturedTable struct {
 	// Formerly and RenamedColumns, from old name to new, are the renames that a source itself knows of, as a source server does.
 	Formerly       []TableName       `json:",omitempty"`
 	RenamedColumns map[string]string `json:",omitempty"`
+	// Revision changes whenever the table is altered or made anew, even into the same columns and types,
+	// and not when only its rows change. It is empty where the source cannot tell.
+	Revision string `json:"-"`
+	// KeyOrdered says that the source reads the rows in the order of Key from an index, with no sort.
+	KeyOrdered bool `json:"-"`
 }
 
 // TableName is a table's name within its source. Schema is empty for the source's first schema.

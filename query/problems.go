@@ -32,6 +32,11 @@ const (
 	SourceSkipped      Code = "SOURCE_SKIPPED"
 	// SourceStale is an answer from the last good version of a file, whose latest cannot be read.
 	SourceStale Code = "SOURCE_STALE"
+	// MeaningChanged is a null in place of a column whose values have come to mean something else.
+	MeaningChanged Code = "MEANING_CHANGED"
+	// MeaningUnconfirmed is a column that was retyped or replaced, with no evidence of what it means now.
+	// The answer is whole, so this notice never becomes an error.
+	MeaningUnconfirmed Code = "MEANING_UNCONFIRMED"
 )
 
 // Error is a failure that a client may read.
