@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote"},
 	{"qis/sources", "qis/sources/sqlgen", "qis/sources/wire", "qis/sources/sourcetest", "qis/internal/pgtest", "qis/internal/mysqltest", "qis/internal/filetest", "qis/internal/trinotest", "qis/internal/testproc", "qis/internal/testenv"},
 	{"qis/query", "qis/query/scalar"},
-	{"qis/catalog"},
+	{"qis/catalog", "qis/internal/panics"},
 }
 
 func layerOf(path string) int {
