@@ -15,6 +15,10 @@ type Scan struct {
 	// Source and Def are set by repair: the table that the id stands for today.
 	Source string
 	Def    *catalog.TableDef
+	// FormerName and FormerColumns are set by repair too: the names that the reader asked for and that the source
+	// had given up, by a rename or a drop. A statement fails as drift once the source has one of them again.
+	FormerName    *catalog.TableName
+	FormerColumns []string
 }
 
 // ScanColumn reads a column into a slot. Before repair, the slot has the type that the reader expects;

@@ -26,6 +26,9 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 		r.repaired("table %s is now %s", table.Name, table.Def.Name)
 	}
 	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
+	if table.Status == catalog.Renamed {
+		scan.FormerName = &table.Name
+	}
 	computed := r.columns(scan, use, n.Columns)
 	r.ruling++
 	for _, other := range more {
@@ -57,6 +60,9 @@ func (r *repairer) columns(scan *query.Scan, table Use, wanted []query.ScanColum
 
 func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr {
 	column := use.Column
+	if column.Status != catalog.Live {
+		scan.FormerColumns = append(scan.FormerColumns, column.Name)
+	}
 	switch column.Status {
 	case catalog.Removed:
 		return query.Null(want.Of)
