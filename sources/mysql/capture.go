@@ -60,6 +60,7 @@ func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.
 	c.schema.Fingerprint = fingerprintOf(listings)
 	for _, l := range listings {
 		c.addTables(l)
+		c.addRevisions(l)
 	}
 	for _, l := range listings {
 		c.addUniques(l)

@@ -14,10 +14,11 @@ import (
 // Each row starts with its table, and then has what puts it in order.
 const (
 	schemaQuery = `SELECT schema_name FROM information_schema.schemata WHERE schema_name = %s`
-	tablesQuery = `SELECT table_name, table_type, table_comment, engine FROM information_schema.tables
+	tablesQuery = `SELECT table_name, table_type, table_comment, engine, create_time FROM information_schema.tables
 		WHERE table_schema = %s AND table_type NOT IN ('SEQUENCE', 'TEMPORARY')`
 	columnsQuery = `SELECT table_name, lpad(ordinal_position, 5, '0'), column_name, data_type, column_type, is_nullable,
-		character_set_name, collation_name, column_comment, privileges FROM information_schema.columns WHERE table_schema = %s`
+		character_set_name, collation_name, column_comment, privileges, column_default, extra
+		FROM information_schema.columns WHERE table_schema = %s`
 	uniquesQuery = `SELECT table_name, index_name, lpad(seq_in_index, 5, '0'), column_name FROM information_schema.statistics
 		WHERE table_schema = %s AND non_unique = 0`
 	foreignKeysQuery = `SELECT table_name, constraint_name, lpad(ordinal_position, 5, '0'), column_name,

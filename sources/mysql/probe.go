@@ -109,13 +109,24 @@ func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error
 	}
 	values := make([][]string, len(starts))
 	sample := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(starts, ", "), c.dialect.Table(p.table), catalog.SampleRows)
-	err := c.session.query(ctx, p.sql(&c.dialect)+sample, note, eachRow(func(r []string) {
+	keep := eachRow(func(r []string) {
 		for i, text := range r {
 			if text != "" {
 				values[i] = append(values[i], text)
 			}
 		}
-	}))
+	})
+	sampled := false
+	noteSample := func(r result) error {
+		err := keep(r)
+		sampled = err == nil
+		return err
+	}
+	noteKey := eachRow(func(r []string) { table.KeyOrdered = c.dialect.keyOrdered(table, r[1]) })
+	err := c.session.query(ctx, p.sql(&c.dialect)+sample+"; SHOW CREATE TABLE "+c.dialect.Table(p.table), note, noteSample, noteKey)
+	if sampled && numberOf(err) == errTableDenied {
+		err = nil // privileges on columns alone do not show the table's text
+	}
 	for i, column := range p.columns {
 		column.Sample = catalog.NewSample(values[i])
 	}

@@ -12,7 +12,7 @@ import (
 
 // startSession overrides each of the server's settings that would change an answer. The server sorts
 // by only the first max_sort_length bytes of a text, and needs a buffer for 15 rows of such keys.
-const startSession = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0,
+const startSession = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0, sql_quote_show_create = 1,
 	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', sql_select_limit = 18446744073709551615,
 	max_sort_length = 16384, sort_buffer_size = 4194304
 	/*M! , in_predicate_conversion_threshold = 0 */;

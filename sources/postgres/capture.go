@@ -128,6 +128,8 @@ type table struct {
 type column struct {
 	catalog.ColumnDef
 	number uint32
+	// xmin is the transaction that last wrote the column's row of pg_attribute.
+	xmin uint32
 	// known marks a column that may not be read now, but was captured before. It is captured still.
 	granted, known bool
 }
@@ -191,7 +193,7 @@ func (c *capture) readColumns(oids [][]byte) {
 		if collation := r.number(6); collation != noCollation && collation != databaseCollation {
 			read.collation, read.loose = string(r[6]), loose[collation]
 		}
-		t.columns = append(t.columns, column{number: r.number(1), granted: t.granted, ColumnDef: catalog.ColumnDef{
+		t.columns = append(t.columns, column{number: r.number(1), xmin: r.number(7), granted: t.granted, ColumnDef: catalog.ColumnDef{
 			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: read.String(),
 			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type),
 		}})
@@ -246,6 +248,8 @@ func (c *capture) addForeignKey(r row) {
 
 func (c *capture) publish(t *table) {
 	captured := &catalog.CapturedTable{TableDef: t.TableDef, Columns: make([]catalog.ColumnDef, 0, len(t.columns))}
+	captured.Revision = t.revision()
+	captured.KeyOrdered = t.keyOrdered()
 	var denied, lost []string
 	for _, column := range t.columns {
 		if column.granted || column.known {

@@ -64,7 +64,7 @@ const (
 
 	// The queries below take the array of the tables' oids as $1.
 
-	columnsQuery = `SELECT attrelid, attnum, attname, atttypid, format_type(atttypid, atttypmod), attnotnull, attcollation
+	columnsQuery = `SELECT attrelid, attnum, attname, atttypid, format_type(atttypid, atttypmod), attnotnull, attcollation, xmin
 		FROM pg_catalog.pg_attribute WHERE attrelid ` + isListed + ` AND attnum > 0 AND NOT attisdropped`
 
 	grantedColumnsQuery = `SELECT attrelid, attnum FROM pg_catalog.pg_attribute

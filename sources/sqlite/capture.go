@@ -71,6 +71,10 @@ func (c capture) tables(schema *catalog.Schema) error {
 	if err != nil {
 		return err
 	}
+	revisions, err := c.revisions()
+	if err != nil {
+		return err
+	}
 	for _, entry := range listed {
 		switch table, err := c.table(entry); {
 		case refused(err):
@@ -79,6 +83,7 @@ func (c capture) tables(schema *catalog.Schema) error {
 		case err != nil:
 			return err
 		default:
+			table.Revision = revisions[entry.name]
 			schema.Tables = append(schema.Tables, table)
 		}
 	}
@@ -109,7 +114,11 @@ func (c capture) table(entry listedTable) (*catalog.CapturedTable, error) {
 		}
 		table.Columns = append(table.Columns, column.ColumnDef)
 	}
-	return table, nil
+	table.KeyOrdered = rowidKey
+	if keyIndexed {
+		table.KeyOrdered, err = c.keyOrdered(table)
+	}
+	return table, err
 }
 
 func (c capture) columns(entry listedTable, rowidKey bool) (columns []*column, err error) {

@@ -123,7 +123,7 @@ func (s *session) refresh(version int64) error {
 		return nil
 	}
 	hash := sha256.New()
-	err := s.each("SELECT sql FROM sqlite_schema", nil, func(r row) error {
+	err := s.each("SELECT rootpage || sql FROM sqlite_schema", nil, func(r row) error {
 		_, err := hash.Write(r.cell(0).text())
 		return err
 	})
