@@ -92,7 +92,10 @@ func (e *episode) play(count int) {
 		if !e.migrate() {
 			return
 		}
-		e.start()
+		if e.qis == nil {
+			e.start()
+			e.traffic()
+		}
 		e.checkQuiet()
 		e.curate()
 	}

@@ -42,7 +42,7 @@ func (e *episode) replaceRuleColumn() bool {
 	t := f.subject.holder
 	old := f.column()
 	// On MariaDB and SQLite, to replace the last column by its like changes nothing but data.
-	if e.engine != postgres && old == t.columns[len(t.columns)-1] {
+	if e.engine != postgres && t.endsWith(old) {
 		return false
 	}
 	e.harm(f)

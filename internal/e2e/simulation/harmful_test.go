@@ -110,6 +110,10 @@ func (e *episode) shiftZone() bool {
 		return false
 	}
 	name := f.presentName()
+	// MariaDB keeps the type. If the column also keeps its place, all that a stopped qis could see is a change to data.
+	if e.engine == mariadb && e.qis == nil && f.subject.holder.endsWith(f.column()) {
+		return false
+	}
 	switch e.engine {
 	case postgres:
 		zone, err := time.LoadLocation(pick(e.plan, []string{"America/New_York", "Europe/Berlin", "Asia/Kolkata"}))

@@ -108,6 +108,8 @@ func (t *table) named(name string) *column {
 	return t.find(func(c *column) bool { return c.name == name })
 }
 
+func (t *table) endsWith(c *column) bool { return c == t.columns[len(t.columns)-1] }
+
 // like returns a definition with the same columns and keys, which is not yet in the database.
 func (t *table) like(name string) *table {
 	other := &table{name: name, content: t.content, key: t.key, parent: t.parent}

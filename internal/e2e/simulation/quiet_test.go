@@ -36,6 +36,12 @@ func (e *episode) checkQuiet() {
 			reads = append(reads, listing(as, s, undisturbed(as.fieldsOf(s))))
 		}
 	}
+	for _, name := range admin.tables {
+		s := e.subjects[name]
+		if slices.ContainsFunc(s.fields, isDisturbed) {
+			reads = append(reads, listing(admin, s, s.fields))
+		}
+	}
 	for _, r := range reads {
 		if e.calmRead(r) {
 			e.checkQuietRead(r)
