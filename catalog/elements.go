@@ -122,6 +122,17 @@ type Table struct {
 	KeyHidden bool `json:"-"`
 	// Definition is set on the tables of the ViewSource.
 	Definition *View `json:"definition,omitempty"`
+
+	// RenameAccepted is the version in which a curator let writes use an alias, or 0.
+	// RenameConfirmed says that the curator also made the alias, since the source could not prove the rename.
+	RenameAccepted  int  `json:"renameAccepted,omitempty"`
+	RenameConfirmed bool `json:"renameConfirmed,omitempty"`
+	// Takeover is set once the name has gone to another table, or the table has come from another name.
+	Takeover *Takeover `json:"takeover,omitempty"`
+	// Admitted is the version in which an admin let patterns grant the table, or 0.
+	Admitted int `json:"admitted,omitempty"`
+	// Inherited is the FirstSeen of a former name that no longer leads to the table, or 0.
+	Inherited int `json:"inherited,omitempty"`
 }
 
 // KeyPart is one argument of `_by_pk`: a column, under the name and type of one of its fields.
@@ -144,6 +155,12 @@ type Column struct {
 	// Expression is the SQL that computes a Restored column. It was written at ExpressionAt.
 	Expression   string `json:"expression,omitempty"`
 	ExpressionAt int    `json:"expressionAt,omitempty"`
+
+	// Original is the source's name for the column where another element had that Name first:
+	// after a change of meaning, price_v2 stands for the source's price.
+	Original string    `json:"original,omitempty"`
+	Change   *Change   `json:"change,omitempty"`
+	Takeover *Takeover `json:"takeover,omitempty"`
 }
 
 // Field is a column as published in GraphQL under one type.
@@ -183,7 +200,7 @@ func (s *Source) Table(name TableName) *Table {
 	return find(s.Tables, func(t *Table) bool { return t.Name == name })
 }
 
-// Column finds the column element of a name.
+// Column finds the column element that users call by a name. For a name in the source, see Holder.
 func (t *Table) Column(name string) *Column {
 	return find(t.Columns, func(c *Column) bool { return c.Name == name })
 }

@@ -18,6 +18,8 @@ type Schema struct {
 	Warnings []string
 	// Copied is set where statements read a copy, and so go on answering while the source cannot be read.
 	Copied bool
+	// Costly is set where reading even a few rows of a table may scan it, so that qis takes no samples.
+	Costly bool
 	// Mappings are those that the source makes itself, as a source server does. Fingerprint covers them.
 	Mappings []Mapping
 }
@@ -45,6 +47,8 @@ type CapturedTable struct {
 	Revision string `json:"-"`
 	// KeyOrdered says that the source reads the rows in the order of Key from an index, with no sort.
 	KeyOrdered bool `json:"-"`
+	// Conventions says, by column, how the cells of a file were read where there is more than one way.
+	Conventions map[string]string `json:"-"`
 }
 
 // TableName is a table's name within its source. Schema is empty for the source's first schema.

@@ -65,6 +65,9 @@ type Notice struct {
 	Message string `json:"message"`
 }
 
+// Lacks reports whether the answer lacks something, and so whether a client that wants all or nothing must be refused.
+func (n Notice) Lacks() bool { return n.Code != MeaningUnconfirmed }
+
 // ElementName names a column within its source, as deltas and notices do: "table.column".
 func ElementName(table catalog.TableName, column string) string {
 	return table.String() + "." + catalog.QuoteName(column)
