@@ -20,18 +20,7 @@ func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *str
 	if after != nil {
 		start = int64(*after)
 	}
-	events := make(chan *graph.QisAlert)
-	go func() {
-		defer close(events)
-		for alert := range r.gateway.FollowAlerts(ctx, start, recipient) {
-			select {
-			case events <- alertOf(alert):
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return events, nil
+	return stream(ctx, r.gateway.FollowAlerts(ctx, start, recipient), nil, alertOf)
 }
 
 func alertOf(alert store.Alert) *graph.QisAlert {

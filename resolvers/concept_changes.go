@@ -20,6 +20,7 @@ func (r mutations) QisDeleteOntology(ctx context.Context, name string) (*bool, e
 }
 
 func (r mutations) QisSaveMapping(ctx context.Context, element string, value *string, concept string) (*ontology.Mapping, error) {
+	r.gateway.CatchUp(ctx)
 	return r.services.Ontology.SaveMapping(ctx, ontology.Statement{Element: element, Value: value, Concept: concept})
 }
 
@@ -32,6 +33,7 @@ func (r mutations) QisReplaceConcept(ctx context.Context, from, to string) ([]*o
 }
 
 func (r mutations) QisProposeMappings(ctx context.Context, element string, name *string) (*ontology.ProposalRun, error) {
+	r.gateway.CatchUp(ctx)
 	return r.services.Ontology.Propose(ctx, element, given(name))
 }
 

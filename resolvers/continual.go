@@ -8,6 +8,7 @@ import (
 	"qis/graph"
 	"qis/internal/continual"
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/query"
 )
 
@@ -60,12 +61,14 @@ func (r mutations) QisSaveContinualQuery(
 	if err != nil {
 		return nil, err
 	}
+	r.gateway.CatchUp(ctx)
 	return continualOrError(r.services.Continual.Save(ctx, name, d))
 }
 
 func (r mutations) QisRunInBackground(
 	ctx context.Context, graphql, storedQuery *string, variables *graph.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool,
 ) (*graph.QisContinualQuery, error) {
+	r.gateway.CatchUp(ctx)
 	return continualOrError(r.services.Continual.RunInBackground(ctx, definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)))
 }
 
@@ -123,7 +126,7 @@ func stream[From, To any](ctx context.Context, items iter.Seq[From], err error, 
 		return nil, err
 	}
 	events := make(chan To)
-	go func() {
+	go panics.Run(nil, "a subscription", func() {
 		defer close(events)
 		for item := range items {
 			select {
@@ -132,7 +135,7 @@ func stream[From, To any](ctx context.Context, items iter.Seq[From], err error, 
 				return
 			}
 		}
-	}()
+	})
 	return events, nil
 }
 

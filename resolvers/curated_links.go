@@ -18,7 +18,7 @@ func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, n
 
 func (r mutations) QisRemoveLink(ctx context.Context, name, table, relation string, force bool) (*graph.QisSource, error) {
 	source, err := r.gateway.RemoveLink(ctx, name, table, relation, force)
-	if err != nil {
+	if source == nil || err != nil {
 		return nil, err
 	}
 	return root(r).source(name, source)

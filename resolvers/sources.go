@@ -127,7 +127,7 @@ func relationOf(c *catalog.Catalog, table *catalog.Table, relation *catalog.Rela
 	}
 	if relation.Retired {
 		shown.Status = graph.QisElementStatusRetired
-	} else if relation.Lost.Version > 0 {
+	} else if relation.Lost.Version > 0 || source.Detached {
 		shown.Status = graph.QisElementStatusRemoved
 	}
 	return shown

@@ -68,15 +68,16 @@ func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) err
 	return nil
 }
 
-// askForCurated asks again for the curators' links that still lead to a source that is served.
+// askForCurated asks again for the curators' links. One that leads to a detached source is kept for its return.
+// Those that lead from a detached source need no asking, since SetLinks leaves its tables alone.
 func (l *linker) askForCurated() {
 	for _, source := range l.catalog.Sources {
+		if source.Detached {
+			continue
+		}
 		for _, table := range source.Tables {
 			for _, relation := range table.Relations {
-				if !relation.Curated {
-					continue
-				}
-				if target, _ := l.catalog.Table(relation.Target); !target.Detached {
+				if relation.Curated {
 					link := &Link{Cast: relation.Cast, curated: true}
 					l.ask(linkField{edge: l.edgeOf(source.Name, table, relation), link: link, name: relation.Name})
 				}

@@ -61,7 +61,8 @@ type state struct {
 func Open(ctx context.Context, config Config) (*Authenticator, error) {
 	a := &Authenticator{records: store.RecordsOf[Key](config.Store, "key"), ephemeral: config.Ephemeral, hasRole: config.HasRole, log: config.Log}
 	a.current.Store(&state{settings: config.Settings, replaced: make(chan struct{})})
-	if err := errors.Join(a.reload(ctx), a.Configure(config.Settings)); err != nil {
+	hasRole, err := rolesAtStart(ctx, config)
+	if err := errors.Join(err, a.reload(ctx), a.configure(config.Settings, hasRole)); err != nil {
 		return nil, err
 	}
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -108,10 +109,12 @@ func (a *Authenticator) Vet(settings *Settings, hasRole func(string) bool) error
 }
 
 // Configure takes new settings, and ends the streams that they no longer allow. After an error the old ones hold.
-func (a *Authenticator) Configure(settings *Settings) error {
+func (a *Authenticator) Configure(settings *Settings) error { return a.configure(settings, a.hasRole) }
+
+func (a *Authenticator) configure(settings *Settings, hasRole func(string) bool) error {
 	a.changing.Lock()
 	defer a.changing.Unlock()
-	err := a.Vet(settings, a.hasRole)
+	err := a.Vet(settings, hasRole)
 	if err != nil || settings == nil {
 		return err
 	}

@@ -19,6 +19,8 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/sync/singleflight"
+
+	"qis/internal/panics"
 )
 
 const (
@@ -112,7 +114,8 @@ func (s *keySource) start() <-chan singleflight.Result {
 		if !s.rested() {
 			return nil, nil
 		}
-		if err := s.fetch(); err != nil {
+		err := panics.Catch(s.log, "fetching the keys that sign tokens", s.fetch)
+		if err != nil {
 			s.log.Error("cannot fetch the keys that sign tokens", "error", err)
 		}
 		s.tried.Store(new(time.Now()))

@@ -45,6 +45,7 @@ func (o *observing) start(cmd *cobra.Command) (log *slog.Logger, stop func(), er
 		return nil, nil, fmt.Errorf("--log-format must be text or json, not %q", o.format)
 	}
 	log = slog.New(telemetry.Correlated(handler))
+	slog.SetDefault(log) // for the panics of code that has no log of its own
 	stop, err = startTracing(cmd, log)
 	return log, stop, err
 }

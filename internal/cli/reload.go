@@ -11,6 +11,7 @@ import (
 
 	"qis/internal/config"
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/internal/store"
 )
 
@@ -39,7 +40,8 @@ func (f *federation) keepCurrent(ctx context.Context, signals <-chan os.Signal, 
 				return
 			case <-signals:
 			}
-			if err := f.reload(ctx, load); err != nil {
+			err := panics.Catch(f.how.log, "a reload", func() error { return f.reload(ctx, load) })
+			if err != nil {
 				f.how.log.Error("the configuration was not reloaded, and the old one stays in force", "error", withoutPasswords(err.Error()))
 			} else {
 				f.how.log.Info("the configuration was reloaded")
@@ -62,7 +64,8 @@ func (f *federation) reload(ctx context.Context, load func() (*config.Config, er
 	if err := f.configure(ctx, settings, f.added, why); err != nil {
 		return err
 	}
-	if err := f.configureServices(ctx, settings); err != nil {
+	err = panics.Catch(f.how.log, "a reload", func() error { return f.configureServices(ctx, settings) })
+	if err != nil {
 		return errors.Join(err, f.configure(ctx, old, f.added, why), f.configureServices(ctx, old))
 	}
 	return nil
@@ -77,6 +80,7 @@ func (f *federation) configureServices(ctx context.Context, settings *config.Con
 	if err := f.services.Auth.Configure(settings.Auth); err != nil {
 		return err
 	}
+	settings.Auth.NoteServed(ctx, f.store, f.how.log)
 	return f.services.Continual.Configure(ctx, settings.Continual)
 }
 

@@ -81,6 +81,7 @@ func (s *serving) serve(cmd *cobra.Command, where locations, args []string, anno
 	}
 	defer opened.close()
 	opened.warnOfIdleKeys(settings)
+	settings.Auth.NoteServed(cmd.Context(), opened.store, log)
 	opened.keepCurrent(cmd.Context(), signals, func() (*config.Config, error) { return where.load(args) })
 	routes := server.New(opened.Gateway, opened.services.Auth, log)
 	if s.forGateways {

@@ -65,7 +65,12 @@ func (s *Service) Configure(ctx context.Context, settings Settings) error {
 		}
 		// Only what is new must fit, so that drift never stops a start.
 		if old := stored[d.Name]; !d.defines(old) {
-			if err := s.vetDeclared(ctx, d, old); err != nil {
+			err := s.vetDeclared(ctx, d, old)
+			if err != nil && d.sameAs(old) {
+				s.config.Log.Error("a continual query stays stopped", "query", d.Name, "error", err)
+				continue
+			}
+			if err != nil {
 				mistakes = append(mistakes, fmt.Errorf("%s: continual query %s: %w", d.Place, d.Name, err))
 			}
 			changed = append(changed, d)
@@ -87,8 +92,11 @@ func (s *Service) Configure(ctx context.Context, settings Settings) error {
 }
 
 // defines reports whether a stored query is the declared one, and able to run.
-func (d Declared) defines(q *Query) bool {
-	if q == nil || !q.Declared || q.Stopped != "" {
+func (d Declared) defines(q *Query) bool { return d.sameAs(q) && q.Stopped == "" }
+
+// sameAs reports whether a stored query is the declared one.
+func (d Declared) sameAs(q *Query) bool {
+	if q == nil || !q.Declared {
 		return false
 	}
 	// Both are in the form that is stored.

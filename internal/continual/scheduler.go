@@ -3,11 +3,11 @@ package continual
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
+	"qis/internal/panics"
 	"qis/internal/store"
 )
 
@@ -109,7 +109,7 @@ func (s *Service) perform(t task, do func(ctx context.Context, name string) erro
 	failed := true
 	defer func() {
 		if reason := recover(); reason != nil {
-			s.config.Log.Error("a continual query panicked", "query", t.name, "reason", reason, "stack", string(debug.Stack()))
+			_ = panics.Log(s.life, s.config.Log.With("query", t.name), "a continual query", reason)
 		}
 		if failed {
 			select { // it is still due, and must not spin
@@ -165,10 +165,11 @@ func (s *Service) amend(ctx context.Context, name string, change func(q *Query, 
 // A store that cannot be reached ends nothing: the claim is checked again when the work is stored.
 func (s *Service) hold(ctx context.Context, name string, renew func(q *Query) error, work func(ctx context.Context)) {
 	working, stop := context.WithCancel(ctx)
-	var renewer sync.WaitGroup
+	var renewer panics.Group
 	defer renewer.Wait()
 	defer stop()
 	renewer.Go(func() {
+		defer stop() // work must not go on under a claim that nobody renews
 		ticker := time.NewTicker(heartbeat)
 		defer ticker.Stop()
 		for {

@@ -15,6 +15,7 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/query"
 )
@@ -75,12 +76,14 @@ func Open(config Config) (*Service, error) {
 // Start takes a share of the work, and follows that of other replicas, until Close.
 func (s *Service) Start() {
 	s.background.Go(func() { s.queries.Watch(s.life, s.queries.Refresh) })
-	s.background.Go(s.schedule)
+	s.background.Go(func() { panics.Restart(s.life, s.config.Log, "the scheduler", s.schedule) })
 }
 
 // Alongside does the background work of what stands on the Service. Close ends life, and waits for it.
 func (s *Service) Alongside(work func(life context.Context)) {
-	s.background.Go(func() { work(s.life) })
+	s.background.Go(func() {
+		panics.Restart(s.life, s.config.Log, "background work", func() { work(s.life) })
+	})
 }
 
 // Close hands the work under way back, for another replica or the next start.

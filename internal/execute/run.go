@@ -14,6 +14,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
@@ -124,8 +125,8 @@ func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain
 func together(f *frame, count int, task func(f *frame, i int)) {
 	// mostAtOnce bounds the frames, and the turns at the sources, that one step of one request takes.
 	const mostAtOnce = 32
-	var wait sync.WaitGroup
-	var panicked atomic.Pointer[any]
+	// A panic must reach the request's goroutine, where it ends one request and not the process.
+	var wait panics.Group
 	var started atomic.Int32
 	started.Store(int32(min(count, mostAtOnce)))
 	pristine := f
@@ -140,12 +141,6 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 	for i := 1; i < min(count, mostAtOnce); i++ {
 		own := f.fork()
 		wait.Go(func() {
-			// A panic must reach the request's goroutine, where it ends one request and not the process.
-			defer func() {
-				if reason := recover(); reason != nil {
-					panicked.Store(&reason)
-				}
-			}()
 			task(own, i)
 			rest()
 		})
@@ -154,9 +149,6 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 		task(f, 0)
 	}
 	wait.Wait()
-	if reason := panicked.Load(); reason != nil {
-		panic(*reason)
-	}
 }
 
 // hold counts bytes that the run keeps until it ends. It is called often enough to be where a long run notices its time is up.

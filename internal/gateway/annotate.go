@@ -40,6 +40,7 @@ func (g *Gateway) Annotate(ctx context.Context, source, element string, note cat
 	if err := checkNote(note); err != nil {
 		return nil, mistake(err)
 	}
+	g.catchUpWith(ctx, source)
 	return g.curateSource(ctx, "annotate", source, element, func(draft *versioning.Draft) error {
 		return draft.Annotate(source, element, note)
 	})

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"encoding/json"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 
 	"qis/graph/lower"
 	"qis/graph/project"
+	"qis/internal/panics"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -87,14 +87,10 @@ func (g *Gateway) together(count int, run func(i int) attempt) []attempt {
 	for i := range parts {
 		turns <- struct{}{}
 		running.Go(func() {
-			defer func() {
-				if reason := recover(); reason != nil {
-					g.config.Log.Error("a request panicked", "reason", reason, "stack", string(debug.Stack()))
-					parts[i].Response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
-				}
-				<-turns
-			}()
-			parts[i] = run(i)
+			if !panics.Run(g.config.Log, "a request", func() { parts[i] = run(i) }) {
+				parts[i].Response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
+			}
+			<-turns
 		})
 	}
 	running.Wait()

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
-	"qis/catalog"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -93,6 +92,8 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 	added := next.beyond(old)
 	webhooks, err := g.findWebhooks(ctx, config.Webhooks)
 	if err = errors.Join(err, checkWritable(config.Sources), g.life.Err()); err == nil {
+		// The configuration may name what a migration has just made in a source that stays.
+		g.catchUpWithAll(ctx, slices.DeleteFunc(slices.Clone(next.watched), func(w *watched) bool { return slices.Contains(added, w) }))
 		err = g.publishDeclared(ctx, next, added, why)
 	}
 	if err != nil {
@@ -104,7 +105,7 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 	}
 	for _, source := range added {
 		if g.config.Watch > 0 {
-			g.background.Go(func() { g.watch(source) })
+			g.keepRunning("the watcher", func() { g.watch(source) })
 		}
 	}
 	g.stopWebhooks()
@@ -114,39 +115,6 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 		g.background.Go(func() { webhook.Run(delivering) })
 	}
 	return nil
-}
-
-func (g *Gateway) publishDeclared(ctx context.Context, next *declaration, added []*watched, why store.AuditEntry) error {
-	before := g.current.Load().catalog
-	schemas := make([]*catalog.Schema, len(added))
-	var captures sync.WaitGroup
-	for i, source := range added {
-		source.life, source.end = context.WithCancel(g.life)
-		captures.Go(func() {
-			var err error
-			schemas[i], err = source.capture(ctx, before)
-			g.noteHealth(source, schemas[i], err)
-		})
-	}
-	captures.Wait()
-
-	fingerprints := map[string]string{}
-	_, err := g.publishAs(ctx, next, why, fingerprints, func(draft *versioning.Draft) error {
-		clear(fingerprints)
-		next.withdraw(draft)
-		for i, source := range added {
-			// What another replica has published meanwhile may be newer. The first check will tell.
-			if schemas[i] == nil || recaptured(before, draft.Catalog(), source.Name) && !agrees(draft.Catalog(), source, schemas[i]) {
-				continue
-			}
-			if err := draft.Capture(source.Name, source.Options, schemas[i]); err != nil {
-				return err
-			}
-			fingerprints[source.Name] = schemas[i].Fingerprint
-		}
-		return errors.Join(ctx.Err(), next.apply(draft))
-	})
-	return err
 }
 
 // retire stops watching a source, and closes it once the requests that read it have had their time.
@@ -170,7 +138,7 @@ func closeSources(closing []*watched) error {
 			source.end()
 		}
 		source.turn <- struct{}{} // no capture is under way, and none will start
-		errs = append(errs, source.Connector.Close())
+		errs = append(errs, panics.Catch(nil, "closing source "+source.Name, source.Connector.Close))
 		<-source.turn
 	}
 	return errors.Join(errs...)

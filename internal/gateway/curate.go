@@ -78,6 +78,7 @@ func (g *Gateway) ConfirmRename(ctx context.Context, source, from, to string) (*
 
 // Deprecate gives a reason not to use a table or column. An empty one takes that back.
 func (g *Gateway) Deprecate(ctx context.Context, source, element, reason string) (*catalog.Source, error) {
+	g.catchUpWith(ctx, source)
 	return g.curateSource(ctx, "deprecate", source, element, func(draft *versioning.Draft) error {
 		return draft.Deprecate(source, element, strings.TrimSpace(reason))
 	})
@@ -132,6 +133,7 @@ func bindRestoration(c *catalog.Catalog, table *catalog.Table, column *catalog.C
 
 // Retire takes something deprecated out of the schema. Unless forced, it refuses while anything stored uses it.
 func (g *Gateway) Retire(ctx context.Context, source, element string, force bool) (*catalog.Source, error) {
+	g.catchUpWith(ctx, source)
 	return g.curateSource(ctx, "retire", source, element, func(draft *versioning.Draft) error {
 		if element == "" {
 			return errors.New("name the table or column to retire")

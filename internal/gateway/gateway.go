@@ -22,6 +22,7 @@ import (
 	"qis/internal/alerts"
 	"qis/internal/limits"
 	"qis/internal/live"
+	"qis/internal/panics"
 	"qis/internal/persisted"
 	"qis/internal/store"
 	"qis/sources"
@@ -148,11 +149,16 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		return nil, errors.Join(err, g.Close())
 	}
 	if !config.Ephemeral {
-		g.background.Go(g.keepResultsFresh)
-		g.background.Go(g.followReplicas)
+		g.keepRunning("the refresher of results", g.keepResultsFresh)
+		g.keepRunning("the follower of replicas", g.followReplicas)
 		g.background.Go(func() { g.roles.Watch(g.life, g.followRoles) })
 	}
 	return g, nil
+}
+
+// keepRunning runs a loop that ends with g.life, and starts it again if it panics.
+func (g *Gateway) keepRunning(what string, loop func()) {
+	g.background.Go(func() { panics.Restart(g.life, g.config.Log, what, loop) })
 }
 
 // Close stops the background work and closes the connectors. It leaves the store open.

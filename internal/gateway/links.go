@@ -20,6 +20,7 @@ func (g *Gateway) AddLink(ctx context.Context, link versioning.Link) (*catalog.S
 		if _, err := g.source(parts[0]); err != nil {
 			return nil, err
 		}
+		g.catchUpWith(ctx, parts[0])
 	}
 	gen, err := g.curate(ctx, "add link", link.From[0]+" to "+link.To[0], func(draft *versioning.Draft) error {
 		return draft.AddLink(link, g.declared().sourceNames())
@@ -31,7 +32,18 @@ func (g *Gateway) AddLink(ctx context.Context, link versioning.Link) (*catalog.S
 }
 
 // RemoveLink removes a curator's link. Unless forced, it refuses while a persisted operation uses it.
+// It returns the source, which is nil if that is no longer configured.
 func (g *Gateway) RemoveLink(ctx context.Context, source, table, name string, force bool) (*catalog.Source, error) {
+	if detachedTable(g.current.Load().catalog, source, table) != nil {
+		_, err := g.curate(ctx, "remove link", source+"."+table+"."+name, func(draft *versioning.Draft) error {
+			found := detachedTable(draft.Catalog(), source, table)
+			if found == nil {
+				return fmt.Errorf("source %s has just come back: try again", source)
+			}
+			return draft.RemoveLink(source, found, name)
+		})
+		return nil, err
+	}
 	return g.curateSource(ctx, "remove link", source, table+"."+name, func(draft *versioning.Draft) error {
 		before := draft.Catalog()
 		found, err := FindTable(before, source, table)
@@ -46,4 +58,19 @@ func (g *Gateway) RemoveLink(ctx context.Context, source, table, name string, fo
 		}
 		return nil
 	})
+}
+
+// detachedTable finds a table of a source that is no longer configured, or is nil.
+func detachedTable(c *catalog.Catalog, sourceName, tableName string) *catalog.Table {
+	for _, source := range c.Sources {
+		if !source.Detached || source.Name != sourceName {
+			continue
+		}
+		for _, table := range source.Tables {
+			if table.Name.String() == tableName {
+				return table
+			}
+		}
+	}
+	return nil
 }

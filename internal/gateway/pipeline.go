@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"qis/internal/access"
 	"qis/internal/execute"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/internal/plan"
 	"qis/internal/telemetry"
 	"qis/query"
@@ -108,8 +108,8 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 	}
 	defer func() {
 		if reason := recover(); reason != nil {
-			g.config.Log.ErrorContext(ctx, "a request panicked", "reason", reason, "stack", string(debug.Stack()))
-			response = refusal(Answered, present(query.Errorf(query.Internal, "qis has a fault, which it has logged"), nil))
+			fault := panics.Log(ctx, g.config.Log, "a request", reason)
+			response = refusal(Answered, present(query.Errorf(query.Internal, "%v", fault), nil))
 		}
 		observe(ctx, span, role, response)
 	}()

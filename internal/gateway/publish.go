@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"qis/internal/access"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -27,7 +28,7 @@ func (g *Gateway) publishAs(
 	for {
 		old := g.current.Load()
 		fresh := old.successor(declared)
-		deltas, err := g.commit(ctx, old, fresh, audit, edit)
+		err := panics.Catch(g.config.Log, "publishing a version", func() error { return g.commit(ctx, old, fresh, audit, fingerprints, edit) })
 		if errors.Is(err, store.ErrConflict) {
 			if err = g.adoptLatest(ctx); err == nil {
 				continue
@@ -35,14 +36,6 @@ func (g *Gateway) publishAs(
 		}
 		if err != nil {
 			return nil, err
-		}
-		maps.Copy(fresh.fingerprints, fingerprints)
-		if err := g.swapIn(old, fresh); err != nil {
-			return nil, err
-		}
-		countDeltas(deltas)
-		for _, delta := range deltas {
-			g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
 		}
 		return fresh, nil
 	}
@@ -62,27 +55,53 @@ func (gen *generation) successor(declared *declaration) *generation {
 	return fresh
 }
 
-// commit stores, with its alerts, the version that edit makes of old's, and gives it to fresh.
-func (g *Gateway) commit(ctx context.Context, old, fresh *generation, audit store.AuditEntry, edit func(*versioning.Draft) error) ([]versioning.Delta, error) {
+// commit gives fresh the version that edit makes of old's, stores that with its alerts, and serves it.
+func (g *Gateway) commit(
+	ctx context.Context, old, fresh *generation, audit store.AuditEntry, fingerprints map[string]string, edit func(*versioning.Draft) error,
+) error {
 	draft := versioning.Next(old.catalog, time.Now())
 	if err := edit(draft); err != nil {
-		return nil, err
+		return err
 	}
 	// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
 	_ = fresh.viewsInForce(old.catalog).declareViews(draft)
 	next, deltas := draft.Finish()
 	fresh.catalog, fresh.queries = next, old.queriesAt(next)
-	if g.config.Ephemeral || next == old.catalog {
-		return deltas, nil
+	maps.Copy(fresh.fingerprints, fingerprints)
+	// The generation is built first, so that the store never holds a version that the next start could not serve.
+	if err := g.complete(old, fresh); err != nil {
+		return err
 	}
-	regraded := statusAlerts(g.dependentsAt(old.catalog, old.queriesAt(old.catalog)), g.dependentsAt(next, fresh.queries))
-	alerts := append(deltaAlerts(deltas, fresh.queries), regraded...)
-	// A caller that goes away must not leave it unknown whether the version was stored.
-	return deltas, g.config.Store.Publish(context.WithoutCancel(ctx), old.catalog, next, deltas, audit, alerts...)
+	if !g.config.Ephemeral && next != old.catalog {
+		regraded := statusAlerts(g.dependentsAt(old.catalog, old.queriesAt(old.catalog)), g.dependentsAt(next, fresh.queries))
+		alerts := append(deltaAlerts(deltas, fresh.queries), regraded...)
+		// A caller that goes away must not leave it unknown whether the version was stored.
+		err := g.config.Store.Publish(context.WithoutCancel(ctx), old.catalog, next, deltas, audit, alerts...)
+		if err != nil {
+			return err
+		}
+	}
+	g.current.Store(fresh)
+	g.feed.Wake()
+	countDeltas(deltas)
+	for _, delta := range deltas {
+		g.config.Log.Info("a source changed", "source", delta.Source, "version", delta.Version, "change", delta.Message)
+	}
+	return nil
 }
 
-// swapIn completes a generation that has its catalog, and serves it in place of old.
+// swapIn completes a generation whose catalog is already stored, and serves it in place of old.
 func (g *Gateway) swapIn(old, fresh *generation) error {
+	if err := g.complete(old, fresh); err != nil {
+		return err
+	}
+	g.current.Store(fresh)
+	g.feed.Wake()
+	return nil
+}
+
+// complete gives a generation that has its catalog all else that a request needs.
+func (g *Gateway) complete(old, fresh *generation) error {
 	fresh.policies, fresh.faces, fresh.storedRoles = old.policies, old.faces, g.roles.Now()
 	if fresh.catalog != old.policies.Catalog() || fresh.declared != old.declared || fresh.storedRoles != old.storedRoles {
 		fresh.policies = access.New(fresh.catalog, allRoles(fresh.declared.Roles, rolesIn(fresh.storedRoles)))
@@ -91,10 +110,5 @@ func (g *Gateway) swapIn(old, fresh *generation) error {
 	fresh.policy = fresh.policies.Of(access.Admin)
 	admins := g.faceOf(fresh, fresh.policy)
 	fresh.schema, fresh.static = admins.schema, admins.static
-	if err := g.equip(fresh); err != nil {
-		return err
-	}
-	g.current.Store(fresh)
-	g.feed.Wake()
-	return nil
+	return g.equip(fresh)
 }

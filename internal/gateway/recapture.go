@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"qis/catalog"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/internal/telemetry"
 	"qis/versioning"
@@ -22,8 +22,7 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 	// It runs on a goroutine of its own, where a panic would end the process.
 	defer func() {
 		if reason := recover(); reason != nil {
-			g.config.Log.Error("a capture panicked", "source", source.Name, "reason", reason, "stack", string(debug.Stack()))
-			err = fmt.Errorf("qis has a fault, which it has logged: %v", reason)
+			err = panics.Log(ctx, g.config.Log.With("source", source.Name), "a capture", reason)
 		}
 	}()
 	if err := ctx.Err(); err != nil {

@@ -106,6 +106,7 @@ func validate(schema *project.Schema, text string) error {
 // RegisterOperation persists a document of one operation. With no id, its hash is its id.
 // An id never changes its meaning, since clients that were built with it go on sending it.
 func (g *Gateway) RegisterOperation(ctx context.Context, id, text, author string) (OperationStatus, error) {
+	g.CatchUp(ctx)
 	read, err := persisted.Read("graphql", id, text)
 	if err == nil {
 		err = validate(g.current.Load().schema, text)

@@ -92,6 +92,7 @@ func (g *Gateway) Roles(ctx context.Context) []RoleStatus {
 
 // SaveRole creates a role, or replaces one that was made through the API.
 func (g *Gateway) SaveRole(ctx context.Context, role access.Role) (RoleStatus, error) {
+	g.CatchUp(ctx)
 	role.Declared, role.Tables = false, slices.Clone(role.Tables)
 	err := g.changeRole(ctx, "save role", role.Name, func(gen *generation, others []access.Role, old *access.Role) (*access.Role, error) {
 		role.Rebase(old, 0)

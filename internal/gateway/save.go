@@ -63,6 +63,7 @@ func (e QueryEdit) definition(c *catalog.Catalog, old *catalog.Query) catalog.Qu
 
 // SaveQuery creates or revises a stored query. Unless forced, it refuses a change that breaks anything.
 func (g *Gateway) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (QueryStatus, error) {
+	g.CatchUp(ctx)
 	gen, err := g.curate(ctx, "save query", edit.Name, func(draft *versioning.Draft) error {
 		breaks, err := g.putQuery(draft, edit)
 		if err != nil {

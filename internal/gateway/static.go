@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"runtime/debug"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -13,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/graph/lower"
+	"qis/internal/panics"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -95,6 +94,5 @@ func presentStatic(ctx context.Context, err error) *gqlerror.Error {
 }
 
 func (g *Gateway) recoverStatic(ctx context.Context, reason any) error {
-	g.config.Log.ErrorContext(ctx, "a resolver panicked", "reason", reason, "stack", string(debug.Stack()))
-	return fmt.Errorf("qis has a fault, which it has logged: %v", reason)
+	return panics.Log(ctx, g.config.Log, "a resolver", reason)
 }

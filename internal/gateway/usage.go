@@ -44,7 +44,7 @@ func (g *Gateway) startCounting(ctx context.Context) error {
 	for _, usage := range known {
 		g.usage.clients[usage.Client] = true
 	}
-	g.background.Go(func() {
+	g.keepRunning("the recorder of usage", func() {
 		for closing := false; !closing; {
 			select {
 			case <-g.life.Done():

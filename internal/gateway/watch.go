@@ -8,6 +8,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
@@ -91,7 +92,7 @@ func (g *Gateway) check(ctx context.Context, source *watched, since time.Time, f
 		defer cancel()
 		schema, err := g.recapture(ctx, source, force)
 		if source.life.Err() == nil {
-			g.noteHealth(source, schema, err)
+			panics.Run(g.config.Log, "a check of health", func() { g.noteHealth(source, schema, err) })
 		}
 		done <- err
 	}()

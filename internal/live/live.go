@@ -6,6 +6,8 @@ import (
 	"iter"
 	"sync"
 	"time"
+
+	"qis/internal/panics"
 )
 
 // Poll reads a value. It is given the one before, or nil, and returns that very one if nothing has changed.
@@ -61,7 +63,7 @@ func (h *Hub[K, V]) join(ctx context.Context, key K, interval time.Duration, pol
 		t = &topic[V]{news: make(chan struct{})}
 		h.topics[key] = t
 		ctx, t.stop = context.WithCancel(context.WithoutCancel(ctx))
-		go h.run(ctx, key, t, interval, poll)
+		go panics.Restart(ctx, nil, "a live query", func() { h.run(ctx, key, t, interval, poll) })
 	}
 	t.followers++
 	return t

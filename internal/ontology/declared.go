@@ -13,6 +13,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/ontology/vocabulary"
+	"qis/internal/panics"
 )
 
 // loadTime bounds the download of a vocabulary.
@@ -45,7 +46,13 @@ func withoutSecrets(location string) string {
 	return address.String()
 }
 
-func load(ctx context.Context, name, location string, h header) (release, error) {
+// load treats a reader's panic as any other fault of the file, so that the last release stays in use.
+func load(ctx context.Context, name, location string, h header) (loaded release, err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = panics.Log(ctx, nil, "reading ontology "+name, reason)
+		}
+	}()
 	ctx, cancel := context.WithTimeout(ctx, loadTime)
 	defer cancel()
 	v, err := vocabulary.Load(ctx, location, h.Options)
@@ -85,7 +92,28 @@ func (s *Service) Configure(ctx context.Context, settings Settings) error {
 			}
 		}
 		return errors.Join(errs...)
-	}, func(next *state) error { return s.vetMappings(ctx, next) })
+	}, func(next *state) error { return s.vetNewMappings(ctx, next) })
+}
+
+// vetNewMappings refuses only mappings that have not been served before, so that no change in a source stops a start.
+func (s *Service) vetNewMappings(ctx context.Context, st *state) error {
+	const kind = "mappings"
+	if len(st.settings.Mappings) == 0 {
+		return nil
+	}
+	misfits := s.vetMappings(ctx, st)
+	if misfits == nil {
+		if !s.ephemeral {
+			s.store.NoteServed(ctx, s.log, kind, st.settings.Mappings)
+		}
+		return nil
+	}
+	served, err := s.store.WasServed(ctx, kind, st.settings.Mappings)
+	if !served {
+		return errors.Join(misfits, err)
+	}
+	s.log.Error("a mapping no longer fits the sources", "error", misfits)
+	return nil
 }
 
 func (s *Service) warnUnreadable(name string, problem error) {

@@ -13,6 +13,7 @@ import (
 
 	"qis/internal/gateway"
 	"qis/internal/ontology/vocabulary"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/query"
 )
@@ -52,6 +53,7 @@ type Config struct {
 // Service is safe for concurrent use.
 type Service struct {
 	gateway   *gateway.Gateway
+	store     *store.Store
 	ephemeral bool
 	log       *slog.Logger
 
@@ -71,7 +73,7 @@ type Service struct {
 // Open loads the vocabularies and mappings, and gives them to the gateway.
 func Open(ctx context.Context, config Config) (*Service, error) {
 	s := &Service{
-		gateway: config.Gateway, ephemeral: config.Ephemeral, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		gateway: config.Gateway, store: config.Store, ephemeral: config.Ephemeral, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		headers:  store.RecordsOf[header](config.Store, "ontology"),
 		contents: store.RecordsOf[[]byte](config.Store, "ontology terms"),
 		mappings: store.RecordsOf[mappingRecord](config.Store, "mapping"),
@@ -90,7 +92,9 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		s.background.Go(func() { watch(life, s.catchUp) })
 	}
 	if config.Watch > 0 {
-		s.background.Go(func() { s.watchFiles(life, config.Watch) })
+		s.background.Go(func() {
+			panics.Restart(life, s.log, "the watcher of ontologies", func() { s.watchFiles(life, config.Watch) })
+		})
 	}
 	return s, nil
 }
@@ -125,7 +129,7 @@ func (s *Service) serve(next *state) error {
 	s.state.Store(next)
 	if !s.ephemeral {
 		for _, loaded := range next.releases {
-			go loaded.terms.Warm()
+			go panics.Run(s.log, "indexing an ontology", loaded.terms.Warm)
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/internal/sqltext"
 )
 
@@ -156,8 +157,10 @@ func (v *View) Rows(ctx context.Context, concept string, limit *int) (all []Row,
 	reading.SetLimit(tablesAtOnce)
 	for i, p := range places {
 		reading.Go(func() error {
-			rows[i], errs[i] = p.rows(ctx, limit)
-			return nil
+			return panics.Catch(nil, "reading the rows of a concept", func() error {
+				rows[i], errs[i] = p.rows(ctx, limit)
+				return nil
+			})
 		})
 	}
 	err = reading.Wait()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/query"
 )
 
@@ -87,7 +88,7 @@ func every(ctx context.Context, interval time.Duration, act func()) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			act()
+			panics.Run(nil, "a keep-alive", act)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"qis/internal/access"
 	"qis/internal/auth"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/internal/telemetry"
 	"qis/query"
 )
@@ -80,8 +81,11 @@ func (s *Server) watchLogin(ctx context.Context, workers *sync.WaitGroup, creden
 		return
 	}
 	workers.Go(func() {
-		if err := s.auth.Hold(ctx, credentials, access.CallerOf(ctx)); err != nil {
-			end(err)
+		// A stream whose login can no longer be watched must end too.
+		why := query.Errorf(query.Internal, "qis has a fault, which it has logged")
+		panics.Run(s.log, "the watch on a login", func() { why = s.auth.Hold(ctx, credentials, access.CallerOf(ctx)) })
+		if why != nil {
+			panics.Run(s.log, "the end of a stream", func() { end(why) })
 		}
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/limits"
+	"qis/internal/panics"
 	"qis/query"
 )
 
@@ -105,7 +105,7 @@ func (s *Server) recovered(ctx context.Context, cause any) *refusal {
 	if cause == nil {
 		return nil
 	}
-	s.log.ErrorContext(ctx, "a request failed", "panic", cause, "stack", string(debug.Stack()))
+	_ = panics.Log(ctx, s.log, "a request", cause)
 	return &refusal{http.StatusInternalServerError, query.Internal, "qis failed on this request; its log says why"}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"qis/internal/auth"
 	"qis/internal/gateway"
+	"qis/internal/panics"
 )
 
 const (
@@ -143,5 +144,7 @@ func (c *socket) send(id, kind string, payload []byte) {
 
 func (c *socket) close(code websocket.StatusCode, reason string) {
 	const maxReason = 123
-	_ = c.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxReason)], ""))
+	reason = strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")
+	// Timers call it too, on goroutines of their own.
+	panics.Run(c.server.log, "closing a socket", func() { _ = c.conn.Close(code, reason) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/internal/panics"
 	"qis/query"
 )
 
@@ -49,8 +50,10 @@ func (c *socket) subscribe(ctx context.Context, received message) {
 	}
 	c.workers.Go(func() {
 		defer closeStream()
-		c.run(ctx, id, request, &v)
-		c.logOperation(ctx, &v)
+		panics.Run(c.server.log, "an operation on a socket", func() {
+			c.run(ctx, id, request, &v)
+			c.logOperation(ctx, &v)
+		})
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"time"
+
+	"qis/internal/panics"
 )
 
 const (
@@ -26,7 +28,7 @@ func (s *Store) Lead(ctx context.Context, name string, work func(context.Context
 	held := holder{RecordsOf[lease](s, "lease"), name, rand.Text()}
 	for ctx.Err() == nil {
 		if held.take(ctx) == nil {
-			held.lead(ctx, work)
+			panics.Run(nil, "the work under a lease", func() { held.lead(ctx, work) })
 		}
 		select {
 		case <-ctx.Done():
@@ -59,10 +61,11 @@ func (h holder) take(ctx context.Context) error {
 
 func (h holder) lead(ctx context.Context, work func(context.Context)) {
 	ctx, lost := context.WithCancel(ctx)
+	var renewer panics.Group
+	defer h.release(context.WithoutCancel(ctx))
+	defer renewer.Wait()
 	defer lost()
-	renewed := make(chan struct{})
-	go func() {
-		defer close(renewed)
+	renewer.Go(func() {
 		defer lost()
 		for {
 			select {
@@ -74,11 +77,8 @@ func (h holder) lead(ctx context.Context, work func(context.Context)) {
 				return
 			}
 		}
-	}()
+	})
 	work(ctx)
-	lost()
-	<-renewed
-	h.release(context.WithoutCancel(ctx))
 }
 
 // release lets another take over at once. If it fails, the lease runs out.

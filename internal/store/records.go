@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"qis/internal/panics"
 )
 
 // pollInterval is how soon a process notices what another has stored.
@@ -97,9 +99,13 @@ func (r Records[T]) Revision(ctx context.Context) (revision int64, err error) {
 	return revision, err
 }
 
-// Watch calls reload soon after each change by any process, until ctx ends, and again later if it fails.
+// Watch calls reload soon after each change by any process, until ctx ends, and again later if it fails or panics.
 // A change that came just before Watch is not missed, since the first look reloads too.
 func (r Records[T]) Watch(ctx context.Context, reload func(context.Context) error) {
+	panics.Restart(ctx, nil, "the follower of "+r.kind+" records", func() { r.watch(ctx, reload) })
+}
+
+func (r Records[T]) watch(ctx context.Context, reload func(context.Context) error) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for seen := int64(0); ; {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"qis/catalog"
+	"qis/internal/panics"
 	"qis/sources"
 )
 
@@ -134,7 +135,8 @@ func (c *Connector) retire(old *loadedCopy) {
 	}
 	c.retiring.Go(func() {
 		old.users.Wait()
-		if err := old.discard(); err != nil {
+		err := panics.Catch(c.settings.Log, "deleting a loaded copy", old.discard)
+		if err != nil {
 			c.settings.Log.Warn("cannot delete a loaded copy", "error", err)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"qis/catalog"
+	"qis/internal/panics"
 	"qis/sources/sqlite"
 )
 
@@ -133,7 +134,7 @@ const (
 func (d *draft) fill(ctx context.Context, text *textTable, rowsOf *converter) error {
 	batches, spare := make(chan []driver.NamedValue, 2), make(chan []driver.NamedValue, 4)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	convert := func() error {
 		defer close(batches)
 		var batch []driver.NamedValue
 		size := 0
@@ -162,10 +163,12 @@ func (d *draft) fill(ctx context.Context, text *textTable, rowsOf *converter) er
 			return err
 		}
 		return send()
-	})
-	group.Go(func() error {
+	}
+	insert := func() error {
 		return storage(d.conn.Raw(func(conn any) error { return insertAll(conn.(driver.Conn), rowsOf.table, batches, spare) }))
-	})
+	}
+	group.Go(func() error { return panics.Catch(nil, "reading a file", convert) })
+	group.Go(func() error { return panics.Catch(nil, "storing a file's rows", insert) })
 	return group.Wait()
 }
 

@@ -2,9 +2,10 @@ package files
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"qis/internal/panics"
 )
 
 // progress is how far the load of one file has come: a stage, and a share of that stage.
@@ -42,7 +43,7 @@ func (p *progress) report(file string, show func(status string)) (stop func()) {
 		return func() {}
 	}
 	ticker, stopped := time.NewTicker(reportEvery), make(chan struct{})
-	var reporting sync.WaitGroup
+	var reporting panics.Group
 	reporting.Go(func() {
 		for {
 			select {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"qis/internal/panics"
 	"qis/sources"
 )
 
@@ -68,7 +69,7 @@ func (c *Connector) use(ctx context.Context, work func(*session) error) error {
 		s := raw.(*session)
 		err := work(s)
 		if err != nil && !s.IsValid() {
-			go c.dialer.kill(s.thread)
+			go panics.Run(nil, "the end of a MySQL session", func() { c.dialer.kill(s.thread) })
 		}
 		return err
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"qis/internal/panics"
 	"qis/sources"
 )
 
@@ -117,7 +118,7 @@ func (c *Connector) attempt(ctx context.Context, work func(*session) error) (dea
 	if err = work(s); err == nil || !s.conn.IsClosed() {
 		return false, err
 	}
-	go keepCancelling(s.conn)
+	go panics.Run(nil, "the end of a PostgreSQL session", func() { keepCancelling(s.conn) })
 	return !s.delivered, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"qis/internal/panics"
 	"qis/query/scalar"
 	"qis/sources"
 )
@@ -120,7 +121,8 @@ func (c *Connector) sendWaiting() {
 		p.mu.Unlock()
 
 		start := time.Now()
-		served := c.send(batch)
+		served := 0 // after a panic, each ticket runs by itself
+		panics.Run(nil, "a batch of statements", func() { served = c.send(batch) })
 		average := time.Since(start) / time.Duration(len(batch))
 		for i, t := range batch {
 			// The server holds results back, so any of those that did not arrive may be the one at fault.

@@ -7,11 +7,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"qis/catalog"
+	"qis/internal/panics"
 	"qis/query"
 	"qis/sources"
 	"qis/sources/wire"
@@ -84,7 +84,7 @@ type survey struct {
 // survey goes on without a key that is refused, so that revoking one role's does not stop the others.
 func (c *Connector) survey(ctx context.Context) (*survey, error) {
 	editions, errs := make([]*edition, len(c.logins)), make([]error, len(c.logins))
-	var asking sync.WaitGroup
+	var asking panics.Group
 	for i, l := range c.logins {
 		asking.Go(func() { editions[i], errs[i] = l.refresh(ctx, c.site) })
 	}

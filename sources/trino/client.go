@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"qis/internal/panics"
 	"qis/query/scalar"
 )
 
@@ -70,7 +71,7 @@ func (c *client) query(ctx context.Context, sql string, take func(*page) error) 
 			err = take(p)
 		}
 		if err != nil && method == http.MethodGet {
-			go c.cancel(context.WithoutCancel(ctx), path)
+			go panics.Run(nil, "the end of a Trino query", func() { c.cancel(context.WithoutCancel(ctx), path) })
 		}
 		if err != nil || p.NextURI == "" {
 			return err
