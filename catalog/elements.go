@@ -41,12 +41,17 @@ type Element struct {
 	Returned int `json:"returned,omitempty"`
 	// Retired is the version in which a curator took the element out of the schema, or 0.
 	Retired int `json:"retired,omitempty"`
+	// Expired equals Retired where qis, and no curator, retired the element, since nothing used it.
+	Expired int `json:"expired,omitempty"`
 	// Withheld marks a table or column that its source does not export. Only the export's own row rules may read it.
 	Withheld bool `json:"withheld,omitempty"`
 	// Deprecation is a curator's reason to deprecate an element that still works.
 	Deprecation string       `json:"deprecation,omitempty"`
 	Annotations []Annotation `json:"annotations,omitempty"`
 }
+
+// HasExpired reports whether qis has retired the element by itself.
+func (e *Element) HasExpired() bool { return e.Retired != 0 && e.Expired == e.Retired }
 
 // Annotation is a curator's note on an element, on one value of a column, or on a delta.
 type Annotation struct {
@@ -155,6 +160,8 @@ type Column struct {
 	// Expression is the SQL that computes a Restored column. It was written at ExpressionAt.
 	Expression   string `json:"expression,omitempty"`
 	ExpressionAt int    `json:"expressionAt,omitempty"`
+	// InputLost marks a Restored column whose Expression reads a column that has since been removed.
+	InputLost bool `json:"inputLost,omitempty"`
 
 	// Original is the source's name for the column where another element had that Name first:
 	// after a change of meaning, price_v2 stands for the source's price.

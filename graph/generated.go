@@ -116,6 +116,7 @@ type QisResolver interface {
 	ExportQuery(ctx context.Context, obj *Qis, name string) (*string, error)
 	Operations(ctx context.Context, obj *Qis) ([]*QisOperation, error)
 	SuggestedLinks(ctx context.Context, obj *Qis, source *string, tries int) (*QisLinkSuggestions, error)
+	Dependents(ctx context.Context, obj *Qis, kind *QisDependentKind) ([]*QisDependent, error)
 	Uses(ctx context.Context, obj *Qis, source string, element string) ([]*QisUse, error)
 	Views(ctx context.Context, obj *Qis) ([]*QisView, error)
 	Conflicts(ctx context.Context, obj *Qis, view string) ([]*QisConflict, error)
@@ -378,7 +379,7 @@ type Mutation {
     source: String!
     "A table, a column, a field that a change of type superseded, or a relation that lost its key."
     element: String!
-    "Retire it even though a stored query, a persisted operation, a link or a restoring expression uses it."
+    "Retire it even though something stored uses it."
     force: Boolean! = false
   ): QisSource
 
@@ -505,7 +506,9 @@ type Qis {
   operations: [QisOperation!]!
   "Links worth declaring, from the names, types and values of columns. Each try reads the sources."
   suggestedLinks("Only links from this source." source: String, "The most candidates to try." tries: Int! = 200): QisLinkSuggestions
-  "How stored queries, views and persisted operations use a table or column, also under its former names."
+  "All that is stored and depends on the sources."
+  dependents("Only those of this kind." kind: QisDependentKind): [QisDependent!]!
+  "How all that is stored uses a table or column, also under its former names."
   uses("The source's name." source: String!, "The table or column." element: String!): [QisUse!]
   "The integrated views, by name."
   views: [QisView!]!
@@ -680,7 +683,7 @@ type QisColumn {
 type QisRelation {
   "Its GraphQL field."
   name: String!
-  "` + "`" + `LIVE` + "`" + `, ` + "`" + `REMOVED` + "`" + ` once its key or link is gone, or ` + "`" + `RETIRED` + "`" + `."
+  "` + "`" + `LIVE` + "`" + `, ` + "`" + `REMOVED` + "`" + ` once its key is gone or while the source that it leads to is, or ` + "`" + `RETIRED` + "`" + `."
   status: QisElementStatus!
   "Whether it leads to a list of rows."
   many: Boolean!
@@ -776,6 +779,8 @@ type QisDelta {
   affectedQueries: [QisQuery!]!
   "The views that use what changed."
   affectedViews: [QisView!]!
+  "All that is stored and uses what changed, of every kind, with its status today."
+  affected: [QisDependent!]!
 }
 
 "A kind of change."
@@ -802,7 +807,7 @@ enum QisDeltaKind {
   COMMENTED
   "A curator restored a column from an expression."
   RESTORED
-  "A curator took something out of the schema."
+  "A curator took something out of the schema, or qis did since it was removed and nothing used it."
   RETIRED
   "A curator deprecated something, or took that back."
   DEPRECATED
@@ -918,6 +923,26 @@ enum QisDependentKind {
   ROLE
   "The export of the source of that name."
   EXPORT
+  "One direction of a link, named ` + "`" + `type.field` + "`" + `."
+  LINK
+  "A column that an expression restores, named ` + "`" + `source.table.column` + "`" + `."
+  RESTORED_COLUMN
+  "A board, named by its id."
+  BOARD
+  "The concept mappings of one table or column, named as that is."
+  MAPPING
+}
+
+"Something stored that a change in a source can break."
+type QisDependent {
+  "What kind of thing it is."
+  kind: QisDependentKind!
+  "Its name."
+  name: String!
+  "How it fares against the sources as they are."
+  status: QisQueryStatus!
+  "Why its status is not OK."
+  reasons: [String!]!
 }
 
 "One way in which something that is stored uses a table or column."
@@ -1016,7 +1041,9 @@ type QisAlert {
   operation: String
   "The role concerned."
   role: String
-  "The status of the query, view, operation, role or export after the change."
+  "The link, restored column, board or mapping concerned, as ` + "`" + `dependents` + "`" + ` names it."
+  dependent: String
+  "The status of what it concerns, after the change."
   status: QisQueryStatus
   "The query's author, or null for the curators."
   recipient: String
@@ -1040,6 +1067,14 @@ enum QisAlertKind {
   ROLE_STATUS
   "The status of a source's export has changed, for better or worse."
   EXPORT_STATUS
+  "A link's status has changed, for better or worse."
+  LINK_STATUS
+  "A restored column's status has changed, for better or worse."
+  RESTORED_COLUMN_STATUS
+  "A board's status has changed, for better or worse."
+  BOARD_STATUS
+  "The status of an element's concept mappings has changed, for better or worse."
+  MAPPING_STATUS
 }
 
 "A GraphQL operation that clients call by id, hash or name."
@@ -1285,7 +1320,7 @@ extend type Qis {
 }
 
 extend type QisDelta {
-  "The roles that name what changed, or whose row rules read it, with their status today."
+  "The roles that name what changed, or read it in a row rule or through what they are granted, with their status today."
   affectedRoles: [QisRole!]! @admins
 }
 
@@ -2482,7 +2517,7 @@ extend type Mutation {
     reverse: String
   ): QisSource
 
-  "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions."
+  "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions. It gives null for a source that is no longer configured."
   qisRemoveLink(
     "The source's name."
     source: String!
@@ -2639,6 +2674,8 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_operations(ctx, field)
 	case "suggestedLinks":
 		return ec.fieldContext_Qis_suggestedLinks(ctx, field)
+	case "dependents":
+		return ec.fieldContext_Qis_dependents(ctx, field)
 	case "uses":
 		return ec.fieldContext_Qis_uses(ctx, field)
 	case "views":
@@ -2799,6 +2836,8 @@ func (ec *executionContext) childFields_QisAlert(ctx context.Context, field grap
 		return ec.fieldContext_QisAlert_operation(ctx, field)
 	case "role":
 		return ec.fieldContext_QisAlert_role(ctx, field)
+	case "dependent":
+		return ec.fieldContext_QisAlert_dependent(ctx, field)
 	case "status":
 		return ec.fieldContext_QisAlert_status(ctx, field)
 	case "recipient":
@@ -3075,12 +3114,28 @@ func (ec *executionContext) childFields_QisDelta(ctx context.Context, field grap
 		return ec.fieldContext_QisDelta_affectedQueries(ctx, field)
 	case "affectedViews":
 		return ec.fieldContext_QisDelta_affectedViews(ctx, field)
+	case "affected":
+		return ec.fieldContext_QisDelta_affected(ctx, field)
 	case "affectedRoles":
 		return ec.fieldContext_QisDelta_affectedRoles(ctx, field)
 	case "affectedContinualQueries":
 		return ec.fieldContext_QisDelta_affectedContinualQueries(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDelta", field.Name)
+}
+
+func (ec *executionContext) childFields_QisDependent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_QisDependent_kind(ctx, field)
+	case "name":
+		return ec.fieldContext_QisDependent_name(ctx, field)
+	case "status":
+		return ec.fieldContext_QisDependent_status(ctx, field)
+	case "reasons":
+		return ec.fieldContext_QisDependent_reasons(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisDependent", field.Name)
 }
 
 func (ec *executionContext) childFields_QisDesign(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5766,6 +5821,20 @@ func (ec *executionContext) field_Qis_deltas_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["since"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Qis_dependents_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
+		func(ctx context.Context, v any) (*QisDependentKind, error) {
+			return ec.unmarshalOQisDependentKind2ᚖqisᚋgraphᚐQisDependentKind(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kind"] = arg0
 	return args, nil
 }
 
@@ -8978,6 +9047,50 @@ func (ec *executionContext) fieldContext_Qis_suggestedLinks(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Qis_dependents(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_dependents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Qis().Dependents(ctx, obj, fc.Args["kind"].(*QisDependentKind))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDependent) graphql.Marshaler {
+			return ec.marshalNQisDependent2ᚕᚖqisᚋgraphᚐQisDependentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_dependents(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDependent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Qis_dependents_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Qis_uses(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11142,6 +11255,29 @@ func (ec *executionContext) _QisAlert_role(ctx context.Context, field graphql.Co
 	)
 }
 func (ec *executionContext) fieldContext_QisAlert_role(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAlert_dependent(ctx context.Context, field graphql.CollectedField, obj *QisAlert) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAlert_dependent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dependent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisAlert_dependent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
 }
 
@@ -13803,6 +13939,38 @@ func (ec *executionContext) fieldContext_QisDelta_affectedViews(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _QisDelta_affected(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDelta_affected(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Affected, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDependent) graphql.Marshaler {
+			return ec.marshalNQisDependent2ᚕᚖqisᚋgraphᚐQisDependentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDelta_affected(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDelta",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDependent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _QisDelta_affectedRoles(ctx context.Context, field graphql.CollectedField, obj *QisDelta) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13856,6 +14024,98 @@ func (ec *executionContext) _QisDelta_affectedContinualQueries(ctx context.Conte
 }
 func (ec *executionContext) fieldContext_QisDelta_affectedContinualQueries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisDelta", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDependent_kind(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDependent_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisDependentKind) graphql.Marshaler {
+			return ec.marshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDependent_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "QisDependentKind")
+}
+
+func (ec *executionContext) _QisDependent_name(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDependent_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDependent_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDependent_status(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDependent_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDependent_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "QisQueryStatus")
+}
+
+func (ec *executionContext) _QisDependent_reasons(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDependent_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDependent_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisDesign_obstacle(ctx context.Context, field graphql.CollectedField, obj *QisDesign) (ret graphql.Marshaler) {
@@ -23380,6 +23640,12 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_suggestedLinks(ctx, field, obj)
 				})
+		case "dependents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_dependents(ctx, field, obj)
+				})
 		case "uses":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -23866,6 +24132,11 @@ func (ec *executionContext) _QisAlert(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "role":
 			out.Values[i] = ec._QisAlert_role(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "dependent":
+			out.Values[i] = ec._QisAlert_dependent(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -24717,6 +24988,11 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "affected":
+			out.Values[i] = ec._QisDelta_affected(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "affectedRoles":
 			out.Values[i] = ec._QisDelta_affectedRoles(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24724,6 +25000,54 @@ func (ec *executionContext) _QisDelta(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "affectedContinualQueries":
 			out.Values[i] = ec._QisDelta_affectedContinualQueries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisDependentImplementors = []string{"QisDependent"}
+
+func (ec *executionContext) _QisDependent(ctx context.Context, sel ast.SelectionSet, obj *QisDependent) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisDependentImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisDependent")
+		case "kind":
+			out.Values[i] = ec._QisDependent_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._QisDependent_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._QisDependent_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._QisDependent_reasons(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -28581,6 +28905,30 @@ func (ec *executionContext) marshalNQisDeltaKind2qisᚋversioningᚐDeltaKind(ct
 	return res
 }
 
+func (ec *executionContext) marshalNQisDependent2ᚕᚖqisᚋgraphᚐQisDependentᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisDependent) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisDependent2ᚖqisᚋgraphᚐQisDependent(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisDependent2ᚖqisᚋgraphᚐQisDependent(ctx context.Context, sel ast.SelectionSet, v *QisDependent) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisDependent!")
+		return graphql.Null
+	}
+	return ec._QisDependent(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNQisDependentKind2qisᚋgraphᚐQisDependentKind(ctx context.Context, v any) (QisDependentKind, error) {
 	var res QisDependentKind
 	err := res.UnmarshalGQL(v)
@@ -30184,6 +30532,22 @@ func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx conte
 		return graphql.Null
 	}
 	return ec._QisDelta(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOQisDependentKind2ᚖqisᚋgraphᚐQisDependentKind(ctx context.Context, v any) (*QisDependentKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(QisDependentKind)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOQisDependentKind2ᚖqisᚋgraphᚐQisDependentKind(ctx context.Context, sel ast.SelectionSet, v *QisDependentKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) unmarshalOQisEndInput2ᚖqisᚋgraphᚐQisEndInput(ctx context.Context, v any) (*QisEndInput, error) {

@@ -69,7 +69,9 @@ type QisAlert struct {
 	Operation *string `json:"operation,omitempty"`
 	// The role concerned.
 	Role *string `json:"role,omitempty"`
-	// The status of the query, view, operation, role or export after the change.
+	// The link, restored column, board or mapping concerned, as `dependents` names it.
+	Dependent *string `json:"dependent,omitempty"`
+	// The status of what it concerns, after the change.
 	Status *versioning.Grade `json:"status,omitempty"`
 	// The query's author, or null for the curators.
 	Recipient *string `json:"recipient,omitempty"`
@@ -265,10 +267,24 @@ type QisDelta struct {
 	AffectedQueries []*QisQuery `json:"affectedQueries"`
 	// The views that use what changed.
 	AffectedViews []*QisView `json:"affectedViews"`
-	// The roles that name what changed, or whose row rules read it, with their status today.
+	// All that is stored and uses what changed, of every kind, with its status today.
+	Affected []*QisDependent `json:"affected"`
+	// The roles that name what changed, or read it in a row rule or through what they are granted, with their status today.
 	AffectedRoles []*QisRole `json:"affectedRoles"`
 	// The names of the continual queries that use what changed.
 	AffectedContinualQueries []string `json:"affectedContinualQueries"`
+}
+
+// Something stored that a change in a source can break.
+type QisDependent struct {
+	// What kind of thing it is.
+	Kind QisDependentKind `json:"kind"`
+	// Its name.
+	Name string `json:"name"`
+	// How it fares against the sources as they are.
+	Status versioning.Grade `json:"status"`
+	// Why its status is not OK.
+	Reasons []string `json:"reasons"`
 }
 
 // The parts of a query.
@@ -737,7 +753,7 @@ type QisQueryRevision struct {
 type QisRelation struct {
 	// Its GraphQL field.
 	Name string `json:"name"`
-	// `LIVE`, `REMOVED` once its key or link is gone, or `RETIRED`.
+	// `LIVE`, `REMOVED` once its key is gone or while the source that it leads to is, or `RETIRED`.
 	Status QisElementStatus `json:"status"`
 	// Whether it leads to a list of rows.
 	Many bool `json:"many"`
@@ -1116,6 +1132,14 @@ const (
 	QisDependentKindRole QisDependentKind = "ROLE"
 	// The export of the source of that name.
 	QisDependentKindExport QisDependentKind = "EXPORT"
+	// One direction of a link, named `type.field`.
+	QisDependentKindLink QisDependentKind = "LINK"
+	// A column that an expression restores, named `source.table.column`.
+	QisDependentKindRestoredColumn QisDependentKind = "RESTORED_COLUMN"
+	// A board, named by its id.
+	QisDependentKindBoard QisDependentKind = "BOARD"
+	// The concept mappings of one table or column, named as that is.
+	QisDependentKindMapping QisDependentKind = "MAPPING"
 	// A continual query.
 	QisDependentKindContinualQuery QisDependentKind = "CONTINUAL_QUERY"
 )
@@ -1126,12 +1150,16 @@ var AllQisDependentKind = []QisDependentKind{
 	QisDependentKindOperation,
 	QisDependentKindRole,
 	QisDependentKindExport,
+	QisDependentKindLink,
+	QisDependentKindRestoredColumn,
+	QisDependentKindBoard,
+	QisDependentKindMapping,
 	QisDependentKindContinualQuery,
 }
 
 func (e QisDependentKind) IsValid() bool {
 	switch e {
-	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation, QisDependentKindRole, QisDependentKindExport, QisDependentKindContinualQuery:
+	case QisDependentKindQuery, QisDependentKindView, QisDependentKindOperation, QisDependentKindRole, QisDependentKindExport, QisDependentKindLink, QisDependentKindRestoredColumn, QisDependentKindBoard, QisDependentKindMapping, QisDependentKindContinualQuery:
 		return true
 	}
 	return false

@@ -27,6 +27,6 @@ func alertOf(alert store.Alert) *graph.QisAlert {
 	return &graph.QisAlert{
 		ID: int(alert.ID), At: alert.At, Version: alert.Version, Kind: alert.Kind, Source: optional(alert.Source), Element: optional(alert.Element),
 		Role: optional(alert.Role), Query: optional(alert.Query), Status: optional(alert.Status), Recipient: optional(alert.Recipient), Message: alert.Message,
-		View: optional(alert.View), Operation: optional(alert.Operation),
+		View: optional(alert.View), Operation: optional(alert.Operation), Dependent: optional(alert.Dependent),
 	}
 }

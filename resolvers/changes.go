@@ -3,6 +3,7 @@ package resolvers
 import (
 	"context"
 	"math"
+	"slices"
 
 	"qis/graph"
 	"qis/internal/gateway"
@@ -26,6 +27,7 @@ func deltaOf(delta gateway.Delta) *graph.QisDelta {
 		From: optional(delta.From), To: optional(delta.To), Message: delta.Message,
 		Annotations: annotationsOf(delta.Annotations), AffectedQueries: each(delta.Affected, queryOf),
 		AffectedViews: each(delta.AffectedViews, viewOf), AffectedRoles: each(delta.AffectedRoles, roleOf), AffectedContinualQueries: delta.AffectedContinual,
+		Affected: each(delta.Dependents, dependentOf),
 	}
 }
 
@@ -41,6 +43,19 @@ var dependentKinds = map[gateway.DependentKind]graph.QisDependentKind{
 	gateway.ContinualDependent:   graph.QisDependentKindContinualQuery,
 	gateway.RoleDependent:        graph.QisDependentKindRole,
 	gateway.ExportDependent:      graph.QisDependentKindExport,
+	gateway.LinkDependent:        graph.QisDependentKindLink,
+	gateway.RestoredDependent:    graph.QisDependentKindRestoredColumn,
+	gateway.BoardDependent:       graph.QisDependentKindBoard,
+	gateway.MappingDependent:     graph.QisDependentKindMapping,
+}
+
+func (r overview) Dependents(ctx context.Context, _ *graph.Qis, kind *graph.QisDependentKind) ([]*graph.QisDependent, error) {
+	all := each(r.gateway.Dependents(ctx), dependentOf)
+	return slices.DeleteFunc(all, func(d *graph.QisDependent) bool { return kind != nil && d.Kind != *kind }), nil
+}
+
+func dependentOf(d *gateway.Dependent) *graph.QisDependent {
+	return &graph.QisDependent{Kind: dependentKinds[d.Kind], Name: d.Name, Status: d.Grade, Reasons: d.Reasons}
 }
 
 func useOf(kind gateway.DependentKind, name string, use versioning.Use) *graph.QisUse {

@@ -36,6 +36,9 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 		return fmt.Sprintf("Column %s, or one that it is made from, was removed %s, and it is always null.", name, on(column.Left))
 	case column.Status == catalog.Removed:
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is always null.", name, source.Name, on(column.Left))
+	case column.Status == catalog.Restored && column.InputLost:
+		return fmt.Sprintf("Column %s was removed from source %s %s. A column that it was then computed from has been removed too, so it is always null.",
+			name, source.Name, on(column.Left))
 	case column.Status == catalog.Restored && column.Expression == "":
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is now computed from others.", name, source.Name, on(column.Left))
 	case column.Status == catalog.Restored:

@@ -48,7 +48,7 @@ type Service struct {
 
 // Open follows what any replica saves, until the continual queries are closed.
 func Open(catalogs *store.Store, queries *continual.Service) *Service {
-	s := &Service{boards: store.MirrorOf[Board](catalogs, "board"), continual: queries}
+	s := &Service{boards: store.MirrorOf[Board](catalogs, records), continual: queries}
 	queries.Alongside(func(life context.Context) { s.boards.Watch(life, s.boards.Refresh) })
 	return s
 }

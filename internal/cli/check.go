@@ -69,6 +69,10 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	if trial.Standing, err = where.standingQueries(ctx, settings); err != nil {
 		return nil, err
 	}
+	saved, err := where.savedOnce(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
 	wanted, err := f.sources(settings, trial.Baseline)
 	if err != nil {
 		return nil, err
@@ -82,7 +86,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	trial.Migrated = connected[0]
 	forecast, err := gateway.Check(ctx, gateway.Config{
 		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: new(resolvers.Services).Static, Log: log,
-		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations, Roles: settings.Roles,
+		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations, Roles: settings.Roles, Saved: saved,
 	}, trial)
 	if err != nil {
 		return nil, err

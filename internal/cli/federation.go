@@ -169,6 +169,7 @@ func (how manner) gatewayConfig(settings *config.Config, connected []gateway.Sou
 		Watch: how.watch, Timeout: settings.Timeout, Limits: settings.Limits, Ephemeral: how.ephemeral, Log: how.log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !how.ephemeral,
 		LiveInterval:  settings.LiveInterval,
+		Saved:         savedReader(settings),
 		RequireCaller: settings.Auth != nil && !how.ephemeral,
 	}
 }

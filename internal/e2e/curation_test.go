@@ -84,7 +84,7 @@ func TestCuratorRestoresASplitColumn(t *testing.T) {
 			"versions":[{"actor":"admin","action":"restore","detail":"s.receptor.location"}]}}`)
 
 		c.decide(`qisDeprecateField(source: "s", element: "receptor.last_band", reason: "Unreliable.")`)
-		c.refuseDecision(`qisRetireField(source: "s", element: "receptor.last_band")`, "the expression that restores receptor.location", "stored query at")
+		c.refuseDecision(`qisRetireField(source: "s", element: "receptor.last_band")`, "the expression that restores s.receptor.location", "stored query at")
 		c.decide(restore(""))
 		c.expect(`{ at { name } }`, `{"at":null}`, "QUERY_OBSOLETE")
 	})

@@ -9,12 +9,35 @@ import (
 	"strings"
 
 	"qis/internal/alerts"
+	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/versioning"
 )
 
+// alertsOf tells of the deltas between two generations, and of each dependent whose grade differs in them.
+// A fault in that must not hold back the version, so after a panic only the deltas are told.
+func (g *Gateway) alertsOf(old, fresh *generation, deltas []versioning.Delta) []store.Alert {
+	raised := deltaAlerts(deltas, queryDependents(fresh.queries))
+	panics.Run(g.config.Log, "grading what is stored", func() {
+		saved := g.savedOrLog(fresh.declared)
+		after := inventoryOf(fresh, saved).dependents()
+		raised = append(raised, statusAlerts(g.dependentsBefore(old, saved), after)...)
+	})
+	return raised
+}
+
+// dependentsBefore lists the dependents of the generation in force, or at the start those of the stored catalog.
+// Roles and mappings are then those of today's configuration. One that names what the stored
+// catalog lacks is new, or has been waiting for a source, and was never broken by a change.
+func (g *Gateway) dependentsBefore(old *generation, saved Saved) []*Dependent {
+	starting := old.schema == nil
+	return slices.DeleteFunc(g.inventoryAt(old.catalog, saved).dependents(), func(d *Dependent) bool {
+		return d.unknownName && (starting || d.Kind == MappingDependent)
+	})
+}
+
 // deltaAlerts tells the curators of each delta, and the authors of the stored queries that it concerns.
-func deltaAlerts(deltas []versioning.Delta, queries []*storedQuery) []store.Alert {
+func deltaAlerts(deltas []versioning.Delta, queries []*Dependent) []store.Alert {
 	var raised []store.Alert
 	index := indexUses(queries)
 	for _, delta := range deltas {
@@ -22,42 +45,29 @@ func deltaAlerts(deltas []versioning.Delta, queries []*storedQuery) []store.Aler
 		raised = append(raised, alert)
 		concerned := index.affectedBy(delta)
 		if delta.Kind == versioning.Added && delta.Column != 0 {
-			alert.Kind, concerned = store.NewColumnAlert, index.users(delta.Table, delta.Version)
+			alert.Kind, concerned = store.NewColumnAlert, index.usersBefore(delta.Table, delta)
 		}
 		for _, stored := range concerned {
-			if stored.Author != "" {
-				raised = append(raised, about(stored, alert))
+			if stored.author != "" {
+				alert.Query, alert.Recipient, alert.Status = stored.Name, stored.author, stored.Grade
+				raised = append(raised, alert)
 			}
 		}
 	}
 	return raised
 }
 
-// statusAlerts tells of each stored query, view, persisted operation, role and export whose grade has changed.
-func statusAlerts(before, after []dependent) (raised []store.Alert) {
+// statusAlerts tells of each dependent whose grade has changed.
+func statusAlerts(before, after []*Dependent) (raised []store.Alert) {
 	for _, c := range compareDependents(before, after) {
-		if c.was.grade == c.now.grade {
+		if c.was.Grade == c.now.Grade {
 			continue
 		}
-		alert := store.Alert{Status: c.now.grade, Recipient: c.now.author}
-		var noun string
-		switch c.now.kind {
-		case ViewDependent:
-			alert.Kind, alert.View, noun = store.ViewStatusAlert, c.now.name, "View"
-		case OperationDependent:
-			alert.Kind, alert.Operation, noun = store.OperationStatusAlert, c.now.id, "Operation"
-		case RoleDependent:
-			alert.Kind, alert.Role, noun = store.RoleStatusAlert, c.now.name, "Role"
-		case ExportDependent:
-			alert.Kind, alert.Source, noun = store.ExportStatusAlert, c.now.name, "The export of source"
-		case ContinualDependent:
-			alert.Kind, alert.Query, noun = store.ContinualStatusAlert, c.now.name, "Continual query"
-		default:
-			alert.Kind, alert.Query, noun = store.QueryStatusAlert, c.now.name, "Query"
-		}
-		message := fmt.Sprintf("%s %s was %s and is now %s", noun, c.now.name, c.was.grade, c.now.grade)
-		if len(c.now.reasons) > 0 {
-			message += ": " + strings.Join(c.now.reasons, "; ")
+		alert, noun := alertAbout(c.now)
+		alert.Status, alert.Recipient = c.now.Grade, c.now.author
+		message := fmt.Sprintf("%s %s was %s and is now %s", noun, c.now.Name, c.was.Grade, c.now.Grade)
+		if len(c.now.Reasons) > 0 {
+			message += ": " + strings.Join(c.now.Reasons, "; ")
 		}
 		alert.Message = strings.TrimSuffix(message, ".") + "."
 		raised = append(raised, alert)
@@ -65,11 +75,30 @@ func statusAlerts(before, after []dependent) (raised []store.Alert) {
 	return raised
 }
 
-// about addresses an alert to a query's author.
-func about(stored *storedQuery, alert store.Alert) store.Alert {
-	alert.Query, alert.Recipient = stored.Name, stored.Author
-	alert.Status, _ = stored.grade()
-	return alert
+// alertAbout starts the alert about a dependent's status, and gives the words that go before its name.
+func alertAbout(d *Dependent) (alert store.Alert, noun string) {
+	switch d.Kind {
+	case ViewDependent:
+		return store.Alert{Kind: store.ViewStatusAlert, View: d.Name}, "View"
+	case OperationDependent:
+		return store.Alert{Kind: store.OperationStatusAlert, Operation: d.operation.ID}, "Operation"
+	case RoleDependent:
+		return store.Alert{Kind: store.RoleStatusAlert, Role: d.Name}, "Role"
+	case ExportDependent:
+		return store.Alert{Kind: store.ExportStatusAlert, Source: d.Name}, "The export of source"
+	case ContinualDependent:
+		return store.Alert{Kind: store.ContinualStatusAlert, Query: d.Name}, "Continual query"
+	case LinkDependent:
+		return store.Alert{Kind: store.LinkStatusAlert, Dependent: d.Name}, "Link"
+	case RestoredDependent:
+		return store.Alert{Kind: store.RestoredStatusAlert, Dependent: d.Name}, "Restored column"
+	case BoardDependent:
+		return store.Alert{Kind: store.BoardStatusAlert, Dependent: d.Name}, "Board"
+	case MappingDependent:
+		return store.Alert{Kind: store.MappingStatusAlert, Dependent: d.Name}, "The mapping of"
+	default:
+		return store.Alert{Kind: store.QueryStatusAlert, Query: d.Name}, "Query"
+	}
 }
 
 // findWebhooks comes before a configuration is published, so that a new webhook hears of what changed while qis was off.

@@ -76,7 +76,10 @@ func (g *Gateway) editDeltaNotes(ctx context.Context, id int64, edit func([]cata
 		return Delta{}, errEphemeral
 	}
 	delta, err := g.config.Store.AnnotateDelta(ctx, id, edit)
-	gen := g.current.Load()
+	gen, denied := g.generationFor(ctx)
+	if denied != nil {
+		return Delta{}, denied
+	}
 	if errors.Is(err, store.ErrNotFound) || err == nil && !versioning.Exported(gen.catalog, delta.Delta) {
 		err = mistake(fmt.Errorf("there is no delta %d", id))
 	}

@@ -9,7 +9,6 @@ import (
 
 	"qis/catalog"
 	"qis/internal/access"
-	"qis/query"
 	"qis/versioning"
 )
 
@@ -111,62 +110,4 @@ func captureInto(ctx context.Context, draft *versioning.Draft, source Source, re
 		return nil, fmt.Errorf("source %s cannot be read: %w", source.Name, err)
 	}
 	return schema, draft.Capture(source.Name, source.Options, schema, renames...)
-}
-
-func linkDependents(c *catalog.Catalog) (graded []dependent) {
-	for _, source := range c.Sources {
-		for _, table := range source.Tables {
-			for _, relation := range table.Relations {
-				if relation.Link && !source.Detached && table.Retired == 0 {
-					report := examineLink(c, table, relation)
-					d := dependent{kind: LinkDependent, name: table.Published + "." + relation.Name, uses: report.Uses}
-					d.grade, d.reasons = report.Grade()
-					graded = append(graded, d)
-				}
-			}
-		}
-	}
-	return graded
-}
-
-// examineLink repairs the join that a link stands for.
-func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation) *versioning.Report {
-	slots := &query.Slots{}
-	from, to := &query.Scan{Table: table.ID}, &query.Scan{Table: link.Target}
-	related := &query.Nest{From: to, Object: &query.Object{}}
-	read := func(scan *query.Scan, column catalog.ID, as catalog.Type) query.Expr {
-		ref := slots.New(as)
-		scan.Columns = append(scan.Columns, query.ScanColumn{Ref: ref, Column: column})
-		return ref
-	}
-	_, target := c.Table(link.Target)
-	for i, published := range link.KeyTypes {
-		near, far := table.ColumnByID(link.Columns[i]).Current().Type, target.ColumnByID(link.TargetColumns[i]).Current().Type
-		if _, ok := catalog.Common(near, far); !ok && !link.Cast {
-			near, far = published, published
-		}
-		related.ParentKeys = append(related.ParentKeys, read(from, link.Columns[i], near))
-		related.ChildKeys = append(related.ChildKeys, read(to, link.TargetColumns[i], far))
-	}
-	rows := &query.Nest{From: from, Object: &query.Object{Fields: []query.Field{{Nest: related}}}}
-	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: rows}}}, slots)
-	return report
-}
-
-// gradeDependents also counts as broken what reads a part of one source that its capture could not.
-func (g *Gateway) gradeDependents(c *catalog.Catalog, source string, capture *catalog.Schema) (graded []dependent) {
-	graded = append(g.dependentsAt(c, examineQueries(c)), linkDependents(c)...)
-	for _, problem := range capture.Problems {
-		whole := !slices.ContainsFunc(capture.Tables, func(t *catalog.CapturedTable) bool { return t.Name == problem.Table })
-		unreadable := func(use versioning.Use) bool {
-			return use.Source.Name == source && use.Table.Def.Name == problem.Table &&
-				(whole || use.Column != nil && slices.Contains(problem.Denied, use.Column.Def.Name))
-		}
-		for i, d := range graded {
-			if slices.ContainsFunc(d.uses, unreadable) {
-				graded[i].grade, graded[i].reasons = versioning.Broken, slices.Concat(d.reasons, []string{problem.Message})
-			}
-		}
-	}
-	return graded
 }

@@ -147,66 +147,9 @@ func (g *Gateway) Retire(ctx context.Context, source, element string, force bool
 		if len(deltas) == 0 {
 			return nil
 		}
-		users := g.brokenOperations(before, draft.Catalog())
-		if !retiresRelation(deltas[0]) {
-			users = append(dependents(before, deltas[0]), users...)
-		}
-		if len(users) > 0 {
+		if users := g.usersOfRetired(ctx, before, draft.Catalog(), deltas[0]); len(users) > 0 {
 			return fmt.Errorf("cannot retire %s.%s, which is used by %s: change what uses it, or pass force: true", source, element, strings.Join(users, ", "))
 		}
 		return nil
 	})
-}
-
-// dependents names the stored queries, links and restoring expressions that use what a delta retires.
-func dependents(c *catalog.Catalog, retired versioning.Delta) []string {
-	_, table := c.Table(retired.Table)
-	// uses says whether reading a column as a type needs the retired table, column or superseded field.
-	uses := func(column *catalog.Column, as catalog.Type) bool {
-		return retired.Column == 0 || column != nil && column.ID == retired.Column && (retired.From == "" ||
-			slices.ContainsFunc(column.Fields, func(f catalog.Field) bool { return f.Name == retired.From && f.Type == as }))
-	}
-	var names []string
-	for _, stored := range examineQueries(c) {
-		if slices.ContainsFunc(stored.uses(), func(use versioning.Use) bool { return use.Table == table && uses(use.Column, use.As) }) {
-			names = append(names, "stored query "+stored.Name)
-		}
-	}
-	for _, view := range examineViews(c) {
-		// Retiring is how a dropped table or column leaves a view that picked it up by itself.
-		if view.Tables == nil && view.Unpivot == "" &&
-			slices.ContainsFunc(view.Uses, func(use versioning.Use) bool { return use.Table == table && uses(use.Column, use.As) }) {
-			names = append(names, "view "+view.Name)
-		}
-	}
-	if retired.From == "" {
-		names = append(names, linksOn(c, retired)...)
-	}
-	for _, column := range table.Columns {
-		if column.Status != catalog.Restored || column.Retired != 0 || retired.Column == 0 {
-			continue
-		}
-		_, inputs, _ := bindRestoration(c, table, column) // one that does not bind reads nothing
-		if slices.ContainsFunc(inputs, func(input *catalog.Column) bool { return uses(input, input.FieldAt(column.ExpressionAt).Type) }) {
-			names = append(names, "the expression that restores "+query.ElementName(table.Name, column.Name))
-		}
-	}
-	return names
-}
-
-// linksOn names the links that lead from or to the table or column that a delta retires.
-func linksOn(c *catalog.Catalog, retired versioning.Delta) []string {
-	var names []string
-	for _, source := range c.Sources {
-		for _, table := range source.Tables {
-			for _, link := range table.Relations {
-				touches := slices.Contains(link.Columns, retired.Column) || slices.Contains(link.TargetColumns, retired.Column) ||
-					retired.Column == 0 && (table.ID == retired.Table || link.Target == retired.Table)
-				if touches && link.Link && link.Lost.Version == 0 && table.Retired == 0 && !source.Detached {
-					names = append(names, "link "+table.Published+"."+link.Name)
-				}
-			}
-		}
-	}
-	return names
 }

@@ -1,10 +1,12 @@
 package gateway
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 
 	"qis/catalog"
+	"qis/graph/project"
+	"qis/internal/access"
 	"qis/versioning"
 )
 
@@ -20,71 +22,111 @@ const (
 	ContinualDependent   DependentKind = "continual query"
 	RoleDependent        DependentKind = "role"
 	ExportDependent      DependentKind = "export"
+	RestoredDependent    DependentKind = "restored column"
+	BoardDependent       DependentKind = "board"
+	MappingDependent     DependentKind = "mapping"
 )
 
-// dependent is something that reads sources, as one catalog version finds it.
-type dependent struct {
-	kind         DependentKind
-	name, author string
-	uses         []versioning.Use
-	grade        versioning.Grade
-	reasons      []string
+// Dependent is something stored that reads sources, as one catalog version finds it.
+type Dependent struct {
+	Kind    DependentKind
+	Name    string
+	Grade   versioning.Grade
+	Reasons []string
 
-	// Only a persisted operation has an id, or is invalid: it names something that the schema lacks.
-	id      string
+	author string
+	// uses are its own. indirect are those of the queries, views and operations that a role is granted or a board shows.
+	uses, indirect []versioning.Use
+	// baseline is the catalog version that a stored query or a view was written against.
+	baseline int
+	// text is its SQL or GraphQL, which is all that is known of what it needs while it does not bind.
+	text string
+	// invalid says that it names something that the schema lacks, and so cannot run at all.
 	invalid bool
+	// unknownName says that a role or a mapping names something that the catalog has never had.
+	unknownName bool
+
+	// view and operation are set for their kinds.
+	view      *catalog.Table
+	operation *catalog.Operation
 }
 
-// dependentsAt lists a catalog's stored queries, views, persisted operations, roles, exports and continual queries.
-func (g *Gateway) dependentsAt(c *catalog.Catalog, queries []*storedQuery) []dependent {
-	return slices.Concat(queryDependents(queries), viewDependents(c), g.operationDependents(c), g.ruleDependents(c), g.continualDependents(c))
-}
-
-func queryDependents(queries []*storedQuery) (graded []dependent) {
-	for _, q := range statuses(queries) {
-		graded = append(graded, dependent{kind: StoredQueryDependent, name: q.Name, author: q.Author, uses: q.Uses, grade: q.Grade, reasons: q.Reasons})
-	}
-	return graded
-}
-
-func viewDependents(c *catalog.Catalog) (graded []dependent) {
-	for _, view := range examineViews(c) {
-		graded = append(graded, dependent{kind: ViewDependent, name: view.Name, uses: view.Uses, grade: view.Grade, reasons: view.Reasons})
-	}
-	return graded
-}
-
-// operationDependents tells the operations that share a name apart by their ids.
-func (g *Gateway) operationDependents(c *catalog.Catalog) (graded []dependent) {
-	namesakes := map[string]int{}
-	for _, operation := range c.Operations {
-		namesakes[operation.Label()]++
-	}
-	for _, o := range g.operationsAt(c) {
-		d := dependent{
-			kind: OperationDependent, name: o.Label(), author: o.Author, uses: o.uses, grade: o.Grade, reasons: o.Reasons, id: o.ID, invalid: !o.valid,
-		}
-		if namesakes[d.name] > 1 {
-			d.name += " " + o.ID
-		}
-		graded = append(graded, d)
-	}
-	return graded
-}
+func (d *Dependent) allUses() []versioning.Use { return slices.Concat(d.uses, d.indirect) }
 
 // identity is the same for a dependent in every catalog version.
-func (d dependent) identity() string { return string(d.kind) + " " + cmp.Or(d.id, d.name) }
-
-// regrading is a dependent as two catalog versions find it.
-type regrading struct{ was, now dependent }
-
-func (r regrading) impact() Impact {
-	return Impact{r.now.kind, r.now.name, r.was.grade, r.now.grade, r.now.reasons}
+func (d *Dependent) identity() string {
+	if d.operation != nil {
+		return string(d.Kind) + " " + d.operation.ID
+	}
+	return string(d.Kind) + " " + d.Name
 }
 
+// restOn makes a dependent no better than another that it reads through. A repair there is no concern of its own.
+func (d *Dependent) restOn(other *Dependent) {
+	d.indirect = append(d.indirect, other.uses...)
+	if other.Grade != versioning.Partial && other.Grade != versioning.Broken {
+		return
+	}
+	if d.Grade != versioning.Broken {
+		d.Grade = other.Grade
+	}
+	reason := fmt.Sprintf("%s %s is %s", other.Kind, other.Name, other.Grade)
+	d.Reasons = append(slices.Clip(d.Reasons), reason)
+}
+
+// inventory is all that the dependents of one catalog version are worked out from. Its methods do no I/O.
+type inventory struct {
+	catalog  *catalog.Catalog
+	queries  []*storedQuery
+	policies *access.Policies
+	saved    Saved
+	// schema and operations are costly for a version that is not being served, and are called only where needed.
+	schema     func() *project.Schema
+	operations func() []OperationStatus
+}
+
+// dependents is the one list behind impact, alerts, forecasts, and the refusal to take away what is in use.
+func (inv inventory) dependents() []*Dependent {
+	granted := inv.grantable()
+	continual := inv.continualDependents()
+	return slices.Concat(
+		granted, ruleDependents(inv.policies, granted), continual, boardDependents(inv.saved.Boards, continual),
+		linkDependents(inv.catalog), restoredDependents(inv.catalog), mappingDependents(inv.catalog, inv.saved),
+	)
+}
+
+// grantable lists the dependents that a role can be granted.
+func (inv inventory) grantable() []*Dependent {
+	return slices.Concat(queryDependents(inv.queries), viewDependents(inv.catalog), inv.operationDependents())
+}
+
+func queryDependents(queries []*storedQuery) (graded []*Dependent) {
+	for _, q := range statuses(queries) {
+		graded = append(graded, &Dependent{
+			Kind: StoredQueryDependent, Name: q.Name, Grade: q.Grade, Reasons: q.Reasons,
+			author: q.Author, uses: q.Uses, baseline: q.Baseline, text: q.SQL,
+		})
+	}
+	return graded
+}
+
+func ofKind(all []*Dependent, kind DependentKind) []*Dependent {
+	return slices.DeleteFunc(slices.Clone(all), func(d *Dependent) bool { return d.Kind != kind })
+}
+
+// regrading is a dependent as two catalog versions find it.
+type regrading struct{ was, now *Dependent }
+
+func (r regrading) impact() Impact {
+	return Impact{Kind: r.now.Kind, Name: r.now.Name, Before: r.was.Grade, After: r.now.Grade, Reasons: r.now.Reasons}
+}
+
+// breaks also holds for a dependent that was broken in part, and now cannot run at all.
+func (r regrading) breaks() bool { return r.now.invalid && !r.was.invalid || r.impact().Breaks() }
+
 // compareDependents pairs the dependents that both lists have.
-func compareDependents(before, after []dependent) (pairs []regrading) {
-	earlier := map[string]dependent{}
+func compareDependents(before, after []*Dependent) (pairs []regrading) {
+	earlier := map[string]*Dependent{}
 	for _, was := range before {
 		earlier[was.identity()] = was
 	}

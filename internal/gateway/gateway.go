@@ -56,6 +56,9 @@ type Config struct {
 	// PersistedOnly refuses all GraphQL that is not a persisted operation, but for the roles that say otherwise.
 	PersistedOnly bool
 
+	// Saved reads what other services keep, so that it is graded too. It may be nil.
+	Saved func(context.Context, *store.Store) (Saved, error)
+
 	// RequireCaller refuses a context with no access.Caller, which is otherwise access.Owner's.
 	RequireCaller bool
 }
@@ -140,9 +143,12 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
 
 	latest, err := config.Store.Latest(ctx)
-	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil), policies: access.New(latest, config.Roles)})
 	g.roles = store.MirrorOf[access.Role](config.Store, roleRecords)
-	if err = errors.Join(err, g.roles.Refresh(ctx), g.startCounting(ctx)); err != nil {
+	err = errors.Join(err, g.roles.Refresh(ctx))
+	policies := access.New(latest, allRoles(config.Roles, rolesIn(g.roles.Now())))
+	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil), policies: policies})
+	err = errors.Join(err, g.startCounting(ctx))
+	if err != nil {
 		return nil, errors.Join(err, closeSources(g.declare(config, nil).watched), g.Close())
 	}
 	if err := g.configure(ctx, config, store.AuditEntry{Actor: "qis", Action: "start"}); err != nil {

@@ -1,12 +1,12 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"qis/catalog"
 	"qis/graph/project"
-	"qis/internal/access"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -46,15 +46,18 @@ func (g *Gateway) Queries(ctx context.Context) []QueryStatus {
 	return statuses(g.generationOf(ctx).queries)
 }
 
-// useIndex finds the stored queries that use a table or column, by its id.
-type useIndex map[catalog.ID][]*storedQuery
+// useIndex finds the dependents that use a table or column, by its id.
+type useIndex map[catalog.ID][]*Dependent
 
-func indexUses(queries []*storedQuery) useIndex {
+func indexUses(dependents []*Dependent) useIndex {
 	index := useIndex{}
-	for _, stored := range queries {
-		for _, use := range stored.uses() {
+	for _, d := range dependents {
+		for _, use := range d.allUses() {
 			for _, id := range elementsBehind(use) {
-				index[id] = append(index[id], stored)
+				users := index[id]
+				if len(users) == 0 || users[len(users)-1] != d {
+					index[id] = append(users, d)
+				}
 			}
 		}
 	}
@@ -81,32 +84,29 @@ func elementsBehind(use versioning.Use) []catalog.ID {
 	return ids
 }
 
-// users lists the queries that use an element and were written before a version.
-func (index useIndex) users(element catalog.ID, before int) []*storedQuery {
-	var users []*storedQuery
-	for _, stored := range index[element] {
-		if stored.Baseline < before {
-			users = append(users, stored)
+// usersBefore lists the dependents that use an element, and were written before a delta.
+func (index useIndex) usersBefore(element catalog.ID, delta versioning.Delta) []*Dependent {
+	return slices.DeleteFunc(slices.Clone(index[element]), func(d *Dependent) bool {
+		if d.baseline == 0 {
+			// Its age is not known, but what was added cannot have been missed by those who use it now.
+			return delta.Kind == versioning.Added
 		}
-	}
-	return slices.Compact(users)
+		return d.baseline >= delta.Version
+	})
 }
 
-func (index useIndex) affectedBy(delta versioning.Delta) []*storedQuery {
-	switch {
-	case delta.Column != 0:
-		return index.users(delta.Column, delta.Version)
-	case retiresRelation(delta):
+func (index useIndex) affectedBy(delta versioning.Delta) []*Dependent {
+	if retiresRelation(delta) {
 		return nil
 	}
-	return index.users(delta.Table, delta.Version)
+	return index.usersBefore(cmp.Or(delta.Column, delta.Table), delta)
 }
 
 func retiresRelation(delta versioning.Delta) bool {
 	return delta.Kind == versioning.Retired && delta.Column == 0 && delta.From != ""
 }
 
-// DependentUse is one way in which a stored query, a view or a persisted operation uses a table or column.
+// DependentUse is one way in which a dependent uses a table or column.
 type DependentUse struct {
 	versioning.Use
 	Kind DependentKind
@@ -124,22 +124,24 @@ func (g *Gateway) Uses(ctx context.Context, source, element string) (uses []Depe
 	if column != nil {
 		id = column.ID
 	}
-	for _, d := range g.dependentsAt(gen.catalog, gen.queries) {
-		if d.kind == RoleDependent && gen.policy.Role.Name != access.Admin {
-			continue
-		}
-		for _, use := range d.uses {
-			if slices.Contains(elementsBehind(use), id) {
-				uses = append(uses, DependentUse{use, d.kind, d.name})
+	listed := map[DependentUse]bool{}
+	for _, d := range g.dependentsSeenIn(gen) {
+		for _, use := range d.allUses() {
+			found := DependentUse{use, d.Kind, d.Name}
+			if !listed[found] && slices.Contains(elementsBehind(use), id) {
+				listed[found] = true
+				uses = append(uses, found)
 			}
 		}
 	}
 	return uses, nil
 }
 
-// Delta is a change, with the stored queries, views and roles that it affects.
+// Delta is a change, with all that it affects.
 type Delta struct {
 	store.Delta
+	Dependents []*Dependent
+	// The rest are some kinds of Dependents again, in more detail.
 	Affected      []QueryStatus
 	AffectedViews []ViewStatus
 	AffectedRoles []RoleStatus
@@ -147,15 +149,25 @@ type Delta struct {
 	AffectedContinual []string
 }
 
-// impactOn gives a function that adds to a delta what it affects in the generation.
+// impactOn gives a function that adds to a delta what it affects in the generation, as far as its caller may know.
 func (g *Gateway) impactOn(gen *generation) func(store.Delta) Delta {
-	queries, views, roles := indexUses(gen.queries), examineViews(gen.catalog), indexRoles(gen.policies)
-	continual := g.continualDependents(gen.catalog)
-	return func(delta store.Delta) Delta {
-		return Delta{
-			delta, statuses(queries.affectedBy(delta.Delta)), viewsAffectedBy(views, delta.Delta), roles.affectedBy(delta.Delta),
-			namesAffectedBy(continual, delta.Delta),
+	index := indexUses(g.dependentsSeenIn(gen))
+	return func(stored store.Delta) Delta {
+		delta := Delta{Delta: stored, Dependents: index.affectedBy(stored.Delta)}
+		for _, d := range delta.Dependents {
+			switch d.Kind {
+			case StoredQueryDependent:
+				delta.Affected = append(delta.Affected, gen.whole().query(d.Name).status())
+			case ViewDependent:
+				delta.AffectedViews = append(delta.AffectedViews, viewStatus(d))
+			case RoleDependent:
+				delta.AffectedRoles = append(delta.AffectedRoles, roleStatus(gen.policies.Of(d.Name), d))
+			case ContinualDependent:
+				delta.AffectedContinual = append(delta.AffectedContinual, d.Name)
+			default:
+			}
 		}
+		return delta
 	}
 }
 

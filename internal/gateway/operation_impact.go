@@ -1,33 +1,50 @@
 package gateway
 
-import "qis/catalog"
+import (
+	"slices"
 
-// operationsAt grades the persisted operations of any catalog version.
-func (g *Gateway) operationsAt(c *catalog.Catalog) []OperationStatus {
-	if len(c.Operations) == 0 {
+	"qis/catalog"
+)
+
+// operationDependents tells the operations that share a name apart by their ids.
+func (inv inventory) operationDependents() (graded []*Dependent) {
+	if len(inv.catalog.Operations) == 0 {
 		return nil
 	}
-	if gen := g.current.Load(); gen != nil && gen.catalog == c && gen.operations != nil {
-		return gen.operations()
+	namesakes := map[string]int{}
+	for _, operation := range inv.catalog.Operations {
+		namesakes[operation.Label()]++
 	}
-	return gradeOperations(g.project(c, examineQueries(c)))
+	for _, o := range inv.operations() {
+		d := &Dependent{
+			Kind: OperationDependent, Name: o.Label(), Grade: o.Grade, Reasons: o.Reasons,
+			author: o.Author, uses: o.uses, text: o.Text, invalid: !o.valid, operation: o.Operation,
+		}
+		if namesakes[d.Name] > 1 {
+			d.Name += " " + o.ID
+		}
+		graded = append(graded, d)
+	}
+	return graded
 }
 
-// brokenOperations names the persisted operations and continual queries that a curator's change would break, or make invalid as a whole.
+// brokenOperations names the persisted operations, continual queries and boards that a curator's change would break.
 func (g *Gateway) brokenOperations(before, after *catalog.Catalog) (names []string) {
-	nouns := map[DependentKind]string{OperationDependent: "persisted operation ", ContinualDependent: "continual query "}
-	at := func(c *catalog.Catalog) []dependent {
-		return append(g.operationDependents(c), g.continualDependents(c)...)
+	saved := g.savedOrLog(g.declared())
+	at := func(c *catalog.Catalog) []*Dependent {
+		inv := g.inventoryAt(c, saved)
+		continual := inv.continualDependents()
+		return slices.Concat(inv.operationDependents(), continual, boardDependents(saved.Boards, continual))
 	}
 	for _, c := range compareDependents(at(before), at(after)) {
-		if c.now.invalid && !c.was.invalid || c.impact().Breaks() {
-			names = append(names, nouns[c.now.kind]+c.now.name)
+		if c.breaks() {
+			names = append(names, c.now.label())
 		}
 	}
 	return names
 }
 
-// allBreakage is breakage, with what would happen to the persisted operations and continual queries.
+// allBreakage is breakage, with what would happen to the persisted operations, continual queries and boards.
 func (g *Gateway) allBreakage(before, after *catalog.Catalog) []string {
 	breaks := breakage(before, after)
 	for _, name := range g.brokenOperations(before, after) {

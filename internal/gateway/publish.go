@@ -65,6 +65,7 @@ func (g *Gateway) commit(
 	}
 	// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
 	_ = fresh.viewsInForce(old.catalog).declareViews(draft)
+	markLostInputs(draft)
 	next, deltas := draft.Finish()
 	fresh.catalog, fresh.queries = next, old.queriesAt(next)
 	maps.Copy(fresh.fingerprints, fingerprints)
@@ -73,8 +74,7 @@ func (g *Gateway) commit(
 		return err
 	}
 	if !g.config.Ephemeral && next != old.catalog {
-		regraded := statusAlerts(g.dependentsAt(old.catalog, old.queriesAt(old.catalog)), g.dependentsAt(next, fresh.queries))
-		alerts := append(deltaAlerts(deltas, fresh.queries), regraded...)
+		alerts := g.alertsOf(old, fresh, deltas)
 		// A caller that goes away must not leave it unknown whether the version was stored.
 		err := g.config.Store.Publish(context.WithoutCancel(ctx), old.catalog, next, deltas, audit, alerts...)
 		if err != nil {

@@ -1,18 +1,101 @@
 package gateway
 
 import (
+	"context"
 	"slices"
 
+	"qis/catalog"
+	"qis/internal/access"
 	"qis/versioning"
 )
 
-// ReadersOf names the stored queries, views, persisted operations and links that read a source.
+// label names a dependent in a refusal.
+func (d *Dependent) label() string {
+	switch d.Kind {
+	case StoredQueryDependent:
+		return "stored query " + d.Name
+	case OperationDependent:
+		return "persisted operation " + d.Name
+	case RestoredDependent:
+		return "the expression that restores " + d.Name
+	case ExportDependent:
+		return "the export of source " + d.Name
+	case MappingDependent:
+		return "the mapping of " + d.Name
+	default:
+		return string(d.Kind) + " " + d.Name
+	}
+}
+
+// ReadersOf names the dependents that read a source, but for those that are a part of it and would go with it.
 func (g *Gateway) ReadersOf(source string) (names []string) {
-	gen := g.current.Load()
-	for _, d := range append(g.dependentsAt(gen.catalog, gen.queries), linkDependents(gen.catalog)...) {
-		if slices.ContainsFunc(d.uses, func(use versioning.Use) bool { return use.Source.Name == source }) {
-			names = append(names, string(d.kind)+" "+d.name)
+	for _, d := range g.dependentsAt(g.current.Load().catalog) {
+		if d.Kind == RestoredDependent || d.Kind == ExportDependent && d.Name == source {
+			continue
+		}
+		if slices.ContainsFunc(d.allUses(), func(use versioning.Use) bool { return use.Source.Name == source }) {
+			names = append(names, string(d.Kind)+" "+d.Name)
 		}
 	}
 	return names
+}
+
+// usersOfRetired names the dependents that need what a delta retires, or that would break without it.
+func (g *Gateway) usersOfRetired(ctx context.Context, before, after *catalog.Catalog, retired versioning.Delta) (names []string) {
+	was := g.dependentsAt(before)
+	broken := map[*Dependent]bool{}
+	for _, c := range compareDependents(was, g.dependentsAt(after)) {
+		broken[c.was] = c.breaks()
+	}
+	for _, d := range was {
+		if !broken[d] && !d.needs(retired) {
+			continue
+		}
+		name := d.label()
+		if d.Kind == RoleDependent && g.roleOf(ctx) != access.Admin {
+			name = "a role"
+		}
+		names = append(names, name)
+	}
+	return slices.Compact(names)
+}
+
+// needs reports whether a dependent stands against a retirement, even if that would not change its grade.
+func (d *Dependent) needs(retired versioning.Delta) bool {
+	uses := slices.DeleteFunc(slices.Clone(d.uses), func(use versioning.Use) bool { return !isRetiredBy(use, retired) })
+	if len(uses) == 0 {
+		return false
+	}
+	switch d.Kind {
+	case StoredQueryDependent:
+		return true
+	case ViewDependent:
+		// Retiring is how a dropped table or column leaves a view that picked it up by itself.
+		return d.view.Definition.Tables == nil && d.view.Definition.Unpivot == ""
+	case LinkDependent:
+		return retired.From == "" // a link joins on columns, whatever their fields
+	case RestoredDependent:
+		return retired.Column != 0 // it goes with its table
+	case RoleDependent, ExportDependent:
+		// A column that is merely listed is not missed. A named table, or a column in a rule, decides what is hidden.
+		return slices.ContainsFunc(uses, func(use versioning.Use) bool { return use.Role != versioning.Output })
+	default:
+		// Those written in GraphQL break if they name it. For a mapping, retiring is how the notice of a drop ends.
+		return false
+	}
+}
+
+// isRetiredBy reports whether a use is of the table, the column or the superseded field that a delta retires.
+func isRetiredBy(use versioning.Use, retired versioning.Delta) bool {
+	switch {
+	case retiresRelation(retired) || use.Table.ID != retired.Table:
+		return false
+	case retired.Column == 0:
+		return true
+	case use.Column == nil || use.Column.ID != retired.Column:
+		return false
+	case retired.From == "":
+		return true
+	}
+	return slices.ContainsFunc(use.Column.Fields, func(f catalog.Field) bool { return f.Name == retired.From && f.Type == use.As })
 }

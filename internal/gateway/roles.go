@@ -1,14 +1,12 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/store"
 	"qis/query"
@@ -72,19 +70,21 @@ type RoleStatus struct {
 	Claims  []string
 }
 
-func roleStatus(policy *access.Policy) RoleStatus {
-	status := RoleStatus{Role: policy.Role, Claims: policy.Claims()}
-	status.Grade, status.Reasons = policy.Review().Grade()
-	return status
+func roleStatus(policy *access.Policy, graded *Dependent) RoleStatus {
+	return RoleStatus{Role: policy.Role, Grade: graded.Grade, Reasons: graded.Reasons, Claims: policy.Claims()}
 }
 
 // Roles lists admin, curator, the roles of qis.yaml, and those made through the API.
 func (g *Gateway) Roles(ctx context.Context) []RoleStatus {
-	policies := g.generationOf(ctx).policies
-	statuses := []RoleStatus{roleStatus(policies.Of(access.Admin)), roleStatus(policies.Of(access.Curator))}
+	gen := g.generationOf(ctx)
+	policies, grantable := gen.policies, inventoryOf(gen, Saved{}).grantable()
+	statusOf := func(name string) RoleStatus {
+		return roleStatus(policies.Of(name), gradeRole(policies, name, grantable))
+	}
+	statuses := []RoleStatus{statusOf(access.Admin), statusOf(access.Curator)}
 	for _, role := range policies.Roles() {
 		if !access.BuiltIn(role.Name) {
-			statuses = append(statuses, roleStatus(policies.Of(role.Name)))
+			statuses = append(statuses, statusOf(role.Name))
 		}
 	}
 	return statuses
@@ -116,7 +116,9 @@ func (g *Gateway) SaveRole(ctx context.Context, role access.Role) (RoleStatus, e
 	if err != nil {
 		return RoleStatus{}, err
 	}
-	return roleStatus(access.New(g.current.Load().catalog, append([]access.Role{role}, g.current.Load().policies.Roles()...)).Of(role.Name)), nil
+	gen := g.current.Load()
+	policies := access.New(gen.catalog, append([]access.Role{role}, gen.policies.Roles()...))
+	return roleStatus(policies.Of(role.Name), gradeRole(policies, role.Name, inventoryOf(gen, Saved{}).grantable())), nil
 }
 
 // DeleteRole deletes a role that was made through the API. Whoever has it is refused from then on.
@@ -166,29 +168,4 @@ func (g *Gateway) changeRole(
 		return err
 	}
 	return g.followRoles(context.WithoutCancel(ctx))
-}
-
-// roleIndex finds the roles that name a table or column, or whose rules read it.
-type roleIndex map[catalog.ID][]*access.Policy
-
-func indexRoles(policies *access.Policies) roleIndex {
-	index := roleIndex{}
-	for _, role := range policies.Roles() {
-		policy := policies.Of(role.Name)
-		for _, use := range policy.Review().Uses {
-			for _, id := range elementsBehind(use) {
-				index[id] = slices.Compact(append(index[id], policy))
-			}
-		}
-	}
-	return index
-}
-
-func (index roleIndex) affectedBy(delta versioning.Delta) (affected []RoleStatus) {
-	if !retiresRelation(delta) && delta.Kind != versioning.Added {
-		for _, policy := range index[cmp.Or(delta.Column, delta.Table)] {
-			affected = append(affected, roleStatus(policy))
-		}
-	}
-	return affected
 }

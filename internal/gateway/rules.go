@@ -96,27 +96,3 @@ func refuseOrphans(before *generation, after *catalog.Catalog) error {
 	}
 	return nil
 }
-
-// ruleDependents grades the roles and the exports.
-func (g *Gateway) ruleDependents(c *catalog.Catalog) (graded []dependent) {
-	policies := g.current.Load().policies
-	if policies.Catalog() != c {
-		policies = access.New(c, policies.Roles())
-	}
-	add := func(kind DependentKind, name string, review *access.Review) {
-		d := dependent{kind: kind, name: name, uses: review.Uses}
-		d.grade, d.reasons = review.Grade()
-		graded = append(graded, d)
-	}
-	for _, role := range policies.Roles() {
-		if !access.BuiltIn(role.Name) {
-			add(RoleDependent, role.Name, policies.Of(role.Name).Review())
-		}
-	}
-	for _, source := range c.Sources {
-		if review := policies.ExportReview(source.Name); review != nil {
-			add(ExportDependent, source.Name, review)
-		}
-	}
-	return graded
-}

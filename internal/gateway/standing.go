@@ -2,9 +2,7 @@ package gateway
 
 import (
 	"context"
-	"slices"
 
-	"qis/catalog"
 	"qis/graph/project"
 	"qis/internal/access"
 	"qis/internal/store"
@@ -35,14 +33,14 @@ func ListStanding(ctx context.Context, s *store.Store) (standing []Standing, _ e
 // Grade says how a reading would fare if it were run now, and why.
 func (g *Gateway) Grade(ctx context.Context, r Reading) (versioning.Grade, []string) {
 	d := gradeStanding(g.generationOf(ctx).whole().schema, Standing{Reading: r})
-	if caller, err := g.caller(ctx); len(d.reasons) > 0 && (err != nil || !access.Curates(caller.Role)) {
-		return d.grade, []string{"a source has changed what it reads"} // the reasons may name what the role does not see
+	if caller, err := g.caller(ctx); len(d.Reasons) > 0 && (err != nil || !access.Curates(caller.Role)) {
+		return d.Grade, []string{"a source has changed what it reads"} // the reasons may name what the role does not see
 	}
-	return d.grade, d.reasons
+	return d.Grade, d.Reasons
 }
 
-func gradeStanding(schema *project.Schema, standing Standing) dependent {
-	d := dependent{kind: ContinualDependent, name: standing.Name, author: standing.Owner}
+func gradeStanding(schema *project.Schema, standing Standing) *Dependent {
+	d := &Dependent{Kind: ContinualDependent, Name: standing.Name, author: standing.Owner, text: standing.GraphQL + string(standing.Variables)}
 	bound, err := standing.bind(schema)
 	whole := &versioning.Report{}
 	if err == nil {
@@ -55,49 +53,33 @@ func gradeStanding(schema *project.Schema, standing Standing) dependent {
 		err = invalid
 	}
 	if err != nil {
-		d.grade, d.reasons, d.invalid = versioning.Broken, []string{err.Message}, true
+		d.Grade, d.Reasons, d.invalid = versioning.Broken, []string{err.Message}, true
 		return d
 	}
 	d.uses = whole.Uses
-	d.grade, d.reasons = whole.Grade()
+	d.Grade, d.Reasons = whole.Grade()
 	return d
 }
 
-// continualDependents grades the continual queries against any catalog version.
-func (g *Gateway) continualDependents(c *catalog.Catalog) (graded []dependent) {
-	standing := g.tried
-	if g.config.Store != nil {
-		var err error
-		if standing, err = ListStanding(g.life, g.config.Store); err != nil {
-			g.config.Log.Error("continual queries cannot be graded", "error", err)
-		}
-	}
-	if len(standing) == 0 {
-		return nil
-	}
-	var schema *project.Schema
-	if gen := g.current.Load(); gen != nil && gen.catalog == c && gen.schema != nil {
-		schema = gen.schema
-	} else {
-		schema = g.project(c, examineQueries(c))
-	}
-	for _, s := range standing {
-		graded = append(graded, gradeStanding(schema, s))
+func (inv inventory) continualDependents() (graded []*Dependent) {
+	for _, standing := range inv.saved.standing {
+		graded = append(graded, gradeStanding(inv.schema(), standing))
 	}
 	return graded
 }
 
-// namesAffectedBy names the dependents that use what a delta changed.
-func namesAffectedBy(graded []dependent, delta versioning.Delta) []string {
-	element, names := delta.Column, []string{}
-	if element == 0 && !retiresRelation(delta) {
-		element = delta.Table
-	}
-	for _, d := range graded {
-		// What was added cannot have been missed by those who use it now.
-		if delta.Kind != versioning.Added && slices.ContainsFunc(d.uses, func(use versioning.Use) bool { return slices.Contains(elementsBehind(use), element) }) {
-			names = append(names, d.name)
+// boardDependents grades each board as the worst of the continual queries that it shows.
+func boardDependents(boards []Board, continual []*Dependent) (graded []*Dependent) {
+	for _, board := range boards {
+		d := &Dependent{Kind: BoardDependent, Name: board.ID, Grade: versioning.OK, author: board.Owner}
+		for _, shown := range continual {
+			owner, shows := board.Queries[shown.Name]
+			if shows && (owner == "" || owner == shown.author) {
+				d.restOn(shown)
+				d.invalid = d.invalid || shown.invalid
+			}
 		}
+		graded = append(graded, d)
 	}
-	return names
+	return graded
 }

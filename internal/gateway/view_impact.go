@@ -24,7 +24,10 @@ type ViewStatus struct {
 func (g *Gateway) Views(ctx context.Context) []ViewStatus {
 	gen := g.generationOf(ctx)
 	c := gen.catalog
-	statuses := examineViews(c)
+	var statuses []ViewStatus
+	for _, view := range viewDependents(c) {
+		statuses = append(statuses, viewStatus(view))
+	}
 	for _, view := range gen.declared.Views {
 		if c.View(view.Name) == nil {
 			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
@@ -35,26 +38,35 @@ func (g *Gateway) Views(ctx context.Context) []ViewStatus {
 	return statuses
 }
 
-func examineViews(c *catalog.Catalog) []ViewStatus {
-	var statuses []ViewStatus
-	for _, table := range c.Views() {
-		status := ViewStatus{View: table.Definition}
-		report := examineView(c, table)
-		status.Grade, status.Reasons = report.Grade()
-		status.Uses = slices.DeleteFunc(report.Uses, func(use versioning.Use) bool { return use.Table == table })
-		statuses = append(statuses, status)
-	}
-	return statuses
+func viewStatus(d *Dependent) ViewStatus {
+	return ViewStatus{View: d.view.Definition, Grade: d.Grade, Reasons: d.Reasons, Uses: d.uses}
 }
 
-// examineView repairs a reading of all the columns that a view's definition gives.
-func examineView(c *catalog.Catalog, table *catalog.Table) *versioning.Report {
+func viewDependents(c *catalog.Catalog) (graded []*Dependent) {
+	for _, table := range c.Views() {
+		graded = append(graded, gradeView(c, table, func(*catalog.Column) bool { return true }))
+	}
+	return graded
+}
+
+// gradeView grades a view for those who read some of its columns.
+func gradeView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.Column) bool) *Dependent {
+	view := table.Definition
+	report := examineView(c, table, reads)
+	d := &Dependent{Kind: ViewDependent, Name: view.Name, baseline: view.Baseline, text: view.SQL, view: table}
+	d.Grade, d.Reasons = report.Grade()
+	d.uses = slices.DeleteFunc(report.Uses, func(use versioning.Use) bool { return use.Table == table })
+	return d
+}
+
+// examineView repairs a reading of some of the columns that a view's definition gives.
+func examineView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.Column) bool) *versioning.Report {
 	slots, scan := &query.Slots{}, &query.Scan{Table: table.ID}
 	reading := &sqltext.Statement{Root: scan}
 	// Where the definition does not bind, repair says so.
 	if statement, err := sqltext.BindView(table.Definition, sqltext.Env{Catalog: c}, nil); err == nil {
 		for _, output := range statement.Columns {
-			if column := table.Column(output.Name); column != nil {
+			if column := table.Column(output.Name); column != nil && reads(column) {
 				output.Ref = slots.New(output.Ref.Of)
 				scan.Columns = append(scan.Columns, query.ScanColumn{Ref: output.Ref, Column: column.ID})
 				reading.Columns = append(reading.Columns, output)
@@ -63,16 +75,6 @@ func examineView(c *catalog.Catalog, table *catalog.Table) *versioning.Report {
 	}
 	_, report := repair(c, selectAll(reading), slots)
 	return report
-}
-
-// viewsAffectedBy keeps the views that were written before a delta, and use what it changed.
-func viewsAffectedBy(views []ViewStatus, delta versioning.Delta) []ViewStatus {
-	changed := func(use versioning.Use) bool {
-		return slices.Contains(elementsBehind(use), cmp.Or(delta.Column, delta.Table))
-	}
-	return slices.DeleteFunc(slices.Clone(views), func(view ViewStatus) bool {
-		return view.Baseline >= delta.Version || retiresRelation(delta) || !slices.ContainsFunc(view.Uses, changed)
-	})
 }
 
 // brokenViews describes the views that work in one catalog and not in the next.

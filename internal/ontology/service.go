@@ -76,7 +76,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		gateway: config.Gateway, store: config.Store, ephemeral: config.Ephemeral, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		headers:  store.RecordsOf[header](config.Store, "ontology"),
 		contents: store.RecordsOf[[]byte](config.Store, "ontology terms"),
-		mappings: store.RecordsOf[mappingRecord](config.Store, "mapping"),
+		mappings: store.RecordsOf[mappingRecord](config.Store, mappingRecords),
 		locals:   store.RecordsOf[localConcept](config.Store, "local concept"),
 	}
 	s.state.Store(&state{})

@@ -25,6 +25,10 @@ const (
 	ContinualStatusAlert AlertKind = "CONTINUAL_QUERY_STATUS"
 	RoleStatusAlert      AlertKind = "ROLE_STATUS"
 	ExportStatusAlert    AlertKind = "EXPORT_STATUS"
+	LinkStatusAlert      AlertKind = "LINK_STATUS"
+	RestoredStatusAlert  AlertKind = "RESTORED_COLUMN_STATUS"
+	BoardStatusAlert     AlertKind = "BOARD_STATUS"
+	MappingStatusAlert   AlertKind = "MAPPING_STATUS"
 )
 
 // Alert tells the curators, or the author of a stored query, of a change. Its JSON is a webhook's body.
@@ -39,6 +43,7 @@ type Alert struct {
 	View      string           `json:"view,omitempty"`
 	Operation string           `json:"operation,omitempty"`
 	Role      string           `json:"role,omitempty"`
+	Dependent string           `json:"dependent,omitempty"`
 	Status    versioning.Grade `json:"status,omitempty"`
 	Recipient string           `json:"recipient,omitempty"`
 	Message   string           `json:"message"`
