@@ -60,6 +60,9 @@ func statusOf(element *catalog.Element, found, ownName bool) catalog.Status {
 
 // move gives an element another status.
 func (d *Draft) move(element *catalog.Element, status catalog.Status) {
+	if element.HasExpired() { // it is back, perhaps as an alias
+		element.Retired, element.Expired = 0, 0
+	}
 	switch {
 	case status == catalog.Live:
 		element.Retired, element.Returned = 0, d.stamp.Version

@@ -26,7 +26,7 @@ func (d *Draft) Retire(source, element string) error {
 		delta.From, err = field, retireField(s.table(i), field)
 	case !deprecated(s.element()):
 		err = errors.New("it is not deprecated")
-	case s.element().Retired != 0:
+	case s.element().Retired != 0 && !s.element().HasExpired():
 	case s.column != nil:
 		s.table(i).ColumnByID(s.column.ID).Retired = d.stamp.Version
 	default:

@@ -209,7 +209,7 @@ func (r *resolver) quarantine(held holdings) {
 	for _, source := range r.catalog.Sources {
 		for _, gone := range source.Tables {
 			old := held[placed{source, gone}.key()]
-			if gone.Status != catalog.Removed || gone.Retired != 0 || source.HoldsViews() || old == nil || old.hidden || old.columns == nil && old.rules == nil {
+			if gone.Status != catalog.Removed || source.HoldsViews() || old == nil || old.hidden || old.columns == nil && old.rules == nil {
 				continue
 			}
 			for _, table := range source.Tables {
@@ -218,7 +218,7 @@ func (r *resolver) quarantine(held holdings) {
 				if table.Status != catalog.Live || max(table.Added, table.Returned) != gone.Left.Version || h != nil && (h.from == old.from || h.from == nil || !isPattern(h.from.Table)) {
 					continue
 				}
-				closed := &holding{hidden: true, denied: fmt.Errorf("%s may be %s under a new name: confirm the rename, retire the old table, or name the new one", p, gone.Name)}
+				closed := &holding{hidden: true, denied: fmt.Errorf("%s may be %s under a new name: confirm the rename, or name the new one", p, gone.Name)}
 				if held[p.key()] = closed; h != nil {
 					r.note(versioning.Partial, "%v", closed.denied)
 				}

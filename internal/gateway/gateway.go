@@ -117,6 +117,7 @@ type Gateway struct {
 	stopWebhooks context.CancelFunc
 	feed         *alerts.Feed
 	usage        usageCounter
+	used         usedElements
 	live         live.Hub[liveKey, polled]
 	// tried are the continual queries that Check grades, having no store.
 	tried []Standing
@@ -147,7 +148,9 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	err = errors.Join(err, g.roles.Refresh(ctx))
 	policies := access.New(latest, allRoles(config.Roles, rolesIn(g.roles.Now())))
 	g.current.Store(&generation{catalog: latest, declared: g.declare(Config{}, nil), policies: policies})
-	err = errors.Join(err, g.startCounting(ctx))
+	if err == nil {
+		err = g.startCounting(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, closeSources(g.declare(config, nil).watched), g.Close())
 	}
@@ -157,6 +160,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if !config.Ephemeral {
 		g.keepRunning("the refresher of results", g.keepResultsFresh)
 		g.keepRunning("the follower of replicas", g.followReplicas)
+		g.keepRunning("the retirement of what is unused", g.keepRetiringUnused)
 		g.background.Go(func() { g.roles.Watch(g.life, g.followRoles) })
 	}
 	return g, nil

@@ -39,6 +39,7 @@ func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 	authorized := gen.policy.Authorize(lowered.Root, lowered.Slots, args+len(lowered.StaticNames))
 	report := authorized.Report()
 	gen.giveMeanings(report.Mapped)
+	gen.declared.gateway.used.note(report.Uses)
 	p := &prepared{Lowered: lowered, authorized: authorized, notices: report.Notices, tables: gen.tablesRead(report.Uses)}
 	p.program = execute.Compile(plan.New(authorized, gen.planning))
 	for _, use := range report.Uses {

@@ -48,6 +48,9 @@ func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Objec
 		return
 	}
 	authorized, err := gen.policy.AuthorizeMutation(m, shown, slots, args)
+	if authorized != nil {
+		gen.declared.gateway.used.note(authorized.Report().Uses)
+	}
 	refusal := &rollback{at: len(t.writes)}
 	if err == nil && t.source != "" && t.source != authorized.Source.Name {
 		err = query.Errorf(query.BadUserInput, "a request is one transaction, so it cannot write to two sources: send a request for each")

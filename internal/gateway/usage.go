@@ -36,6 +36,9 @@ func (g *Gateway) startCounting(ctx context.Context) error {
 	if g.config.Ephemeral {
 		return nil
 	}
+	if err := g.used.start(ctx, g.config.Store, g.current.Load().catalog); err != nil {
+		return err
+	}
 	known, err := g.config.Store.Usage(ctx)
 	if err != nil {
 		return err
@@ -53,6 +56,9 @@ func (g *Gateway) startCounting(ctx context.Context) error {
 			}
 			if err := g.flushUsage(context.WithoutCancel(g.life)); err != nil {
 				g.config.Log.Error("the use of deprecated fields cannot be recorded", "error", err)
+			}
+			if err := g.used.flush(context.WithoutCancel(g.life), g.config.Store); err != nil {
+				g.config.Log.Error("the use of tables and columns cannot be recorded", "error", err)
 			}
 		}
 	})
