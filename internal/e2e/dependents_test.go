@@ -1,6 +1,10 @@
 package e2e
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestQueriesViewsAndOperationsAreTrackedAlike(t *testing.T) {
 	db := newSQLite(t, persistedBooks)
@@ -31,4 +35,62 @@ queries:
 		{"kind": "QUERY_STATUS", "view": null, "status": "REPAIRED"},
 		{"kind": "VIEW_STATUS", "view": "shelved", "status": "REPAIRED"},
 		{"kind": "OPERATION_STATUS", "view": null, "status": "REPAIRED"}]}}`)
+}
+
+func TestADropListsAndGradesAllThatItBreaks(t *testing.T) {
+	db := newSQLite(t, ownedDocs)
+	c := open(t, governed(t, `
+links: [{from: s.note.body, to: s.doc.title, name: titled}]
+views: {shelf: {sql: "SELECT id, title FROM s.doc"}}
+queries: {byTitle: {sql: "SELECT id FROM s.doc WHERE title = :title"}}
+roles:
+  asker: {queries: [byTitle]}
+  heir: {inherits: [asker]}
+  viewer: {tables: {shelf: {}}}
+  counter: {tables: {shelf: {columns: [id]}}}`, db.connect("s")))
+	c.alterAndCapture("s", db, `ALTER TABLE doc DROP COLUMN secret`)
+	c.decide(`qisRestoreField(source: "s", element: "doc.secret", sql: "upper(title)")`)
+	c.expect(`{ qis { dependents(kind: RESTORED_COLUMN) { name status } } }`, `{"qis": {"dependents": [{"name": "s.doc.secret", "status": "OK"}]}}`)
+	c.expect(`{ qis { uses(source: "s", element: "doc.title") { kind query role } } }`, `{"qis": {"uses": [
+		{"kind": "QUERY", "query": "byTitle", "role": "FILTER"}, {"kind": "VIEW", "query": "shelf", "role": "OUTPUT"},
+		{"kind": "ROLE", "query": "asker", "role": "FILTER"}, {"kind": "ROLE", "query": "heir", "role": "FILTER"},
+		{"kind": "ROLE", "query": "viewer", "role": "OUTPUT"}, {"kind": "LINK", "query": "s_note.titled", "role": "JOIN"},
+		{"kind": "RESTORED_COLUMN", "query": "s.doc.secret", "role": "OUTPUT"}]}}`)
+
+	before := c.Catalog(t.Context()).Version
+	seen := must(c.LastAlert(t.Context()))
+	c.alterAndCapture("s", db, `ALTER TABLE doc DROP COLUMN title`)
+	affected := fmt.Sprintf(`{ qis { deltas(since: %d) { affected { name status } } } }`, before)
+	c.expect(affected, `{"qis": {"deltas": [{"affected": [
+		{"name": "byTitle", "status": "BROKEN"}, {"name": "shelf", "status": "PARTIAL"},
+		{"name": "asker", "status": "BROKEN"}, {"name": "heir", "status": "BROKEN"}, {"name": "viewer", "status": "PARTIAL"},
+		{"name": "s_note.titled", "status": "BROKEN"}, {"name": "s.doc.secret", "status": "BROKEN"}]}]}}`)
+	if told := c.as("curator").succeeds(affected); strings.Contains(told, "asker") {
+		t.Errorf("a curator is told of roles: %s", told)
+	}
+	c.expect(fmt.Sprintf(`{ qis { alerts(after: %d) { kind } } }`, seen), `{"qis": {"alerts": [
+		{"kind": "DELTA"}, {"kind": "QUERY_STATUS"}, {"kind": "VIEW_STATUS"}, {"kind": "ROLE_STATUS"}, {"kind": "ROLE_STATUS"},
+		{"kind": "ROLE_STATUS"}, {"kind": "LINK_STATUS"}, {"kind": "RESTORED_COLUMN_STATUS"}]}}`)
+	c.expect(`{ qis { roles { status } } }`, `{"qis": {"roles": [
+		{"status": "OK"}, {"status": "OK"}, {"status": "BROKEN"}, {"status": "BROKEN"}, {"status": "PARTIAL"}, {"status": "OK"}]}}`)
+	c.refuseDecision(`qisRetireField(source: "s", element: "doc.title")`, "stored query byTitle", "view shelf", "link s_note.titled", "restores s.doc.secret")
+
+	const lost, fields = "has been removed too", `{ __type(name: "s_doc") { fields(includeDeprecated: true) { deprecationReason } } }`
+	if reasons := c.as("admin").succeeds(fields); !strings.Contains(reasons, lost) {
+		t.Errorf("the restored column looks fine: %s", reasons)
+	}
+	c.alterAndCapture("s", db, `ALTER TABLE doc ADD COLUMN title varchar(20)`)
+	if reasons := c.as("admin").succeeds(fields); strings.Contains(reasons, lost) {
+		t.Errorf("the restored column has its input back: %s", reasons)
+	}
+}
+
+func TestRetiringWhatARoleRestsOnNeedsForce(t *testing.T) {
+	db := newSQLite(t, ownedDocs)
+	c := open(t, governed(t, authorRole, db.connect("s")))
+	c.alterAndCapture("s", db, `ALTER TABLE doc DROP COLUMN owner; ALTER TABLE doc DROP COLUMN pages`)
+	const retire = `qisRetireField(source: "s", element: "doc.owner")`
+	c.refuseDecision(retire, "role author")
+	c.as("curator").refused(`mutation { `+retire+` { name } }`, "BAD_USER_INPUT", "used by a role:")
+	c.decide(`qisRetireField(source: "s", element: "doc.pages")`)
 }

@@ -84,7 +84,6 @@ func TestAnUnprovedRenameEscapesNoRule(t *testing.T) {
 	ann.cannotName(`{ s_paper { id } }`)
 	const confirm, retire = `mutation { qisConfirmRename(source: "s", from: "doc", to: "paper") { name } }`, `mutation { qisRetireField(source: "s", element: "doc", force: true) { name } }`
 	c.as("curator").refused(confirm, "FORBIDDEN", "only an admin")
-	c.as("curator").refused(retire, "FORBIDDEN", "only an admin")
 	c.as("admin").succeeds(confirm)
 	ann.expect(`{ s_paper(order_by: {id: asc}) { id } }`, `{"s_paper":`+withIDs(1, 3)+`}`)
 	ann.cannotName(`{ s_paper { secret } }`)

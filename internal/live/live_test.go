@@ -77,3 +77,22 @@ func TestLastValueEndsThePoll(t *testing.T) {
 		}
 	}
 }
+
+func TestAPollThatPanicsGoesOnAtItsNextTurn(t *testing.T) {
+	var hub Hub[string, int]
+	polls := 0
+	poll := func(context.Context, *int) (*int, bool) {
+		polls++
+		if polls == 1 {
+			panic("the first poll")
+		}
+		return new(polls), true
+	}
+	var heard []int
+	for value := range hub.Follow(t.Context(), "key", time.Millisecond, poll) {
+		heard = append(heard, *value)
+	}
+	if !slices.Equal(heard, []int{2}) {
+		t.Errorf("the follower heard %v, want the second poll's value", heard)
+	}
+}

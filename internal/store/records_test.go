@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestRecordUpdatesOfManyProcessesAddUp(t *testing.T) {
@@ -26,6 +27,40 @@ func TestRecordUpdatesOfManyProcessesAddUp(t *testing.T) {
 		group.Wait()
 		equal(t, must(RecordsOf[int](open(t, location), "counter").List(t.Context())), []Record[int]{{"n", 30, 30}})
 	})
+}
+
+func TestWatchAndLeadGoOnAfterAPanic(t *testing.T) {
+	s, err := Open(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	records := RecordsOf[int](s, "number")
+	if err := records.Set(t.Context(), map[string]*int{"one": new(1)}); err != nil {
+		t.Fatal(err)
+	}
+	for name, loop := range map[string]func(ctx context.Context, work func()){
+		"Watch": func(ctx context.Context, work func()) {
+			records.Watch(ctx, func(context.Context) error {
+				work()
+				return nil
+			})
+		},
+		"Lead": func(ctx context.Context, work func()) { s.Lead(ctx, "work", func(context.Context) { work() }) },
+	} {
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		turns := 0
+		loop(ctx, func() {
+			turns++
+			if turns == 1 {
+				panic("the first turn")
+			}
+			stop()
+		})
+		if turns != 2 {
+			t.Errorf("%s took %d turns, want 2", name, turns)
+		}
+	}
 }
 
 func TestRecordChangesAreNoticed(t *testing.T) {
