@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,9 +16,7 @@ import (
 	"qis/sources"
 )
 
-const mostIdle = 16
-
-// Connector reads one SQLite file. It opens the file for writing only within Write.
+// Connector reads one SQLite file. It changes rows only within Write.
 type Connector struct {
 	path string
 	// loaded marks a file that never changes.
@@ -35,10 +30,12 @@ type Connector struct {
 
 	mu     sync.Mutex
 	idle   []*session
+	active int
 	closed bool
 	// file is what the path last named, and replaced how often it has named another file.
 	file     fs.FileInfo
 	replaced int
+	wal      walState
 }
 
 var _ sources.Connector = (*Connector)(nil)
@@ -59,13 +56,6 @@ func (c *Connector) Close() error {
 	return nil
 }
 
-func (c *Connector) closeIdle() {
-	for _, s := range c.idle {
-		s.close()
-	}
-	c.idle = nil
-}
-
 // session is a connection, with what it knows of the file that it has open.
 type session struct {
 	*database
@@ -74,6 +64,8 @@ type session struct {
 	// state stands for the file's identity and its schema as of version.
 	state   string
 	version int64
+	// log is nil unless the file is in WAL mode.
+	log *walFile
 
 	scratch scratch
 }
@@ -99,7 +91,7 @@ func (c *Connector) read(ctx context.Context, work func(*session) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s, err := c.acquire()
+	s, err := patiently(ctx, c.acquire)
 	if err != nil {
 		return err
 	}
@@ -110,7 +102,7 @@ func (c *Connector) read(ctx context.Context, work func(*session) error) error {
 	}
 	// The transaction lasts for as long as this statement stays on its row.
 	return c.classify(ctx, s.each("PRAGMA schema_version", nil, func(r row) error {
-		if err := s.refresh(r.cell(0).integer()); err != nil {
+		if err := c.refresh(s, r.cell(0).integer()); err != nil {
 			return err
 		}
 		return work(s)
@@ -118,9 +110,12 @@ func (c *Connector) read(ctx context.Context, work func(*session) error) error {
 }
 
 // refresh hashes the schema's text too, since a file that is overwritten in place may repeat a version.
-func (s *session) refresh(version int64) error {
+func (c *Connector) refresh(s *session, version int64) error {
 	if s.state != "" && s.version == version {
 		return nil
+	}
+	if err := c.noticeLog(s); err != nil {
+		return err
 	}
 	hash := sha256.New()
 	err := s.each("SELECT rootpage || sql FROM sqlite_schema", nil, func(r row) error {
@@ -131,72 +126,6 @@ func (s *session) refresh(version int64) error {
 		s.state, s.version = fmt.Sprintf("%d-%d-%x", s.replaced, version, hash.Sum(nil)[:8]), version
 	}
 	return err
-}
-
-func (c *Connector) acquire() (*session, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return nil, c.unavailable(errors.New("the source is closed"))
-	}
-	if !c.loaded || c.file == nil {
-		if err := c.lookAtFile(); err != nil {
-			return nil, c.unavailable(err)
-		}
-	}
-	if last := len(c.idle) - 1; last >= 0 {
-		s := c.idle[last]
-		c.idle = c.idle[:last]
-		return s, nil
-	}
-	db, err := openDatabase(c.uri(), lib.SQLITE_OPEN_READONLY)
-	if err != nil {
-		return nil, c.unavailable(err)
-	}
-	return &session{database: db, file: c.file, replaced: c.replaced}, nil
-}
-
-// lookAtFile retires the sessions once the file has been written to: SQLite itself does not notice
-// a file being replaced, nor always one being overwritten.
-func (c *Connector) lookAtFile() error {
-	file, err := os.Stat(c.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return errors.New("there is no such file")
-	case err != nil:
-		return errors.Unwrap(err)
-	case file.IsDir():
-		return errors.New("it is a folder")
-	case c.file == nil:
-	case !os.SameFile(file, c.file):
-		c.replaced++
-	case file.Size() == c.file.Size() && file.ModTime().Equal(c.file.ModTime()):
-		return nil
-	}
-	c.file = file
-	c.closeIdle()
-	return nil
-}
-
-func (c *Connector) uri() string {
-	uri := "file:" + url.PathEscape(filepath.ToSlash(c.path))
-	if c.loaded {
-		uri += "?immutable=1"
-	}
-	return uri
-}
-
-func (c *Connector) release(s *session, usable bool) {
-	if len(s.statements) > mostStatements {
-		s.forgetStatements()
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if usable && !c.closed && s.file == c.file && len(c.idle) < mostIdle {
-		c.idle = append(c.idle, s)
-	} else {
-		s.close()
-	}
 }
 
 func (c *Connector) unavailable(err error) error {

@@ -12,7 +12,7 @@ import (
 	lib "modernc.org/sqlite/lib"
 )
 
-// This file is all that touches SQLite's C interface. It stands in for database/sql, whose driver
+// This file and those on locks are all that touches SQLite's C interface. They stand in for database/sql, whose driver
 // allocates for every cell and turns text that looks like a time into one.
 
 const (

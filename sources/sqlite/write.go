@@ -24,14 +24,18 @@ var writeStyle = sqlgen.WriteStyle{Modifier: " OR ABORT", NoDefault: true, Retur
 func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) ([]sources.Written, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	s, err := c.openForWriting()
+	s, err := patiently(ctx, c.openForWriting)
+	if errors.Is(err, errLocked) {
+		return nil, sources.Refuse(sources.Contended, "%v", errLocked)
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
+	defer c.release(s, false)
 	stop := s.watch(ctx)
 	var written []sources.Written
-	if err = s.begin(stateOf(fingerprint)); err == nil {
+	err = c.begin(s, stateOf(fingerprint))
+	if err == nil {
 		d := dialect{utf16: c.utf16.Load()}
 		written, err = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
 			return refusalOf(sqlgen.InParts(write, 1, func(part *query.Write) error { return s.write(d, part, into) }))
@@ -39,6 +43,9 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	}
 	if !stop() || ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if err == nil && !isFile(c.path, s.file) {
+		err = errChanged // the rows would go to a file that has been retired
 	}
 	if err == nil {
 		err = s.each("COMMIT", nil, nil)
@@ -65,17 +72,17 @@ func (c *Connector) openForWriting() (*session, error) {
 	if err != nil {
 		return nil, c.unavailable(err)
 	}
-	return &session{database: db, replaced: c.replaced}, nil
+	return c.newSession(db)
 }
 
 // begin starts a transaction on the file, if that is still in a state.
-func (s *session) begin(state string) error {
+func (c *Connector) begin(s *session, state string) error {
 	for _, statement := range []string{"PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE"} {
 		if err := s.each(statement, nil, nil); err != nil {
 			return err
 		}
 	}
-	err := s.each("PRAGMA schema_version", nil, func(r row) error { return s.refresh(r.cell(0).integer()) })
+	err := s.each("PRAGMA schema_version", nil, func(r row) error { return c.refresh(s, r.cell(0).integer()) })
 	if err == nil && s.state != state {
 		return errChanged
 	}
