@@ -25,7 +25,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		for attempt := 0; attempt < captureAttempts && errors.Is(err, errUnsettled); attempt++ {
 			found = &capture{
 				session: s, dialect: newDialect(s.version, c.schemas[0]), validDates: c.validDates,
-				tables: map[catalog.TableName]*catalog.CapturedTable{},
+				tables: map[catalog.TableName]*catalog.CapturedTable{}, definitions: map[catalog.TableName]definition{},
 			}
 			err = found.read(ctx, c.schemas, cmp.Or(previous, &catalog.Schema{}))
 		}
@@ -34,7 +34,10 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	if err != nil {
 		return nil, classify(ctx, err)
 	}
+	latest := c.captured.Load().next(found)
+	c.captured.Store(latest)
 	schema, dialect := found.schema, found.dialect
+	schema.Fingerprint = latest.fingerprint
 	c.dialect.Store(&dialect)
 	return &schema, nil
 }
@@ -46,6 +49,8 @@ type capture struct {
 	validDates bool
 	schema     catalog.Schema
 	tables     map[catalog.TableName]*catalog.CapturedTable
+	// definitions has the tables that cannot be read too.
+	definitions map[catalog.TableName]definition
 }
 
 func (c *capture) report(table catalog.TableName, format string, args ...any) {
@@ -101,6 +106,7 @@ func (c *capture) addTables(l listing) {
 		if !table.View {
 			table.Comment = r[2]
 		}
+		c.definitions[table.Name] = definition{created: r[4], server: c.session.server}
 		c.tables[table.Name], c.schema.Tables = table, append(c.schema.Tables, table)
 	}
 	checks := map[[2]string]bool{}

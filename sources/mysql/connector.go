@@ -23,7 +23,8 @@ type Connector struct {
 	schemas    []string
 	validDates bool
 	// dialect is nil until the first capture.
-	dialect atomic.Pointer[dialect]
+	dialect  atomic.Pointer[dialect]
+	captured atomic.Pointer[captured]
 }
 
 var _ sources.Connector = (*Connector)(nil)

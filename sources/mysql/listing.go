@@ -15,7 +15,8 @@ import (
 const (
 	schemaQuery = `SELECT schema_name FROM information_schema.schemata WHERE schema_name = %s`
 	tablesQuery = `SELECT table_name, table_type, table_comment, engine, create_time FROM information_schema.tables
-		WHERE table_schema = %s AND table_type NOT IN ('SEQUENCE', 'TEMPORARY')`
+		WHERE table_schema = %s AND ` + servedTypes
+	servedTypes  = `table_type NOT IN ('SEQUENCE', 'TEMPORARY')`
 	columnsQuery = `SELECT table_name, lpad(ordinal_position, 5, '0'), column_name, data_type, column_type, is_nullable,
 		character_set_name, collation_name, column_comment, privileges, column_default, extra
 		FROM information_schema.columns WHERE table_schema = %s`
@@ -78,7 +79,7 @@ func fingerprintOf(listings []listing) string {
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
 	err = c.use(ctx, func(s *session) error {
 		listings, err := s.list(ctx, c.schemas)
-		fingerprint = fingerprintOf(listings)
+		fingerprint = c.captured.Load().fingerprintFor(fingerprintOf(listings))
 		return err
 	})
 	return fingerprint, classify(ctx, err)

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,32 +12,25 @@ import (
 	"qis/sources"
 )
 
-// The server compares and converts whatever it is given, so a changed type fails no statement.
-// A probe, which selects no rows, goes before each one to show the columns' types of the moment.
+// A probe selects no rows. It locks a table's definition, and shows the types in which its columns would come.
 type probe struct {
 	table   *catalog.TableDef
 	columns []*catalog.ColumnDef
 }
 
-// probesOf covers the columns that some trees read.
-func probesOf(trees ...query.Node) (probes []probe) {
-	visit := func(n query.Node) {
-		scan, ok := n.(*query.Scan)
-		if !ok || len(scan.Columns) == 0 {
-			return
-		}
+// probesOf covers the tables and columns that some scans read.
+func probesOf(scans []*query.Scan) (probes []probe) {
+	for _, scan := range scans {
 		i := slices.IndexFunc(probes, func(p probe) bool { return p.table.Name == scan.Def.Name })
 		if i < 0 {
-			i, probes = len(probes), append(probes, probe{table: scan.Def})
+			i = len(probes)
+			probes = append(probes, probe{table: scan.Def})
 		}
 		for _, column := range scan.Columns {
 			if !slices.Contains(probes[i].columns, column.Def) {
 				probes[i].columns = append(probes[i].columns, column.Def)
 			}
 		}
-	}
-	for _, tree := range trees {
-		query.Walk(tree, visit)
 	}
 	return probes
 }
@@ -46,7 +40,7 @@ func (p probe) sql(d *dialect) string {
 	for i, column := range p.columns {
 		names[i] = quote(column.Name)
 	}
-	return "SELECT " + strings.Join(names, ", ") + " FROM " + d.Table(p.table) + " LIMIT 0;"
+	return "SELECT " + cmp.Or(strings.Join(names, ", "), "1") + " FROM " + d.Table(p.table) + " LIMIT 0;"
 }
 
 func (p probe) check(r result) error {
@@ -105,7 +99,10 @@ func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error
 		return nil
 	}
 	if table.View {
-		return c.session.query(ctx, p.sql(&c.dialect), note)
+		if err := c.session.query(ctx, p.sql(&c.dialect), note); err != nil {
+			return err
+		}
+		return c.describeColumns(ctx, table)
 	}
 	values := make([][]string, len(starts))
 	sample := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(starts, ", "), c.dialect.Table(p.table), catalog.SampleRows)
@@ -122,10 +119,14 @@ func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error
 		sampled = err == nil
 		return err
 	}
-	noteKey := eachRow(func(r []string) { table.KeyOrdered = c.dialect.keyOrdered(table, r[1]) })
-	err := c.session.query(ctx, p.sql(&c.dialect)+sample+"; SHOW CREATE TABLE "+c.dialect.Table(p.table), note, noteSample, noteKey)
+	noteText := func(r result) error {
+		text, err := c.noteDescription(table, showTable, r)
+		table.KeyOrdered = c.dialect.keyOrdered(table, text)
+		return err
+	}
+	err := c.session.query(ctx, p.sql(&c.dialect)+sample+";"+showTable+c.dialect.Table(p.table), note, noteSample, noteText)
 	if sampled && numberOf(err) == errTableDenied {
-		err = nil // privileges on columns alone do not show the table's text
+		err = c.describeColumns(ctx, table) // privileges on columns alone do not show the table's text
 	}
 	for i, column := range p.columns {
 		column.Sample = catalog.NewSample(values[i])

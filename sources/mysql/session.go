@@ -12,11 +12,16 @@ import (
 
 // startSession overrides each of the server's settings that would change an answer. The server sorts
 // by only the first max_sort_length bytes of a text, and needs a buffer for 15 rows of such keys.
-const startSession = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0, sql_quote_show_create = 1,
+// At this level of isolation a read in a transaction locks no rows, and sees what it would by itself.
+const startSession = `SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+	SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0, sql_quote_show_create = 1, completion_type = 0,
 	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', sql_select_limit = 18446744073709551615,
 	max_sort_length = 16384, sort_buffer_size = 4194304
 	/*M! , in_predicate_conversion_threshold = 0 */;
-	SELECT version(), connection_id(), (SELECT host FROM information_schema.processlist WHERE id = connection_id())`
+	SELECT version(), connection_id(), (SELECT host FROM information_schema.processlist WHERE id = connection_id()), ` + serverName
+
+// serverName tells apart the servers behind a balancer.
+const serverName = "concat(@@hostname, ':', @@port)"
 
 // drainTime is how long it is worth reading unwanted rows, to keep a connection.
 const drainTime = 20 * time.Millisecond
@@ -41,6 +46,7 @@ type result interface {
 type session struct {
 	connection
 	version string
+	server  string
 	thread  thread
 }
 
@@ -61,7 +67,11 @@ func (d dialer) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	s := &session{connection: conn.(connection)}
-	err = s.query(ctx, startSession, eachRow(func(r []string) { s.version, s.thread = r[0], thread{r[1], r[2]} }))
+	err = s.query(ctx, startSession, eachRow(func(r []string) {
+		s.version = r[0]
+		s.thread = thread{r[1], r[2]}
+		s.server = r[3]
+	}))
 	if err != nil {
 		_ = conn.Close()
 		return nil, err
@@ -116,6 +126,16 @@ func (s *session) query(ctx context.Context, statements string, readers ...func(
 	}
 	_ = results.Close()
 	return err
+}
+
+// rollBack ends a read's transaction after a failure, or else the session, so that no lock goes back to the pool.
+func (s *session) rollBack(ctx context.Context) {
+	if !s.IsValid() {
+		return
+	}
+	if _, err := s.ExecContext(ctx, "ROLLBACK", nil); err != nil {
+		_ = s.Close()
+	}
 }
 
 // eachValues visits the rows of a result. Their bytes are valid only until visit returns.

@@ -12,15 +12,13 @@ import (
 
 type statement struct {
 	connector *Connector
-	// probes is the text that goes before the statement, and checks has a reader for each of its results.
-	probes   string
-	checks   []func(result) error
-	template sqlgen.Template
-	columns  []sqlgen.Term
+	guard     *guard
+	template  sqlgen.Template
+	columns   []sqlgen.Term
 }
 
-// Compile implements sources.Connector. Probes tell of drift, so the fingerprint goes unused.
-func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sources.Statement, error) {
+// Compile implements sources.Connector.
+func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
 	d, err := c.currentDialect()
 	if err != nil {
 		return nil, err
@@ -29,17 +27,14 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sou
 	if err != nil {
 		return nil, err
 	}
-	s := &statement{connector: c, template: sqlgen.NewTemplate(sql), columns: sql.Columns}
-	for _, p := range probesOf(tree) {
-		s.probes, s.checks = s.probes+p.sql(d), append(s.checks, p.check)
-	}
-	return s, nil
+	guard := c.guardOf(d, fingerprint, sqlgen.ScansOf(tree))
+	return &statement{connector: c, guard: guard, template: sqlgen.NewTemplate(sql), columns: sql.Columns}, nil
 }
 
 func (s *statement) Text() string { return s.template.String() }
 
 func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	text, err := s.template.Append([]byte(s.probes), args, spell)
+	text, err := s.template.Append([]byte("BEGIN;"+s.guard.text), args, spell)
 	if err != nil {
 		return err
 	}
@@ -56,7 +51,11 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		})
 	}
 	err = s.connector.use(ctx, func(session *session) error {
-		return session.query(ctx, string(text), append(slices.Clip(s.checks), stream)...)
+		err := session.query(ctx, string(text)+";COMMIT", append(slices.Clip(s.guard.checks), stream)...)
+		if err != nil {
+			session.rollBack(ctx)
+		}
+		return s.guard.explain(err)
 	})
 	if sinkErr != nil {
 		return sinkErr

@@ -22,8 +22,8 @@ type transaction struct {
 	dialect *dialect
 }
 
-func (t transaction) write(ctx context.Context, write *query.Write, into *sources.Written) error {
-	counter, err := t.vet(ctx, write)
+func (t transaction) write(ctx context.Context, write *query.Write, g *guard, into *sources.Written) error {
+	counter, err := t.vet(ctx, write, g)
 	switch {
 	case err != nil:
 		return err
@@ -49,13 +49,10 @@ func (t transaction) write(ctx context.Context, write *query.Write, into *source
 	return sqlgen.InParts(write, 1, func(part *query.Write) error { return t.insert(ctx, part, key, counter, into) })
 }
 
-// vet probes the columns of a write, and refuses a table whose engine has no rollback. It names the table's AUTO_INCREMENT column.
-func (t transaction) vet(ctx context.Context, write *query.Write) (counter string, err error) {
-	var text string
-	var readers []func(result) error
-	for _, p := range probesOf(query.Where(write.Table, write.Where, write.Check)) {
-		text, readers = text+p.sql(t.dialect), append(readers, p.check)
-	}
+// vet runs the guard of a write, and refuses a table whose engine has no rollback. It names the table's AUTO_INCREMENT column.
+func (t transaction) vet(ctx context.Context, write *query.Write, g *guard) (counter string, err error) {
+	text := g.text
+	readers := slices.Clip(g.checks)
 	name, engine := write.Table.Def.Name, ""
 	itself := fmt.Sprintf("table_schema = %s AND table_name = %s",
 		appendText(nil, scalar.Text(cmp.Or(name.Schema, t.dialect.firstSchema))), appendText(nil, scalar.Text(name.Name)))
@@ -65,7 +62,7 @@ func (t transaction) vet(ctx context.Context, write *query.Write) (counter strin
 	if err == nil && engine != "" {
 		err = sources.Refuse(sources.Unsupported, "%s is a %s table, in which a write cannot be rolled back", name, engine)
 	}
-	return counter, err
+	return counter, g.explain(err)
 }
 
 func (t transaction) change(ctx context.Context, write *query.Write, into *sources.Written) (driver.Result, error) {

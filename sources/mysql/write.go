@@ -7,6 +7,7 @@ import (
 
 	"qis/query"
 	"qis/sources"
+	"qis/sources/sqlgen"
 )
 
 var _ sources.Writer = (*Connector)(nil)
@@ -14,8 +15,8 @@ var _ sources.Writer = (*Connector)(nil)
 // At this level each read locks its rows, so that those read before or after a change are the ones that it changed.
 const begin = "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; START TRANSACTION"
 
-// Write implements sources.Writer. Probes tell of drift, so the fingerprint goes unused.
-func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) (written []sources.Written, err error) {
+// Write implements sources.Writer.
+func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
 	d, err := c.currentDialect()
 	if err != nil {
 		return nil, err
@@ -25,7 +26,7 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) 
 		t := transaction{s, d}
 		if _, failure = s.ExecContext(ctx, begin, nil); failure == nil {
 			written, failure = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
-				return refusalOf(t.write(ctx, write, into))
+				return refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
 			})
 		}
 		if failure == nil {

@@ -55,6 +55,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		c.captured = found.schema.Fingerprint
 		c.changes.Add(1)
 	}
+	c.history.Store(c.history.Load().With(found.schema.Fingerprint, found.definitions(), sameDefinition))
 	schema, dialect := found.schema, found.dialect
 	c.dialect.Store(&dialect)
 	return &schema, nil
@@ -120,6 +121,8 @@ func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 type table struct {
 	catalog.TableDef
 	columns []column
+	// indexes has the oids of its unique indexes.
+	indexes []uint32
 	// inherited is set for a table whose rows include those of others, which its constraints do not cover.
 	inherited, foreign, rowSecurity bool
 	usable, granted                 bool
@@ -222,6 +225,7 @@ func (t *table) names(list scalar.Value) (names []string, exact bool) {
 
 func (c *capture) addUnique(r row) {
 	t := c.tables[r.number(0)]
+	t.indexes = append(t.indexes, r.number(3))
 	switch names, _ := t.names(r[2]); {
 	case names == nil, t.inherited:
 	case r.flag(1):

@@ -16,6 +16,7 @@ import (
 
 	"qis/internal/panics"
 	"qis/sources"
+	"qis/sources/sqlgen"
 )
 
 const (
@@ -29,6 +30,7 @@ type Connector struct {
 	schemas []string
 	// dialect is nil until the first capture.
 	dialect atomic.Pointer[dialect]
+	history atomic.Pointer[sqlgen.History[definition]]
 	// changes counts the signs that the schema has changed. Each makes every connection prepare anew.
 	changes  atomic.Uint64
 	captured string
@@ -51,6 +53,7 @@ func New(url string, schemas []string) (*Connector, error) {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	setStartupParameters(config.ConnConfig.RuntimeParams)
+	config.ConnConfig.OnNotice = noteAnalysis
 	config.AfterConnect = startSession
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	pool, err := pgxpool.NewWithConfig(context.Background(), config)

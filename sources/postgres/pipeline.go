@@ -29,18 +29,21 @@ const (
 	sharedTime      = 2 * time.Millisecond
 	mostSlowBatches = 8
 	mostWaiting     = 64
+	// A statement whose last run took longer than longTime is always guarded: that costs it less than to be run twice.
+	longTime = 50 * time.Millisecond
 )
 
 var errTooLarge = errors.New("the result is too large to share a connection")
 
 // pace is what has been seen of one statement's runs.
 type pace struct {
-	quick       atomic.Bool
+	quick, long atomic.Bool
 	slowBatches atomic.Int32
 }
 
 // alone learns from a run that went by itself.
 func (p *pace) alone(took time.Duration, bytes int) {
+	p.long.Store(took > longTime)
 	if bytes > quickBytes || took > slowTime {
 		p.quick.Store(false)
 	} else if took < quickTime {
@@ -146,21 +149,25 @@ func (c *Connector) send(batch []*ticket) (served int) {
 		}
 		var messages pgconn.Batch
 		for _, t := range batch {
-			r := run{sql: t.statement.sql, name: t.statement.name(), changes: changes}
-			prepared, err := r.prepare(ctx, session)
-			if err != nil {
+			kept, err := session.prepareTrusted(ctx, t.statement, changes)
+			if err != nil || !kept.trusted {
 				return err
 			}
-			messages.ExecStatement(prepared, t.params, nil, nil)
+			messages.ExecStatement(kept.StatementDescription, t.params, nil, nil)
 		}
+		analyses := session.analyses
 		results := session.conn.ExecBatch(ctx, &messages)
-		for served < len(batch) && results.NextResult() && batch[served].take(results.ResultReader()) == nil {
+		for served < len(batch) && results.NextResult() && batch[served].take(results.ResultReader()) == nil && session.analyses == analyses {
 			served++
 		}
-		if served < len(batch) {
+		if served < len(batch) && session.analyses == analyses {
 			cancel() // the rest is not worth reading
 		}
-		return results.Close()
+		err := results.Close()
+		if session.analyses != analyses {
+			session.distrust()
+		}
+		return err
 	})
 	return served
 }

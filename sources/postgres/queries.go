@@ -6,7 +6,8 @@ const (
 	chosenSchemas = `SELECT n.oid FROM pg_catalog.pg_namespace n
 		WHERE n.nspname = ANY($1::name[]) OR (cardinality($1::name[]) = 0 AND n.nspname = current_schema())`
 
-	servedTables = `c.relnamespace IN (` + chosenSchemas + `) AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition`
+	servedKinds  = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition`
+	servedTables = `c.relnamespace IN (` + chosenSchemas + `) AND ` + servedKinds
 
 	// tally changes when any of its rows does, since a changed row has a new xmin.
 	tally = `count(*) || ':' || coalesce(sum(x.xmin::text::int8), 0)`
@@ -73,7 +74,7 @@ const (
 	commentsQuery = `SELECT objoid, objsubid, description FROM pg_catalog.pg_description
 		WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid ` + isListed
 
-	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1] FROM pg_catalog.pg_index
+	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1], indexrelid FROM pg_catalog.pg_index
 		WHERE indrelid ` + isListed + ` AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
 
 	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated FROM pg_catalog.pg_constraint

@@ -32,11 +32,12 @@ func setStartupParameters(parameters map[string]string) {
 }
 
 const (
-	// inspectSession tells whether the server prints values in their canonical text.
+	// inspectSession tells whether the server prints values in their canonical text, holds notices back, and keeps one snapshot for a transaction.
 	inspectSession = `SELECT pg_backend_pid(), current_setting('extra_float_digits')::int > 0
 		AND current_setting('bytea_output') = 'hex' AND current_setting('TimeZone') = 'UTC'
-		AND current_setting('DateStyle') LIKE 'ISO%'`
-	// makeCanonical makes it do so: for the transaction if $1 is true, or else for the session.
+		AND current_setting('DateStyle') LIKE 'ISO%', current_setting('client_min_messages') IN ('warning', 'error'),
+		current_setting('default_transaction_isolation') IN ('repeatable read', 'serializable')`
+	// makeCanonical makes it print that text: for the transaction if $1 is true, or else for the session.
 	makeCanonical = `SELECT set_config('extra_float_digits', '3', $1), set_config('bytea_output', 'hex', $1),
 		set_config('TimeZone', 'UTC', $1), set_config('DateStyle', 'ISO', $1)`
 )
@@ -48,8 +49,12 @@ type session struct {
 	pooled bool
 	// canonical is unset where each transaction must first run makeCanonical.
 	canonical bool
+	// oneSnapshot is set where a transaction sees the catalog as it was before it waited for any lock.
+	oneSnapshot bool
 
-	prepared map[string]*pgconn.StatementDescription
+	prepared map[string]*prepared
+	// analyses counts the notices of tripwires.
+	analyses uint64
 	// changes is the connector's count when the statements were prepared.
 	changes uint64
 
@@ -62,11 +67,17 @@ type session struct {
 func startSession(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
 	defer cancel()
-	s := &session{conn: conn.PgConn(), prepared: map[string]*pgconn.StatementDescription{}}
+	s := &session{conn: conn.PgConn(), prepared: map[string]*prepared{}}
 	s.conn.CustomData()[sessionKey] = s
+	var quiet bool
 	err := s.each(ctx, inspectSession, nil, func(r row) {
 		s.pooled, s.canonical = r.number(0) != s.conn.PID(), r.flag(1)
+		quiet = r.flag(2)
+		s.oneSnapshot = r.flag(3)
 	})
+	if err == nil && quiet && !s.pooled {
+		err = s.conn.Exec(ctx, "SET client_min_messages = notice").Close()
+	}
 	if err != nil || s.canonical || s.pooled {
 		return err
 	}

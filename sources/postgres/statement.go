@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -27,14 +28,18 @@ var errNotCaptured = &sources.Error{Failure: sources.Unavailable, Err: errors.Ne
 type statement struct {
 	connector *Connector
 	sql       *sqlgen.Statement
-	name      func() string
+	guard     *guard
+	// outdated is set for a tree whose tables a later capture has found changed.
+	outdated     error
+	name         func() string
+	withTripwire func() (*sqlgen.Statement, error)
 	// forLargeSets is the statement in the form that hashes its sets.
 	forLargeSets func() (*sqlgen.Statement, error)
 	pace         pace
 }
 
-// Compile implements sources.Connector. The server itself tells of drift, so the fingerprint goes unused.
-func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sources.Statement, error) {
+// Compile implements sources.Connector.
+func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
 	d := c.dialect.Load()
 	if d == nil {
 		return nil, errNotCaptured
@@ -44,10 +49,14 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sou
 		return nil, err
 	}
 	columns = slices.Clone(columns)
+	guard, outdated := c.guardOf(d, fingerprint, sqlgen.ScansOf(tree))
 	return &statement{
-		connector: c,
-		sql:       sql,
-		name:      sync.OnceValue(func() string { return nameOf(sql) }),
+		connector:    c,
+		sql:          sql,
+		guard:        guard,
+		outdated:     outdated,
+		name:         sync.OnceValue(func() string { return nameOf(sql, guard) }),
+		withTripwire: sync.OnceValues(func() (*sqlgen.Statement, error) { return sqlgen.Generate(d, tree, columns, tripwire) }),
 		forLargeSets: sync.OnceValues(func() (*sqlgen.Statement, error) {
 			large := *d
 			large.largeSets = true
@@ -56,9 +65,12 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, _ string) (sou
 	}, nil
 }
 
-// nameOf covers the expected types, since they are checked only when the statement is prepared.
-func nameOf(sql *sqlgen.Statement) string {
+// nameOf covers the expected types and the guard, since they are not checked at each run.
+func nameOf(sql *sqlgen.Statement, g *guard) string {
 	identity := []byte(sql.Text)
+	if g != nil {
+		identity = fmt.Appendf(identity, "\x00%s %q %d", g.sql, g.params, g.sum)
+	}
 	for _, column := range sql.Columns {
 		identity = append(append(identity, 0), column.Type.String()...)
 	}
@@ -73,9 +85,10 @@ func (s *statement) Text() string { return s.sql.Text }
 
 // run is one run of a statement.
 type run struct {
-	sql *sqlgen.Statement
-	// name is empty for a statement that is not to be kept.
-	name    string
+	statement *statement
+	sql       *sqlgen.Statement
+	// kept is unset for a statement that is not to be prepared.
+	kept    bool
 	changes uint64
 	args    []query.Arg
 	sink    sources.Sink
@@ -85,16 +98,19 @@ type run struct {
 }
 
 func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) (err error) {
-	r := run{sql: s.sql, name: s.name(), changes: s.connector.changes.Load(), args: args, sink: sink}
+	if s.outdated != nil {
+		return s.outdated
+	}
+	r := run{statement: s, sql: s.sql, kept: true, changes: s.connector.changes.Load(), args: args, sink: sink}
 	if slices.ContainsFunc(s.sql.Bindings, func(b sqlgen.Binding) bool { return b.IsSet && len(b.Arg(0, args).Set) > largeSet }) {
-		r.name = ""
+		r.kept = false
 		if r.sql, err = s.forLargeSets(); err != nil {
 			return &sources.Error{Failure: sources.Invalid, Err: err}
 		}
 	}
 	overlaps := s.connector.pipeline.running.Add(1) > 1
 	defer s.connector.pipeline.running.Add(-1)
-	if overlaps && r.name != "" && s.pace.quick.Load() {
+	if overlaps && r.kept && s.pace.quick.Load() && (s.guard == nil || !s.guard.everyRun) {
 		if done, err := s.share(ctx, &r); done {
 			return err
 		}
@@ -102,7 +118,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	err = s.connector.use(ctx, func(session *session) error {
 		start := time.Now()
 		err := r.on(ctx, session)
-		if err == nil && r.name != "" && !session.pooled {
+		if err == nil && r.kept && !session.pooled {
 			s.pace.alone(time.Since(start), r.bytes)
 		}
 		return err
@@ -127,89 +143,102 @@ func (r *run) appendParams(params [][]byte) [][]byte {
 func (r *run) on(ctx context.Context, s *session) error {
 	s.params = r.appendParams(s.params[:0])
 	defer clear(s.params)
-	switch {
-	case !s.canonical:
-		return r.withSettings(ctx, s)
-	case s.pooled || r.name == "":
-		result := s.conn.ExecParams(ctx, r.sql.Text, s.params, nil, nil, nil)
-		return r.stream(s, result, r.check(result.FieldDescriptions()))
+	if s.pooled || !r.kept {
+		return r.guarded(ctx, s, nil)
 	}
-	prepared, err := r.prepare(ctx, s)
+	kept, err := s.prepare(ctx, r.statement, r.changes)
 	if err != nil {
 		return err
 	}
-	return r.stream(s, s.conn.ExecStatement(ctx, prepared, s.params, nil, nil), nil)
-}
-
-// prepare checks the result's types once: the server fails a prepared statement whose types have changed.
-func (r *run) prepare(ctx context.Context, s *session) (*pgconn.StatementDescription, error) {
-	if prepared := s.prepared[r.name]; prepared != nil && s.changes == r.changes {
-		return prepared, nil
-	}
-	if err := s.makeRoom(ctx, r.changes); err != nil {
-		return nil, err
-	}
-	prepared, err := s.conn.Prepare(ctx, r.name, r.sql.Text, nil)
-	if err != nil {
-		if failure, ok := errors.AsType[*pgconn.PrepareError](err); ok && failure.ParseComplete {
-			_ = s.conn.Deallocate(ctx, r.name)
+	if kept.trusted && !r.statement.pace.long.Load() {
+		if done, err := r.unguarded(ctx, s, kept); done {
+			return err
 		}
-		return nil, err
 	}
-	if err := r.check(prepared.Fields); err != nil {
-		return nil, errors.Join(err, s.conn.Deallocate(ctx, r.name))
+	kept.trusted = false
+	if err := r.guarded(ctx, s, kept); err != nil {
+		return err
 	}
-	s.prepared[r.name] = prepared
-	return prepared, nil
+	kept.trust(r.statement.guard)
+	return nil
 }
 
-// withSettings sends the settings and the statement as one transaction, in one round trip.
-func (r *run) withSettings(ctx context.Context, s *session) error {
+// unguarded runs a trusted statement. If the server has analysed it again, it passes nothing on and is not done.
+func (r *run) unguarded(ctx context.Context, s *session, kept *prepared) (done bool, err error) {
+	analyses := s.analyses
+	result := s.conn.ExecStatement(ctx, kept.StatementDescription, s.params, nil, nil)
+	more := result.NextRow()
+	if s.analyses == analyses {
+		return true, r.stream(s, result, more)
+	}
+	_, err = result.Close()
+	return s.conn.IsClosed(), err
+}
+
+// guarded sends the guard and the statement, which kept may hold prepared, as one transaction in one round trip.
+func (r *run) guarded(ctx context.Context, s *session, kept *prepared) error {
+	first := preamble{guard: r.statement.guard}
+	if s.oneSnapshot {
+		first.begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+	}
 	var batch pgconn.Batch
-	batch.ExecParams(makeCanonical, [][]byte{scalar.Bool(true)}, nil, nil, nil)
-	batch.ExecParams(r.sql.Text, s.params, nil, nil, nil)
+	first.queue(s, &batch)
+	if kept != nil {
+		batch.ExecStatement(kept.StatementDescription, s.params, nil, nil)
+	} else {
+		batch.ExecParams(r.sql.Text, s.params, nil, nil, nil)
+	}
+	if s.oneSnapshot {
+		batch.ExecParams("COMMIT", nil, nil, nil, nil) // after a failure, the pool closes the connection
+	}
 	results := s.conn.ExecBatch(ctx, &batch)
-	var err error
+	err := first.read(s, results)
 	if results.NextResult() {
-		if _, err = results.ResultReader().Close(); err == nil && results.NextResult() {
-			result := results.ResultReader()
-			err = r.stream(s, result, r.check(result.FieldDescriptions()))
+		result := results.ResultReader()
+		if err == nil {
+			err = checkFields(r.sql, result.FieldDescriptions())
+		}
+		if err == nil {
+			err = r.stream(s, result, result.NextRow())
+		} else {
+			s.refuse(result)
 		}
 	}
-	if ending := results.Close(); err == nil {
-		return ending
-	}
-	return err
+	return cmp.Or(err, results.Close())
 }
 
-// check finds a type change that the server had no reason to refuse. A statement that failed has no fields.
-func (r *run) check(fields []pgconn.FieldDescription) error {
-	for i, column := range r.sql.Columns[:min(len(fields), len(r.sql.Columns))] {
+// checkFields finds a type change that the server had no reason to refuse. A statement that failed has no fields.
+func checkFields(sql *sqlgen.Statement, fields []pgconn.FieldDescription) error {
+	for i, column := range sql.Columns[:min(len(fields), len(sql.Columns))] {
 		if !holds(fields[i].DataTypeOID, column.Type) {
 			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", fields[i].Name, column.Type)}
 		}
 	}
-	return checkWitnesses(r.sql, fields)
+	return checkWitnesses(sql, fields)
 }
 
-// stream passes on the rows of a result, unless refusal is set, and closes it.
-func (r *run) stream(s *session, result *pgconn.ResultReader, refusal error) error {
+// stream passes on the rows of a result, and closes it. more says whether it is on its first row.
+func (r *run) stream(s *session, result *pgconn.ResultReader, more bool) error {
 	s.values = slices.Grow(s.values[:0], len(r.sql.Columns))
 	values := s.values[:len(r.sql.Columns)]
-	for refusal == nil && result.NextRow() {
+	for ; more; more = result.NextRow() {
 		for i, value := range result.Values()[:len(values)] {
 			values[i] = value
 			r.bytes += len(value) + 1
 		}
 		s.delivered = true
 		r.sinkErr = r.sink.Row(values)
-		refusal = r.sinkErr
+		if r.sinkErr != nil {
+			s.abandon(result)
+			return r.sinkErr
+		}
 	}
-	if refusal == nil {
-		_, err := result.Close()
-		return err
-	}
+	_, err := result.Close()
+	return err
+}
+
+// refuse abandons a result for a reason that another connection would meet too.
+func (s *session) refuse(result *pgconn.ResultReader) {
 	s.delivered = true
 	s.abandon(result)
-	return refusal
 }

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,17 +18,25 @@ const mostCells = 50_000
 
 var _ sources.Writer = (*Connector)(nil)
 
-// Write implements sources.Writer. Witnesses tell of drift, so the fingerprint goes unused.
-func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) (written []sources.Written, err error) {
+// Write implements sources.Writer.
+func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
 	captured := c.dialect.Load()
 	if captured == nil {
 		return nil, errNotCaptured
 	}
 	d := *captured
 	d.largeSets = true // each statement is planned for its own values
+	var scans []*query.Scan
+	for _, write := range writes {
+		scans = append(scans, sqlgen.ScansOfWrite(write)...)
+	}
+	guard, err := c.guardOf(&d, fingerprint, scans)
+	if err != nil {
+		return nil, err
+	}
 	var refusal error
 	err = c.use(ctx, func(s *session) (err error) {
-		written, err = s.transact(ctx, func() ([]sources.Written, error) {
+		written, err = s.transact(ctx, guard, func() ([]sources.Written, error) {
 			return sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
 				return refusalOf(sqlgen.InParts(write, mostCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
 			})
@@ -43,14 +52,28 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, _ string) 
 	return written, nil
 }
 
-func (s *session) transact(ctx context.Context, work func() ([]sources.Written, error)) (written []sources.Written, err error) {
-	if err = s.conn.Exec(ctx, "BEGIN").Close(); err != nil {
+// begin starts a transaction in which the guard's tables are as they were captured.
+func (s *session) begin(ctx context.Context, g *guard) error {
+	if s.oneSnapshot {
+		// Wait for a running migration here, or the transaction's snapshot would not show it.
+		if err := s.verify(ctx, g); err != nil {
+			return err
+		}
+	}
+	first := preamble{begin: "BEGIN", guard: g}
+	var batch pgconn.Batch
+	first.queue(s, &batch)
+	results := s.conn.ExecBatch(ctx, &batch)
+	verdict := first.read(s, results)
+	return cmp.Or(results.Close(), verdict)
+}
+
+func (s *session) transact(ctx context.Context, g *guard, work func() ([]sources.Written, error)) (written []sources.Written, err error) {
+	err = refusalOf(s.begin(ctx, g))
+	if err != nil && s.conn.TxStatus() == 'I' {
 		return nil, err
 	}
 	s.delivered = true
-	if !s.canonical {
-		err = s.each(ctx, makeCanonical, [][]byte{scalar.Bool(true)}, func(row) {})
-	}
 	if err == nil {
 		written, err = work()
 	}
@@ -79,7 +102,7 @@ func (s *session) write(ctx context.Context, d dialect, write *query.Write, into
 	r := run{sql: sql}
 	result := s.conn.ExecParams(ctx, sql.Text, r.appendParams(nil), nil, nil, nil)
 	values := make([]scalar.Value, len(sql.Columns))
-	for err = r.check(result.FieldDescriptions()); err == nil && result.NextRow(); {
+	for err = checkFields(sql, result.FieldDescriptions()); err == nil && result.NextRow(); {
 		cells := result.Values()
 		for i := range values {
 			values[i] = cells[i]

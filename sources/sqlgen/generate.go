@@ -36,12 +36,14 @@ func (b Binding) Arg(part int, args []query.Arg) query.Arg {
 }
 
 // Generate writes the statement that gives the columns of a tree, or returns sources.ErrDeclined.
-func Generate(dialect Dialect, tree query.Node, columns []query.Ref) (*Statement, error) {
+// Any truths are conditions of the connector's own, which hold for every row.
+func Generate(dialect Dialect, tree query.Node, columns []query.Ref, truths ...string) (*Statement, error) {
 	g := newGenerator(dialect)
 	b := g.node(tree)
 	if g.declined {
 		return nil, sources.ErrDeclined
 	}
+	b.where = append(b.where, truths...)
 	terms := g.terms(query.AsExprs(columns), b.scope)
 	items := Forms(dialect, terms, Output)
 	witnesses := g.witnesses(terms, items)
