@@ -43,12 +43,8 @@ func removedIn(source *catalog.Source, table *catalog.Table) (removed []Use) {
 		return nil
 	}
 	for _, column := range table.Columns {
-		if !mayExpire(&column.Element) {
-			continue
-		}
-		// One that shares its name with a newer column has changed its meaning, and waits for a curator.
-		hasNamesake := slices.ContainsFunc(table.Columns, func(c *catalog.Column) bool { return c != column && c.Name == column.Name })
-		if !hasNamesake {
+		// One whose meaning has changed waits for a curator.
+		if mayExpire(&column.Element) && !column.Superseded() {
 			removed = append(removed, Use{Source: source, Table: table, Column: column})
 		}
 	}

@@ -79,6 +79,10 @@ roles:
 	if reasons := c.as("admin").succeeds(fields); !strings.Contains(reasons, lost) {
 		t.Errorf("the restored column looks fine: %s", reasons)
 	}
+	c.decide(`qisSaveQuery(name: "secrets", sql: "SELECT secret FROM s.doc")`)
+	if reasons := c.as("admin").succeeds(strings.Replace(fields, "s_doc", "secrets_row", 1)); !strings.Contains(reasons, lost) {
+		t.Errorf("a query's column that shows the restored one looks fine: %s", reasons)
+	}
 	c.alterAndCapture("s", db, `ALTER TABLE doc ADD COLUMN title varchar(20)`)
 	if reasons := c.as("admin").succeeds(fields); strings.Contains(reasons, lost) {
 		t.Errorf("the restored column has its input back: %s", reasons)

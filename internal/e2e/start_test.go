@@ -91,6 +91,10 @@ roles: {parent: {tables: {s.note: {}}}}`, docs.connect("s"), other.connect("o"))
 			c := open(t, config)
 			c.expect(`{ o_t { id } }`, `{"o_t": [{"id": 7}]}`)
 			c.expect(`{ qis { dependents(kind: ROLE) { name status } } }`, `{"qis": {"dependents": [{"name": "made", "status": "BROKEN"}]}}`)
+			if links := c.as("curator").succeeds(`{ qis { dependents(kind: LINK) { name reasons } } }`); name == "withheld" &&
+				links != `{"qis":{"dependents":[{"name":"o_t.docs","reasons":["its source does not export what it joins on"]}]}}` {
+				t.Errorf("the links to and from a withheld table are %s", links)
+			}
 			c.as("admin").succeeds(`{ qis { deltas { affected { name } } sources { tables { relations { status } } } } }`)
 		})
 	}

@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"slices"
+
 	"qis/catalog"
 	"qis/query"
 	"qis/versioning"
@@ -11,7 +13,7 @@ func linkDependents(c *catalog.Catalog) (graded []*Dependent) {
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
 			for _, relation := range table.Relations {
-				if !relation.Link || table.Retired != 0 {
+				if !relation.Link || table.Retired != 0 || table.Withheld {
 					continue
 				}
 				targetSource, _ := c.Table(relation.Target)
@@ -29,7 +31,15 @@ func gradeLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation)
 	report := examineLink(c, table, link)
 	d := &Dependent{Kind: LinkDependent, Name: table.Published + "." + link.Name, uses: report.Uses}
 	d.Grade, d.Reasons = report.Grade()
+	if slices.ContainsFunc(d.uses, isWithheld) {
+		// The reasons of the report might name it.
+		d.Grade, d.Reasons = versioning.Broken, []string{"its source does not export what it joins on"}
+	}
 	return d
+}
+
+func isWithheld(use versioning.Use) bool {
+	return use.Table.Withheld || use.Column != nil && use.Column.Withheld
 }
 
 // examineLink repairs the join that a link stands for.
