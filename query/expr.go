@@ -152,6 +152,9 @@ const (
 	// OpExtract takes a String constant (year, quarter, month, day, dow, doy, hour, minute or second)
 	// and a date or time, and gives a Decimal.
 	OpExtract Op = "extract"
+	// OpAtTimeZone takes a moment and a String constant that names a zone. It makes a LocalDateTime of a DateTime,
+	// and a DateTime of a LocalDateTime. It runs only in the gateway.
+	OpAtTimeZone Op = "timezone"
 	// OpNow is the DateTime at which the request started. It runs only in the gateway.
 	OpNow Op = "now"
 )

@@ -111,6 +111,8 @@ func strict(call *query.Call) function {
 		return func(_ *frame, args []scalar.Value) (scalar.Value, error) {
 			return decodeCursor(args[0], args[1], int(args[2].Int64()), call.Of)
 		}
+	case query.OpAtTimeZone:
+		return atTimeZone(call)
 	case query.OpExtract:
 		return func(_ *frame, args []scalar.Value) (scalar.Value, error) {
 			moment, err := scalar.ToTime(call.Args[1].Type().Kind, args[1])

@@ -70,6 +70,7 @@ var functions = map[string]function{
 
 	"extract":           {2, 2, extract},
 	"date_part":         {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
+	timeZoneOperator:    {2, 2, atTimeZone},
 	"now":               now(catalog.DateTime),
 	"current_timestamp": now(catalog.DateTime),
 	"localtimestamp":    now(catalog.LocalDateTime),

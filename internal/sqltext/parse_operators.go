@@ -20,6 +20,7 @@ const (
 	sumLevel
 	productLevel
 	powerLevel
+	zoneLevel
 	signLevel
 	castLevel
 )
@@ -50,11 +51,18 @@ func (p *parser) above(level precedence) expression {
 	p.depth.enter(p.peek().position)
 	defer p.depth.leave()
 	e := p.prefixed()
-	for precedences[p.peek().key] > level {
+	for p.nextLevel() > level {
 		e = p.infix(e)
 	}
-	p.refuse("AT TIME ZONE is not supported", "AT", "TIME", "ZONE")
 	return e
+}
+
+// nextLevel is the precedence of the operator that comes next, or 0. AT alone may be an alias.
+func (p *parser) nextLevel() precedence {
+	if p.sees("AT", "TIME", "ZONE") {
+		return zoneLevel
+	}
+	return precedences[p.peek().key]
 }
 
 func (p *parser) prefixed() expression {
@@ -77,7 +85,7 @@ func (p *parser) prefixed() expression {
 
 func (p *parser) infix(left expression) expression {
 	operator := p.peek()
-	level := precedences[operator.key]
+	level := p.nextLevel()
 	switch level {
 	case orLevel, andLevel:
 		chain := operate(operator.position, query.Op(operator.key), left)
@@ -85,6 +93,9 @@ func (p *parser) infix(left expression) expression {
 			chain.args = append(chain.args, p.above(level))
 		}
 		return chain
+	case zoneLevel:
+		p.accept("AT", "TIME", "ZONE")
+		return &functionCall{position: operator.position, name: timeZoneOperator, args: []expression{p.above(level), left}}
 	case isLevel:
 		return p.isTest(left)
 	case membershipLevel:
