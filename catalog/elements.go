@@ -125,6 +125,8 @@ type Table struct {
 	KeyLost Stamp     `json:"keyLost,omitzero"`
 	// KeyHidden is set, in a Part, on a table whose key has a column that the part lacks.
 	KeyHidden bool `json:"-"`
+	// ColumnsHidden is set, in a Part, on a table that has any column that the part lacks.
+	ColumnsHidden bool `json:"-"`
 	// Definition is set on the tables of the ViewSource.
 	Definition *View `json:"definition,omitempty"`
 

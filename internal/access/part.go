@@ -125,6 +125,7 @@ func (p *Policy) cutTable(c *catalog.Catalog, table *catalog.Table, seen map[cat
 	if allColumns && own.allRows && slices.Equal(cut.Relations, table.Relations) {
 		return table
 	}
+	cut.ColumnsHidden = !allColumns
 	cut.Columns = make([]*catalog.Column, len(own.columns))
 	for i, column := range own.columns {
 		cut.Columns[i] = column
