@@ -26,6 +26,9 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 		r.repaired("table %s is now %s", table.Name, table.Def.Name)
 	}
 	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
+	// A tree from another gateway has that gateway's former names.
+	scan.FormerName = n.FormerName
+	scan.FormerColumns = slices.Clone(n.FormerColumns)
 	if table.Status == catalog.Renamed {
 		scan.FormerName = &table.Name
 	}
@@ -60,7 +63,7 @@ func (r *repairer) columns(scan *query.Scan, table Use, wanted []query.ScanColum
 
 func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr {
 	column := use.Column
-	if column.Status != catalog.Live {
+	if column.Status != catalog.Live && use.Table.Column(column.Name).Status != catalog.Live {
 		scan.FormerColumns = append(scan.FormerColumns, column.Name)
 	}
 	switch column.Status {

@@ -130,6 +130,9 @@ func (o Offer) bind(scan *query.Scan) (ruled bool, err error) {
 		}
 		wanted.Column, wanted.Def = column.ID, nil
 	}
+	if err := o.bindFormerNames(scan, table); err != nil {
+		return false, err
+	}
 	scan.Table, scan.Def = table.ID, nil
 	return o.Ruled(table), nil
 }

@@ -50,6 +50,9 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	}
 	for _, column := range w.Set {
 		template.Columns = append(template.Columns, p.slotOf(&scan, w, column.Def.Name))
+		if column.Status == catalog.Renamed {
+			scan.FormerColumns = append(slices.Clip(scan.FormerColumns), column.Name)
+		}
 	}
 	for _, name := range w.Table.Def.Key {
 		if w.Table.Column(name) != nil {

@@ -66,6 +66,10 @@ func (b *builder) classes(ctx context.Context, options Classes) error {
 	for _, row := range classRows {
 		c.addClass(row)
 	}
+	b.classNames = classes
+	for _, p := range c.tables {
+		p.attributes = attributes
+	}
 	for _, row := range attributeRows {
 		if p := c.tables[row.Cells[cellClass]]; p != nil {
 			c.addAttribute(p, row)

@@ -18,6 +18,8 @@ type model struct {
 	surveys map[string]surveys
 	// finders recall, by the prefix of an Origin, what the options stood for, also where that made no table.
 	finders map[string]*finder
+	// classNames names the classes of the full form, or is nil.
+	classNames *metadata
 }
 
 // pivot is a table that is made of others.
@@ -35,6 +37,8 @@ type pivot struct {
 	fields map[string]field
 	// basis are the rows of metadata that the table itself stands on.
 	basis []metadataRow
+	// attributes names its attributes. It is nil where the facts themselves do.
+	attributes *metadata
 }
 
 // field is a column that shows the values of an attribute, or their units.

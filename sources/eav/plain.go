@@ -40,6 +40,7 @@ func (b *builder) plain(ctx context.Context, options Plain, types map[string]cat
 	if taken := b.innerTable(p.Name); taken != nil && taken != p.rows && taken != s.table {
 		return faultf("the source has a table of that name already: choose another")
 	}
+	p.attributes = names
 	counts, err := b.census(ctx, s)
 	if err != nil {
 		return err

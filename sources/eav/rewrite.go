@@ -28,6 +28,7 @@ type rewriter struct {
 // pivotScan is one scan of a pivoted table.
 type pivotScan struct {
 	*pivot
+	asked *query.Scan
 	// keyRefs are the slots of the rewritten tree that hold the entity.
 	keyRefs []query.Ref
 	// used are the attributes that the statement reads or shows.
@@ -107,7 +108,7 @@ func (r *rewriter) scan(n *query.Scan, conditions []query.Expr) query.Node {
 		}
 		return n
 	}
-	scan := &pivotScan{pivot: p}
+	scan := &pivotScan{pivot: p, asked: n}
 	r.scans = append(r.scans, scan)
 	var joined []joinedField
 	var own []query.ScanColumn
@@ -132,7 +133,9 @@ func (r *rewriter) scan(n *query.Scan, conditions []query.Expr) query.Node {
 		r.declined = true
 		return n
 	}
-	return r.pivotRows(scan, own, joined, conditions)
+	rows := r.pivotRows(scan, own, joined, conditions)
+	passOnFormerNames(scan, rows)
+	return rows
 }
 
 // pivotRows gives a row for each entity, with its own columns and the joined fields.

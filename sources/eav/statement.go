@@ -45,12 +45,16 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 		return failing{&sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("%s cannot be pivoted now", r.lost)}}, nil
 	case r.declined:
 		return nil, sources.ErrDeclined
-	case len(r.scans) == 0:
+	}
+	former, err := c.formerGuards(m, tree)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.scans) == 0 && len(former) == 0 {
 		return m.compile(tree, columns...)
 	}
 	s := &statement{connector: c}
 	direct := s.place(r, columns)
-	var err error
 	if s.rows, err = m.compile(rewritten, direct...); err != nil {
 		return nil, err
 	}
@@ -60,6 +64,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 		}
 	}
 	s.guards, err = guardsOf(m.inner, r.scans)
+	s.guards = append(s.guards, former...)
 	return s, err
 }
 

@@ -31,6 +31,9 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		if refused != nil {
 			return nil, &sources.WriteError{Reason: sources.Unsupported, Index: i, Err: refused}
 		}
+		if err := c.checkFormerNames(ctx, m, query.Where(write.Table, write.Where, write.Check)); err != nil {
+			return nil, err
+		}
 	}
 	return writer.Write(ctx, writes, m.captured.Fingerprint)
 }

@@ -143,7 +143,9 @@ func (b *binder) node(n *Node, outer *scope) (query.Node, row) {
 }
 
 func (b *binder) scan(n *Node) (*query.Scan, row) {
-	scan, own := &query.Scan{Def: &catalog.TableDef{Name: n.Table}}, row{}
+	scan := &query.Scan{Def: &catalog.TableDef{Name: n.Table}, FormerName: n.FormerName, FormerColumns: n.FormerColumns}
+	own := row{}
+	b.parts += len(n.FormerColumns)
 	scan.Columns = each(n.Slots, func(slot Slot) query.ScanColumn {
 		return query.ScanColumn{Ref: b.define(slot, own), Def: &catalog.ColumnDef{Name: slot.Column, Type: slot.Type, NotNull: slot.NotNull}}
 	})

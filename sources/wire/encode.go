@@ -55,6 +55,8 @@ func (e *encoder) node(n query.Node) Node {
 	switch n := n.(type) {
 	case *query.Scan:
 		sent.Kind, sent.Table = scanKind, n.Def.Name
+		sent.FormerName = n.FormerName
+		sent.FormerColumns = n.FormerColumns
 		sent.Slots = each(n.Columns, func(c query.ScanColumn) Slot {
 			return Slot{Slot: c.Slot, Type: c.Of, Column: c.Def.Name, NotNull: c.Def.NotNull && !c.Def.Lossy}
 		})

@@ -37,6 +37,9 @@ type Node struct {
 	Kind   string            `json:"kind"`
 	Inputs []Node            `json:"inputs,omitempty"`
 	Table  catalog.TableName `json:"table,omitzero"`
+	// FormerName and FormerColumns are those of a query.Scan.
+	FormerName    *catalog.TableName `json:"formerName,omitempty"`
+	FormerColumns []string           `json:"formerColumns,omitempty"`
 	// Slots are those that the node defines.
 	Slots []Slot   `json:"slots,omitempty"`
 	Rows  [][]Expr `json:"rows,omitempty"`
