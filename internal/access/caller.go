@@ -21,6 +21,8 @@ type Caller struct {
 	Claims map[string]any
 	// Expires is when the caller's streams end, or zero for never.
 	Expires time.Time
+	// Acting marks an admin who has put on a role or claims that their login does not have.
+	Acting bool
 }
 
 // Owner is every caller where no auth is configured.

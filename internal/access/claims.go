@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"strconv"
+	"strings"
 
 	"qis/catalog"
+	"qis/internal/sqltext"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -17,9 +19,27 @@ type claim struct {
 	isSet bool
 }
 
+// ClaimAt is the value of the claim that a rule writes as :name, or nil.
+// The name a.b is only ever the member b of the object a, and "a.b" only ever the key with a dot in it.
+func ClaimAt(claims map[string]any, name string) any {
+	if !strings.ContainsAny(name, `."`) {
+		return claims[name]
+	}
+	path := sqltext.ClaimPath(name)
+	if path == nil {
+		return nil
+	}
+	var value any = claims
+	for _, key := range path {
+		object, _ := value.(map[string]any)
+		value = object[key]
+	}
+	return value
+}
+
 // read is false where the caller lacks the claim, or has a value of another type. One value is a set of one.
 func (c claim) read(caller *Caller) (query.Arg, bool) {
-	given := caller.Claims[c.name]
+	given := ClaimAt(caller.Claims, c.name)
 	if !c.isSet {
 		value, ok := c.value(given)
 		return query.Arg{Value: value}, ok

@@ -46,7 +46,7 @@ type keySet struct {
 func (s *keySet) signed(t *jwt.JSONWebToken) bool {
 	id := t.Headers[0].KeyID
 	return s != nil && slices.ContainsFunc(s.keys, func(key jose.JSONWebKey) bool {
-		return (id == "" || key.KeyID == "" || key.KeyID == id) && t.Claims(key) == nil
+		return (id == "" || key.KeyID == "" || key.KeyID == id) && signedBy(t, key)
 	})
 }
 

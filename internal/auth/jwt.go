@@ -1,30 +1,28 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
 	"qis/internal/access"
+	"qis/internal/sqltext"
 	"qis/query"
 )
-
-// algorithms are those with a public key. With any other, whoever can check a token could make one.
-var algorithms = []jose.SignatureAlgorithm{
-	jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512, jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
-}
 
 // issuer checks the tokens of one identity provider.
 type issuer struct {
 	JWT
 	keys *keySource
+	// secret holds the shared secret, or is nil.
+	secret *keySet
 }
 
 // with is the issuer for new settings. It keeps what has been fetched if they are the same.
@@ -36,7 +34,11 @@ func (i *issuer) with(settings *JWT, log *slog.Logger) (*issuer, error) {
 		return i, nil
 	}
 	keys, err := newKeySource(*settings, log)
-	return &issuer{*settings, keys}, err
+	next := &issuer{JWT: *settings, keys: keys}
+	if settings.Secret != "" {
+		next.secret = &keySet{keys: []jose.JSONWebKey{{Key: []byte(settings.Secret)}}, tokens: map[Hash]*token{}}
+	}
+	return next, err
 }
 
 // token is a JWT that has been found good, though it may have expired since.
@@ -47,27 +49,27 @@ type token struct {
 }
 
 func (i *issuer) verify(ctx context.Context, text string, hash Hash) (*token, *query.Error) {
-	keys := i.keys.get()
-	if known := keys.recall(hash); known != nil {
+	if known := i.secret.recall(hash); known != nil {
 		return known, nil
 	}
-	signed, err := jwt.ParseSigned(text, algorithms)
+	if known := i.keys.get().recall(hash); known != nil {
+		return known, nil
+	}
+	allowed, words := i.algorithms()
+	signed, err := jwt.ParseSigned(text, allowed)
 	if err != nil {
-		return nil, unauthenticated("the token is not a JWT signed with RSA, ECDSA or Ed25519")
+		return nil, unauthenticated("the token is not a JWT signed with %s", words)
 	}
 	var standard jwt.Claims
 	var claims Claims
 	if signed.UnsafeClaimsWithoutVerification(&standard, &claims) != nil {
 		return nil, unauthenticated("the token's claims cannot be read")
 	}
-	if !keys.signed(signed) {
-		if keys = i.keys.renew(ctx); keys == nil {
-			return nil, query.Errorf(query.SourceUnavailable, "the token cannot be checked, because its issuer's keys cannot be fetched; the log says why")
-		}
-		if !keys.signed(signed) {
-			return nil, unauthenticated("the token is not signed by any key of the issuer")
-		}
+	keys, refused := i.signerOf(ctx, signed)
+	if refused != nil {
+		return nil, refused
 	}
+	standard.Audience = textsOf(claimAt(claims, cmp.Or(i.AudienceClaim, "aud")))
 	if err := i.check(standard); err != nil {
 		return nil, err
 	}
@@ -76,13 +78,34 @@ func (i *issuer) verify(ctx context.Context, text string, hash Hash) (*token, *q
 	return good, nil
 }
 
+// signerOf finds the set with the key that signed a token. HS256 is never tried with a public key, which anyone could sign with.
+func (i *issuer) signerOf(ctx context.Context, signed *jwt.JSONWebToken) (*keySet, *query.Error) {
+	if algorithmOf(signed) == jose.HS256 {
+		if !i.secret.signed(signed) {
+			return nil, unauthenticated("the token's HS256 signature is wrong")
+		}
+		return i.secret, nil
+	}
+	if keys := i.keys.get(); keys.signed(signed) {
+		return keys, nil
+	}
+	keys := i.keys.renew(ctx)
+	if keys == nil {
+		return nil, query.Errorf(query.SourceUnavailable, "the token cannot be checked, because its issuer's keys cannot be fetched; the log says why")
+	}
+	if !keys.signed(signed) {
+		return nil, unauthenticated("the token is not signed by any key of the issuer")
+	}
+	return keys, nil
+}
+
 // check leaves the expiry to Login, which allows no leeway.
 func (i *issuer) check(claims jwt.Claims) *query.Error {
 	switch err := claims.Validate(jwt.Expected{Issuer: i.Issuer, AnyAudience: i.Audiences}); {
 	case errors.Is(err, jwt.ErrInvalidIssuer):
 		return unauthenticated("the token's issuer is %q, not %q", claims.Issuer, i.Issuer)
 	case errors.Is(err, jwt.ErrInvalidAudience):
-		return unauthenticated("the token's audience is %q, not %q", []string(claims.Audience), i.Audiences)
+		return unauthenticated("the token's audience (%s) is %q, not %q", cmp.Or(i.AudienceClaim, "aud"), []string(claims.Audience), i.Audiences)
 	case err != nil && !errors.Is(err, jwt.ErrExpired):
 		return unauthenticated("the token is not valid yet: check the clocks")
 	case claims.Expiry == nil || claims.Expiry.Time().IsZero():
@@ -95,14 +118,8 @@ func (i *issuer) check(claims jwt.Claims) *query.Error {
 
 // callerOf gives the caller the first of the token's roles that exists, and lists the others.
 func (i *issuer) callerOf(t *token, hasRole func(string) bool) (*access.Caller, []string, *query.Error) {
-	claim := claimAt(t.claims, i.RoleClaim)
-	values, isList := claim.([]any)
-	if !isList {
-		values = []any{claim}
-	}
 	var roles []string
-	for _, value := range values {
-		role, _ := value.(string)
+	for _, role := range textsOf(claimAt(t.claims, i.RoleClaim)) {
 		if i.Roles != nil {
 			role = i.Roles[role]
 		}
@@ -119,15 +136,44 @@ func (i *issuer) callerOf(t *token, hasRole func(string) bool) (*access.Caller, 
 	return &access.Caller{Name: t.name, Role: roles[0], Claims: t.claims, Expires: t.expires}, roles[1:], nil
 }
 
-// claimAt follows a path whose names may hold dots themselves, as https://example.org/claims.role does.
-func claimAt(claims map[string]any, path string) any {
-	if value, found := claims[path]; found {
-		return value
+// textsOf reads a claim that holds a text or a list of them.
+func textsOf(claim any) (texts []string) {
+	values, isList := claim.([]any)
+	if !isList {
+		values = []any{claim}
 	}
-	for dot := strings.LastIndexByte(path, '.'); dot > 0; dot = strings.LastIndexByte(path[:dot], '.') {
-		if nested, ok := claims[path[:dot]].(map[string]any); ok {
-			return claimAt(nested, path[dot+1:])
+	for _, value := range values {
+		if text, isText := value.(string); isText {
+			texts = append(texts, text)
 		}
 	}
+	return texts
+}
+
+// claimAt finds the claim that a setting names. A name that a rule could write means what it does there.
+// In any other, such as https://example.org/claims.role, each dot may or may not lead into an object,
+// so it counts only if the token allows just one reading.
+func claimAt(claims map[string]any, name string) any {
+	if sqltext.ClaimPath(name) != nil {
+		return access.ClaimAt(claims, name)
+	}
+	if found := readingsOf(claims, name); len(found) == 1 {
+		return found[0]
+	}
 	return nil
+}
+
+func readingsOf(claims map[string]any, name string) (values []any) {
+	if value, found := claims[name]; found {
+		values = append(values, value)
+	}
+	for i, r := range name {
+		if r != '.' {
+			continue
+		}
+		if nested, isObject := claims[name[:i]].(map[string]any); isObject {
+			values = append(values, readingsOf(nested, name[i+1:])...)
+		}
+	}
+	return values
 }

@@ -182,12 +182,80 @@ func TestSavedWorkOutlivesItsTokenForAWhile(t *testing.T) {
 	for _, c := range []struct {
 		rememberedFor, since time.Duration
 		goesOn               bool
-	}{{0, 29 * day, true}, {0, 31 * day, false}, {time.Hour, -day, true}, {time.Hour, day, false}} {
+	}{{0, 29 * day, true}, {0, 31 * day, false}, {time.Hour, -day, true}, {time.Hour, day, true}, {40 * day, 31 * day, true}} {
 		settings := newProvider(t).settings()
 		settings.RememberedFor = c.rememberedFor
 		was := &access.Caller{Name: "jwt:ann", Role: "doctor", Expires: time.Now().Add(-c.since)}
 		if now, err := openAt(t, "", &Settings{JWT: settings}).Current(was); (err == nil) != c.goesOn || c.goesOn && !now.Expires.Equal(was.Expires) {
 			t.Errorf("%+v gave %v, %v", c, now, err)
+		}
+	}
+}
+
+func TestASharedSecret(t *testing.T) {
+	const secret = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+	p, public := newProvider(t), newKey("ec")
+	p.publish(public)
+	shared := func(algorithm string, key []byte) string {
+		return p.login(jose.JSONWebKey{KeyID: "ec", Algorithm: algorithm, Key: key}, nil)
+	}
+	cases := map[string]string{
+		shared("HS256", []byte(secret)):     "jwt:ann doctor",
+		shared("HS256", []byte(secret+"x")): "UNAUTHENTICATED the token's HS256 signature is wrong",
+		shared("HS256", *p.jwks.Load()):     "UNAUTHENTICATED the token's HS256 signature is wrong",
+		shared("HS512", []byte(secret)):     "UNAUTHENTICATED the token is not a JWT signed with HS256",
+	}
+	byPublicKey := p.login(public, nil)
+	settings := p.settings()
+	settings.Secret = secret
+	cases[byPublicKey] = "UNAUTHENTICATED the token is not a JWT signed with HS256"
+	openAt(t, "", &Settings{JWT: settings}).expect(t, cases)
+	if p.fetches.Load() != 0 {
+		t.Error("keys are fetched where the secret alone counts")
+	}
+
+	settings.JWKS = p.URL + "/keys"
+	cases[byPublicKey] = "jwt:ann doctor"
+	openAt(t, "", &Settings{JWT: settings}).expect(t, cases)
+}
+
+func TestTheAlgorithmEd25519(t *testing.T) {
+	p, key := newProvider(t), ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	p.publish(newKey("ec"), jose.JSONWebKey{Key: key})
+	encode := base64.RawURLEncoding.EncodeToString
+	signed := encode([]byte(`{"alg":"Ed25519"}`)) + "." + strings.Split(p.login(newKey("any"), nil), ".")[1]
+	openAt(t, "", &Settings{JWT: p.settings()}).expect(t, map[string]string{
+		bearer + signed + "." + encode(ed25519.Sign(key, []byte(signed))):  "jwt:ann doctor",
+		bearer + signed + "." + encode(ed25519.Sign(key, []byte("other"))): "UNAUTHENTICATED the token is not signed",
+	})
+}
+
+func TestAnotherClaimForTheAudience(t *testing.T) {
+	p, key := newProvider(t), newKey("a")
+	p.publish(key)
+	settings := p.settings()
+	settings.AudienceClaim = "client_id"
+	openAt(t, "", &Settings{JWT: settings}).expect(t, map[string]string{
+		p.login(key, Claims{"client_id": "qis", "aud": nil}):    "jwt:ann doctor",
+		p.login(key, Claims{"client_id": []string{"x", "qis"}}): "jwt:ann doctor",
+		p.login(key, Claims{"client_id": "other"}):              "UNAUTHENTICATED the token's audience (client_id)",
+		p.login(key, nil): "UNAUTHENTICATED the token's audience (client_id)",
+	})
+}
+
+func TestAKeyWithADotIsNotANestedRoleClaim(t *testing.T) {
+	nested, dotted := Claims{"realm": map[string]any{"role": "doctor"}}, Claims{"realm.role": "admin"}
+	both := Claims{"my-realm": map[string]any{"role": "doctor"}, "my-realm.role": "admin"}
+	for _, c := range []struct {
+		claims Claims
+		name   string
+		want   any
+	}{
+		{nested, "realm.role", "doctor"}, {dotted, "realm.role", nil}, {dotted, `"realm.role"`, "admin"}, {nested, `"realm.role"`, nil},
+		{both, "my-realm.role", nil}, {both, `"my-realm".role`, "doctor"},
+	} {
+		if got := claimAt(c.claims, c.name); got != c.want {
+			t.Errorf("%s of %v is %v, not %v", c.name, c.claims, got, c.want)
 		}
 	}
 }

@@ -24,6 +24,9 @@ func IsPersonal(caller *access.Caller) bool {
 	return strings.HasPrefix(caller.Name, keyPrefix) || strings.HasPrefix(caller.Name, jwtPrefix)
 }
 
+// IsToken reports whether a caller's name is that of a token's subject.
+func IsToken(name string) bool { return strings.HasPrefix(name, jwtPrefix) }
+
 // Credentials are all that a login depends on.
 type Credentials struct {
 	authorization, role, claims string
@@ -146,6 +149,7 @@ func (a *Authenticator) act(caller access.Caller, others []string, c Credentials
 		return nil, query.Errorf(query.BadUserInput, `Qis-Claims must be a JSON object, such as {"sub": "ann"}`)
 	}
 	caller.Claims = claims
+	caller.Acting = true
 	return &caller, nil
 }
 

@@ -28,6 +28,10 @@ type Settings struct {
 type JWT struct {
 	Issuer    string
 	Audiences []string
+	// AudienceClaim names the claim that must hold one of them. Empty means aud.
+	AudienceClaim string
+	// Secret allows tokens that are signed with it by HS256. Unless JWKS is set too, it allows no others.
+	Secret string
 	// JWKS is the address or the path of the issuer's keys. If it is empty, OpenID Connect discovery finds them.
 	JWKS string
 	// RoleClaim is a claim's name, or a path with dots into nested claims.
@@ -36,7 +40,7 @@ type JWT struct {
 	Roles map[string]string
 	// DefaultRole is that of a token that names none.
 	DefaultRole string
-	// RememberedFor is how long after a token expires the work that was saved with it goes on. Zero is the default.
+	// RememberedFor is how long after a token expires the webhooks and shared links that rest on it go on.
 	RememberedFor time.Duration
 }
 

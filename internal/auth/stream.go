@@ -1,10 +1,8 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"reflect"
-	"strings"
 	"time"
 
 	"qis/internal/access"
@@ -40,8 +38,17 @@ func (a *Authenticator) Hold(ctx context.Context, c Credentials, caller *access.
 	}
 }
 
-// defaultRemembrance outlasts a holiday, and still ends the webhooks and shared boards of someone who has left.
-const defaultRemembrance = 30 * 24 * time.Hour
+// leastRunning is how long, at least, continual queries go on running after the token that saved them expires.
+// It outlasts a holiday, and gives nothing away: only a login with the same rights sees their results.
+const leastRunning = 30 * 24 * time.Hour
+
+// RememberedFor is how long webhooks and shared links outlive the token that they rest on.
+func (a *Authenticator) RememberedFor() time.Duration {
+	if issuer := a.current.Load().issuer; issuer != nil {
+		return issuer.RememberedFor
+	}
+	return 0
+}
 
 // Current is what a caller of the past is now, for work that goes on in their name. A key has the rights
 // that it has today. A token cannot be asked again, so it keeps its own for a while after it expires.
@@ -52,9 +59,9 @@ func (a *Authenticator) Current(was *access.Caller) (*access.Caller, error) {
 		return access.Owner, nil
 	case s.anonymous != nil && was.Name == Anonymous:
 		return s.anonymous, nil
-	case s.issuer != nil && strings.HasPrefix(was.Name, jwtPrefix):
-		if time.Since(was.Expires) > cmp.Or(s.issuer.RememberedFor, defaultRemembrance) {
-			return nil, unauthenticated("the token of %s expired too long ago (auth.jwt.remembered_for)", was.Name)
+	case s.issuer != nil && IsToken(was.Name):
+		if time.Since(was.Expires) > max(s.issuer.RememberedFor, leastRunning) {
+			return nil, unauthenticated("the token of %s expired too long ago", was.Name)
 		}
 		return was, nil
 	}

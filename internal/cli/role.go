@@ -9,6 +9,7 @@ import (
 
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/internal/sqltext"
 )
 
 // persona holds the flags that say whom a command acts as.
@@ -33,18 +34,58 @@ func (p *persona) actAs(ctx context.Context, g *gateway.Gateway) (context.Contex
 	}
 	caller := &access.Caller{Name: access.Owner.Name, Role: p.role, Claims: map[string]any{}}
 	for _, assignment := range p.claims {
-		name, value, ok := strings.Cut(assignment, "=")
-		if !ok || name == "" {
-			return nil, fmt.Errorf("--claim must be name=value, not %q", assignment)
-		}
-		switch earlier := caller.Claims[name].(type) {
-		case nil:
-			caller.Claims[name] = value
-		case []any:
-			caller.Claims[name] = append(earlier, value)
-		default:
-			caller.Claims[name] = []any{earlier, value}
+		if err := addClaim(caller.Claims, assignment); err != nil {
+			return nil, err
 		}
 	}
 	return access.With(ctx, caller), nil
+}
+
+// addClaim puts a value where a rule that uses the same name finds it. A second value makes a list.
+func addClaim(claims map[string]any, assignment string) error {
+	path, value := splitClaim(assignment)
+	if path == nil {
+		return fmt.Errorf("--claim must be name=value, not %q", assignment)
+	}
+	clash := fmt.Errorf("--claim %s: a claim cannot both have a value and hold other claims", assignment)
+	last := len(path) - 1
+	for _, key := range path[:last] {
+		if claims[key] == nil {
+			claims[key] = map[string]any{}
+		}
+		nested, isObject := claims[key].(map[string]any)
+		if !isObject {
+			return clash
+		}
+		claims = nested
+	}
+	switch earlier := claims[path[last]].(type) {
+	case nil:
+		claims[path[last]] = value
+	case map[string]any:
+		return clash
+	case []any:
+		claims[path[last]] = append(earlier, value)
+	default:
+		claims[path[last]] = []any{earlier, value}
+	}
+	return nil
+}
+
+// splitClaim reads name=value. A name that a rule would have to quote, such as custom:tenant, may come without its quotes.
+func splitClaim(assignment string) (path []string, value string) {
+	for i, r := range assignment {
+		if r != '=' {
+			continue
+		}
+		name := assignment[:i]
+		path = sqltext.ClaimPath(name)
+		if path == nil && name != "" && !strings.Contains(name, `"`) {
+			path = []string{name}
+		}
+		if path != nil {
+			return path, assignment[i+1:]
+		}
+	}
+	return nil, ""
 }

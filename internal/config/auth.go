@@ -135,6 +135,8 @@ func (r *reader) jwt(section entry) *auth.JWT {
 	r.object("jwt", section.value, fields{
 		"issuer":         func(e entry) { jwt.Issuer = r.nonEmpty(e) },
 		"audience":       func(e entry) { jwt.Audiences = r.names(e) },
+		"audience_claim": func(e entry) { jwt.AudienceClaim = r.nonEmpty(e) },
+		"secret":         func(e entry) { jwt.Secret = r.sharedSecret(e) },
 		"jwks":           func(e entry) { jwt.JWKS = r.location(e) },
 		"role_claim":     func(e entry) { jwt.RoleClaim = r.nonEmpty(e) },
 		"roles":          func(e entry) { jwt.Roles = mapOf(r, e, r.nonEmpty) },
@@ -143,12 +145,26 @@ func (r *reader) jwt(section entry) *auth.JWT {
 	}, "issuer", "audience")
 	switch {
 	case len(r.mistakes) > before:
-	case jwt.JWKS == "" && !auth.IsSafeURL(jwt.Issuer):
-		r.fail(section.line, "issuer must be an https:// address, unless jwks says where its keys are")
+	case jwt.JWKS == "" && jwt.Secret == "" && !auth.IsSafeURL(jwt.Issuer):
+		r.fail(section.line, "issuer must be an https:// address, unless jwks says where its keys are, or there is a secret")
 	case IsURL(jwt.JWKS) && !auth.IsSafeURL(jwt.JWKS):
 		r.fail(section.line, "jwks must be an https:// address, or the path of a file")
 	}
 	return jwt
+}
+
+// sharedSecret drops the line break that a secret read from a file ends in. Its mistakes never quote it.
+func (r *reader) sharedSecret(e entry) string {
+	if !e.scalar() {
+		r.fail(e.line, `write the secret as "${VAR}", in quotes`)
+		return ""
+	}
+	text, ok := r.expand(e.value)
+	text = strings.TrimRight(text, "\r\n")
+	if err := auth.CheckSecret(text); ok && err != nil {
+		r.fail(e.line, "%v", err)
+	}
+	return text
 }
 
 func (r *reader) network(e entry) netip.Prefix {

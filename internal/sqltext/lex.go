@@ -42,14 +42,19 @@ var (
 type lexer struct {
 	rest string
 	at   position
+	// claims makes a parameter the name of a claim, which may be quoted or nested.
+	claims bool
 }
 
 // lex splits a text into tokens, of which the last is an endToken.
-func lex(text string) []token {
+func lex(text string) []token { return new(lexer).lex(text) }
+
+func (l *lexer) lex(text string) []token {
 	if len(text) > maxBytes {
 		panic(textStart.exceeded("the SQL is longer than %d KiB", maxBytes>>10))
 	}
-	l := lexer{rest: strings.TrimPrefix(text, "\ufeff"), at: textStart}
+	l.rest = strings.TrimPrefix(text, "\ufeff")
+	l.at = textStart
 	var tokens []token
 	var open []int
 	var depth nesting
@@ -144,6 +149,9 @@ func (l *lexer) token() token {
 		if t.kind, t.text = quotedToken, l.quoted("name"); t.text == "" {
 			panic(t.errorf(`a quoted name cannot be empty: a string takes single quotes`))
 		}
+	case first == ':' && l.claims && startsKey(l.rest[1:]):
+		l.take(1)
+		t.kind, t.text = paramToken, claimName(l.claimPath())
 	case first == ':' && startsWord(l.rest[1:]):
 		l.take(1)
 		t.kind, t.text = paramToken, l.takeWhile(continuesWord)

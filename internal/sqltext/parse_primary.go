@@ -50,6 +50,7 @@ func (p *parser) primary() expression {
 func (p *parser) placeholder() *placeholder {
 	t := p.next()
 	switch {
+	case p.claims: // a claim is no GraphQL argument, and may have any name
 	case t.text == "limit" || t.text == "offset":
 		panic(t.errorf("a parameter cannot be called :%s, as every stored query has an argument of that name", t.text))
 	case !catalog.Legal(t.text):

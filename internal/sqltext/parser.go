@@ -46,6 +46,8 @@ type parser struct {
 	tokens []token
 	index  int
 	depth  nesting
+	// claims is as for the lexer.
+	claims bool
 	// placeholders lists every :name, in the order of the text.
 	placeholders []*placeholder
 }

@@ -28,7 +28,8 @@ func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env
 }
 
 func (b *binder) rule(text string, table tableCandidate) *Rule {
-	p := &parser{tokens: lex(text)}
+	l := &lexer{claims: true}
+	p := &parser{tokens: l.lex(text), claims: true}
 	syntax := p.expression()
 	p.expectEnd()
 	rule := &Rule{}
