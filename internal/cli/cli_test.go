@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "get": get, "uncomment": uncomment},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "get": get, "uncomment": uncomment, "sqlite": sqlite},
 	})
 }
 
@@ -40,6 +41,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// sqlite FILE SQL runs statements on a database, which it makes if need be.
+func sqlite(ts *testscript.TestScript, _ bool, args []string) {
+	db, err := sql.Open("sqlite", "file:"+ts.MkAbs(args[0])+"?_pragma=busy_timeout(30000)")
+	ts.Check(err)
+	defer db.Close()
+	_, err = db.Exec(args[1])
+	ts.Check(err)
 }
 
 var serving = regexp.MustCompile(`serving (http://[^/]+)`)

@@ -26,7 +26,7 @@ func queryCommand(where *locations) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query [SOURCE...]",
 		Short: "Run one query, with no server",
-		Long: "Run one query, with no server. The catalog, if there is one, is read and not changed.\n" +
+		Long: "Run one query, with no server. The catalog, if there is one, is read and not changed, but a mutation goes to its audit log.\n" +
 			"The exit code is 1 after an error, and 3 after a notice that the answer lacks something.\n" + sourceHelp,
 		Example: "  qis query shop.db --graphql '{ shop_sale(limit: 3) { quantity } }'\n" +
 			"  qis query shop.db --sql 'SELECT * FROM shop.sale WHERE quantity > :n' --var n=1 --format table",

@@ -31,9 +31,6 @@ func (g *Gateway) audited(ctx context.Context, actions []*store.Action, do func(
 			action.Detail = strings.ToValidUTF8(action.Detail[:longestDetail], "") + "…"
 		}
 	}
-	if g.config.Ephemeral {
-		return do()
-	}
 	if err := g.config.Store.PutActions(ctx, actions...); err != nil {
 		return &query.Error{Code: query.CatalogUnavailable, Cause: err, Message: "the audit log cannot be written now, so nothing was changed"}
 	}

@@ -42,7 +42,7 @@ type Config struct {
 	Limits    *limits.Settings
 	// Watch is how often sources are checked for changes, and Timeout how long a request may take. 0 means never.
 	Watch, Timeout time.Duration
-	// Ephemeral reads the store and writes nothing to it.
+	// Ephemeral reads the store and writes nothing to it but the audit log.
 	Ephemeral bool
 	// Plain asks sources for whole tables only, and does all else in the gateway. Tests compare its answers with the usual ones.
 	Plain  bool
