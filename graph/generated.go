@@ -76,7 +76,7 @@ type MutationResolver interface {
 	QisCreateKey(ctx context.Context, name string, role string, claims *JSON, networks []string, expires *time.Time) (*QisNewKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
-	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool) (*QisRole, error)
+	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature) (*QisRole, error)
 	QisDeleteRole(ctx context.Context, name string) (*string, error)
 	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
 	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
@@ -1276,6 +1276,8 @@ type QisCaller {
   role: String!
   "An object of the claims that row rules read."
   claims: JSON!
+  "What the role may leave running on the server."
+  features: [QisFeature!]!
   "When the login ends."
   expires: DateTime
   "False where qis.yaml has no ` + "`" + `auth` + "`" + `, so that every caller is an admin."
@@ -1341,6 +1343,8 @@ extend type Mutation {
     operations: [String!]
     "Whether it may send only persisted operations. Leave it out to follow qis.yaml's ` + "`" + `persisted_only` + "`" + `."
     persistedOnly: Boolean
+    "What it may leave running on the server. Leave it out for none."
+    features: [QisFeature!]
   ): QisRole @admins
 
   "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
@@ -1367,12 +1371,26 @@ type QisRole {
   operations: [String!]!
   "Whether it may send only persisted operations, or null where it follows qis.yaml's ` + "`" + `persisted_only` + "`" + `."
   persistedOnly: Boolean
+  "The features that it is granted itself."
+  features: [QisFeature!]!
   "The claims that its row rules read, inherited ones too."
   claims: [String!]!
   "BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone."
   status: QisQueryStatus!
   "Why the status is not OK."
   reasons: [String!]!
+}
+
+"A kind of work that outlasts a request. Admins and curators have all."
+enum QisFeature {
+  "Saving, resuming and running continual and background queries."
+  CONTINUAL
+  "Making and editing boards."
+  BOARDS
+  "Making a link to a board, and editing a board that has one."
+  SHARING
+  "Giving a continual or background query a webhook."
+  WEBHOOKS
 }
 
 "A role's right to some tables."
@@ -1893,7 +1911,7 @@ extend type Qis {
   continualQuery("Its name." name: String!): QisContinualQuery @everyone
   "The caller's background queries, oldest first. Each is kept for a week after it ends."
   backgroundQueries: [QisContinualQuery!]! @everyone
-  "The hosts that the webhooks of continual queries may go to."
+  "The hosts that the caller's webhooks may go to: none, without the feature WEBHOOKS."
   webhookHosts: [String!]! @everyone
 }
 
@@ -2043,6 +2061,8 @@ type QisContinualQuery {
   name: String!
   "The data of the last result, or null before the first. A failed run leaves it as it was."
   latest: JSON
+  "Why its results, history and notifications are not shown to this login, or null if they are."
+  withheld: String
   "The run that gave ` + "`" + `latest` + "`" + `, with its time and notices."
   latestRun: QisRun
   "` + "`" + `latest` + "`" + ` as flat tables, one for each root field."
@@ -2900,6 +2920,8 @@ func (ec *executionContext) childFields_QisCaller(ctx context.Context, field gra
 		return ec.fieldContext_QisCaller_role(ctx, field)
 	case "claims":
 		return ec.fieldContext_QisCaller_claims(ctx, field)
+	case "features":
+		return ec.fieldContext_QisCaller_features(ctx, field)
 	case "expires":
 		return ec.fieldContext_QisCaller_expires(ctx, field)
 	case "loginsEnabled":
@@ -3034,6 +3056,8 @@ func (ec *executionContext) childFields_QisContinualQuery(ctx context.Context, f
 		return ec.fieldContext_QisContinualQuery_name(ctx, field)
 	case "latest":
 		return ec.fieldContext_QisContinualQuery_latest(ctx, field)
+	case "withheld":
+		return ec.fieldContext_QisContinualQuery_withheld(ctx, field)
 	case "latestRun":
 		return ec.fieldContext_QisContinualQuery_latestRun(ctx, field)
 	case "sheets":
@@ -3708,6 +3732,8 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 		return ec.fieldContext_QisRole_operations(ctx, field)
 	case "persistedOnly":
 		return ec.fieldContext_QisRole_persistedOnly(ctx, field)
+	case "features":
+		return ec.fieldContext_QisRole_features(ctx, field)
 	case "claims":
 		return ec.fieldContext_QisRole_claims(ctx, field)
 	case "status":
@@ -5471,6 +5497,14 @@ func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context,
 		return nil, err
 	}
 	args["persistedOnly"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "features",
+		func(ctx context.Context, v any) ([]QisFeature, error) {
+			return ec.unmarshalOQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["features"] = arg7
 	return args, nil
 }
 
@@ -7398,7 +7432,7 @@ func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool))
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
@@ -11805,6 +11839,29 @@ func (ec *executionContext) fieldContext_QisCaller_claims(_ context.Context, fie
 	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "JSON")
 }
 
+func (ec *executionContext) _QisCaller_features(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisCaller_features(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Features, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []QisFeature) graphql.Marshaler {
+			return ec.marshalNQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisCaller_features(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisCaller", field, false, false, "QisFeature")
+}
+
 func (ec *executionContext) _QisCaller_expires(ctx context.Context, field graphql.CollectedField, obj *QisCaller) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12963,6 +13020,29 @@ func (ec *executionContext) _QisContinualQuery_latest(ctx context.Context, field
 }
 func (ec *executionContext) fieldContext_QisContinualQuery_latest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisContinualQuery", field, true, true, "JSON")
+}
+
+func (ec *executionContext) _QisContinualQuery_withheld(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_withheld(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Withheld, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_withheld(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisContinualQuery_latestRun(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
@@ -18685,6 +18765,29 @@ func (ec *executionContext) fieldContext_QisRole_persistedOnly(_ context.Context
 	return graphql.NewScalarFieldContext("QisRole", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _QisRole_features(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_features(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Features, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []QisFeature) graphql.Marshaler {
+			return ec.marshalNQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_features(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "QisFeature")
+}
+
 func (ec *executionContext) _QisRole_claims(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -24335,6 +24438,11 @@ func (ec *executionContext) _QisCaller(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "features":
+			out.Values[i] = ec._QisCaller_features(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "expires":
 			out.Values[i] = ec._QisCaller_expires(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -24770,6 +24878,11 @@ func (ec *executionContext) _QisContinualQuery(ctx context.Context, sel ast.Sele
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._QisContinualQuery_latest(ctx, field, obj)
 				})
+		case "withheld":
+			out.Values[i] = ec._QisContinualQuery_withheld(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "latestRun":
 			out.Values[i] = ec._QisContinualQuery_latestRun(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -26918,6 +27031,11 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 		case "persistedOnly":
 			out.Values[i] = ec._QisRole_persistedOnly(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "features":
+			out.Values[i] = ec._QisRole_features(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "claims":
@@ -29125,6 +29243,46 @@ func (ec *executionContext) marshalNQisEnd2ᚖqisᚋgraphᚐQisEnd(ctx context.C
 	return ec._QisEnd(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNQisFeature2qisᚋgraphᚐQisFeature(ctx context.Context, v any) (QisFeature, error) {
+	var res QisFeature
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisFeature2qisᚋgraphᚐQisFeature(ctx context.Context, sel ast.SelectionSet, v QisFeature) graphql.Marshaler {
+	return v
+}
+
+func (ec *executionContext) unmarshalNQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx context.Context, v any) ([]QisFeature, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]QisFeature, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisFeature2qisᚋgraphᚐQisFeature(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx context.Context, sel ast.SelectionSet, v []QisFeature) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisFeature2qisᚋgraphᚐQisFeature(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNQisGrant2ᚕᚖqisᚋgraphᚐQisGrantᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisGrant) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -30556,6 +30714,42 @@ func (ec *executionContext) unmarshalOQisEndInput2ᚖqisᚋgraphᚐQisEndInput(c
 	}
 	res, err := ec.unmarshalInputQisEndInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx context.Context, v any) ([]QisFeature, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]QisFeature, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisFeature2qisᚋgraphᚐQisFeature(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx context.Context, sel ast.SelectionSet, v []QisFeature) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisFeature2qisᚋgraphᚐQisFeature(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrantInputᚄ(ctx context.Context, v any) ([]*QisGrantInput, error) {

@@ -126,6 +126,8 @@ type QisCaller struct {
 	Role string `json:"role"`
 	// An object of the claims that row rules read.
 	Claims JSON `json:"claims"`
+	// What the role may leave running on the server.
+	Features []QisFeature `json:"features"`
 	// When the login ends.
 	Expires *time.Time `json:"expires,omitempty"`
 	// False where qis.yaml has no `auth`, so that every caller is an admin.
@@ -198,6 +200,8 @@ type QisConflictExample struct {
 type QisContinualQuery struct {
 	// Its name.
 	Name string `json:"name"`
+	// Why its results, history and notifications are not shown to this login, or null if they are.
+	Withheld *string `json:"withheld,omitempty"`
 	// The run that gave `latest`, with its time and notices.
 	LatestRun *QisRun `json:"latestRun,omitempty"`
 	// What it is doing.
@@ -805,6 +809,8 @@ type QisRole struct {
 	Operations []string `json:"operations"`
 	// Whether it may send only persisted operations, or null where it follows qis.yaml's `persisted_only`.
 	PersistedOnly *bool `json:"persistedOnly,omitempty"`
+	// The features that it is granted itself.
+	Features []QisFeature `json:"features"`
 	// The claims that its row rules read, inherited ones too.
 	Claims []string `json:"claims"`
 	// BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone.
@@ -1262,6 +1268,70 @@ func (e *QisElementStatus) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisElementStatus) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A kind of work that outlasts a request. Admins and curators have all.
+type QisFeature string
+
+const (
+	// Saving, resuming and running continual and background queries.
+	QisFeatureContinual QisFeature = "CONTINUAL"
+	// Making and editing boards.
+	QisFeatureBoards QisFeature = "BOARDS"
+	// Making a link to a board, and editing a board that has one.
+	QisFeatureSharing QisFeature = "SHARING"
+	// Giving a continual or background query a webhook.
+	QisFeatureWebhooks QisFeature = "WEBHOOKS"
+)
+
+var AllQisFeature = []QisFeature{
+	QisFeatureContinual,
+	QisFeatureBoards,
+	QisFeatureSharing,
+	QisFeatureWebhooks,
+}
+
+func (e QisFeature) IsValid() bool {
+	switch e {
+	case QisFeatureContinual, QisFeatureBoards, QisFeatureSharing, QisFeatureWebhooks:
+		return true
+	}
+	return false
+}
+
+func (e QisFeature) String() string {
+	return string(e)
+}
+
+func (e *QisFeature) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisFeature(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisFeature", str)
+	}
+	return nil
+}
+
+func (e QisFeature) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisFeature) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisFeature) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"slices"
 
 	"qis/graph"
+	"qis/internal/access"
 	"qis/internal/continual"
 	"qis/internal/gateway"
 	"qis/internal/panics"
@@ -27,6 +29,9 @@ func (r overview) ContinualQuery(ctx context.Context, _ *graph.Qis, name string)
 }
 
 func (r overview) WebhookHosts(ctx context.Context, _ *graph.Qis) ([]string, error) {
+	if !slices.Contains(r.gateway.Features(ctx), access.Webhooks) {
+		return []string{}, nil
+	}
 	return r.services.Continual.Hosts(ctx)
 }
 

@@ -17,7 +17,7 @@ func (r overview) Me(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error
 	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
 	return &graph.QisCaller{
 		Name: caller.Name, Role: caller.Role, Claims: graph.JSON(auth.Claims(caller.Claims).String()),
-		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(),
+		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(), Features: each(r.gateway.Features(ctx), featureOf),
 	}, nil
 }
 

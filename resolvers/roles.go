@@ -19,10 +19,11 @@ func (r overview) Roles(ctx context.Context, _ *graph.Qis) ([]*graph.QisRole, er
 
 func (r mutations) QisSaveRole(
 	ctx context.Context, name string, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
+	features []graph.QisFeature,
 ) (*graph.QisRole, error) {
 	role := access.Role{
 		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits,
-		Queries: queries, Operations: operations, PersistedOnly: persistedOnly,
+		Queries: queries, Operations: operations, PersistedOnly: persistedOnly, Features: each(features, featureFrom),
 	}
 	errs := []error{refuseEmpty("operations", operations)}
 	for _, input := range tables {
@@ -85,7 +86,16 @@ func roleOf(role gateway.RoleStatus) *graph.QisRole {
 		Name: role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
 		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,
 		PersistedOnly: role.PersistedOnly, Claims: role.Claims, Status: role.Grade, Reasons: role.Reasons,
+		Features: each(role.OwnFeatures(), featureOf),
 	}
+}
+
+func featureFrom(feature graph.QisFeature) access.Feature {
+	return access.Feature(strings.ToLower(string(feature)))
+}
+
+func featureOf(feature access.Feature) graph.QisFeature {
+	return graph.QisFeature(strings.ToUpper(string(feature)))
 }
 
 func grantOf(grant access.Grant) *graph.QisGrant {

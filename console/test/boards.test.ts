@@ -113,7 +113,7 @@ test("behind a login a link needs none, text stays text, and a table sorts and d
     "note.csv": "n,text\n2,=1+1\n10,<img src=x>\n",
     "qis.yaml": `
       sources: {lab: {url: note.csv}}
-      roles: {reader: {tables: {lab.note: {}}}}
+      roles: {reader: {features: [continual, boards, sharing], tables: {lab.note: {}}}}
       auth: {keys: [{key: reader-key-0123456789abcdef, role: reader}]}`,
   });
   const login = { Authorization: "Bearer reader-key-0123456789abcdef" };

@@ -24,7 +24,7 @@ func (p *Policy) cut() *catalog.Catalog {
 		return c
 	}
 	queries := without(c.Queries, func(q *catalog.Query) bool { return !p.HasQuery(q.Name) })
-	operations := without(c.Operations, func(o *catalog.Operation) bool { return !p.hasOperation(o) })
+	operations := without(c.Operations, func(o *catalog.Operation) bool { return !p.HasOperation(o) })
 	return c.Part(p.cutSources(c, p.sees), queries, operations)
 }
 
@@ -128,7 +128,7 @@ func (p *Policy) cutTable(c *catalog.Catalog, table *catalog.Table, seen map[cat
 	cut.ColumnsHidden = !allColumns
 	cut.Columns = make([]*catalog.Column, len(own.columns))
 	for i, column := range own.columns {
-		cut.Columns[i] = column
+		cut.Columns[i] = withoutWithheldNames(table, column)
 		if !Curates(p.Role.Name) {
 			cut.Columns[i] = cutColumn(column, allColumns, own.allRows)
 		}

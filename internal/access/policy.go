@@ -72,7 +72,7 @@ func (ps *Policies) newPolicy(role Role) *Policy {
 	p.resolved = sync.OnceValue(p.resolve)
 	p.part = sync.OnceValue(p.cut)
 	p.digest = sync.OnceValue(func() [sha256.Size]byte {
-		definitions, _ := json.Marshal(p.lineage) // it holds only strings and numbers
+		definitions, _ := json.Marshal(withoutFeatures(p.lineage)) // it holds only strings and numbers
 		return sha256.Sum256(definitions)
 	})
 	return p
@@ -232,7 +232,7 @@ func (p *Policy) NamesOperation(o *catalog.Operation) bool {
 	})
 }
 
-// hasOperation reports whether the role may call a persisted operation, if that fits its schema.
-func (p *Policy) hasOperation(o *catalog.Operation) bool {
+// HasOperation reports whether the role may call a persisted operation, if that fits its schema.
+func (p *Policy) HasOperation(o *catalog.Operation) bool {
 	return p.NamesOperation(o) || !slices.ContainsFunc(p.lineage, func(r *Role) bool { return len(r.Operations) > 0 })
 }

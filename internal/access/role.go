@@ -32,6 +32,8 @@ type Role struct {
 	Operations []string `json:"operations,omitempty"`
 	// PersistedOnly, if set, outranks the gateway's setting.
 	PersistedOnly *bool `json:"persistedOnly,omitempty"`
+	// Features add to those that it inherits.
+	Features []Feature `json:"features,omitempty"`
 	// Declared marks a role from qis.yaml. Place, such as "qis.yaml:12", goes before error messages.
 	Declared bool   `json:"-"`
 	Place    string `json:"-"`
@@ -55,7 +57,7 @@ func (r *Role) Check(all []Role) error {
 	switch {
 	case !legalName(r.Name):
 		fail("its name must be 1 to 100 letters, digits, and _ - . or :")
-	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Operations) > 0):
+	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Operations)+len(r.Features) > 0):
 		fail("it is built in, and only its persisted_only can be set, in qis.yaml")
 	}
 	for _, parent := range r.Inherits {

@@ -66,7 +66,7 @@ func (b *Board) belongsTo(caller *access.Caller) bool {
 
 // List gives the caller's boards by title, or for an admin everyone's.
 func (s *Service) List(ctx context.Context) (views []*View, _ error) {
-	err := s.boards.Refresh(ctx)
+	err := cmp.Or(s.boards.Refresh(ctx), s.continual.Refresh(ctx))
 	for _, b := range s.boards.Now().Values {
 		if b.belongsTo(continual.Caller(ctx)) {
 			views = append(views, s.viewFor(ctx, b))
@@ -132,6 +132,12 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 		default:
 			b.Token = stored.Token
 		}
+		if b.Token != "" {
+			// Whoever holds the link will see the change.
+			if err := s.continual.Require(ctx, access.Sharing); err != nil {
+				return nil, err
+			}
+		}
 		return b, nil
 	})
 	if err != nil {
@@ -143,7 +149,7 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 // start gives a copy of a board to change, or for no id an empty one.
 func (s *Service) start(ctx context.Context, id string) (*Board, error) {
 	caller := continual.Caller(ctx)
-	if err := cmp.Or(continual.MayOwn(caller), s.boards.Refresh(ctx)); err != nil {
+	if err := cmp.Or(continual.MayOwn(caller), s.continual.Require(ctx, access.Boards), s.boards.Refresh(ctx)); err != nil {
 		return nil, err
 	}
 	all := s.boards.Now().Values

@@ -125,6 +125,10 @@ func (v *View) standingOf(q *continual.Query) (c Content) {
 		}
 		c.Warnings = append(c.Warnings, warning+".")
 	}
+	if q.Withheld != "" {
+		c.Err = fmt.Errorf("the results of %s are withheld: %s", q.Name, q.Withheld)
+		return c
+	}
 	if q.Latest == nil {
 		if trouble := q.Trouble(); trouble != "" {
 			c.Err = fmt.Errorf("%s has no result: %s", q.Name, trouble)

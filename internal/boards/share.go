@@ -20,10 +20,13 @@ const tokenPrefix = "board_"
 // recheck is how soon a stream notices that the rights behind it have changed, which sends no word.
 const recheck = time.Second
 
-var errNotShared = query.Errorf(query.Forbidden, "this link does not work: it is incomplete, or the board is no longer shared")
+var errNotShared = query.Errorf(query.Forbidden, "this link does not work: it is incomplete or has expired, or the board is no longer shared")
 
-// Share gives a board a token, unless it has one.
+// Share gives a board a token, unless it has one. The link then rests on the login that its owner has now.
 func (s *Service) Share(ctx context.Context, id string) (*View, error) {
+	if err := s.continual.Require(ctx, access.Sharing); err != nil {
+		return nil, err
+	}
 	err := s.change(ctx, id, func(b *Board) *Board {
 		b.renewOwner(continual.Caller(ctx))
 		b.Token = cmp.Or(b.Token, tokenPrefix+b.ID+"_"+rand.Text())
@@ -56,6 +59,9 @@ func (s *Service) peekShared(ctx context.Context, token string) *View {
 	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
 	b := s.boards.Now().Values[id]
 	if b == nil || b.Token == "" || subtle.ConstantTimeCompare([]byte(b.Token), []byte(token)) != 1 {
+		return nil
+	}
+	if s.continual.CheckToken(b.Owner) != nil {
 		return nil
 	}
 	v := s.view(ctx, b, true)

@@ -33,7 +33,8 @@ type View struct {
 func (s *Service) viewFor(ctx context.Context, b *Board) *View {
 	caller := continual.Caller(ctx)
 	v := s.view(ctx, b, caller.Name != b.Owner.Name)
-	if b.Owner.Owns(caller) {
+	// The link shows what the login that last saved the board may see, which can be more than this one may.
+	if caller.Role == access.Admin || s.continual.HasRightsOf(caller, b.Owner) {
 		v.Link = b.Token
 	}
 	return v
@@ -110,7 +111,7 @@ func (v *View) Contents(ctx context.Context) ([]Content, error) {
 // Preview gives what panels would show the caller, and saves nothing.
 func (s *Service) Preview(ctx context.Context, panels []Panel) ([]Content, error) {
 	b := &Board{Title: "preview", Panels: panels}
-	if err := cmp.Or(b.check(), s.continual.Refresh(ctx)); err != nil {
+	if err := cmp.Or(s.continual.Require(ctx, access.Boards), b.check(), s.continual.Refresh(ctx)); err != nil {
 		return nil, err
 	}
 	return s.view(ctx, b, false).draw(ctx)

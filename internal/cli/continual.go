@@ -13,7 +13,9 @@ import (
 
 // openContinual comes last, since a run may use any other service. Only a server runs anything.
 func (f *federation) openContinual(ctx context.Context, settings *config.Config) error {
-	service, err := continual.Open(continual.Config{Gateway: f.Gateway, Store: f.store, Current: f.services.Auth.Current, Log: f.how.log})
+	service, err := continual.Open(continual.Config{
+		Gateway: f.Gateway, Store: f.store, Current: f.services.Auth.Current, RememberedFor: f.services.Auth.RememberedFor, Log: f.how.log,
+	})
 	if err != nil {
 		return err
 	}

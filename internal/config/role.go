@@ -29,9 +29,22 @@ func (r *reader) role(named entry) access.Role {
 		"views":          grants,
 		"queries":        func(e entry) { role.Queries = r.anyNames(e) },
 		"operations":     func(e entry) { role.Operations = r.names(e) },
+		"features":       func(e entry) { role.Features = r.features(e) },
 		"persisted_only": func(e entry) { role.PersistedOnly = new(r.boolean(e)) },
 	})
 	return role
+}
+
+func (r *reader) features(e entry) (features []access.Feature) {
+	var names []string
+	for _, feature := range access.AllFeatures {
+		names = append(names, string(feature))
+	}
+	for _, item := range e.oneOrMore() {
+		name := r.choice(entry{e.key, item.line, item}, names...)
+		features = append(features, access.Feature(name))
+	}
+	return features
 }
 
 // anyNames is names for a list that may be empty.

@@ -16,12 +16,13 @@ func unknown(name string) error { return mistake("you have no continual query na
 
 // List gives the queries that the caller may see: continual ones by name, or background ones by age.
 func (s *Service) List(ctx context.Context, background bool) (queries []*Query, _ error) {
-	err := s.queries.Refresh(ctx)
+	err := s.Refresh(ctx)
 	for _, q := range s.queries.Now().Values {
-		if q.Background() == background && s.visibleTo(ctx, q) {
-			queries = append(queries, q)
+		if q.Background() == background {
+			queries = append(queries, s.shown(ctx, q))
 		}
 	}
+	queries = slices.DeleteFunc(queries, func(q *Query) bool { return q == nil })
 	slices.SortFunc(queries, func(a, b *Query) int {
 		if background {
 			return cmp.Or(a.Saved.Compare(b.Saved), cmp.Compare(a.Name, b.Name))
@@ -33,19 +34,16 @@ func (s *Service) List(ctx context.Context, background bool) (queries []*Query, 
 
 // Get gives a query, or nil if the caller may see none of that name.
 func (s *Service) Get(ctx context.Context, name string) (*Query, error) {
-	if err := s.queries.Refresh(ctx); err != nil {
+	if err := s.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	if q := s.queries.Now().Values[name]; s.visibleTo(ctx, q) {
-		return q, nil
-	}
-	return nil, nil
+	return s.Peek(ctx, name), nil
 }
 
-// mayControl lets an owner whose role has changed at their query, though not yet at its results.
+// mayControl refuses all but a query's owner and admins.
 func (s *Service) mayControl(ctx context.Context, name string, q *Query) error {
 	switch {
-	case q != nil && (q.Owner.Owns(Caller(ctx)) || q.Owner.Name == Caller(ctx).Name):
+	case q != nil && q.Owner.Owns(Caller(ctx)):
 		return nil
 	case s.visibleTo(ctx, q):
 		return query.Errorf(query.Forbidden, "continual query %s comes from qis.yaml, so only an admin may do that", name)
@@ -63,23 +61,21 @@ func (s *Service) control(ctx context.Context, name string, change func(q *Query
 			return err
 		}
 		if q.Ended != "" {
-			return mistake("%s has ended, since %s", name, q.Ended)
+			return mistake("%s has ended, since %s", name, s.shown(ctx, q).Ended)
 		}
 		// A token tells of its subject's rights only while it is shown.
-		if caller := Caller(ctx); caller.Name == q.Owner.Name {
-			if caller.Role != q.Owner.Role {
-				s.dropNotifications(q, also)
-				q.forget()
-				q.Claim, q.Asked = nil, true
-			}
-			q.Owner = OwnerOf(caller)
+		if caller := Caller(ctx); caller.Name == q.Owner.Name && s.Require(ctx, q.features()...) == nil {
+			s.renewOwner(q, also, caller)
 		}
 		return change(q, also)
 	})
 	if errors.Is(err, errLost) {
 		return nil, unknown(name)
 	}
-	return q, err
+	if err != nil {
+		return nil, err
+	}
+	return s.shown(ctx, q), nil
 }
 
 // Pause suspends a query's schedules.
@@ -96,6 +92,9 @@ func (s *Service) Pause(ctx context.Context, name string) (*Query, error) {
 // Resume undoes Pause, and starts a stopped query again if its owner has rights again.
 func (s *Service) Resume(ctx context.Context, name string) (*Query, error) {
 	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
+		if err := s.Require(ctx, q.features()...); err != nil {
+			return err
+		}
 		if _, err := s.RightsOf(q.Owner); err != nil {
 			return mistake("%s cannot run, since %v: save it again to take it over", name, err)
 		}
@@ -107,6 +106,9 @@ func (s *Service) Resume(ctx context.Context, name string) (*Query, error) {
 // RunNow asks for a run, after the one under way if there is one.
 func (s *Service) RunNow(ctx context.Context, name string) (*Query, error) {
 	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
+		if err := s.Require(ctx, q.features()...); err != nil {
+			return err
+		}
 		if q.Stopped != "" {
 			return mistake("%s has stopped, since %s: resume it first", name, q.Stopped)
 		}
@@ -174,6 +176,9 @@ func (s *Service) Grade(ctx context.Context, q *Query) (versioning.Grade, []stri
 	}
 	if err != nil {
 		return versioning.Broken, []string{err.Error()}
+	}
+	if s.config.Gateway.IsDenied(access.With(ctx, owner), q.Reading) {
+		return versioning.Broken, []string{"its owner is denied something that it reads"}
 	}
 	return s.config.Gateway.Grade(ctx, q.Reading)
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"qis/internal/access"
 	"qis/internal/alerts"
 	"qis/internal/store"
 )
@@ -76,6 +77,9 @@ func (s *Service) deliver(ctx context.Context, name string) error {
 }
 
 func (s *Service) send(ctx context.Context, q *Query) error {
+	if err := s.checkWebhookLogin(q); err != nil {
+		return err
+	}
 	webhook := q.Webhook
 	if q.Declared {
 		// The author of qis.yaml is an admin, and so has allowed its address.
@@ -95,9 +99,8 @@ func (s *Service) send(ctx context.Context, q *Query) error {
 		return err
 	}
 	n := record.Value
-	if caller, err := s.RightsOf(q.Owner); (err != nil || caller.Role != q.Owner.Role) && n.Kind == ResultNews {
-		n.Message, n.RowCount, n.Data, n.Changes, n.Notices = q.Name+" had a result that its owner may no longer see.", nil, nil, nil, nil
-		n.Omitted = []string{"changes", "data"}
+	if s.ownerCoverage(q) != access.Covered {
+		n = n.withoutFindings()
 	}
 	body, err := json.Marshal(n)
 	if err != nil {

@@ -4,20 +4,23 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"time"
 )
 
 // Changed is closed at the next change of any query, on any replica.
 func (s *Service) Changed() <-chan struct{} { return s.queries.Now().Stale }
 
-// Refresh brings Peek up to date with the other replicas.
-func (s *Service) Refresh(ctx context.Context) error { return s.queries.Refresh(ctx) }
+// Refresh brings Peek up to date with the other replicas, and the caller's queries with the caller's token.
+func (s *Service) Refresh(ctx context.Context) error {
+	if err := s.queries.Refresh(ctx); err != nil {
+		return err
+	}
+	return s.followToken(ctx)
+}
 
 // Peek is Get without a look at the store, and so may be a moment behind another replica.
 func (s *Service) Peek(ctx context.Context, name string) *Query {
-	if q := s.queries.Now().Values[name]; s.visibleTo(ctx, q) {
-		return q
-	}
-	return nil
+	return s.shown(ctx, s.queries.Now().Values[name])
 }
 
 // follow gives a query at once and after each change, until ctx ends, or it is deleted or no longer the caller's to see.
@@ -28,38 +31,50 @@ func (s *Service) follow(ctx context.Context, name string) (*Query, iter.Seq[*Qu
 		return nil, nil, cmp.Or(err, unknown(name))
 	}
 	return first, func(yield func(*Query) bool) {
-		for seen := (*Query)(nil); ; {
-			changed := s.Changed()
-			q := s.Peek(ctx, name)
-			if q == nil || q.ID != first.ID || q != seen && !yield(q) {
+		var seen *Query
+		var seenWithheld string
+		for {
+			state := s.queries.Now()
+			stored := state.Values[name]
+			q := s.shown(ctx, stored)
+			if q == nil || q.ID != first.ID {
 				return
 			}
-			seen = q
+			if (stored != seen || q.Withheld != seenWithheld) && !yield(q) {
+				return
+			}
+			seen = stored
+			seenWithheld = q.Withheld
 			select {
 			case <-ctx.Done():
 				return
 			case <-s.life.Done():
 				return
-			case <-changed:
+			case <-state.Stale:
+			case <-time.After(heartbeat): // a change of rights sends no word
 			}
 		}
 	}, nil
 }
 
-// FollowResults gives a query with its latest result, or once its first run is over, and again at each notification of a result.
+// FollowResults gives a query with its latest result, or once its first run is over, and again at each notification of a result,
+// and when its results come to be withheld.
 func (s *Service) FollowResults(ctx context.Context, name string) (iter.Seq[*Query], error) {
 	_, states, err := s.follow(ctx, name)
 	return func(yield func(*Query) bool) {
 		started, told, hadResult := false, 0, false
+		withheld := ""
 		for q := range states {
 			if len(q.Runs) == 0 && (q.Asked || q.Claim != nil) {
 				hadResult = false
 				continue
 			}
-			if (!started || q.Outbox.LastResult > told || !hadResult && q.Latest != nil) && !yield(q) {
+			isNews := q.Outbox.LastResult > told || !hadResult && q.Latest != nil || q.Withheld != withheld
+			if (!started || isNews) && !yield(q) {
 				return
 			}
 			started, told, hadResult = true, q.Outbox.LastResult, q.Latest != nil
+			withheld = q.Withheld
 		}
 	}, err
 }

@@ -39,12 +39,16 @@ type lab struct {
 	logins  *auth.Authenticator
 	clock   *atomic.Int64
 	ctx     context.Context
+	config  *gateway.Config
+	// remembered is how long webhooks and links outlive a token.
+	remembered *atomic.Int64
 }
 
 var start = time.Date(2030, 10, 1, 12, 0, 0, 0, time.UTC)
 
 func newLab(t *testing.T) *lab {
 	l := &lab{t: t, folder: t.TempDir(), store: must(store.Open(t.Context(), "")), clock: &atomic.Int64{}, ctx: t.Context()}
+	l.remembered = &atomic.Int64{}
 	t.Cleanup(func() { l.store.Close() })
 	const table = `CREATE TABLE frog (id INTEGER PRIMARY KEY, species TEXT NOT NULL, seen_by TEXT, note TEXT);`
 	l.exec("north", table+`INSERT INTO frog VALUES (1, 'green', 'ann', 'a<b'), (2, 'wood', 'bob', 'calling')`)
@@ -55,10 +59,12 @@ func newLab(t *testing.T) *lab {
 	for _, name := range []string{"north", "south"} {
 		config.Sources = append(config.Sources, gateway.Source{Name: name, Connector: sqlite.New(l.path(name))})
 	}
+	l.config = &config
 	l.gateway = must(gateway.Open(t.Context(), config))
 	t.Cleanup(func() { l.gateway.Close() })
 	admin := auth.Key{Name: "root", Role: access.Admin, Hash: auth.HashOf("root"), Place: "qis.yaml:1"}
-	l.logins = must(auth.Open(t.Context(), auth.Config{Settings: &auth.Settings{Keys: []auth.Key{admin}}, Store: l.store, HasRole: l.gateway.HasRole}))
+	settings := &auth.Settings{Keys: []auth.Key{admin}, JWT: &auth.JWT{Secret: strings.Repeat("s", 32)}}
+	l.logins = must(auth.Open(t.Context(), auth.Config{Settings: settings, Store: l.store, HasRole: l.gateway.HasRole}))
 	t.Cleanup(l.logins.Close)
 	l.service = l.replica()
 	services.Auth, services.Continual, services.Boards = l.logins, l.service, boards.Open(l.store, l.service)
@@ -68,7 +74,8 @@ func newLab(t *testing.T) *lab {
 
 func (l *lab) replica() *continual.Service {
 	now := func() time.Time { return start.Add(time.Duration(l.clock.Load())) }
-	service := must(continual.Open(continual.Config{Gateway: l.gateway, Store: l.store, Current: l.logins.Current, Now: now}))
+	remembered := func() time.Duration { return time.Duration(l.remembered.Load()) }
+	service := must(continual.Open(continual.Config{Gateway: l.gateway, Store: l.store, Current: l.logins.Current, RememberedFor: remembered, Now: now}))
 	l.t.Cleanup(service.Close)
 	return service
 }

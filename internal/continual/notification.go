@@ -147,8 +147,12 @@ func (s *Service) Notifications(ctx context.Context, q *Query, after int) (kept 
 		if err != nil {
 			return nil, err
 		}
-		if record.Revision != 0 {
-			kept = append(kept, &record.Value)
+		switch n := record.Value; {
+		case record.Revision == 0:
+		case q.Withheld == "":
+			kept = append(kept, &n)
+		case n.Kind != ResultNews: // that there was one would tell of a change to the rows
+			kept = append(kept, new(n.withoutFindings()))
 		}
 	}
 	return kept, nil

@@ -38,6 +38,12 @@ type Query struct {
 
 	Record
 	Outbox Outbox `json:"outbox"`
+	// Scope is the rights with which its results and notifications were read, or nil where that was not stored.
+	Scope *access.Scope `json:"scope,omitempty"`
+	// Unconfirmed is set from when it takes the claims of a newer token by itself, until its owner next saves or controls it.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Withheld is why this copy has no results, for a caller who may not see them.
+	Withheld string `json:"-"`
 }
 
 // Record is what a query's runs have found.
@@ -53,7 +59,7 @@ type Record struct {
 	Told   *Run `json:"told,omitempty"`
 	// Held says that the condition to notify on was true of Latest.
 	Held bool `json:"held,omitempty"`
-	// Rights stands for those of the last run. Doubted says that Latest was read with others.
+	// Rights stands for those of the last run. Doubted, in a query with no Scope, says that Latest was read with others.
 	Rights  string `json:"rights,omitempty"`
 	Doubted bool   `json:"doubted,omitempty"`
 }
@@ -85,6 +91,10 @@ type Owner struct {
 func OwnerOf(caller *access.Caller) Owner {
 	claims, _ := json.Marshal(caller.Claims) // they came as JSON
 	return Owner{caller.Name, caller.Role, claims, caller.Expires}
+}
+
+func (o Owner) equal(other Owner) bool {
+	return o.Name == other.Name && o.Role == other.Role && bytes.Equal(o.Claims, other.Claims) && o.Expires.Equal(other.Expires)
 }
 
 func (o Owner) caller() *access.Caller {

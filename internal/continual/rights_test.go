@@ -10,7 +10,7 @@ import (
 // grant makes or replaces the role watcher, which sees some of the northern frogs.
 func (l *lab) grant(share string) {
 	l.t.Helper()
-	l.expect(`mutation { qisSaveRole(name: "watcher", tables: [{table: "north.frog", ` + share + `}]) { name } }`)
+	l.expect(`mutation { qisSaveRole(name: "watcher", features: [CONTINUAL, BOARDS, SHARING, WEBHOOKS], tables: [{table: "north.frog", ` + share + `}]) { name } }`)
 }
 
 // watchers gives the lab as ann and as bob, who each see their own sightings.
@@ -49,7 +49,7 @@ func TestAGrantedStoredQueryNamesNothingHidden(t *testing.T) {
 	root := newLab(t)
 	ann, _ := root.watchers()
 	root.expect(`mutation { qisSaveQuery(name: "remarks", sql: "SELECT id, note AS remark FROM south.frog") { name } }`)
-	root.expect(`mutation { qisSaveRole(name: "watcher", queries: ["remarks"]) { name } }`)
+	root.expect(`mutation { qisSaveRole(name: "watcher", features: [CONTINUAL], queries: ["remarks"]) { name } }`)
 	for _, reading := range []string{`graphql: "{ remarks { id remark } }"`, `storedQuery: "remarks"`} {
 		ann.save(reading + `, trigger: "1h"`)
 		ann.shows("status latest", `{"status":"OK","latest":{"remarks":[{"id":101,"remark":"spawn"}]}}`)

@@ -79,9 +79,6 @@ func (t *turn) consider(ctx context.Context, f *finding) error {
 	q := t.q
 	accepted := f.data != nil && (q.AcceptPartial || !f.lacksSource())
 	sheets, err := sheet.Read(f.data, f.layouts)
-	if err == nil {
-		err = t.settleDoubt(ctx, f, sheets)
-	}
 	if err != nil {
 		return err
 	}

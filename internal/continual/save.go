@@ -75,12 +75,18 @@ func (s *Service) save(ctx context.Context, name string, d Definition) (saved *Q
 		saved, err = s.define(old, also, name, d, OwnerOf(caller))
 		return saved, err
 	})
-	return saved, err
+	if err != nil {
+		return nil, err
+	}
+	return s.shown(ctx, saved), nil
 }
 
 // vet finds what is wrong with a definition, for the caller as they are now.
 func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
 	if err := MayOwn(Caller(ctx)); err != nil {
+		return err
+	}
+	if err := s.Require(ctx, d.features()...); err != nil {
 		return err
 	}
 	if err := d.Check(); err != nil {
@@ -153,7 +159,7 @@ func (s *Service) define(q *Query, also *store.Writes, name string, d Definition
 	return q, s.tidily(q, also, func() error {
 		if q.Owner.Name != owner.Name || q.Owner.Role != owner.Role {
 			s.dropNotifications(q, also)
-			q.forget()
+			q.forgetAll()
 		}
 		if !q.Equal(d.Reading) {
 			q.forget()
@@ -166,6 +172,7 @@ func (s *Service) define(q *Query, also *store.Writes, name string, d Definition
 			box.Delivered = box.Last // a new webhook starts with the next notification
 		}
 		q.Definition, q.Owner, q.Saved, q.Results = d, owner, s.now(), 0
+		q.Unconfirmed = false
 		q.Stopped, q.Ended, q.Claim, q.Asked = "", "", nil, true
 		q.Due, q.DigestDue, q.Until = timing.trigger.first(q.Saved), timing.digest.first(q.Saved), timing.until.UTC()
 		return nil

@@ -28,6 +28,8 @@ type Config struct {
 	Store   *store.Store
 	// Current gives the rights that a caller of the past has now.
 	Current func(was *access.Caller) (*access.Caller, error)
+	// RememberedFor is how long webhooks and shared links outlive the token that they rest on. Nil means not at all.
+	RememberedFor func() time.Duration
 	// Now is the clock. Nil means time.Now.
 	Now func() time.Time
 	Log *slog.Logger
@@ -56,6 +58,9 @@ type Service struct {
 func Open(config Config) (*Service, error) {
 	if config.Now == nil {
 		config.Now = time.Now
+	}
+	if config.RememberedFor == nil {
+		config.RememberedFor = func() time.Duration { return 0 }
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	s := &Service{
@@ -112,9 +117,9 @@ func (s *Service) RightsOf(owner Owner) (caller *access.Caller, err error) {
 // Caller is who asks. The gateway has refused a request with none, where one is needed.
 func Caller(ctx context.Context) *access.Caller { return cmp.Or(access.CallerOf(ctx), access.Owner) }
 
-// Owns reports whether a caller may change what an owner has made, and see what their rights have read.
+// Owns reports whether a caller may see and change what an owner has made. Whether they may see its results is another matter.
 func (o Owner) Owns(caller *access.Caller) bool {
-	return caller.Role == access.Admin || caller.Name == o.Name && caller.Role == o.Role
+	return caller.Role == access.Admin || caller.Name == o.Name
 }
 
 // visibleTo also shows a declared query to all who have the very rights that it runs with.

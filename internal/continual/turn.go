@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"qis/internal/access"
 	"qis/internal/execute"
 	"qis/internal/store"
 	"qis/query"
@@ -30,8 +29,10 @@ type turn struct {
 	// result is that of this turn's run, if no earlier run has the same.
 	result       *Result
 	resultNumber int
-	// afresh is set where the owner's role has changed, and with it what they may see of the past.
+	// afresh is set where the owner may no longer see the past.
 	afresh bool
+	// claimedFor is the owner as stored when the turn began.
+	claimedFor Owner
 }
 
 func (s *Service) takeTurn(ctx context.Context, name string) error {
@@ -58,7 +59,7 @@ func (s *Service) claimTurn(ctx context.Context, name string) (*Query, error) {
 }
 
 func (s *Service) workTurn(ctx context.Context, q *Query) (err error) {
-	t, name := &turn{Service: s, q: q}, q.Name
+	t, name := &turn{Service: s, q: q, claimedFor: q.Owner}, q.Name
 	var rows atomic.Int64
 	owner, claim := q.Owner, q.Claim
 	s.hold(ctx, name, func(stored *Query) error {
@@ -100,13 +101,12 @@ func (t *turn) take(ctx context.Context) error {
 		return nil
 	}
 	if t.afresh = caller.Role != q.Owner.Role; t.afresh {
-		q.forget()
+		q.forgetAll()
 	}
 	q.Owner = OwnerOf(caller)
 	if q.Claim.Reads {
 		rights := t.rightsKey(q.Owner)
-		q.Doubted = q.Latest != nil && (q.Doubted || rights != q.Rights)
-		found := t.read(access.With(ctx, caller))
+		found := t.readInScope(ctx, caller)
 		if _, err := t.RightsOf(q.Owner); err != nil {
 			t.stop(err)
 			return nil
@@ -195,7 +195,10 @@ func (t *turn) finish(ctx context.Context) error {
 		if t.afresh {
 			t.dropNotifications(stored, also)
 		}
-		stored.Claim, stored.Record, stored.Owner = nil, q.Record, q.Owner
+		if stored.Owner.equal(t.claimedFor) { // or else the owner has shown another token meanwhile
+			stored.Owner = q.Owner
+		}
+		stored.Claim, stored.Record, stored.Scope = nil, q.Record, q.Scope
 		stored.Due, stored.DigestDue = q.Due, q.DigestDue
 		stored.Stopped, stored.Ended, stored.EndedAt = q.Stopped, q.Ended, q.EndedAt
 		if t.result != nil {

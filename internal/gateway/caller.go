@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"slices"
 
 	"qis/internal/access"
 	"qis/query"
@@ -39,6 +40,29 @@ func (g *Gateway) policyOf(ctx context.Context, gen *generation) (*access.Caller
 
 // HasRole reports whether callers can have a role.
 func (g *Gateway) HasRole(name string) bool { return g.current.Load().policies.Of(name) != nil }
+
+// Features lists those that the caller's role has or inherits.
+func (g *Gateway) Features(ctx context.Context) []access.Feature {
+	_, policy, err := g.policyOf(ctx, g.current.Load())
+	if err != nil {
+		return nil
+	}
+	return policy.Features()
+}
+
+// Require refuses a caller whose role lacks any of some features.
+func (g *Gateway) Require(ctx context.Context, features ...access.Feature) error {
+	caller, policy, err := g.policyOf(ctx, g.current.Load())
+	if err != nil {
+		return err
+	}
+	for _, feature := range features {
+		if !slices.Contains(policy.Features(), feature) {
+			return query.Errorf(query.Forbidden, "role %s lacks the feature %s: an admin can add it to the role's features", caller.Role, feature)
+		}
+	}
+	return nil
+}
 
 // Rights is a key that is equal for two callers only if they see the same data, and are told the same of errors.
 // It changes when their role is edited, and is empty for a caller who has no rights at all.

@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import { Link } from "wouter";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
-import { useSession } from "../shell/session";
+import { useFeature, useSession } from "../shell/session";
 import { Badge } from "../ui/badge";
 import { Button, Field } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
@@ -20,7 +20,7 @@ export function BoardList() {
   const asked = useAsk(BoardsQuery, {});
   const me = useSession().name;
   const [creating, create, close] = useOpen();
-  const button = (
+  const button = useFeature("BOARDS") && (
     <Button kind="primary" icon={Plus} onClick={create}>
       New board
     </Button>

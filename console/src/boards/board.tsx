@@ -5,6 +5,7 @@ import { ApiError } from "../api/client";
 import { graphql } from "../api/graphql";
 import { useChange } from "../api/hooks";
 import { subscribe } from "../api/socket";
+import { useFeature } from "../shell/session";
 import { Button, IconButton } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { Page, useAddress } from "../ui/page";
@@ -47,20 +48,26 @@ function OpenBoard({ board }: { board: Board }) {
   const [task, setTask] = useState<Task>();
   const close = () => setTask(undefined);
   const save = useChange(SaveBoard);
+  const mayShare = useFeature("SHARING");
+  const mayEdit = useFeature("BOARDS") && (mayShare || !board.shared);
   const move = (from: number, to: number) => {
     const panels = board.panels.toSpliced(from, 1).toSpliced(to, 0, ...board.panels.slice(from, from + 1));
     save.mutate({ id: board.id, revision: board.revision, panels });
   };
   const actions = (
     <>
-      <IconButton icon={Pencil} label="Rename the board" onClick={() => setTask({ kind: "rename" })} />
+      {mayEdit && <IconButton icon={Pencil} label="Rename the board" onClick={() => setTask({ kind: "rename" })} />}
       <IconButton icon={Trash2} label="Delete the board" onClick={() => setTask({ kind: "delete" })} />
-      <Button icon={Share2} onClick={() => setTask({ kind: "share" })}>
-        {board.shared ? "Shared" : "Share"}
-      </Button>
-      <Button kind="primary" icon={Plus} onClick={() => setTask({ kind: "edit" })}>
-        Add panel
-      </Button>
+      {(mayShare || board.shared) && (
+        <Button icon={Share2} onClick={() => setTask({ kind: "share" })}>
+          {board.shared ? "Shared" : "Share"}
+        </Button>
+      )}
+      {mayEdit && (
+        <Button kind="primary" icon={Plus} onClick={() => setTask({ kind: "edit" })}>
+          Add panel
+        </Button>
+      )}
     </>
   );
   const toolsOf = (i: number) => (
@@ -77,7 +84,7 @@ function OpenBoard({ board }: { board: Board }) {
       {board.panels.length === 0 ? (
         <Empty title="This board is empty">Add a table, a chart or a figure. It will update whenever its data changes.</Empty>
       ) : (
-        <PanelGrid contents={board.contents} toolsOf={toolsOf} />
+        <PanelGrid contents={board.contents} toolsOf={mayEdit ? toolsOf : undefined} />
       )}
       {task?.kind === "rename" && <TitleDialog board={board} onClose={close} />}
       {task?.kind === "delete" && <DeleteDialog board={board} onClose={close} />}

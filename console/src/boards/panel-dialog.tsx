@@ -3,6 +3,7 @@ import { useState } from "react";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
 import { sqlName } from "../catalog/names";
+import { useFeature } from "../shell/session";
 import { Button, Check, Field, Segments } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { useOpen, useSettled } from "../ui/hooks";
@@ -38,6 +39,7 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
   );
   const change: Change = (changes) => setDraft((last) => ({ ...last, ...changes }));
   const [defining, define, defined] = useOpen();
+  const mayDefine = useFeature("CONTINUAL");
   const save = useChange(SaveBoard, undefined, onClose);
 
   const [awaiting, setAwaiting] = useState(false);
@@ -93,9 +95,11 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
                 options={origins}
                 onChange={chooseOrigin}
               />
-              <Button icon={Plus} onClick={define}>
-                New query
-              </Button>
+              {mayDefine && (
+                <Button icon={Plus} onClick={define}>
+                  New query
+                </Button>
+              )}
             </div>
             <Problem error={inputs.error ?? (failure && new Error(failure.message))} />
             {query?.sheets && query.sheets.length > 1 && (

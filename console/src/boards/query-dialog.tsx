@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
+import { useFeature } from "../shell/session";
 import { Check, Field, Segments } from "../ui/controls";
 import { Dialog, type FormText } from "../ui/dialog";
 import { type Definition, nameFrom } from "./model";
@@ -193,6 +194,7 @@ function EndFields({ ends, old }: { ends: Ending[]; old?: Definition["end"] }) {
 }
 
 function WebhookFields({ url, hosts }: { url?: string | null; hosts: string[] }) {
+  if (!useFeature("WEBHOOKS")) return url ? <p className="muted">Your role may not use webhooks, so saving removes this one.</p> : null;
   return (
     <div className="fields">
       <Field label="Post news to" hint={hosts.length > 0 ? `An address on ${hosts.join(", ")}.` : "An admin must first allow a host."}>

@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { graphql } from "../api/graphql";
 import { useAsk } from "../api/hooks";
+import { useFeature } from "../shell/session";
 import { Button } from "../ui/controls";
 import { useOpen } from "../ui/hooks";
 import { Choice, Page, useAddress } from "../ui/page";
@@ -18,7 +19,7 @@ export function QueryList() {
   const asked = useAsk(Queries, {}, { every: 3000 });
   const { parameters, changed, navigate } = useAddress();
   const [creating, create, close] = useOpen();
-  const button = (
+  const button = useFeature("CONTINUAL") && (
     <Button kind="primary" icon={Plus} onClick={create}>
       New query
     </Button>

@@ -1,6 +1,7 @@
 import { Pause, Pencil, Play, RefreshCw, Trash2, X } from "lucide-react";
 import { graphql, type ResultOf } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
+import { useFeature } from "../shell/session";
 import { Badge, type Tone } from "../ui/badge";
 import { Button, IconButton } from "../ui/controls";
 import { DataTable, type Row } from "../ui/data-table";
@@ -20,7 +21,7 @@ const Standing = graphql(
     qis {
       continualQuery(name: $name) {
         ...DefinitionFields
-        state stateReason nextRun owner declared status reasons
+        state stateReason withheld nextRun owner declared status reasons
         progress { rowsRead }
         latestRun { number notices { code element message } }
         history { number finishedAt outcome rowCount errors { message } }
@@ -78,6 +79,7 @@ function Details({ query }: { query: Query }) {
       {query.stateReason && (
         <Callout tone={query.state === "ENDED" ? "info" : "warn"}>It no longer runs, since {query.stateReason}.</Callout>
       )}
+      {query.withheld && <Callout tone="warn">Its results are withheld, since {query.withheld}.</Callout>}
       {failure && <Callout tone="bad">The last run failed: {failure.message}</Callout>}
       {!failure && query.status === "BROKEN" && <Callout tone="bad">Its next run will fail: {query.reasons.join("; ")}</Callout>}
       {query.webhook?.error && (
@@ -126,6 +128,8 @@ function Controls({ query }: { query: Query }) {
   ];
   const remove = useChange(DeleteQuery, "The query is deleted.", () => navigate("/boards/queries"));
   const [last] = [pause, resume, run, cancel].sort((a, b) => b.submittedAt - a.submittedAt);
+  const mayEdit = useFeature("CONTINUAL");
+  const mayStart = (useFeature("WEBHOOKS") || !query.webhook) && mayEdit;
   const halted = state === "PAUSED" || state === "STOPPED";
   return (
     <>
@@ -133,16 +137,20 @@ function Controls({ query }: { query: Query }) {
         <h2>{name}</h2>
         <State of={query} />
         <span className="grow" />
-        {!declared && <IconButton icon={Pencil} label="Edit" onClick={edit} />}
+        {!declared && mayEdit && <IconButton icon={Pencil} label="Edit" onClick={edit} />}
         {!declared && <IconButton icon={Trash2} label="Delete" onClick={askToDelete} />}
         {state !== "ENDED" && (
           <>
-            <Button icon={halted ? Play : Pause} onClick={() => (halted ? resume : pause).mutate({ name })}>
-              {halted ? "Resume" : "Pause"}
-            </Button>
-            <Button icon={state === "RUNNING" ? X : RefreshCw} onClick={() => (state === "RUNNING" ? cancel : run).mutate({ name })}>
-              {state === "RUNNING" ? "Cancel run" : "Run now"}
-            </Button>
+            {(mayStart || !halted) && (
+              <Button icon={halted ? Play : Pause} onClick={() => (halted ? resume : pause).mutate({ name })}>
+                {halted ? "Resume" : "Pause"}
+              </Button>
+            )}
+            {(mayStart || state === "RUNNING") && (
+              <Button icon={state === "RUNNING" ? X : RefreshCw} onClick={() => (state === "RUNNING" ? cancel : run).mutate({ name })}>
+                {state === "RUNNING" ? "Cancel run" : "Run now"}
+              </Button>
+            )}
           </>
         )}
       </header>

@@ -10,7 +10,7 @@ const RolesQuery = graphql(`
   query Roles {
     qis {
       roles {
-        name description builtIn declared inherits queries operations claims status reasons
+        name description builtIn declared inherits queries operations features claims status reasons
         tables { table columns rows write { operation columns } writeRows }
       }
     }
@@ -58,6 +58,7 @@ function RolePane({ role }: { role: Role }) {
     "Also has the rights of": role.inherits,
     "Stored queries": role.queries,
     "Only these operations": role.operations,
+    Features: role.features.map((feature) => feature.toLowerCase()),
     Claims: role.claims,
   };
   return (

@@ -9,7 +9,7 @@ import { Login } from "./login";
 
 const SessionQuery = graphql(`
   query Session {
-    qis { me { name role loginsEnabled } }
+    qis { me { name role loginsEnabled features } }
     reads: __type(name: "Qis") { fields { name } }
     writes: __type(name: "Mutation") { fields { name } }
   }
@@ -17,11 +17,15 @@ const SessionQuery = graphql(`
 
 type Introspected = { fields: { name: string }[] } | null;
 
+type Feature = "CONTINUAL" | "BOARDS" | "SHARING" | "WEBHOOKS";
+
 export interface Session {
   /** Such as key:ann, or anonymous. */
   name: string;
   role: string;
   loginsEnabled: boolean;
+  /** What the role may leave running on the server. */
+  features: Feature[];
   /** Whether the user's schema has a field of `qis`, or a mutation, of this name. */
   can(field: string): boolean;
 }
@@ -32,10 +36,14 @@ export async function fetchSession(secret = credential()): Promise<Session> {
   return { ...qis.me, can: (field) => fields.has(field) };
 }
 
-const SessionContext = createContext<Session>({ name: "", role: "", loginsEnabled: false, can: () => false });
+const SessionContext = createContext<Session>({ name: "", role: "", loginsEnabled: false, features: [], can: () => false });
 
 export function useSession(): Session {
   return useContext(SessionContext);
+}
+
+export function useFeature(feature: Feature): boolean {
+  return useSession().features.includes(feature);
 }
 
 /** Shows its children once qis knows who the user is, and until then the login. */
