@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"slices"
 
 	"qis/graph"
 	"qis/internal/store"
@@ -9,7 +10,8 @@ import (
 
 func (r overview) Alerts(ctx context.Context, _ *graph.Qis, after int, recipient *string) ([]*graph.QisAlert, error) {
 	alerts, err := r.gateway.Alerts(ctx, int64(after), recipient)
-	return each(alerts, alertOf), err
+	shown := r.gateway.ShownAlerts(ctx, slices.Values(alerts))
+	return each(slices.Collect(shown), alertOf), err
 }
 
 func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *graph.QisAlert, error) {
@@ -20,7 +22,8 @@ func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *str
 	if after != nil {
 		start = int64(*after)
 	}
-	return stream(ctx, r.gateway.FollowAlerts(ctx, start, recipient), nil, alertOf)
+	alerts := r.gateway.FollowAlerts(ctx, start, recipient)
+	return stream(ctx, r.gateway.ShownAlerts(ctx, alerts), nil, alertOf)
 }
 
 func alertOf(alert store.Alert) *graph.QisAlert {

@@ -19,7 +19,7 @@ func (r overview) Audit(ctx context.Context, _ *graph.Qis, before, actor, source
 		}
 	}
 	actions, err := r.gateway.Actions(ctx, filter, limit)
-	return each(actions, actionOf), err
+	return each(each(actions, r.gateway.Past(ctx).Action), actionOf), err
 }
 
 func actionOf(a store.Action) *graph.QisAction {

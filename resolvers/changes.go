@@ -13,12 +13,12 @@ import (
 
 func (r overview) Versions(ctx context.Context, _ *graph.Qis, since int) ([]*store.AuditEntry, error) {
 	versions, err := r.gateway.Versions(ctx, since)
-	return pointers(versions), err
+	return pointers(each(versions, r.gateway.Past(ctx).Entry)), err
 }
 
 func (r overview) Deltas(ctx context.Context, _ *graph.Qis, source *string, since int) ([]*graph.QisDelta, error) {
 	deltas, err := r.gateway.Deltas(ctx, given(source), since)
-	return each(deltas, deltaOf), err
+	return each(each(deltas, r.gateway.Past(ctx).Delta), deltaOf), err
 }
 
 func deltaOf(delta gateway.Delta) *graph.QisDelta {
@@ -50,7 +50,8 @@ var dependentKinds = map[gateway.DependentKind]graph.QisDependentKind{
 }
 
 func (r overview) Dependents(ctx context.Context, _ *graph.Qis, kind *graph.QisDependentKind) ([]*graph.QisDependent, error) {
-	all := each(r.gateway.Dependents(ctx), dependentOf)
+	shown := each(r.gateway.Dependents(ctx), r.gateway.Past(ctx).Dependent)
+	all := each(shown, dependentOf)
 	return slices.DeleteFunc(all, func(d *graph.QisDependent) bool { return kind != nil && d.Kind != *kind }), nil
 }
 
@@ -64,6 +65,7 @@ func useOf(kind gateway.DependentKind, name string, use versioning.Use) *graph.Q
 
 func (r overview) DeprecatedUsage(ctx context.Context, _ *graph.Qis) ([]*graph.QisUsage, error) {
 	usage, err := r.gateway.DeprecatedUsage(ctx)
+	usage = slices.DeleteFunc(usage, r.gateway.Past(ctx).HidesUsage)
 	return each(usage, func(u store.Usage) *graph.QisUsage {
 		return &graph.QisUsage{Field: u.Field, Client: optional(u.Client), Count: int(min(u.Count, math.MaxInt32)), LastSeen: u.LastSeen}
 	}), err

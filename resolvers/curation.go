@@ -46,12 +46,12 @@ func (r mutations) QisRemoveAnnotation(ctx context.Context, source string, eleme
 
 func (r mutations) QisAnnotateDelta(ctx context.Context, id int, note graph.QisNoteInput) (*graph.QisDelta, error) {
 	delta, err := r.gateway.AnnotateDelta(ctx, int64(id), noteOf(note, nil))
-	return deltaOf(delta), err
+	return deltaOf(r.gateway.Past(ctx).Delta(delta)), err
 }
 
 func (r mutations) QisRemoveDeltaAnnotation(ctx context.Context, id, index int) (*graph.QisDelta, error) {
 	delta, err := r.gateway.RemoveDeltaAnnotation(ctx, int64(id), index)
-	return deltaOf(delta), err
+	return deltaOf(r.gateway.Past(ctx).Delta(delta)), err
 }
 
 func noteOf(note graph.QisNoteInput, value *string) catalog.Annotation {

@@ -9,7 +9,12 @@ import (
 )
 
 func (r overview) Operations(ctx context.Context, _ *graph.Qis) ([]*graph.QisOperation, error) {
-	return each(r.gateway.Operations(ctx), operationOf), nil
+	past := r.gateway.Past(ctx)
+	return each(r.gateway.Operations(ctx), func(status gateway.OperationStatus) *graph.QisOperation {
+		shown := operationOf(past.Operation(status))
+		shown.Hash = catalog.Hash(status.Text) // clients call it by that of its own text
+		return shown
+	}), nil
 }
 
 func (r mutations) QisRegisterOperation(ctx context.Context, text string, id, author *string) (*graph.QisOperation, error) {

@@ -16,13 +16,14 @@ import (
 )
 
 func (r overview) Queries(ctx context.Context, _ *graph.Qis) ([]*graph.QisQuery, error) {
-	return each(r.gateway.Queries(ctx), queryOf), nil
+	shown := each(r.gateway.Queries(ctx), r.gateway.Past(ctx).Query)
+	return each(shown, queryOf), nil
 }
 
 func (r overview) Query(ctx context.Context, _ *graph.Qis, name string) (*graph.QisQuery, error) {
 	for _, stored := range r.gateway.Queries(ctx) {
 		if stored.Name == name {
-			return queryOf(stored), nil
+			return queryOf(r.gateway.Past(ctx).Query(stored)), nil
 		}
 	}
 	return nil, nil
@@ -30,6 +31,7 @@ func (r overview) Query(ctx context.Context, _ *graph.Qis, name string) (*graph.
 
 func (r queryFields) Revisions(ctx context.Context, parent *graph.QisQuery) ([]*graph.QisQueryRevision, error) {
 	revisions, err := r.gateway.QueryRevisions(ctx, parent.Name)
+	revisions = each(revisions, r.gateway.Past(ctx).Revision)
 	return each(revisions, func(q store.QueryRevision) *graph.QisQueryRevision {
 		return &graph.QisQueryRevision{
 			Revision: q.Revision, Version: q.Version, At: q.At, SQL: q.SQL, Description: optional(q.Description), Author: optional(q.Author),
@@ -75,7 +77,7 @@ func (r mutations) QisDeleteQuery(ctx context.Context, name string, force bool) 
 	if err != nil {
 		return nil, err
 	}
-	return queryOf(deleted), nil
+	return queryOf(r.gateway.Past(ctx).Query(deleted)), nil
 }
 
 // specsOf is nil only where no list was given.

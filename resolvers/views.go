@@ -10,7 +10,8 @@ import (
 )
 
 func (r overview) Views(ctx context.Context, _ *graph.Qis) ([]*graph.QisView, error) {
-	return each(r.gateway.Views(ctx), viewOf), nil
+	shown := each(r.gateway.Views(ctx), r.gateway.Past(ctx).View)
+	return each(shown, viewOf), nil
 }
 
 func viewOf(view gateway.ViewStatus) *graph.QisView {

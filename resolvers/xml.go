@@ -16,6 +16,9 @@ func (r overview) ExportQuery(ctx context.Context, _ *graph.Qis, name string) (*
 	if stored == nil {
 		return nil, query.Errorf(query.BadUserInput, "there is no stored query %q", name)
 	}
+	if err := r.gateway.Past(ctx).CheckQuery(stored); err != nil {
+		return nil, err
+	}
 	text, err := qisxml.Export(stored)
 	if err != nil {
 		return nil, query.Errorf(query.BadUserInput, "%v", err)

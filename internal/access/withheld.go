@@ -22,6 +22,9 @@ type withheldName struct {
 	beside string
 }
 
+// ownWords are in most of qis's messages, and in SQL. As a name, each counts only right after that of its source or table.
+var ownWords = strings.Fields("source table column field type name key value query view role rule row rows line link operation board status order group")
+
 // WithheldNamesOf takes a whole catalog.
 func WithheldNamesOf(c *catalog.Catalog) WithheldNames {
 	var withheld []withheldName
@@ -46,7 +49,9 @@ func WithheldNamesOf(c *catalog.Catalog) WithheldNames {
 	}
 	names := WithheldNames{byFirstWord: map[string][]withheldName{}}
 	for _, w := range withheld {
-		if !exported[w.name] {
+		if slices.Contains(ownWords, strings.TrimSpace(w.name)) {
+			w = withheldName{name: strings.TrimSuffix(w.beside, " ") + w.name}
+		} else if !exported[w.name] {
 			w.beside = ""
 		}
 		first, _, _ := strings.Cut(strings.TrimSpace(w.name), " ")

@@ -99,6 +99,7 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 	if err != nil {
 		return errors.Join(err, closeSources(added))
 	}
+	g.noteExportChange(ctx)
 	g.warnOfLimits(config.Limits)
 	for _, source := range old.beyond(next) {
 		g.retire(source, max(old.Timeout, leastGrace))

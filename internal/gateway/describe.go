@@ -27,6 +27,9 @@ func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
 	if denied != nil {
 		return "", denied
 	}
+	if gen.hidesSchema() {
+		return "", query.Errorf(query.Forbidden, "the role may run only persisted operations, and is not told the schema")
+	}
 	if version == 0 {
 		return gen.schema.SDL(), nil
 	}
@@ -51,7 +54,7 @@ type Example struct{ Title, Query string }
 func (g *Gateway) Examples(ctx context.Context) []Example {
 	const mostStored = 3
 	gen, denied := g.generationFor(ctx)
-	if denied != nil {
+	if denied != nil || gen.hidesSchema() {
 		return nil
 	}
 	schema := gen.schema

@@ -116,6 +116,9 @@ func (g *Gateway) RegisterOperation(ctx context.Context, id, text, author string
 	}
 	operation := &read.Operation
 	operation.Author = author
+	if err := g.refuseWidening(ctx, operation); err != nil {
+		return OperationStatus{}, err
+	}
 	gen, err := g.curate(ctx, "register operation", operation.Label(), func(draft *versioning.Draft) error {
 		if old := operationWithID(draft.Catalog(), read.ID); old != nil && old.Text != text {
 			return query.Errorf(query.BadUserInput, "another operation has the id %q: delete it first, or choose a new id", read.ID)
