@@ -69,7 +69,7 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	if trial.Standing, err = where.standingQueries(ctx, settings); err != nil {
 		return nil, err
 	}
-	saved, err := where.savedOnce(ctx, settings)
+	saved, err := where.readSaved(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,8 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	trial.Migrated = connected[0]
 	forecast, err := gateway.Check(ctx, gateway.Config{
 		Sources: connected[1:], Links: settings.Links, Queries: settings.Queries, Static: new(resolvers.Services).Static, Log: log,
-		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations, Roles: settings.Roles, Saved: saved,
+		Views: settings.Views, Functions: settings.Functions, Operations: settings.Operations, Roles: settings.Roles,
+		Saved: func(context.Context, *store.Store) (gateway.Saved, error) { return saved, nil },
 	}, trial)
 	if err != nil {
 		return nil, err

@@ -22,17 +22,16 @@ func savedReader(settings *config.Config) func(context.Context, *store.Store) (g
 	}
 }
 
-// savedOnce is savedReader for a gateway that has no store: it reads them now.
-func (l locations) savedOnce(ctx context.Context, settings *config.Config) (func(context.Context, *store.Store) (gateway.Saved, error), error) {
+// readSaved reads them for a command that keeps no store open.
+func (l locations) readSaved(ctx context.Context, settings *config.Config) (gateway.Saved, error) {
 	var catalogs *store.Store
 	if l.hasCatalog() {
 		opened, err := store.Open(ctx, l.catalogLocation())
 		if err != nil {
-			return nil, err
+			return gateway.Saved{}, err
 		}
 		defer opened.Close()
 		catalogs = opened
 	}
-	saved, err := savedReader(settings)(ctx, catalogs)
-	return func(context.Context, *store.Store) (gateway.Saved, error) { return saved, nil }, err
+	return savedReader(settings)(ctx, catalogs)
 }

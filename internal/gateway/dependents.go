@@ -110,10 +110,6 @@ func queryDependents(queries []*storedQuery) (graded []*Dependent) {
 	return graded
 }
 
-func ofKind(all []*Dependent, kind DependentKind) []*Dependent {
-	return slices.DeleteFunc(slices.Clone(all), func(d *Dependent) bool { return d.Kind != kind })
-}
-
 // regrading is a dependent as two catalog versions find it.
 type regrading struct{ was, now *Dependent }
 
