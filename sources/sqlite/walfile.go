@@ -27,13 +27,16 @@ func (l *walFile) path() string { return l.database + "-wal" }
 // openLog has a new session open its -wal. It runs under the mutex, so that no session on a later file can come first.
 func (c *Connector) openLog(s *session) error {
 	err := s.withoutWaiting(func() error { return s.each("PRAGMA schema_version", nil, func(row) error { return nil }) })
-	if failure, ok := errors.AsType[*engineError](err); ok && failure.code == lib.SQLITE_BUSY {
+	failure, failed := errors.AsType[*engineError](err)
+	switch {
+	case !failed:
+		return c.attachLog(s)
+	case failure.code == lib.SQLITE_BUSY:
 		return errLocked
+	case failure.extended == lib.SQLITE_READONLY_DIRECTORY:
+		return errors.New("it is in WAL mode, and qis may not create its -wal and -shm in the folder")
 	}
-	if err != nil {
-		return errors.New(err.Error())
-	}
-	return c.attachLog(s)
+	return errors.New(failure.message)
 }
 
 // noticeLog finds a -wal that the file's header did not announce when the session was opened. It is called within a transaction.
