@@ -159,6 +159,8 @@ type Column struct {
 	// Fields is the history of the types that the column was served as; the last is current.
 	// A type that returns repeats its earlier name.
 	Fields []Field `json:"fields"`
+	// Relabelings is the history of its enum's labels, oldest first.
+	Relabelings []Relabeling `json:"relabelings,omitempty"`
 	// Expression is the SQL that computes a Restored column. It was written at ExpressionAt.
 	Expression   string `json:"expression,omitempty"`
 	ExpressionAt int    `json:"expressionAt,omitempty"`
@@ -199,7 +201,11 @@ type Relation struct {
 	Curated bool `json:"curated,omitempty"`
 	// Enforced marks a to-one relation whose foreign key the source enforces.
 	Enforced bool `json:"enforced,omitempty"`
-	// Lost is when the foreign key was dropped. The relation still joins on its columns.
+	// Moved is when the columns of a Lost key came to refer to something else. The relation then cannot be followed.
+	Moved Stamp `json:"moved,omitzero"`
+	// Followed lists the columns that a Lost key went on referring to, when others took their names.
+	Followed []ID `json:"followed,omitempty"`
+	// Lost is when the foreign key was dropped. Unless it has Moved, the relation still joins on its columns.
 	Lost    Stamp `json:"lost,omitzero"`
 	Retired bool  `json:"retired,omitempty"`
 }

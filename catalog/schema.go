@@ -111,6 +111,8 @@ type ColumnDef struct {
 	Reading string `json:"reading,omitempty"`
 	// Collation is set where the source orders the column's text in a way that the gateway can reproduce.
 	Collation Collation `json:"collation,omitempty"`
+	// Enum is set where the column holds the labels of an enum.
+	Enum Enum `json:"enum,omitempty"`
 	// Sample is a fingerprint of some values, from NewSample. It is evidence for a proposed
 	// rename in a source that cannot prove one, and a change in it is no change of schema.
 	Sample Sample `json:"sample,omitempty"`

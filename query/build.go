@@ -112,7 +112,7 @@ func IsSet(e Expr) bool {
 	case Param:
 		return e.IsSet
 	case *Call:
-		return e.Op == OpSet || e.Op == OpMapped || (e.Op == OpConvert || e.Op == OpCast) && IsSet(e.Args[0])
+		return e.Op == OpSet || e.Op == OpMapped || (e.Op == OpConvert || e.Op == OpCast || e.Op == OpLabel) && IsSet(e.Args[0])
 	}
 	return false
 }

@@ -62,6 +62,10 @@ type Call struct {
 	Invertible bool
 	// Mapped is set on OpMapped.
 	Mapped *Mapped
+	// Labels is set on OpLabel.
+	Labels *Labels
+	// Baseline, until repair, is the catalog version at which the call was written in SQL, or 0 if that is not recorded.
+	Baseline int
 }
 
 // Exists is true where Query, which may read slots of the enclosing row, has a row. It is never null.

@@ -12,6 +12,10 @@ type Scan struct {
 	Columns []ScanColumn
 	// Granted marks a scan within a stored query, a view or a rule, whose reader needs no right to the table itself.
 	Granted bool
+	// Baseline is the catalog version at which the SQL that names the table was written. It is 0 for a client's request.
+	Baseline int
+	// Moved is set where the table is reached by a relation whose foreign key now refers to something else.
+	Moved *catalog.Relation
 	// Source and Def are set by repair: the table that the id stands for today.
 	Source string
 	Def    *catalog.TableDef

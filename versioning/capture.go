@@ -61,6 +61,7 @@ func (e *edit) evolve(schema *catalog.Schema) error {
 		return err
 	}
 	c.bindTables()
+	c.trackLabels(schema.Epoch)
 	if err := c.resolveOverrides(); err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ type Delta struct {
 	Element string     `json:"element,omitempty"`
 	Table   catalog.ID `json:"table,omitempty"`
 	Column  catalog.ID `json:"column,omitempty"`
-	// From and To are what changed, before and after. For a rename they are written like Element.
+	// From and To are what changed, before and after. For a rename they are written like Element, or are the labels of an enum.
 	From    string `json:"from,omitempty"`
 	To      string `json:"to,omitempty"`
 	Message string `json:"message"`

@@ -164,6 +164,7 @@ func (d *differ) column(s succession, old, column *catalog.Column) {
 	case was.Native != now.Native:
 		changed(Resized, was.Native, now.Native)
 	}
+	d.labels(s, old, column)
 	if old.Def.NotNull != column.Def.NotNull {
 		changed(Nullability, nullability(old.Def), nullability(column.Def))
 	}

@@ -120,6 +120,7 @@ func (c *capture) publishRelations() {
 		if captured != nil {
 			wanted := c.wantedEdges(i, edges[captured.Name])
 			c.matchRelations(i, wanted, places)
+			c.markMoved(i, edges, places)
 			c.addRelations(i, wanted, words)
 		}
 	}
@@ -182,6 +183,8 @@ func (c *capture) matchRelations(i int, wanted map[edgeKey]*wantedEdge, places m
 		if relation.Lost.Version != 0 || relation.Enforced != match.enforced {
 			kept := c.table(i).Relations[j]
 			kept.Lost, kept.Retired, kept.Enforced = catalog.Stamp{}, false, match.enforced
+			kept.Moved = catalog.Stamp{}
+			kept.Followed = nil
 		}
 	}
 }

@@ -21,6 +21,7 @@ type repairer struct {
 	provenance provenance
 	origins    origins
 	report     Report
+	labels     labelNotes
 	// broken is why the field under repair must fail, and missing says that a table is the reason.
 	broken  *query.Error
 	missing bool
@@ -64,6 +65,7 @@ func (r *repairer) nest(n query.Nest) (*query.Nest, *query.Error) {
 	n.From = r.node(n.From, true)
 	r.use(Join, slices.Concat(n.ParentKeys, n.ChildKeys)...)
 	n.Object = r.object(n.Object)
+	n.From = r.relabel(n.From)
 	if r.broken != nil {
 		r.report.Notices, r.report.Errors = r.report.Notices[:notices], append(r.report.Errors, r.broken)
 		return nil, r.broken

@@ -35,6 +35,9 @@ func (r *repairer) guarded(n *query.Scan, mayLose bool) query.Node {
 	for _, rule := range rules {
 		ruled = append(ruled, rule.Scans...)
 	}
+	r.refuseMoved(n)
+	r.noteBaselines(n)
+	r.noteBaselines(ruled...)
 	rows := r.read(n, ruled, mayLose && len(rules) == 0)
 	outer := r.guard
 	r.ruling++

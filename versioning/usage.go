@@ -38,6 +38,8 @@ type Use struct {
 	// As is the type that the query reads Column as.
 	As   catalog.Type
 	Role Role
+	// Doubted marks a use that fails for a label or a foreign key, which the source may have by now.
+	Doubted bool
 	// merged, which no Report holds, stands for an input of a merge that may be skipped. The rest is then empty.
 	merged *mergeInput
 }
@@ -57,6 +59,9 @@ func (u Use) Lost() bool {
 	}
 	return u.Table.Status == catalog.Removed || u.Column != nil && u.Column.Status == catalog.Removed
 }
+
+// Mendable reports whether a new capture of the source may cure a failure of this use.
+func (u Use) Mendable() bool { return u.Doubted || u.Lost() }
 
 // provenance holds, for each slot, the columns that its value is computed from.
 type provenance map[query.Slot][]Use

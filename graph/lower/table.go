@@ -94,6 +94,9 @@ func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, ne
 	})]
 	target = r.read(relation.Target)
 	target.hops = r.hops + 1
+	if relation.Moved.Version != 0 {
+		target.scan.Moved = relation
+	}
 	r.checkHops(name, target.hops)
 	for i, published := range relation.KeyTypes {
 		nearType := r.table.ColumnByID(relation.Columns[i]).Current().Type

@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"qis/catalog"
@@ -68,10 +69,24 @@ func relationState(c *catalog.Catalog, table *catalog.Table, relation *catalog.R
 			}
 		}
 	}
+	if relation.Moved.Version > 0 {
+		return movedDeprecation(table, relation), false
+	}
 	if relation.Lost.Version > 0 {
 		return "Its foreign key was dropped " + on(relation.Lost) + ".", true
 	}
 	return "", true
+}
+
+// movedDeprecation names the relation that the key gives now, if the reader's catalog has it.
+func movedDeprecation(table *catalog.Table, moved *catalog.Relation) string {
+	reason := "Its foreign key was changed to refer to something else " + on(moved.Moved) + ", so it can no longer be followed."
+	for _, heir := range table.Relations {
+		if !moved.Many && !heir.Many && !heir.Link && heir.Lost.Version == 0 && slices.Equal(heir.Columns, moved.Columns) {
+			return reason + " The key now gives `" + heir.Name + "`."
+		}
+	}
+	return reason
 }
 
 // ColumnDescription is the source's comment and the curators' notes, and the source's name where published differs.

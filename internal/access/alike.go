@@ -28,7 +28,7 @@ func precedentOf(r *rule, report *versioning.Report) *precedent {
 }
 
 func plain(c *catalog.Column) bool {
-	return c.Status == catalog.Live && c.Retired == 0 && !c.Withheld && len(c.Fields) == 1 && c.Current().Type == c.Def.Type
+	return c.Status == catalog.Live && c.Retired == 0 && !c.Withheld && len(c.Fields) == 1 && c.Current().Type == c.Def.Type && !c.HasLabels()
 }
 
 // appendUses adds what the rule uses of another table. It is false, and adds nothing, if that is not alike.

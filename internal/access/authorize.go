@@ -199,7 +199,7 @@ func (z *authorizer) apply(
 	case table.table.Status == catalog.Removed:
 		return rules, nil // repair fails it, or a union goes on without it
 	case denied != nil:
-		z.lost = append(z.lost, without(review.Uses, func(use versioning.Use) bool { return !use.Lost() })...)
+		z.lost = append(z.lost, without(review.Uses, func(use versioning.Use) bool { return !use.Mendable() })...)
 		return nil, forbidden(table, denied)
 	case alternatives == nil:
 		return rules, nil

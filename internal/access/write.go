@@ -23,6 +23,8 @@ type Write struct {
 	Set       []*catalog.Column
 	Rows      [][]query.Expr
 	Returning []query.Ref
+	// baseline is that of the mutation's scan, and says how to read the labels among the values.
+	baseline int
 }
 
 // base follows views to the table that holds the rows of one. It is false where no write can reach such a table.
@@ -74,6 +76,7 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 	w := &Write{
 		Authorized: p.AuthorizeWrite(m.Kind, m.Table, root, slots, args),
 		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
+		baseline: m.Table.Baseline,
 	}
 	if err := BeyondRenames(w.report); err != nil {
 		return w, err
@@ -125,6 +128,7 @@ func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
 			w.Rows[i] = append(w.Rows[i], nil)
 		}
 	}
+	spell := versioning.WrittenLabels(use, w.baseline)
 	for i, value := range values {
 		switch {
 		case value == nil:
@@ -133,7 +137,7 @@ func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
 		case value.Type().Integer() && def.Type.Integer():
 			w.Rows[i][at] = value // the source knows its range
 		default:
-			w.Rows[i][at] = query.Convert(value, def.Type, use.Element())
+			w.Rows[i][at] = spell(query.Convert(value, def.Type, use.Element()))
 		}
 	}
 	return nil

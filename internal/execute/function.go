@@ -25,6 +25,9 @@ func (c *compiler) functionFor(call *query.Call) (apply function, takesNulls boo
 	if apply := nullAware(call); apply != nil {
 		return apply, true
 	}
+	if call.Op == query.OpLabel {
+		return label(call), false
+	}
 	if holds, ok := comparisons[call.Op]; ok {
 		compare := c.comparer(call.CodePoint || call.Op == query.OpEq || call.Op == query.OpNe, call.Args...)
 		return test(func(args []scalar.Value) bool { return holds(compare(args[0], args[1])) }), false

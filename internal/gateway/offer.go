@@ -38,6 +38,9 @@ func (o Offer) OfferedDef(column *catalog.Column) catalog.ColumnDef {
 	if o.CodePoint || def.Type != column.Def.Type {
 		def.Collation = ""
 	}
+	if column.Status == catalog.Restored || def.Type != column.Def.Type {
+		def.Enum = ""
+	}
 	return def
 }
 
@@ -119,6 +122,7 @@ func (o Offer) bind(scan *query.Scan) (ruled bool, err error) {
 	if table == nil || table.Status != catalog.Live {
 		return false, query.Errorf(wire.SchemaChanged, "there is no table %.200s", scan.Def.Name)
 	}
+	scan.Baseline = query.Unchecked
 	for i := range scan.Columns {
 		wanted := &scan.Columns[i]
 		column, name := table.Column(wanted.Def.Name), query.ElementName(table.Name, wanted.Def.Name)
@@ -127,6 +131,12 @@ func (o Offer) bind(scan *query.Scan) (ruled bool, err error) {
 		}
 		if def := o.OfferedDef(column); def.Type != wanted.Of || wanted.Def.NotNull && (!def.NotNull || def.Lossy) {
 			return false, query.Errorf(wire.SchemaChanged, "column %s is not of the type that the tree expects", name)
+		}
+		if wanted.Def.Enum != "" {
+			if wanted.Def.Enum != wire.EnumDigest(o.OfferedDef(column).Enum) {
+				return false, query.Errorf(wire.SchemaChanged, "column %s does not have the labels that the tree expects", name)
+			}
+			scan.Baseline = query.Verbatim
 		}
 		wanted.Column, wanted.Def = column.ID, nil
 	}

@@ -48,7 +48,7 @@ func (gen *generation) prepare(lowered *lower.Lowered, args int) *prepared {
 			p.read = append(p.read, name)
 		}
 		_, captured := gen.fingerprints[name]
-		if (!captured || len(report.Errors) > 0 && use.Lost()) && !use.Source.Detached && !use.Source.HoldsViews() && !slices.Contains(p.doubted, name) {
+		if (!captured || len(report.Errors) > 0 && use.Mendable()) && !use.Source.Detached && !use.Source.HoldsViews() && !slices.Contains(p.doubted, name) {
 			p.doubted = append(p.doubted, name)
 		}
 	}

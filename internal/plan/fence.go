@@ -105,7 +105,7 @@ func total(call *query.Call) bool {
 		query.OpConcat, query.OpLower, query.OpUpper, query.OpLength, query.OpTrim, query.OpLeftTrim, query.OpRightTrim,
 		query.OpStrpos, query.OpLeft, query.OpRight, query.OpNow, query.OpList, query.OpSet, query.OpCursor:
 		return true
-	case query.OpFromCursor, query.OpRowCount, query.OpPattern, query.OpMapped:
+	case query.OpFromCursor, query.OpRowCount, query.OpPattern, query.OpMapped, query.OpLabel:
 		return true // they check arguments, and read no row
 	case query.OpLike, query.OpILike:
 		return rowIndependent(call.Args[1])

@@ -47,7 +47,18 @@ func (b *binder) value(e expression, s *scope) value {
 	default:
 		panic(fmt.Sprintf("sqltext: unknown expression %T", e))
 	}
+	b.date(v.expr)
 	return v
+}
+
+// date gives new calls the baseline of the text being read. A stored query that it names may know an enum's labels by other spellings.
+func (b *binder) date(e query.Expr) {
+	if call, ok := e.(*query.Call); ok && call.Baseline == 0 {
+		call.Baseline = b.baseline
+		for _, arg := range call.Args {
+			b.date(arg)
+		}
+	}
 }
 
 // typedLiteral is nil for strings and NULL, whose types come from their surroundings.

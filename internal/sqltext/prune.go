@@ -28,7 +28,7 @@ func (p pruner) keep(refs ...query.Ref) {
 func (p pruner) node(n query.Node) query.Node {
 	switch n := n.(type) {
 	case *query.Scan:
-		return &query.Scan{Table: n.Table, Granted: n.Granted, Columns: only(n.Columns, func(c query.ScanColumn) bool { return p.read[c.Slot] })}
+		return &query.Scan{Table: n.Table, Granted: n.Granted, Baseline: n.Baseline, Columns: only(n.Columns, func(c query.ScanColumn) bool { return p.read[c.Slot] })}
 	case *query.Project:
 		columns := only(n.Columns, func(c query.Computed) bool { return p.read[c.Slot] })
 		if len(columns) == 0 {

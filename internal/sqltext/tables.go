@@ -132,7 +132,7 @@ func (b *binder) tablesOf(sources []sourceCandidate, wanted func(name string) bo
 
 // scan starts a Scan with no columns, and lists those that it can have.
 func (b *binder) scan(table *catalog.Table) (*query.Scan, []*column) {
-	scan := &query.Scan{Table: table.ID, Granted: b.granted || len(b.within) > 0}
+	scan := &query.Scan{Table: table.ID, Granted: b.granted || len(b.within) > 0, Baseline: b.baseline}
 	var columns []*column
 	for _, element := range table.Columns {
 		c, ok := b.candidate(element.Name, element.Element)

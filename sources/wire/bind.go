@@ -147,7 +147,7 @@ func (b *binder) scan(n *Node) (*query.Scan, row) {
 	own := row{}
 	b.parts += len(n.FormerColumns)
 	scan.Columns = each(n.Slots, func(slot Slot) query.ScanColumn {
-		return query.ScanColumn{Ref: b.define(slot, own), Def: &catalog.ColumnDef{Name: slot.Column, Type: slot.Type, NotNull: slot.NotNull}}
+		return query.ScanColumn{Ref: b.define(slot, own), Def: &catalog.ColumnDef{Name: slot.Column, Type: slot.Type, NotNull: slot.NotNull, Enum: slot.Enum}}
 	})
 	if b.err == nil {
 		var ruled bool

@@ -58,7 +58,7 @@ func (e *encoder) node(n query.Node) Node {
 		sent.FormerName = n.FormerName
 		sent.FormerColumns = n.FormerColumns
 		sent.Slots = each(n.Columns, func(c query.ScanColumn) Slot {
-			return Slot{Slot: c.Slot, Type: c.Of, Column: c.Def.Name, NotNull: c.Def.NotNull && !c.Def.Lossy}
+			return Slot{Slot: c.Slot, Type: c.Of, Column: c.Def.Name, NotNull: c.Def.NotNull && !c.Def.Lossy, Enum: EnumDigest(c.Def.Enum)}
 		})
 	case *query.Values:
 		sent.Kind, sent.Slots = valuesKind, each(n.Columns, plainSlot)

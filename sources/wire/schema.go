@@ -70,6 +70,15 @@ func (s *Schema) Version() string {
 	return hex.EncodeToString(hash.Sum(nil)[:12])
 }
 
+// EnumDigest stands for an enum's labels in a tree, so that a site can refuse one that was made for others.
+func EnumDigest(enum catalog.Enum) catalog.Enum {
+	if enum == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(enum))
+	return catalog.Enum(hex.EncodeToString(sum[:12]))
+}
+
 // SchemaAnswer has the whole Schema of a Version, the Delta from the version that was asked about, or neither if that is the same.
 type SchemaAnswer struct {
 	Version string  `json:"version"`

@@ -76,7 +76,9 @@ type Slot struct {
 	Type   catalog.Type `json:"type"`
 	Column string       `json:"column,omitempty"`
 	// NotNull says that the tree counts on the column having no nulls.
-	NotNull   bool                `json:"notNull,omitempty"`
+	NotNull bool `json:"notNull,omitempty"`
+	// Enum is the EnumDigest of the labels that the tree counts on.
+	Enum      catalog.Enum        `json:"enum,omitempty"`
 	Func      query.AggregateFunc `json:"func,omitempty"`
 	Expr      *Expr               `json:"expr,omitempty"`
 	Distinct  bool                `json:"distinct,omitempty"`

@@ -1,0 +1,124 @@
+package versioning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+)
+
+// trackLabels adds to each column's history what has become of its labels. It follows binding.
+func (c *capture) trackLabels(epoch string) {
+	var changed []*catalog.Table
+	for i, before := range c.before.Tables {
+		if !c.owns(i) {
+			continue
+		}
+		table := c.source.Tables[i]
+		for j, old := range before.Columns {
+			c.trackColumn(old, table.Columns[j], epoch)
+		}
+		changed = append(changed, table)
+	}
+	for _, table := range changed {
+		c.passOnLabels(table)
+	}
+}
+
+func (c *capture) trackColumn(old, column *catalog.Column, epoch string) {
+	if column.Def.Enum == "" || column.Def.Enum == old.Def.Enum {
+		return
+	}
+	was, now := old.Def.Enum.Unpack(), column.Def.Enum.Unpack()
+	// The origins of a column that was removed or unreadable may be from an earlier epoch.
+	proved := c.sameEpoch && bound(&old.Element) && old.Def.Origin != ""
+	// With no epoch, an origin under another spelling is no proof of a rename, but is a reason to trust neither spelling.
+	suspected := epoch == "" && c.source.Epoch == ""
+
+	spellings := map[string]string{}
+	for _, label := range now.Labels {
+		spellings[label.Origin] = label.Name
+	}
+	history := slices.Clone(column.Relabelings)
+	continued := map[string]bool{}
+	for _, label := range was.Labels {
+		to, found := spellings[label.Origin]
+		respelled := found && label.Origin != "" && to != label.Name
+		step := catalog.Relabeling{Version: c.draft.stamp.Version, Change: catalog.LabelDropped, From: label.Name}
+		switch {
+		case respelled && proved:
+			step.Change = catalog.LabelRenamed
+			step.To = to
+			history = append(history, step)
+			continued[to] = true
+		case respelled && suspected, !now.Has(label.Name):
+			history = append(history, step)
+		default:
+			continued[label.Name] = true
+		}
+	}
+	for _, label := range now.Labels {
+		if !continued[label.Name] && wasLost(history, label.Name) {
+			history = append(history, catalog.Relabeling{Version: c.draft.stamp.Version, Change: catalog.LabelReused, To: label.Name})
+		}
+	}
+	column.Relabelings = history
+}
+
+func wasLost(history []catalog.Relabeling, spelling string) bool {
+	return slices.ContainsFunc(history, func(step catalog.Relabeling) bool {
+		return step.Change != catalog.LabelReused && step.From == spelling
+	})
+}
+
+// passOnLabels gives the history of a table's columns to the elements that this capture made for their new names.
+func (c *capture) passOnLabels(table *catalog.Table) {
+	if !bound(&table.Element) {
+		return
+	}
+	for _, column := range table.Columns {
+		if len(column.Relabelings) == 0 || !bound(&column.Element) {
+			continue
+		}
+		for _, named := range []*catalog.Table{table, c.source.Tables[c.index[table.Def.Name]]} {
+			heir := named.Column(column.Def.Name)
+			if heir != nil && len(heir.Fields) == 0 && len(heir.Relabelings) == 0 {
+				heir.Relabelings = column.Relabelings
+			}
+		}
+	}
+}
+
+// labels reports the labels that were renamed, and those that came and went where the type's name does not show it.
+func (d *differ) labels(s succession, old, column *catalog.Column) {
+	if old.Def.Enum == column.Def.Enum || old.Def.Enum == "" || column.Def.Enum == "" {
+		return
+	}
+	renamed := map[string]string{}
+	for _, step := range column.Relabelings {
+		if step.Change != catalog.LabelRenamed || slices.Contains(old.Relabelings, step) {
+			continue
+		}
+		renamed[step.From] = step.To
+		d.columnDelta(Renamed, s, column, step.From, step.To, fmt.Sprintf("had its label %q renamed to %q", step.From, step.To))
+		d.deltas[len(d.deltas)-1].Patch = nil // Apply would take it for a rename of the column
+	}
+	from := describeLabels(old.Def.Enum, renamed)
+	to := describeLabels(column.Def.Enum, nil)
+	if from != to && old.Def.Native == column.Def.Native {
+		d.columnDelta(Resized, s, column, from, to, fmt.Sprintf("had the labels %s, and now has %s", from, to))
+	}
+}
+
+func describeLabels(enum catalog.Enum, renamed map[string]string) string {
+	var names []string
+	for _, label := range enum.Unpack().Labels {
+		name, found := renamed[label.Name]
+		if !found {
+			name = label.Name
+		}
+		names = append(names, name)
+	}
+	return "(" + strings.Join(names, ", ") + ")"
+}
