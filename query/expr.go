@@ -39,6 +39,8 @@ type Const struct {
 	Arg
 	Of    catalog.Type
 	IsSet bool
+	// Given marks a literal that a client gave for a parameter of a stored query.
+	Given bool
 }
 
 // Param is the Arg at an index of those that a run is given. For a set, Of is the type of its members.

@@ -61,7 +61,7 @@ func (c *capture) redirects(lost lostKey, key edge) bool {
 	was, now := lost.from.presentColumns(), key.from.presentColumns()
 	sameColumns := slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(now)))
 	// A column such as tenant_id is part of many keys. One that only overlaps must be new, and must not just pass the column along.
-	if !sameColumns && c.hadKey(lost.fromPlace, now) {
+	if !sameColumns && c.hadKey(lost.fromPlace, key) {
 		return false
 	}
 	for k, name := range was {
@@ -78,9 +78,11 @@ func (c *capture) redirects(lost lostKey, key edge) bool {
 	return false
 }
 
-func (c *capture) hadKey(place int, columns []string) bool {
-	return slices.ContainsFunc(c.before.Tables[place].Def.ForeignKeys, func(key catalog.ForeignKey) bool {
-		return slices.Equal(key.Columns, columns)
+// hadKey reports whether a table had a key before this capture, though its target may have been renamed since.
+func (c *capture) hadKey(place int, key edge) bool {
+	return slices.ContainsFunc(c.before.Tables[place].Def.ForeignKeys, func(old catalog.ForeignKey) bool {
+		target, known := c.index[old.Target]
+		return known && c.source.Tables[target].Def.Name == key.to.table.Def.Name && slices.Equal(old.Columns, key.from.presentColumns())
 	})
 }
 

@@ -93,7 +93,7 @@ func (r relabeler) choose(call *query.Call, values []*labelled) *labelled {
 	for i, arg := range call.Args {
 		switch _, literal := arg.(*query.Const); {
 		case !passesOn(call, i):
-		case literal && values[i] == nil:
+		case literal && values[i] == nil && !isGiven(arg):
 			literals = append(literals, i)
 		default:
 			results = append(results, values[i])
@@ -139,6 +139,9 @@ func (r relabeler) operand(e query.Expr, column *labelled) query.Expr {
 	if column.baseline == query.Verbatim {
 		return e
 	}
+	if isGiven(e) && !r.inRule && column.baseline > 0 {
+		column = column.at(0) // the argument of a stored query comes from a client, who is shown today's labels
+	}
 	if literal, ok := e.(*query.Const); ok {
 		return r.literal(literal, column)
 	}
@@ -147,23 +150,25 @@ func (r relabeler) operand(e query.Expr, column *labelled) query.Expr {
 	case call != nil && call.Op == query.OpMapped:
 		// The mapping of a label that has gone matches no row, and is no fault of the request.
 		return spelled(e, column.at(query.Unchecked).spellings(""))
-	case call != nil && (call.Op == query.OpSet || call.Op == query.OpList) && !slices.ContainsFunc(call.Args, hasParam):
+	case call != nil && (call.Op == query.OpSet || call.Op == query.OpList) && !slices.ContainsFunc(call.Args, query.IsSet):
 		items := new(*call)
 		items.Args = make([]query.Expr, len(call.Args))
 		for i, item := range call.Args {
 			items.Args[i] = r.operand(item, column)
 		}
 		return items
-	case hasParam(e) && !r.inRule && column.baseline > 0:
-		column = column.at(0) // the argument of a stored query comes from a client, who is shown today's labels
 	}
 	return spelled(e, column.spellings(r.refusal(column)))
 }
 
-func hasParam(e query.Expr) (found bool) {
+// isGiven reports whether an expression holds an argument or a claim.
+func isGiven(e query.Expr) (found bool) {
 	query.Inspect(e, func(part query.Expr) {
-		if _, ok := part.(query.Param); ok {
+		switch part := part.(type) {
+		case query.Param:
 			found = true
+		case *query.Const:
+			found = found || part.Given
 		}
 	})
 	return found

@@ -78,7 +78,7 @@ func (l *lowerer) stored(stored *project.Stored, argument func(name string) inpu
 	}
 	tree := query.RewriteAll(statement.Root, func(e query.Expr) query.Expr {
 		if parameter, ok := e.(query.Param); ok {
-			return values[parameter.Index]
+			return query.Rewrite(values[parameter.Index], markGiven)
 		}
 		return e
 	})
@@ -91,4 +91,15 @@ func (l *lowerer) stored(stored *project.Stored, argument func(name string) inpu
 		}
 	}
 	return &query.Nest{From: limited(tree, argument("limit").expr, argument("offset").expr, nil)}, fields
+}
+
+// markGiven sets a client's literal apart from those of the stored text, which repair reads as of its baseline.
+func markGiven(e query.Expr) query.Expr {
+	literal, ok := e.(*query.Const)
+	if !ok {
+		return e
+	}
+	given := *literal
+	given.Given = true
+	return &given
 }

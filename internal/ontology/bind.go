@@ -48,6 +48,8 @@ type mappingRecord struct {
 	// Matched and Score are the grounds of a proposal.
 	Matched string  `json:"matched,omitempty"`
 	Score   float64 `json:"score,omitempty"`
+	// Baseline is the catalog version at which it was stored.
+	Baseline int `json:"baseline,omitempty"`
 }
 
 // subject is what a mapping is of: a table, a column, or one value.
@@ -69,6 +71,8 @@ type binding struct {
 	Statement
 	claim
 	origin Origin
+	// valueNow is Value as the source spells it today.
+	valueNow *string
 	// named has no table where the catalog lacks the name.
 	named element
 	// record is set on what the store holds.
@@ -118,10 +122,10 @@ func (st *state) boundTo(c *catalog.Catalog) *bound {
 		}
 	}
 	for _, declared := range st.settings.Mappings {
-		use(binder.bind(declared.Statement, FromFile))
+		use(binder.at(st.baselines[declared.id()]).bind(declared.Statement, FromFile))
 	}
 	for i := range st.records {
-		m := binder.bind(st.records[i].Value.Statement, Curated)
+		m := binder.at(st.records[i].Value.Baseline).bind(st.records[i].Value.Statement, Curated)
 		m.record = &st.records[i].Value
 		if b.stored = append(b.stored, m); m.record.Decision == accepted {
 			use(m)
@@ -143,9 +147,18 @@ type binder struct {
 	*state
 	catalog  *catalog.Catalog
 	elements map[string]element
+	// baseline is the catalog version at which the statements were made.
+	baseline int
 }
 
-func (st *state) newBinder(c *catalog.Catalog) binder { return binder{st, c, map[string]element{}} }
+func (st *state) newBinder(c *catalog.Catalog) binder {
+	return binder{st, c, map[string]element{}, catalog.Present}
+}
+
+func (b binder) at(baseline int) binder {
+	b.baseline = baseline
+	return b
+}
 
 func (b binder) bind(s Statement, origin Origin) *binding {
 	named, known := b.elements[s.Element]
@@ -172,14 +185,15 @@ func (b binder) bindTo(named element, s Statement, origin Origin) *binding {
 	if s.Value != nil && named.column == nil {
 		named = element{}
 	}
-	m := &binding{Statement: s, origin: origin, named: named}
+	m := &binding{Statement: s, origin: origin, named: named, valueNow: s.Value}
 	m.concept, m.ofValue = b.thesaurus.Current(s.Concept), s.Value != nil
 	if named.table == nil {
 		m.source = catalog.SplitName(s.Element)[0]
 		return m
 	}
 	if m.place = named.place(); m.ofValue {
-		m.key = named.key(*s.Value)
+		m.valueNow = new(named.spelled(*s.Value, b.baseline))
+		m.key = named.key(*m.valueNow)
 	}
 	return m
 }

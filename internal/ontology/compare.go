@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"qis/catalog"
 	"qis/query/scalar"
 )
 
@@ -80,7 +81,9 @@ func (v *View) Translate(ctx context.Context, value, from, to string) (all []*Tr
 		return nil, err
 	}
 	var meanings []string
-	for _, m := range v.mappings(ctx, where(origins, func(m *binding) bool { return m.ofValue && m.key == m.named.key(value) })) {
+	for _, m := range v.mappings(ctx, where(origins, func(m *binding) bool {
+		return m.ofValue && m.key == m.named.key(m.named.spelled(value, catalog.Present))
+	})) {
 		meanings = append(meanings, m.binding.concept)
 	}
 	if len(meanings) == 0 {
@@ -92,7 +95,7 @@ func (v *View) Translate(ctx context.Context, value, from, to string) (all []*Tr
 		for _, meaning := range meanings {
 			for _, m := range v.wordingsOf(meaning, wordings, match) {
 				if !given[m] {
-					all, given[m] = append(all, &Translation{m.Element, *m.Value, v.conceptOrID(ctx, m.binding.concept), match}), true
+					all, given[m] = append(all, &Translation{m.Element, *m.binding.valueNow, v.conceptOrID(ctx, m.binding.concept), match}), true
 				}
 			}
 		}

@@ -92,7 +92,12 @@ func (s *Service) Configure(ctx context.Context, settings Settings) error {
 			}
 		}
 		return errors.Join(errs...)
-	}, func(next *state) error { return s.vetNewMappings(ctx, next) })
+	}, func(next *state) error {
+		if err := s.vetNewMappings(ctx, next); err != nil {
+			return err
+		}
+		return s.dateMappings(ctx, next)
+	})
 }
 
 // vetNewMappings refuses only mappings that have not been served before, so that no change in a source stops a start.

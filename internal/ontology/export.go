@@ -23,7 +23,7 @@ func (s *Service) Exported(ctx context.Context, source string) (exported []catal
 		for _, concept := range v.published(m.binding.concept) {
 			if c := (claim{m.binding.subject, concept}); !sent[c] {
 				sent[c] = true
-				exported = append(exported, catalog.Mapping{Table: name.table, Column: name.column, Value: m.Value, Concept: concept})
+				exported = append(exported, catalog.Mapping{Table: name.table, Column: name.column, Value: m.binding.valueNow, Concept: concept})
 			}
 		}
 	}

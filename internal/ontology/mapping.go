@@ -99,8 +99,10 @@ func (m *Mapping) Count(ctx context.Context) (*int, error) {
 		return m.view.count(ctx, from+" WHERE "+e.columnSQL()+" IS NOT NULL", nil)
 	case e.admits(m.Value, false) != nil: // it was mapped when the column had another type
 		return new(0), nil
+	case e.lacksLabel(*m.binding.valueNow):
+		return new(0), nil
 	}
-	return m.view.count(ctx, from+" WHERE "+e.columnSQL()+" = :value", map[string]any{"value": gateway.Text{*m.Value}})
+	return m.view.count(ctx, from+" WHERE "+e.columnSQL()+" = :value", map[string]any{"value": gateway.Text{*m.binding.valueNow}})
 }
 
 // Mappings lists the mappings within a source, table or column, or for no name all.
@@ -163,7 +165,7 @@ func (s *Service) putMappings(ctx context.Context, v *View, mappings, replaced [
 		records[old.id()] = nil
 	}
 	for _, m := range mappings {
-		records[m.id()] = &mappingRecord{Statement: m.Statement}
+		records[m.id()] = &mappingRecord{Statement: m.Statement, Baseline: m.baseline(v.whole)}
 	}
 	return s.mappings.Set(ctx, records)
 }
@@ -231,7 +233,7 @@ func (s *Service) ReplaceConcept(ctx context.Context, from, to string) ([]*Mappi
 			return m.record.Decision == accepted && (m.Concept == from || m.concept == from) && v.sees(ctx, m)
 		})
 		for _, old := range replaced {
-			moved = append(moved, binder.bind(Statement{old.Element, old.Value, to}, Curated))
+			moved = append(moved, binder.bind(Statement{old.Element, old.valueNow, to}, Curated))
 		}
 		if len(moved) == 0 {
 			err = mistake("the API has made no mapping to %q", from)

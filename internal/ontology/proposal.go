@@ -91,6 +91,7 @@ func (s *Service) Propose(ctx context.Context, name, ontology string) (*Proposal
 		binder := v.newBinder(v.whole)
 		for _, record := range p.found {
 			if !decided[binder.bind(record.Statement, Curated).claim] {
+				record.Baseline = v.whole.Version
 				records[record.id()] = record
 			}
 		}
@@ -158,7 +159,9 @@ func (p *proposer) match(of subject, value *string, name string) {
 		}
 		// A value may be the id of an obsolete concept.
 		if concept, err := p.usable(p.thesaurus.Current(hit.Term.ID)); err == nil {
-			p.found = append(p.found, &mappingRecord{Statement{of.String(), value, concept}, proposed, hit.Name, float64(score) / 100})
+			p.found = append(p.found, &mappingRecord{
+				Statement: Statement{of.String(), value, concept}, Decision: proposed, Matched: hit.Name, Score: float64(score) / 100,
+			})
 		}
 	}
 }
@@ -205,7 +208,7 @@ func (s *Service) Reject(ctx context.Context, ids []string) (int, error) {
 			return err
 		}
 		for _, m := range chosen {
-			records[m.id()] = &mappingRecord{Statement: m.Statement, Decision: rejected}
+			records[m.id()] = &mappingRecord{Statement: m.Statement, Decision: rejected, Baseline: m.baseline(v.whole)}
 		}
 		return s.mappings.Set(ctx, records)
 	})

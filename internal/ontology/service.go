@@ -61,6 +61,8 @@ type Service struct {
 	contents store.Records[[]byte]
 	mappings store.Records[mappingRecord]
 	locals   store.Records[localConcept]
+	// baselines are those of declared mappings, by id.
+	baselines store.Records[int]
 
 	state atomic.Pointer[state]
 	// changing is held from reading the state to replacing it.
@@ -78,6 +80,8 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		contents: store.RecordsOf[[]byte](config.Store, "ontology terms"),
 		mappings: store.RecordsOf[mappingRecord](config.Store, mappingRecords),
 		locals:   store.RecordsOf[localConcept](config.Store, "local concept"),
+
+		baselines: store.RecordsOf[int](config.Store, "mapping baseline"),
 	}
 	s.state.Store(&state{})
 	if err := s.Configure(ctx, config.Settings); err != nil {

@@ -20,6 +20,8 @@ type state struct {
 	readings map[string]reading
 	records  []store.Record[mappingRecord]
 	locals   map[string]localConcept
+	// baselines are those of the declared mappings, by id.
+	baselines map[string]int
 	// revisions are those of the headers, mappings and local concepts in the store.
 	revisions [3]int64
 
@@ -32,6 +34,7 @@ type state struct {
 func (s *Service) follow(ctx context.Context, old *state, fresh []release) (*state, error) {
 	next := &state{settings: old.settings, releases: maps.Clone(old.releases), readings: map[string]reading{}, records: old.records, locals: old.locals}
 	maps.Copy(next.readings, old.readings)
+	next.baselines = old.baselines
 	var errs [3]error
 	next.revisions[0], errs[0] = s.headers.Revision(ctx)
 	next.revisions[1], errs[1] = s.mappings.Revision(ctx)

@@ -128,6 +128,7 @@ func (c *capture) addTables(l listing) {
 			kind, method, column.Lossy = catalog.JSON, readPlain, true // the check is more lenient than JSON
 		}
 		column.Type, column.Lossy = kind.Type(), column.Lossy || method == readChecked
+		column.Enum = enumOf(fullType, charset)
 		column.Reading = reading{method: method, charset: charset, collation: collation}.String()
 		table.Columns = append(table.Columns, column)
 	}

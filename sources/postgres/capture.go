@@ -188,6 +188,7 @@ func (c *capture) readColumns(oids [][]byte) {
 	const noCollation, databaseCollation = 0, 100
 	derived := map[uint32]derivedType{}
 	c.each(typesQuery, nil, func(r row) { derived[r.number(0)] = derivedType{r.number(1), r.number(2), r.flag(3)} })
+	enums := c.readEnums(derived)
 	loose := map[uint32]bool{}
 	c.each(looseCollationsQuery, nil, func(r row) { loose[r.number(0)] = true })
 	c.each(columnsQuery, oids, func(r row) {
@@ -198,7 +199,7 @@ func (c *capture) readColumns(oids [][]byte) {
 		}
 		t.columns = append(t.columns, column{number: r.number(1), xmin: r.number(7), granted: t.granted, ColumnDef: catalog.ColumnDef{
 			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: read.String(),
-			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type),
+			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type), Enum: enums.of(r.number(3), mapped.Type),
 		}})
 	})
 	for _, t := range c.tables {

@@ -13,7 +13,7 @@ import (
 
 // Witness reads the column from a null of the table's row type, which takes no privilege and no work.
 func (d dialect) Witness(table *catalog.TableDef, column *catalog.ColumnDef) string {
-	return "(NULL::" + d.Table(table) + ")." + d.Quote(column.Name)
+	return guardedWitness("(NULL::"+d.Table(table)+")."+d.Quote(column.Name), column.Enum)
 }
 
 // checkWitnesses finds a column that is no longer to be read as it was captured. A result shows a

@@ -30,6 +30,7 @@ const (
 				WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_type x WHERE typrelid = 0 AND typelem = 0 AND typnamespace NOT IN
 				(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname LIKE 'pg\_temp\_%')),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_enum x),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_auth_members x),
 			(SELECT concat(oid, rolsuper, rolinherit) FROM pg_catalog.pg_roles WHERE rolname = current_user)))`
 

@@ -50,7 +50,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 	}
 	columns = slices.Clone(columns)
 	guard, outdated := c.guardOf(d, fingerprint, sqlgen.ScansOf(tree))
-	return &statement{
+	read := &statement{
 		connector:    c,
 		sql:          sql,
 		guard:        guard,
@@ -62,7 +62,8 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 			large.largeSets = true
 			return sqlgen.Generate(large, tree, columns)
 		}),
-	}, nil
+	}
+	return c.withLabelCheck(read, labelCheck(sqlgen.ScansOf(tree))), nil
 }
 
 // nameOf covers the expected types and the guard, since they are not checked at each run.

@@ -119,7 +119,10 @@ func (s *session) write(ctx context.Context, d dialect, write *query.Write, into
 	}
 	tag, err := result.Close()
 	into.Count += tag.RowsAffected()
-	return err
+	if err != nil {
+		return err
+	}
+	return s.checkWrittenLabels(ctx, write)
 }
 
 // reasons classifies by SQLSTATE, or else by its class. What is not here means the same as for a read.
