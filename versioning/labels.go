@@ -10,7 +10,7 @@ import (
 
 // trackLabels adds to each column's history what has become of its labels. It follows binding.
 func (c *capture) trackLabels(epoch string) {
-	var changed []*catalog.Table
+	var changed []int
 	for i, before := range c.before.Tables {
 		if !c.owns(i) {
 			continue
@@ -19,10 +19,10 @@ func (c *capture) trackLabels(epoch string) {
 		for j, old := range before.Columns {
 			c.trackColumn(old, table.Columns[j], epoch)
 		}
-		changed = append(changed, table)
+		changed = append(changed, i)
 	}
-	for _, table := range changed {
-		c.passOnLabels(table)
+	for _, i := range changed {
+		c.passOnLabels(i)
 	}
 }
 
@@ -73,15 +73,17 @@ func wasLost(history []catalog.Relabeling, spelling string) bool {
 }
 
 // passOnLabels gives the history of a table's columns to the elements that this capture made for their new names.
-func (c *capture) passOnLabels(table *catalog.Table) {
-	if !bound(&table.Element) {
+func (c *capture) passOnLabels(i int) {
+	if c.bindings[i] == nil {
 		return
 	}
+	table := c.source.Tables[i]
+	present := c.source.Tables[c.index[c.bindings[i].Name]]
 	for _, column := range table.Columns {
 		if len(column.Relabelings) == 0 || !bound(&column.Element) {
 			continue
 		}
-		for _, named := range []*catalog.Table{table, c.source.Tables[c.index[table.Def.Name]]} {
+		for _, named := range []*catalog.Table{table, present} {
 			heir := named.Column(column.Def.Name)
 			if heir != nil && len(heir.Fields) == 0 && len(heir.Relabelings) == 0 {
 				heir.Relabelings = column.Relabelings

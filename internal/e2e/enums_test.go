@@ -240,7 +240,7 @@ func TestRulesBindToLabels(t *testing.T) {
 
 func TestExportsBindToLabels(t *testing.T) {
 	db := newPostgres(t, labelledSales)
-	site := newSite(t, governed(t, `sources: {lab: {url: lab, export: [{table: sale, columns: [id], rows: "st <> 'private'"}]}}`, db.connect("lab")))
+	site := newSite(t, governed(t, `sources: {lab: {url: lab, export: {sale: {columns: [id], rows: "st <> 'private'"}}}}`, db.connect("lab")))
 	c := serve(t, site.source("s", access.Admin))
 	c.expect(allSales, rowsWith(1, 2))
 	db.exec(t, swapLabels("private", "paid"))
