@@ -331,7 +331,7 @@ func testUnknownLabels(t *testing.T, db database, add func(label string) string,
 }
 
 func TestMySQLLabelsAreReadExactly(t *testing.T) {
-	c := serve(t, newMySQL(t, `CREATE TABLE sale (id int PRIMARY KEY, st enum('it''s', 'a,b', 'c\\n', 'd\ne', 'é'), mood enum('😀', 'flat') CHARSET utf8mb4);
+	c := serve(t, newMySQL(t, `CREATE TABLE sale (id int PRIMARY KEY, st enum('it''s', 'a,b', 'c\n', 'd`+"\n"+`e', 'é'), mood enum('😀', 'flat') CHARSET utf8mb4);
 		INSERT INTO sale VALUES (1, 1, 1), (2, 2, 2), (3, 3, 2), (4, 4, 2), (5, 5, 2)`).connect("s"))
 	for i, label := range []string{`it's`, `a,b`, `c\\n`, `d\ne`, `é`} {
 		c.expect(salesWhere(`{st: {_eq: "`+label+`"}}`), rowsWith(i+1))
