@@ -70,7 +70,7 @@ func (c client) expectOwners(work bool) {
 func TestAKeyMovesToAnotherTable(t *testing.T) {
 	eachKeyMover(t, func(t *testing.T, c client, db database, m keyMover) {
 		c.expectOwners(true)
-		c.alterAndCapture("s", db, m.drop+m.referTo("orgs (id)"))
+		db.exec(t, m.drop+m.referTo("orgs (id)"))
 		c.expectOwners(false)
 		c.expect(`{ s_docs { org_by_owner_id { name } } s_orgs_by_pk(id: 1) { docs { id } } }`,
 			`{"s_docs": [{"org_by_owner_id": {"name": "acme"}}], "s_orgs_by_pk": {"docs": [{"id": 7}]}}`)
@@ -90,14 +90,14 @@ func TestAKeyIsDroppedAndLaterLeadsElsewhere(t *testing.T) {
 	eachKeyMover(t, func(t *testing.T, c client, db database, m keyMover) {
 		c.alterAndCapture("s", db, m.drop)
 		c.expectOwners(true)
-		c.alterAndCapture("s", db, m.referTo("orgs (id)"))
+		db.exec(t, m.referTo("orgs (id)"))
 		c.expectOwners(false)
 	})
 }
 
 func TestAKeyMovesToOtherColumns(t *testing.T) {
 	eachKeyMover(t, func(t *testing.T, c client, db database, m keyMover) {
-		c.alterAndCapture("s", db, m.drop+m.referTo("users (code)"))
+		db.exec(t, m.drop+m.referTo("users (code)"))
 		c.expectOwners(false)
 		c.expect(`{ s_docs { user_by_owner_id { name } } }`, `{"s_docs": [{"user_by_owner_id": {"name": "bob"}}]}`)
 	})

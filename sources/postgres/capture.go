@@ -123,6 +123,8 @@ type table struct {
 	columns []column
 	// indexes has the oids of its unique indexes.
 	indexes []uint32
+	// foreignKeys is the sum of the oids of its foreign keys.
+	foreignKeys uint64
 	// inherited is set for a table whose rows include those of others, which its constraints do not cover.
 	inherited, foreign, rowSecurity bool
 	usable, granted                 bool
@@ -238,6 +240,7 @@ func (c *capture) addUnique(r row) {
 
 func (c *capture) addForeignKey(r row) {
 	t, target := c.tables[r.number(0)], c.tables[r.number(2)]
+	t.foreignKeys += uint64(r.number(5))
 	if target == nil {
 		return
 	}

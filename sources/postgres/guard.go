@@ -21,6 +21,8 @@ type definition struct {
 	oid     uint32
 	columns []columnVersion
 	indexes []uint32
+	// foreignKeys changes when a key leads elsewhere, after which its relation would join unrelated rows.
+	foreignKeys uint64
 }
 
 type columnVersion struct {
@@ -29,7 +31,7 @@ type columnVersion struct {
 }
 
 func sameDefinition(a, b definition) bool {
-	return a.oid == b.oid && slices.Equal(a.columns, b.columns) && slices.Equal(a.indexes, b.indexes)
+	return a.oid == b.oid && slices.Equal(a.columns, b.columns) && slices.Equal(a.indexes, b.indexes) && a.foreignKeys == b.foreignKeys
 }
 
 // definitions covers the tables and columns that qis may not read too, since their names are taken.
@@ -40,7 +42,7 @@ func (c *capture) definitions() map[catalog.TableName]definition {
 		for i, column := range t.columns {
 			columns[i] = columnVersion{column.Name, column.xmin}
 		}
-		definitions[t.Name] = definition{oid, columns, t.indexes}
+		definitions[t.Name] = definition{oid, columns, t.indexes, t.foreignKeys}
 	}
 	return definitions
 }
@@ -124,7 +126,8 @@ func (g *guard) sameTable(table string, captured definition) string {
 	for _, index := range captured.indexes {
 		condition += fmt.Sprintf(" AND pg_catalog.pg_table_is_visible('%d') IS NOT NULL", index)
 	}
-	return condition
+	return condition + fmt.Sprintf(" AND (SELECT coalesce(sum(oid::int8), 0) FROM pg_catalog.pg_constraint"+
+		" WHERE conrelid = '%d' AND contype = 'f' AND conparentid = 0) = %d", captured.oid, captured.foreignKeys)
 }
 
 func (g *guard) stillVacant(schema, table string) string {

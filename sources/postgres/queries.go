@@ -78,6 +78,6 @@ const (
 	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1], indexrelid FROM pg_catalog.pg_index
 		WHERE indrelid ` + isListed + ` AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
 
-	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated FROM pg_catalog.pg_constraint
+	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated, oid FROM pg_catalog.pg_constraint
 		WHERE conrelid ` + isListed + ` AND contype = 'f' AND conparentid = 0 ORDER BY conrelid, conkey, conname`
 )
