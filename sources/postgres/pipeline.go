@@ -30,7 +30,7 @@ const (
 	mostSlowBatches = 8
 	mostWaiting     = 64
 	// A statement whose last run took longer than longTime is always guarded: that costs it less than to be run twice.
-	longTime = 50 * time.Millisecond
+	longTime = 250 * time.Millisecond
 )
 
 var errTooLarge = errors.New("the result is too large to share a connection")
