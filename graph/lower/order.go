@@ -41,7 +41,7 @@ func (r *rows) orderTerm(tree query.Node, keys []query.SortKey, term input) (que
 		for _, id := range relation.TargetColumns {
 			names = append(names, target.table.ColumnByID(id).Def.Name)
 		}
-		if !target.table.Def.Unique(names) {
+		if !target.table.Def.Unique(names) || slices.ContainsFunc(far, isRespelled) {
 			related = &query.Limit{Input: related, Count: one, Per: far} // the join must not repeat a row
 		}
 		tree, keys = target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: equal(near, far)}, keys, direction)

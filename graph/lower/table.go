@@ -107,6 +107,11 @@ func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, ne
 		}
 		near = append(near, query.Comparable(r.column(relation.Columns[i], nearType), common))
 		far = append(far, query.Comparable(target.column(relation.TargetColumns[i], farType), common))
+		if relation.Link {
+			nearColumn, farColumn := r.table.ColumnByID(relation.Columns[i]), target.table.ColumnByID(relation.TargetColumns[i])
+			near[i] = linkKey(near[i], nearColumn, farColumn)
+			far[i] = linkKey(far[i], farColumn, nearColumn)
+		}
 	}
 	return relation, target, near, far
 }

@@ -189,6 +189,31 @@ func TestStoredSQLKeepsItsLabels(t *testing.T) {
 	}
 }
 
+func TestLinksMatchOldLabels(t *testing.T) {
+	db := newPostgres(t, labelledSales)
+	codes := newSQLite(t, `CREATE TABLE code (st text PRIMARY KEY, rank int); INSERT INTO code VALUES ('paid', 1), ('new', 2)`)
+	c := open(t, governed(t, `links: [{from: s.sale.st, to: c.code.st, name: code, reverse: sales}]`, db.connect("s"), codes.connect("c")))
+	expectAll := func() {
+		t.Helper()
+		c.expect(`{ s_sale_by_pk(id: 2) { code { rank sales { id } } } }`, `{"s_sale_by_pk": {"code": {"rank": 1, "sales": [{"id": 2}]}}}`)
+		c.expect(salesWhere(`{code: {rank: {_eq: 1}}}`), rowsWith(2))
+		c.expect(`{ rows: s_sale(order_by: {code: {rank: asc}}, limit: 2) { id } }`, rowsWith(2, 1))
+	}
+	expectAll()
+	db.exec(t, relabel("paid", "settled"))
+	expectAll()
+	codes.exec(t, `UPDATE code SET st = 'settled' WHERE rank = 1`)
+	expectAll()
+}
+
+func TestRulesWaitForTheirLabels(t *testing.T) {
+	db := newPostgres(t, labelledSales)
+	reader := open(t, governed(t, `roles: {open: {tables: {s.sale: {rows: "st NOT IN ('private', 'void')"}}}}`, db.connect("s"))).as("open")
+	reader.expect(allSales, noRows, "FORBIDDEN")
+	db.exec(t, `ALTER TYPE state ADD VALUE 'void'`)
+	reader.expect(allSales, rowsWith(1, 2))
+}
+
 const labelRules = `
 roles:
   open: {tables: {s.sale: {columns: [id], rows: "st <> 'private'"}}}

@@ -123,8 +123,8 @@ func (v *View) askPresent(ctx context.Context, e element) (map[string]bool, erro
 	var values gateway.Text
 	p := e.place()
 	for _, m := range slices.Concat(v.values[p], v.stored) {
-		if m.place == p && m.ofValue && e.admits(m.Value, false) == nil {
-			values = append(values, *m.Value)
+		if m.place == p && m.ofValue && e.admits(m.Value, false) == nil && !e.lacksLabel(*m.valueNow) {
+			values = append(values, *m.valueNow)
 		}
 	}
 	if len(values) == 0 {
