@@ -41,8 +41,8 @@ const (
 	allSales = `{ rows: s_sale(order_by: {id: asc}) { id } }`
 )
 
-// eachWayToPostgres runs a test on a database, and on one behind a source server.
-func eachWayToPostgres(t *testing.T, statements string, test func(t *testing.T, db database)) {
+// directAndBehindSite runs a test on a database, and on one behind a source server.
+func directAndBehindSite(t *testing.T, statements string, test func(t *testing.T, db database)) {
 	t.Run("direct", func(t *testing.T) { test(t, newPostgres(t, statements)) })
 	t.Run("site", func(t *testing.T) {
 		db := newPostgres(t, statements)
@@ -62,7 +62,7 @@ func (c client) expectQueryGrades(want string) {
 }
 
 func TestClientsMayUseOldLabels(t *testing.T) {
-	eachWayToPostgres(t, labelledSales, func(t *testing.T, db database) {
+	directAndBehindSite(t, labelledSales, func(t *testing.T, db database) {
 		c := serve(t, db.connect("s"))
 		plain := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Plain: true})
 		expectPaid := func(c client, label string) {
@@ -108,7 +108,7 @@ func TestClientsMayUseOldLabels(t *testing.T) {
 }
 
 func TestOldLabelsAreWritten(t *testing.T) {
-	eachWayToPostgres(t, labelledSales, func(t *testing.T, db database) {
+	directAndBehindSite(t, labelledSales, func(t *testing.T, db database) {
 		c := open(t, governed(t, `views: {deal: {sql: "SELECT id, st FROM s.sale"}}`, writable(db.connect("s"))))
 		db.exec(t, relabel("paid", "settled"))
 		c.expect(`mutation { w: insert_s_sale(objects: [{id: 5, st: "paid", dom: "settled", log: ["paid"]}]) { returning { st dom log } } }`,
@@ -230,7 +230,7 @@ func TestRulesBindToLabels(t *testing.T) {
 		"reuse":  relabel("private", "secret") + `ALTER TYPE state ADD VALUE 'private'`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachWayToPostgres(t, labelledSales, func(t *testing.T, db database) {
+			directAndBehindSite(t, labelledSales, func(t *testing.T, db database) {
 				start := func(catalogs *store.Store) client {
 					config := governed(t, labelRules, db.connect("s"))
 					config.Store = catalogs
