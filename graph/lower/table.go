@@ -162,10 +162,39 @@ func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
 		// Ties would otherwise fall differently from one page to the next.
 		order = thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}
+	object := r.row(s)
+	order = r.settled(order)
 	if len(distinct) > 0 {
 		tree = &query.Limit{Input: sorted(tree, order), Count: one, Per: slices.Concat(per, query.AsExprs(distinct))}
 	}
-	return &query.Nest{From: limited(sorted(tree, order), count, offset, per), ChildKeys: per, Object: r.row(s)}
+	return &query.Nest{From: limited(sorted(tree, order), count, offset, per), ChildKeys: per, Object: object}
+}
+
+// settled completes an order where columns are hidden from the caller, since the source's own order may follow one of them.
+// Without a key it goes by all that has been read: rows that agree on that look alike.
+func (r *rows) settled(order []query.SortKey) []query.SortKey {
+	if !r.table.ColumnsHidden {
+		return order
+	}
+	if key := r.key(); len(key) > 0 {
+		return thenBy(order, key)
+	}
+	for _, read := range slices.Clone(r.scan.Columns) {
+		column := r.table.ColumnByID(read.Column)
+		if column.Status == catalog.Removed {
+			continue
+		}
+		order = append(order, ByValue(r.column(column.ID, column.Current().Type)))
+	}
+	return order
+}
+
+// ByValue is a sort key that ties only equal values of a column, whatever its type and collation.
+func ByValue(column query.Ref) query.SortKey {
+	if !column.Of.Ordered() {
+		return query.SortKey{Expr: query.Cast(column, catalog.String.Type()), CodePoint: true}
+	}
+	return query.SortKey{Expr: column, CodePoint: true}
 }
 
 var one = query.Literal(catalog.Int.Type(), "1")

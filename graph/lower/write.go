@@ -15,6 +15,8 @@ type Write struct {
 	Field int
 	// Shown is all that is read of the returned rows.
 	Shown *query.Object
+	// order sorts the returned rows, where the source's own order may follow a hidden column.
+	order []query.SortKey
 }
 
 // unknownCount stands for affected_rows.
@@ -28,7 +30,7 @@ func (w *Write) Answer(field query.Field, count query.Expr, rows query.Node) que
 		case part.Value == query.Expr(unknownCount):
 			part.Value = count
 		case part.Nest != nil:
-			part.Nest = &query.Nest{From: rows, Object: part.Nest.Object}
+			part.Nest = &query.Nest{From: sorted(rows, w.order), Object: part.Nest.Object}
 		}
 	}
 	return field
@@ -73,6 +75,11 @@ func (l *lowerer) write(target project.WriteRoot, s *selected, field *query.Fiel
 		set := l.argument(s, "_set")
 		if r.assign(w, target, []input{set}); len(w.Set) == 0 && !l.variables.placeholders {
 			l.fail(refuse(set.at, "_set gives no column a value"))
+		}
+	}
+	if r.table.ColumnsHidden {
+		for _, column := range w.Returning {
+			w.order = append(w.order, ByValue(column))
 		}
 	}
 	where := l.argument(s, "where")

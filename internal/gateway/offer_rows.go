@@ -41,7 +41,8 @@ func (gen *generation) prepareSent(source string, text json.RawMessage) sentTree
 		for _, column := range bound.Columns {
 			row.Fields = append(row.Fields, query.Field{Value: column, Element: elements[column.Slot]})
 		}
-		root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: bound.Root, Object: row}}}}
+		rows := sentOrder{gen.policy.Catalog(), bound.Slots}.settle(bound.Root)
+		root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
 		return sentTree{prepared: gen.prepare(&lower.Lowered{Root: root, Slots: bound.Slots}, len(bound.Params)), bound: bound}, true
 	})
 }
