@@ -143,7 +143,7 @@ func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
 	return nil
 }
 
-// BeyondRenames is the error of a mutation that would need some other repair, or nil.
+// BeyondRenames is the error of a mutation that would need a repair other than for a rename or a widening, or nil.
 func BeyondRenames(report *versioning.Report) *query.Error {
 	if len(report.Errors) > 0 {
 		return report.Errors[0]
@@ -163,10 +163,19 @@ func outdated(use versioning.Use) *query.Error {
 	switch column := use.Column; {
 	case use.Lost() || column != nil && column.Status == catalog.Restored:
 		return obsolete(use.Element(), fmt.Errorf("%s was removed", use.Element()))
+	case column != nil && widens(use.As, column.Current().Type):
+		return nil
 	case column != nil && use.As != column.Current().Type && slices.ContainsFunc(column.Fields, func(f catalog.Field) bool { return f.Type == use.As }):
 		return obsolete(use.Element(), fmt.Errorf("%s is now %s: use %s", use.Element(), column.Current().Type, column.Current().Name))
 	}
 	return nil
+}
+
+// widens reports whether every value of one type is a value of another, so that an old write still says what it did.
+func widens(old, now catalog.Type) bool {
+	return old.Integer() && now.Is(catalog.BigInt, catalog.Decimal) ||
+		old.Is(catalog.Int) && now.Is(catalog.Float) ||
+		old.Is(catalog.Date) && now.Is(catalog.LocalDateTime, catalog.DateTime)
 }
 
 func obsolete(element string, cause error) *query.Error {

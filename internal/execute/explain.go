@@ -69,6 +69,8 @@ func describe(op plan.Op) string {
 		return "run a subquery for each row, over the hashed rows"
 	case *plan.Choose:
 		return "count the inputs, and start from the smallest"
+	case *plan.Check:
+		return "look for a value that cannot be converted"
 	case *plan.Local:
 		if set, ok := op.Node.(*query.SetOp); ok {
 			return strings.ToLower(string(set.Kind))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/plan"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -46,6 +47,8 @@ func (c *compiler) call(call *query.Call) evaluator {
 		return c.in(call)
 	case query.OpList:
 		return c.list(call)
+	case plan.OpTry, plan.OpFailure, plan.OpUnreadable, plan.OpRaise:
+		return c.deferred(call)
 	case query.OpNow:
 		return func(f *frame) (scalar.Value, error) {
 			return scalar.FromTime(catalog.DateTime, f.started.Truncate(time.Microsecond)), nil

@@ -17,10 +17,11 @@ func apartIfNull(f *frame, columns []query.Ref, key []byte, groups int) []byte {
 	return key
 }
 
-// repeatedKey is the error for a merge's input that has given the current row's key twice.
+// repeatedKey is the error for a merge's input that has given the current row's key twice. A call
+// with no Element leaves that to a later step.
 func repeatedKey(f *frame, n *query.Aggregate, states []accumulator) error {
 	for i, call := range n.Calls {
-		if call.Func != query.Once || states[i].count < 2 {
+		if call.Func != query.Once || call.Element == "" || states[i].count < 2 {
 			continue
 		}
 		values := make([]string, len(n.Keys))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"qis/internal/plan"
 	"qis/internal/telemetry"
@@ -40,6 +41,8 @@ func (c *compiler) operator(op plan.Op) operator {
 		compiled = c.dependent(op)
 	case *plan.Choose:
 		compiled = c.choose(op)
+	case *plan.Check:
+		compiled = c.check(op)
 	default:
 		panic(fmt.Sprintf("execute: unknown step %T", op))
 	}
@@ -85,6 +88,8 @@ type sink struct {
 	err error
 	// unreadable holds the bad cells of a screened row, until its filter lets it through.
 	unreadable []int
+	// deferred holds the slots of the next row's bad cells that are among Fetch.Deferred.
+	deferred []query.Slot
 }
 
 func (s *sink) Row(values []scalar.Value) error {
@@ -98,11 +103,19 @@ func (s *sink) Row(values []scalar.Value) error {
 	if len(s.unreadable) > 0 {
 		s.frame.doubtful = s
 	}
+	if s.fetch.Deferred != nil {
+		s.frame.unreadable = s.deferred
+		s.deferred = nil
+	}
 	s.err, s.unreadable = s.emit(), s.unreadable[:0]
 	return s.err
 }
 
 func (s *sink) Unreadable(column int) {
+	if slot := s.fetch.Columns[column].Slot; slices.Contains(s.fetch.Deferred, slot) {
+		s.deferred = append(s.deferred, slot)
+		return
+	}
 	if s.unreadable = append(s.unreadable, column); !s.fetch.Screened {
 		s.giveNotices()
 	}

@@ -132,6 +132,9 @@ func (c *compiler) ordering(key query.SortKey) comparer {
 }
 
 func (c *compiler) limit(n *query.Limit, input operator) operator {
+	if n.Count == nil && n.Offset == nil {
+		return input
+	}
 	count, offset, per := c.rowCount(n.Count, math.MaxInt64), c.rowCount(n.Offset, 0), c.key(n.Per)
 	return func(f *frame, emit func() error) error {
 		keep, countErr := count(f)

@@ -88,6 +88,8 @@ type frame struct {
 	operands []scalar.Value
 	// doubtful is the sink whose row has bad cells, on its way to the filter that screens it.
 	doubtful *sink
+	// unreadable holds the slots of the last fetched row's bad cells, for plan.OpUnreadable.
+	unreadable []query.Slot
 }
 
 func (r *run) newFrame(slots, args, sets int, given []query.Arg) *frame {

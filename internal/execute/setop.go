@@ -45,9 +45,14 @@ func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) err
 		tables[i].reset()
 	}
 	for _, err := range down {
-		f.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union or merge: " + err.Message})
+		f.skipped(err)
 	}
 	return nil
+}
+
+// skipped gives the notice that a union goes on without a source.
+func (r *run) skipped(err *query.Error) {
+	r.notice(query.Notice{Code: query.SourceSkipped, Element: err.Element, Message: "rows are missing from a union or merge: " + err.Message})
 }
 
 // flagSkipped has emit mark each row with the inputs that a merge goes on without.

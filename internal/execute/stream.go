@@ -54,4 +54,8 @@ func (r *run) takeUnconvertible(element string) bool {
 }
 
 // Notice implements sources.NoticeSink.
-func (s *sink) Notice(notice query.Notice) { s.frame.notice(notice) }
+func (s *sink) Notice(notice query.Notice) {
+	if notice.Code != query.ValueUnconvertible || !slices.Contains(s.fetch.Muted, notice.Element) {
+		s.frame.notice(notice)
+	}
+}

@@ -18,15 +18,50 @@ func (p *planner) fenced(tree query.Node, keys []query.Expr) query.Node {
 		if filter, ok := n.(*query.Filter); ok && filter.Rule {
 			ruled = true
 			p.noteRuled(filter)
+			p.noteRule(filter.Cond)
 		}
-		if _, afterFilters := n.(*query.Aggregate); !afterFilters {
-			needed = needed || slices.ContainsFunc(query.Exprs(n), telling)
-		}
+		needed = needed || tellsEarly(n)
 	})
 	if !ruled || !needed {
 		return tree
 	}
 	return fence(tree)
+}
+
+// tellsEarly reports whether a node has a telling expression that might be evaluated before a rule below it.
+func tellsEarly(n query.Node) bool {
+	switch n := n.(type) {
+	case *query.Aggregate:
+		return false
+	case *query.Sort:
+		return slices.ContainsFunc(n.Keys, func(key query.SortKey) bool {
+			_, widened := wideningOf(key.Expr)
+			return !widened && telling(key.Expr)
+		})
+	}
+	return slices.ContainsFunc(query.Exprs(n), telling)
+}
+
+// noteRule records what the condition of a rule reads.
+func (p *planner) noteRule(rule query.Expr) {
+	read := query.Reads(rule)
+	for _, subquery := range query.Subqueries(rule) {
+		query.Walk(subquery.Query, func(n query.Node) {
+			if scan, ok := n.(*query.Scan); ok {
+				p.ruleScans[scan] = true
+				read = append(read, query.Outputs(scan)...)
+			}
+		})
+	}
+	for _, ref := range read {
+		p.ruleSlots[ref.Slot] = true
+	}
+}
+
+// ofRule reports whether n is, or is part of, the subquery of a rule.
+func (p *planner) ofRule(n query.Node) bool {
+	scan, _ := n.(*query.Scan)
+	return p.ruleScans[scan] || slices.ContainsFunc(query.Inputs(n), p.ofRule)
 }
 
 func (p *planner) noteRuled(n query.Node) {
@@ -53,14 +88,7 @@ func (p *planner) screen(local *Local) {
 }
 
 func fence(n query.Node) query.Node {
-	n = query.Rebuild(n, fence, func(e query.Expr) query.Expr {
-		return query.Replace(e, func(part query.Expr) query.Expr {
-			if subquery, ok := part.(*query.Exists); ok {
-				return &query.Exists{Query: fence(subquery.Query)}
-			}
-			return nil
-		})
-	})
+	n = query.Rebuild(n, fence, func(e query.Expr) query.Expr { return changeSubqueries(e, fence) })
 	if filter, ok := n.(*query.Filter); ok && filter.Rule {
 		return &query.Limit{Input: filter, Offset: query.Literal(catalog.Int.Type(), "0"), Fence: true}
 	}
@@ -103,7 +131,7 @@ func total(call *query.Call) bool {
 	case query.OpAnd, query.OpOr, query.OpNot, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe,
 		query.OpIsNull, query.OpNotDistinct, query.OpIn, query.OpCase, query.OpCoalesce, query.OpNullIf, query.OpGreatest, query.OpLeast,
 		query.OpConcat, query.OpLower, query.OpUpper, query.OpLength, query.OpTrim, query.OpLeftTrim, query.OpRightTrim,
-		query.OpStrpos, query.OpLeft, query.OpRight, query.OpNow, query.OpList, query.OpSet, query.OpCursor:
+		query.OpStrpos, query.OpLeft, query.OpRight, query.OpFloor, query.OpNow, query.OpList, query.OpSet, query.OpCursor:
 		return true
 	case query.OpFromCursor, query.OpRowCount, query.OpPattern, query.OpMapped, query.OpLabel:
 		return true // they check arguments, and read no row

@@ -25,7 +25,7 @@ func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
 		return nil
 	}
 	fetch, args, source := &Fetch{Source: name, Columns: columns}, p.args, p.Sources[name]
-	statement, err := source.Connector.Compile(p.hoist(n, fetch), columns, source.Fingerprint)
+	statement, err := source.Connector.Compile(p.hoist(withoutFractionTests(n), fetch), columns, source.Fingerprint)
 	if err != nil {
 		if !errors.Is(err, sources.ErrDeclined) {
 			p.fail(&query.Error{Code: query.Internal, Message: "source " + name + " cannot compile the query", Cause: err})
@@ -36,6 +36,14 @@ func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
 	fetch.Statement = statement
 	for _, column := range columns {
 		fetch.Elements = append(fetch.Elements, elements[column.Slot])
+		if p.deferredCells[column.Slot] {
+			fetch.Deferred = append(fetch.Deferred, column.Slot)
+		}
+	}
+	for slot, element := range elements {
+		if p.ruleSlots[slot] {
+			fetch.Muted = append(fetch.Muted, element)
+		}
 	}
 	return fetch
 }

@@ -16,6 +16,11 @@ func (p *planner) inline(n query.Node) query.Node {
 			p.inlined[column.Slot] = p.substitute(column.Expr)
 		}
 		return input
+	case *query.Filter:
+		if n.Rule {
+			input := p.inline(n.Input)
+			return &query.Filter{Input: input, Cond: ruleOver(n.Cond, p.substitute), Rule: true}
+		}
 	case *query.Aggregate:
 		return query.Rebuild(n, func(input query.Node) query.Node { return p.restore(p.inline(input), n.Keys) }, p.substitute)
 	case *query.SetOp:

@@ -16,6 +16,8 @@ type scope struct {
 	computed []query.Computed
 	columns  []query.Ref
 	folds    int
+	// checks run before the rows are read.
+	checks []check
 }
 
 func (p *planner) object(s *scope, object *query.Object) *Object {
@@ -34,10 +36,12 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 			if f.Err = checkGrowth(field.Nest.From); f.Err != nil {
 				break
 			}
-			tree := p.inline(p.collate(field.Nest.From))
-			tree = p.fenced(tree, field.Nest.ChildKeys)
-			if f.Object = p.fold(s, field.Nest, tree); f.Object == nil {
-				f.Nest, f.Err = p.nest(s, field.Nest, tree)
+			tree, checks := p.shielded(p.inline(p.collate(field.Nest.From)))
+			if len(checks) == 0 && !treeConverts(tree) {
+				f.Object = p.fold(s, field.Nest, tree)
+			}
+			if f.Object == nil {
+				f.Nest, f.Err = p.nest(s, field.Nest, tree, checks)
 			}
 		}
 		planned.Fields[i] = f
@@ -54,6 +58,11 @@ func (p *planner) output(s *scope, e query.Expr) query.Expr {
 		s.columns = query.AddRefs(s.columns, e)
 		return e
 	default:
+		e = changeSubqueries(e, func(subquery query.Node) query.Node {
+			subquery, checks := p.shielded(subquery)
+			s.checks = slices.Concat(s.checks, checks, p.findChecks(subquery, query.Bool(true)))
+			return p.fenced(checked(subquery), nil)
+		})
 		ref := p.slots.New(e.Type())
 		s.computed, s.columns = append(s.computed, query.Computed{Ref: ref, Expr: e}), append(s.columns, ref)
 		return ref
@@ -61,15 +70,17 @@ func (p *planner) output(s *scope, e query.Expr) query.Expr {
 }
 
 // nest plans the rows of a field as a step of their own, restricted to the keys of the parent's rows.
-func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *query.Error) {
+func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node, checks []check) (*Nest, *query.Error) {
 	defer func(outer *query.Error) { p.err = outer }(p.err)
 	p.err = nil
 
 	planned := &Nest{Shape: n.Shape, Size: n.Size, Backward: n.Backward}
 	var matches query.Expr
 	matches, planned.Sets = p.inKeySets(n.ChildKeys)
+	matches = p.substitute(matches)
+	s := &scope{checks: slices.Concat(checks, p.findChecks(tree, matches))}
 	var steps Sequence
-	s := &scope{tree: p.extract(pushDown(tree, p.substitute(matches)), &steps)}
+	s.tree = p.extract(pushDown(p.fenced(checked(tree), n.ChildKeys), matches), &steps)
 	if len(n.ChildKeys) > 0 && !p.Plain {
 		planned.Order = p.takeOrder(s)
 	}
@@ -79,6 +90,9 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node) (*Nest, *q
 		planned.ChildKeys = append(planned.ChildKeys, p.output(s, key))
 	}
 	planned.Columns = s.columns
+	for _, c := range s.checks {
+		steps = append(steps, p.checkSteps(c)...)
+	}
 	steps = append(steps, p.op(withColumns(s.tree, s.computed), s.columns))
 	planned.Rows = steps
 	if p.err != nil {
@@ -116,7 +130,7 @@ func (p *planner) fold(s *scope, n *query.Nest, child query.Node) *Object {
 		on = append(on, query.Test(query.OpEq, p.substitute(n.ParentKeys[i]), keys[i]))
 	}
 	present, bare := keys[0].(query.Ref)
-	if child = pushDown(child); !bare || !uniqueIn(child, keys) {
+	if child = pushDown(p.fenced(child, n.ChildKeys)); !bare || !uniqueIn(child, keys) {
 		return nil
 	}
 	joined := joinInOrder(s.tree, child, query.And(on...))

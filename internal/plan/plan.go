@@ -54,7 +54,7 @@ type Nest struct {
 	Object   *Object
 }
 
-// Op produces rows by filling slots. It is a *Fetch, *Local, *Join, *Keys, *Index, *Matches, *Dependent, *Choose or Sequence.
+// Op produces rows by filling slots. It is a *Fetch, *Local, *Join, *Keys, *Index, *Matches, *Dependent, *Choose, *Check or Sequence.
 // No Op starts a statement while it is reading another, so a request cannot starve itself of connections.
 type Op interface{ op() }
 
@@ -69,6 +69,10 @@ type Fetch struct {
 	Computed []ComputedArg
 	// Screened says that the next step is a filter with a row rule in it.
 	Screened bool
+	// Deferred lists the slots whose unreadable cells OpUnreadable looks after.
+	Deferred []query.Slot
+	// Muted lists the elements that a row rule reads. A source's own notice about one could be due to a hidden row.
+	Muted []string
 }
 
 // ComputedArg defines an argument by an expression that reads no slot.
@@ -145,7 +149,14 @@ type Option struct {
 	Whole Op
 }
 
-// Sequence runs its steps in turn. Only the last gives rows.
+// Check gives no rows. It reads Rows as far as the first, for the notices and errors that this gives.
+type Check struct {
+	Rows Op
+	// Optional lets the run go on, with a notice, if a source is down.
+	Optional bool
+}
+
+// Sequence runs its steps in turn, and gives the rows of them all.
 type Sequence []Op
 
 func (*Fetch) op()     {}
@@ -156,4 +167,5 @@ func (*Index) op()     {}
 func (*Matches) op()   {}
 func (*Dependent) op() {}
 func (*Choose) op()    {}
+func (*Check) op()     {}
 func (Sequence) op()   {}

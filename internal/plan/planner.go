@@ -36,6 +36,11 @@ type planner struct {
 	collations map[query.Slot]catalog.Collation
 	// ruled marks the scans that are under a row rule.
 	ruled map[*query.Scan]bool
+	// ruleScans marks the scans of the rules' own subqueries, and ruleSlots what rules read.
+	ruleScans map[*query.Scan]bool
+	ruleSlots map[query.Slot]bool
+	// deferredCells marks the scanned slots whose unreadable cells give no notice until a rule has let their row through.
+	deferredCells map[query.Slot]bool
 	// choices counts the Choose steps that enclose the step being planned.
 	choices int
 	// err is the first reason why the nest being planned cannot run.
@@ -54,7 +59,8 @@ func newPlanner(options Options, slots *query.Slots, args int) *planner {
 	return &planner{
 		Options: options, slots: slots, args: args,
 		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},
-		ruled: map[*query.Scan]bool{},
+		ruled: map[*query.Scan]bool{}, ruleScans: map[*query.Scan]bool{}, ruleSlots: map[query.Slot]bool{},
+		deferredCells: map[query.Slot]bool{},
 	}
 }
 
@@ -113,6 +119,13 @@ func (p *planner) op(n query.Node, need []query.Ref) Op {
 	case *query.Aggregate:
 		if divided := p.averagesBySums(n); divided != nil {
 			return p.op(divided, need)
+		}
+		if extremes := p.extremesByWideColumns(n, need); extremes != nil {
+			return extremes
+		}
+	case *query.Limit:
+		if first := p.firstByWideColumns(n, need); first != nil {
+			return first
 		}
 	case *query.Sort:
 		// A filter keeps the order, so the source can still sort, by its own collation and indexes.

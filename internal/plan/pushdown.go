@@ -58,14 +58,19 @@ func pushIntoSetOp(n *query.SetOp, conditions []query.Expr) query.Node {
 	pushed := *n
 	pushed.Inputs = nil
 	for _, input := range n.Inputs {
-		columns := make([]query.Computed, len(n.Columns))
-		for i, ref := range n.Columns {
-			columns[i] = query.Computed{Ref: ref, Expr: input.Columns[i]}
-		}
-		input.Node = pushDown(input.Node, rebind(conditions, columns)...)
+		input.Node = pushDown(input.Node, rebind(conditions, inputColumns(n, input))...)
 		pushed.Inputs = append(pushed.Inputs, input)
 	}
 	return &pushed
+}
+
+// inputColumns defines the columns of a set operation by those of one input.
+func inputColumns(n *query.SetOp, input query.SetInput) []query.Computed {
+	columns := make([]query.Computed, len(n.Columns))
+	for i, ref := range n.Columns {
+		columns[i] = query.Computed{Ref: ref, Expr: input.Columns[i]}
+	}
+	return columns
 }
 
 // rebind states conditions in terms of the expressions behind columns.
@@ -131,7 +136,9 @@ func rejectsNulls(condition query.Expr, side []query.Ref) bool {
 
 // onBareColumn turns `convert(column) = value` into `column = convert(value)` where the two agree,
 // so that an index still serves a column whose type has changed, or that a link casts.
+// The result gives no notice: that is left to a check.
 func onBareColumn(condition query.Expr) query.Expr {
+	condition = onWideColumns(condition)
 	if flag := flagOf(condition); flag != nil {
 		return flagIs(flag, "1")
 	}
@@ -155,7 +162,7 @@ func onBareColumn(condition query.Expr) query.Expr {
 	switch {
 	case from.Integer() && to.Is(catalog.Decimal, catalog.String), flagOf(conversion) != nil:
 		return inverse
-	case conversion.Op == query.OpConvert && to.Integer() && from.Is(catalog.BigInt, catalog.Decimal, catalog.String):
+	case conversion.Op == query.OpConvert && to.Integer() && from.Is(catalog.String):
 		// The value is narrowed first, since a wider one equals no converted column.
 		return query.Test(call.Op, column, query.Apply(query.OpConvert, from, query.Apply(query.OpConvert, to, value)))
 	case from.Is(catalog.UUID) && to.Is(catalog.String):

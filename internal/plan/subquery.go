@@ -125,9 +125,14 @@ func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr
 	}
 	test, sets := p.inKeySets(d.outerKeys)
 	available := query.Outputs(input)
-	narrowing, _ := partition(conditions, func(c query.Expr) bool { return len(query.Subqueries(c)) == 0 && readsOnly(c, available) })
+	// The keys of the outer rows may go to another source only once those rows have met every rule.
+	narrowing, _ := partition(conditions, func(c query.Expr) bool {
+		subqueries := query.Subqueries(c)
+		isRule := slices.ContainsFunc(subqueries, func(subquery *query.Exists) bool { return p.ofRule(subquery.Query) })
+		return (len(subqueries) == 0 || isRule) && readsOnly(c, available)
+	})
 	outer := query.Where(input, narrowing...)
-	if (!filtered(outer) && !p.bounded(outer)) || !repeatable(outer) || len(query.OuterReads(outer)) > 0 || !readsOnly(test, available) {
+	if p.ofRule(d.rows) || (!filtered(outer) && !p.bounded(outer)) || !repeatable(outer) || len(query.OuterReads(outer)) > 0 || !readsOnly(test, available) {
 		*steps = append(*steps, p.keys(d.rows, d.keys, sets))
 	} else {
 		*steps = append(*steps, p.keysFromSmallerSide(d, outer, sets))

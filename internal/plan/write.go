@@ -38,8 +38,12 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	scan := *ruled.(*query.Scan)
 	planned := &Write{Source: scan.Source, Cells: w.Rows, Template: query.Write{Kind: w.Kind, Table: &scan}}
 	template := &planned.Template
+	chosen := p.substitute(query.And(where.Cond))
+	if w.Kind != query.Insert {
+		planned.Keys = p.checkWidenings(&query.Filter{Input: &scan, Cond: query.And(rules), Rule: true}, chosen)
+	}
 	if rules = p.atSource(planned, rules); w.Kind != query.Insert {
-		template.Where = query.And(onlyWhere(rules, p.atSource(planned, where.Cond)), rules)
+		template.Where = query.And(onlyWhere(rules, p.atSource(planned, chosen)), rules)
 	}
 	if after := query.And(p.atSource(planned, check.Cond), rules); w.Kind != query.Delete && !query.IsTrue(after) {
 		template.Check = after
@@ -61,6 +65,34 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	}
 	planned.Slots, planned.Args = slots.Count, p.args
 	return planned, p.err
+}
+
+// checkWidenings plans the steps that stop a write whose condition would pass over a row because a value of it is too wide for
+// its old type. A number is such a value only in a row that the condition holds for as it is stored, so a write by key goes ahead.
+func (p *planner) checkWidenings(rows query.Node, condition query.Expr) (steps Sequence) {
+	var numbers []*query.Call
+	asStored := query.Replace(condition, func(part query.Expr) query.Expr {
+		call, ok := part.(*query.Call)
+		if !ok {
+			return nil
+		}
+		wide, widenings := comparedWide(call)
+		if widenings == nil || !widenings[0].column.Of.Numeric() {
+			return nil
+		}
+		for _, w := range widenings {
+			numbers = append(numbers, w.conversion)
+		}
+		return wide
+	})
+	finder := &checkFinder{planner: p}
+	finder.visit(&query.Filter{Input: rows, Cond: asStored}, descent{pending: numbers})
+	for _, c := range finder.found {
+		if _, widened := wideningOf(c.conversion); widened {
+			steps = append(steps, p.checkSteps(c)...)
+		}
+	}
+	return steps
 }
 
 // onlyWhere is a write's fence: it keeps the parts of a condition that can fail from the rows that rules hide.
@@ -92,7 +124,8 @@ func (p *planner) slotOf(scan *query.Scan, w *access.Write, name string) query.R
 // atSource gives a condition the form in which the written source can test it.
 func (p *planner) atSource(planned *Write, condition query.Expr) query.Expr {
 	scan := planned.Template.Table
-	filter, ok := pushDown(scan, p.substitute(query.And(condition))).(*query.Filter)
+	rows := changeConditions(query.Where(scan, p.substitute(query.And(condition))), onWideColumns)
+	filter, ok := withoutFractionTests(pushDown(rows)).(*query.Filter)
 	if !ok {
 		return query.Bool(true)
 	}

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/query"
+)
+
+// A rule on a view stands above the view's tree, where an error or a notice would come before it, and so tell of a
+// hidden row. The rule therefore sinks below all that can give one. Where it cannot, they wait for it: see deferral.
+
+// shield puts the rules of one tree in their places.
+type shield struct {
+	*planner
+	checks []check
+}
+
+// shielded gives an inlined tree in which no row that a rule hides causes an error or a notice, with the checks that this needs.
+func (p *planner) shielded(tree query.Node) (query.Node, []check) {
+	s := &shield{planner: p}
+	tree = s.tree(tree)
+	return tree, s.checks
+}
+
+func (s *shield) tree(n query.Node) query.Node { return s.rules(s.subqueries(n)) }
+
+func (s *shield) subqueries(n query.Node) query.Node {
+	return query.Rebuild(n, s.subqueries, func(e query.Expr) query.Expr { return changeSubqueries(e, s.tree) })
+}
+
+func (s *shield) rules(n query.Node) query.Node {
+	if filter, ok := n.(*query.Filter); ok && filter.Rule {
+		return s.sink(n, nil)
+	}
+	return query.Rebuild(n, s.rules, query.Keep)
+}
+
+// sink filters n by rules, of which the innermost is first.
+func (s *shield) sink(n query.Node, rules []query.Expr) query.Node {
+	if filter, ok := n.(*query.Filter); ok && filter.Rule {
+		return s.sink(filter.Input, slices.Concat([]query.Expr{filter.Cond}, rules))
+	}
+	if !s.troubled(n, rules) {
+		return underRules(n, rules)
+	}
+	below := func(input query.Node) query.Node { return s.sink(input, rules) }
+	switch n := n.(type) {
+	case *query.Filter, *query.Sort:
+		return query.Rebuild(n, below, query.Keep)
+	case *query.Project:
+		return &query.Project{Input: s.sink(n.Input, rulesOver(rules, n.Columns)), Columns: n.Columns}
+	case *query.SetOp:
+		sunk := *n
+		sunk.Inputs = slices.Clone(n.Inputs)
+		for i, input := range n.Inputs {
+			sunk.Inputs[i].Node = s.sink(input.Node, rulesOver(rules, inputColumns(n, input)))
+		}
+		return &sunk
+	case *query.Aggregate, *query.Limit:
+		if passes(query.And(rules...), n) {
+			return query.Rebuild(n, below, query.Keep)
+		}
+	}
+	return s.deferred(n, rules)
+}
+
+func underRules(n query.Node, rules []query.Expr) query.Node {
+	for _, rule := range rules {
+		n = &query.Filter{Input: n, Cond: rule, Rule: true}
+	}
+	return n
+}
+
+func rulesOver(rules []query.Expr, columns []query.Computed) []query.Expr {
+	rebound := make([]query.Expr, len(rules))
+	for i, rule := range rules {
+		rebound[i] = ruleOver(rule, func(e query.Expr) query.Expr { return rebind([]query.Expr{e}, columns)[0] })
+	}
+	return rebound
+}
+
+// ruleOver writes out the computed columns that a rule reads. A row for which one of them fails is hidden.
+func ruleOver(rule query.Expr, writeOut func(query.Expr) query.Expr) query.Expr {
+	parts := query.Conjuncts(rule)
+	for i, part := range parts {
+		parts[i] = query.Rewrite(writeOut(part), func(e query.Expr) query.Expr {
+			if asCall(e, query.OpConvert) != nil {
+				return quiet(e)
+			}
+			return e
+		})
+		if slices.ContainsFunc(query.Reads(part), func(column query.Ref) bool { return fallible(writeOut(column)) }) {
+			parts[i] = query.Apply(OpTry, part.Type(), parts[i])
+		}
+	}
+	return query.And(parts...)
+}
+
+// troubled reports whether working out the rows of n can give an error or a notice before rules have been tested.
+func (s *shield) troubled(n query.Node, rules []query.Expr) bool {
+	if _, table := n.(*query.Scan); table {
+		return false
+	}
+	lossy := false
+	query.Walk(n, func(n query.Node) {
+		if scan, ok := n.(*query.Scan); ok {
+			lossy = lossy || slices.ContainsFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Lossy })
+		}
+	})
+	// A source that runs it all sends no cell of a hidden row.
+	return treeFails(n) || treeConverts(n) || lossy && !s.pushable(pushDown(n, rules...))
+}
+
+// treeFails reports whether some rows can make a tree fail.
+func treeFails(tree query.Node) (fails bool) {
+	query.Walk(tree, func(n query.Node) {
+		if aggregate, ok := n.(*query.Aggregate); ok {
+			fails = fails || aggregate.Merges() || slices.ContainsFunc(aggregate.Calls, overflows)
+		}
+		fails = fails || slices.ContainsFunc(query.Exprs(n), fallible)
+	})
+	return fails
+}
+
+func overflows(call query.AggregateCall) bool {
+	return call.Func == query.Sum && call.Arg.Type().Is(catalog.BigInt)
+}
+
+// fallible reports whether e, apart from its subqueries, can fail on some rows and not on others.
+func fallible(e query.Expr) bool {
+	call, ok := e.(*query.Call)
+	if !ok || call.Op == OpTry || len(query.Reads(e)) == 0 {
+		return false
+	}
+	safe := total(call) || call.Op == query.OpConvert
+	switch call.Op {
+	case query.OpAdd, query.OpSub, query.OpMul, query.OpNeg, query.OpAbs, query.OpRound, query.OpCeil:
+		safe = call.Of.Is(catalog.Decimal)
+	case query.OpDiv, query.OpMod:
+		safe = !call.Of.Is(catalog.Float) && signOf(call.Args[1]) > 0
+	}
+	return !safe || slices.ContainsFunc(call.Args, fallible)
+}
