@@ -25,6 +25,8 @@ models:
   QisQueryStatus: {model: qis/versioning.Grade}
   QisUseRole: {model: qis/versioning.Role}
   QisRenameProposal: {model: qis/versioning.Proposal}
+  QisPendingChange: {model: qis/versioning.Pending}
+  QisPendingKind: {model: qis/versioning.PendingKind}
   QisRenameEvidence: {model: qis/versioning.Evidence}
   QisOntology: {model: qis/internal/ontology.Ontology}
   QisAffectedMapping: {model: qis/internal/ontology.Affected}
@@ -46,6 +48,7 @@ models:
       tables: {resolver: true}
       table: {resolver: true}
       renameProposals: {resolver: true}
+      pendingChanges: {resolver: true}
   QisView:
     fields:
       table: {resolver: true}

@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"qis/graph"},
 	{"qis/internal/auth", "qis/internal/continual", "qis/internal/ontology", "qis/internal/boards", "qis/internal/site"},
 	{"qis/internal/gateway"},
-	{"qis/internal/alerts", "qis/internal/live", "qis/internal/conflict"},
+	{"qis/internal/sampling", "qis/internal/alerts", "qis/internal/live", "qis/internal/conflict"},
 	{"qis/internal/persisted", "qis/internal/qisxml"},
 	{"qis/internal/store"},
 	{"qis/graph/project", "qis/graph/lower", "qis/internal/sheet"},

@@ -1,6 +1,9 @@
 package catalog
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // Change records that a column may no longer mean what it did.
 type Change struct {
@@ -15,6 +18,8 @@ type Change struct {
 	Evidence  string `json:"evidence,omitempty"`
 	Restoring string `json:"restoring,omitempty"`
 	Other     string `json:"other,omitempty"`
+	// Sampled is when the sample was taken that shows a superseded column's old values.
+	Sampled time.Time `json:"sampled,omitzero"`
 	// Accepted is the version in which the column was taken as it is, or 0.
 	Accepted int `json:"accepted,omitempty"`
 	// Undone marks a change whose acceptance was taken back, after which only a curator accepts it again.

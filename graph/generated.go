@@ -56,7 +56,9 @@ type ComplexityRoot struct {
 
 type MutationResolver interface {
 	QisCapture(ctx context.Context, source string) (*QisSource, error)
-	QisConfirmRename(ctx context.Context, source string, from string, to string) (*QisSource, error)
+	QisConfirmRename(ctx context.Context, source string, from string, to string, force bool) (*QisSource, error)
+	QisAcceptChange(ctx context.Context, source string, element string) (*QisSource, error)
+	QisUndoDecision(ctx context.Context, source string, element string) (*QisSource, error)
 	QisRestoreField(ctx context.Context, source string, element string, sql string) (*QisSource, error)
 	QisRetireField(ctx context.Context, source string, element string, force bool) (*QisSource, error)
 	QisDeprecateField(ctx context.Context, source string, element string, reason string) (*QisSource, error)
@@ -182,6 +184,7 @@ type QisSourceResolver interface {
 	Tables(ctx context.Context, obj *QisSource) ([]*QisTable, error)
 	Table(ctx context.Context, obj *QisSource, name string) (*QisTable, error)
 	RenameProposals(ctx context.Context, obj *QisSource) ([]*versioning.Proposal, error)
+	PendingChanges(ctx context.Context, obj *QisSource) ([]*versioning.Pending, error)
 }
 type QisViewResolver interface {
 	Table(ctx context.Context, obj *QisView) (*QisTable, error)
@@ -361,6 +364,27 @@ type Mutation {
     from: String!
     "The element that it became."
     to: String!
+    "Confirm it even though the two columns share no values."
+    force: Boolean! = false
+  ): QisSource
+
+  """
+  Takes a table or column as it is now. The old name of a column whose meaning changed reads the new column,
+  writes follow a renamed table, and roles read a name that waits for an admin.
+  """
+  qisAcceptChange(
+    "The source's name."
+    source: String!
+    "An element of ` + "`" + `pendingChanges` + "`" + `."
+    element: String!
+  ): QisSource
+
+  "Takes back the last rename, restoring expression, acceptance or retirement of a table or column."
+  qisUndoDecision(
+    "The source's name."
+    source: String!
+    "The table or column, by the name that the decision gave it."
+    element: String!
   ): QisSource
 
   "Revives a removed column, by computing it from the columns that its table has now."
@@ -599,6 +623,32 @@ type QisSource {
   table("Its name." name: String!): QisTable
   "Renames that the source cannot prove, likeliest first, for ` + "`" + `qisConfirmRename` + "`" + `."
   renameProposals: [QisRenameProposal!]!
+  "The changes that wait for a decision."
+  pendingChanges: [QisPendingChange!]!
+}
+
+"A change that waits for ` + "`" + `qisAcceptChange` + "`" + `, or for a column ` + "`" + `qisRestoreField` + "`" + `."
+type QisPendingChange {
+  "What waits."
+  kind: QisPendingKind!
+  "The table or column, as the mutations take it."
+  element: String!
+  "What happened, with the evidence."
+  message: String!
+  "An expression for ` + "`" + `qisRestoreField` + "`" + ` that gives the old values, where the rows suggest one."
+  proposedSql: String
+}
+
+"Why a change waits."
+enum QisPendingKind {
+  "Rows show that a column means something else. Its old field is null."
+  MEANING_CHANGED
+  "A column was retyped or replaced, and rows show nothing either way. It is served with a notice."
+  MEANING_UNCONFIRMED
+  "A table was renamed. Writes by its old name are refused."
+  RENAMED
+  "A table is new, or a name has gone to another table or column. Some role or export is denied it until an admin accepts."
+  REPLACED
 }
 
 "How the last check of a source went."
@@ -805,6 +855,12 @@ enum QisDeltaKind {
   FOREIGN_KEY
   "The source's comment changed."
   COMMENTED
+  "Rows show that a column means something else."
+  MEANING_CHANGED
+  "A curator accepted a change, or a column came to hold its old values again."
+  ACCEPTED
+  "A curator took a decision back."
+  UNDONE
   "A curator restored a column from an expression."
   RESTORED
   "A curator took something out of the schema, or qis did since it was removed and nothing used it."
@@ -3558,6 +3614,20 @@ func (ec *executionContext) childFields_QisParameter(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type QisParameter", field.Name)
 }
 
+func (ec *executionContext) childFields_QisPendingChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_QisPendingChange_kind(ctx, field)
+	case "element":
+		return ec.fieldContext_QisPendingChange_element(ctx, field)
+	case "message":
+		return ec.fieldContext_QisPendingChange_message(ctx, field)
+	case "proposedSql":
+		return ec.fieldContext_QisPendingChange_proposedSql(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisPendingChange", field.Name)
+}
+
 func (ec *executionContext) childFields_QisPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "columns":
@@ -3858,6 +3928,8 @@ func (ec *executionContext) childFields_QisSource(ctx context.Context, field gra
 		return ec.fieldContext_QisSource_table(ctx, field)
 	case "renameProposals":
 		return ec.fieldContext_QisSource_renameProposals(ctx, field)
+	case "pendingChanges":
+		return ec.fieldContext_QisSource_pendingChanges(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisSource", field.Name)
 }
@@ -4176,6 +4248,28 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 
 // region    ***************************** args.gotpl *****************************
 
+func (ec *executionContext) field_Mutation_qisAcceptChange_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisAcceptMappings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4411,6 +4505,14 @@ func (ec *executionContext) field_Mutation_qisConfirmRename_args(ctx context.Con
 		return nil, err
 	}
 	args["to"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg3
 	return args, nil
 }
 
@@ -5558,6 +5660,28 @@ func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisUndoDecision_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisUpdateConcept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6552,7 +6676,7 @@ func (ec *executionContext) _Mutation_qisConfirmRename(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisConfirmRename(ctx, fc.Args["source"].(string), fc.Args["from"].(string), fc.Args["to"].(string))
+			return ec.Resolvers.Mutation().QisConfirmRename(ctx, fc.Args["source"].(string), fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -6580,6 +6704,94 @@ func (ec *executionContext) fieldContext_Mutation_qisConfirmRename(ctx context.C
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisConfirmRename_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAcceptChange(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAcceptChange(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAcceptChange(ctx, fc.Args["source"].(string), fc.Args["element"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAcceptChange(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAcceptChange_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisUndoDecision(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisUndoDecision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisUndoDecision(ctx, fc.Args["source"].(string), fc.Args["element"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisUndoDecision(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisUndoDecision_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -17327,6 +17539,98 @@ func (ec *executionContext) fieldContext_QisParameter_declaredType(_ context.Con
 	return graphql.NewScalarFieldContext("QisParameter", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisPendingChange_kind(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPendingChange_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v versioning.PendingKind) graphql.Marshaler {
+			return ec.marshalNQisPendingKind2qisᚋversioningᚐPendingKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPendingChange_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPendingChange", field, false, false, "QisPendingKind")
+}
+
+func (ec *executionContext) _QisPendingChange_element(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPendingChange_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPendingChange_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPendingChange", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPendingChange_message(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPendingChange_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPendingChange_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPendingChange", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPendingChange_proposedSql(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPendingChange_proposedSql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ProposedSQL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPendingChange_proposedSql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPendingChange", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisPreview_columns(ctx context.Context, field graphql.CollectedField, obj *QisPreview) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19777,6 +20081,38 @@ func (ec *executionContext) fieldContext_QisSource_renameProposals(_ context.Con
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_QisRenameProposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisSource_pendingChanges(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_pendingChanges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QisSource().PendingChanges(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*versioning.Pending) graphql.Marshaler {
+			return ec.marshalNQisPendingChange2ᚕᚖqisᚋversioningᚐPendingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_pendingChanges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSource",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPendingChange(ctx, field)
 		},
 	}
 	return fc, nil
@@ -23320,6 +23656,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisAcceptChange":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAcceptChange(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisUndoDecision":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisUndoDecision(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisRestoreField":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisRestoreField(ctx, field)
@@ -26474,6 +26824,54 @@ func (ec *executionContext) _QisParameter(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var qisPendingChangeImplementors = []string{"QisPendingChange"}
+
+func (ec *executionContext) _QisPendingChange(ctx context.Context, sel ast.SelectionSet, obj *versioning.Pending) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisPendingChangeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisPendingChange")
+		case "kind":
+			out.Values[i] = ec._QisPendingChange_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "element":
+			out.Values[i] = ec._QisPendingChange_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._QisPendingChange_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposedSql":
+			out.Values[i] = ec._QisPendingChange_proposedSql(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisPreviewImplementors = []string{"QisPreview"}
 
 func (ec *executionContext) _QisPreview(ctx context.Context, sel ast.SelectionSet, obj *QisPreview) graphql.Marshaler {
@@ -27457,6 +27855,12 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._QisSource_renameProposals(ctx, field, obj)
+				})
+		case "pendingChanges":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._QisSource_pendingChanges(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -29690,6 +30094,45 @@ func (ec *executionContext) marshalNQisParameter2ᚖqisᚋgraphᚐQisParameter(c
 func (ec *executionContext) unmarshalNQisParameterInput2ᚖqisᚋgraphᚐQisParameterInput(ctx context.Context, v any) (*QisParameterInput, error) {
 	res, err := ec.unmarshalInputQisParameterInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisPendingChange2ᚕᚖqisᚋversioningᚐPendingᚄ(ctx context.Context, sel ast.SelectionSet, v []*versioning.Pending) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPendingChange2ᚖqisᚋversioningᚐPending(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisPendingChange2ᚖqisᚋversioningᚐPending(ctx context.Context, sel ast.SelectionSet, v *versioning.Pending) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisPendingChange!")
+		return graphql.Null
+	}
+	return ec._QisPendingChange(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisPendingKind2qisᚋversioningᚐPendingKind(ctx context.Context, v any) (versioning.PendingKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := versioning.PendingKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisPendingKind2qisᚋversioningᚐPendingKind(ctx context.Context, sel ast.SelectionSet, v versioning.PendingKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QisPendingKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNQisQuery2ᚕᚖqisᚋgraphᚐQisQueryᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisQuery) graphql.Marshaler {

@@ -20,8 +20,16 @@ func (r mutations) QisCapture(ctx context.Context, source string) (*graph.QisSou
 	return r.changed(r.gateway.Capture(ctx, source))
 }
 
-func (r mutations) QisConfirmRename(ctx context.Context, source, from, to string) (*graph.QisSource, error) {
-	return r.changed(r.gateway.ConfirmRename(ctx, source, from, to))
+func (r mutations) QisConfirmRename(ctx context.Context, source, from, to string, force bool) (*graph.QisSource, error) {
+	return r.changed(r.gateway.ConfirmRename(ctx, source, from, to, force))
+}
+
+func (r mutations) QisAcceptChange(ctx context.Context, source, element string) (*graph.QisSource, error) {
+	return r.changed(r.gateway.AcceptChange(ctx, source, element))
+}
+
+func (r mutations) QisUndoDecision(ctx context.Context, source, element string) (*graph.QisSource, error) {
+	return r.changed(r.gateway.UndoDecision(ctx, source, element))
 }
 
 func (r mutations) QisRestoreField(ctx context.Context, source, element, sql string) (*graph.QisSource, error) {

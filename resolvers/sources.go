@@ -74,6 +74,10 @@ func (r sourceFields) RenameProposals(ctx context.Context, parent *graph.QisSour
 	return pointers(versioning.Proposals(source)), nil
 }
 
+func (r sourceFields) PendingChanges(ctx context.Context, parent *graph.QisSource) ([]*versioning.Pending, error) {
+	return pointers(r.gateway.PendingChanges(ctx, parent.Name)), nil
+}
+
 var elementStatuses = map[catalog.Status]graph.QisElementStatus{
 	catalog.Live: graph.QisElementStatusLive, catalog.Renamed: graph.QisElementStatusRenamed,
 	catalog.Removed: graph.QisElementStatusRemoved, catalog.Restored: graph.QisElementStatusRestored,
@@ -112,6 +116,9 @@ func columnOf(source *catalog.Source, table *catalog.Table, column *catalog.Colu
 	}
 	if column.Status == catalog.Renamed {
 		shown.RenamedTo = &column.Def.Name
+		if heir := table.Holder(column.Def.Name); heir != nil {
+			shown.RenamedTo = &heir.Name
+		}
 	}
 	return shown
 }

@@ -68,8 +68,8 @@ func (c *capture) carryAnnotations() {
 		}
 		table := c.table(i)
 		for j, was := range old.Columns {
-			if column := table.Columns[j]; column.Status == catalog.Renamed && was.Status != catalog.Renamed {
-				annotate(&table.Column(column.Def.Name).Element, column.Annotations...)
+			if column := table.Columns[j]; column.Status == catalog.Renamed && !column.Superseded() && was.Status != catalog.Renamed {
+				annotate(&table.Holder(column.Def.Name).Element, column.Annotations...)
 			}
 		}
 		if table.Status != catalog.Renamed || old.Status == catalog.Renamed {
@@ -79,7 +79,7 @@ func (c *capture) carryAnnotations() {
 		annotate(&heir.Element, table.Annotations...)
 		for _, column := range table.Columns {
 			if column.Status == catalog.Live {
-				annotate(&heir.Column(column.Name).Element, column.Annotations...)
+				annotate(&heir.Holder(column.Def.Name).Element, column.Annotations...)
 			}
 		}
 	}

@@ -101,6 +101,8 @@ func applyToColumn(schema *catalog.Schema, table *catalog.CapturedTable, delta D
 	case i < 0:
 	case delta.Kind == Removed:
 		table.Columns = slices.Delete(table.Columns, i, i+1)
+	case delta.Kind == MeaningChanged:
+		table.Columns[i] = def
 	case delta.Kind == Renamed:
 		if index(def.Name) >= 0 {
 			table.Columns = slices.Delete(table.Columns, i, i+1)

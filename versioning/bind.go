@@ -113,6 +113,11 @@ func (c *capture) bindTables() {
 		}
 		if found {
 			captured := c.found[name]
+			if table.RenameAccepted != 0 && name != table.Def.Name {
+				// What was accepted was another rename.
+				c.table(i).RenameAccepted = 0
+				c.table(i).RenameConfirmed = false
+			}
 			c.bindings[i] = captured
 			if traceable && replaced(table.Def.Origin, captured.Origin) {
 				c.table(i).Version = c.draft.stamp.Version
@@ -172,10 +177,12 @@ func (c *capture) bindColumns(i int, sameTable bool) {
 		if sameTable && column.Status == catalog.Live {
 			known.origin = column.Def.Origin
 		}
-		b.lineages[column.Name] = known
+		if !column.Superseded() {
+			b.lineages[column.SourceName()] = known
+		}
 	}
 	for _, column := range table.Columns {
-		name, found := b.follow(column.Name)
+		name, found, ownName := followColumn(b, column)
 		if found {
 			def := defs[positions[name]]
 			if sameTable && bound(&column.Element) && replaced(column.Def.Origin, def.Origin) {
@@ -183,16 +190,34 @@ func (c *capture) bindColumns(i int, sameTable bool) {
 			}
 			define(column, def, positions[name])
 		}
-		if status := statusOf(&column.Element, found, name == column.Name); status != column.Status {
+		if status := statusOf(&column.Element, found, ownName); status != column.Status {
 			c.draft.move(&column.Element, status)
 		}
 	}
 	for position, def := range defs {
-		if _, known := b.lineages[def.Name]; !known {
-			table.Columns = append(table.Columns,
-				&catalog.Column{Element: c.draft.newElement(), Name: def.Name, Def: def, Position: position})
+		if _, known := b.lineages[def.Name]; known {
+			continue
 		}
+		column := &catalog.Column{Element: c.draft.newElement(), Name: def.Name, Def: def, Position: position}
+		if len(b.lineages) > 0 && table.Column(def.Name) != nil {
+			column.Name = nextName(table, def.Name)
+			column.Original = def.Name
+		}
+		table.Columns = append(table.Columns, column)
 	}
+}
+
+// followColumn applies the binding rule to a column. One that is superseded stands for nothing until it is accepted, and then is an alias.
+func followColumn(b binder[string], column *catalog.Column) (name string, found, ownName bool) {
+	switch {
+	case !column.Superseded():
+		name, found = b.follow(column.SourceName())
+		return name, found, name == column.SourceName()
+	case column.Change.Accepted == 0:
+		return "", false, false
+	}
+	name, found = b.follow(column.Def.Name)
+	return name, found, false
 }
 
 // define gives a bound column its definition. A new sample is taken only along with another change.
@@ -209,12 +234,12 @@ func columnsUnchanged(columns []*catalog.Column, defs []catalog.ColumnDef) bool 
 	for _, column := range columns {
 		switch {
 		case column.Status == catalog.Live:
-			if column.Position >= len(defs) || column.Name != column.Def.Name || !sameColumn(column.Def, defs[column.Position]) {
+			if column.Position >= len(defs) || column.SourceName() != column.Def.Name || !sameColumn(column.Def, defs[column.Position]) {
 				return false
 			}
 			live++
-		case !bound(&column.Element) && column.Def.Name != column.Name:
-			return false // a rename may just have been confirmed
+		case !bound(&column.Element) && (column.Def.Name != column.SourceName() || column.Superseded() && column.Change.Accepted != 0):
+			return false // a rename may just have been confirmed, or a change accepted
 		}
 	}
 	return live == len(defs)

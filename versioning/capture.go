@@ -21,6 +21,8 @@ type capture struct {
 	bindings []*catalog.CapturedTable
 	// sameEpoch is set where the origins in the schema can be compared with those in the catalog.
 	sameEpoch bool
+	// copied is that of the schema.
+	copied bool
 	overrides
 }
 
@@ -46,6 +48,9 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 		for _, delta := range diff(e.before, e.source) {
 			d.report(name, delta)
 		}
+		for _, delta := range meaningDeltas(e.before, e.source, d.stamp.Version) {
+			d.report(name, delta)
+		}
 		if len(stated) == 0 {
 			for _, delta := range lateRenames(e.before, e.source) {
 				d.report(name, delta)
@@ -56,12 +61,13 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 }
 
 func (e *edit) evolve(schema *catalog.Schema) error {
-	c := &capture{edit: e, sameEpoch: schema.Epoch != "" && schema.Epoch == e.source.Epoch}
+	c := &capture{edit: e, copied: schema.Copied, sameEpoch: schema.Epoch != "" && schema.Epoch == e.source.Epoch}
 	if err := c.read(schema); err != nil {
 		return err
 	}
 	c.bindTables()
 	c.trackLabels(schema.Epoch)
+	c.examineTables()
 	if err := c.resolveOverrides(); err != nil {
 		return err
 	}

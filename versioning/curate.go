@@ -23,6 +23,12 @@ func (d *Draft) subject(source, element string) (subject, error) {
 		return subject{}, err
 	}
 	s := subject{edit: d.edit(found)}
+	for _, table := range found.Tables {
+		if slices.Contains(d.revealed, table.ID) && table.Name.String() == element {
+			s.named = table
+			return s, nil
+		}
+	}
 	if element != "" {
 		s.named, s.column, err = newFinder(found, refuseTies).element(catalog.SplitName(element))
 	}
@@ -59,11 +65,19 @@ func (s subject) eachColumn(visit func(*catalog.Column)) {
 		}
 		for _, column := range s.table(i).Columns {
 			twin := column.Name == s.column.Name && column.Def.Name == s.column.Def.Name
-			if twin || column.Def.Name == s.column.Name {
+			if twin || column.Def.Name == s.column.SourceName() && supersededAt(column) == supersededAt(s.column) {
 				visit(column)
 			}
 		}
 	}
+}
+
+// supersededAt tells apart the elements that stand for one column of the source in different meanings. It is 0 for the present one.
+func supersededAt(column *catalog.Column) int {
+	if !column.Superseded() {
+		return 0
+	}
+	return column.Change.At.Version
 }
 
 // each visits, to write to, the element and its aliases.
@@ -114,19 +128,20 @@ func (d *Draft) ConfirmRename(source, from, to string) error {
 		return fmt.Errorf("cannot rename %s to %s: %w", old.fullName(), heir.fullName(), err)
 	}
 	if old.column == nil {
-		old.table(slices.Index(old.before.Tables, old.named)).Def.Name = heir.named.Name
+		table := old.table(slices.Index(old.before.Tables, old.named))
+		table.Def.Name = heir.named.Name
+		table.RenameAccepted = d.stamp.Version
+		table.RenameConfirmed = true
 	} else {
-		old.eachColumn(func(column *catalog.Column) { column.Def.Name = heir.column.Name })
+		old.eachColumn(func(column *catalog.Column) {
+			d.accept(column)
+			column.Def.Name = heir.column.Def.Name
+		})
 	}
-	// Binding the source's last schema again does the rest.
-	if err := old.evolve(Captured(old.before)); err != nil {
-		return err
-	}
-	old.decide(Delta{
+	return old.rebind(Delta{
 		Kind: Renamed, From: old.String(), To: heir.String(),
 		Message: fmt.Sprintf("A curator confirmed that %s was renamed to %s.", old, heir),
 	})
-	return nil
 }
 
 func checkRename(old, heir subject) error {
@@ -157,13 +172,13 @@ func (d *Draft) Restore(source, element, sql string) error {
 	case !bound(&s.named.Element):
 		return fmt.Errorf("cannot restore %s: its table was removed", s.fullName())
 	case bound(&s.column.Element):
-		return fmt.Errorf("cannot restore %s: it has not been removed", s.fullName())
+		return fmt.Errorf("cannot restore %s: it has neither been removed nor changed its meaning", s.fullName())
 	}
 	s.eachColumn(func(column *catalog.Column) {
 		switch {
 		case bound(&column.Element) || column.Expression == sql && column.Retired == 0:
 		case sql == "":
-			column.Status, column.Expression, column.ExpressionAt = catalog.Removed, "", 0
+			unrestore(column)
 		default:
 			column.Status, column.Expression, column.ExpressionAt, column.Retired = catalog.Restored, sql, d.stamp.Version, 0
 		}

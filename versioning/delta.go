@@ -9,22 +9,25 @@ import (
 // DeltaKind is the kind of a change.
 type DeltaKind string
 
-// The kinds of change. The last four are made by people, not found in a source.
+// The kinds of change. Those from Restored on are made by people, not found in a source.
 const (
-	Added        DeltaKind = "ADDED"
-	Removed      DeltaKind = "REMOVED"
-	Renamed      DeltaKind = "RENAMED"
-	Replaced     DeltaKind = "REPLACED" // the name now belongs to another table or column
-	Retyped      DeltaKind = "RETYPED"
-	Resized      DeltaKind = "RESIZED" // the source's type changed, and the scalar did not
-	Nullability  DeltaKind = "NULLABILITY"
-	Key          DeltaKind = "KEY" // the primary key, or the unique constraints
-	ForeignKey   DeltaKind = "FOREIGN_KEY"
-	Commented    DeltaKind = "COMMENTED"
-	Restored     DeltaKind = "RESTORED"
-	Retired      DeltaKind = "RETIRED"
-	Deprecated   DeltaKind = "DEPRECATED"
-	Reconfigured DeltaKind = "RECONFIGURED" // the source's prefix, which only later tables take
+	Added          DeltaKind = "ADDED"
+	Removed        DeltaKind = "REMOVED"
+	Renamed        DeltaKind = "RENAMED"
+	Replaced       DeltaKind = "REPLACED" // the name now belongs to another table or column
+	Retyped        DeltaKind = "RETYPED"
+	Resized        DeltaKind = "RESIZED" // the source's type changed, and the scalar did not
+	Nullability    DeltaKind = "NULLABILITY"
+	Key            DeltaKind = "KEY" // the primary key, or the unique constraints
+	ForeignKey     DeltaKind = "FOREIGN_KEY"
+	Commented      DeltaKind = "COMMENTED"
+	MeaningChanged DeltaKind = "MEANING_CHANGED"
+	Restored       DeltaKind = "RESTORED"
+	Accepted       DeltaKind = "ACCEPTED"
+	Undone         DeltaKind = "UNDONE"
+	Retired        DeltaKind = "RETIRED"
+	Deprecated     DeltaKind = "DEPRECATED"
+	Reconfigured   DeltaKind = "RECONFIGURED" // the source's prefix, which only later tables take
 )
 
 // Delta is one change to one element. A capture reports tables first, then columns, then keys.

@@ -112,7 +112,7 @@ func (d *differ) columnDelta(kind DeltaKind, s succession, column *catalog.Colum
 	element := columnElement(s.live.Name, column.Name)
 	d.deltas = append(d.deltas, Delta{
 		Kind: kind, Element: element, Table: table.ID, Column: column.ID, From: from, To: to,
-		Patch:   &Patch{Table: s.live.Name, Column: new(column.Name), NewColumn: new(column.Def)},
+		Patch:   &Patch{Table: s.live.Name, Column: new(column.SourceName()), NewColumn: new(column.Def)},
 		Message: fmt.Sprintf("Column %s %s.", element, happened),
 	})
 }
@@ -121,32 +121,35 @@ func (d *differ) columns(s succession) {
 	sameTable := d.sameEpoch && s.old.Def.Origin == s.live.Def.Origin
 	accounted := map[string]bool{}
 	for _, old := range s.old.Columns {
-		accounted[old.Name] = old.Status == catalog.Live
+		if old.Status == catalog.Live {
+			accounted[old.Def.Name] = true
+		}
 	}
 	for i, old := range s.old.Columns {
 		if old.Status != catalog.Live {
 			continue
 		}
-		switch column := s.evolved.Columns[i]; column.Status {
-		case catalog.Live:
+		switch column := s.evolved.Columns[i]; {
+		case column.Superseded() && column.Change.Column == old.Def.Name: // meaningDeltas reports it
+		case column.Status == catalog.Live:
 			if sameTable && replaced(old.Def.Origin, column.Def.Origin) {
 				d.columnDelta(Replaced, s, column, "", "", "was replaced by another of the same name")
 			}
 			d.column(s, old, column)
-		case catalog.Renamed:
+		case column.Status == catalog.Renamed:
 			to := column.Def.Name
-			d.renames.columns[columnName{s.live.Name, old.Name}] = to
+			d.renames.columns[columnName{s.live.Name, old.Def.Name}] = to
 			d.columnDelta(Renamed, s, column, columnElement(s.live.Name, old.Name), columnElement(s.live.Name, to), "was renamed to "+to)
 			if !accounted[to] {
 				accounted[to] = true
-				d.column(s, old, s.evolved.Column(to))
+				d.column(s, old, s.evolved.Holder(to))
 			}
 		default:
 			d.columnDelta(Removed, s, column, old.Current().Type.String(), "", "was removed")
 		}
 	}
 	for _, column := range s.evolved.Columns {
-		if column.Status == catalog.Live && !accounted[column.Name] {
+		if column.Status == catalog.Live && !accounted[column.Def.Name] {
 			d.columnDelta(Added, s, column, "", column.Current().Type.String(), "was added")
 		}
 	}

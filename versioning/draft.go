@@ -31,6 +31,8 @@ type Draft struct {
 	deltas   []Delta
 	changed  bool
 	roots    rootNames // built on first use
+	witness  Witness
+	revealed []catalog.ID
 
 	operations []*catalog.Operation // in order of id
 }

@@ -84,7 +84,7 @@ func (c *capture) passOnLabels(i int) {
 			continue
 		}
 		for _, named := range []*catalog.Table{table, present} {
-			heir := named.Column(column.Def.Name)
+			heir := named.Holder(column.Def.Name)
 			if heir != nil && len(heir.Fields) == 0 && len(heir.Relabelings) == 0 {
 				heir.Relabelings = column.Relabelings
 			}

@@ -1,6 +1,7 @@
 package versioning
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -136,6 +137,7 @@ func (c *capture) overrideType(finder *finder, element string, served catalog.Ty
 	if err != nil {
 		return err
 	}
+	column = present(table, column)
 	// What is said of a column under its present name outranks what is said under an old one.
 	name := columnName{c.presentName(table), column.Def.Name}
 	if _, set := c.types[name]; bound(&column.Element) && (!set || table.Status == catalog.Live && column.Status == catalog.Live) {
@@ -156,6 +158,7 @@ func (c *capture) overrideKey(finder *finder, element string, columns []string) 
 		if err != nil {
 			return err
 		}
+		column = present(table, column)
 		if slices.Contains(key, column.Def.Name) {
 			return fmt.Errorf("the key has %s twice", name)
 		}
@@ -165,4 +168,12 @@ func (c *capture) overrideKey(finder *finder, element string, columns []string) 
 		c.keys[name] = key
 	}
 	return nil
+}
+
+// present is the element that serves the source's column of an element's name, whatever that has come to mean.
+func present(table *catalog.Table, column *catalog.Column) *catalog.Column {
+	if !column.Superseded() {
+		return column
+	}
+	return cmp.Or(table.Holder(column.Change.Column), column)
 }

@@ -67,13 +67,13 @@ func columnProposals(source *catalog.Source, table *catalog.Table) []Proposal {
 	var proposals []Proposal
 	for _, old := range table.Columns {
 		// An alias follows what it is an alias of, so only that is proposed.
-		if !missing(&old.Element) || old.Def.Name != old.Name ||
+		if !missing(&old.Element) || old.Def.Name != old.SourceName() || old.Superseded() ||
 			table.Status == catalog.Renamed && source.Table(table.Def.Name).Column(old.Name) != nil {
 			continue
 		}
 		var rivals []Proposal
 		for _, heir := range table.Columns {
-			if heir.Status == catalog.Live && arrival(&heir.Element) == old.Left.Version {
+			if heir.Status == catalog.Live && heir.Original == "" && arrival(&heir.Element) == old.Left.Version {
 				evidence := compareColumns(old, heir)
 				rivals = append(rivals, Proposal{
 					columnElement(table.Name, old.Name), columnElement(table.Name, heir.Name), evidence, evidence.score(),
@@ -148,7 +148,7 @@ func compareTables(old, heir *catalog.Table) Proposal {
 	evidence := Evidence{SamePosition: alike, SameType: alike, NameSimilarity: similarity(old.Name.String(), heir.Name.String())}
 	var shared, sampled, overlap float64
 	for _, column := range columns {
-		twin := heir.Column(column.Name)
+		twin := heir.Holder(column.Def.Name)
 		if twin == nil || twin.Status != catalog.Live {
 			evidence.SamePosition, evidence.SameType = false, false
 			continue

@@ -98,7 +98,7 @@ func (c *capture) servedType(i int, column *catalog.Column) catalog.Type {
 // publishColumns gives a field to each column that is new, and then to each whose served type changed.
 func (c *capture) publishColumns(i int) error {
 	needsField := func(column *catalog.Column) bool {
-		return bound(&column.Element) && (len(column.Fields) == 0 || column.Current().Type != c.servedType(i, column))
+		return bound(&column.Element) && !column.Superseded() && (len(column.Fields) == 0 || column.Current().Type != c.servedType(i, column))
 	}
 	if !slices.ContainsFunc(c.source.Tables[i].Columns, needsField) {
 		return nil
@@ -110,7 +110,11 @@ func (c *capture) publishColumns(i int) error {
 		if len(column.Fields) == 0 {
 			column.Fields = []catalog.Field{{Type: c.servedType(i, column), Since: c.draft.stamp}}
 			given := c.columnNames[columnName{c.bindings[i].Name, column.Name}]
-			requests = append(requests, newRequest(column.Name, column.Name, given, &column.Fields[0].Name))
+			wanted := column.Name
+			if column.Original != "" {
+				wanted = successorField(table, column.Original, column.Name)
+			}
+			requests = append(requests, newRequest(wanted, column.Name, given, &column.Fields[0].Name))
 		}
 	}
 	if err := grant(requests, names.claim); err != nil {
@@ -118,14 +122,14 @@ func (c *capture) publishColumns(i int) error {
 	}
 	for _, column := range table.Columns {
 		if needsField(column) {
-			addField(column, catalog.Field{Type: c.servedType(i, column), Since: c.draft.stamp}, names)
+			addField(table, column, catalog.Field{Type: c.servedType(i, column), Since: c.draft.stamp}, names)
 		}
 	}
 	return nil
 }
 
 // addField makes a field current: under the name that its type had before, or else as NAME_v2, NAME_v3...
-func addField(column *catalog.Column, field catalog.Field, names fieldNames) {
+func addField(table *catalog.Table, column *catalog.Column, field catalog.Field, names fieldNames) {
 	fields := slices.Clone(column.Fields)
 	types := map[catalog.Type]bool{}
 	for i := range fields {
@@ -136,6 +140,9 @@ func addField(column *catalog.Column, field catalog.Field, names fieldNames) {
 	}
 	if field.Name == "" {
 		wanted := fmt.Sprintf("%s_v%d", fields[0].Name, len(types)+1)
+		if column.Original != "" {
+			wanted = successorField(table, column.Original, nextName(table, column.Original))
+		}
 		field.Name = names.claim(wanted, wanted)
 	}
 	column.Fields = appended(fields, field)
@@ -147,7 +154,7 @@ func (c *capture) publishKey(i int) {
 	if len(table.Key) == 0 {
 		var key []catalog.KeyPart
 		for _, name := range table.Def.Key {
-			column := table.Column(name)
+			column := table.Holder(name)
 			if column == nil || column.Status != catalog.Live {
 				return
 			}

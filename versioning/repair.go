@@ -238,12 +238,16 @@ func (r *repairer) use(role Role, exprs ...query.Expr) {
 		}
 		use.Role = role
 		r.report.Uses = addUses(r.report.Uses, use)
+		if use.unconfirmed() && r.ruling == 0 {
+			doubt := use.doubt()
+			r.notice(doubt.Code, doubt.Element, doubt.Message)
+		}
 		if !use.Lost() {
 			continue
 		}
-		what := removal(use.Source, "column", use.Element(), use.Column.Left)
+		code, what := loss(use)
 		if role == Output {
-			r.notice(query.ElementRemoved, use.Element(), what+", so it is null")
+			r.notice(code, use.Element(), what+", so it is null")
 		} else {
 			r.fail(use.Element(), fmt.Errorf("%s, and the query %s it", what, verb), false)
 		}

@@ -63,8 +63,8 @@ func (r *repairer) columns(scan *query.Scan, table Use, wanted []query.ScanColum
 
 func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr {
 	column := use.Column
-	if column.Status != catalog.Live && use.Table.Column(column.Name).Status != catalog.Live {
-		scan.FormerColumns = append(scan.FormerColumns, column.Name)
+	if column.Status != catalog.Live && !column.Superseded() {
+		scan.FormerColumns = append(scan.FormerColumns, column.SourceName())
 	}
 	switch column.Status {
 	case catalog.Removed:
@@ -72,7 +72,7 @@ func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr 
 	case catalog.Restored:
 		return r.restored(scan, use, want)
 	case catalog.Renamed:
-		r.repaired("column %s is now %s", use.Element(), catalog.QuoteName(column.Def.Name))
+		r.repaired("column %s is now %s", use.Element(), catalog.QuoteName(use.Table.Holder(column.Def.Name).Name))
 	}
 	if current := column.Current().Type; want.Of != current {
 		r.repaired("column %s is now %s, and is converted to %s", use.Element(), current, want.Of)
@@ -118,5 +118,15 @@ func (r *repairer) repaired(format string, args ...any) {
 }
 
 func removal(source *catalog.Source, kind, element string, when catalog.Stamp) string {
-	return fmt.Sprintf("%s %s was removed from source %s on %s", kind, element, source.Name, when.At.UTC().Format(time.DateOnly))
+	return fmt.Sprintf("%s %s was removed from source %s on %s", kind, element, source.Name, day(when))
 }
+
+// loss says why a column has no values.
+func loss(use Use) (query.Code, string) {
+	if change := use.Column.Change; use.Column.Superseded() && change.Accepted == 0 {
+		return query.MeaningChanged, fmt.Sprintf("column %s changed meaning in source %s on %s", use.Element(), use.Source.Name, day(change.At))
+	}
+	return query.ElementRemoved, removal(use.Source, "column", use.Element(), use.Column.Left)
+}
+
+func day(when catalog.Stamp) string { return when.At.UTC().Format(time.DateOnly) }

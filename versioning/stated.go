@@ -48,7 +48,9 @@ func (e *edit) point(r *statedRename) (err error) {
 		return errors.New("name two tables, or two columns")
 	}
 	if r.column == nil {
-		e.table(slices.Index(e.before.Tables, r.table)).Def.Name = name
+		table := e.table(slices.Index(e.before.Tables, r.table))
+		table.Def.Name = name
+		table.RenameAccepted = e.draft.stamp.Version
 		return nil
 	}
 	subject{e, r.table, r.column}.eachColumn(func(column *catalog.Column) { column.Def.Name = to[len(to)-1] })

@@ -23,7 +23,7 @@ func lateRenames(before, after *catalog.Source) (deltas []Delta) {
 			continue
 		}
 		for j, was := range old.Columns {
-			if column := table.Columns[j]; !bound(&was.Element) && column.Status == catalog.Renamed && column.Def.Name != was.Def.Name {
+			if column := table.Columns[j]; !bound(&was.Element) && column.Status == catalog.Renamed && !column.Superseded() && column.Def.Name != was.Def.Name {
 				report(table.ID, column.ID, columnElement(table.Name, column.Name), columnElement(table.Name, column.Def.Name))
 			}
 		}

@@ -63,6 +63,30 @@ func (u Use) Lost() bool {
 // Mendable reports whether a new capture of the source may cure a failure of this use.
 func (u Use) Mendable() bool { return u.Doubted || u.Lost() }
 
+// Doubts declares the unconfirmed columns among those that a write uses.
+func Doubts(uses []Use) (notices []query.Notice) {
+	for _, use := range uses {
+		if use.unconfirmed() {
+			notices = append(notices, use.doubt())
+		}
+	}
+	return notices
+}
+
+func (u Use) doubt() query.Notice {
+	return query.Notice{Code: query.MeaningUnconfirmed, Element: u.Element(), Message: "column " + u.Element() + " " + doubt(u.Column)}
+}
+
+// unconfirmed reports whether the column is read as it was published before a change that nothing has vouched for.
+func (u Use) unconfirmed() bool {
+	if u.Column == nil || !u.Column.Unconfirmed() || !bound(&u.Column.Element) {
+		return false
+	}
+	return slices.ContainsFunc(u.Column.Fields, func(f catalog.Field) bool {
+		return f.Type == u.As && f.Since.Version < u.Column.Change.At.Version
+	})
+}
+
 // provenance holds, for each slot, the columns that its value is computed from.
 type provenance map[query.Slot][]Use
 

@@ -66,7 +66,7 @@ func (r *rows) listed(names input) []query.Ref {
 func (r *rows) key() []query.Ref {
 	var refs []query.Ref
 	for _, name := range r.table.Def.Key {
-		if column := r.table.Column(name); column != nil && column.Def.Type.Ordered() {
+		if column := r.table.Holder(name); column != nil && column.Def.Type.Ordered() {
 			refs = append(refs, r.column(column.ID, column.Def.Type))
 		}
 	}

@@ -33,6 +33,8 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 	switch current := column.Current(); {
 	case table.Status == catalog.Removed:
 		return TableDeprecation(source, table)
+	case column.Superseded():
+		return supersession(source, table, column)
 	case column.Status == catalog.Removed && source.HoldsViews():
 		return fmt.Sprintf("Column %s, or one that it is made from, was removed %s, and it is always null.", name, on(column.Left))
 	case column.Status == catalog.Removed:
@@ -46,7 +48,7 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 		return fmt.Sprintf("Column %s was removed from source %s %s, and is now computed as: %s", name, source.Name, on(column.Left), column.Expression)
 	case column.Status == catalog.Renamed:
 		reason := fmt.Sprintf("Column %s was renamed to %s %s.", name, catalog.QuoteName(column.Def.Name), on(column.Left))
-		if successor := table.Column(column.Def.Name); successor != nil {
+		if successor := table.Holder(column.Def.Name); successor != nil {
 			reason += " Use `" + successor.Current().Name + "`."
 		}
 		return reason
@@ -54,6 +56,27 @@ func ColumnDeprecation(source *catalog.Source, table *catalog.Table, column *cat
 		return fmt.Sprintf("Column %s changed to %s %s, and is converted to %s. Use `%s`.", name, current.Type, on(current.Since), as, current.Name)
 	}
 	return column.Deprecation
+}
+
+// supersession is the deprecation of a column whose source has given its name another meaning.
+func supersession(source *catalog.Source, table *catalog.Table, column *catalog.Column) string {
+	reason := fmt.Sprintf("Column %s changed meaning in source %s %s", catalog.QuoteName(column.Name), source.Name, on(column.Change.At))
+	switch {
+	case column.Status == catalog.Removed:
+		reason += ", and this field is always null."
+	case column.Status == catalog.Renamed:
+		reason += ", and a curator or its rows have since vouched for this field."
+	case column.InputLost:
+		reason += ". A column that this field was then computed from has been lost, so it is always null."
+	case column.Expression == "":
+		reason += ", and this field is computed to keep the old one."
+	default:
+		reason += ", and this field keeps the old one, computed as: " + column.Expression + "."
+	}
+	if successor := table.Holder(column.Change.Column); successor != nil && successor.Status == catalog.Live {
+		reason += " The new column is `" + successor.Current().Name + "`."
+	}
+	return reason
 }
 
 // relationState says why a relation should no longer be used, and whether it can still be followed.
@@ -64,6 +87,9 @@ func relationState(c *catalog.Catalog, table *catalog.Table, relation *catalog.R
 	}
 	for i := range relation.Columns {
 		for _, column := range []*catalog.Column{table.ColumnByID(relation.Columns[i]), target.ColumnByID(relation.TargetColumns[i])} {
+			if column.Status == catalog.Removed && column.Superseded() {
+				return fmt.Sprintf("Column %s, which it joins on, changed meaning %s.", catalog.QuoteName(column.Name), on(column.Change.At)), false
+			}
 			if column.Status == catalog.Removed {
 				return fmt.Sprintf("Column %s, which it joins on, was removed %s.", catalog.QuoteName(column.Name), on(column.Left)), false
 			}
@@ -91,12 +117,12 @@ func movedDeprecation(table *catalog.Table, moved *catalog.Relation) string {
 
 // ColumnDescription is the source's comment and the curators' notes, and the source's name where published differs.
 func ColumnDescription(column *catalog.Column, published string) string {
-	if column.Name == published && len(column.Annotations) == 0 {
+	if column.SourceName() == published && len(column.Annotations) == 0 {
 		return column.Def.Comment
 	}
 	origin := ""
-	if column.Name != published {
-		origin = "Column `" + column.Name + "`."
+	if column.SourceName() != published {
+		origin = "Column `" + column.SourceName() + "`."
 	}
 	return paragraphs(column.Def.Comment, notes(column.Annotations), origin)
 }

@@ -28,7 +28,8 @@ func precedentOf(r *rule, report *versioning.Report) *precedent {
 }
 
 func plain(c *catalog.Column) bool {
-	return c.Status == catalog.Live && c.Retired == 0 && !c.Withheld && len(c.Fields) == 1 && c.Current().Type == c.Def.Type && !c.HasLabels()
+	unchanged := c.Change == nil && c.Takeover == nil && c.Original == "" && len(c.Fields) == 1
+	return unchanged && c.Status == catalog.Live && c.Retired == 0 && !c.Withheld && c.Current().Type == c.Def.Type && !c.HasLabels()
 }
 
 // appendUses adds what the rule uses of another table. It is false, and adds nothing, if that is not alike.

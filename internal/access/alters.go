@@ -3,11 +3,11 @@ package access
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"qis/catalog"
 	"qis/internal/sqltext"
 	"qis/query"
+	"qis/versioning"
 )
 
 // Altered names a role that would see something else in one catalog than in another, or is empty.
@@ -43,13 +43,13 @@ func (p *Policy) mark() mark {
 	for _, q := range without(c.Queries, func(q *catalog.Query) bool { return !p.HasQuery(q.Name) }) {
 		slots := &query.Slots{}
 		statement, _ := sqltext.Bind(q.SQL, sqltext.Env{Catalog: c, Baseline: q.Baseline, Params: q.Params, Slots: slots})
-		m.granted = append(m.granted, q, meaning(c, statement, slots))
+		m.granted = append(m.granted, q, p.meaning(statement, slots))
 	}
 	for _, view := range c.Views() {
 		if p.of(placed{c.Source(catalog.ViewSource), view}) != nil {
 			slots := &query.Slots{}
 			statement, _ := sqltext.BindView(view.Definition, sqltext.Env{Catalog: c, Slots: slots}, nil)
-			m.granted = append(m.granted, meaning(c, statement, slots))
+			m.granted = append(m.granted, p.meaning(statement, slots))
 		}
 	}
 	for _, operation := range without(c.Operations, func(o *catalog.Operation) bool { return !p.NamesOperation(o) }) {
@@ -58,17 +58,23 @@ func (p *Policy) mark() mark {
 	return m
 }
 
-// meaning is a statement as it would be run. One that does not bind has none.
-func meaning(c *catalog.Catalog, statement *sqltext.Statement, slots *query.Slots) []any {
+// meaning is a granted statement as it would be run, with how much of it the role is denied.
+func (p *Policy) meaning(statement *sqltext.Statement, slots *query.Slots) []any {
+	tree, uses := meaning(p.all.catalog, statement, slots)
+	return append(tree, len(p.WaitsAmong(uses)))
+}
+
+// meaning is a statement as it would be run, and what it uses. One that does not bind has neither.
+func meaning(c *catalog.Catalog, statement *sqltext.Statement, slots *query.Slots) ([]any, []versioning.Use) {
 	if statement == nil {
-		return nil
+		return nil, nil
 	}
 	row := &query.Object{}
 	for _, column := range statement.Columns {
 		row.Fields = append(row.Fields, query.Field{Name: column.Name, Value: column.Ref})
 	}
-	root, _ := sqltext.Repair(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots, nil)
-	return []any{root.Fields[0].Nest, statement.Params}
+	root, report := sqltext.Repair(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots, nil)
+	return []any{root.Fields[0].Nest, statement.Params}, report.Uses
 }
 
 // tableMarks counts restored columns only if asked to, since a column made of exported ones exports nothing new.
@@ -101,15 +107,16 @@ func (ps *Policies) tableMarks(held holdings, restored bool) map[tableKey]tableM
 
 // names reports whether the grant behind a holding lists a column under that very name.
 func (h *holding) names(column *catalog.Column) bool {
-	return slices.ContainsFunc(h.from.Columns, func(name string) bool { return strings.EqualFold(name, column.Name) })
+	return lists(h.from, column.Name)
 }
 
 func (ps *Policies) ruleMarks(h *holding) []any {
-	marks := []any{h.denied != nil}
+	marks := []any{h.denied != nil, len(h.barred)}
 	for _, r := range slices.Concat(h.rules, slices.Concat(h.within...)) {
 		slots := &query.Slots{}
 		if bound, err := r.bind(ps.catalog, slots); err == nil {
-			marks = append(marks, meaning(ps.catalog, &sqltext.Statement{Root: &query.Filter{Input: bound.Scan, Cond: bound.Cond}}, slots))
+			tree, _ := meaning(ps.catalog, &sqltext.Statement{Root: &query.Filter{Input: bound.Scan, Cond: bound.Cond}}, slots)
+			marks = append(marks, tree)
 		}
 	}
 	for _, operation := range []query.WriteKind{query.Insert, query.Update, query.Delete} {

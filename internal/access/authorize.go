@@ -88,7 +88,9 @@ func (p *Policy) Writable(id catalog.ID, operation query.WriteKind) (columns []*
 	if has, _ := p.sees(placed{source, table}); has == nil || write == nil {
 		return nil, false
 	}
-	return without(table.Columns, func(c *catalog.Column) bool { return c.Withheld || !write.hasColumn(c) }), true
+	return without(table.Columns, func(c *catalog.Column) bool {
+		return c.Withheld || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
+	}), true
 }
 
 // Writes reports whether the role may write to anything.
@@ -146,6 +148,9 @@ func (z *authorizer) exportGuard(scan *query.Scan) ([]versioning.Rule, *query.Er
 	if h == nil || element.Withheld || !readsOnly(scan, element, func(c *catalog.Column) bool { return !c.Withheld && h.hasColumn(c) }) {
 		return nil, forbidden(table, errNotGranted)
 	}
+	if reason := firstReason(scan, element, h.bars); reason != nil {
+		return nil, forbidden(table, reason)
+	}
 	return z.apply(nil, table, h.rules, h.denied, z.all.ExportReview(source.Name), nil)
 }
 
@@ -163,7 +168,11 @@ func (z *authorizer) guard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
 		z.result.ruledBy = z.Role.Name
 		return nil, forbidden(table, errNotGranted)
 	}
-	if h != nil && !h.allRows() {
+	if reason := z.contested(table, scan, h); reason != nil {
+		z.result.ruledBy = z.Role.Name
+		return nil, forbidden(table, reason)
+	}
+	if h != nil && !h.allRows() && (!h.late || !scan.Granted) {
 		z.result.ruledBy = z.Role.Name
 		if rules, err = z.apply(rules, table, h.rules, h.denied, z.Review(), z.exportGuard); err != nil {
 			return nil, err
@@ -182,6 +191,28 @@ func (z *authorizer) guard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
 		}
 	}
 	return rules, nil
+}
+
+// contested is why a scan is denied for a name that has changed hands, or nil.
+func (z *authorizer) contested(table placed, scan *query.Scan, h *holding) error {
+	w := z.resolved().warden
+	switch {
+	case w == nil:
+		return nil
+	case !scan.Granted:
+		return firstReason(scan, table.table, h.bars)
+	}
+	return cmp.Or(w.contests(table, nil), firstReason(scan, table.table, func(c *catalog.Column) error { return w.contests(table, c) }))
+}
+
+// firstReason is the first reason that a test gives to deny a column of a scan.
+func firstReason(scan *query.Scan, table *catalog.Table, denies func(*catalog.Column) error) error {
+	for _, read := range scan.Columns {
+		if reason := denies(table.ColumnByID(read.Column)); reason != nil {
+			return reason
+		}
+	}
+	return nil
 }
 
 func readsOnly(scan *query.Scan, table *catalog.Table, allowed func(*catalog.Column) bool) bool {

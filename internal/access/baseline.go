@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,9 +14,27 @@ import (
 
 func (b boundRule) key() string { return b.tables + ": " + b.text }
 
-// withBaselines is a declared role's grants with the baselines that the catalog has for them.
-func withBaselines(c *catalog.Catalog, grants []Grant) []Grant {
-	grants = slices.Clone(grants)
+// patternKey files the version after which a pattern of a role, or for no role of an export, grants no new table.
+func patternKey(role, pattern string) string { return "pattern " + pattern + " of " + role }
+
+// guardedSince is the version after which one of the role's patterns grants no new table of a source.
+func (r *Role) guardedSince(source *catalog.Source, pattern *Grant) int {
+	if r.Declared {
+		return source.RuleBaselines[patternKey(r.Name, pattern.Table)]
+	}
+	since := r.Guarded[pattern.Table]
+	for _, grant := range r.Tables {
+		since = cmp.Or(since, grant.Baseline) // a parent has gained the pattern since the role was saved
+	}
+	return since
+}
+
+// withBaselines is a role's grants with their baselines, which for a declared role are in the catalog.
+func withBaselines(c *catalog.Catalog, role *Role) []Grant {
+	if !role.Declared {
+		return role.Tables
+	}
+	grants := slices.Clone(role.Tables)
 	for _, source := range c.Sources {
 		for i := range grants {
 			if grant := &grants[i]; len(source.RuleBaselines) > 0 {
@@ -32,20 +51,36 @@ func withBaselines(c *catalog.Catalog, grants []Grant) []Grant {
 func (ps *Policies) RecordBaselines(draft *versioning.Draft) {
 	written := map[string]bool{}
 	var bound []boundRule
+	var patterns []string
 	for _, role := range ps.roles {
 		for _, grant := range role.Tables {
 			written[boundRule{tables: grant.Table, text: grant.Rows}.key()] = true
 			written[boundRule{tables: grant.Table, text: grant.WriteRows}.key()] = true
 		}
 		bound = append(bound, ps.Of(role.Name).Review().bound...)
+		for pattern := range ps.Of(role.Name).guarded() {
+			patterns = append(patterns, patternKey(role.Name, pattern))
+		}
 	}
 	for _, source := range ps.catalog.Sources {
+		if source.Detached {
+			continue // what it has is needed when it returns
+		}
 		baselines := map[string]int{}
 		maps.Copy(baselines, source.RuleBaselines)
 		maps.DeleteFunc(baselines, func(key string, _ int) bool { return !written[key] })
 		for _, rule := range bound {
 			if rule.source == source.Name && baselines[rule.key()] == 0 {
 				baselines[rule.key()] = ps.baselineOf(rule, draft.Version())
+			}
+		}
+		guarded := slices.Clone(patterns)
+		for pattern := range ps.exports().guarded[source.Name] {
+			guarded = append(guarded, patternKey("", pattern))
+		}
+		for _, key := range guarded {
+			if !source.HoldsViews() {
+				baselines[key] = cmp.Or(source.RuleBaselines[key], draft.Version())
 			}
 		}
 		export := slices.Clone(source.Export)
@@ -87,4 +122,24 @@ func (r *Role) Rebase(old *Role, version int) {
 			grant.WriteBaseline = before.WriteBaseline
 		}
 	}
+}
+
+// guarded holds the role's patterns that also match a restricted table.
+func (p *Policy) guarded() map[string]bool {
+	if w := p.resolved().warden; w != nil {
+		return w.guarded
+	}
+	return nil
+}
+
+// GuardedSince is the Role.Guarded of a role that is about to be saved in place of old, which may be nil.
+func (p *Policy) GuardedSince(old *Role) map[string]int {
+	versions := map[string]int{}
+	for pattern := range p.guarded() {
+		versions[pattern] = p.all.catalog.Version
+		if old != nil && old.Guarded[pattern] != 0 {
+			versions[pattern] = old.Guarded[pattern]
+		}
+	}
+	return versions
 }

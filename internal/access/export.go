@@ -12,10 +12,13 @@ import (
 type exports struct {
 	held    holdings
 	reviews map[string]*Review
+	// guarded holds, by source, the patterns that grant no later tables.
+	guarded map[string]map[string]bool
 }
 
-func resolveExports(c *catalog.Catalog, tables func() directory) *exports {
-	e := &exports{held: holdings{}, reviews: map[string]*Review{}}
+func (ps *Policies) resolveExports() *exports {
+	c := ps.catalog
+	e := &exports{held: holdings{}, reviews: map[string]*Review{}, guarded: map[string]map[string]bool{}}
 	for _, source := range c.Sources {
 		if source.Export == nil || source.Detached {
 			continue
@@ -24,9 +27,14 @@ func resolveExports(c *catalog.Catalog, tables func() directory) *exports {
 		for i, share := range source.Export {
 			grants[i].Share, grants[i].Table = share, exportName(source, share)
 		}
-		r := &resolver{catalog: c, directory: tables(), export: true}
+		r := &resolver{catalog: c, directory: ps.directory(), export: true}
 		held := r.resolve(grants)
-		r.quarantine(held)
+		w := newWarden(r, held, ps.moves(), grants)
+		w.since = func(source *catalog.Source, pattern *Grant) int {
+			return source.RuleBaselines[patternKey("", pattern.Table)]
+		}
+		w.enforce()
+		e.guarded[source.Name] = w.guarded
 		maps.Copy(e.held, held)
 		e.reviews[source.Name] = &r.Review
 	}

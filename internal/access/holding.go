@@ -18,6 +18,10 @@ type holding struct {
 	// denied is why no row may be read, and hidden keeps such a table out of the schema too.
 	denied error
 	hidden bool
+	// late marks a table that is hidden only since it came after its pattern. A granted query may still read it.
+	late bool
+	// barred holds the columns, by their names in the source today, whose names have gone to hidden ones.
+	barred map[string]*bar
 	// writes holds the columns and the further rules of each kind of write.
 	writes map[query.WriteKind]*holding
 	// within, on an inherited write, holds the rules for reading of the roles that it came through.

@@ -90,29 +90,46 @@ func unknown(c *catalog.Catalog, name string) error {
 
 func isPattern(name string) bool { return strings.Contains(name, "*") }
 
-// matching lists the tables whose names fit a pattern. One part is a view's name, and "source.*" covers all schemas.
+// matching lists the tables whose names fit a pattern.
 func matching(c *catalog.Catalog, pattern string) (found []placed) {
-	parts := catalog.SplitName(pattern)
-	fits := make([]func(string) bool, len(parts))
-	for i, part := range parts {
-		if fits[i] = func(string) bool { return true }; part != "*" {
-			fits[i] = regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(part, "")), `\*`, ".*") + "$").MatchString
-		}
-	}
-	const ofView, ofSource, ofSchema = 1, 2, 3
+	fit := fits(pattern)
 	for _, source := range c.Sources {
-		if source.Detached || source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !fits[0](source.Name) {
-			continue
-		}
 		for _, table := range source.Tables {
-			schema := table.Name.Schema
-			inSchema := len(parts) <= ofSource && (schema == "" || parts[len(parts)-1] == "*") || len(parts) == ofSchema && schema != "" && fits[1](schema)
-			if inSchema && fits[len(parts)-1](table.Name.Name) {
-				found = append(found, placed{source, table})
+			if p := (placed{source, table}); fit(p) {
+				found = append(found, p)
 			}
 		}
 	}
 	return found
+}
+
+// fits tests names against a pattern. One part is a view's name, and "source.*" covers all schemas.
+func fits(pattern string) func(placed) bool {
+	parts := catalog.SplitName(pattern)
+	tests := make([]func(string) bool, len(parts))
+	for i, part := range parts {
+		tests[i] = globTest(part)
+	}
+	const ofView, ofSource, ofSchema = 1, 2, 3
+	last := len(parts) - 1
+	return func(p placed) bool {
+		if p.source.Detached || p.source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !tests[0](p.source.Name) {
+			return false
+		}
+		schema := p.table.Name.Schema
+		inSchema := len(parts) <= ofSource && (schema == "" || parts[last] == "*") || len(parts) == ofSchema && schema != "" && tests[1](schema)
+		return inSchema && tests[last](p.table.Name.Name)
+	}
+}
+
+func globTest(glob string) func(string) bool {
+	switch {
+	case glob == "*":
+		return func(string) bool { return true }
+	case !isPattern(glob):
+		return func(name string) bool { return strings.EqualFold(name, glob) }
+	}
+	return regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(glob, "")), `\*`, ".*") + "$").MatchString
 }
 
 // precision ranks the grants that may cover one table: a name outranks any pattern, and a longer pattern a shorter.

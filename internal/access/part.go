@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 
 	"qis/catalog"
@@ -15,7 +16,15 @@ func (p *Policy) sees(table placed) (func(*catalog.Column) bool, bool) {
 	if exported == nil || held == nil || held.hidden || table.table.Withheld {
 		return nil, false
 	}
-	return func(c *catalog.Column) bool { return !c.Withheld && exported.hasColumn(c) && held.hasColumn(c) }, exported.allRows() && held.allRows()
+	return func(c *catalog.Column) bool {
+		// A denied name stays, so that old requests fit the schema. The column that has taken it does not appear.
+		return !c.Withheld && exported.hasColumn(c) && held.hasColumn(c) && (c.Original == "" || p.bars(table, c) == nil)
+	}, exported.allRows() && held.allRows()
+}
+
+// bars is why the role or the export denies a column of a table that both hold, or nil.
+func (p *Policy) bars(table placed, column *catalog.Column) error {
+	return cmp.Or(p.all.exports().of(table).bars(column), p.of(table).bars(column))
 }
 
 func (p *Policy) cut() *catalog.Catalog {

@@ -18,6 +18,7 @@ type Policies struct {
 	catalog   *catalog.Catalog
 	roles     []Role
 	directory func() directory
+	moves     func() moves
 	exports   func() *exports
 	byRole    map[string]*Policy
 }
@@ -26,7 +27,8 @@ type Policies struct {
 func New(c *catalog.Catalog, roles []Role) *Policies {
 	ps := &Policies{catalog: c, roles: roles, byRole: map[string]*Policy{}}
 	ps.directory = sync.OnceValue(func() directory { return newDirectory(c) })
-	ps.exports = sync.OnceValue(func() *exports { return resolveExports(c, ps.directory) })
+	ps.moves = sync.OnceValue(func() moves { return findMoves(c) })
+	ps.exports = sync.OnceValue(ps.resolveExports)
 	for _, role := range slices.Concat(roles, []Role{{Name: Admin}, {Name: Curator}, {Name: Guest}}) {
 		if ps.byRole[role.Name] == nil {
 			ps.byRole[role.Name] = ps.newPolicy(role)
@@ -65,6 +67,8 @@ type resolution struct {
 	review Review
 	// claims are all that the rules read.
 	claims []claim
+	// warden is nil for a built-in role.
+	warden *warden
 }
 
 func (ps *Policies) newPolicy(role Role) *Policy {
@@ -80,13 +84,11 @@ func (ps *Policies) newPolicy(role Role) *Policy {
 
 // resolve unites what the role inherits, and puts its own grants over that.
 func (p *Policy) resolve() *resolution {
-	c, grants := p.all.catalog, p.Role.Tables
 	if BuiltIn(p.Role.Name) {
 		return &resolution{}
 	}
-	if p.Role.Declared {
-		grants = withBaselines(c, grants)
-	}
+	c := p.all.catalog
+	grants := withBaselines(c, &p.Role)
 	r := &resolver{catalog: c, directory: p.all.directory()}
 	held := r.resolve(grants)
 	for key, h := range p.inherited(&r.Review) {
@@ -97,9 +99,15 @@ func (p *Policy) resolve() *resolution {
 			r.mistake(&Grant{Share: h.from.Share, Place: p.Role.Place}, fmt.Errorf("table %s: %w", key.name, h.denied))
 		}
 	}
-	r.quarantine(held)
+	levels := [][]Grant{grants}
+	for _, parent := range p.lineage[1:] {
+		levels = append(levels, withBaselines(c, parent))
+	}
+	w := newWarden(r, held, p.all.moves(), levels...)
+	w.since = p.Role.guardedSince
+	w.enforce()
 	p.reviewNames(&r.Review)
-	return &resolution{held, r.Review, claimsOf(held)}
+	return &resolution{held, r.Review, claimsOf(held), w}
 }
 
 func (p *Policy) inherited(review *Review) holdings {

@@ -29,13 +29,8 @@ type resolver struct {
 
 // resolve gives each table to the most precise grant that covers it.
 func (r *resolver) resolve(grants []Grant) holdings {
-	ordered := make([]*Grant, len(grants))
-	for i := range grants {
-		ordered[i] = &grants[i]
-	}
-	slices.SortStableFunc(ordered, func(a, b *Grant) int { return cmp.Compare(precision(b.Table), precision(a.Table)) })
 	held, named := holdings{}, map[tableKey]placed{}
-	for _, grant := range ordered {
+	for _, grant := range byPrecision(grants) {
 		if isPattern(grant.Table) {
 			r.pattern(grant, held)
 			continue
@@ -144,6 +139,8 @@ func (r *resolver) columns(grant *Grant, p placed, names []string) map[string]bo
 		case column.Withheld && !r.export:
 			r.note(versioning.Partial, "source %s does not export column %s", p.source.Name, element)
 			continue
+		case column.Superseded() && column.Status == catalog.Removed && column.Retired == 0:
+			r.note(versioning.Partial, "column %s changed meaning in source %s", element, p.source.Name)
 		case column.Status == catalog.Removed && column.Retired == 0:
 			r.note(versioning.Partial, "column %s was removed from source %s", element, p.source.Name)
 		case column.Status == catalog.Renamed:
@@ -152,6 +149,9 @@ func (r *resolver) columns(grant *Grant, p placed, names []string) map[string]bo
 			r.note(versioning.Repaired, "column %s is computed as %s", element, column.Expression)
 		}
 		columns[column.Def.Name] = true
+		if heir := p.table.Holder(column.SourceName()); heir != nil && column.Superseded() && column.Status != catalog.Renamed {
+			columns[heir.Def.Name] = true // the grant is of the source's column, in each of its meanings
+		}
 		r.Uses = append(r.Uses, versioning.Use{Source: p.source, Table: p.table, Column: column, As: column.Current().Type, Role: versioning.Output})
 	}
 	return columns
@@ -194,35 +194,12 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 		return
 	case err != nil:
 		r.note(versioning.Broken, "%v, so the table is denied", h.denied)
+		r.Waits = append(r.Waits, condition.waits...)
 	}
 	if report != nil {
 		r.Uses, r.bound = append(r.Uses, report.Uses...), append(r.bound, boundRule{p.source.Name, h.from.Table, text})
 		for _, repair := range report.Repairs {
 			r.note(versioning.Repaired, "%s", repair)
-		}
-	}
-}
-
-// quarantine closes the tables that came just as a restricted one went, and that no grant names. Where a
-// source cannot prove a rename, one of them may be that table, which a pattern would then show whole.
-func (r *resolver) quarantine(held holdings) {
-	for _, source := range r.catalog.Sources {
-		for _, gone := range source.Tables {
-			old := held[placed{source, gone}.key()]
-			if gone.Status != catalog.Removed || source.HoldsViews() || old == nil || old.hidden || old.columns == nil && old.rules == nil {
-				continue
-			}
-			for _, table := range source.Tables {
-				p := placed{source, table}
-				h := held[p.key()]
-				if table.Status != catalog.Live || max(table.Added, table.Returned) != gone.Left.Version || h != nil && (h.from == old.from || h.from == nil || !isPattern(h.from.Table)) {
-					continue
-				}
-				closed := &holding{hidden: true, denied: fmt.Errorf("%s may be %s under a new name: confirm the rename, or name the new one", p, gone.Name)}
-				if held[p.key()] = closed; h != nil {
-					r.note(versioning.Partial, "%v", closed.denied)
-				}
-			}
 		}
 	}
 }

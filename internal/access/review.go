@@ -13,6 +13,7 @@ type Review struct {
 	// Uses are the tables and columns that it names, and those that its rules read.
 	Uses     []versioning.Use
 	Mistakes []Mistake
+	Waits    []Wait
 
 	notes map[versioning.Grade][]string
 	bound []boundRule
@@ -42,6 +43,7 @@ func (r *Review) note(grade versioning.Grade, format string, args ...any) {
 // include adds the review of a role that this one inherits from. Its mistakes stay its own.
 func (r *Review) include(parent *Review) {
 	r.Uses = append(r.Uses, parent.Uses...)
+	r.Waits = append(r.Waits, parent.Waits...)
 	for grade, notes := range parent.notes {
 		for _, note := range notes {
 			r.note(grade, "%s", note)

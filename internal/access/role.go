@@ -34,6 +34,9 @@ type Role struct {
 	PersistedOnly *bool `json:"persistedOnly,omitempty"`
 	// Features add to those that it inherits.
 	Features []Feature `json:"features,omitempty"`
+	// Guarded holds, for each pattern beside a restricted table, the catalog version after which it grants no new table.
+	// The catalog keeps those of a declared role.
+	Guarded map[string]int `json:"guarded,omitempty"`
 	// Declared marks a role from qis.yaml. Place, such as "qis.yaml:12", goes before error messages.
 	Declared bool   `json:"-"`
 	Place    string `json:"-"`

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,7 +79,7 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
 		baseline: m.Table.Baseline,
 	}
-	if err := BeyondRenames(w.report); err != nil {
+	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(table.table), p.barsWrite(m)); err != nil {
 		return w, err
 	}
 	w.Rows = make([][]query.Expr, len(m.Rows))
@@ -92,6 +93,25 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 		}
 	}
 	return w, nil
+}
+
+// AwaitedRename refuses a write to a table by a name that it has given up. Another table may be about to take the name.
+func AwaitedRename(table *catalog.Table) *query.Error {
+	if !table.AwaitsRename() {
+		return nil
+	}
+	return obsolete(table.Name.String(), fmt.Errorf("table %s is now %s: write to that, or have a curator accept the rename", table.Name, table.Def.Name))
+}
+
+// barsWrite refuses a value for a column whose name has gone to a hidden one.
+func (p *Policy) barsWrite(m *query.Mutation) *query.Error {
+	source, table := p.all.catalog.Table(m.Table.Table)
+	for _, set := range m.Set {
+		if reason := p.bars(placed{source, table}, table.ColumnByID(set.Column)); reason != nil {
+			return forbidden(placed{source, table}, reason)
+		}
+	}
+	return nil
 }
 
 // assign takes the values of one column down through views to the column that stores them.
@@ -153,14 +173,16 @@ func BeyondRenames(report *versioning.Report) *query.Error {
 			return err
 		}
 	}
-	if len(report.Notices) > 0 {
-		return obsolete(report.Notices[0].Element, errors.New(report.Notices[0].Message))
+	if i := slices.IndexFunc(report.Notices, query.Notice.Lacks); i >= 0 {
+		return obsolete(report.Notices[i].Element, errors.New(report.Notices[i].Message))
 	}
 	return nil
 }
 
 func outdated(use versioning.Use) *query.Error {
 	switch column := use.Column; {
+	case column != nil && column.Superseded() && column.Status != catalog.Renamed:
+		return obsolete(use.Element(), fmt.Errorf("%s has changed meaning", use.Element()))
 	case use.Lost() || column != nil && column.Status == catalog.Restored:
 		return obsolete(use.Element(), fmt.Errorf("%s was removed", use.Element()))
 	case column != nil && widens(use.As, column.Current().Type):

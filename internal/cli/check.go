@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/catalog"
-	"qis/internal/access"
 	"qis/internal/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
@@ -30,7 +29,7 @@ func checkCommand(where *locations) *cobra.Command {
 		Use:   "check --against NAME=URL",
 		Short: "Show what a migration would break, before it is made",
 		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, operations, views, links and roles.\n" +
-			"Nothing is changed. The exit code is 1 if anything that works now would break.",
+			"Nothing is changed. The exit code is 1 if anything that works now would break, or a column would change meaning.",
 		Example: "  qis check --against music=postgres://ci@localhost/music --rename album.title=album.name",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -41,7 +40,7 @@ func checkCommand(where *locations) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := report.write(cmd.OutOrStdout(), flags.format); err != nil || report.Breaks == 0 {
+			if err := report.write(cmd.OutOrStdout(), flags.format); err != nil || report.Breaks+report.MeaningChanges == 0 {
 				return err
 			}
 			return exitErrors
@@ -63,9 +62,11 @@ func (f checkFlags) run(ctx context.Context, where locations, log *slog.Logger) 
 	if trial.Renames, err = parseRenames(f.renames); err != nil {
 		return nil, err
 	}
-	if trial.Baseline, trial.Roles, err = where.readCatalog(ctx); err != nil {
+	closeCatalog, err := where.readCatalog(ctx, &trial)
+	if err != nil {
 		return nil, err
 	}
+	defer closeCatalog()
 	if trial.Standing, err = where.standingQueries(ctx, settings); err != nil {
 		return nil, err
 	}
@@ -153,24 +154,27 @@ func parseRenames(values []string) ([]versioning.Rename, error) {
 	return renames, nil
 }
 
-// readCatalog is the latest version and the stored roles, which are empty where there is no catalog and none was named.
-func (l locations) readCatalog(ctx context.Context) (*catalog.Catalog, []access.Role, error) {
+// readCatalog gives a trial the latest version, the stored roles and the samples, which are empty where there is no catalog and none was named.
+func (l locations) readCatalog(ctx context.Context, trial *gateway.Trial) (closeCatalog func(), _ error) {
 	switch {
 	case l.hasCatalog():
 	case l.catalog != "":
-		return nil, nil, fmt.Errorf("there is no catalog %s", l.catalog)
+		return nil, fmt.Errorf("there is no catalog %s", l.catalog)
 	default:
-		return &catalog.Catalog{}, nil, nil
+		trial.Baseline = &catalog.Catalog{}
+		return func() {}, nil
 	}
 	catalogs, err := store.Open(ctx, l.catalogLocation())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer catalogs.Close()
-	latest, err := catalogs.Latest(ctx)
+	trial.Samples = catalogs.Samples
+	trial.Baseline, err = catalogs.Latest(ctx)
+	if err == nil {
+		trial.Roles, err = gateway.StoredRoles(ctx, catalogs)
+	}
 	if err != nil {
-		return nil, nil, err
+		return nil, errors.Join(err, catalogs.Close())
 	}
-	roles, err := gateway.StoredRoles(ctx, catalogs)
-	return latest, roles, err
+	return func() { catalogs.Close() }, nil
 }

@@ -14,11 +14,14 @@ import (
 type checkReport struct {
 	Source string `json:"source"`
 	// Breaks counts the dependents that work now and would not after the migration.
-	Breaks     int                 `json:"breaks"`
-	Deltas     []reportedDelta     `json:"deltas"`
-	Renames    []reportedRename    `json:"possibleRenames"`
-	Problems   []string            `json:"problems"`
-	Dependents []reportedDependent `json:"dependents"`
+	Breaks int `json:"breaks"`
+	// MeaningChanges counts the columns whose rows show another meaning. Unchecked names the changed tables with no rows to show it.
+	MeaningChanges int                 `json:"meaningChanges"`
+	Unchecked      []string            `json:"unchecked"`
+	Deltas         []reportedDelta     `json:"deltas"`
+	Renames        []reportedRename    `json:"possibleRenames"`
+	Problems       []string            `json:"problems"`
+	Dependents     []reportedDependent `json:"dependents"`
 }
 
 type reportedDelta struct {
@@ -46,10 +49,16 @@ type reportedDependent struct {
 func newCheckReport(source string, forecast *gateway.Forecast) *checkReport {
 	r := &checkReport{
 		Source: source, Problems: append([]string{}, forecast.Problems...),
-		Deltas: []reportedDelta{}, Renames: []reportedRename{}, Dependents: []reportedDependent{},
+		Unchecked: []string{}, Deltas: []reportedDelta{}, Renames: []reportedRename{}, Dependents: []reportedDependent{},
 	}
 	for _, delta := range forecast.Deltas {
 		r.Deltas = append(r.Deltas, reportedDelta{delta.Kind, delta.Element, delta.From, delta.To, delta.Message})
+		if delta.Kind == versioning.MeaningChanged {
+			r.MeaningChanges++
+		}
+	}
+	for _, table := range forecast.Unchecked {
+		r.Unchecked = append(r.Unchecked, table.String())
 	}
 	for _, proposal := range forecast.Proposals {
 		r.Renames = append(r.Renames, reportedRename{proposal.From, proposal.To})
@@ -104,7 +113,11 @@ func (r *checkReport) text() string {
 	section("Changes to source "+r.Source, deltas)
 	section("If these are renames, say so", renames)
 	section("Problems in the copy", r.Problems)
+	section("Unchecked for changes of meaning, since there were no rows to compare", r.Unchecked)
 	section("After the migration", dependents)
 	fmt.Fprintf(&text, "Stored queries, views, operations, links, roles and continual queries: %d checked, %d would break.\n", len(r.Dependents), r.Breaks)
+	if r.MeaningChanges > 0 {
+		fmt.Fprintf(&text, "Columns that would change meaning, and be null for their clients: %d.\n", r.MeaningChanges)
+	}
 	return text.String()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/internal/gateway"
+	"qis/query"
 )
 
 // question holds the flags of query.
@@ -81,7 +82,7 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 	switch {
 	case len(response.Errors) > 0:
 		return exitErrors
-	case len(response.Notices) > 0:
+	case slices.ContainsFunc(response.Notices, query.Notice.Lacks):
 		return exitNotices
 	}
 	return nil

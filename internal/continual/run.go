@@ -69,7 +69,7 @@ func (f *finding) read(ctx context.Context, g *gateway.Gateway, q *Query, option
 	}
 	f.data, f.layouts, f.Notices, f.Outcome = data, layouts, slices.Clone(response.Notices), Whole
 	slices.SortFunc(f.Notices, func(a, b query.Notice) int { return cmp.Compare(a.Message, b.Message) })
-	if len(f.Notices) > 0 {
+	if slices.ContainsFunc(f.Notices, query.Notice.Lacks) {
 		f.Outcome = Partial
 	}
 }
@@ -187,7 +187,9 @@ func (t *turn) compare(ctx context.Context, f *finding, sheets []sheet.Sheet) ([
 	}
 	if f.Outcome == Partial && known != nil {
 		// A column that is only displayed is the one thing whose loss leaves the rows as they are.
-		rowsMissing := slices.ContainsFunc(f.Notices, func(n query.Notice) bool { return n.Code != query.ElementRemoved })
+		rowsMissing := slices.ContainsFunc(f.Notices, func(n query.Notice) bool {
+			return n.Lacks() && n.Code != query.ElementRemoved && n.Code != query.MeaningChanged
+		})
 		sheets = slices.Clone(sheets)
 		for i, s := range sheets {
 			old := namesake(known, s)

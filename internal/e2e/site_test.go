@@ -201,12 +201,12 @@ func TestRenamesConfirmedAtTheSite(t *testing.T) {
 
 	db.exec(t, "ALTER TABLE gene RENAME location TO locus; ALTER TABLE pseudo RENAME location TO band")
 	early.expect(old, `{"s_gene_by_pk":{"location":null},"s_pseudo_by_pk":{"location":null}}`, driftRemoved)
-	must(s.ConfirmRename(t.Context(), "lab", "gene.location", "gene.locus"))
-	must(s.ConfirmRename(t.Context(), "lab", "pseudo.location", "pseudo.band"))
+	must(s.ConfirmRename(t.Context(), "lab", "gene.location", "gene.locus", false))
+	must(s.ConfirmRename(t.Context(), "lab", "pseudo.location", "pseudo.band", false))
 	must(early.Capture(t.Context(), "s"))
 	db.exec(t, "ALTER TABLE pseudo RENAME TO fossil")
 	must(early.Capture(t.Context(), "s"))
-	must(s.ConfirmRename(t.Context(), "lab", "pseudo", "fossil"))
+	must(s.ConfirmRename(t.Context(), "lab", "pseudo", "fossil", false))
 	must(early.Capture(t.Context(), "s"))
 
 	for c, deltas := range map[client]string{

@@ -63,6 +63,7 @@ func (a *attempt) absorb(part attempt) {
 	a.Errors, a.Steps = append(a.Errors, part.Errors...), append(a.Steps, part.Steps...)
 	a.Notices, a.deprecated = union(a.Notices, part.Notices), union(a.deprecated, part.deprecated)
 	a.suspects, a.stale = union(a.suspects, part.suspects), a.stale || part.stale
+	a.tables = union(a.tables, part.tables)
 	part.Release()
 }
 

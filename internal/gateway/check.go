@@ -9,7 +9,9 @@ import (
 
 	"qis/catalog"
 	"qis/internal/access"
+	"qis/internal/sampling"
 	"qis/versioning"
+	"qis/versioning/evidence"
 )
 
 // Trial is a migration to try out on a catalog.
@@ -25,6 +27,8 @@ type Trial struct {
 	Renames  []versioning.Rename
 	// Standing are the continual queries to grade.
 	Standing []Standing
+	// Samples reads those of the baseline's tables. It may be nil.
+	Samples func(context.Context, catalog.ID) (evidence.History, error)
 }
 
 // Forecast is what a migration would do.
@@ -34,7 +38,9 @@ type Forecast struct {
 	Proposals []versioning.Proposal
 	// Problems are the parts of the copy that cannot be read.
 	Problems []string
-	Impacts  []Impact
+	// Unchecked are the changed tables whose rows could not be compared, as in an empty copy.
+	Unchecked []catalog.TableName
+	Impacts   []Impact
 }
 
 // Impact is the grade of a dependent before a migration and after it, with the reasons for the latter.
@@ -59,13 +65,18 @@ func Check(ctx context.Context, config Config, trial Trial) (*Forecast, error) {
 		return nil, err
 	}
 	name := trial.Migrated.Name
+	baseline := sampling.Baseline{Stored: trial.Samples}
+	if source := g.declared().source(name); source != nil {
+		baseline.Connector = source.Connector
+		baseline.Schema = captureBefore
+	}
 	draft := versioning.Next(before, time.Now())
-	schema, err := captureInto(ctx, draft, trial.Migrated, trial.Renames...)
+	schema, witness, err := captureCopy(ctx, draft, before, baseline, trial)
 	if err != nil {
 		return nil, fmt.Errorf("the migrated copy: %w", err)
 	}
 	after, deltas := draft.Finish()
-	forecast := &Forecast{Deltas: deltas}
+	forecast := &Forecast{Deltas: deltas, Unchecked: uncheckedTables(before.Source(name), after.Source(name), witness)}
 	for _, proposal := range versioning.Proposals(after.Source(name)) {
 		if slices.ContainsFunc(deltas, func(d versioning.Delta) bool { return d.Kind == versioning.Removed && d.Element == proposal.From }) {
 			forecast.Proposals = append(forecast.Proposals, proposal)
@@ -104,10 +115,48 @@ func (g *Gateway) baseline(ctx context.Context, trial Trial) (*catalog.Catalog, 
 	return draft.Catalog(), tried, nil
 }
 
-func captureInto(ctx context.Context, draft *versioning.Draft, source Source, renames ...versioning.Rename) (*catalog.Schema, error) {
+// captureCopy puts the migrated copy into a draft that follows before, with the evidence that a server would weigh.
+func captureCopy(
+	ctx context.Context, draft *versioning.Draft, before *catalog.Catalog, baseline sampling.Baseline, trial Trial,
+) (*catalog.Schema, *sampling.Witness, error) {
+	source := trial.Migrated
+	schema, err := source.Connector.Capture(ctx, versioning.Captured(before.Source(source.Name)))
+	if err != nil {
+		return nil, nil, fmt.Errorf("source %s cannot be read: %w", source.Name, err)
+	}
+	capture := func(draft *versioning.Draft) error {
+		return draft.Capture(source.Name, source.Options, schema, trial.Renames...)
+	}
+	witness, err := sampling.Forecast(ctx, baseline, before, source.Connector, schema, capture)
+	if err != nil {
+		return nil, nil, err
+	}
+	draft.Consult(witness)
+	return schema, witness, capture(draft)
+}
+
+// uncheckedTables lists the exported tables whose columns have changed, and that had no rows to compare.
+func uncheckedTables(before, after *catalog.Source, witness *sampling.Witness) (names []catalog.TableName) {
+	if before == nil {
+		return nil
+	}
+	sameColumn := func(a, b *catalog.Column) bool {
+		return a.Status == b.Status && a.Position == b.Position && a.Def.Type == b.Def.Type && a.Def.Native == b.Def.Native
+	}
+	for i, was := range before.Tables {
+		now := after.Tables[i]
+		stays := was.Status == catalog.Live && now.Status != catalog.Removed && !now.Withheld
+		if stays && !slices.EqualFunc(was.Columns, now.Columns, sameColumn) && !witness.Compared(now) {
+			names = append(names, was.Name)
+		}
+	}
+	return names
+}
+
+func captureInto(ctx context.Context, draft *versioning.Draft, source Source) (*catalog.Schema, error) {
 	schema, err := source.Connector.Capture(ctx, versioning.Captured(draft.Catalog().Source(source.Name)))
 	if err != nil {
 		return nil, fmt.Errorf("source %s cannot be read: %w", source.Name, err)
 	}
-	return schema, draft.Capture(source.Name, source.Options, schema, renames...)
+	return schema, draft.Capture(source.Name, source.Options, schema)
 }

@@ -8,6 +8,7 @@ import (
 
 	"qis/internal/limits"
 	"qis/internal/panics"
+	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -30,6 +31,7 @@ func (g *Gateway) declare(config Config, old *declaration) *declaration {
 		known := old.source(source.Name)
 		if known == nil || known.Connector != source.Connector {
 			known = &watched{Source: source, turn: make(chan struct{}, 1), gate: limits.NewGate(source.Limits)}
+			known.sampler = sampling.NewSampler(source.Connector, g.samples)
 		}
 		d.watched = append(d.watched, known)
 	}
@@ -109,6 +111,7 @@ func (g *Gateway) configure(ctx context.Context, config Config, why store.AuditE
 			g.keepRunning("the watcher", func() { g.watch(source) })
 		}
 	}
+	g.startSampling(ctx, added)
 	g.stopWebhooks()
 	var delivering context.Context
 	delivering, g.stopWebhooks = context.WithCancel(g.life)

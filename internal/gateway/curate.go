@@ -68,14 +68,6 @@ func (g *Gateway) catchUpWith(ctx context.Context, source string) {
 	g.catchUp(ctx, g.current.Load(), []string{source})
 }
 
-// ConfirmRename makes a removed table or column an alias of a live one.
-func (g *Gateway) ConfirmRename(ctx context.Context, source, from, to string) (*catalog.Source, error) {
-	g.catchUpWith(ctx, source)
-	return g.curateSource(ctx, "confirm rename", source, from, func(draft *versioning.Draft) error {
-		return draft.ConfirmRename(source, from, to)
-	})
-}
-
 // Deprecate gives a reason not to use a table or column. An empty one takes that back.
 func (g *Gateway) Deprecate(ctx context.Context, source, element, reason string) (*catalog.Source, error) {
 	g.catchUpWith(ctx, source)

@@ -8,6 +8,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/panics"
+	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -23,13 +24,14 @@ func (g *Gateway) publishDeclared(ctx context.Context, next *declaration, added 
 	if err != nil {
 		return err
 	}
-	schemas := g.captureAll(ctx, before.catalog, added)
+	schemas, witnesses := g.captureAll(ctx, before.catalog, added)
+	var published *generation
+	fingerprints := map[string]string{}
 	for {
-		fingerprints := map[string]string{}
-		_, err = g.publishAs(ctx, next, why, fingerprints, func(draft *versioning.Draft) error {
+		published, err = g.publishAs(ctx, next, why, fingerprints, func(draft *versioning.Draft) error {
 			clear(fingerprints)
 			next.withdraw(draft)
-			if err := g.addCaptures(draft, before.catalog, added, schemas, fingerprints); err != nil {
+			if err := g.addCaptures(draft, before.catalog, added, schemas, witnesses, fingerprints); err != nil {
 				return err
 			}
 			misfits := next.apply(draft)
@@ -47,10 +49,16 @@ func (g *Gateway) publishDeclared(ctx context.Context, next *declaration, added 
 		schemas[refused.index] = nil
 		g.noteHealth(added[refused.index], nil, refused)
 	}
-	if err == nil && !g.config.Ephemeral {
-		g.config.Store.NoteServed(ctx, g.config.Log, servedKind, settings)
+	if err != nil || g.config.Ephemeral {
+		return err
 	}
-	return err
+	g.config.Store.NoteServed(ctx, g.config.Log, servedKind, settings)
+	for i, source := range added {
+		if _, captured := fingerprints[source.Name]; captured {
+			g.keepEvidence(ctx, source, witnesses[i], before.catalog, published.catalog)
+		}
+	}
+	return nil
 }
 
 const servedKind = "gateway"
@@ -65,15 +73,16 @@ func (d *declaration) declaredSettings() []any {
 }
 
 // captureAll captures new sources at once, and notes their health. One that cannot be read has a nil schema.
-func (g *Gateway) captureAll(ctx context.Context, before *catalog.Catalog, added []*watched) []*catalog.Schema {
+func (g *Gateway) captureAll(ctx context.Context, before *catalog.Catalog, added []*watched) ([]*catalog.Schema, []*sampling.Witness) {
 	schemas := make([]*catalog.Schema, len(added))
+	witnesses := make([]*sampling.Witness, len(added))
 	errs := make([]error, len(added))
 	var captures sync.WaitGroup
 	for i, source := range added {
 		source.life, source.end = context.WithCancel(g.life)
 		captures.Go(func() {
 			errs[i] = panics.Catch(g.config.Log.With("source", source.Name), "a capture", func() (err error) {
-				schemas[i], err = source.capture(ctx, before)
+				schemas[i], witnesses[i], err = source.capture(ctx, before)
 				return err
 			})
 		})
@@ -82,7 +91,7 @@ func (g *Gateway) captureAll(ctx context.Context, before *catalog.Catalog, added
 	for i, source := range added {
 		g.noteHealth(source, schemas[i], errs[i])
 	}
-	return schemas
+	return schemas, witnesses
 }
 
 // refusedCapture is a draft's refusal of the schema of the added source at an index.
@@ -100,7 +109,8 @@ func (r *refusedCapture) Unwrap() error { return r.err }
 // addCaptures puts into a draft the schemas that were captured when the catalog was before, and fills in their fingerprints.
 // After an error, discard the draft.
 func (g *Gateway) addCaptures(
-	draft *versioning.Draft, before *catalog.Catalog, added []*watched, schemas []*catalog.Schema, fingerprints map[string]string,
+	draft *versioning.Draft, before *catalog.Catalog, added []*watched, schemas []*catalog.Schema, witnesses []*sampling.Witness,
+	fingerprints map[string]string,
 ) error {
 	for i, source := range added {
 		schema := schemas[i]
@@ -112,6 +122,7 @@ func (g *Gateway) addCaptures(
 			log := g.config.Log.With("source", source.Name)
 			return panics.Catch(log, "a capture", func() error { return draft.Capture(source.Name, options, schema) })
 		}
+		draft.Consult(witnesses[i])
 		if err := bind(draft, source.Options); err != nil {
 			withoutOptions := bind(versioning.Next(before, time.Now()), versioning.SourceOptions{})
 			return &refusedCapture{index: i, err: err, dueToOptions: withoutOptions == nil}

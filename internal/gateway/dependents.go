@@ -37,6 +37,8 @@ type Dependent struct {
 	author string
 	// uses are its own. indirect are those of the queries, views and operations that a role is granted or a board shows.
 	uses, indirect []versioning.Use
+	// waits are what a role or an export is denied until an admin accepts.
+	waits []access.Wait
 	// baseline is the catalog version that a stored query or a view was written against.
 	baseline int
 	// text is its SQL or GraphQL, which is all that is known of what it needs while it does not bind.

@@ -75,6 +75,8 @@ func (gen *generation) disclose(response *Response) {
 var unnamed = map[query.Code]string{
 	query.ElementRemoved:     "a column behind the answer was removed from its source, so what comes from it is null",
 	query.ValueUnconvertible: "a value behind the answer does not fit its type, so it is null",
+	query.MeaningChanged:     "a column behind the answer has changed meaning, so what comes from it is null",
+	query.MeaningUnconfirmed: "a column behind the answer was retyped or replaced, and may mean something else",
 	query.SourceSkipped:      "rows are missing from a union or merge",
 	query.SourceStale:        "part of the answer comes from an earlier version of a file",
 	query.DataError:          "the query cannot work on the values that it met",

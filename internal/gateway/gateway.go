@@ -24,6 +24,7 @@ import (
 	"qis/internal/live"
 	"qis/internal/panics"
 	"qis/internal/persisted"
+	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/sources"
 	"qis/versioning"
@@ -118,6 +119,7 @@ type Gateway struct {
 	feed         *alerts.Feed
 	usage        usageCounter
 	used         usedElements
+	samples      *sampling.Tables
 	live         live.Hub[liveKey, polled]
 	// tried are the continual queries that Check grades, having no store.
 	tried []Standing
@@ -144,6 +146,9 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	g.feed = alerts.NewFeed(g.config.Store, g.config.Log)
 
 	latest, err := config.Store.Latest(ctx)
+	if err == nil {
+		g.samples, err = sampling.Open(ctx, config.Store)
+	}
 	g.roles = store.MirrorOf[access.Role](config.Store, roleRecords)
 	err = errors.Join(err, g.roles.Refresh(ctx))
 	policies := access.New(latest, allRoles(config.Roles, rolesIn(g.roles.Now())))

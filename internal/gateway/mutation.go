@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,10 +36,12 @@ func (g *Gateway) mutate(ctx context.Context, gen *generation, op operation) att
 		field := &answer.Root.Fields[write.Field]
 		*field = write.Answer(*field, count, planned.returned(written[i], len(write.Shown.Fields) > 0))
 		notices = union(notices, planned.notices(written[i]))
+		notices = union(notices, versioning.Doubts(planned.authorized.Report().Uses))
 	}
 	a := gen.prepare(answer, len(op.args)).run(ctx, op.args, op.request.Explain)
 	// Whatever has gone wrong since the commit, the request must not run again.
 	a.suspects, a.stale, a.Outcome, a.Notices = nil, false, Answered, union(notices, a.Notices)
+	a.tables = nil
 	if op.request.DenyPartial {
 		a.denyPartial()
 	}
@@ -164,8 +167,13 @@ func (w plannedWrite) convert(written *sources.Written) {
 // gradeWrites is the report on a mutation, which no repair but a rename leaves whole.
 func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *versioning.Report {
 	_, report := repair(c, sketch.Reach(), sketch.Slots)
-	if err := access.BeyondRenames(report); err != nil && len(report.Errors) == 0 {
-		report.Errors = append(report.Errors, err)
+	refusal := access.BeyondRenames(report)
+	for _, write := range sketch.Writes {
+		_, table := c.Table(write.Table.Table)
+		refusal = cmp.Or(refusal, access.AwaitedRename(table))
+	}
+	if refusal != nil && len(report.Errors) == 0 {
+		report.Errors = append(report.Errors, refusal)
 	}
 	return report
 }

@@ -31,6 +31,9 @@ func Offered(column *catalog.Column) bool {
 func (o Offer) OfferedDef(column *catalog.Column) catalog.ColumnDef {
 	def := column.Def
 	def.Name, def.Type, def.Reading, def.Sample = column.Name, column.Current().Type, "", ""
+	if column.Original != "" && def.Origin != "" {
+		def.Origin += " " + column.Name // or a gateway would take it for the superseded column, renamed
+	}
 	if o.AllNullable || column.Status == catalog.Restored {
 		def.NotNull = false
 	}

@@ -92,6 +92,7 @@ func (t sentTree) stream(ctx context.Context, sent []wire.Arg, sink *watchedSink
 	}
 	result := t.program.Stream(ctx, args, sink)
 	a := attempt{Response: &Response{Notices: slices.Concat(t.notices, result.Notices, t.staleNotices())}, suspects: append(result.Drifted, t.doubted...)}
+	a.tables = t.tables
 	for _, failure := range result.Failures {
 		a.Errors, a.stale = append(a.Errors, present(failure.Err, nil)), sources.FailureOf(failure.Err) == sources.Drift
 		if failure.Err.Code == query.DataError {
@@ -99,7 +100,9 @@ func (t sentTree) stream(ctx context.Context, sent []wire.Arg, sink *watchedSink
 		}
 	}
 	// The sender may filter, negate or add up these rows, so it must have all of them, and all their columns.
-	lacking := func(n query.Notice) bool { return n.Code != query.ValueUnconvertible && n.Code != query.SourceStale }
+	lacking := func(n query.Notice) bool {
+		return n.Lacks() && n.Code != query.ValueUnconvertible && n.Code != query.SourceStale
+	}
 	if i := slices.IndexFunc(a.Notices, lacking); i >= 0 && a.Errors == nil {
 		partial := &query.Error{Code: query.SourceUnavailable, Message: "the site has only part of the answer", Cause: errors.New(a.Notices[i].Message)}
 		a.Errors, a.Notices = append(a.Errors, present(partial, nil)), nil

@@ -64,6 +64,8 @@ type attempt struct {
 	stale bool
 	// deprecated lists the deprecated fields that the request used.
 	deprecated []string
+	// tables are those that it read.
+	tables []tableRead
 }
 
 func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) attempt {
@@ -75,7 +77,7 @@ func (p *prepared) run(ctx context.Context, args []query.Arg, explain bool) atte
 	result := p.program.Run(ctx, *response.buffer, args, explain)
 	response.fill(result.Data)
 	response.Notices, response.Steps = slices.Concat(p.notices, result.Notices, p.staleNotices()), result.Steps
-	a := attempt{Response: response, suspects: append(result.Drifted, p.doubted...), deprecated: p.Deprecated}
+	a := attempt{Response: response, suspects: append(result.Drifted, p.doubted...), deprecated: p.Deprecated, tables: p.tables}
 	failedRoots := 0
 	for _, failure := range result.Failures {
 		response.Errors = append(response.Errors, present(failure.Err, failure.Path))
@@ -121,6 +123,7 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 		}
 		a := run(ctx, gen)
 		again := len(a.suspects) > 0 && tries < mostAttempts && g.catchUp(ctx, gen, a.suspects)
+		again = again || tries < mostAttempts && g.glanceAt(ctx, gen, a.tables)
 		if !again && a.stale && staleTries < 2 && ctx.Err() == nil {
 			again, staleTries = true, staleTries+1
 		}

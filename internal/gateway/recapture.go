@@ -7,8 +7,10 @@ import (
 
 	"qis/catalog"
 	"qis/internal/panics"
+	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/internal/telemetry"
+	"qis/sources"
 	"qis/versioning"
 )
 
@@ -35,11 +37,11 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 	}
 	for {
 		before := g.current.Load().catalog
-		schema, err := source.capture(ctx, before)
+		schema, witness, err := source.capture(ctx, before)
 		if err != nil {
 			return nil, err
 		}
-		switch err := g.publishCapture(ctx, source, schema, before); {
+		switch err := g.publishCapture(ctx, source, schema, witness, before); {
 		case err == nil:
 			return schema, nil
 		case !errors.Is(err, errOvertaken):
@@ -48,24 +50,37 @@ func (g *Gateway) recapture(ctx context.Context, source *watched, force bool) (_
 	}
 }
 
-// capture reads a source's whole schema, which a catalog may have an earlier version of.
-func (w *watched) capture(ctx context.Context, before *catalog.Catalog) (*catalog.Schema, error) {
+// capture reads a source's whole schema, which a catalog may have an earlier version of, and the rows that show what has changed since.
+func (w *watched) capture(ctx context.Context, before *catalog.Catalog) (_ *catalog.Schema, _ *sampling.Witness, err error) {
+	const maxAttempts = 3
 	telemetry.Captures.WithLabelValues(w.Name).Inc()
 	ctx, span := telemetry.Start(ctx, "capture "+w.Name)
-	schema, err := w.Connector.Capture(ctx, versioning.Captured(before.Source(w.Name)))
-	span.End(telemetry.FailureOf(err))
-	return schema, err
+	defer func() { span.End(telemetry.FailureOf(err)) }()
+	for attempt := 1; ; attempt++ {
+		schema, err := w.Connector.Capture(ctx, versioning.Captured(before.Source(w.Name)))
+		if err != nil {
+			return nil, nil, err
+		}
+		witness, err := w.gather(ctx, before, schema)
+		switch drifted := sources.FailureOf(err) == sources.Drift; {
+		case err == nil, drifted && attempt == maxAttempts: // a table that keeps changing gives no evidence
+			return schema, witness, nil
+		case !drifted:
+			return nil, nil, err
+		}
+	}
 }
 
 // publishCapture publishes a schema that was captured when the catalog was before.
-func (g *Gateway) publishCapture(ctx context.Context, source *watched, schema *catalog.Schema, before *catalog.Catalog) error {
+func (g *Gateway) publishCapture(ctx context.Context, source *watched, schema *catalog.Schema, witness *sampling.Witness, before *catalog.Catalog) error {
 	audit := store.AuditEntry{Actor: "qis", Action: "capture", Detail: source.Name}
 	var differed bool
-	_, err := g.publish(ctx, audit, map[string]string{source.Name: schema.Fingerprint}, func(draft *versioning.Draft) error {
+	published, err := g.publish(ctx, audit, map[string]string{source.Name: schema.Fingerprint}, func(draft *versioning.Draft) error {
 		gen := g.current.Load()
 		if gen.declared.source(source.Name) != source || gen.superseded && gen.catalog.Source(source.Name) == nil {
 			return errWithdrawn
 		}
+		draft.Consult(witness)
 		if err := draft.Capture(source.Name, source.Options, schema); err != nil {
 			return err
 		}
@@ -93,6 +108,7 @@ func (g *Gateway) publishCapture(ctx context.Context, source *watched, schema *c
 	})
 	if err == nil {
 		source.disputes.note(schema.Fingerprint, differed)
+		g.keepEvidence(ctx, source, witness, before, published.catalog)
 	}
 	return err
 }

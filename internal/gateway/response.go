@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
@@ -109,10 +110,18 @@ func (r *Response) JSON() []byte {
 	return append(append(*r.buffer, ','), encoded[1:]...)
 }
 
-// denyPartial turns each notice into an error.
-func (r *Response) denyPartial() {
+// denyPartial turns each notice of something that the answer lacks into an error.
+func (r *Response) denyPartial() { r.failNotices(nil) }
+
+// failNotices is denyPartial for errors at a path.
+func (r *Response) failNotices(path ast.Path) {
+	var kept []query.Notice
 	for _, notice := range r.Notices {
-		r.Errors = append(r.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, nil))
+		if notice.Lacks() {
+			r.Errors = append(r.Errors, present(&query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}, path))
+		} else {
+			kept = append(kept, notice)
+		}
 	}
-	r.Notices = nil
+	r.Notices = kept
 }

@@ -99,7 +99,7 @@ func (r *results) answer(ctx context.Context, c call, explain bool) attempt {
 	}
 	response := newResponse()
 	response.fill(append(append(append(*response.buffer, c.opening()...), rows...), '}'))
-	response.Notices = c.plan.staleNotices()
+	response.Notices = slices.Concat(c.plan.notices, c.plan.staleNotices())
 	if explain {
 		response.Steps = []Step{{Text: "cached result of " + c.query.Name}}
 	}
@@ -110,7 +110,7 @@ func (r *results) answer(ctx context.Context, c call, explain bool) attempt {
 func (r *results) fill(ctx context.Context, c call, explain bool) attempt {
 	defer runtime.KeepAlive(r)
 	a := c.plan.run(ctx, c.args, explain)
-	if len(a.Errors)+len(a.Notices)+len(a.suspects) == 0 {
+	if len(a.Errors)+len(a.suspects) == 0 && slices.Equal(a.Notices, c.plan.notices) && !slices.ContainsFunc(a.Notices, query.Notice.Lacks) {
 		rows := bytes.Clone(c.rowsIn(a.Data))
 		r.rows.SetWithTTL(c.key, rows, int64(len(rows)), c.query.Cache)
 		r.rows.Wait()

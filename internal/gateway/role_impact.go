@@ -5,6 +5,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/access"
+	"qis/versioning"
 )
 
 // ruleDependents grades the roles and the exports. grantable are the stored queries, views and operations.
@@ -23,7 +24,7 @@ func ruleDependents(policies *access.Policies, grantable []*Dependent) (graded [
 }
 
 func reviewed(kind DependentKind, name string, review *access.Review) *Dependent {
-	d := &Dependent{Kind: kind, Name: name, uses: review.Uses, unknownName: len(review.Mistakes) > 0}
+	d := &Dependent{Kind: kind, Name: name, uses: review.Uses, waits: review.Waits, unknownName: len(review.Mistakes) > 0}
 	d.Grade, d.Reasons = review.Grade()
 	return d
 }
@@ -53,6 +54,11 @@ func gradeRole(policies *access.Policies, name string, grantable []*Dependent) *
 		case policy.HasQuery(d.Name):
 			role.restOn(d)
 		}
+	}
+	for _, wait := range policy.WaitsAmong(role.indirect) {
+		role.Grade = versioning.Broken
+		role.Reasons = union(role.Reasons, []string{wait.Reason.Error()})
+		role.waits = append(slices.Clip(role.waits), wait)
 	}
 	return role
 }

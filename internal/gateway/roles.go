@@ -111,6 +111,7 @@ func (g *Gateway) SaveRole(ctx context.Context, role access.Role) (RoleStatus, e
 			}
 		}
 		role.Rebase(old, gen.catalog.Version)
+		role.Guarded = policies.Of(role.Name).GuardedSince(old)
 		return &role, errors.Join(errs...)
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/sampling"
 	"qis/query"
 	"qis/versioning"
 )
@@ -14,12 +15,21 @@ type tableRead struct {
 	name   catalog.TableName
 	// element is its name in notices.
 	element string
+	// id is that of its live element. inDoubt says that one of its columns may yet prove to mean what it did.
+	id      catalog.ID
+	samples *sampling.Table
+	inDoubt bool
 }
 
 func (gen *generation) tablesRead(uses []versioning.Use) (tables []tableRead) {
 	for _, use := range uses {
-		read := tableRead{gen.declared.source(use.Source.Name), use.Table.Def.Name, use.Table.Name.String()}
-		if read.source != nil && use.Table.Status != catalog.Removed && !slices.Contains(tables, read) {
+		source := gen.declared.source(use.Source.Name)
+		if source == nil || use.Table.Status == catalog.Removed || use.Column != nil {
+			continue
+		}
+		read := tableRead{source: source, name: use.Table.Def.Name, element: use.Table.Name.String(), id: liveTable(use).ID, inDoubt: inDoubt(use.Table)}
+		read.samples = gen.declared.gateway.samples.Of(read.id)
+		if !slices.Contains(tables, read) {
 			tables = append(tables, read)
 		}
 	}

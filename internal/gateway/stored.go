@@ -87,7 +87,7 @@ func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []project.Store
 			added[i], columns[i].Description = column.Added, project.ColumnDescription(column, column.Name)
 			// A rename is the business of the query's author, not of its clients.
 			lost := column.Status == catalog.Removed || column.Status == catalog.Restored && column.InputLost
-			if lost || column.Deprecation != "" || output.Ref.Of != column.Current().Type {
+			if lost || column.Superseded() || column.Deprecation != "" || output.Ref.Of != column.Current().Type {
 				columns[i].Deprecation = project.ColumnDeprecation(source, table, column, output.Ref.Of)
 			}
 		}

@@ -77,11 +77,7 @@ func (g *Gateway) entities(ctx context.Context, gen *generation, op operation, f
 	}
 	// A router drops a subgraph's extensions, so a notice would not reach the client.
 	if !op.request.AllowPartial {
-		for _, notice := range list.Notices {
-			err := &query.Error{Code: notice.Code, Element: notice.Element, Message: notice.Message}
-			list.Errors = append(list.Errors, present(err, ast.Path{ast.PathName(field.Alias)}))
-		}
-		list.Notices = nil
+		list.failNotices(ast.Path{ast.PathName(field.Alias)})
 	}
 	list.Data = jsonList(list.entities)
 	return list.attempt

@@ -61,7 +61,7 @@ func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Objec
 		planned, err = plan.NewWrite(authorized, gen.planning)
 	} else if authorized != nil {
 		for _, use := range authorized.Report().Uses {
-			if use.Mendable() && !use.Source.HoldsViews() { // it may be back
+			if (use.Mendable() || use.Table.AwaitsRename()) && !use.Source.HoldsViews() { // it may be back
 				refusal.suspects = union(refusal.suspects, []string{use.Source.Name})
 			}
 		}
@@ -81,6 +81,12 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 	writer, refusal := gen.writerOf(t.source)
 	if refusal != nil {
 		return nil, refusal
+	}
+	// A value that is written after a rescaling would be in the wrong unit for good, so this look comes first.
+	for _, planned := range t.writes {
+		if g.glanceAt(ctx, gen, gen.tablesRead(planned.authorized.Report().Uses)) {
+			return nil, rollbackOf(t.source, &sources.Error{Failure: sources.Drift, Err: errors.New("its rows have changed meaning")})
+		}
 	}
 	writes, actions := make([]*query.Write, len(t.writes)), make([]*store.Action, len(t.writes))
 	for i, planned := range t.writes {

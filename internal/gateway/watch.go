@@ -9,6 +9,7 @@ import (
 	"qis/catalog"
 	"qis/internal/limits"
 	"qis/internal/panics"
+	"qis/internal/sampling"
 	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"
@@ -27,6 +28,7 @@ type watched struct {
 	last    *catalog.Schema
 	health  atomic.Pointer[SourceHealth]
 	gate    *limits.Gate
+	sampler *sampling.Sampler
 	// disputes, guarded by turn, counts how often one capture has had to undo another replica's.
 	disputes disputes
 	// life ends when the source leaves the configuration.
@@ -66,6 +68,10 @@ func (g *Gateway) Capture(ctx context.Context, name string) (*catalog.Source, er
 			return nil, err
 		}
 		return nil, &query.Error{Code: query.SourceUnavailable, Element: name, Message: "source " + name + " cannot be captured", Cause: err}
+	}
+	if !g.config.Ephemeral {
+		source.sampler.Refresh(g.current.Load().catalog.Source(name))
+		g.sampleNow(ctx, source)
 	}
 	return g.current.Load().catalog.Source(name), nil
 }

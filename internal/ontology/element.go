@@ -166,7 +166,7 @@ func (e element) aliases() (count int) {
 // columns lists the columns that the element's table is served with, each once, in the source's order.
 func (e element) columns() (columns []*catalog.Column) {
 	for _, column := range e.table.Columns {
-		heir := e.table.Column(column.Def.Name)
+		heir := e.table.Holder(column.Def.Name)
 		if served(column.Element) && (column.Status != catalog.Renamed || heir == nil || !served(heir.Element)) {
 			columns = append(columns, column)
 		}

@@ -59,7 +59,7 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 		}
 	}
 	for _, name := range w.Table.Def.Key {
-		if w.Table.Column(name) != nil {
+		if w.Table.Holder(name) != nil {
 			p.slotOf(&scan, w, name)
 		}
 	}

@@ -82,8 +82,9 @@ func describeTable(offer gateway.Offer, table *catalog.Table, aliases []*catalog
 	formerly := map[string][]string{}
 	for _, named := range append(slices.Clip(aliases), table) {
 		for _, column := range named.Columns {
-			if now := column.Def.Name; column.Status == catalog.Renamed && !slices.Contains(formerly[now], column.Name) {
-				formerly[now] = append(formerly[now], column.Name)
+			heir := table.Holder(column.Def.Name)
+			if column.Status == catalog.Renamed && heir != nil && !slices.Contains(formerly[heir.Name], column.Name) {
+				formerly[heir.Name] = append(formerly[heir.Name], column.Name)
 			}
 		}
 	}

@@ -20,6 +20,8 @@ type binder struct {
 	parsed                          map[*catalog.Query]*parsedStatement
 	pending                         []string
 	given                           []Given
+	// sourceNames lets a column's name mean what it did in its source at the baseline, even where that has changed meaning.
+	sourceNames bool
 	// unreadable is for Statement.Unreadable.
 	unreadable []string
 	// calling lists the functions whose bodies are being read.

@@ -70,6 +70,6 @@ func columnFacts(source *catalog.Source, table *catalog.Table, column *catalog.C
 	return append(placeFacts(source, table),
 		textFact("column_name", column.Name), textFact("field", column.Current().Name), newTerm("ordinal", integer(column.Position+1)),
 		textFact("type", column.Current().Type.String()), textFact("native_type", column.Def.Native),
-		newTerm("nullable", query.Bool(!column.Def.NotNull)), newTerm("in_key", query.Bool(slices.Contains(table.Def.Key, column.Name))),
+		newTerm("nullable", query.Bool(!column.Def.NotNull)), newTerm("in_key", query.Bool(slices.Contains(table.Def.Key, column.Def.Name))),
 		textFact("description", column.Def.Comment))
 }

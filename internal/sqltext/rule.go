@@ -21,6 +21,7 @@ type Rule struct {
 func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env) (rule *Rule, _ error) {
 	b := newBinder(env)
 	b.granted, b.currentTypes = true, true
+	b.sourceNames = true
 	if err := catch(func() { rule = b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) }); err != nil {
 		return nil, err
 	}

@@ -89,6 +89,7 @@ func Bind(text string, env Env) (*Statement, error) {
 func BindExpression(text string, table *catalog.Table, env Env) (query.Expr, []query.ScanColumn, error) {
 	b := newBinder(env)
 	b.noSubqueries = true
+	b.sourceNames = true
 	scan, columns := b.scan(table)
 	var bound query.Expr
 	err := catch(func() {

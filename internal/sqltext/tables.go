@@ -145,15 +145,38 @@ func (b *binder) scan(table *catalog.Table) (*query.Scan, []*column) {
 		case c.added <= table.Added:
 			c.added = 0
 		}
-		columns = append(columns, &column{candidate: c, read: b.reader(scannedColumn{scan, table, element})})
+		read := b.reader(scannedColumn{scan, table, element})
+		if b.sourceNames && (element.Original != "" || element.Superseded()) {
+			columns = append(columns, b.bySourceName(table, element, c, read)...)
+		} else {
+			columns = append(columns, &column{candidate: c, read: read})
+		}
 	}
 	return scan, columns
+}
+
+// bySourceName lists the names of a column that has had several meanings. The source's own goes to the meaning that it had at the baseline.
+func (b *binder) bySourceName(table *catalog.Table, element *catalog.Column, c candidate, read func() query.Expr) (names []*column) {
+	if element.Original != "" {
+		names = append(names, &column{candidate: c, read: read})
+	}
+	newer := func(other *catalog.Column) bool {
+		return other.SourceName() == element.SourceName() && other.Added > element.Added && other.Added <= b.baseline
+	}
+	if !slices.ContainsFunc(table.Columns, newer) && (element.Original == "" || element.Added <= b.baseline) {
+		c.name = element.SourceName()
+		names = append(names, &column{candidate: c, read: read})
+	}
+	return names
 }
 
 func (b *binder) reader(c scannedColumn) func() query.Expr {
 	t := c.column.FieldAt(b.baseline).Type
 	if b.currentTypes && len(b.within) == 0 {
 		t = c.column.Current().Type
+		if c.column.Superseded() && c.column.Status == catalog.Renamed {
+			t = c.table.Holder(c.column.Def.Name).Current().Type
+		}
 	}
 	var read query.Expr
 	return func() query.Expr {

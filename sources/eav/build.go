@@ -52,7 +52,7 @@ func build(ctx context.Context, in inner, options Options, previous *catalog.Sch
 	b := &builder{previous: previous, last: last, hidden: map[catalog.TableName]bool{}, model: &model{
 		inner: in, pivots: map[catalog.TableName]*pivot{}, surveys: map[string]surveys{}, finders: map[string]*finder{},
 		schema: &catalog.Schema{Epoch: in.captured.Epoch + epochMark, Problems: slices.Clone(in.captured.Problems),
-			Warnings: in.captured.Warnings, Copied: in.captured.Copied, Mappings: in.captured.Mappings},
+			Warnings: in.captured.Warnings, Copied: in.captured.Copied, Costly: in.captured.Costly, Mappings: in.captured.Mappings},
 	}}
 	for _, plain := range options.Plain {
 		if err := b.contain("eav: "+plain.Name, originMark+plainOrigin(plain.Name), b.plain(ctx, plain, options.Types)); err != nil {

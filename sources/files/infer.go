@@ -21,6 +21,25 @@ type column struct {
 	found catalog.Kind
 	mark  byte
 	order dateOrder
+	// ambiguous says that some cell would give another value by the other mark or order.
+	ambiguous bool
+}
+
+// convention says how the cells were read, where that decides their values.
+func (c *column) convention() string {
+	switch {
+	case !c.ambiguous:
+		return ""
+	case c.of.Numeric() && c.mark == ',':
+		return "a decimal comma"
+	case c.of.Numeric():
+		return "a decimal point"
+	case !c.of.Is(catalog.Date, catalog.LocalDateTime, catalog.DateTime):
+		return ""
+	case c.order.dayFirst:
+		return "the day first"
+	}
+	return "the month first"
 }
 
 // inference is what one read of a whole table shows.
@@ -61,6 +80,7 @@ func infer(ctx context.Context, table *textTable, s *settings, previous *catalog
 		if s.DecimalMark != "" {
 			c.mark = s.DecimalMark[0]
 		}
+		c.ambiguous = seen.ambiguous.line != 0
 		doubt := c.choose(seen, habits, s)
 		c.of = s.typeOf(c.declared, c.found, earlier[name])
 		if doubt != nil && !c.of.Is(catalog.String) {

@@ -35,7 +35,7 @@ func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *
 	for _, c := range columns {
 		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean, Comment: c.hint.origin, NotNull: c.hint.serial}
 		def.Lossy = c.declared.Is(catalog.Float) || c.hint.stated.Is(catalog.Float) // it may hold NaN
-		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial})
+		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial, Convention: c.convention()})
 	}
 	table.setKey(lookUp(s.Keys, text.name))
 	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.name), found.rows)

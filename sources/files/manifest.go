@@ -35,6 +35,8 @@ type loadedColumn struct {
 	Stored string
 	Found  catalog.Kind
 	Serial bool
+	// Convention is for catalog.CapturedTable.Conventions.
+	Convention string `json:",omitempty"`
 }
 
 func (m manifest) table(name string) *loadedTable {
@@ -60,9 +62,17 @@ func (m manifest) capturedTables() []*catalog.CapturedTable {
 
 func (t *loadedTable) captured() *catalog.CapturedTable {
 	captured := &catalog.CapturedTable{}
+	conventions := map[string]string{}
 	captured.Name, captured.Comment, captured.Key = catalog.TableName{Name: t.Name}, t.Origin, slices.Clone(t.Key)
 	for _, c := range t.Columns {
 		captured.Columns = append(captured.Columns, c.ColumnDef)
+		if c.Convention != "" {
+			conventions[c.Name] = c.Convention
+		}
+	}
+	if len(conventions) > 0 {
+		captured.Conventions = conventions
+		captured.Revision = fmt.Sprint(conventions)
 	}
 	if t.numbered() && !captured.Unique([]string{rowColumn}) {
 		captured.Uniques = [][]string{{rowColumn}}

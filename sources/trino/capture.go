@@ -28,6 +28,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	}
 	read := &capture{Connector: c, tables: map[catalog.TableName]*catalog.CapturedTable{}, found: map[place]bool{}, unlisted: map[string]error{}}
 	read.schema.Fingerprint = fingerprintOf(listings)
+	read.schema.Costly = true // the systems behind Trino may have to scan for a LIMIT, and bill for it
 	for _, l := range listings {
 		read.add(l)
 	}

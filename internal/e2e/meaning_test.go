@@ -1,0 +1,330 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"qis/catalog"
+	"qis/internal/gateway"
+	"qis/internal/store"
+	"qis/resolvers"
+	"qis/versioning"
+)
+
+const pricedItems = `
+CREATE TABLE item(id int PRIMARY KEY, name varchar(20), price int, lat float, lon float, status varchar(10));
+INSERT INTO item VALUES (1, 'nut', 500, 1.5, 20.5, 'new'), (2, 'bolt', 1299, 2.5, 30.5, 'paid'), (3, 'cog', 70, 3.5, 40.5, 'new'),
+	(4, 'pin', 0, 4.5, 50.5, 'sent'), (5, 'rod', NULL, 5.5, 60.5, 'paid');`
+
+// byEngine holds a migration as each database needs it written. An empty one is that of PostgreSQL, and "-" is none.
+type byEngine struct{ postgres, mysql, sqlite string }
+
+func (m byEngine) run(t *testing.T, setup string, test func(t *testing.T, db database, migration string)) {
+	for _, engine := range []struct {
+		name, migration string
+		make            func(*testing.T, string) database
+	}{{"postgres", m.postgres, newPostgres}, {"mysql", m.mysql, newMySQL}, {"sqlite", m.sqlite, newSQLite}} {
+		if engine.migration == "" {
+			engine.migration = m.postgres
+		}
+		if engine.migration != "-" {
+			t.Run(engine.name, func(t *testing.T) { test(t, engine.make(t, setup), engine.migration) })
+		}
+	}
+}
+
+func rebuiltItem(price, values string) string {
+	return fmt.Sprintf(`CREATE TABLE new_item(id int PRIMARY KEY, name varchar(20), price %s, lat float, lon float, status varchar(10));
+		INSERT INTO new_item SELECT id, name, %s, lat, lon, status FROM item; DROP TABLE item; ALTER TABLE new_item RENAME TO item`, price, values)
+}
+
+var centsToDollars = byEngine{
+	postgres: `ALTER TABLE item ALTER price TYPE numeric(10,2) USING price / 100.0`,
+	mysql:    `ALTER TABLE item MODIFY price decimal(10,2); UPDATE item SET price = price / 100`,
+	sqlite:   rebuiltItem("decimal(10,2)", "price / 100.0"),
+}
+
+// capture has source s captured and sampled.
+func (c client) capture() { must(c.Capture(c.t.Context(), "s")) }
+
+func (c client) expectPending(want string) {
+	c.t.Helper()
+	var lines []string
+	for _, p := range c.PendingChanges(c.t.Context(), "s") {
+		line := fmt.Sprint(p.Kind, " ", p.Element)
+		if p.ProposedSQL != nil {
+			line += " = " + *p.ProposedSQL
+		}
+		lines = append(lines, line)
+	}
+	if got := strings.Join(lines, "; "); got != want {
+		c.t.Errorf("pending changes: got %q, want %q", got, want)
+	}
+}
+
+func (c client) settle(mutation, arguments string) {
+	c.t.Helper()
+	if response := c.ask(fmt.Sprintf(`mutation { %s(source: "s", %s) { version } }`, mutation, arguments)); len(response.Errors) > 0 {
+		c.t.Fatalf("%s(%s): %s", mutation, arguments, response.JSON())
+	}
+}
+
+func sampled(t *testing.T, config gateway.Config) client {
+	t.Helper()
+	c := open(t, config)
+	c.capture()
+	return c
+}
+
+func onS(db database) gateway.Config {
+	return gateway.Config{Sources: []gateway.Source{db.connect("s")}}
+}
+
+func TestARescaledColumnWaitsForACurator(t *testing.T) {
+	const dear = `{ s_item(where: {price: {_gt: 1000}}) { name } }`
+	centsToDollars.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+		config := onS(db)
+		config.Sources[0].Options.Writable = true
+		config.Queries = []gateway.Query{storedQuery("total", "SELECT sum(price) AS cents FROM s.item")}
+		c := sampled(t, config)
+		db.exec(t, migration)
+
+		waits := func() {
+			t.Helper()
+			c.expect(nut, `{"s_item":[{"price":null}]}`, "MEANING_CHANGED")
+			c.expect(dear, `{"s_item":null}`, "QUERY_OBSOLETE")
+			c.expect(`{ total { cents } }`, `{"total":[{"cents":null}]}`, "MEANING_CHANGED")
+			c.expect(`mutation { update_s_item(where: {id: {_eq: 1}}, _set: {price: 600}) { affected_rows } }`, `{"update_s_item":null}`, "QUERY_OBSOLETE")
+			c.expect(`{ s_item(where: {price_v2: {_gt: 12}}) { name } }`, `{"s_item":[{"name":"bolt"}]}`)
+			c.expectPending("MEANING_CHANGED item.price = price * 100")
+		}
+		waits()
+		if got := deltasOf(c); got != "MEANING_CHANGED item.price" {
+			t.Errorf("deltas: %s", got)
+		}
+
+		c.settle("qisRestoreField", `element: "item.price", sql: "price * 100"`)
+		c.expect(nut, `{"s_item":[{"price":500}]}`)
+		c.expect(dear, `{"s_item":[{"name":"bolt"}]}`)
+		c.expect(`{ total { cents } }`, `{"total":[{"cents":"1869"}]}`)
+		c.expectPending("")
+		c.settle("qisUndoDecision", `element: "item.price"`)
+		waits()
+
+		c.settle("qisAcceptChange", `element: "item.price"`)
+		c.capture()
+		c.expect(nut, `{"s_item":[{"price":5}]}`)
+		c.expectPending("")
+		c.settle("qisUndoDecision", `element: "item.price"`)
+		waits()
+		c.expect(`mutation { qisUndoDecision(source: "s", element: "item.price") { version } }`, `{"qisUndoDecision":null}`, "BAD_USER_INPUT")
+	})
+}
+
+func TestChangesOfMeaning(t *testing.T) {
+	const rename = "ALTER TABLE item RENAME COLUMN "
+	for name, c := range map[string]struct {
+		byEngine
+		pending string
+	}{
+		"swap": {
+			byEngine{postgres: rename + "lat TO t;" + rename + "lon TO lat;" + rename + "t TO lon"},
+			"MEANING_CHANGED item.lat = lon; MEANING_CHANGED item.lon = lat",
+		},
+		"name reused": {
+			byEngine{postgres: rename + "status TO old_status; ALTER TABLE item ADD status varchar(10)"}, "MEANING_CHANGED item.status = old_status",
+		},
+		"added again with a default": {
+			byEngine{postgres: "ALTER TABLE item DROP status; ALTER TABLE item ADD status varchar(10) DEFAULT 'new'"}, "MEANING_CHANGED item.status",
+		},
+		"added again empty": {
+			byEngine{postgres: "ALTER TABLE item DROP status; ALTER TABLE item ADD status varchar(12)"}, "MEANING_UNCONFIRMED item.status",
+		},
+		"rescaled beside another change": {
+			byEngine{postgres: "ALTER TABLE item ADD unit varchar(5); UPDATE item SET price = price * 1000"},
+			"MEANING_CHANGED item.price = round(price / 1000.0)",
+		},
+		"rescaled into the same type": {
+			byEngine{"ALTER TABLE item ALTER price TYPE int USING price * 10", "-", rebuiltItem("int", "price * 10")},
+			"MEANING_CHANGED item.price = round(price / 10.0)",
+		},
+		"recoded as words": {
+			byEngine{postgres: rebuiltItem("varchar(9)", "CASE WHEN price > 100 THEN 'dear' ELSE 'cheap' END")}, "MEANING_UNCONFIRMED item.price",
+		},
+		"widened":       {byEngine{postgres: rebuiltItem("bigint", "price")}, ""},
+		"made text":     {byEngine{"ALTER TABLE item ALTER price TYPE text", "ALTER TABLE item MODIFY price text", rebuiltItem("text", "price")}, ""},
+		"nulls filled":  {byEngine{postgres: rebuiltItem("int NOT NULL", "coalesce(price, 1)")}, ""},
+		"filled afresh": {byEngine{postgres: rebuiltItem("int", "id * 37 + 400")}, ""},
+		"backfilled copy": {
+			byEngine{postgres: "ALTER TABLE item ADD copy bigint; UPDATE item SET copy = price; ALTER TABLE item DROP price;" + rename + "copy TO price"}, "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+				catalogs := must(store.Open(t.Context(), ""))
+				t.Cleanup(func() { catalogs.Close() })
+				sampled(t, gateway.Config{Store: catalogs, Sources: onS(db).Sources}).Close()
+				running := sampled(t, onS(db))
+				db.exec(t, migration)
+				running.capture()
+				running.expectPending(c.pending)
+				open(t, gateway.Config{Store: catalogs, Sources: onS(db).Sources}).expectPending(c.pending)
+			})
+		})
+	}
+}
+
+const nut = `{ s_item(where: {id: {_eq: 1}}) { price } }`
+
+var retypedPrice = byEngine{"ALTER TABLE item ALTER price TYPE numeric(10,2)", "ALTER TABLE item MODIFY price decimal(10,2)", rebuiltItem("decimal(10,2)", "price")}
+
+func TestARescalingUpdateMayComeAfterTheRetype(t *testing.T) {
+	retypedPrice.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+		c := sampled(t, onS(db))
+		db.exec(t, migration)
+		c.expect(nut, `{"s_item":[{"price":500}]}`)
+		db.exec(t, "UPDATE item SET price = price / 100.0")
+		c.expect(nut, `{"s_item":[{"price":null}]}`, "MEANING_CHANGED")
+		c.expect(`{ s_item(where: {price_v2: {_eq: 5}}) { id } }`, `{"s_item":[{"id":1}]}`)
+
+		db.exec(t, "UPDATE item SET price = price * 100")
+		c.expect(nut, `{"s_item":[{"price":500}]}`)
+	})
+}
+
+func TestARescalingUpdateMayComeBeforeTheRetype(t *testing.T) {
+	retypedPrice.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+		c := sampled(t, onS(db))
+		db.exec(t, "UPDATE item SET price = price * 10")
+		c.capture()
+		db.exec(t, migration)
+		c.expect(nut, `{"s_item":[{"price":null}]}`, "MEANING_CHANGED")
+	})
+}
+
+func TestADoubtEndsWithTheBackfill(t *testing.T) {
+	const first = `{ s_item(where: {id: {_eq: 1}}) { status } }`
+	byEngine{postgres: "CREATE TABLE kept AS SELECT id, status FROM item; ALTER TABLE item DROP status"}.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+		c := sampled(t, onS(db))
+		db.exec(t, migration)
+		c.capture()
+		db.exec(t, "ALTER TABLE item ADD status varchar(10)")
+		c.capture()
+		strict := c.Execute(t.Context(), gateway.Request{Query: first, Options: gateway.Options{DenyPartial: true}})
+		if c.check(strict, first, `{"s_item":[{"status":null}]}`, "MEANING_UNCONFIRMED"); len(strict.Errors) > 0 {
+			t.Errorf("the notice became an error: %s", strict.JSON())
+		}
+		db.exec(t, "UPDATE item SET status = (SELECT status FROM kept WHERE kept.id = item.id)")
+		c.expect(first, `{"s_item":[{"status":"new"}]}`)
+	})
+}
+
+func TestAShiftedTimeIsRestoredByItsZone(t *testing.T) {
+	db := newPostgres(t, `CREATE TABLE visit(at timestamp, note text);
+		INSERT INTO visit VALUES ('2024-07-01 09:00', 'summer'), ('2024-01-15 09:30', 'winter')`)
+	c := sampled(t, onS(db))
+	db.exec(t, "SET timezone = 'America/New_York'; ALTER TABLE visit ALTER at TYPE timestamptz")
+	const times = `{ s_visit(order_by: {note: asc}) { at } }`
+	c.expect(times, `{"s_visit":[{"at":null},{"at":null}]}`, "MEANING_CHANGED")
+	proposed := *c.PendingChanges(t.Context(), "s")[0].ProposedSQL
+	c.settle("qisRestoreField", fmt.Sprintf(`element: "visit.at", sql: %q`, proposed))
+	c.expect(times, `{"s_visit":[{"at":"2024-07-01T09:00:00"},{"at":"2024-01-15T09:30:00"}]}`)
+}
+
+func TestAnEmptyTableNeedsNoEvidence(t *testing.T) {
+	db := newPostgres(t, "CREATE TABLE t(id int PRIMARY KEY, n int)")
+	c := sampled(t, onS(db))
+	db.exec(t, "ALTER TABLE t ALTER n TYPE text; INSERT INTO t VALUES (1, '7')")
+	c.expect(`{ s_t { n } }`, `{"s_t":[{"n":7}]}`)
+}
+
+func TestFilesThatChangeMeaning(t *testing.T) {
+	for name, c := range map[string]struct{ before, after, pending string }{
+		"decimal mark":    {"id;x\na;0.5\nb;1.234\n", "id;x\na;7,5\nb;1.234\n", "MEANING_CHANGED t.x"},
+		"saved in German": {"id;x\na;0.5\nb;1.234\n", "id;x\na;0,5\nb;1,234\n", ""},
+		"order of dates":  {"id,d\na,25/01/2024\nb,01/02/2024\n", "id,d\na,01/26/2024\nb,01/02/2024\n", "MEANING_CHANGED t.d"},
+		"headers swapped": {"id,lat,lon\na,1,20\nb,2,30\n", "id,lon,lat\na,1,20\nb,2,30\n", "MEANING_CHANGED t.lat = lon; MEANING_CHANGED t.lon = lat"},
+		"columns moved":   {"id,lat,lon\na,1,20\nb,2,30\n", "id,lon,lat\na,20,1\nb,30,2\n", ""},
+		"cents":           {"id,p\na,550\nb,1299\n", "id,p\na,5.50\nb,12.99\n", "MEANING_CHANGED t.p = round(p * 100)"},
+		"new readings":    {"id,p\na,550\nb,1299\nc,7\n", "id,p,q\na,17,x\nb,4000,y\nc,900,z\n", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := writeFile(t, filepath.Join(t.TempDir(), "t.csv"), c.before)
+			served := sampled(t, gateway.Config{Sources: []gateway.Source{fileSource("s", path)}})
+			writeFile(t, path, c.after+"\n")
+			served.capture()
+			served.expectPending(c.pending)
+		})
+	}
+}
+
+func TestARenameBetweenUnlikeColumnsAsks(t *testing.T) {
+	const names = `{ s_item(where: {id: {_eq: 1}}) { name } }`
+	migration := "ALTER TABLE item ADD label varchar(20); ALTER TABLE item ADD code varchar(20); UPDATE item SET label = name, code = 'x'; ALTER TABLE item DROP name"
+	byEngine{postgres: migration}.run(t, pricedItems, func(t *testing.T, db database, migration string) {
+		c := sampled(t, onS(db))
+		db.exec(t, migration)
+		c.as("admin").refused(`mutation { qisConfirmRename(source: "s", from: "item.name", to: "item.code") { version } }`, "BAD_USER_INPUT", "share no values")
+		c.settle("qisConfirmRename", `from: "item.name", to: "item.code", force: true`)
+		c.expect(names, `{"s_item":[{"name":"x"}]}`)
+		c.settle("qisUndoDecision", `element: "item.name"`)
+		c.expect(names, `{"s_item":[{"name":null}]}`, "ELEMENT_REMOVED")
+		c.settle("qisConfirmRename", `from: "item.name", to: "item.label"`)
+		c.expect(names, `{"s_item":[{"name":"nut"}]}`)
+
+		c.settle("qisRetireField", `element: "item.name"`)
+		c.as("admin").cannotName(names)
+		c.settle("qisUndoDecision", `element: "item.name"`)
+		c.expect(names, `{"s_item":[{"name":"nut"}]}`)
+	})
+}
+
+func TestAWriteByATablesOldNameWaits(t *testing.T) {
+	const insert = `mutation { insert_s_u(objects: [{id: 9}]) { affected_rows } }`
+	db := newPostgres(t, "CREATE TABLE u(id int PRIMARY KEY); INSERT INTO u VALUES (1)")
+	config := onS(db)
+	config.Sources[0].Options.Writable = true
+	c := sampled(t, config)
+	db.exec(t, "CREATE TABLE u_new(id int PRIMARY KEY); ALTER TABLE u RENAME TO u_old")
+	c.expect(`{ s_u { id } }`, `{"s_u":[{"id":1}]}`)
+	c.expect(insert, `{"insert_s_u":null}`, "QUERY_OBSOLETE")
+	c.expectPending("RENAMED u")
+
+	db.exec(t, "ALTER TABLE u_new RENAME TO u")
+	c.expect(insert, `{"insert_s_u":{"affected_rows":1}}`)
+	c.expect(`{ s_u { id } s_u_old { id } }`, `{"s_u":[{"id":9}],"s_u_old":[{"id":1}]}`)
+
+	db.exec(t, "DELETE FROM u; ALTER TABLE u RENAME TO users")
+	c.settle("qisAcceptChange", `element: "u"`)
+	c.expect(insert, `{"insert_s_u":{"affected_rows":1}}`)
+	c.settle("qisUndoDecision", `element: "u"`)
+	c.expect(insert, `{"insert_s_u":null}`, "QUERY_OBSOLETE")
+}
+
+func TestAChangeOfMeaningAtASiteIsDeclared(t *testing.T) {
+	db := newPostgresSite(t, pricedItems)
+	c := sampled(t, onS(db))
+	db.exec(t, centsToDollars.postgres)
+	c.expect(`{ s_item(where: {id: {_eq: 1}}) { price } }`, `{"s_item":[{"price":null}]}`, "ELEMENT_REMOVED")
+	c.expect(`{ s_item(where: {id: {_eq: 1}}) { price_v2 } }`, `{"s_item":[{"price_v2":"5.00"}]}`)
+}
+
+func TestCheckWeighsTheSameEvidence(t *testing.T) {
+	forecast := func(before, after string) *gateway.Forecast {
+		config := gateway.Config{Static: new(resolvers.Services).Static, Sources: onS(newPostgres(t, before)).Sources}
+		migrated := newPostgres(t, after+centsToDollars.postgres).connect("s")
+		defer migrated.Connector.Close()
+		defer config.Sources[0].Connector.Close()
+		return must(gateway.Check(t.Context(), config, gateway.Trial{Baseline: &catalog.Catalog{}, Migrated: migrated}))
+	}
+	full := forecast(pricedItems, pricedItems)
+	if len(full.Deltas) != 1 || full.Deltas[0].Kind != versioning.MeaningChanged || !strings.Contains(full.Deltas[0].Message, "price * 100") || full.Unchecked != nil {
+		t.Errorf("a full copy gives %+v", full)
+	}
+	empty := forecast(pricedItems, pricedItems+"DELETE FROM item;")
+	if fmt.Sprint(empty.Unchecked) != "[item]" {
+		t.Errorf("an empty copy gives %+v", empty)
+	}
+}

@@ -1,0 +1,71 @@
+package versioning
+
+import (
+	"fmt"
+
+	"qis/catalog"
+)
+
+// PendingKind says why a change waits for a decision.
+type PendingKind string
+
+// The kinds of pending change.
+const (
+	PendingMeaning     PendingKind = "MEANING_CHANGED"
+	PendingUnconfirmed PendingKind = "MEANING_UNCONFIRMED"
+	PendingRename      PendingKind = "RENAMED"
+	// PendingRights is a name that some role or export is denied. Package access finds those.
+	PendingRights PendingKind = "REPLACED"
+)
+
+// Pending is a change that waits for a decision.
+type Pending struct {
+	Kind    PendingKind
+	Element string
+	Message string
+	// ProposedSQL would restore a column's old values, if it is not nil.
+	ProposedSQL *string
+}
+
+// PendingChanges lists what waits for a curator in a source, which must hold only what is exported.
+func PendingChanges(source *catalog.Source) (pending []Pending) {
+	for _, table := range source.Tables {
+		if !bound(&table.Element) || table.Retired != 0 {
+			continue
+		}
+		// Nobody writes by the name of a table that was built to be swapped in.
+		if table.AwaitsRename() && source.Writable && !replacedAnother(source, table) {
+			message := fmt.Sprintf("Table %s was renamed to %s. Writes by the old name wait, since another table may be about to take it.", table.Name, table.Def.Name)
+			pending = append(pending, Pending{Kind: PendingRename, Element: table.Name.String(), Message: message})
+		}
+		for _, column := range table.Columns {
+			if column.Change == nil || column.Retired != 0 || column.Change.Accepted != 0 || reportedUnderHeir(source, table, column) {
+				continue
+			}
+			element := columnElement(table.Name, column.Name)
+			switch {
+			case column.Unconfirmed() && bound(&column.Element):
+				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + doubt(column) + "."})
+			case column.Superseded() && column.Status == catalog.Removed:
+				showsOther := column.Change.Other == "" || table.Holder(column.Change.Other) != nil
+				change := Pending{Kind: PendingMeaning, Element: element, Message: describeChange(table, column, showsOther)}
+				if showsOther && column.Change.Restoring != "" {
+					change.ProposedSQL = &column.Change.Restoring
+				}
+				pending = append(pending, change)
+			}
+		}
+	}
+	return pending
+}
+
+// replacedAnother reports whether an alias leads to a name that is older than its own.
+func replacedAnother(source *catalog.Source, alias *catalog.Table) bool {
+	heir := source.Table(alias.Def.Name)
+	return heir != nil && heir.Added < alias.Added
+}
+
+// doubt ends a sentence about an unconfirmed column.
+func doubt(column *catalog.Column) string {
+	return "was retyped or replaced on " + day(column.Change.At) + ", and its rows do not show whether it means the same"
+}
