@@ -104,7 +104,7 @@ func TestAKeyMovesToOtherColumns(t *testing.T) {
 }
 
 func TestAKeyFollowsItsTableThroughARebuild(t *testing.T) {
-	eachKeyMover(t, func(t *testing.T, c client, db database, m keyMover) {
+	eachKeyMover(t, func(_ *testing.T, c client, db database, m keyMover) {
 		c.alterAndCapture("s", db, `CREATE TABLE _users_new (id int PRIMARY KEY, name varchar(9), code int UNIQUE); INSERT INTO _users_new SELECT * FROM users`)
 		c.alterAndCapture("s", db, `ALTER TABLE users RENAME TO _users_old; ALTER TABLE _users_new RENAME TO users`)
 		c.expectOwners(true)

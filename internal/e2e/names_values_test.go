@@ -162,8 +162,8 @@ func TestEnumsDomainsBytesAndWallTimes(t *testing.T) {
 		INSERT INTO t VALUES (1, '', '{4,NULL}', '\x00ff', '2024-03-10 02:30:00.123456'), (2, 'on hold', '{}', '', NULL), (3, '2x', NULL, NULL, NULL)`).connect("db"))
 	c.expect(`{ db_t(limit: 3) { e l b at } }`, `{"db_t": [{"e": "", "l": [4, null], "b": "AP8=", "at": "2024-03-10T02:30:00.123456"},
 		{"e": "on hold", "l": [], "b": "", "at": null}, {"e": "2x", "l": null, "b": null, "at": null}]}`)
-	for _, where := range []string{`e: {_eq: ""}`, `e: {_in: [""]}`, `l: {_eq: [4, null]}`, `b: {_eq: "AP8="}`, `at: {_eq: "2024-03-10T02:30:00.123456"}`} {
 	c.expect(`{ db_t(where: {e: {_in: ["", "no label"]}}) { id } }`, `{"db_t":null}`, "BAD_USER_INPUT")
+	for _, where := range []string{`e: {_eq: ""}`, `e: {_in: [""]}`, `l: {_eq: [4, null]}`, `b: {_eq: "AP8="}`, `at: {_eq: "2024-03-10T02:30:00.123456"}`} {
 		c.expect(`{ db_t(where: {`+where+`}) { id } }`, `{"db_t": [{"id": 1}]}`)
 	}
 	c.expectPages("db_t", "order_by: {b: asc}", 2, 1, 3)
