@@ -1,13 +1,16 @@
 package e2e
 
 import (
+	"database/sql"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"qis/catalog"
 	"qis/internal/access"
 	"qis/internal/gateway"
+	"qis/sources/sqlite"
 )
 
 // eachPlan runs a test with push-down on and off.
@@ -135,4 +138,18 @@ func TestAFlagOrAFileCellThatDoesNotFitIsDeclaredByAFilter(t *testing.T) {
 	writeFile(t, path, "id,price\n1,$100\n2,200\n3,300\n")
 	must(c.Capture(t.Context(), "s"))
 	c.expect(`{ s_t(where: {price: {_eq: 100}}) { id } }`, `{"s_t":[]}`, driftUnconvertible)
+}
+
+func TestAUnionGoesOnWithoutAConvertedInputThatIsDown(t *testing.T) {
+	gone := filepath.Join(t.TempDir(), "gone.db")
+	lite := must(sql.Open("sqlite", gone))
+	must(lite.Exec(`CREATE TABLE t(k TEXT); INSERT INTO t VALUES ('1')`))
+	must(0, lite.Close())
+	c := open(t, governed(t, `views: {both: {sql: "SELECT k FROM a.t UNION ALL SELECT k FROM b.t"}}`,
+		typed(gateway.Source{Name: "a", Connector: sqlite.New(gone)}, "t.k", catalog.Int),
+		newPostgres(t, `CREATE TABLE t(k int); INSERT INTO t VALUES (1)`).connect("b")))
+	const ones = `{ both(where: {k: {_eq: 1}}) { k } }`
+	c.expect(ones, `{"both":[{"k":1},{"k":1}]}`)
+	must(0, os.Remove(gone))
+	c.expect(ones, `{"both":[{"k":1}]}`, "SOURCE_SKIPPED")
 }

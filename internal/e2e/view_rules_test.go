@@ -29,10 +29,12 @@ views:
   common: {sql: "SELECT id, owner, 10 / n AS share FROM s.a INTERSECT SELECT id, owner, m FROM s.b ORDER BY 1 LIMIT 9"}
   probed: {sql: "SELECT id, min(owner) AS owner FROM s.b b WHERE EXISTS (SELECT 1 FROM s.a a WHERE a.id = b.id AND 10 / a.n > 1) GROUP BY id"}
   huge: {sql: "SELECT id, min(owner) AS owner, sum(CAST(9000000000000000000 AS bigint)) AS total FROM s.a GROUP BY id"}
+  nonzero: {sql: "SELECT id, n FROM s.a WHERE n <> 0 AND n * n > 0"}
 roles:
   owner:
     views:
       "*": {rows: "owner = :sub"}
+      nonzero: {rows: "10 / n = 2"}
       by_key: {rows: "id = 1"}
       computed: {rows: "share = 2"}
 `
@@ -47,7 +49,7 @@ func TestARuleOnAViewHidesTheErrorsAndNoticesOfItsHiddenRows(t *testing.T) {
 				ann.expect(`{ hidden: `+view+`(where: {id: {_eq: 2}}) { id n } absent: `+view+`(where: {id: {_eq: 9}}) { id n } }`, `{"hidden":[],"absent":[]}`)
 				ann.expect(`{ r: `+view+` { id code } }`, `{"r":[{"id":1,"code":1}]}`)
 			}
-			for _, view := range []string{"filtered", "computed", "counted", "joined", "keyed", "united", "limited", "common", "probed"} {
+			for _, view := range []string{"filtered", "computed", "counted", "joined", "keyed", "united", "limited", "common", "probed", "nonzero"} {
 				ann.expect(`{ r: `+view+` { id } }`, `{"r":`+withIDs(1)+`}`)
 			}
 			ann.expect(`{ summed { total } }`, `{"summed":[{"total":"2"}]}`)

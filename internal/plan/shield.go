@@ -46,7 +46,14 @@ func (s *shield) sink(n query.Node, rules []query.Expr) query.Node {
 	}
 	below := func(input query.Node) query.Node { return s.sink(input, rules) }
 	switch n := n.(type) {
-	case *query.Filter, *query.Sort:
+	case *query.Filter:
+		// The rules now meet rows that the view leaves out, and must not fail on those.
+		rules = slices.Clone(rules)
+		for i, rule := range rules {
+			rules[i] = eachPart(rule, tried)
+		}
+		return query.Rebuild(n, below, query.Keep)
+	case *query.Sort:
 		return query.Rebuild(n, below, query.Keep)
 	case *query.Project:
 		return &query.Project{Input: s.sink(n.Input, rulesOver(rules, n.Columns)), Columns: n.Columns}
