@@ -198,7 +198,6 @@ func (e *episode) step() {
 		e.note("-- a pause")
 		time.Sleep(*watch * 3 / 2)
 	}
-	e.note("-- requests")
 	e.traffic()
 }
 
@@ -211,6 +210,7 @@ func (e *episode) maybeStep() {
 
 // traffic sends all kinds of request in a random order, since only the first may meet the change.
 func (e *episode) traffic() {
+	e.note("-- requests")
 	var requests []func()
 	for _, r := range e.randomReads() {
 		requests = append(requests, func() { e.checkRead(r) })

@@ -80,6 +80,8 @@ func (r *response) hasNotice(f *field, codes ...string) bool {
 	return slices.ContainsFunc(r.Extensions.Notices, func(notice coded) bool {
 		name := notice.Element[strings.LastIndex(notice.Element, ".")+1:]
 		named := slices.Contains(f.names, name) || f.column() != nil && f.column().name == name
+		// A role that sees only a query's output is not told the name of a column behind it.
+		named = named || notice.Element == "" && f.subject.name == "doc" && f != f.subject.anchor()
 		return named && slices.Contains(codes, notice.Code)
 	})
 }

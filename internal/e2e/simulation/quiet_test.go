@@ -67,7 +67,7 @@ func (e *episode) checkQuietRead(r *read) {
 		return verdict == right || len(e.faults) > 0
 	})
 	if !settled {
-		e.fault(falseAlarm, "%s sent %s\n  and keeps getting %s", r.as.name, r.document(), got.summary())
+		e.reportFalseAlarm(r.as, r.document(), got)
 	}
 }
 
@@ -87,6 +87,11 @@ func (e *episode) checkQuietWrite(as *role, s *subject) {
 		return !got.failed() && len(got.Extensions.Notices) == 0 || len(e.faults) > 0
 	})
 	if !settled {
-		e.fault(falseAlarm, "%s sent %s\n  and keeps getting %s", as.name, w.document(), got.summary())
+		e.reportFalseAlarm(as, w.document(), got)
 	}
+}
+
+func (e *episode) reportFalseAlarm(as *role, document string, got *response) {
+	pending := e.ask(admin, "{ qis { sources { name pendingChanges { kind element message } } } }")
+	e.fault(falseAlarm, "%s sent %s\n  and keeps getting %s\n  while these wait: %s", as.name, document, got.summary(), pending.body)
 }
