@@ -53,7 +53,7 @@ func parseValue(text string) value {
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
 		return rounded(number)
 	}
-	for _, layout := range []string{time.DateTime, localDateTime, time.RFC3339} {
+	for _, layout := range []string{time.DateTime, time.DateTime + "Z07:00", time.DateTime + "Z07", localDateTime, time.RFC3339} {
 		if at, err := time.Parse(layout, text); err == nil {
 			return moment(at.Unix())
 		}
