@@ -172,7 +172,7 @@ func (d *Draft) Restore(source, element, sql string) error {
 	case !bound(&s.named.Element):
 		return fmt.Errorf("cannot restore %s: its table was removed", s.fullName())
 	case bound(&s.column.Element):
-		return fmt.Errorf("cannot restore %s: it has neither been removed nor changed its meaning", s.fullName())
+		return fmt.Errorf("cannot restore %s: it has not been removed, and has not changed meaning", s.fullName())
 	}
 	s.eachColumn(func(column *catalog.Column) {
 		switch {

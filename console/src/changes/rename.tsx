@@ -12,7 +12,9 @@ const Proposals = graphql(`
 `);
 
 const Confirm = graphql(`
-  mutation ConfirmRename($source: String!, $from: String!, $to: String!) { qisConfirmRename(source: $source, from: $from, to: $to) { version } }
+  mutation ConfirmRename($source: String!, $from: String!, $to: String!, $force: Boolean!) {
+    qisConfirmRename(source: $source, from: $from, to: $to, force: $force) { version }
+  }
 `);
 
 type Proposal = NonNullable<ResultOf<typeof Proposals>["qis"]["source"]>["renameProposals"][number];
@@ -35,7 +37,8 @@ export function Rename({ table, column, proposals }: { table: Table; column?: Co
   const { source } = table;
   const from = elementOf(table, column);
   const rename = useChange(Confirm, `Confirmed the rename of ${from}.`);
-  const confirm = (to: string) => rename.mutate({ source, from, to });
+  const confirm = (to: string) => rename.mutate({ source, from, to, force: false });
+  const refused = rename.error?.message.includes("force: true") ? rename.variables : undefined;
   const isLive = ({ status }: Table | Column) => status === "LIVE";
   return (
     <>
@@ -82,6 +85,11 @@ export function Rename({ table, column, proposals }: { table: Table; column?: Co
         }}
       </WithCatalog>
       <Problem error={rename.error} />
+      {refused && (
+        <Button disabled={rename.isPending} onClick={() => rename.mutate({ ...refused, force: true })}>
+          Confirm all the same
+        </Button>
+      )}
     </>
   );
 }

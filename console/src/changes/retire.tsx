@@ -26,7 +26,7 @@ export function RetireButton({ source, element, words = "Retire…" }: { source:
           onSubmit={(force) => retire.mutate({ source, element, force })}
           onClose={close}
         >
-          It leaves the schema, and GraphQL requests that still name it will fail. This cannot be undone.
+          It leaves the schema, and GraphQL requests that still name it will fail.
         </ForceDialog>
       )}
     </>

@@ -21,6 +21,7 @@ const tones: Record<string, Tone> = {
   DEGRADED: "warn",
   PARTIAL: "warn",
   RETYPED: "warn",
+  MEANING_CHANGED: "bad",
   REPLACED: "warn",
   DEPRECATED: "warn",
   DOWN: "bad",

@@ -61,12 +61,14 @@ func TestKeptCatalogsOpenWhole(t *testing.T) {
 
 const (
 	keptSettings = `sources:
-  lab: {url: lab.db, writable: true, export: {gene: {}, probe: {rows: "id > 0"}}}
+  lab: {url: lab.db, writable: true, export: {gene: {}, probe: {rows: "id > 0"}, "kit*": {}}}
 added_sources: {folder: .}
 functions:
   twice: {args: [x], sql: "x * 2", inverse: "x / 2"}
 views:
   doubled: {sql: "SELECT id, twice(size) AS size FROM lab.gene", key: [id]}
+roles:
+  guarded: {tables: {"lab.*": {}, lab.gene: {columns: [id]}}, features: [boards]}
 queries:
   places: {sql: "SELECT symbol, location FROM lab.gene ORDER BY id"}
 `
@@ -75,6 +77,8 @@ CREATE TABLE probe(id INTEGER PRIMARY KEY, gene_id INTEGER REFERENCES gene);
 CREATE TABLE private(id INTEGER);
 INSERT INTO gene VALUES (1, 'TP53', '17p13', 19, 'a', 'b'), (2, 'EGFR', '7p11', 192, 'c', 'd');
 INSERT INTO probe VALUES (1, 1);
+CREATE TABLE kit(id INTEGER PRIMARY KEY, price INTEGER, mass INTEGER, depth INTEGER, state TEXT);
+INSERT INTO kit VALUES (1, 500, 3, 7, 'new'), (2, 1200, 4, 9, 'sold');
 `
 	keptMigration = `ALTER TABLE gene RENAME symbol TO name;
 ALTER TABLE gene ADD band TEXT;
@@ -82,6 +86,11 @@ UPDATE gene SET band = location;
 ALTER TABLE gene DROP location;
 ALTER TABLE gene DROP note;
 ALTER TABLE gene DROP old;
+UPDATE kit SET price = price / 100, mass = mass * 1000, depth = depth * 10;
+ALTER TABLE kit DROP state;
+ALTER TABLE kit ADD state VARCHAR(9);
+CREATE TABLE kit_accepted(id INTEGER);
+CREATE TABLE kit_waiting(id INTEGER);
 `
 )
 
@@ -90,6 +99,10 @@ const keptDecisions = `qisCapture(source: "lab") { version }
 qisConfirmRename(source: "lab", from: "gene.symbol", to: "gene.name") { version }
 qisRestoreField(source: "lab", element: "gene.location", sql: "upper(band)") { version }
 qisRetireField(source: "lab", element: "gene.old") { version }
+qisRestoreField(source: "lab", element: "kit.price", sql: "price * 100") { version }
+qisAcceptChange(source: "lab", element: "kit.mass") { version }
+qisAcceptChange(source: "lab", element: "kit_accepted") { version }
+qisSaveRole(name: "keeper", tables: [{table: "lab.*"}, {table: "lab.gene", columns: ["id"]}], features: [CONTINUAL]) { name }
 qisDeprecateField(source: "lab", element: "gene.size", reason: "In kilobases.") { version }
 qisAnnotate(source: "lab", element: "gene.name", note: {text: "As approved.", links: ["https://example.org/"]}) { version }
 qisAnnotateDelta(id: 1, note: {text: "Planned."}) { id }
@@ -116,6 +129,8 @@ const keptRequests = `{ lab_gene(order_by: {id: asc}) { id symbol name location 
 { qis { addedSources { name url } keys { name role claims networks } roles { name queries tables { table columns rows write { operation columns } } } } }
 { qis { ontologies { name size } mappings { element value concept { id label } } webhookHosts } }
 { qis { continualQueries { name latest state runs history { number } } boards { id title panels { name kind query } } } }
+{ lab_kit(order_by: {id: asc}) { price price_v2 mass mass_v2 depth depth_v2 state } }
+{ qis { source(name: "lab") { pendingChanges { kind element proposedSql } } roles { name status features } } }
 { qis { alerts { id kind element } audit { id at actor name outcome rows } } }`
 
 // Run this when a release changes what is stored: go test ./internal/e2e/faults -run Keep -keep NAME
