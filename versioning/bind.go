@@ -216,7 +216,7 @@ func followColumn(b binder[string], column *catalog.Column) (name string, found,
 	case column.Change.Accepted == 0:
 		return "", false, false
 	}
-	name, found = b.follow(column.Def.Name)
+	name, found = b.follow(column.Change.Column)
 	return name, found, false
 }
 

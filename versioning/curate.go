@@ -136,6 +136,9 @@ func (d *Draft) ConfirmRename(source, from, to string) error {
 		old.eachColumn(func(column *catalog.Column) {
 			d.accept(column)
 			column.Def.Name = heir.column.Def.Name
+			if column.Superseded() {
+				column.Change.Column = column.Def.Name
+			}
 		})
 	}
 	return old.rebind(Delta{

@@ -82,7 +82,6 @@ func (s subject) acceptColumn() error {
 	s.eachColumn(func(column *catalog.Column) {
 		s.draft.accept(column)
 		if waits {
-			column.Def.Name = column.Change.Column
 			column.Retired = 0
 		}
 	})
@@ -168,7 +167,7 @@ func (s subject) undoColumn() (decision string, _ error) {
 		s.eachColumn(unrestore)
 		return "restoring expression", nil
 	case column.Change != nil && column.Change.Accepted != 0, column.Takeover != nil && !column.Takeover.Open():
-		s.eachColumn(unaccept)
+		s.eachColumn(s.unaccept)
 		s.eachHeir(func(heir *catalog.Column) { heir.Takeover = acceptedAt(heir.Takeover, 0) })
 		return "acceptance", nil
 	case column.Status == catalog.Renamed:
@@ -186,7 +185,7 @@ func unrestore(column *catalog.Column) {
 	}
 }
 
-func unaccept(column *catalog.Column) {
+func (s subject) unaccept(column *catalog.Column) {
 	column.Takeover = acceptedAt(column.Takeover, 0)
 	if column.Change == nil {
 		return
@@ -194,8 +193,12 @@ func unaccept(column *catalog.Column) {
 	column.Change = new(*column.Change)
 	column.Change.Accepted = 0
 	column.Change.Undone = true
-	if column.Superseded() {
-		unalias(column)
+	if !column.Superseded() {
+		return
+	}
+	unalias(column)
+	if s.named.Holder(column.SourceName()) != nil {
+		column.Change.Column = column.SourceName() // a confirmed rename may have pointed it elsewhere
 	}
 }
 

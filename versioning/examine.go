@@ -204,7 +204,9 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 	})
 	isNew = isNew || finding.Replaced || finding.From != ""
 	wasEmpty := e.rows != nil && sample.Empty(e.rows.At)
-	o := outcome{Finding: finding, unconfirmed: finding.Verdict == evidence.Unknown && (isNew || narrowed) && !wasEmpty}
+	// A type that is inferred turns to text with one odd value, which is a change to data alone.
+	outgrown := old.Def.Native == column.Def.Native && column.Def.Type.Is(catalog.String)
+	o := outcome{Finding: finding, unconfirmed: finding.Verdict == evidence.Unknown && (isNew || narrowed && !outgrown) && !wasEmpty}
 	o.From = cmp.Or(e.provedFormerName(column, old), finding.From)
 	switch {
 	case finding.Verdict == evidence.Changed:

@@ -1,6 +1,7 @@
 package versioning
 
 import (
+	"cmp"
 	"fmt"
 
 	"qis/catalog"
@@ -47,9 +48,9 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 			case column.Unconfirmed() && bound(&column.Element):
 				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + doubt(column) + "."})
 			case column.Superseded() && column.Status == catalog.Removed:
-				showsOther := column.Change.Other == "" || table.Holder(column.Change.Other) != nil
-				change := Pending{Kind: PendingMeaning, Element: element, Message: describeChange(table, column, showsOther)}
-				if showsOther && column.Change.Restoring != "" {
+				inFull := stillHolds(table, column.Change)
+				change := Pending{Kind: PendingMeaning, Element: element, Message: describeChange(table, column, inFull)}
+				if inFull && column.Change.Restoring != "" {
 					change.ProposedSQL = &column.Change.Restoring
 				}
 				pending = append(pending, change)
@@ -57,6 +58,15 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 		}
 	}
 	return pending
+}
+
+// stillHolds reports whether the column that a change's proposal reads is exported, and is as it was at the change.
+func stillHolds(table *catalog.Table, change *catalog.Change) bool {
+	if change.Restoring == "" {
+		return change.Other == "" || table.Holder(change.Other) != nil
+	}
+	read := table.Holder(cmp.Or(change.Other, change.Column))
+	return read != nil && bound(&read.Element) && arrival(&read.Element) <= change.At.Version
 }
 
 // replacedAnother reports whether an alias leads to a name that is older than its own.

@@ -97,7 +97,8 @@ func (c *capture) supersede(table *catalog.Table, old, column *catalog.Column, f
 	}
 	// A field that came with the retype was made for the new column, though the values were rescaled only later.
 	last := len(column.Fields) - 1
-	if field := column.Fields[last]; last > 0 && c.draft.stamp.At.Sub(field.Since.At) < evidence.Day && !repeatsName(column.Fields) {
+	rescaledLate := finding.Converted && !retyped(old.Def, served.Def) && c.draft.stamp.At.Sub(column.Current().Since.At) < evidence.Day
+	if rescaledLate && last > 0 && !repeatsName(column.Fields) {
 		column.Fields = column.Fields[:last:last]
 	}
 	table.Columns = append(table.Columns, &catalog.Column{
@@ -134,9 +135,9 @@ func successorField(table *catalog.Table, original, name string) string {
 
 // accept marks a column's change and takeover as accepted. Binding then makes a superseded element an alias.
 func (d *Draft) accept(column *catalog.Column) {
-	if column.Change != nil && column.Change.Accepted == 0 {
+	if column.Change != nil {
 		column.Change = new(*column.Change)
-		column.Change.Accepted = d.stamp.Version
+		column.Change.Accepted = cmp.Or(column.Change.Accepted, d.stamp.Version)
 	}
 	column.Takeover = acceptedAt(column.Takeover, d.stamp.Version)
 }
@@ -167,7 +168,7 @@ func meaningDeltas(before, after *catalog.Source, version int) (deltas []Delta) 
 			switch version {
 			case column.Change.At.Version:
 				delta.Kind = MeaningChanged
-				delta.Message = describeChange(table, column, after.Export == nil)
+				delta.Message = describeChange(table, column, after.Export == nil || column.Change.Other == "")
 				if heir := table.Holder(column.Change.Column); heir != nil {
 					delta.To = columnElement(table.Name, heir.Name)
 					delta.Patch = &Patch{Table: table.Def.Name, Column: &heir.Def.Name, NewColumn: &heir.Def}
@@ -193,10 +194,10 @@ func reportedUnderHeir(source *catalog.Source, table *catalog.Table, column *cat
 	return twin != nil && twin.Change != nil && twin.Change.At.Version == column.Change.At.Version
 }
 
-// describeChange tells a curator of a change of meaning. The evidence may name another column, so it is left out unless that may be shown.
-func describeChange(table *catalog.Table, column *catalog.Column, showsOther bool) string {
+// describeChange tells a curator of a change of meaning. inFull adds the evidence and the proposal, which may name another column.
+func describeChange(table *catalog.Table, column *catalog.Column, inFull bool) string {
 	message := "Column " + columnElement(table.Name, column.Name) + " changed meaning"
-	if !showsOther && column.Change.Other != "" {
+	if !inFull {
 		return message + "."
 	}
 	message += ": its values " + column.Change.Evidence + "."

@@ -86,7 +86,7 @@ func TestDriftOfAColumnThatComesBack(t *testing.T) {
 		db.exec(t, "ALTER TABLE gene DROP COLUMN location")
 		const filtered = `{ s_gene(where: {location: {_eq: "1p"}}, limit: 1) { location } }`
 		c.expect(filtered, `{"s_gene":null}`, driftObsolete)
-		db.exec(t, "ALTER TABLE gene ADD location text DEFAULT '1p'")
+		db.exec(t, "ALTER TABLE gene ADD location text; UPDATE gene SET location = CASE id WHEN 1 THEN '1p' ELSE '2q' END")
 		c.expect(filtered, locationKnown)
 		if must(c.SDL(t.Context(), 0)) != before {
 			t.Error("the schema is not as it was")
@@ -178,7 +178,7 @@ func TestDriftOfHiddenTypes(t *testing.T) {
 		{"real", "1", "numeric USING 0.12345678901234567890123", `{ s_t { v } }`, "", ""},
 		{"char(3)", "'a'", "bytea USING 'a'", `{ s_t { v } }`, "", ""},
 		{"mood", "'ok'", "timestamp USING '2020-01-02 03:04'", `{ s_t { v } }`, "", ""},
-		{"inet", "'127.0.0.1'", "int USING 7", `{ s_t { v } }`, `[{"v":"7"}]`, ""},
+		{"inet", "'127.0.0.1'", "int USING 7", `{ s_t { v } }`, `[{"v":null}]`, "MEANING_CHANGED"},
 	} {
 		db := pgtest.New(t)
 		db.Exec(t, "CREATE TYPE mood AS ENUM ('ok'); CREATE TABLE t(id int, v "+change.from+"); INSERT INTO t VALUES (1, "+change.value+")")

@@ -91,6 +91,8 @@ type driftCase struct {
 	postgres, mysql, trino, sqlite, csv string
 	// unseen marks a change that gives a request no sign, so that only a capture finds it.
 	unseen bool
+	// direct marks one that a site settles itself, so that its gateway sees another.
+	direct bool
 	deltas string
 	schema []string
 	probes []probe
@@ -110,7 +112,7 @@ func (d driftCase) run(t *testing.T) {
 		{"postgres", d.postgres, newPostgres}, {"site", d.postgres, newPostgresSite}, {"mysql", d.mysql, newMySQL},
 		{"trino", d.trino, newTrino}, {"sqlite", d.sqlite, newSQLite},
 	} {
-		if engine.change != "" {
+		if engine.change != "" && (!d.direct || engine.name != "site") {
 			t.Run(d.name+"/"+engine.name, func(t *testing.T) { d.runOn(t, engine.make(t, genesAndProteins), engine.change, false) })
 		}
 	}

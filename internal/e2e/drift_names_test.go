@@ -78,5 +78,5 @@ func TestAnAttributeThatTakesAnAliasIsReadAtOnce(t *testing.T) {
 	db.exec(t, "INSERT INTO kinds VALUES (3, 'mass')") // with no facts, it is not served
 	c.expect(read, `{"s_sample": [{"mass": 9}, {"mass": null}]}`)
 	db.exec(t, "DELETE FROM kinds WHERE id = 3; UPDATE kinds SET name = 'mass' WHERE id = 2")
-	c.expect(read, `{"s_sample": [{"mass": 9}, {"mass": 7}]}`)
+	c.expect(read, `{"s_sample": [{"mass": 9}, {"mass": 7}]}`, "MEANING_UNCONFIRMED")
 }

@@ -154,15 +154,13 @@ func TestDriftOfNames(t *testing.T) {
 	}.run(t)
 	const swapColumns = "BEGIN; ALTER TABLE pseudo RENAME symbol TO x; ALTER TABLE pseudo RENAME location TO symbol; ALTER TABLE pseudo RENAME x TO location; COMMIT"
 	swapped := []probe{
-		asked(`{ s_pseudo(where: {symbol: {_eq: "3p"}}) { location } }`, `{"s_pseudo":[{"location":"C"}]}`),
-		storedAs("SELECT symbol FROM s.pseudo WHERE id = 1", "symbol", `[{"symbol":"1p"}]`),
+		asked(`{ s_pseudo(where: {symbol: {_eq: "3p"}}) { location } }`, `{"s_pseudo":null}`, driftObsolete),
+		asked(`{ s_pseudo(where: {id: {_eq: 1}}) { symbol } }`, `{"s_pseudo":[{"symbol":null}]}`, "MEANING_CHANGED"),
+		storedAs("SELECT symbol FROM s.pseudo WHERE id = 1", "symbol", `[{"symbol":null}]`, "MEANING_CHANGED"),
 	}
-	driftCase{name: "columns swapped", deltas: "REPLACED pseudo.location, REPLACED pseudo.symbol", postgres: swapColumns, probes: swapped}.run(t)
-	const marker = "; ALTER TABLE pseudo ADD x text DEFAULT 'x'"
-	driftCase{name: "columns swapped", deltas: "ADDED pseudo.x", trino: swapColumns + marker, sqlite: swapColumns + marker, csv: swapColumns + marker, probes: swapped}.run(t)
 	driftCase{
-		name: "columns swapped", deltas: "ADDED pseudo.x", probes: swapped,
-		mysql: "ALTER TABLE pseudo CHANGE symbol location text, CHANGE location symbol text, ADD x int",
+		name: "columns swapped", deltas: "MEANING_CHANGED pseudo.location, MEANING_CHANGED pseudo.symbol", probes: swapped, direct: true,
+		postgres: swapColumns, sqlite: swapColumns, csv: swapColumns, mysql: "ALTER TABLE pseudo CHANGE symbol location text, CHANGE location symbol text",
 	}.run(t)
 	driftCase{
 		name: "rebuilt with other ids", deltas: "ADDED pseudo.kind, REMOVED pseudo.symbol, REPLACED pseudo",

@@ -82,7 +82,7 @@ func TestWhatIsOldWaitsWeeksAndWhatWasUsedStays(t *testing.T) {
 	c.expectExpiry(100 * weeks)
 
 	// A rename that is confirmed late brings the old name back.
-	c.decide(`qisConfirmRename(source: "s", from: "doc.secret", to: "doc.title")`)
+	c.decide(`qisConfirmRename(source: "s", from: "doc.secret", to: "doc.title", force: true)`)
 	c.expect(`{ s_doc_by_pk(id: 1) { secret } }`, `{"s_doc_by_pk": {"secret": "11"}}`)
 }
 

@@ -311,6 +311,14 @@ func TestAChangeOfMeaningAtASiteIsDeclared(t *testing.T) {
 	c.expect(`{ s_item(where: {id: {_eq: 1}}) { price_v2 } }`, `{"s_item":[{"price_v2":"5.00"}]}`)
 }
 
+func TestASwapAtASiteIsDeclared(t *testing.T) {
+	db := newPostgresSite(t, pricedItems)
+	c := sampled(t, onS(db))
+	db.exec(t, "ALTER TABLE item RENAME lat TO t; ALTER TABLE item RENAME lon TO lat; ALTER TABLE item RENAME t TO lon")
+	c.expect(`{ s_item(where: {id: {_eq: 1}}) { lat } }`, `{"s_item":[{"lat":null}]}`, "ELEMENT_REMOVED")
+	c.expect(`{ s_item(where: {id: {_eq: 1}}) { lat_v2 } }`, `{"s_item":[{"lat_v2":20.5}]}`)
+}
+
 func TestCheckWeighsTheSameEvidence(t *testing.T) {
 	forecast := func(before, after string) *gateway.Forecast {
 		config := gateway.Config{Static: new(resolvers.Services).Static, Sources: onS(newPostgres(t, before)).Sources}

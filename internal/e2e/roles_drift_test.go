@@ -49,6 +49,8 @@ func TestRulesFailClosedOnDrops(t *testing.T) {
 		ann = settings(catalogs).as("author", "sub", "ann")
 		ann.expect(docIDs, noDocs, "FORBIDDEN")
 		db.exec(t, `ALTER TABLE doc ADD owner varchar(20); UPDATE doc SET owner = 'ann' WHERE id <> 2`)
+		ann.expect(docIDs, noDocs, "FORBIDDEN")
+		db.exec(t, `UPDATE doc SET owner = 'bob' WHERE id = 2`)
 		ann.expect(docIDs, annsDocs)
 	})
 }
@@ -107,7 +109,7 @@ func TestOnlyAnAdminAltersWhatARoleSees(t *testing.T) {
 	curator.succeeds(`mutation { qisAnnotate(source: "s", element: "doc.pages", note: {text: "Printed."}) { name } }`)
 	curator.succeeds(save("other", "SELECT secret FROM s.doc"))
 	for _, change := range []string{
-		`mutation { qisConfirmRename(source: "s", from: "doc.title", to: "doc.secret") { name } }`,
+		`mutation { qisConfirmRename(source: "s", from: "doc.title", to: "doc.secret", force: true) { name } }`,
 		`mutation { qisRestoreField(source: "s", element: "doc.owner", sql: "'ann'") { name } }`,
 	} {
 		curator.refused(change, "FORBIDDEN", "what role author sees")

@@ -212,6 +212,7 @@ func TestWritesFollowOnlyRenames(t *testing.T) {
 	db := newPostgres(t, shop)
 	c := serve(t, writable(db.connect("s")))
 	db.exec(t, `ALTER TABLE item RENAME name TO title; ALTER TABLE item RENAME TO part`)
+	c.settle("qisAcceptChange", `element: "item"`)
 	c.expect(`mutation { w: insert_s_item(objects: {id: 3, name: "nut"}) { returning { name } } }`, `{"w":{"returning":[{"name":"nut"}]}}`)
 	c.expect(`mutation { w: insert_s_item(objects: [{id: 4, name: "a"}, {id: 5, title: "b"}]) { returning { title } } }`, `{"w":{"returning":[{"title":"a"},{"title":"b"}]}}`)
 	c.expect(`mutation { w: insert_s_item(objects: {id: 6, name: "c", title: "d"}) { affected_rows } }`, `{"w":null}`, "BAD_USER_INPUT")

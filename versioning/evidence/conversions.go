@@ -72,7 +72,7 @@ func (p *pairs) explained(c *conversion, among []pair) (rows, distinct, score in
 		switch {
 		case undone == row.then:
 			score += 2
-		case c.family == isNumber && undone.near(row.then): // the migration has rounded
+		case c.family == isNumber && undone.near(row.then) && !row.now.near(row.then): // the migration has rounded
 			score++
 		default:
 			continue

@@ -68,6 +68,7 @@ func TestVerdicts(t *testing.T) {
 		{"nulls and zeros", catalog.Int, catalog.Decimal, []string{"", "0"}, []string{"", "0.00"}, unknown, ""},
 		{"codes to words", catalog.Int, catalog.String, []string{"0", "1"}, []string{"new", "paid"}, unknown, ""},
 		{"touched just now", catalog.Date, catalog.LocalDateTime, []string{"2020-01-02", "2021-03-04"}, []string{"2026-06-01 12:00:01", "2026-06-01 12:00:02"}, unknown, ""},
+		{"a large counter", catalog.Int, catalog.BigInt, []string{"1000000", "2000000", "3000000"}, []string{"1000001", "2000002", "3000003"}, unknown, ""},
 		{"other words", catalog.String, catalog.String, []string{"a", "b"}, []string{"c", "d"}, changed, ""},
 	} {
 		finding := judge(historyOf(table(c.was, c.then, true, 0)), table(c.now, c.xs, true, 5))
