@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -60,5 +61,10 @@ func (t *Table) Holder(name string) *Column {
 // FirstSeen is the version in which the table appeared, under this name or one that it was renamed from.
 func (t *Table) FirstSeen() int { return cmp.Or(t.Inherited, t.Added) }
 
-// AwaitsRename reports whether the table is an alias whose rename no curator has accepted.
-func (t *Table) AwaitsRename() bool { return t.Status == Renamed && t.RenameAccepted == 0 }
+// AwaitsRename reports whether a table is an alias whose rename no curator has accepted, or that has since been renamed again.
+func (s *Source) AwaitsRename(t *Table) bool {
+	return t.Status == Renamed && slices.ContainsFunc(s.Tables, func(alias *Table) bool {
+		later := alias.Status == Renamed && alias.Def.Name == t.Def.Name && alias.Left.Version > t.RenameAccepted
+		return (alias == t || later) && alias.RenameAccepted == 0
+	})
+}

@@ -113,8 +113,7 @@ func (c *capture) bindTables() {
 		}
 		if found {
 			captured := c.found[name]
-			if table.RenameAccepted != 0 && name != table.Def.Name {
-				// What was accepted was another rename.
+			if table.RenameAccepted != 0 && name == table.Name {
 				c.table(i).RenameAccepted = 0
 				c.table(i).RenameConfirmed = false
 			}

@@ -44,7 +44,7 @@ func (s subject) acceptTable() error {
 	switch {
 	case s.named.Status == catalog.Removed:
 		return errors.New("the source no longer has it: confirm a rename, or retire it")
-	case s.named.AwaitsRename():
+	case s.before.AwaitsRename(s.named):
 		s.table(slices.Index(s.before.Tables, s.named)).RenameAccepted = version
 		return nil
 	}

@@ -32,7 +32,7 @@ func (d *Draft) Consult(witness Witness) { d.witness = witness }
 type examination struct {
 	// was and table are the element before binding and after it, and now is what it stands for.
 	was, table *catalog.Table
-	now *catalog.CapturedTable
+	now        *catalog.CapturedTable
 	// sameTable and otherTable say what the source proves. Neither is set where it cannot tell.
 	sameTable, otherTable bool
 	// reshaped says that the table has other columns or types, and altered that it has been changed in any way.
@@ -204,8 +204,8 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 	})
 	isNew = isNew || finding.Replaced || finding.From != ""
 	wasEmpty := e.rows != nil && sample.Empty(e.rows.At)
-	// A type that is inferred turns to text with one odd value, which is a change to data alone.
-	outgrown := old.Def.Native == column.Def.Native && column.Def.Type.Is(catalog.String)
+	// A type that is inferred turns to text or a list with one odd value, which is a change to data alone.
+	outgrown := old.Def.Native == column.Def.Native && (column.Def.Type.Is(catalog.String) || column.Def.Type.List)
 	o := outcome{Finding: finding, unconfirmed: finding.Verdict == evidence.Unknown && (isNew || narrowed && !outgrown) && !wasEmpty}
 	o.From = cmp.Or(e.provedFormerName(column, old), finding.From)
 	switch {

@@ -35,7 +35,7 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 			continue
 		}
 		// Nobody writes by the name of a table that was built to be swapped in.
-		if table.AwaitsRename() && source.Writable && !replacedAnother(source, table) {
+		if table.Status == catalog.Renamed && table.RenameAccepted == 0 && source.Writable && !replacedAnother(source, table) {
 			message := fmt.Sprintf("Table %s was renamed to %s. Writes by the old name wait, since another table may be about to take it.", table.Name, table.Def.Name)
 			pending = append(pending, Pending{Kind: PendingRename, Element: table.Name.String(), Message: message})
 		}

@@ -116,7 +116,7 @@ type authorizer struct {
 	result    *Authorized
 	operation query.WriteKind
 	target    *query.Scan
-	// lost is what the rules of denied tables need, and their sources may have again.
+	// lost is the tables that are denied for a change, and what their rules need. Their sources may mend those.
 	lost []versioning.Use
 }
 
@@ -170,6 +170,7 @@ func (z *authorizer) guard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
 	}
 	if reason := z.contested(table, scan, h); reason != nil {
 		z.result.ruledBy = z.Role.Name
+		z.lost = append(z.lost, table.use())
 		return nil, forbidden(table, reason)
 	}
 	if h != nil && !h.allRows() && (!h.late || !scan.Granted) {
@@ -230,6 +231,7 @@ func (z *authorizer) apply(
 	case table.table.Status == catalog.Removed:
 		return rules, nil // repair fails it, or a union goes on without it
 	case denied != nil:
+		z.lost = append(z.lost, table.use())
 		z.lost = append(z.lost, without(review.Uses, func(use versioning.Use) bool { return !use.Mendable() })...)
 		return nil, forbidden(table, denied)
 	case alternatives == nil:

@@ -26,6 +26,10 @@ type placed struct {
 
 func (p placed) key() tableKey { return tableKey{p.source.ID, p.table.Def.Name} }
 
+func (p placed) use() versioning.Use {
+	return versioning.Use{Source: p.source, Table: p.table, Role: versioning.Read}
+}
+
 func (p placed) String() string {
 	if p.source.HoldsViews() {
 		return p.table.Name.String()

@@ -61,7 +61,7 @@ func (r *resolver) table(grant *Grant) (placed, bool) {
 	case p.table.Status == catalog.Renamed:
 		r.note(versioning.Repaired, "table %s is now %s", p, p.table.Def.Name)
 	}
-	r.Uses = append(r.Uses, versioning.Use{Source: p.source, Table: p.table, Role: versioning.Read})
+	r.Uses = append(r.Uses, p.use())
 	return p, true
 }
 

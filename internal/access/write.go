@@ -79,7 +79,7 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
 		baseline: m.Table.Baseline,
 	}
-	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(table.table), p.barsWrite(m)); err != nil {
+	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(table.source, table.table), p.barsWrite(m)); err != nil {
 		return w, err
 	}
 	w.Rows = make([][]query.Expr, len(m.Rows))
@@ -96,8 +96,8 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 }
 
 // AwaitedRename refuses a write to a table by a name that it has given up. Another table may be about to take the name.
-func AwaitedRename(table *catalog.Table) *query.Error {
-	if !table.AwaitsRename() {
+func AwaitedRename(source *catalog.Source, table *catalog.Table) *query.Error {
+	if !source.AwaitsRename(table) {
 		return nil
 	}
 	return obsolete(table.Name.String(), fmt.Errorf("table %s is now %s: write to that, or have a curator accept the rename", table.Name, table.Def.Name))

@@ -299,6 +299,10 @@ func TestAWriteByATablesOldNameWaits(t *testing.T) {
 	db.exec(t, "DELETE FROM u; ALTER TABLE u RENAME TO users")
 	c.settle("qisAcceptChange", `element: "u"`)
 	c.expect(insert, `{"insert_s_u":{"affected_rows":1}}`)
+	db.exec(t, "DELETE FROM users; ALTER TABLE users RENAME TO people")
+	c.expect(insert, `{"insert_s_u":null}`, "QUERY_OBSOLETE")
+	c.settle("qisAcceptChange", `element: "users"`)
+	c.expect(insert, `{"insert_s_u":{"affected_rows":1}}`)
 	c.settle("qisUndoDecision", `element: "u"`)
 	c.expect(insert, `{"insert_s_u":null}`, "QUERY_OBSOLETE")
 }

@@ -169,8 +169,7 @@ func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *versioning.Report {
 	_, report := repair(c, sketch.Reach(), sketch.Slots)
 	refusal := access.BeyondRenames(report)
 	for _, write := range sketch.Writes {
-		_, table := c.Table(write.Table.Table)
-		refusal = cmp.Or(refusal, access.AwaitedRename(table))
+		refusal = cmp.Or(refusal, access.AwaitedRename(c.Table(write.Table.Table)))
 	}
 	if refusal != nil && len(report.Errors) == 0 {
 		report.Errors = append(report.Errors, refusal)

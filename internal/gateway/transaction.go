@@ -61,7 +61,7 @@ func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Objec
 		planned, err = plan.NewWrite(authorized, gen.planning)
 	} else if authorized != nil {
 		for _, use := range authorized.Report().Uses {
-			if (use.Mendable() || use.Table.AwaitsRename()) && !use.Source.HoldsViews() { // it may be back
+			if (use.Mendable() || use.Source.AwaitsRename(use.Table)) && !use.Source.HoldsViews() { // it may be back
 				refusal.suspects = union(refusal.suspects, []string{use.Source.Name})
 			}
 		}

@@ -15,6 +15,10 @@ const kinds: Record<Kind, string> = {
   CONTINUAL_QUERY: "Continual query",
   ROLE: "Role",
   EXPORT: "Export",
+  BOARD: "Board",
+  LINK: "Link",
+  MAPPING: "Mapping",
+  RESTORED_COLUMN: "Restored column",
 };
 
 const roles: Record<Role, string> = {
