@@ -172,7 +172,7 @@ func (p *pairs) judgeOtherValues(q Question, n counts) Finding {
 	const minRows = 3
 	still := !p.moving() && p.today.At.Sub(p.sample.Taken) < Day
 	if (q.MayBeNew || q.Suspect) && p.flattened() {
-		likely := q.Suspect || q.Last
+		likely := q.Suspect || q.Last || q.Altered
 		switch {
 		case n.emptied >= minRows || likely && n.emptied > 0:
 			return Finding{Replaced: true}
