@@ -140,8 +140,23 @@ func (e *episode) backfill() bool {
 	if to, ok := wider[next.sqlType]; ok && chance(e.plan, 50) {
 		next.sqlType = to
 	}
+	unseen := e.qis == nil
 	e.expandAndContract(f.subject.holder, f.column(), next, next.name)
+	if unseen && f.name == "hits" {
+		e.vouchForCounter(f)
+	}
 	return true
+}
+
+// vouchForCounter follows the replacement of a counter while qis was down. Its values have all moved on,
+// so they show nothing either way, and qis is right to ask.
+func (e *episode) vouchForCounter(f *field) {
+	e.capture()
+	kind, element, _ := e.pendingChange(f)
+	if kind == "MEANING_UNCONFIRMED" {
+		e.count(counterDoubted)
+		e.decide("qisAcceptChange(source: \"s\", element: %q)", element)
+	}
 }
 
 // expandAndContract fills a new column beside an old one, keeps it up to date, and then gives it the old one's name.

@@ -33,6 +33,7 @@ const (
 	decided        outcome = "curator's decisions"
 	undone         outcome = "  undone"
 	falseAlarm     outcome = "false alarms"
+	counterDoubted outcome = "  besides: a counter replaced unseen, left unconfirmed"
 	wrong          outcome = "wrong answers"
 	leak           outcome = "leaks"
 	misplaced      outcome = "misplaced writes"
@@ -42,7 +43,7 @@ const (
 var outcomes = []outcome{
 	applied, restarted, right, declared, refused, probed, written, writeDeclared, writeRefused,
 	meaningChanged, found, unconfirmed, foundLate, proposed, proposedRight, decided, undone,
-	falseAlarm, wrong, leak, misplaced, broken,
+	falseAlarm, counterDoubted, wrong, leak, misplaced, broken,
 }
 
 // tally counts by engine, for all episodes.

@@ -116,7 +116,7 @@ func (e *episode) stored(t *table) map[value]row {
 }
 
 func sameRows(a, b map[value]row) bool {
-	return maps.EqualFunc(a, b, func(x, y row) bool { return maps.Equal(x, y) })
+	return maps.EqualFunc(a, b, maps.Equal)
 }
 
 func judgeWrite(w *write, got *response, target *table, before, after map[value]row) (outcome, string) {
