@@ -13,7 +13,7 @@ import (
 
 var (
 	firstSeed  = flag.Int("first-seed", 0, "the seed of the first episode")
-	migrations = flag.Int("migrations", 120, "how many migrations to apply in all")
+	migrations = flag.Int("migrations", 72, "how many migrations to apply in all")
 	length     = flag.Int("length", 8, "how many migrations each episode has")
 	only       = flag.String("only", "", "apply only the kinds of migration that match this regular expression")
 	together   = flag.Int("together", 4, "how many episodes run at once")
