@@ -18,7 +18,7 @@ directives:
   guests: {skip_runtime: true}
 models:
   DateTime: {model: github.com/99designs/gqlgen/graphql.Time}
-  JSON: {model: qis/graph.JSON}
+  JSON: {model: qis/internal/service/curator/model.JSON}
   QisVersion: {model: qis/internal/store.AuditEntry}
   QisAlertKind: {model: qis/internal/store.AlertKind}
   QisDeltaKind: {model: qis/versioning.DeltaKind}
@@ -28,21 +28,21 @@ models:
   QisPendingChange: {model: qis/versioning.Pending}
   QisPendingKind: {model: qis/versioning.PendingKind}
   QisRenameEvidence: {model: qis/versioning.Evidence}
-  QisOntology: {model: qis/internal/ontology.Ontology}
-  QisAffectedMapping: {model: qis/internal/ontology.Affected}
-  QisConceptChange: {model: qis/internal/ontology.Change}
-  QisConcept: {model: qis/internal/ontology.Concept}
-  QisMapping: {model: qis/internal/ontology.Mapping}
-  QisMappingOrigin: {model: qis/internal/ontology.Origin}
-  QisMappingStatus: {model: qis/internal/ontology.Status}
-  QisMappingProposal: {model: qis/internal/ontology.Proposal}
-  QisProposalRun: {model: qis/internal/ontology.ProposalRun}
-  QisConceptPlace: {model: qis/internal/ontology.Place}
-  QisSharedConcept: {model: qis/internal/ontology.Shared}
-  QisTranslation: {model: qis/internal/ontology.Translation}
-  QisTranslationMatch: {model: qis/internal/ontology.Match}
-  QisValueCount: {model: qis/internal/ontology.ValueCount}
-  Qis: {model: qis/graph.Qis}
+  QisOntology: {model: qis/internal/service/ontology.Ontology}
+  QisAffectedMapping: {model: qis/internal/service/ontology.Affected}
+  QisConceptChange: {model: qis/internal/service/ontology.Change}
+  QisConcept: {model: qis/internal/service/ontology.Concept}
+  QisMapping: {model: qis/internal/service/ontology.Mapping}
+  QisMappingOrigin: {model: qis/internal/service/ontology.Origin}
+  QisMappingStatus: {model: qis/internal/service/ontology.Status}
+  QisMappingProposal: {model: qis/internal/service/ontology.Proposal}
+  QisProposalRun: {model: qis/internal/service/ontology.ProposalRun}
+  QisConceptPlace: {model: qis/internal/service/ontology.Place}
+  QisSharedConcept: {model: qis/internal/service/ontology.Shared}
+  QisTranslation: {model: qis/internal/service/ontology.Translation}
+  QisTranslationMatch: {model: qis/internal/service/ontology.Match}
+  QisValueCount: {model: qis/internal/service/ontology.ValueCount}
+  Qis: {model: qis/internal/service/curator/model.Qis}
   QisSource:
     fields:
       tables: {resolver: true}
@@ -57,7 +57,7 @@ models:
       revisions: {resolver: true}
   QisContinualQuery:
     extraFields:
-      Query: {type: "*qis/internal/continual.Query"}
+      Query: {type: "*qis/internal/service/continual.Query"}
     fields:
       latest: {resolver: true}
       sheets: {resolver: true}
@@ -67,18 +67,18 @@ models:
       reasons: {resolver: true}
   QisBoard:
     extraFields:
-      View: {type: "*qis/internal/boards.View"}
+      View: {type: "*qis/internal/service/boards.View"}
     fields:
       contents: {resolver: true}
   QisSharedBoard:
     extraFields:
-      View: {type: "*qis/internal/boards.View"}
+      View: {type: "*qis/internal/service/boards.View"}
     fields:
       contents: {resolver: true}
   QisRun:
     extraFields:
-      Query: {type: "*qis/internal/continual.Query"}
-      Run: {type: "*qis/internal/continual.Run"}
+      Query: {type: "*qis/internal/service/continual.Query"}
+      Run: {type: "*qis/internal/service/continual.Run"}
     fields:
       data: {resolver: true}
       changes: {resolver: true}

@@ -1,44 +1,44 @@
 package main
 
 import (
+	"os"
 	"os/exec"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers is the table in docs/architecture.md. A package imports from its own layer and those below.
+// layers is the code map of docs/architecture.md. A package imports from its own layer and those below.
+// A folder that is not named is in the layer of the nearest one above it that is.
 var layers = [][]string{
-	{"qis", "qis/bench", "qis/internal/cli", "qis/internal/config", "qis/internal/demo", "qis/internal/e2e"},
-	{"qis/internal/server", "qis/internal/tabular", "qis/console"},
+	{"qis", "qis/bench", "qis/internal/cli", "qis/internal/e2e"},
+	{"qis/internal/app"},
+	{"qis/internal/server", "qis/console"},
 	{"qis/resolvers"},
 	{"qis/graph"},
-	{"qis/internal/auth", "qis/internal/continual", "qis/internal/ontology", "qis/internal/boards", "qis/internal/site"},
+	{"qis/internal/service"},
 	{"qis/internal/gateway"},
-	{"qis/internal/sampling", "qis/internal/alerts", "qis/internal/live", "qis/internal/conflict"},
-	{"qis/internal/persisted", "qis/internal/qisxml"},
+	{"qis/internal/gateway/publisher"},
+	{"qis/internal/gateway/generation"},
+	{"qis/internal/declare", "qis/internal/impact"},
 	{"qis/internal/store"},
-	{"qis/graph/project", "qis/graph/lower", "qis/internal/sheet"},
-	{"qis/internal/access", "qis/internal/plan", "qis/internal/execute", "qis/internal/sqltext"},
-	{"qis/versioning", "qis/internal/limits", "qis/internal/telemetry"},
+	{"qis/internal/engine"},
+	{"qis/internal/limits", "qis/internal/telemetry"},
+	{"qis/versioning"},
 	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote"},
-	{"qis/sources", "qis/sources/sqlgen", "qis/sources/wire", "qis/sources/sourcetest", "qis/internal/pgtest", "qis/internal/mysqltest", "qis/internal/filetest", "qis/internal/trinotest", "qis/internal/testproc", "qis/internal/testenv"},
-	{"qis/query", "qis/query/scalar"},
-	{"qis/catalog", "qis/internal/panics"},
+	{"qis/sources", "qis/internal/testkit"},
+	{"qis/query", "qis/internal/panics"},
+	{"qis/catalog"},
 }
 
-func layerOf(path string) int {
-	if strings.HasPrefix(path, "qis/bench/") {
-		return 0
+// layerOf is -1 for a package of another module, and for a folder at the top that the map lacks.
+func layerOf(folder string) int {
+	layer := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, folder) })
+	if parent := path.Dir(folder); layer < 0 && strings.HasPrefix(parent, "qis/") {
+		return layerOf(parent)
 	}
-	for ; path != "."; path = filepath.Dir(path) {
-		layer := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, path) })
-		if layer >= 0 || strings.Count(path, "/") < 3 {
-			return layer
-		}
-	}
-	return -1
+	return layer
 }
 
 func TestImportsPointDown(t *testing.T) {
@@ -56,13 +56,27 @@ func TestImportsPointDown(t *testing.T) {
 		if own < 0 {
 			t.Errorf("%s has no layer", paths[0])
 		}
+		mayNameConnectors := own == connectors || own == layerOf("qis/internal/app") || own == 0
 		for _, imported := range paths[1:] {
 			switch layer := layerOf(imported); {
 			case layer >= 0 && layer < own:
 				t.Errorf("%s imports %s, which is above it", paths[0], imported)
-			case layer == connectors && own != 0 && own != connectors:
-				t.Errorf("%s names the connector %s, which only the wiring may", paths[0], imported)
+			case layer == connectors && !mayNameConnectors:
+				t.Errorf("%s names the connector %s, which only internal/app may", paths[0], imported)
 			}
+		}
+	}
+}
+
+func TestGraphHoldsOnlyGeneratedCode(t *testing.T) {
+	entries, err := os.ReadDir("graph")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		text, _ := os.ReadFile("graph/" + entry.Name()) // a folder has none
+		if !strings.HasPrefix(string(text), "// Code generated") {
+			t.Errorf("graph/%s is not generated", entry.Name())
 		}
 	}
 }

@@ -7,4 +7,6 @@ import (
 	"qis/internal/cli"
 )
 
+//go:generate go run github.com/99designs/gqlgen generate
+
 func main() { os.Exit(cli.Main()) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 // lab is what every measurement shares: a PostgreSQL and a scratch folder.

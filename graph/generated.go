@@ -8,7 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"qis/internal/ontology"
+	"qis/internal/service/curator/model"
+	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/versioning"
 	"strconv"
@@ -71,11 +72,11 @@ type MutationResolver interface {
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
-	QisTestSource(ctx context.Context, url string, options *JSON) (*QisSourceTrial, error)
-	QisAddSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
-	QisChangeSource(ctx context.Context, name string, url string, options *JSON) (*QisSource, error)
+	QisTestSource(ctx context.Context, url string, options *model.JSON) (*QisSourceTrial, error)
+	QisAddSource(ctx context.Context, name string, url string, options *model.JSON) (*QisSource, error)
+	QisChangeSource(ctx context.Context, name string, url string, options *model.JSON) (*QisSource, error)
 	QisRemoveSource(ctx context.Context, name string, force bool) (*string, error)
-	QisCreateKey(ctx context.Context, name string, role string, claims *JSON, networks []string, expires *time.Time) (*QisNewKey, error)
+	QisCreateKey(ctx context.Context, name string, role string, claims *model.JSON, networks []string, expires *time.Time) (*QisNewKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
 	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature) (*QisRole, error)
@@ -93,8 +94,8 @@ type MutationResolver interface {
 	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error)
-	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
-	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
+	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
+	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *model.JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
 	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
 	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
 	QisRunContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
@@ -109,59 +110,59 @@ type MutationResolver interface {
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 }
 type QisResolver interface {
-	Versions(ctx context.Context, obj *Qis, since int) ([]*store.AuditEntry, error)
-	Sources(ctx context.Context, obj *Qis) ([]*QisSource, error)
-	Source(ctx context.Context, obj *Qis, name string) (*QisSource, error)
-	Deltas(ctx context.Context, obj *Qis, source *string, since int) ([]*QisDelta, error)
-	Queries(ctx context.Context, obj *Qis) ([]*QisQuery, error)
-	Query(ctx context.Context, obj *Qis, name string) (*QisQuery, error)
-	ExportQuery(ctx context.Context, obj *Qis, name string) (*string, error)
-	Operations(ctx context.Context, obj *Qis) ([]*QisOperation, error)
-	SuggestedLinks(ctx context.Context, obj *Qis, source *string, tries int) (*QisLinkSuggestions, error)
-	Dependents(ctx context.Context, obj *Qis, kind *QisDependentKind) ([]*QisDependent, error)
-	Uses(ctx context.Context, obj *Qis, source string, element string) ([]*QisUse, error)
-	Views(ctx context.Context, obj *Qis) ([]*QisView, error)
-	Conflicts(ctx context.Context, obj *Qis, view string) ([]*QisConflict, error)
-	DeprecatedUsage(ctx context.Context, obj *Qis) ([]*QisUsage, error)
-	Alerts(ctx context.Context, obj *Qis, after int, recipient *string) ([]*QisAlert, error)
-	ValidateQuery(ctx context.Context, obj *Qis, name *string, sql string, params []*QisParameterInput) (*QisValidation, error)
-	PreviewQuery(ctx context.Context, obj *Qis, sql string, params []*QisParameterInput, variables *JSON, limit int) (*QisPreview, error)
-	PreviewTable(ctx context.Context, obj *Qis, source string, table string, limit int) (*QisPreview, error)
-	PreviewRestore(ctx context.Context, obj *Qis, source string, element string, sql string, limit int) (*QisPreview, error)
-	AddedSources(ctx context.Context, obj *Qis) ([]*QisAddedSource, error)
-	SourceAllowance(ctx context.Context, obj *Qis) (*QisSourceAllowance, error)
-	Me(ctx context.Context, obj *Qis) (*QisCaller, error)
-	Keys(ctx context.Context, obj *Qis) ([]*QisKey, error)
-	Roles(ctx context.Context, obj *Qis) ([]*QisRole, error)
-	Audit(ctx context.Context, obj *Qis, before *string, actor *string, source *string, limit int) ([]*QisAction, error)
-	Ontologies(ctx context.Context, obj *Qis) ([]*ontology.Ontology, error)
-	Concepts(ctx context.Context, obj *Qis, search string, ontology *string, obsolete bool, limit int) ([]*ontology.Concept, error)
-	Concept(ctx context.Context, obj *Qis, id string) (*ontology.Concept, error)
-	RootConcepts(ctx context.Context, obj *Qis, ontology *string) ([]*ontology.Concept, error)
-	Mappings(ctx context.Context, obj *Qis, element *string) ([]*ontology.Mapping, error)
-	MappingProposals(ctx context.Context, obj *Qis, element *string) ([]*ontology.Proposal, error)
-	SourceMap(ctx context.Context, obj *Qis, concept string) ([]*ontology.Place, error)
-	ConceptRows(ctx context.Context, obj *Qis, concept string, limit *int) ([]*QisConceptRow, error)
-	SharedConcepts(ctx context.Context, obj *Qis, source string, other string, below bool) ([]*ontology.Shared, error)
-	Translate(ctx context.Context, obj *Qis, value string, from string, to string) ([]*ontology.Translation, error)
-	UnmappedValues(ctx context.Context, obj *Qis, element string, limit int) ([]*ontology.ValueCount, error)
-	LocalConceptsObo(ctx context.Context, obj *Qis) (string, error)
-	ContinualQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
-	ContinualQuery(ctx context.Context, obj *Qis, name string) (*QisContinualQuery, error)
-	BackgroundQueries(ctx context.Context, obj *Qis) ([]*QisContinualQuery, error)
-	WebhookHosts(ctx context.Context, obj *Qis) ([]string, error)
-	Boards(ctx context.Context, obj *Qis) ([]*QisBoard, error)
-	Board(ctx context.Context, obj *Qis, id string) (*QisBoard, error)
-	PreviewBoard(ctx context.Context, obj *Qis, panels []*QisPanelInput) ([]*QisPanelContent, error)
-	SharedBoard(ctx context.Context, obj *Qis, token string) (*QisSharedBoard, error)
-	TablesAt(ctx context.Context, obj *Qis, source string, version int) ([]*QisTable, error)
-	Design(ctx context.Context, obj *Qis, sql string) (*QisDesign, error)
+	Versions(ctx context.Context, obj *model.Qis, since int) ([]*store.AuditEntry, error)
+	Sources(ctx context.Context, obj *model.Qis) ([]*QisSource, error)
+	Source(ctx context.Context, obj *model.Qis, name string) (*QisSource, error)
+	Deltas(ctx context.Context, obj *model.Qis, source *string, since int) ([]*QisDelta, error)
+	Queries(ctx context.Context, obj *model.Qis) ([]*QisQuery, error)
+	Query(ctx context.Context, obj *model.Qis, name string) (*QisQuery, error)
+	ExportQuery(ctx context.Context, obj *model.Qis, name string) (*string, error)
+	Operations(ctx context.Context, obj *model.Qis) ([]*QisOperation, error)
+	SuggestedLinks(ctx context.Context, obj *model.Qis, source *string, tries int) (*QisLinkSuggestions, error)
+	Dependents(ctx context.Context, obj *model.Qis, kind *QisDependentKind) ([]*QisDependent, error)
+	Uses(ctx context.Context, obj *model.Qis, source string, element string) ([]*QisUse, error)
+	Views(ctx context.Context, obj *model.Qis) ([]*QisView, error)
+	Conflicts(ctx context.Context, obj *model.Qis, view string) ([]*QisConflict, error)
+	DeprecatedUsage(ctx context.Context, obj *model.Qis) ([]*QisUsage, error)
+	Alerts(ctx context.Context, obj *model.Qis, after int, recipient *string) ([]*QisAlert, error)
+	ValidateQuery(ctx context.Context, obj *model.Qis, name *string, sql string, params []*QisParameterInput) (*QisValidation, error)
+	PreviewQuery(ctx context.Context, obj *model.Qis, sql string, params []*QisParameterInput, variables *model.JSON, limit int) (*QisPreview, error)
+	PreviewTable(ctx context.Context, obj *model.Qis, source string, table string, limit int) (*QisPreview, error)
+	PreviewRestore(ctx context.Context, obj *model.Qis, source string, element string, sql string, limit int) (*QisPreview, error)
+	AddedSources(ctx context.Context, obj *model.Qis) ([]*QisAddedSource, error)
+	SourceAllowance(ctx context.Context, obj *model.Qis) (*QisSourceAllowance, error)
+	Me(ctx context.Context, obj *model.Qis) (*QisCaller, error)
+	Keys(ctx context.Context, obj *model.Qis) ([]*QisKey, error)
+	Roles(ctx context.Context, obj *model.Qis) ([]*QisRole, error)
+	Audit(ctx context.Context, obj *model.Qis, before *string, actor *string, source *string, limit int) ([]*QisAction, error)
+	Ontologies(ctx context.Context, obj *model.Qis) ([]*ontology.Ontology, error)
+	Concepts(ctx context.Context, obj *model.Qis, search string, ontology *string, obsolete bool, limit int) ([]*ontology.Concept, error)
+	Concept(ctx context.Context, obj *model.Qis, id string) (*ontology.Concept, error)
+	RootConcepts(ctx context.Context, obj *model.Qis, ontology *string) ([]*ontology.Concept, error)
+	Mappings(ctx context.Context, obj *model.Qis, element *string) ([]*ontology.Mapping, error)
+	MappingProposals(ctx context.Context, obj *model.Qis, element *string) ([]*ontology.Proposal, error)
+	SourceMap(ctx context.Context, obj *model.Qis, concept string) ([]*ontology.Place, error)
+	ConceptRows(ctx context.Context, obj *model.Qis, concept string, limit *int) ([]*QisConceptRow, error)
+	SharedConcepts(ctx context.Context, obj *model.Qis, source string, other string, below bool) ([]*ontology.Shared, error)
+	Translate(ctx context.Context, obj *model.Qis, value string, from string, to string) ([]*ontology.Translation, error)
+	UnmappedValues(ctx context.Context, obj *model.Qis, element string, limit int) ([]*ontology.ValueCount, error)
+	LocalConceptsObo(ctx context.Context, obj *model.Qis) (string, error)
+	ContinualQueries(ctx context.Context, obj *model.Qis) ([]*QisContinualQuery, error)
+	ContinualQuery(ctx context.Context, obj *model.Qis, name string) (*QisContinualQuery, error)
+	BackgroundQueries(ctx context.Context, obj *model.Qis) ([]*QisContinualQuery, error)
+	WebhookHosts(ctx context.Context, obj *model.Qis) ([]string, error)
+	Boards(ctx context.Context, obj *model.Qis) ([]*QisBoard, error)
+	Board(ctx context.Context, obj *model.Qis, id string) (*QisBoard, error)
+	PreviewBoard(ctx context.Context, obj *model.Qis, panels []*QisPanelInput) ([]*QisPanelContent, error)
+	SharedBoard(ctx context.Context, obj *model.Qis, token string) (*QisSharedBoard, error)
+	TablesAt(ctx context.Context, obj *model.Qis, source string, version int) ([]*QisTable, error)
+	Design(ctx context.Context, obj *model.Qis, sql string) (*QisDesign, error)
 }
 type QisBoardResolver interface {
 	Contents(ctx context.Context, obj *QisBoard) ([]*QisPanelContent, error)
 }
 type QisContinualQueryResolver interface {
-	Latest(ctx context.Context, obj *QisContinualQuery) (*JSON, error)
+	Latest(ctx context.Context, obj *QisContinualQuery) (*model.JSON, error)
 
 	Sheets(ctx context.Context, obj *QisContinualQuery) ([]*QisSheet, error)
 	History(ctx context.Context, obj *QisContinualQuery, limit int) ([]*QisRun, error)
@@ -174,7 +175,7 @@ type QisQueryResolver interface {
 	Revisions(ctx context.Context, obj *QisQuery) ([]*QisQueryRevision, error)
 }
 type QisRunResolver interface {
-	Data(ctx context.Context, obj *QisRun) (*JSON, error)
+	Data(ctx context.Context, obj *QisRun) (*model.JSON, error)
 	Changes(ctx context.Context, obj *QisRun) ([]*QisRowChanges, error)
 }
 type QisSharedBoardResolver interface {
@@ -190,7 +191,7 @@ type QisViewResolver interface {
 	Table(ctx context.Context, obj *QisView) (*QisTable, error)
 }
 type QueryResolver interface {
-	Qis(ctx context.Context) (*Qis, error)
+	Qis(ctx context.Context) (*model.Qis, error)
 }
 type SubscriptionResolver interface {
 	QisAlerts(ctx context.Context, after *int, recipient *string) (<-chan *QisAlert, error)
@@ -4350,8 +4351,8 @@ func (ec *executionContext) field_Mutation_qisAddSource_args(ctx context.Context
 	}
 	args["url"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "options",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4468,8 +4469,8 @@ func (ec *executionContext) field_Mutation_qisChangeSource_args(ctx context.Cont
 	}
 	args["url"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "options",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4590,8 +4591,8 @@ func (ec *executionContext) field_Mutation_qisCreateKey_args(ctx context.Context
 	}
 	args["role"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "claims",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5220,8 +5221,8 @@ func (ec *executionContext) field_Mutation_qisRunInBackground_args(ctx context.C
 	}
 	args["storedQuery"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "variables",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5320,8 +5321,8 @@ func (ec *executionContext) field_Mutation_qisSaveContinualQuery_args(ctx contex
 	}
 	args["storedQuery"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "variables",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5650,8 +5651,8 @@ func (ec *executionContext) field_Mutation_qisTestSource_args(ctx context.Contex
 	}
 	args["url"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "options",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6086,8 +6087,8 @@ func (ec *executionContext) field_Qis_previewQuery_args(ctx context.Context, raw
 	}
 	args["params"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "variables",
-		func(ctx context.Context, v any) (*JSON, error) {
-			return ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7336,7 +7337,7 @@ func (ec *executionContext) _Mutation_qisTestSource(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisTestSource(ctx, fc.Args["url"].(string), fc.Args["options"].(*JSON))
+			return ec.Resolvers.Mutation().QisTestSource(ctx, fc.Args["url"].(string), fc.Args["options"].(*model.JSON))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSourceTrial) graphql.Marshaler {
@@ -7380,7 +7381,7 @@ func (ec *executionContext) _Mutation_qisAddSource(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisAddSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+			return ec.Resolvers.Mutation().QisAddSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*model.JSON))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7424,7 +7425,7 @@ func (ec *executionContext) _Mutation_qisChangeSource(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*JSON))
+			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*model.JSON))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7512,7 +7513,7 @@ func (ec *executionContext) _Mutation_qisCreateKey(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisCreateKey(ctx, fc.Args["name"].(string), fc.Args["role"].(string), fc.Args["claims"].(*JSON), fc.Args["networks"].([]string), fc.Args["expires"].(*time.Time))
+			return ec.Resolvers.Mutation().QisCreateKey(ctx, fc.Args["name"].(string), fc.Args["role"].(string), fc.Args["claims"].(*model.JSON), fc.Args["networks"].([]string), fc.Args["expires"].(*time.Time))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisNewKey) graphql.Marshaler {
@@ -7780,7 +7781,7 @@ func (ec *executionContext) _Mutation_qisLoadOntology(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
-			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, selections, v)
+			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋserviceᚋontologyᚐOntology(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7824,7 +7825,7 @@ func (ec *executionContext) _Mutation_qisSaveOntology(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
-			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, selections, v)
+			return ec.marshalOQisOntology2ᚖqisᚋinternalᚋserviceᚋontologyᚐOntology(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7912,7 +7913,7 @@ func (ec *executionContext) _Mutation_qisSaveMapping(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
-			return ec.marshalOQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, selections, v)
+			return ec.marshalOQisMapping2ᚖqisᚋinternalᚋserviceᚋontologyᚐMapping(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8000,7 +8001,7 @@ func (ec *executionContext) _Mutation_qisReplaceConcept(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8044,7 +8045,7 @@ func (ec *executionContext) _Mutation_qisProposeMappings(ctx context.Context, fi
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
-			return ec.marshalOQisProposalRun2ᚖqisᚋinternalᚋontologyᚐProposalRun(ctx, selections, v)
+			return ec.marshalOQisProposalRun2ᚖqisᚋinternalᚋserviceᚋontologyᚐProposalRun(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8088,7 +8089,7 @@ func (ec *executionContext) _Mutation_qisAcceptMappings(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalOQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8176,7 +8177,7 @@ func (ec *executionContext) _Mutation_qisCreateConcept(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8220,7 +8221,7 @@ func (ec *executionContext) _Mutation_qisUpdateConcept(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8264,7 +8265,7 @@ func (ec *executionContext) _Mutation_qisRetireConcept(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8304,7 +8305,7 @@ func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context,
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
+			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
@@ -8348,7 +8349,7 @@ func (ec *executionContext) _Mutation_qisRunInBackground(ctx context.Context, fi
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRunInBackground(ctx, fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*JSON), fc.Args["description"].(*string), fc.Args["webhook"].(*QisWebhookInput), fc.Args["acceptPartial"].(bool))
+			return ec.Resolvers.Mutation().QisRunInBackground(ctx, fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["webhook"].(*QisWebhookInput), fc.Args["acceptPartial"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
@@ -8910,7 +8911,7 @@ func (ec *executionContext) fieldContext_Mutation_qisRemoveLink(ctx context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_version(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_version(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8933,7 +8934,7 @@ func (ec *executionContext) fieldContext_Qis_version(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Qis", field, false, false, "Int")
 }
 
-func (ec *executionContext) _Qis_versions(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_versions(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8977,7 +8978,7 @@ func (ec *executionContext) fieldContext_Qis_versions(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sources(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_sources(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9009,7 +9010,7 @@ func (ec *executionContext) fieldContext_Qis_sources(_ context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_source(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_source(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9053,7 +9054,7 @@ func (ec *executionContext) fieldContext_Qis_source(ctx context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_deltas(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_deltas(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9097,7 +9098,7 @@ func (ec *executionContext) fieldContext_Qis_deltas(ctx context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_queries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_queries(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9129,7 +9130,7 @@ func (ec *executionContext) fieldContext_Qis_queries(_ context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_query(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_query(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9173,7 +9174,7 @@ func (ec *executionContext) fieldContext_Qis_query(ctx context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_exportQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_exportQuery(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9217,7 +9218,7 @@ func (ec *executionContext) fieldContext_Qis_exportQuery(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_operations(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_operations(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9249,7 +9250,7 @@ func (ec *executionContext) fieldContext_Qis_operations(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_suggestedLinks(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_suggestedLinks(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9293,7 +9294,7 @@ func (ec *executionContext) fieldContext_Qis_suggestedLinks(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_dependents(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_dependents(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9337,7 +9338,7 @@ func (ec *executionContext) fieldContext_Qis_dependents(ctx context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_uses(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_uses(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9381,7 +9382,7 @@ func (ec *executionContext) fieldContext_Qis_uses(ctx context.Context, field gra
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_views(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_views(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9413,7 +9414,7 @@ func (ec *executionContext) fieldContext_Qis_views(_ context.Context, field grap
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_conflicts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_conflicts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9457,7 +9458,7 @@ func (ec *executionContext) fieldContext_Qis_conflicts(ctx context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_deprecatedUsage(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_deprecatedUsage(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9489,7 +9490,7 @@ func (ec *executionContext) fieldContext_Qis_deprecatedUsage(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_alerts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_alerts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9533,7 +9534,7 @@ func (ec *executionContext) fieldContext_Qis_alerts(ctx context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_validateQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_validateQuery(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9577,7 +9578,7 @@ func (ec *executionContext) fieldContext_Qis_validateQuery(ctx context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_previewQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_previewQuery(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9587,7 +9588,7 @@ func (ec *executionContext) _Qis_previewQuery(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*JSON), fc.Args["limit"].(int))
+			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*model.JSON), fc.Args["limit"].(int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisPreview) graphql.Marshaler {
@@ -9621,7 +9622,7 @@ func (ec *executionContext) fieldContext_Qis_previewQuery(ctx context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_previewTable(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_previewTable(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9665,7 +9666,7 @@ func (ec *executionContext) fieldContext_Qis_previewTable(ctx context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_previewRestore(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_previewRestore(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9709,7 +9710,7 @@ func (ec *executionContext) fieldContext_Qis_previewRestore(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_addedSources(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_addedSources(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9741,7 +9742,7 @@ func (ec *executionContext) fieldContext_Qis_addedSources(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sourceAllowance(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_sourceAllowance(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9773,7 +9774,7 @@ func (ec *executionContext) fieldContext_Qis_sourceAllowance(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_me(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_me(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9805,7 +9806,7 @@ func (ec *executionContext) fieldContext_Qis_me(_ context.Context, field graphql
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_keys(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_keys(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9837,7 +9838,7 @@ func (ec *executionContext) fieldContext_Qis_keys(_ context.Context, field graph
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_roles(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9869,7 +9870,7 @@ func (ec *executionContext) fieldContext_Qis_roles(_ context.Context, field grap
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_audit(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_audit(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9913,7 +9914,7 @@ func (ec *executionContext) fieldContext_Qis_audit(ctx context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_ontologies(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_ontologies(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9926,7 +9927,7 @@ func (ec *executionContext) _Qis_ontologies(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
-			return ec.marshalNQisOntology2ᚕᚖqisᚋinternalᚋontologyᚐOntologyᚄ(ctx, selections, v)
+			return ec.marshalNQisOntology2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐOntologyᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9945,7 +9946,7 @@ func (ec *executionContext) fieldContext_Qis_ontologies(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_concepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_concepts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9959,7 +9960,7 @@ func (ec *executionContext) _Qis_concepts(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9989,7 +9990,7 @@ func (ec *executionContext) fieldContext_Qis_concepts(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_concept(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_concept(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10003,7 +10004,7 @@ func (ec *executionContext) _Qis_concept(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalOQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10033,7 +10034,7 @@ func (ec *executionContext) fieldContext_Qis_concept(ctx context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_rootConcepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_rootConcepts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10047,7 +10048,7 @@ func (ec *executionContext) _Qis_rootConcepts(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10077,7 +10078,7 @@ func (ec *executionContext) fieldContext_Qis_rootConcepts(ctx context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_mappings(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_mappings(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10091,7 +10092,7 @@ func (ec *executionContext) _Qis_mappings(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10121,7 +10122,7 @@ func (ec *executionContext) fieldContext_Qis_mappings(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_mappingProposals(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_mappingProposals(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10135,7 +10136,7 @@ func (ec *executionContext) _Qis_mappingProposals(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
-			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx, selections, v)
+			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐProposalᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10165,7 +10166,7 @@ func (ec *executionContext) fieldContext_Qis_mappingProposals(ctx context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sourceMap(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_sourceMap(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10179,7 +10180,7 @@ func (ec *executionContext) _Qis_sourceMap(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
-			return ec.marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx, selections, v)
+			return ec.marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐPlaceᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10209,7 +10210,7 @@ func (ec *executionContext) fieldContext_Qis_sourceMap(ctx context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_conceptRows(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_conceptRows(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10253,7 +10254,7 @@ func (ec *executionContext) fieldContext_Qis_conceptRows(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sharedConcepts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_sharedConcepts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10267,7 +10268,7 @@ func (ec *executionContext) _Qis_sharedConcepts(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
-			return ec.marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx, selections, v)
+			return ec.marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐSharedᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10297,7 +10298,7 @@ func (ec *executionContext) fieldContext_Qis_sharedConcepts(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_translate(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_translate(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10311,7 +10312,7 @@ func (ec *executionContext) _Qis_translate(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
-			return ec.marshalOQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx, selections, v)
+			return ec.marshalOQisTranslation2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐTranslationᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -10341,7 +10342,7 @@ func (ec *executionContext) fieldContext_Qis_translate(ctx context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_unmappedValues(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_unmappedValues(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10355,7 +10356,7 @@ func (ec *executionContext) _Qis_unmappedValues(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.ValueCount) graphql.Marshaler {
-			return ec.marshalNQisValueCount2ᚕᚖqisᚋinternalᚋontologyᚐValueCountᚄ(ctx, selections, v)
+			return ec.marshalNQisValueCount2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐValueCountᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10385,7 +10386,7 @@ func (ec *executionContext) fieldContext_Qis_unmappedValues(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_localConceptsOBO(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_localConceptsOBO(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10408,7 +10409,7 @@ func (ec *executionContext) fieldContext_Qis_localConceptsOBO(_ context.Context,
 	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
 }
 
-func (ec *executionContext) _Qis_continualQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_continualQueries(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10440,7 +10441,7 @@ func (ec *executionContext) fieldContext_Qis_continualQueries(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_continualQuery(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_continualQuery(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10484,7 +10485,7 @@ func (ec *executionContext) fieldContext_Qis_continualQuery(ctx context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_backgroundQueries(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_backgroundQueries(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10516,7 +10517,7 @@ func (ec *executionContext) fieldContext_Qis_backgroundQueries(_ context.Context
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_webhookHosts(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_webhookHosts(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10539,7 +10540,7 @@ func (ec *executionContext) fieldContext_Qis_webhookHosts(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Qis", field, true, true, "String")
 }
 
-func (ec *executionContext) _Qis_boards(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_boards(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10571,7 +10572,7 @@ func (ec *executionContext) fieldContext_Qis_boards(_ context.Context, field gra
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_board(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_board(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10615,7 +10616,7 @@ func (ec *executionContext) fieldContext_Qis_board(ctx context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_previewBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_previewBoard(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10659,7 +10660,7 @@ func (ec *executionContext) fieldContext_Qis_previewBoard(ctx context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_sharedBoard(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_sharedBoard(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10703,7 +10704,7 @@ func (ec *executionContext) fieldContext_Qis_sharedBoard(ctx context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_tablesAt(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10747,7 +10748,7 @@ func (ec *executionContext) fieldContext_Qis_tablesAt(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *Qis) (ret graphql.Marshaler) {
+func (ec *executionContext) _Qis_design(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11102,8 +11103,8 @@ func (ec *executionContext) _QisAddedSource_options(ctx context.Context, field g
 			return obj.Options, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11218,7 +11219,7 @@ func (ec *executionContext) _QisAffectedMapping_change(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v ontology.Change) graphql.Marshaler {
-			return ec.marshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx, selections, v)
+			return ec.marshalNQisConceptChange2qisᚋinternalᚋserviceᚋontologyᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12040,8 +12041,8 @@ func (ec *executionContext) _QisCaller_claims(ctx context.Context, field graphql
 			return obj.Claims, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12602,7 +12603,7 @@ func (ec *executionContext) _QisConcept_replacedBy(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12634,7 +12635,7 @@ func (ec *executionContext) _QisConcept_consider(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12666,7 +12667,7 @@ func (ec *executionContext) _QisConcept_parents(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12698,7 +12699,7 @@ func (ec *executionContext) _QisConcept_children(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12730,7 +12731,7 @@ func (ec *executionContext) _QisConcept_ancestors(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12762,7 +12763,7 @@ func (ec *executionContext) _QisConcept_descendants(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12795,7 +12796,7 @@ func (ec *executionContext) _QisConcept_mappings(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12884,7 +12885,7 @@ func (ec *executionContext) _QisConceptPlace_mappings(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13007,8 +13008,8 @@ func (ec *executionContext) _QisConceptRow_row(ctx context.Context, field graphq
 			return obj.Row, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13223,8 +13224,8 @@ func (ec *executionContext) _QisContinualQuery_latest(ctx context.Context, field
 			return ec.Resolvers.QisContinualQuery().Latest(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -13706,8 +13707,8 @@ func (ec *executionContext) _QisContinualQuery_variables(ctx context.Context, fi
 			return obj.Variables, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15354,8 +15355,8 @@ func (ec *executionContext) _QisKey_claims(ctx context.Context, field graphql.Co
 			return obj.Claims, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15663,7 +15664,7 @@ func (ec *executionContext) _QisMapping_concept(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15695,7 +15696,7 @@ func (ec *executionContext) _QisMapping_origin(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v ontology.Origin) graphql.Marshaler {
-			return ec.marshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx, selections, v)
+			return ec.marshalNQisMappingOrigin2qisᚋinternalᚋserviceᚋontologyᚐOrigin(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15718,7 +15719,7 @@ func (ec *executionContext) _QisMapping_status(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v ontology.Status) graphql.Marshaler {
-			return ec.marshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx, selections, v)
+			return ec.marshalNQisMappingStatus2qisᚋinternalᚋserviceᚋontologyᚐStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15833,7 +15834,7 @@ func (ec *executionContext) _QisMappingProposal_concept(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16218,8 +16219,8 @@ func (ec *executionContext) _QisNotification_data(ctx context.Context, field gra
 			return obj.Data, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -16605,7 +16606,7 @@ func (ec *executionContext) _QisOntology_affected(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []ontology.Affected) graphql.Marshaler {
-			return ec.marshalNQisAffectedMapping2ᚕqisᚋinternalᚋontologyᚐAffectedᚄ(ctx, selections, v)
+			return ec.marshalNQisAffectedMapping2ᚕqisᚋinternalᚋserviceᚋontologyᚐAffectedᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17482,8 +17483,8 @@ func (ec *executionContext) _QisParameter_default(ctx context.Context, field gra
 			return obj.Default, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17675,8 +17676,8 @@ func (ec *executionContext) _QisPreview_rows(ctx context.Context, field graphql.
 			return obj.Rows, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17800,7 +17801,7 @@ func (ec *executionContext) _QisProposalRun_proposals(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
-			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx, selections, v)
+			return ec.marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐProposalᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19196,8 +19197,8 @@ func (ec *executionContext) _QisRowChanges_added(ctx context.Context, field grap
 			return obj.Added, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19219,8 +19220,8 @@ func (ec *executionContext) _QisRowChanges_changed(ctx context.Context, field gr
 			return obj.Changed, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19242,8 +19243,8 @@ func (ec *executionContext) _QisRowChanges_before(ctx context.Context, field gra
 			return obj.Before, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19265,8 +19266,8 @@ func (ec *executionContext) _QisRowChanges_removed(ctx context.Context, field gr
 			return obj.Removed, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19403,8 +19404,8 @@ func (ec *executionContext) _QisRun_data(ctx context.Context, field graphql.Coll
 			return ec.Resolvers.QisRun().Data(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *JSON) graphql.Marshaler {
-			return ec.marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		false,
@@ -19624,7 +19625,7 @@ func (ec *executionContext) _QisSharedConcept_concept(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19656,7 +19657,7 @@ func (ec *executionContext) _QisSharedConcept_mappings(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19688,7 +19689,7 @@ func (ec *executionContext) _QisSharedConcept_otherMappings(ctx context.Context,
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
-			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx, selections, v)
+			return ec.marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19774,8 +19775,8 @@ func (ec *executionContext) _QisSheet_rows(ctx context.Context, field graphql.Co
 			return obj.Rows, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v JSON) graphql.Marshaler {
-			return ec.marshalNJSON2qisᚋgraphᚐJSON(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20756,7 +20757,7 @@ func (ec *executionContext) _QisTranslation_concept(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
-			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, selections, v)
+			return ec.marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20788,7 +20789,7 @@ func (ec *executionContext) _QisTranslation_match(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v ontology.Match) graphql.Marshaler {
-			return ec.marshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx, selections, v)
+			return ec.marshalNQisTranslationMatch2qisᚋinternalᚋserviceᚋontologyᚐMatch(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21573,8 +21574,8 @@ func (ec *executionContext) _Query_qis(ctx context.Context, field graphql.Collec
 			return ec.Resolvers.Query().Qis(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *Qis) graphql.Marshaler {
-			return ec.marshalNQis2ᚖqisᚋgraphᚐQis(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Qis) graphql.Marshaler {
+			return ec.marshalNQis2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐQis(ctx, selections, v)
 		},
 		true,
 		true,
@@ -23488,7 +23489,7 @@ func (ec *executionContext) unmarshalInputQisParameterInput(ctx context.Context,
 			it.Type = data
 		case "default":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("default"))
-			data, err := ec.unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx, v)
+			data, err := ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -24025,7 +24026,7 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 
 var qisImplementors = []string{"Qis"}
 
-func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj *Qis) graphql.Marshaler {
+func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj *model.Qis) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, qisImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -29062,17 +29063,17 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 	return res
 }
 
-func (ec *executionContext) unmarshalNJSON2qisᚋgraphᚐJSON(ctx context.Context, v any) (JSON, error) {
-	var res JSON
+func (ec *executionContext) unmarshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx context.Context, v any) (model.JSON, error) {
+	var res model.JSON
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNJSON2qisᚋgraphᚐJSON(ctx context.Context, sel ast.SelectionSet, v JSON) graphql.Marshaler {
+func (ec *executionContext) marshalNJSON2qisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx context.Context, sel ast.SelectionSet, v model.JSON) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) marshalNQis2ᚖqisᚋgraphᚐQis(ctx context.Context, sel ast.SelectionSet, v *Qis) graphql.Marshaler {
+func (ec *executionContext) marshalNQis2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐQis(ctx context.Context, sel ast.SelectionSet, v *model.Qis) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Qis!")
 		return graphql.Null
@@ -29128,15 +29129,15 @@ func (ec *executionContext) marshalNQisAddedSource2ᚖqisᚋgraphᚐQisAddedSour
 	return ec._QisAddedSource(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisAffectedMapping2qisᚋinternalᚋontologyᚐAffected(ctx context.Context, sel ast.SelectionSet, v ontology.Affected) graphql.Marshaler {
+func (ec *executionContext) marshalNQisAffectedMapping2qisᚋinternalᚋserviceᚋontologyᚐAffected(ctx context.Context, sel ast.SelectionSet, v ontology.Affected) graphql.Marshaler {
 	return ec._QisAffectedMapping(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNQisAffectedMapping2ᚕqisᚋinternalᚋontologyᚐAffectedᚄ(ctx context.Context, sel ast.SelectionSet, v []ontology.Affected) graphql.Marshaler {
+func (ec *executionContext) marshalNQisAffectedMapping2ᚕqisᚋinternalᚋserviceᚋontologyᚐAffectedᚄ(ctx context.Context, sel ast.SelectionSet, v []ontology.Affected) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisAffectedMapping2qisᚋinternalᚋontologyᚐAffected(ctx, sel, v[i])
+		return ec.marshalNQisAffectedMapping2qisᚋinternalᚋserviceᚋontologyᚐAffected(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29267,11 +29268,11 @@ func (ec *executionContext) marshalNQisColumn2ᚖqisᚋgraphᚐQisColumn(ctx con
 	return ec._QisColumn(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisConcept2ᚕᚖqisᚋinternalᚋontologyᚐConceptᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
+func (ec *executionContext) marshalNQisConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐConceptᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Concept) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx, sel, v[i])
+		return ec.marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29283,7 +29284,7 @@ func (ec *executionContext) marshalNQisConcept2ᚕᚖqisᚋinternalᚋontology�
 	return ret
 }
 
-func (ec *executionContext) marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+func (ec *executionContext) marshalNQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisConcept!")
 		return graphql.Null
@@ -29291,13 +29292,13 @@ func (ec *executionContext) marshalNQisConcept2ᚖqisᚋinternalᚋontologyᚐCo
 	return ec._QisConcept(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx context.Context, v any) (ontology.Change, error) {
+func (ec *executionContext) unmarshalNQisConceptChange2qisᚋinternalᚋserviceᚋontologyᚐChange(ctx context.Context, v any) (ontology.Change, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := ontology.Change(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisConceptChange2qisᚋinternalᚋontologyᚐChange(ctx context.Context, sel ast.SelectionSet, v ontology.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNQisConceptChange2qisᚋinternalᚋserviceᚋontologyᚐChange(ctx context.Context, sel ast.SelectionSet, v ontology.Change) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -29306,7 +29307,7 @@ func (ec *executionContext) marshalNQisConceptChange2qisᚋinternalᚋontology�
 	return res
 }
 
-func (ec *executionContext) marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx context.Context, sel ast.SelectionSet, v *ontology.Place) graphql.Marshaler {
+func (ec *executionContext) marshalNQisConceptPlace2ᚖqisᚋinternalᚋserviceᚋontologyᚐPlace(ctx context.Context, sel ast.SelectionSet, v *ontology.Place) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisConceptPlace!")
 		return graphql.Null
@@ -29750,11 +29751,11 @@ func (ec *executionContext) marshalNQisKey2ᚖqisᚋgraphᚐQisKey(ctx context.C
 	return ec._QisKey(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, sel, v[i])
+		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋserviceᚋontologyᚐMapping(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29766,7 +29767,7 @@ func (ec *executionContext) marshalNQisMapping2ᚕᚖqisᚋinternalᚋontology�
 	return ret
 }
 
-func (ec *executionContext) marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMapping2ᚖqisᚋinternalᚋserviceᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisMapping!")
 		return graphql.Null
@@ -29774,13 +29775,13 @@ func (ec *executionContext) marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMa
 	return ec._QisMapping(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx context.Context, v any) (ontology.Origin, error) {
+func (ec *executionContext) unmarshalNQisMappingOrigin2qisᚋinternalᚋserviceᚋontologyᚐOrigin(ctx context.Context, v any) (ontology.Origin, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := ontology.Origin(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisMappingOrigin2qisᚋinternalᚋontologyᚐOrigin(ctx context.Context, sel ast.SelectionSet, v ontology.Origin) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMappingOrigin2qisᚋinternalᚋserviceᚋontologyᚐOrigin(ctx context.Context, sel ast.SelectionSet, v ontology.Origin) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -29789,11 +29790,11 @@ func (ec *executionContext) marshalNQisMappingOrigin2qisᚋinternalᚋontology�
 	return res
 }
 
-func (ec *executionContext) marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋontologyᚐProposalᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐProposalᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Proposal) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisMappingProposal2ᚖqisᚋinternalᚋontologyᚐProposal(ctx, sel, v[i])
+		return ec.marshalNQisMappingProposal2ᚖqisᚋinternalᚋserviceᚋontologyᚐProposal(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29805,7 +29806,7 @@ func (ec *executionContext) marshalNQisMappingProposal2ᚕᚖqisᚋinternalᚋon
 	return ret
 }
 
-func (ec *executionContext) marshalNQisMappingProposal2ᚖqisᚋinternalᚋontologyᚐProposal(ctx context.Context, sel ast.SelectionSet, v *ontology.Proposal) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMappingProposal2ᚖqisᚋinternalᚋserviceᚋontologyᚐProposal(ctx context.Context, sel ast.SelectionSet, v *ontology.Proposal) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisMappingProposal!")
 		return graphql.Null
@@ -29813,13 +29814,13 @@ func (ec *executionContext) marshalNQisMappingProposal2ᚖqisᚋinternalᚋontol
 	return ec._QisMappingProposal(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx context.Context, v any) (ontology.Status, error) {
+func (ec *executionContext) unmarshalNQisMappingStatus2qisᚋinternalᚋserviceᚋontologyᚐStatus(ctx context.Context, v any) (ontology.Status, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := ontology.Status(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisMappingStatus2qisᚋinternalᚋontologyᚐStatus(ctx context.Context, sel ast.SelectionSet, v ontology.Status) graphql.Marshaler {
+func (ec *executionContext) marshalNQisMappingStatus2qisᚋinternalᚋserviceᚋontologyᚐStatus(ctx context.Context, sel ast.SelectionSet, v ontology.Status) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -29893,11 +29894,11 @@ func (ec *executionContext) marshalNQisNotifyWhen2qisᚋgraphᚐQisNotifyWhen(ct
 	return v
 }
 
-func (ec *executionContext) marshalNQisOntology2ᚕᚖqisᚋinternalᚋontologyᚐOntologyᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
+func (ec *executionContext) marshalNQisOntology2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐOntologyᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Ontology) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx, sel, v[i])
+		return ec.marshalNQisOntology2ᚖqisᚋinternalᚋserviceᚋontologyᚐOntology(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29909,7 +29910,7 @@ func (ec *executionContext) marshalNQisOntology2ᚕᚖqisᚋinternalᚋontology�
 	return ret
 }
 
-func (ec *executionContext) marshalNQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+func (ec *executionContext) marshalNQisOntology2ᚖqisᚋinternalᚋserviceᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisOntology!")
 		return graphql.Null
@@ -30388,7 +30389,7 @@ func (ec *executionContext) marshalNQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoa
 	return ec._QisSharedBoard(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx context.Context, sel ast.SelectionSet, v *ontology.Shared) graphql.Marshaler {
+func (ec *executionContext) marshalNQisSharedConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐShared(ctx context.Context, sel ast.SelectionSet, v *ontology.Shared) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisSharedConcept!")
 		return graphql.Null
@@ -30508,7 +30509,7 @@ func (ec *executionContext) marshalNQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 	return ec._QisTable(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx context.Context, sel ast.SelectionSet, v *ontology.Translation) graphql.Marshaler {
+func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋserviceᚋontologyᚐTranslation(ctx context.Context, sel ast.SelectionSet, v *ontology.Translation) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisTranslation!")
 		return graphql.Null
@@ -30516,13 +30517,13 @@ func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋontology�
 	return ec._QisTranslation(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx context.Context, v any) (ontology.Match, error) {
+func (ec *executionContext) unmarshalNQisTranslationMatch2qisᚋinternalᚋserviceᚋontologyᚐMatch(ctx context.Context, v any) (ontology.Match, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := ontology.Match(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisTranslationMatch2qisᚋinternalᚋontologyᚐMatch(ctx context.Context, sel ast.SelectionSet, v ontology.Match) graphql.Marshaler {
+func (ec *executionContext) marshalNQisTranslationMatch2qisᚋinternalᚋserviceᚋontologyᚐMatch(ctx context.Context, sel ast.SelectionSet, v ontology.Match) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -30602,11 +30603,11 @@ func (ec *executionContext) marshalNQisValidation2ᚖqisᚋgraphᚐQisValidation
 	return ec._QisValidation(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNQisValueCount2ᚕᚖqisᚋinternalᚋontologyᚐValueCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.ValueCount) graphql.Marshaler {
+func (ec *executionContext) marshalNQisValueCount2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐValueCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.ValueCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisValueCount2ᚖqisᚋinternalᚋontologyᚐValueCount(ctx, sel, v[i])
+		return ec.marshalNQisValueCount2ᚖqisᚋinternalᚋserviceᚋontologyᚐValueCount(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -30618,7 +30619,7 @@ func (ec *executionContext) marshalNQisValueCount2ᚕᚖqisᚋinternalᚋontolog
 	return ret
 }
 
-func (ec *executionContext) marshalNQisValueCount2ᚖqisᚋinternalᚋontologyᚐValueCount(ctx context.Context, sel ast.SelectionSet, v *ontology.ValueCount) graphql.Marshaler {
+func (ec *executionContext) marshalNQisValueCount2ᚖqisᚋinternalᚋserviceᚋontologyᚐValueCount(ctx context.Context, sel ast.SelectionSet, v *ontology.ValueCount) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QisValueCount!")
 		return graphql.Null
@@ -31034,16 +31035,16 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	return res
 }
 
-func (ec *executionContext) unmarshalOJSON2ᚖqisᚋgraphᚐJSON(ctx context.Context, v any) (*JSON, error) {
+func (ec *executionContext) unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx context.Context, v any) (*model.JSON, error) {
 	if v == nil {
 		return nil, nil
 	}
-	var res = new(JSON)
+	var res = new(model.JSON)
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOJSON2ᚖqisᚋgraphᚐJSON(ctx context.Context, sel ast.SelectionSet, v *JSON) graphql.Marshaler {
+func (ec *executionContext) marshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx context.Context, sel ast.SelectionSet, v *model.JSON) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -31057,21 +31058,21 @@ func (ec *executionContext) marshalOQisBoard2ᚖqisᚋgraphᚐQisBoard(ctx conte
 	return ec._QisBoard(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
+func (ec *executionContext) marshalOQisConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐConcept(ctx context.Context, sel ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._QisConcept(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋontologyᚐPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
+func (ec *executionContext) marshalOQisConceptPlace2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Place) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisConceptPlace2ᚖqisᚋinternalᚋontologyᚐPlace(ctx, sel, v[i])
+		return ec.marshalNQisConceptPlace2ᚖqisᚋinternalᚋserviceᚋontologyᚐPlace(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -31219,14 +31220,14 @@ func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkS
 	return ec._QisLinkSuggestions(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisMapping2ᚕᚖqisᚋinternalᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
+func (ec *executionContext) marshalOQisMapping2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐMappingᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Mapping) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx, sel, v[i])
+		return ec.marshalNQisMapping2ᚖqisᚋinternalᚋserviceᚋontologyᚐMapping(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -31238,7 +31239,7 @@ func (ec *executionContext) marshalOQisMapping2ᚕᚖqisᚋinternalᚋontology�
 	return ret
 }
 
-func (ec *executionContext) marshalOQisMapping2ᚖqisᚋinternalᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
+func (ec *executionContext) marshalOQisMapping2ᚖqisᚋinternalᚋserviceᚋontologyᚐMapping(ctx context.Context, sel ast.SelectionSet, v *ontology.Mapping) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -31295,7 +31296,7 @@ func (ec *executionContext) marshalOQisNotifyWhen2ᚖqisᚋgraphᚐQisNotifyWhen
 	return v
 }
 
-func (ec *executionContext) marshalOQisOntology2ᚖqisᚋinternalᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
+func (ec *executionContext) marshalOQisOntology2ᚖqisᚋinternalᚋserviceᚋontologyᚐOntology(ctx context.Context, sel ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -31409,7 +31410,7 @@ func (ec *executionContext) marshalOQisProgress2ᚖqisᚋgraphᚐQisProgress(ctx
 	return ec._QisProgress(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisProposalRun2ᚖqisᚋinternalᚋontologyᚐProposalRun(ctx context.Context, sel ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
+func (ec *executionContext) marshalOQisProposalRun2ᚖqisᚋinternalᚋserviceᚋontologyᚐProposalRun(ctx context.Context, sel ast.SelectionSet, v *ontology.ProposalRun) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -31482,14 +31483,14 @@ func (ec *executionContext) marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoa
 	return ec._QisSharedBoard(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
+func (ec *executionContext) marshalOQisSharedConcept2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐSharedᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Shared) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisSharedConcept2ᚖqisᚋinternalᚋontologyᚐShared(ctx, sel, v[i])
+		return ec.marshalNQisSharedConcept2ᚖqisᚋinternalᚋserviceᚋontologyᚐShared(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -31567,14 +31568,14 @@ func (ec *executionContext) marshalOQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 	return ec._QisTable(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOQisTranslation2ᚕᚖqisᚋinternalᚋontologyᚐTranslationᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
+func (ec *executionContext) marshalOQisTranslation2ᚕᚖqisᚋinternalᚋserviceᚋontologyᚐTranslationᚄ(ctx context.Context, sel ast.SelectionSet, v []*ontology.Translation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNQisTranslation2ᚖqisᚋinternalᚋontologyᚐTranslation(ctx, sel, v[i])
+		return ec.marshalNQisTranslation2ᚖqisᚋinternalᚋserviceᚋontologyᚐTranslation(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -6,8 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"qis/internal/boards"
-	"qis/internal/continual"
+	"qis/internal/service/boards"
+	"qis/internal/service/continual"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/versioning"
 	"strconv"
@@ -44,7 +45,7 @@ type QisAddedSource struct {
 	// Its URL or path, with each `${VARIABLE}` left as it is.
 	URL string `json:"url"`
 	// Its other keys, as in qis.yaml.
-	Options *JSON `json:"options,omitempty"`
+	Options *model.JSON `json:"options,omitempty"`
 }
 
 // News of a change, for the curators or for a query's author.
@@ -125,7 +126,7 @@ type QisCaller struct {
 	// The role that the request has.
 	Role string `json:"role"`
 	// An object of the claims that row rules read.
-	Claims JSON `json:"claims"`
+	Claims model.JSON `json:"claims"`
 	// What the role may leave running on the server.
 	Features []QisFeature `json:"features"`
 	// When the login ends.
@@ -171,7 +172,7 @@ type QisConceptRow struct {
 	// The table, as source.table.
 	Table string `json:"table"`
 	// The row's columns, under their GraphQL names.
-	Row JSON `json:"row"`
+	Row model.JSON `json:"row"`
 }
 
 // A column on which the inputs of a merge disagree. A null disagrees with nothing.
@@ -225,7 +226,7 @@ type QisContinualQuery struct {
 	// The stored query or persisted operation that it runs.
 	StoredQuery *string `json:"storedQuery,omitempty"`
 	// Its variables.
-	Variables *JSON `json:"variables,omitempty"`
+	Variables *model.JSON `json:"variables,omitempty"`
 	// When it runs, or null for a background query.
 	Trigger *string `json:"trigger,omitempty"`
 	// The zone of its schedules.
@@ -428,7 +429,7 @@ type QisKey struct {
 	// The role of those who use it.
 	Role string `json:"role"`
 	// An object of the claims that row rules read.
-	Claims JSON `json:"claims"`
+	Claims model.JSON `json:"claims"`
 	// The ranges of addresses that it works from. None means any.
 	Networks []string `json:"networks"`
 	// When it stops working.
@@ -498,7 +499,7 @@ type QisNotification struct {
 	// The row count of a result.
 	RowCount *float64 `json:"rowCount,omitempty"`
 	// A result's data.
-	Data *JSON `json:"data,omitempty"`
+	Data *model.JSON `json:"data,omitempty"`
 	// How a result differs from that of the notification before.
 	Changes []*QisRowChanges `json:"changes"`
 	// What a result lacks.
@@ -668,7 +669,7 @@ type QisParameter struct {
 	// The GraphQL type of its argument.
 	Type string `json:"type"`
 	// Its value where a request gives none.
-	Default *JSON `json:"default,omitempty"`
+	Default *model.JSON `json:"default,omitempty"`
 	// Shown in the schema.
 	Description *string `json:"description,omitempty"`
 	// The type that its author gave it, as `QisParameterInput` takes it, or null where its use decides.
@@ -682,7 +683,7 @@ type QisParameterInput struct {
 	// A scalar, or a list such as `[Int]`. Without it, the parameter's use decides.
 	Type *string `json:"type,omitempty"`
 	// Its value where a request gives none.
-	Default graphql.Omittable[*JSON] `json:"default,omitempty"`
+	Default graphql.Omittable[*model.JSON] `json:"default,omitempty"`
 	// Shown in the schema.
 	Description *string `json:"description,omitempty"`
 }
@@ -692,7 +693,7 @@ type QisPreview struct {
 	// The fields of each row.
 	Columns []*QisResultColumn `json:"columns"`
 	// A list of objects.
-	Rows JSON `json:"rows"`
+	Rows model.JSON `json:"rows"`
 	// What the rows lack.
 	Notices []*QisNotice `json:"notices"`
 }
@@ -824,13 +825,13 @@ type QisRowChanges struct {
 	// The root field.
 	Field string `json:"field"`
 	// The new rows.
-	Added JSON `json:"added"`
+	Added model.JSON `json:"added"`
 	// The rows whose key was there before, with other values.
-	Changed JSON `json:"changed"`
+	Changed model.JSON `json:"changed"`
 	// What each row of `changed` was.
-	Before JSON `json:"before"`
+	Before model.JSON `json:"before"`
 	// The rows that have gone.
-	Removed JSON `json:"removed"`
+	Removed model.JSON `json:"removed"`
 }
 
 // One run of a continual query.
@@ -875,7 +876,7 @@ type QisSheet struct {
 	// The members of each row.
 	Columns []*QisSheetColumn `json:"columns"`
 	// A list of objects.
-	Rows JSON `json:"rows"`
+	Rows model.JSON `json:"rows"`
 }
 
 // A column of a flat table.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"qis/graph"
+	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
@@ -24,7 +25,7 @@ func (s *Services) sourceAdmin() (SourceAdmin, error) {
 	return s.Sources, nil
 }
 
-func (r overview) AddedSources(ctx context.Context, _ *graph.Qis) ([]*graph.QisAddedSource, error) {
+func (r overview) AddedSources(ctx context.Context, _ *model.Qis) ([]*graph.QisAddedSource, error) {
 	admin, err := r.services.sourceAdmin()
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func (r overview) AddedSources(ctx context.Context, _ *graph.Qis) ([]*graph.QisA
 	return admin.AddedSources(ctx)
 }
 
-func (r overview) SourceAllowance(context.Context, *graph.Qis) (*graph.QisSourceAllowance, error) {
+func (r overview) SourceAllowance(context.Context, *model.Qis) (*graph.QisSourceAllowance, error) {
 	admin, err := r.services.sourceAdmin()
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (r overview) SourceAllowance(context.Context, *graph.Qis) (*graph.QisSource
 	return admin.SourceAllowance()
 }
 
-func (r mutations) QisTestSource(ctx context.Context, url string, options *graph.JSON) (*graph.QisSourceTrial, error) {
+func (r mutations) QisTestSource(ctx context.Context, url string, options *model.JSON) (*graph.QisSourceTrial, error) {
 	admin, err := r.services.sourceAdmin()
 	if err != nil {
 		return nil, err
@@ -48,11 +49,11 @@ func (r mutations) QisTestSource(ctx context.Context, url string, options *graph
 	return admin.TestSource(ctx, graph.QisAddedSource{Name: "on trial", URL: url, Options: options})
 }
 
-func (r mutations) QisAddSource(ctx context.Context, name, url string, options *graph.JSON) (*graph.QisSource, error) {
+func (r mutations) QisAddSource(ctx context.Context, name, url string, options *model.JSON) (*graph.QisSource, error) {
 	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, false)
 }
 
-func (r mutations) QisChangeSource(ctx context.Context, name, url string, options *graph.JSON) (*graph.QisSource, error) {
+func (r mutations) QisChangeSource(ctx context.Context, name, url string, options *model.JSON) (*graph.QisSource, error) {
 	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, true)
 }
 

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"qis/graph"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 )
 
-func (r overview) Alerts(ctx context.Context, _ *graph.Qis, after int, recipient *string) ([]*graph.QisAlert, error) {
+func (r overview) Alerts(ctx context.Context, _ *model.Qis, after int, recipient *string) ([]*graph.QisAlert, error) {
 	alerts, err := r.gateway.Alerts(ctx, int64(after), recipient)
 	shown := r.gateway.ShownAlerts(ctx, slices.Values(alerts))
 	return each(slices.Collect(shown), alertOf), err

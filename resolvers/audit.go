@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"qis/graph"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
 )
 
-func (r overview) Audit(ctx context.Context, _ *graph.Qis, before, actor, source *string, limit int) ([]*graph.QisAction, error) {
+func (r overview) Audit(ctx context.Context, _ *model.Qis, before, actor, source *string, limit int) ([]*graph.QisAction, error) {
 	filter := store.ActionFilter{Actor: given(actor), Source: given(source)}
 	if before != nil {
 		var err error

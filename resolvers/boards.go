@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"qis/graph"
-	"qis/internal/boards"
+	"qis/internal/service/boards"
+	"qis/internal/service/curator/model"
 )
 
 type (
@@ -16,16 +17,16 @@ type (
 func (r root) QisBoard() graph.QisBoardResolver             { return boardFields(r) }
 func (r root) QisSharedBoard() graph.QisSharedBoardResolver { return sharedBoardFields(r) }
 
-func (r overview) Boards(ctx context.Context, _ *graph.Qis) ([]*graph.QisBoard, error) {
+func (r overview) Boards(ctx context.Context, _ *model.Qis) ([]*graph.QisBoard, error) {
 	views, err := r.services.Boards.List(ctx)
 	return each(views, boardOf), err
 }
 
-func (r overview) Board(ctx context.Context, _ *graph.Qis, id string) (*graph.QisBoard, error) {
+func (r overview) Board(ctx context.Context, _ *model.Qis, id string) (*graph.QisBoard, error) {
 	return boardOrError(r.services.Boards.Get(ctx, id))
 }
 
-func (r overview) PreviewBoard(ctx context.Context, _ *graph.Qis, inputs []*graph.QisPanelInput) ([]*graph.QisPanelContent, error) {
+func (r overview) PreviewBoard(ctx context.Context, _ *model.Qis, inputs []*graph.QisPanelInput) ([]*graph.QisPanelContent, error) {
 	panels := each(inputs, panelFrom)
 	contents, err := r.services.Boards.Preview(ctx, panels)
 	if err != nil {
@@ -34,7 +35,7 @@ func (r overview) PreviewBoard(ctx context.Context, _ *graph.Qis, inputs []*grap
 	return contentsOf(panels, contents), nil
 }
 
-func (r overview) SharedBoard(ctx context.Context, _ *graph.Qis, token string) (*graph.QisSharedBoard, error) {
+func (r overview) SharedBoard(ctx context.Context, _ *model.Qis, token string) (*graph.QisSharedBoard, error) {
 	view, err := r.services.Boards.Shared(ctx, token)
 	if err != nil {
 		return nil, err

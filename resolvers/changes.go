@@ -7,16 +7,17 @@ import (
 
 	"qis/graph"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/versioning"
 )
 
-func (r overview) Versions(ctx context.Context, _ *graph.Qis, since int) ([]*store.AuditEntry, error) {
+func (r overview) Versions(ctx context.Context, _ *model.Qis, since int) ([]*store.AuditEntry, error) {
 	versions, err := r.gateway.Versions(ctx, since)
 	return pointers(each(versions, r.gateway.Past(ctx).Entry)), err
 }
 
-func (r overview) Deltas(ctx context.Context, _ *graph.Qis, source *string, since int) ([]*graph.QisDelta, error) {
+func (r overview) Deltas(ctx context.Context, _ *model.Qis, source *string, since int) ([]*graph.QisDelta, error) {
 	deltas, err := r.gateway.Deltas(ctx, given(source), since)
 	return each(each(deltas, r.gateway.Past(ctx).Delta), deltaOf), err
 }
@@ -31,7 +32,7 @@ func deltaOf(delta gateway.Delta) *graph.QisDelta {
 	}
 }
 
-func (r overview) Uses(ctx context.Context, _ *graph.Qis, source, element string) ([]*graph.QisUse, error) {
+func (r overview) Uses(ctx context.Context, _ *model.Qis, source, element string) ([]*graph.QisUse, error) {
 	uses, err := r.gateway.Uses(ctx, source, element)
 	return each(uses, func(use gateway.DependentUse) *graph.QisUse { return useOf(use.Kind, use.Name, use.Use) }), err
 }
@@ -49,7 +50,7 @@ var dependentKinds = map[gateway.DependentKind]graph.QisDependentKind{
 	gateway.MappingDependent:     graph.QisDependentKindMapping,
 }
 
-func (r overview) Dependents(ctx context.Context, _ *graph.Qis, kind *graph.QisDependentKind) ([]*graph.QisDependent, error) {
+func (r overview) Dependents(ctx context.Context, _ *model.Qis, kind *graph.QisDependentKind) ([]*graph.QisDependent, error) {
 	shown := each(r.gateway.Dependents(ctx), r.gateway.Past(ctx).Dependent)
 	all := each(shown, dependentOf)
 	return slices.DeleteFunc(all, func(d *graph.QisDependent) bool { return kind != nil && d.Kind != *kind }), nil
@@ -63,7 +64,7 @@ func useOf(kind gateway.DependentKind, name string, use versioning.Use) *graph.Q
 	return &graph.QisUse{Kind: dependentKinds[kind], Query: name, Source: use.Source.Name, Element: use.Element(), Role: use.Role}
 }
 
-func (r overview) DeprecatedUsage(ctx context.Context, _ *graph.Qis) ([]*graph.QisUsage, error) {
+func (r overview) DeprecatedUsage(ctx context.Context, _ *model.Qis) ([]*graph.QisUsage, error) {
 	usage, err := r.gateway.DeprecatedUsage(ctx)
 	usage = slices.DeleteFunc(usage, r.gateway.Past(ctx).HidesUsage)
 	return each(usage, func(u store.Usage) *graph.QisUsage {

@@ -3,8 +3,8 @@ package resolvers
 import (
 	"context"
 
-	"qis/internal/ontology"
-	"qis/internal/ontology/vocabulary"
+	"qis/internal/service/ontology"
+	"qis/internal/service/ontology/vocabulary"
 )
 
 func (r mutations) QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error) {

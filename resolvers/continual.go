@@ -7,28 +7,29 @@ import (
 	"slices"
 
 	"qis/graph"
-	"qis/internal/access"
-	"qis/internal/continual"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/panics"
+	"qis/internal/service/continual"
+	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
-func (r overview) ContinualQueries(ctx context.Context, _ *graph.Qis) ([]*graph.QisContinualQuery, error) {
+func (r overview) ContinualQueries(ctx context.Context, _ *model.Qis) ([]*graph.QisContinualQuery, error) {
 	queries, err := r.services.Continual.List(ctx, false)
 	return each(queries, continualOf), err
 }
 
-func (r overview) BackgroundQueries(ctx context.Context, _ *graph.Qis) ([]*graph.QisContinualQuery, error) {
+func (r overview) BackgroundQueries(ctx context.Context, _ *model.Qis) ([]*graph.QisContinualQuery, error) {
 	queries, err := r.services.Continual.List(ctx, true)
 	return each(queries, continualOf), err
 }
 
-func (r overview) ContinualQuery(ctx context.Context, _ *graph.Qis, name string) (*graph.QisContinualQuery, error) {
+func (r overview) ContinualQuery(ctx context.Context, _ *model.Qis, name string) (*graph.QisContinualQuery, error) {
 	return continualOrError(r.services.Continual.Get(ctx, name))
 }
 
-func (r overview) WebhookHosts(ctx context.Context, _ *graph.Qis) ([]string, error) {
+func (r overview) WebhookHosts(ctx context.Context, _ *model.Qis) ([]string, error) {
 	if !slices.Contains(r.gateway.Features(ctx), access.Webhooks) {
 		return []string{}, nil
 	}
@@ -40,7 +41,7 @@ func (r mutations) QisSetWebhookHosts(ctx context.Context, hosts []string) ([]st
 }
 
 func (r mutations) QisSaveContinualQuery(
-	ctx context.Context, name string, graphql, storedQuery *string, variables *graph.JSON, description *string, trigger string, timeZone *string,
+	ctx context.Context, name string, graphql, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string,
 	notify *graph.QisNotifyInput, end *graph.QisEndInput, webhook *graph.QisWebhookInput, key []string, history *int, acceptPartial bool,
 ) (*graph.QisContinualQuery, error) {
 	d := definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)
@@ -71,13 +72,13 @@ func (r mutations) QisSaveContinualQuery(
 }
 
 func (r mutations) QisRunInBackground(
-	ctx context.Context, graphql, storedQuery *string, variables *graph.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool,
+	ctx context.Context, graphql, storedQuery *string, variables *model.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool,
 ) (*graph.QisContinualQuery, error) {
 	r.gateway.CatchUp(ctx)
 	return continualOrError(r.services.Continual.RunInBackground(ctx, definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)))
 }
 
-func definitionOf(graphql, storedQuery *string, variables *graph.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool) continual.Definition {
+func definitionOf(graphql, storedQuery *string, variables *model.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool) continual.Definition {
 	d := continual.Definition{
 		Reading: gateway.Reading{GraphQL: given(graphql), Stored: given(storedQuery)}, Description: given(description), AcceptPartial: acceptPartial,
 	}

@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"qis/graph"
-	"qis/internal/continual"
-	"qis/internal/sheet"
+	"qis/internal/service/continual"
+	"qis/internal/service/curator/model"
+	"qis/internal/service/sheet"
 	"qis/query"
 	"qis/versioning"
 )
@@ -32,7 +33,7 @@ func continualOf(q *continual.Query) *graph.QisContinualQuery {
 	shown := &graph.QisContinualQuery{
 		Query: q, Name: q.Name, LatestRun: runOf(q, q.Latest), State: graph.QisContinualState(state), StateReason: optional(reason),
 		Withheld: optional(q.Withheld), Runs: q.Results, Owner: q.Owner.Name, Declared: q.Declared, Description: optional(q.Description),
-		Graphql: optional(q.GraphQL), StoredQuery: optional(q.Stored), Variables: optional(graph.JSON(q.Variables)),
+		Graphql: optional(q.GraphQL), StoredQuery: optional(q.Stored), Variables: optional(model.JSON(q.Variables)),
 		Trigger: optional(q.Trigger), TimeZone: q.TimeZone, Key: append([]string{}, q.Key...), HistoryLimit: q.History, AcceptPartial: q.AcceptPartial,
 		Notify: &graph.QisNotify{
 			When: graph.QisNotifyWhen(q.Notify.When), Schedule: optional(q.Notify.Schedule), Growth: nonZero(q.Notify.Growth),
@@ -52,7 +53,7 @@ func continualOf(q *continual.Query) *graph.QisContinualQuery {
 	return shown
 }
 
-func (r continualFields) Latest(ctx context.Context, q *graph.QisContinualQuery) (*graph.JSON, error) {
+func (r continualFields) Latest(ctx context.Context, q *graph.QisContinualQuery) (*model.JSON, error) {
 	return runFields(r).Data(ctx, &graph.QisRun{Query: q.Query, Run: q.Query.Latest})
 }
 
@@ -101,12 +102,12 @@ func runOf(q *continual.Query, run *continual.Run) *graph.QisRun {
 	}
 }
 
-func (r runFields) Data(ctx context.Context, run *graph.QisRun) (*graph.JSON, error) {
+func (r runFields) Data(ctx context.Context, run *graph.QisRun) (*model.JSON, error) {
 	result, err := r.services.Continual.Result(ctx, run.Query, run.Run)
 	if result == nil {
 		return nil, err
 	}
-	return optional(graph.JSON(result.Data)), nil
+	return optional(model.JSON(result.Data)), nil
 }
 
 func (r runFields) Changes(ctx context.Context, run *graph.QisRun) ([]*graph.QisRowChanges, error) {
@@ -123,7 +124,7 @@ func (r runFields) Changes(ctx context.Context, run *graph.QisRun) ([]*graph.Qis
 func notificationOf(n *continual.Notification) *graph.QisNotification {
 	shown := &graph.QisNotification{
 		ID: n.ID, Number: n.Number, At: n.At, Kind: graph.QisNotificationKind(n.Kind), Message: n.Message, Run: nonZero(n.Run),
-		Data: optional(graph.JSON(n.Data)), Changes: each(n.Changes, rowChangesOf), Notices: noticesOf(n.Notices), Omitted: append([]string{}, n.Omitted...),
+		Data: optional(model.JSON(n.Data)), Changes: each(n.Changes, rowChangesOf), Notices: noticesOf(n.Notices), Omitted: append([]string{}, n.Omitted...),
 	}
 	if n.RowCount != nil {
 		shown.RowCount = new(float64(*n.RowCount))
@@ -133,13 +134,13 @@ func notificationOf(n *continual.Notification) *graph.QisNotification {
 
 func rowChangesOf(c continual.RowChanges) *graph.QisRowChanges {
 	return &graph.QisRowChanges{
-		Field: c.Field, Added: graph.JSON(c.Added), Changed: graph.JSON(c.Changed), Before: graph.JSON(c.Before), Removed: graph.JSON(c.Removed),
+		Field: c.Field, Added: model.JSON(c.Added), Changed: model.JSON(c.Changed), Before: model.JSON(c.Before), Removed: model.JSON(c.Removed),
 	}
 }
 
 func sheetOf(s sheet.Sheet) *graph.QisSheet {
 	return &graph.QisSheet{
-		Name: s.Name, Rows: graph.JSON(s.Objects()),
+		Name: s.Name, Rows: model.JSON(s.Objects()),
 		Columns: each(s.Columns, func(c sheet.Column) *graph.QisSheetColumn {
 			return &graph.QisSheetColumn{Name: c.Name, Type: c.Type.String()}
 		}),

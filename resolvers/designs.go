@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"qis/graph"
-	"qis/internal/sqltext"
+	"qis/internal/engine/sqltext"
+	"qis/internal/service/curator/model"
 )
 
-func (r overview) Design(_ context.Context, _ *graph.Qis, sql string) (*graph.QisDesign, error) {
+func (r overview) Design(_ context.Context, _ *model.Qis, sql string) (*graph.QisDesign, error) {
 	design, obstacle := sqltext.ReadDesign(sql)
 	if design == nil {
 		return &graph.QisDesign{Obstacle: new(obstacle.Error())}, nil

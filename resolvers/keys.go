@@ -8,24 +8,25 @@ import (
 	"time"
 
 	"qis/graph"
-	"qis/internal/access"
-	"qis/internal/auth"
+	"qis/internal/engine/access"
+	"qis/internal/service/auth"
+	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
-func (r overview) Me(ctx context.Context, _ *graph.Qis) (*graph.QisCaller, error) {
+func (r overview) Me(ctx context.Context, _ *model.Qis) (*graph.QisCaller, error) {
 	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
 	return &graph.QisCaller{
-		Name: caller.Name, Role: caller.Role, Claims: graph.JSON(auth.Claims(caller.Claims).String()),
+		Name: caller.Name, Role: caller.Role, Claims: model.JSON(auth.Claims(caller.Claims).String()),
 		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(), Features: each(r.gateway.Features(ctx), featureOf),
 	}, nil
 }
 
-func (r overview) Keys(context.Context, *graph.Qis) ([]*graph.QisKey, error) {
+func (r overview) Keys(context.Context, *model.Qis) ([]*graph.QisKey, error) {
 	return each(r.services.Auth.Keys(), keyOf), nil
 }
 
-func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *graph.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
+func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
 	key := auth.Key{Name: name, Role: role}
 	if claims != nil && json.Unmarshal([]byte(*claims), &key.Claims) != nil {
 		return nil, query.Errorf(query.BadUserInput, "claims must be an object")
@@ -67,7 +68,7 @@ func (r mutations) QisRevokeKey(ctx context.Context, name string) (*bool, error)
 
 func keyOf(key auth.Key) *graph.QisKey {
 	return &graph.QisKey{
-		Name: key.Name, Role: key.Role, Claims: graph.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
+		Name: key.Name, Role: key.Role, Claims: model.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
 		Expires: unlessZero(key.Expires), Declared: key.Place != "", Created: unlessZero(key.Created), Creator: optional(key.Creator),
 		Revoked: unlessZero(key.Revoked),
 	}

@@ -5,9 +5,10 @@ import (
 
 	"qis/graph"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 )
 
-func (r overview) SuggestedLinks(ctx context.Context, _ *graph.Qis, source *string, tries int) (*graph.QisLinkSuggestions, error) {
+func (r overview) SuggestedLinks(ctx context.Context, _ *model.Qis, source *string, tries int) (*graph.QisLinkSuggestions, error) {
 	found, err := r.gateway.SuggestLinks(ctx, given(source), tries)
 	if err != nil {
 		return nil, err

@@ -6,9 +6,10 @@ import (
 	"qis/catalog"
 	"qis/graph"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 )
 
-func (r overview) Operations(ctx context.Context, _ *graph.Qis) ([]*graph.QisOperation, error) {
+func (r overview) Operations(ctx context.Context, _ *model.Qis) ([]*graph.QisOperation, error) {
 	past := r.gateway.Past(ctx)
 	return each(r.gateway.Operations(ctx), func(status gateway.OperationStatus) *graph.QisOperation {
 		shown := operationOf(past.Operation(status))

@@ -7,11 +7,12 @@ import (
 
 	"qis/graph"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
 func (r overview) PreviewQuery(
-	ctx context.Context, _ *graph.Qis, sql string, params []*graph.QisParameterInput, variables *graph.JSON, limit int,
+	ctx context.Context, _ *model.Qis, sql string, params []*graph.QisParameterInput, variables *model.JSON, limit int,
 ) (*graph.QisPreview, error) {
 	specs, err := specsOf(params)
 	if err != nil {
@@ -28,11 +29,11 @@ func (r overview) PreviewQuery(
 	return previewOf(r.gateway.PreviewQuery(ctx, sql, specs, values, limit))
 }
 
-func (r overview) PreviewTable(ctx context.Context, _ *graph.Qis, source, table string, limit int) (*graph.QisPreview, error) {
+func (r overview) PreviewTable(ctx context.Context, _ *model.Qis, source, table string, limit int) (*graph.QisPreview, error) {
 	return previewOf(r.gateway.PreviewTable(ctx, source, table, limit))
 }
 
-func (r overview) PreviewRestore(ctx context.Context, _ *graph.Qis, source, element, sql string, limit int) (*graph.QisPreview, error) {
+func (r overview) PreviewRestore(ctx context.Context, _ *model.Qis, source, element, sql string, limit int) (*graph.QisPreview, error) {
 	return previewOf(r.gateway.PreviewRestore(ctx, source, element, sql, limit))
 }
 
@@ -41,7 +42,7 @@ func previewOf(preview *gateway.Preview, err error) (*graph.QisPreview, error) {
 		return nil, err
 	}
 	return &graph.QisPreview{
-		Columns: each(preview.Columns, resultColumnOf), Rows: graph.JSON(preview.Rows),
+		Columns: each(preview.Columns, resultColumnOf), Rows: model.JSON(preview.Rows),
 		Notices: each(preview.Notices, func(notice query.Notice) *graph.QisNotice {
 			return &graph.QisNotice{Code: string(notice.Code), Element: notice.Element, Message: notice.Message}
 		}),

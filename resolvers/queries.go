@@ -8,19 +8,20 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
-	"qis/graph/project"
+	"qis/internal/engine/schema"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
 	"qis/versioning"
 )
 
-func (r overview) Queries(ctx context.Context, _ *graph.Qis) ([]*graph.QisQuery, error) {
+func (r overview) Queries(ctx context.Context, _ *model.Qis) ([]*graph.QisQuery, error) {
 	shown := each(r.gateway.Queries(ctx), r.gateway.Past(ctx).Query)
 	return each(shown, queryOf), nil
 }
 
-func (r overview) Query(ctx context.Context, _ *graph.Qis, name string) (*graph.QisQuery, error) {
+func (r overview) Query(ctx context.Context, _ *model.Qis, name string) (*graph.QisQuery, error) {
 	for _, stored := range r.gateway.Queries(ctx) {
 		if stored.Name == name {
 			return queryOf(r.gateway.Past(ctx).Query(stored)), nil
@@ -39,7 +40,7 @@ func (r queryFields) Revisions(ctx context.Context, parent *graph.QisQuery) ([]*
 	}), err
 }
 
-func (r overview) ValidateQuery(ctx context.Context, _ *graph.Qis, name *string, sql string, params []*graph.QisParameterInput) (*graph.QisValidation, error) {
+func (r overview) ValidateQuery(ctx context.Context, _ *model.Qis, name *string, sql string, params []*graph.QisParameterInput) (*graph.QisValidation, error) {
 	specs, err := specsOf(params)
 	if err != nil {
 		return &graph.QisValidation{Error: new(err.Error())}, nil
@@ -121,10 +122,10 @@ func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
 	return shown
 }
 
-func parameterOf(argument project.StoredArgument) *graph.QisParameter {
+func parameterOf(argument schema.StoredArgument) *graph.QisParameter {
 	parameter := &graph.QisParameter{
 		Name: argument.Name, Type: argument.Definition().Type.String(),
-		Default: optional(graph.JSON(argument.Spec.Default)), Description: optional(argument.Spec.Description),
+		Default: optional(model.JSON(argument.Spec.Default)), Description: optional(argument.Spec.Description),
 	}
 	if declared := argument.Spec.Type; declared != (catalog.Type{}) {
 		parameter.DeclaredType = new(declared.String())
@@ -132,7 +133,7 @@ func parameterOf(argument project.StoredArgument) *graph.QisParameter {
 	return parameter
 }
 
-func resultColumnOf(column project.StoredColumn) *graph.QisResultColumn {
+func resultColumnOf(column schema.StoredColumn) *graph.QisResultColumn {
 	return &graph.QisResultColumn{Name: column.Name, Type: column.Type.String(), Nullable: !column.NonNull, Deprecation: optional(column.Deprecation)}
 }
 

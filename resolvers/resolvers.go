@@ -8,11 +8,12 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/graph"
-	"qis/internal/auth"
-	"qis/internal/boards"
-	"qis/internal/continual"
 	"qis/internal/gateway"
-	"qis/internal/ontology"
+	"qis/internal/service/auth"
+	"qis/internal/service/boards"
+	"qis/internal/service/continual"
+	"qis/internal/service/curator/model"
+	"qis/internal/service/ontology"
 )
 
 // Services are what the API serves beside the gateway. They are built on it, and so are
@@ -52,8 +53,8 @@ type (
 	queryFields   root
 )
 
-func (r queries) Qis(ctx context.Context) (*graph.Qis, error) {
-	return &graph.Qis{Version: r.gateway.Catalog(ctx).Version}, nil
+func (r queries) Qis(ctx context.Context) (*model.Qis, error) {
+	return &model.Qis{Version: r.gateway.Catalog(ctx).Version}, nil
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

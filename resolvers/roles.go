@@ -8,12 +8,13 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
-func (r overview) Roles(ctx context.Context, _ *graph.Qis) ([]*graph.QisRole, error) {
+func (r overview) Roles(ctx context.Context, _ *model.Qis) ([]*graph.QisRole, error) {
 	return each(r.gateway.Roles(ctx), roleOf), nil
 }
 

@@ -5,20 +5,21 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
-	"qis/graph/project"
+	"qis/internal/engine/schema"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/model"
 	"qis/query"
 	"qis/versioning"
 )
 
-func (r overview) Sources(ctx context.Context, _ *graph.Qis) ([]*graph.QisSource, error) {
+func (r overview) Sources(ctx context.Context, _ *model.Qis) ([]*graph.QisSource, error) {
 	c := r.gateway.Catalog(ctx)
 	return each(r.gateway.Health(), func(health gateway.SourceHealth) *graph.QisSource {
 		return sourceOf(health, c.Source(health.Name))
 	}), nil
 }
 
-func (r overview) Source(ctx context.Context, _ *graph.Qis, name string) (*graph.QisSource, error) {
+func (r overview) Source(ctx context.Context, _ *model.Qis, name string) (*graph.QisSource, error) {
 	return root(r).source(name, r.gateway.Catalog(ctx).Source(name))
 }
 
@@ -93,7 +94,7 @@ func statusOf(element catalog.Element) graph.QisElementStatus {
 func tableOf(c *catalog.Catalog, source *catalog.Source, table *catalog.Table) *graph.QisTable {
 	shown := &graph.QisTable{
 		Name: table.Name.String(), Field: table.Published, Status: statusOf(table.Element), Version: table.Version,
-		Deprecation: optional(project.TableDeprecation(source, table)), Comment: optional(table.Def.Comment),
+		Deprecation: optional(schema.TableDeprecation(source, table)), Comment: optional(table.Def.Comment),
 		Key: table.Def.Key, Annotations: annotationsOf(table.Annotations),
 		Columns:   each(table.Columns, func(column *catalog.Column) *graph.QisColumn { return columnOf(source, table, column) }),
 		Relations: each(table.Relations, func(relation *catalog.Relation) *graph.QisRelation { return relationOf(c, table, relation) }),
@@ -110,7 +111,7 @@ func columnOf(source *catalog.Source, table *catalog.Table, column *catalog.Colu
 		Name: column.Name, Field: field.Name, Type: field.Type.String(), NativeType: optional(column.Def.Native),
 		Nullable: source.AllNullable || table.Status == catalog.Removed || !column.NonNull(field.Type),
 		Status:   statusOf(column.Element), Version: column.Version, Expression: optional(column.Expression),
-		Deprecation: optional(project.ColumnDeprecation(source, table, column, field.Type)),
+		Deprecation: optional(schema.ColumnDeprecation(source, table, column, field.Type)),
 		Comment:     optional(column.Def.Comment), Annotations: annotationsOf(column.Annotations),
 		SupersededFields: supersededFields(column),
 	}

@@ -5,9 +5,10 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
+	"qis/internal/service/curator/model"
 )
 
-func (r overview) TablesAt(ctx context.Context, _ *graph.Qis, name string, version int) ([]*graph.QisTable, error) {
+func (r overview) TablesAt(ctx context.Context, _ *model.Qis, name string, version int) ([]*graph.QisTable, error) {
 	c, err := r.gateway.CatalogAt(ctx, version)
 	if err != nil {
 		return nil, err

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"qis/graph"
-	"qis/internal/conflict"
 	"qis/internal/gateway"
+	"qis/internal/service/curator/conflict"
+	"qis/internal/service/curator/model"
 	"qis/versioning"
 )
 
-func (r overview) Views(ctx context.Context, _ *graph.Qis) ([]*graph.QisView, error) {
+func (r overview) Views(ctx context.Context, _ *model.Qis) ([]*graph.QisView, error) {
 	shown := each(r.gateway.Views(ctx), r.gateway.Past(ctx).View)
 	return each(shown, viewOf), nil
 }
@@ -22,7 +23,7 @@ func viewOf(view gateway.ViewStatus) *graph.QisView {
 	}
 }
 
-func (r overview) Conflicts(ctx context.Context, _ *graph.Qis, view string) ([]*graph.QisConflict, error) {
+func (r overview) Conflicts(ctx context.Context, _ *model.Qis, view string) ([]*graph.QisConflict, error) {
 	conflicts, err := r.gateway.Conflicts(ctx, view)
 	if err != nil {
 		return nil, err

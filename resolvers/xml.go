@@ -7,11 +7,12 @@ import (
 	"qis/catalog"
 	"qis/graph"
 	"qis/internal/gateway"
-	"qis/internal/qisxml"
+	"qis/internal/service/curator/model"
+	"qis/internal/service/curator/qisxml"
 	"qis/query"
 )
 
-func (r overview) ExportQuery(ctx context.Context, _ *graph.Qis, name string) (*string, error) {
+func (r overview) ExportQuery(ctx context.Context, _ *model.Qis, name string) (*string, error) {
 	stored := r.gateway.Catalog(ctx).Query(name)
 	if stored == nil {
 		return nil, query.Errorf(query.BadUserInput, "there is no stored query %q", name)

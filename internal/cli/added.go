@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/store"
 	"qis/query"
 	"qis/sources"

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 )
 
 func addSources(settings *config.Config, args []string) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/store"
 )
 

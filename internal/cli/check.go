@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/resolvers"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/config"
+	"qis/internal/app/config"
 )
 
 func configSchemaCommand() *cobra.Command {

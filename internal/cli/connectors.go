@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
 	"qis/sources"
 	"qis/sources/mysql"

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"qis/internal/boards"
-	"qis/internal/config"
-	"qis/internal/continual"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
+	"qis/internal/service/boards"
+	"qis/internal/service/continual"
 	"qis/internal/store"
 )
 

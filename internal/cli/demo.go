@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/demo"
+	"qis/internal/cli/demo"
 )
 
 func demoCommand(where *locations) *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"maps"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/sources"
 	"qis/sources/eav"
 )

@@ -14,10 +14,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"qis/internal/auth"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
-	"qis/internal/ontology"
+	"qis/internal/service/auth"
+	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/resolvers"
 )

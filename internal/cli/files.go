@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/sources"
 	"qis/sources/files"
 	"qis/sources/files/download"

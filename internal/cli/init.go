@@ -20,8 +20,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/catalog"
-	"qis/internal/config"
-	"qis/internal/sqltext"
+	"qis/internal/app/config"
+	"qis/internal/engine/sqltext"
 )
 
 //go:embed init.yaml.tmpl

@@ -12,7 +12,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"qis/internal/gateway"
-	"qis/internal/tabular"
+	"qis/internal/server/tabular"
 )
 
 func printAnswer(out io.Writer, format string, response *gateway.Response) error {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"syscall"
 
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
 	"qis/internal/panics"
 	"qis/internal/store"

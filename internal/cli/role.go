@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/sqltext"
 	"qis/internal/gateway"
-	"qis/internal/sqltext"
 )
 
 // persona holds the flags that say whom a command acts as.

@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 
-	"qis/internal/boards"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
-	"qis/internal/ontology"
+	"qis/internal/service/boards"
+	"qis/internal/service/ontology"
 	"qis/internal/store"
 )
 

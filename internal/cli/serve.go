@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/auth"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/server"
+	"qis/internal/service/auth"
 	"qis/sources/wire"
 )
 

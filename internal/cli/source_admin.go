@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"qis/graph"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
 )
@@ -31,7 +32,7 @@ func (a sourceAdmin) AddedSources(ctx context.Context) ([]*graph.QisAddedSource,
 	for name, source := range undeclared(a.settings.Load(), added) {
 		shown := &graph.QisAddedSource{Name: name, URL: source.URL}
 		if source.Options != nil {
-			shown.Options = new(graph.JSON(source.Options))
+			shown.Options = new(model.JSON(source.Options))
 		}
 		listed = append(listed, shown)
 	}

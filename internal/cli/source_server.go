@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/access"
-	"qis/internal/config"
-	"qis/internal/site"
+	"qis/internal/app/config"
+	"qis/internal/engine/access"
+	"qis/internal/server/site"
 	"qis/sources"
 	"qis/sources/remote"
 )

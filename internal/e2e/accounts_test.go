@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/mysqltest"
-	"qis/internal/pgtest"
-	"qis/internal/trinotest"
+	"qis/internal/testkit/mysqltest"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/trinotest"
 	"qis/sources/mysql"
 	"qis/sources/postgres"
 	"qis/sources/trino"

@@ -21,9 +21,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/server"
+	"qis/internal/service/auth"
 	"qis/internal/store"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/sources/files"
 	"qis/versioning"
 )

@@ -12,9 +12,9 @@ import (
 
 	"qis/catalog"
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
 	"qis/internal/store"
-	"qis/internal/testproc"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testproc"
 	"qis/sources"
 	"qis/versioning"
 )

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/filetest"
 	"qis/internal/gateway"
 	"qis/internal/store"
+	"qis/internal/testkit/filetest"
 	"qis/versioning"
 )
 

@@ -10,7 +10,7 @@ import (
 	"qis/catalog"
 	"qis/internal/gateway"
 	"qis/internal/store"
-	"qis/internal/testenv"
+	"qis/internal/testkit/testenv"
 	"qis/sources/eav"
 )
 

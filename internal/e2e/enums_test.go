@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/versioning"

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
-	"qis/internal/testenv"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testenv"
 	"qis/versioning"
 )
 

@@ -15,10 +15,10 @@ import (
 
 	_ "modernc.org/sqlite"
 
-	"qis/internal/auth"
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
+	"qis/internal/service/auth"
 	"qis/internal/store"
+	"qis/internal/testkit/pgtest"
 	"qis/resolvers"
 	"qis/sources/files"
 	"qis/sources/postgres"

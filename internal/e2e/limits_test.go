@@ -7,8 +7,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql/introspection"
 
-	"qis/internal/access"
-	"qis/internal/config"
+	"qis/internal/app/config"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 )
 

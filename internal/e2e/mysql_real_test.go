@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/mysqltest"
-	"qis/internal/pgtest"
-	"qis/internal/testenv"
+	"qis/internal/testkit/mysqltest"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testenv"
 	"qis/sources/mysql"
 )
 

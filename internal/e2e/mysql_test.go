@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/mysqltest"
+	"qis/internal/testkit/mysqltest"
 	"qis/sources/mysql"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/config"
-	"qis/internal/ontology/vocabulary"
+	"qis/internal/app/config"
+	"qis/internal/service/ontology/vocabulary"
 )
 
 func twoSourceLab(t *testing.T, yaml string) conceptLab {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/access"
-	"qis/internal/config"
+	"qis/internal/app/config"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/ontology"
+	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/resolvers"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/testenv"
+	"qis/internal/testkit/testenv"
 )
 
 func TestConceptFilter(t *testing.T) {

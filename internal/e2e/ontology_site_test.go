@@ -6,8 +6,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"qis/internal/access"
-	"qis/internal/site"
+	"qis/internal/engine/access"
+	"qis/internal/server/site"
 )
 
 func TestASourceServersMappingsReachTheGateway(t *testing.T) {

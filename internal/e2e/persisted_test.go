@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare/persisted"
 	"qis/internal/gateway"
-	"qis/internal/persisted"
 	"qis/internal/store"
 )
 

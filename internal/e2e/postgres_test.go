@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/sources/postgres"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/access"
-	"qis/internal/config"
+	"qis/internal/app/config"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/query"
 	"qis/query/scalar"

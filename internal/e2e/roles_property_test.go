@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/sources/files"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/site"
+	"qis/internal/server/site"
 	"qis/internal/store"
 	"qis/resolvers"
 	"qis/sources/sqlite"

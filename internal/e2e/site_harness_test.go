@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/site"
+	"qis/internal/server/site"
 	"qis/sources/remote"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/query"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"qis/internal/gateway"
-	"qis/internal/pgtest"
-	"qis/internal/trinotest"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/trinotest"
 	"qis/sources/trino"
 	"qis/versioning"
 )

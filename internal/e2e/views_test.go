@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/config"
+	"qis/internal/app/config"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/resolvers"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/query"
 	"qis/versioning"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"qis/internal/alerts"
+	"qis/internal/gateway/publisher/alerts"
 	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/versioning"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"qis/graph/lower"
-	"qis/graph/project"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
 	"qis/internal/panics"
 	"qis/query"
 	"qis/query/scalar"
@@ -29,9 +29,9 @@ func (g *Gateway) runApart(ctx context.Context, gen *generation, op operation) a
 	}
 	parts := g.together(len(op.Apart), func(i int) attempt {
 		switch field := op.Apart[i]; field.Name {
-		case project.ServiceField:
+		case schema.ServiceField:
 			return gen.service(op, field)
-		case project.EntitiesField:
+		case schema.EntitiesField:
 			return g.entities(ctx, gen, op, field)
 		default:
 			return gen.cachedField(ctx, op, field)

@@ -9,14 +9,14 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"qis/catalog"
-	"qis/graph/project"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/schema"
 	"qis/query"
 )
 
 // face is the API as one role sees it.
 type face struct {
-	schema  *project.Schema
+	schema  *schema.Schema
 	static  graphql.ExecutableSchema
 	queries []*storedQuery
 	// callable are the persisted operations that it may call.
@@ -26,7 +26,7 @@ type face struct {
 // faces holds the face of each role, for one catalog version.
 type faces struct {
 	onFirstUse[string, *face]
-	reuse project.Reuse
+	reuse schema.Reuse
 }
 
 // audience is the callers who share plans: those of one role who lack the same claims.
@@ -101,37 +101,37 @@ func (g *Gateway) faceOf(gen *generation, policy *access.Policy) *face {
 }
 
 // project is the schema that admins would see of a whole catalog.
-func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *project.Schema {
+func (g *Gateway) project(c *catalog.Catalog, queries []*storedQuery) *schema.Schema {
 	admin := access.New(c, nil).Of(access.Admin)
-	return g.projectFor(admin, admin.Catalog(), queries, &project.Reuse{})
+	return g.projectFor(admin, admin.Catalog(), queries, &schema.Reuse{})
 }
 
 // projectFor is a role's schema for its part of a catalog.
-func (g *Gateway) projectFor(policy *access.Policy, part *catalog.Catalog, queries []*storedQuery, reuse *project.Reuse) *project.Schema {
-	var signatures []*project.Stored
+func (g *Gateway) projectFor(policy *access.Policy, part *catalog.Catalog, queries []*storedQuery, reuse *schema.Reuse) *schema.Schema {
+	var signatures []*schema.Stored
 	for _, stored := range queries {
 		if stored.signature != nil {
 			signatures = append(signatures, stored.signature)
 		}
 	}
-	schema := reuse.Build(project.StaticFor(g.static, rankOf(policy.Role.Name)), part, signatures)
+	api := reuse.Build(schema.StaticFor(g.static, rankOf(policy.Role.Name)), part, signatures)
 	if policy.Writes() {
-		schema.AddWrites(policy.Settable)
+		api.AddWrites(policy.Settable)
 	}
-	schema.DropEmptyRoots()
-	return schema
+	api.DropEmptyRoots()
+	return api
 }
 
-func rankOf(role string) project.Rank {
+func rankOf(role string) schema.Rank {
 	switch role {
 	case access.Admin:
-		return project.Admins
+		return schema.Admins
 	case access.Curator:
-		return project.Curators
+		return schema.Curators
 	case access.Guest:
-		return project.Guests
+		return schema.Guests
 	}
-	return project.Everyone
+	return schema.Everyone
 }
 
 // grantedQueries keeps the stored queries that a role may run, without what their deprecations say of the tables behind them.
@@ -168,6 +168,6 @@ func (gen *generation) trial(c *catalog.Catalog) *generation {
 	if c != gen.catalog {
 		trial.catalog, trial.policy = c, access.New(c, gen.policies.Roles()).Of(gen.policy.Role.Name)
 	}
-	trial.schema = &project.Schema{Schema: gen.schema.Schema, Catalog: trial.policy.Catalog()}
+	trial.schema = &schema.Schema{Schema: gen.schema.Schema, Catalog: trial.policy.Catalog()}
 	return &trial
 }

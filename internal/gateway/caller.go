@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 )
 

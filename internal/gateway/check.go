@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/access"
-	"qis/internal/sampling"
+	"qis/internal/engine/access"
+	"qis/internal/gateway/publisher/sampling"
 	"qis/versioning"
 	"qis/versioning/evidence"
 )

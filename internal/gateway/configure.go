@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"qis/internal/gateway/publisher/sampling"
 	"qis/internal/limits"
 	"qis/internal/panics"
-	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/versioning"
 )

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"qis/graph/lower"
-	"qis/internal/conflict"
-	"qis/internal/sqltext"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/sqltext"
+	"qis/internal/service/curator/conflict"
 	"qis/query"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/sqltext"
+	"qis/internal/engine/sqltext"
 	"qis/internal/store"
 	"qis/query"
 	"qis/query/scalar"

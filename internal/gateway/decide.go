@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 	"qis/versioning"
 )

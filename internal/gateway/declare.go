@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/gateway/publisher/sampling"
 	"qis/internal/panics"
-	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/versioning"
 )

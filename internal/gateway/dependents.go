@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/graph/project"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/schema"
 	"qis/versioning"
 )
 
@@ -83,7 +83,7 @@ type inventory struct {
 	policies *access.Policies
 	saved    Saved
 	// schema and operations are costly for a version that is not being served, and are called only where needed.
-	schema     func() *project.Schema
+	schema     func() *schema.Schema
 	operations func() []OperationStatus
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
-	"qis/graph/project"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/query"
 )
@@ -44,7 +44,7 @@ func (g *Gateway) SDL(ctx context.Context, version int) (string, error) {
 	}
 	part, exported := gen.policy.Earlier(old)
 	queries := slices.DeleteFunc(examineQueries(exported), func(q *storedQuery) bool { return part.Query(q.Name) == nil })
-	return g.projectFor(gen.policy, part, grantedQueries(gen.policy, queries), &project.Reuse{}).SDL(), nil
+	return g.projectFor(gen.policy, part, grantedQueries(gen.policy, queries), &schema.Reuse{}).SDL(), nil
 }
 
 // Example is a query that works on the current schema.
@@ -83,14 +83,14 @@ func isDeprecated(field *ast.FieldDefinition) bool {
 	return field.Directives.ForName("deprecated") != nil
 }
 
-func example(schema *project.Schema, root *ast.FieldDefinition, depth int) Example {
+func example(schema *schema.Schema, root *ast.FieldDefinition, depth int) Example {
 	var text strings.Builder
 	fmt.Fprintf(&text, "query %s {\n", root.Name)
 	writeExample(&text, schema, root, "  ", depth)
 	return Example{root.Name, text.String() + "}\n"}
 }
 
-func writeExample(text *strings.Builder, schema *project.Schema, field *ast.FieldDefinition, indent string, depth int) {
+func writeExample(text *strings.Builder, schema *schema.Schema, field *ast.FieldDefinition, indent string, depth int) {
 	const mostColumns, mostRelations = 6, 2
 	arguments := ""
 	if field.Arguments.ForName("limit") != nil {

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/dgraph-io/ristretto/v2"
 
 	"qis/catalog"
-	"qis/graph/project"
-	"qis/internal/access"
-	"qis/internal/plan"
+	"qis/internal/engine/access"
+	"qis/internal/engine/plan"
+	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/query"
 	"qis/sources"
@@ -27,7 +27,7 @@ type generation struct {
 	declared *declaration
 	// superseded says that another replica has since published a configuration that differs from declared.
 	superseded bool
-	schema     *project.Schema
+	schema     *schema.Schema
 	static     graphql.ExecutableSchema
 	queries    []*storedQuery
 	// fingerprints holds that of each source's last capture. A source has none until this process has captured it as the catalog has it.

@@ -7,7 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"qis/graph/lower"
+	"qis/internal/engine/lower"
 	"qis/internal/telemetry"
 	"qis/query"
 )

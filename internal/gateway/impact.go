@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/graph/project"
+	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -16,7 +16,7 @@ type QueryStatus struct {
 	*catalog.Query
 	Grade     versioning.Grade
 	Reasons   []string
-	Signature *project.Stored
+	Signature *schema.Stored
 	Uses      []versioning.Use
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"qis/catalog"
-	"qis/graph/project"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/schema"
 	"qis/versioning"
 )
 
@@ -58,7 +58,7 @@ func inventoryOf(gen *generation, saved Saved) inventory {
 	gen = gen.whole()
 	return inventory{
 		catalog: gen.catalog, queries: gen.queries, policies: gen.policies, saved: saved,
-		schema: func() *project.Schema { return gen.schema }, operations: gen.operations,
+		schema: func() *schema.Schema { return gen.schema }, operations: gen.operations,
 	}
 }
 
@@ -69,10 +69,10 @@ func (g *Gateway) inventoryAt(c *catalog.Catalog, saved Saved) inventory {
 		return inventoryOf(gen, saved)
 	}
 	queries := examineQueries(c)
-	schema := sync.OnceValue(func() *project.Schema { return g.project(c, queries) })
+	api := sync.OnceValue(func() *schema.Schema { return g.project(c, queries) })
 	return inventory{
 		catalog: c, queries: queries, policies: access.New(c, gen.policies.Roles()), saved: saved,
-		schema: schema, operations: func() []OperationStatus { return gradeOperations(schema()) },
+		schema: api, operations: func() []OperationStatus { return gradeOperations(api()) },
 	}
 }
 

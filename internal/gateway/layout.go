@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/graph/project"
-	"qis/internal/sheet"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
+	"qis/internal/service/sheet"
 )
 
 // storedLayout is that of all the columns of a stored query.
-func storedLayout(stored *project.Stored) sheet.Layout {
+func storedLayout(stored *schema.Stored) sheet.Layout {
 	layout := sheet.Layout{Name: stored.Name, Path: []string{stored.Name}, Ordered: sorts(stored)}
 	for _, column := range stored.Columns {
 		layout.Add(column.Name, column.Type, column.Name)
@@ -20,12 +20,12 @@ func storedLayout(stored *project.Stored) sheet.Layout {
 }
 
 // sorts may err towards yes, which at worst takes a new order for a change.
-func sorts(stored *project.Stored) bool {
+func sorts(stored *schema.Stored) bool {
 	return stored != nil && strings.Contains(strings.Join(strings.Fields(strings.ToUpper(stored.SQL)), " "), "ORDER BY")
 }
 
 // layoutOf makes a table of a root field: a row for each item, and a column for each value that is not inside a further list.
-func layoutOf(schema *project.Schema, field lower.Outline) sheet.Layout {
+func layoutOf(schema *schema.Schema, field lower.Outline) sheet.Layout {
 	root := schema.Roots[field.Name]
 	layout := sheet.Layout{Name: field.Alias, Path: []string{field.Alias}, Ordered: field.Arguments.ForName("order_by") != nil || sorts(root.Stored)}
 	if root.Suffix == catalog.SuffixConnection {
@@ -49,7 +49,7 @@ func layoutOf(schema *project.Schema, field lower.Outline) sheet.Layout {
 
 type flattener struct {
 	*sheet.Layout
-	root project.Root
+	root schema.Root
 }
 
 // flatten names a column by the fields that lead to it, less those that only wrap the row's own values.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/sqltext"
 	"qis/internal/limits"
-	"qis/internal/sqltext"
 	"qis/query"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"qis/internal/access"
-	"qis/internal/live"
+	"qis/internal/engine/access"
+	"qis/internal/gateway/live"
 )
 
 const defaultLiveInterval = time.Second

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 	"qis/query/scalar"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/internal/access"
-	"qis/internal/execute"
+	"qis/internal/engine/access"
+	"qis/internal/engine/execute"
+	"qis/internal/engine/lower"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"

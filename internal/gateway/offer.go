@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 	"qis/sources/wire"
 )

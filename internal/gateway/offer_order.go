@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/graph/lower"
+	"qis/internal/engine/lower"
 	"qis/query"
 )
 

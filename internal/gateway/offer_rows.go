@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"qis/graph/lower"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"

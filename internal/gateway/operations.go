@@ -9,10 +9,10 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/graph/project"
-	"qis/internal/access"
-	"qis/internal/sqltext"
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
+	"qis/internal/engine/sqltext"
 	"qis/internal/telemetry"
 	"qis/query"
 )
@@ -83,7 +83,7 @@ func (g *Gateway) uncaptured(err error) *query.Error {
 	return nil
 }
 
-func (gen *generation) runWhole(ctx context.Context, stored *project.Stored, given map[string]any, options Options, cache bool) attempt {
+func (gen *generation) runWhole(ctx context.Context, stored *schema.Stored, given map[string]any, options Options, cache bool) attempt {
 	if err := gen.limits().CheckVariables(given); err != nil {
 		return attempt{Response: refusal(Invalid, present(err, nil))}
 	}

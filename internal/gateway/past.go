@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
 	"qis/versioning"

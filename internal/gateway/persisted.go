@@ -9,7 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/internal/persisted"
+	"qis/internal/declare/persisted"
 	"qis/internal/telemetry"
 	"qis/query"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/graph/project"
+	"qis/internal/engine/schema"
 	"qis/query"
 	"qis/versioning"
 )
@@ -20,7 +20,7 @@ const mostPreviewed = 1000
 
 // Preview is the first rows of something, as a JSON list of objects.
 type Preview struct {
-	Columns []project.StoredColumn
+	Columns []schema.StoredColumn
 	Rows    json.RawMessage
 	Notices []query.Notice
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/versioning"

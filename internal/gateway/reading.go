@@ -8,9 +8,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"qis/graph/lower"
-	"qis/graph/project"
-	"qis/internal/sheet"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
+	"qis/internal/service/sheet"
 	"qis/query"
 )
 
@@ -29,7 +29,7 @@ func (r Reading) Equal(other Reading) bool {
 
 // boundReading is a reading as one schema finds it. It has either stored or definition.
 type boundReading struct {
-	stored     *project.Stored
+	stored     *schema.Stored
 	definition *ast.OperationDefinition
 	variables  *lower.Variables
 }
@@ -47,7 +47,7 @@ func badInput(format string, args ...any) *gqlerror.Error {
 	return &gqlerror.Error{Message: query.Errorf(query.BadUserInput, format, args...).Message, Extensions: map[string]any{"code": query.BadUserInput}}
 }
 
-func (r Reading) bind(schema *project.Schema) (bound boundReading, _ *gqlerror.Error) {
+func (r Reading) bind(schema *schema.Schema) (bound boundReading, _ *gqlerror.Error) {
 	values, err := r.values()
 	if err != nil {
 		return bound, err
@@ -78,7 +78,7 @@ func (r Reading) bind(schema *project.Schema) (bound boundReading, _ *gqlerror.E
 }
 
 // lower gives the trees of all that the reading reads.
-func (b boundReading) lower(schema *project.Schema) ([]*lower.Lowered, *gqlerror.Error) {
+func (b boundReading) lower(schema *schema.Schema) ([]*lower.Lowered, *gqlerror.Error) {
 	if b.stored != nil {
 		whole, err := lower.Whole(schema, b.stored, b.variables)
 		return []*lower.Lowered{whole}, err
@@ -95,7 +95,7 @@ func (b boundReading) lower(schema *project.Schema) ([]*lower.Lowered, *gqlerror
 	return trees, err
 }
 
-func (b boundReading) layouts(schema *project.Schema) (layouts []sheet.Layout) {
+func (b boundReading) layouts(schema *schema.Schema) (layouts []sheet.Layout) {
 	if b.stored != nil {
 		return []sheet.Layout{storedLayout(b.stored)}
 	}

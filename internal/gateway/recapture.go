@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"qis/catalog"
+	"qis/internal/gateway/publisher/sampling"
 	"qis/internal/panics"
-	"qis/internal/sampling"
 	"qis/internal/store"
 	"qis/internal/telemetry"
 	"qis/sources"

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/graph/project"
-	"qis/internal/persisted"
+	"qis/internal/declare/persisted"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
 	"qis/query"
 	"qis/versioning"
 )
@@ -30,7 +30,7 @@ func (g *Gateway) Operations(ctx context.Context) []OperationStatus {
 	return g.generationOf(ctx).operations()
 }
 
-func gradeOperations(schema *project.Schema) []OperationStatus {
+func gradeOperations(schema *schema.Schema) []OperationStatus {
 	statuses := make([]OperationStatus, len(schema.Catalog.Operations))
 	for i, operation := range schema.Catalog.Operations {
 		statuses[i] = gradeOperation(schema, operation)
@@ -38,7 +38,7 @@ func gradeOperations(schema *project.Schema) []OperationStatus {
 	return statuses
 }
 
-func gradeOperation(schema *project.Schema, operation *catalog.Operation) OperationStatus {
+func gradeOperation(schema *schema.Schema, operation *catalog.Operation) OperationStatus {
 	status := OperationStatus{Operation: operation, Grade: versioning.Broken}
 	document, errs := lower.Parse(schema.Schema, operation.Text)
 	for _, err := range errs {
@@ -75,16 +75,16 @@ func (d *declaration) declareOperations(draft *versioning.Draft) error {
 	incomplete := slices.ContainsFunc(d.sourceNames(), func(name string) bool {
 		return c.Source(name) == nil || len(c.Source(name).Unreadable) > 0
 	})
-	var schema *project.Schema
+	var api *schema.Schema
 	var errs []error
 	for _, declared := range d.Operations {
 		declared.Declared = true
 		err := draft.PutOperation(declared.Operation)
 		if err == nil && !known[declared.Text] {
-			if schema == nil {
-				schema = d.gateway.project(c, examineQueries(c))
+			if api == nil {
+				api = d.gateway.project(c, examineQueries(c))
 			}
-			if err = validate(schema, declared.Text); err != nil && incomplete {
+			if err = validate(api, declared.Text); err != nil && incomplete {
 				d.Log.Warn("a persisted operation waits for a source", "operation", declared.Label(), "error", err)
 				continue
 			}
@@ -96,7 +96,7 @@ func (d *declaration) declareOperations(draft *versioning.Draft) error {
 	return errors.Join(errs...)
 }
 
-func validate(schema *project.Schema, text string) error {
+func validate(schema *schema.Schema, text string) error {
 	if _, errs := lower.Parse(schema.Schema, text); errs != nil {
 		return errors.New(errs[0].Message)
 	}

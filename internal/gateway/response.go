@@ -8,7 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/internal/execute"
+	"qis/internal/engine/execute"
 	"qis/query"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/sqltext"
+	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
 )

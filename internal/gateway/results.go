@@ -13,8 +13,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
 	"qis/internal/telemetry"
 	"qis/query"
 )

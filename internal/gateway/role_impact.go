@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/versioning"
 )
 

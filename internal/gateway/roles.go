@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
 	"qis/query/scalar"

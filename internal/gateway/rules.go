@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 	"qis/versioning"
 )

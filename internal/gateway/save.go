@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/graph/project"
+	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -164,10 +164,10 @@ func breakage(before, after *catalog.Catalog) []string {
 	return breaks
 }
 
-func lostColumns(old, now *project.Stored) []string {
+func lostColumns(old, now *schema.Stored) []string {
 	var changes []string
 	for _, column := range old.Columns {
-		switch i := slices.IndexFunc(now.Columns, func(c project.StoredColumn) bool { return c.Name == column.Name }); {
+		switch i := slices.IndexFunc(now.Columns, func(c schema.StoredColumn) bool { return c.Name == column.Name }); {
 		case i < 0:
 			changes = append(changes, "lose column "+column.Name)
 		case now.Columns[i].Type != column.Type:
@@ -179,7 +179,7 @@ func lostColumns(old, now *project.Stored) []string {
 	return changes
 }
 
-func lostArguments(old, now *project.Stored) []string {
+func lostArguments(old, now *schema.Stored) []string {
 	var changes []string
 	before, after := old.Field().Arguments, now.Field().Arguments
 	for _, argument := range before {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"qis/graph/lower"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
 	"qis/query"
 	"qis/versioning"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/sampling"
+	"qis/internal/gateway/publisher/sampling"
 	"qis/query"
 	"qis/versioning"
 )

@@ -3,8 +3,8 @@ package gateway
 import (
 	"context"
 
-	"qis/graph/project"
-	"qis/internal/access"
+	"qis/internal/engine/access"
+	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/versioning"
 )
@@ -39,7 +39,7 @@ func (g *Gateway) Grade(ctx context.Context, r Reading) (versioning.Grade, []str
 	return d.Grade, d.Reasons
 }
 
-func gradeStanding(schema *project.Schema, standing Standing) *Dependent {
+func gradeStanding(schema *schema.Schema, standing Standing) *Dependent {
 	d := &Dependent{Kind: ContinualDependent, Name: standing.Name, author: standing.Owner, text: standing.GraphQL + string(standing.Variables)}
 	bound, err := standing.bind(schema)
 	whole := &versioning.Report{}

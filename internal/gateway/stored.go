@@ -10,9 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/graph/lower"
-	"qis/graph/project"
-	"qis/internal/sqltext"
+	"qis/internal/engine/lower"
+	"qis/internal/engine/schema"
+	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
 )
@@ -21,7 +21,7 @@ import (
 type storedQuery struct {
 	*catalog.Query
 	// signature and report are nil, and err is set, where the text does not bind.
-	signature *project.Stored
+	signature *schema.Stored
 	report    *versioning.Report
 	err       error
 }
@@ -62,7 +62,7 @@ func examine(c *catalog.Catalog, definition *catalog.Query) *storedQuery {
 	}
 	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots)
 
-	signature := &project.Stored{Query: definition, Columns: storedColumns(c.Whole(), statement.Columns)}
+	signature := &schema.Stored{Query: definition, Columns: storedColumns(c.Whole(), statement.Columns)}
 	if len(report.Errors) > 0 {
 		signature.Deprecation = "The query is obsolete: " + report.Errors[0].Cause.Error() + "."
 	}
@@ -71,24 +71,24 @@ func examine(c *catalog.Catalog, definition *catalog.Query) *storedQuery {
 			return &storedQuery{Query: definition, err: fmt.Errorf("parameter :%s needs a name of ASCII letters, digits and _", parameter.Name)}
 		}
 		signature.Arguments = append(signature.Arguments,
-			project.StoredArgument{Name: parameter.Name, Type: parameter.Type, IsSet: parameter.IsSet, Spec: parameter.Spec})
+			schema.StoredArgument{Name: parameter.Name, Type: parameter.Type, IsSet: parameter.IsSet, Spec: parameter.Spec})
 	}
 	return &storedQuery{Query: definition, signature: signature, report: report}
 }
 
-func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []project.StoredColumn {
-	columns := make([]project.StoredColumn, len(outputs))
+func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []schema.StoredColumn {
+	columns := make([]schema.StoredColumn, len(outputs))
 	// Older columns choose their names first, so that one which `*` gains later cannot take another's.
 	order, added := make([]int, len(outputs)), make([]int, len(outputs))
 	for i, output := range outputs {
-		order[i], columns[i] = i, project.StoredColumn{Type: output.Ref.Of, NonNull: output.NonNull}
+		order[i], columns[i] = i, schema.StoredColumn{Type: output.Ref.Of, NonNull: output.NonNull}
 		if source, table := c.Table(output.Table); table != nil {
 			column := table.ColumnByID(output.Column)
-			added[i], columns[i].Description = column.Added, project.ColumnDescription(column, column.Name)
+			added[i], columns[i].Description = column.Added, schema.ColumnDescription(column, column.Name)
 			// A rename is the business of the query's author, not of its clients.
 			lost := column.Status == catalog.Removed || column.Status == catalog.Restored && column.InputLost
 			if lost || column.Superseded() || column.Deprecation != "" || output.Ref.Of != column.Current().Type {
-				columns[i].Deprecation = project.ColumnDeprecation(source, table, column, output.Ref.Of)
+				columns[i].Deprecation = schema.ColumnDeprecation(source, table, column, output.Ref.Of)
 			}
 		}
 		if added[i] *= 2; !catalog.Legal(output.Name) {
@@ -98,7 +98,7 @@ func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []project.Store
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(added[a], added[b]) })
 	for _, i := range order {
 		columns[i].Name = catalog.FreeName(outputs[i].Name, outputs[i].Name, func(name string) bool {
-			return slices.ContainsFunc(columns, func(column project.StoredColumn) bool { return column.Name == name })
+			return slices.ContainsFunc(columns, func(column schema.StoredColumn) bool { return column.Name == name })
 		})
 	}
 	return columns
@@ -162,7 +162,7 @@ func (g *Gateway) vet(c *catalog.Catalog, definition *catalog.Query) error {
 	if stored.err != nil {
 		return stored.err
 	}
-	scalars := project.Build(g.static, &catalog.Catalog{}, nil)
+	scalars := schema.Build(g.static, &catalog.Catalog{}, nil)
 	for _, parameter := range lower.Parameters(stored.signature) {
 		var err *gqlerror.Error
 		if parameter.DefaultValue != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/graph/lower"
+	"qis/internal/engine/lower"
 	"qis/query"
 	"qis/query/scalar"
 )

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"qis/internal/sqltext"
+	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"qis/internal/access"
-	"qis/internal/execute"
+	"qis/internal/engine/access"
+	"qis/internal/engine/execute"
+	"qis/internal/engine/plan"
 	"qis/internal/limits"
-	"qis/internal/plan"
 	"qis/internal/store"
 	"qis/query"
 	"qis/sources"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/sqltext"
+	"qis/internal/engine/sqltext"
 	"qis/query"
 )
 

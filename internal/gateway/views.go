@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/access"
-	"qis/internal/sqltext"
+	"qis/internal/engine/access"
+	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
 )

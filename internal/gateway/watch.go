@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/gateway/publisher/sampling"
 	"qis/internal/limits"
 	"qis/internal/panics"
-	"qis/internal/sampling"
 	"qis/internal/telemetry"
 	"qis/query"
 	"qis/sources"

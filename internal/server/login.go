@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"qis/internal/access"
-	"qis/internal/auth"
+	"qis/internal/engine/access"
 	"qis/internal/limits"
 	"qis/internal/panics"
+	"qis/internal/service/auth"
 	"qis/internal/telemetry"
 	"qis/query"
 )

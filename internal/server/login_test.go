@@ -11,7 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"qis/internal/auth"
+	"qis/internal/service/auth"
 )
 
 const (

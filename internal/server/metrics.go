@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/telemetry"
 	"qis/query"

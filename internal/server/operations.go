@@ -8,7 +8,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"qis/internal/gateway"
-	"qis/internal/tabular"
+	"qis/internal/server/tabular"
 )
 
 // serveOperation runs a stored query or a persisted operation by its name.

@@ -14,10 +14,10 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"qis/console"
-	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 	"qis/internal/panics"
+	"qis/internal/service/auth"
 	"qis/query"
 )
 

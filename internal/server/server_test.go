@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/auth"
-	"qis/internal/demo"
+	"qis/internal/cli/demo"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 	"qis/internal/server"
+	"qis/internal/service/auth"
 	"qis/internal/store"
 	"qis/resolvers"
 	"qis/sources/sqlite"

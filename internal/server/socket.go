@@ -11,9 +11,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"qis/internal/auth"
 	"qis/internal/gateway"
 	"qis/internal/panics"
+	"qis/internal/service/auth"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/query"
 )
 

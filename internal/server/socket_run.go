@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/panics"
 	"qis/query"

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/attribute"
 
-	"qis/internal/access"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 	"qis/internal/telemetry"

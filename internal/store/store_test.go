@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/versioning"
 )
 

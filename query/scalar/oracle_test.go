@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/query/scalar"
 )
 

@@ -12,7 +12,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/sources"
 	"qis/sources/postgres"
 	"qis/sources/sourcetest"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/filetest"
+	"qis/internal/testkit/filetest"
 	"qis/sources/sourcetest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"qis/internal/filetest"
+	"qis/internal/testkit/filetest"
 	"qis/sources"
 )
 

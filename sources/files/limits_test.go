@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/filetest"
+	"qis/internal/testkit/filetest"
 )
 
 func manyRows(count int) filetest.Table {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/testenv"
+	"qis/internal/testkit/testenv"
 	"qis/query"
 	"qis/query/scalar"
 )

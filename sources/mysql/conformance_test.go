@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/mysqltest"
+	"qis/internal/testkit/mysqltest"
 	"qis/sources/sourcetest"
 	"qis/sources/sqlgen"
 )

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/mysqltest"
-	"qis/internal/testproc"
+	"qis/internal/testkit/mysqltest"
+	"qis/internal/testkit/testproc"
 	"qis/query"
 	"qis/sources"
 	"qis/sources/sourcetest"

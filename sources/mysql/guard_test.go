@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/mysqltest"
+	"qis/internal/testkit/mysqltest"
 	"qis/query"
 	"qis/sources"
 	st "qis/sources/sourcetest"

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/query"
 	"qis/sources"
 	st "qis/sources/sourcetest"

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/sources/sourcetest"
 	"qis/sources/sqlgen"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/pgtest"
-	"qis/internal/testproc"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testproc"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"

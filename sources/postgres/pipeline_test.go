@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 	st "qis/sources/sourcetest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/trinotest"
+	"qis/internal/testkit/trinotest"
 	"qis/sources/sourcetest"
 	"qis/sources/sqlgen"
 )

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/testproc"
-	"qis/internal/trinotest"
+	"qis/internal/testkit/testproc"
+	"qis/internal/testkit/trinotest"
 	"qis/query"
 	"qis/sources"
 	"qis/sources/sourcetest"

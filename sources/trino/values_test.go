@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
-	"qis/internal/trinotest"
+	"qis/internal/testkit/trinotest"
 	"qis/query"
 	"qis/sources"
 	"qis/sources/sourcetest"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/trinotest"
+	"qis/internal/testkit/trinotest"
 	"qis/query"
 	"qis/sources/sourcetest"
 )

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 const (

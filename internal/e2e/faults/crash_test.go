@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"qis/catalog"
-	"qis/internal/pgtest"
 	"qis/internal/store"
+	"qis/internal/testkit/pgtest"
 	"qis/versioning"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 const (

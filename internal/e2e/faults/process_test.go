@@ -22,7 +22,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"qis/internal/cli"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 const asBinary = "QIS_TEST_AS_BINARY"

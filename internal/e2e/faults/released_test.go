@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 var keep = flag.String("keep", "", "write a catalog of this version to a new folder of testdata/catalogs with this name")

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"qis/internal/pgtest"
-	"qis/internal/testproc"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testproc"
 )
 
 const genes = `CREATE TABLE gene (id int PRIMARY KEY, symbol text NOT NULL, band text); INSERT INTO gene VALUES (1, 'TP53', 'p13')`

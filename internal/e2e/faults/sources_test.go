@@ -16,8 +16,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"qis/internal/pgtest"
-	"qis/internal/testproc"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testproc"
 )
 
 const (

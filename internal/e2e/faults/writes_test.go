@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"qis/internal/mysqltest"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/mysqltest"
+	"qis/internal/testkit/pgtest"
 )
 
 // The table has no key, so that a write that was made twice would show.

@@ -17,8 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	_ "modernc.org/sqlite"
 
-	"qis/internal/demo"
-	"qis/internal/testproc"
+	"qis/internal/cli/demo"
+	"qis/internal/testkit/testproc"
 )
 
 // reader follows one page, in a folder and with a shell that stays open between examples.

@@ -15,9 +15,9 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite"
 
-	"qis/internal/mysqltest"
-	"qis/internal/pgtest"
-	"qis/internal/testproc"
+	"qis/internal/testkit/mysqltest"
+	"qis/internal/testkit/pgtest"
+	"qis/internal/testkit/testproc"
 )
 
 type engine string

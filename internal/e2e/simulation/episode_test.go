@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/testproc"
+	"qis/internal/testkit/testproc"
 )
 
 // episode is one seed: a new database and catalog, and a few migrations. It ends at its first fault.

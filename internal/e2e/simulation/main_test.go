@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"qis/internal/cli"
-	"qis/internal/pgtest"
+	"qis/internal/testkit/pgtest"
 )
 
 // TestMain lets the test binary stand in for qis, so that a cached result never outlives a change to qis.

@@ -1,0 +1,140 @@
+// Package config reads qis.yaml. Every mistake is reported with its file and line,
+// and no report quotes anything that could hold a password.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"qis/internal/declare/persisted"
+	"qis/internal/engine/access"
+	"qis/internal/gateway"
+	"qis/internal/limits"
+	"qis/internal/service/auth"
+	"qis/internal/service/continual"
+	"qis/internal/service/ontology"
+	"qis/versioning"
+)
+
+// Config is what qis.yaml declares.
+type Config struct {
+	Sources   []Source
+	Links     []versioning.Link
+	Queries   []gateway.Query
+	Views     []gateway.View
+	Functions []gateway.Function
+	Webhooks  []gateway.Webhook
+	Roles     []access.Role
+	Allowance Allowance
+	Continual continual.Settings
+	// Auth is nil where the file has none.
+	Auth *auth.Settings
+	// Limits is nil where the file has none.
+	Limits *limits.Settings
+	// Timeout bounds each request.
+	Timeout time.Duration
+	// LiveInterval is the pause between the polls of a live query, or 0 for the default.
+	LiveInterval time.Duration
+
+	Ontologies []ontology.Declared
+	Mappings   []ontology.DeclaredMapping
+
+	Operations []persisted.Operation
+	// PersistedOnly has the server refuse all other GraphQL.
+	PersistedOnly bool
+}
+
+// Default is the configuration where there is no file.
+func Default() *Config { return &Config{Timeout: 30 * time.Second, Allowance: defaultAllowance} }
+
+// Load reads a file, and reports all its mistakes at once.
+func Load(path string) (*Config, error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	r := &reader{file: path, anchors: map[string]value{}}
+	// The parser counts a line twice where a comment ends in CRLF.
+	config := r.config(r.parse(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
+	if len(r.mistakes) > 0 {
+		return nil, errors.Join(r.mistakes...)
+	}
+	return config, nil
+}
+
+func (r *reader) config(root value) *Config {
+	config := Default()
+	r.object("the file", root, fields{
+		"sources": func(e entry) {
+			for _, source := range r.entries(e.key, e.value) {
+				config.Sources = append(config.Sources, r.source(source))
+			}
+		},
+		"operations":     func(e entry) { config.Operations = r.operations(e) },
+		"persisted_only": func(e entry) { config.PersistedOnly = r.boolean(e) },
+		"queries": func(e entry) {
+			for _, query := range r.entries(e.key, e.value) {
+				config.Queries = append(config.Queries, r.query(query))
+			}
+		},
+		"continual_queries": func(e entry) { config.Continual.Queries = r.continualQueries(e) },
+		"live_interval":     func(e entry) { config.LiveInterval = r.duration(e) },
+		"continual_timeout": func(e entry) { config.Continual.Timeout = r.duration(e) },
+		"webhook_hosts":     func(e entry) { config.Continual.WebhookHosts = r.webhookHosts(e) },
+		"views": func(e entry) {
+			for _, view := range r.entries(e.key, e.value) {
+				config.Views = append(config.Views, r.view(view))
+			}
+		},
+		"added_sources": func(e entry) { config.Allowance = r.allowance(e) },
+		"functions":     func(e entry) { config.Functions = r.functions(e) },
+		"roles":         func(e entry) { config.Roles = r.roles(e) },
+		"auth":          func(e entry) { config.Auth = r.auth(e) },
+		"limits":        func(e entry) { config.Limits = r.limits(e) },
+		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
+		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
+		"timeout":       func(e entry) { config.Timeout = r.duration(e) },
+		"ontologies":    func(e entry) { config.Ontologies = r.ontologies(e) },
+		"mappings":      func(e entry) { config.Mappings = listOf(r, e, r.conceptMapping) },
+	})
+	return config
+}
+
+func (r *reader) link(v value) versioning.Link {
+	link := versioning.Link{Place: r.place(v.line)}
+	r.object("a link", v, fields{
+		"from":    func(e entry) { link.From = r.names(e) },
+		"to":      func(e entry) { link.To = r.names(e) },
+		"name":    func(e entry) { link.Name = r.nonEmpty(e) },
+		"reverse": func(e entry) { link.Reverse = r.nonEmpty(e) },
+		"cast":    func(e entry) { link.Cast = r.choice(e, "text") != "" },
+		"many":    func(e entry) { link.Many = r.boolean(e) },
+	}, "from", "to")
+	if from, to := len(link.From), len(link.To); from != to && from > 0 && to > 0 {
+		r.fail(v.line, "from and to must name as many columns, not %d and %d", from, to)
+	}
+	return link
+}
+
+func (r *reader) webhook(v value) (webhook gateway.Webhook) {
+	r.object("a webhook", v, fields{
+		"url": func(e entry) {
+			webhook.URL = scalarAs(r, e, "an http:// or https:// address", func(text string) (string, bool) {
+				address, err := url.Parse(text)
+				return text, err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+			})
+		},
+		"secret": func(e entry) { webhook.Secret = r.nonEmpty(e) },
+	}, "url")
+	return webhook
+}

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"errors"
+
+	"qis/internal/service/ontology"
+	"qis/internal/service/ontology/vocabulary"
+)
+
+func (r *reader) ontologies(e entry) (all []ontology.Declared) {
+	for _, named := range r.entries(e.key, e.value) {
+		declared := ontology.Declared{Name: named.key, Place: r.place(named.line)}
+		if err := ontology.CheckName(named.key); err != nil {
+			r.fail(named.line, "%v", err)
+		}
+		named.value.line = named.line
+		r.object("ontology "+show(named.key), named.value, fields{
+			"url": func(e entry) {
+				if declared.URL = r.location(e); IsURL(declared.URL) && !vocabulary.IsAddress(declared.URL) {
+					r.reject(e, "a path, or an http:// or https:// address")
+				}
+			},
+			"relations": func(e entry) { declared.Relations = r.names(e) },
+			"language":  func(e entry) { declared.Language = r.nonEmpty(e) },
+		}, "url")
+		all = append(all, declared)
+	}
+	return all
+}
+
+func (r *reader) conceptMapping(v value) ontology.DeclaredMapping {
+	declared := ontology.DeclaredMapping{Place: r.place(v.line)}
+	r.object("a mapping", v, fields{
+		"element": func(e entry) { declared.Element = r.nonEmpty(e) },
+		"concept": func(e entry) { declared.Concept = r.nonEmpty(e) },
+		"value": func(e entry) {
+			// A value is data, and is shown, so the environment is never written into it.
+			if declared.Value = &e.text; !e.scalar() {
+				r.reject(e, `one value as text, in quotes if it is "null" or empty`)
+			}
+		},
+	}, "element", "concept")
+	return declared
+}
+
+// OntologySettings are those of the ontology service.
+func (c *Config) OntologySettings() ontology.Settings {
+	return ontology.Settings{Ontologies: c.Ontologies, Mappings: c.Mappings, Admit: func(location string) (string, error) {
+		source, err := c.Allowance.Source("ontology", location, "")
+		if err == nil && IsURL(source.URL) && !vocabulary.IsAddress(source.URL) {
+			err = errors.New("its url must be a path, or an http:// or https:// address")
+		}
+		return source.URL, err
+	}}
+}

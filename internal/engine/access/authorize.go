@@ -1,0 +1,275 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/internal/engine/sqltext"
+	"qis/query"
+	"qis/versioning"
+)
+
+// Authorized is a repaired selection in which every scan is under its rules. It is all that the planner takes.
+type Authorized struct {
+	root   *query.Object
+	slots  *query.Slots
+	report *versioning.Report
+	// claims are the arguments that follow the first args.
+	args   int
+	claims []claim
+	// ruledBy is the role whose rules or denials shaped it, if any did.
+	ruledBy string
+}
+
+// Tree gives the selection, its slots, and how many arguments it takes, those of claims too.
+func (a *Authorized) Tree() (root *query.Object, slots *query.Slots, args int) {
+	return a.root, a.slots, a.args + len(a.claims)
+}
+
+// Report is what repair found.
+func (a *Authorized) Report() *versioning.Report { return a.report }
+
+// Args adds a caller's claims to the arguments of a request.
+func (a *Authorized) Args(args []query.Arg, caller *Caller) ([]query.Arg, *query.Error) {
+	if len(a.claims) == 0 {
+		return args, nil
+	}
+	all := make([]query.Arg, a.args, a.args+len(a.claims))
+	copy(all, args)
+	for _, c := range a.claims {
+		arg, ok := c.read(cmp.Or(caller, &Caller{}))
+		if !ok {
+			return nil, missing(c)
+		}
+		all = append(all, arg)
+	}
+	return all, nil
+}
+
+// AppendKey extends the key of a cached result, so that callers share it only if they would get the same rows.
+func (a *Authorized) AppendKey(key []byte, caller *Caller) []byte {
+	if a.ruledBy == "" {
+		return key
+	}
+	key = fmt.Appendf(key, "\x00%s\x00%v\x00", a.ruledBy, a.claims)
+	return appendClaims(key, a.claims, caller)
+}
+
+// Authorize repairs a selection that takes some arguments, and puts each table that it reads under the rules of
+// its source and of the role. A field that needs more than the role has gets an Err, whatever schema it was lowered by.
+func (p *Policy) Authorize(root *query.Object, slots *query.Slots, args int) *Authorized {
+	return p.AuthorizeWrite("", nil, root, slots, args)
+}
+
+// AuthorizeWrite is Authorize for a selection in which target reads the rows that an operation is to write, or has written.
+// Those are also put under the rule for that operation. Which columns it may set is for Writable to say.
+func (p *Policy) AuthorizeWrite(operation query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
+	z := &authorizer{Policy: p, result: &Authorized{slots: slots, args: args}, operation: operation, target: target}
+	z.result.root, z.result.report = sqltext.Repair(p.all.catalog, root, slots, z.guard)
+	z.result.report.Uses = append(z.result.report.Uses, z.lost...)
+	return z.result
+}
+
+// AuthorizeValues is Authorize for a selection over rows that are written out in it. It may read no table.
+func AuthorizeValues(root *query.Object, slots *query.Slots, args int) *Authorized {
+	return New(&catalog.Catalog{}, nil).Of(Guest).Authorize(root, slots, args)
+}
+
+// Writable lists the columns of a table that the role may set by an operation. It is false if the operation is not allowed.
+func (p *Policy) Writable(id catalog.ID, operation query.WriteKind) (columns []*catalog.Column, allowed bool) {
+	source, table := p.all.catalog.Table(id)
+	if table == nil {
+		return nil, false
+	}
+	write := p.write(placed{source, table}, operation)
+	if has, _ := p.sees(placed{source, table}); has == nil || write == nil {
+		return nil, false
+	}
+	return without(table.Columns, func(c *catalog.Column) bool {
+		return c.Withheld || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
+	}), true
+}
+
+// Writes reports whether the role may write to anything.
+func (p *Policy) Writes() bool {
+	return p.Role.Name == Admin || slices.ContainsFunc(p.lineage, func(r *Role) bool {
+		return slices.ContainsFunc(r.Tables, func(g Grant) bool { return len(g.Write) > 0 })
+	})
+}
+
+func (p *Policy) write(table placed, operation query.WriteKind) *holding {
+	if p.Role.Name == Admin {
+		return everything
+	}
+	if h := p.of(table); h != nil && h.writes[operation] != nil && !h.writes[operation].hidden {
+		return h.writes[operation]
+	}
+	return nil
+}
+
+// authorizer is the work on one selection.
+type authorizer struct {
+	*Policy
+	result    *Authorized
+	operation query.WriteKind
+	target    *query.Scan
+	// lost is the tables that are denied for a change, and what their rules need. Their sources may mend those.
+	lost []versioning.Use
+}
+
+func forbidden(table placed, cause error) *query.Error {
+	return &query.Error{Code: query.Forbidden, Element: table.table.Name.String(), Message: "the rows are denied", Cause: cause}
+}
+
+func missing(c claim) *query.Error {
+	kind := c.of.String()
+	if c.isSet {
+		kind = "a list of " + kind
+	}
+	return query.Errorf(query.Forbidden, "the rows are denied: your role needs the claim %s, as %s, and your login has none", c.name, kind)
+}
+
+var errNotGranted = errors.New("it reads what is not exported, or not granted")
+
+// exportGuard lets through what sources export.
+func (z *authorizer) exportGuard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
+	source, element := z.all.catalog.Table(scan.Table)
+	if element == nil {
+		return nil, &query.Error{Code: query.Forbidden, Message: "the rows are denied", Cause: errNotGranted}
+	}
+	table := placed{source, element}
+	if source.Detached {
+		return nil, nil // repair fails it
+	}
+	h := z.all.exports().of(table)
+	if h == nil || element.Withheld || !readsOnly(scan, element, func(c *catalog.Column) bool { return !c.Withheld && h.hasColumn(c) }) {
+		return nil, forbidden(table, errNotGranted)
+	}
+	if reason := firstReason(scan, element, h.bars); reason != nil {
+		return nil, forbidden(table, reason)
+	}
+	return z.apply(nil, table, h.rules, h.denied, z.all.ExportReview(source.Name), nil)
+}
+
+// guard lets through what the role may read of that. Within a stored query or a view the role needs no
+// right to a table, but a row rule that it has on the table holds there too.
+func (z *authorizer) guard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
+	rules, err := z.exportGuard(scan)
+	if err != nil {
+		return nil, err
+	}
+	source, element := z.all.catalog.Table(scan.Table)
+	table := placed{source, element}
+	h := z.of(table)
+	if !scan.Granted && (h == nil || !readsOnly(scan, element, h.hasColumn)) {
+		z.result.ruledBy = z.Role.Name
+		return nil, forbidden(table, errNotGranted)
+	}
+	if reason := z.contested(table, scan, h); reason != nil {
+		z.result.ruledBy = z.Role.Name
+		z.lost = append(z.lost, table.use())
+		return nil, forbidden(table, reason)
+	}
+	if h != nil && !h.allRows() && (!h.late || !scan.Granted) {
+		z.result.ruledBy = z.Role.Name
+		if rules, err = z.apply(rules, table, h.rules, h.denied, z.Review(), z.exportGuard); err != nil {
+			return nil, err
+		}
+	}
+	if scan != z.target {
+		return rules, nil
+	}
+	write := z.write(table, z.operation)
+	if write == nil {
+		return nil, forbidden(table, errNotGranted)
+	}
+	for _, alternatives := range append(slices.Clip(write.within), write.rules) {
+		if rules, err = z.apply(rules, table, alternatives, write.denied, z.Review(), z.exportGuard); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
+// contested is why a scan is denied for a name that has changed hands, or nil.
+func (z *authorizer) contested(table placed, scan *query.Scan, h *holding) error {
+	w := z.resolved().warden
+	switch {
+	case w == nil:
+		return nil
+	case !scan.Granted:
+		return firstReason(scan, table.table, h.bars)
+	}
+	return cmp.Or(w.contests(table, nil), firstReason(scan, table.table, func(c *catalog.Column) error { return w.contests(table, c) }))
+}
+
+// firstReason is the first reason that a test gives to deny a column of a scan.
+func firstReason(scan *query.Scan, table *catalog.Table, denies func(*catalog.Column) error) error {
+	for _, read := range scan.Columns {
+		if reason := denies(table.ColumnByID(read.Column)); reason != nil {
+			return reason
+		}
+	}
+	return nil
+}
+
+func readsOnly(scan *query.Scan, table *catalog.Table, allowed func(*catalog.Column) bool) bool {
+	return !slices.ContainsFunc(scan.Columns, func(read query.ScanColumn) bool {
+		column := table.ColumnByID(read.Column)
+		return column == nil || !allowed(column)
+	})
+}
+
+// apply adds to rules the one that a row meets by meeting any of some alternatives. within guards their subqueries.
+func (z *authorizer) apply(
+	rules []versioning.Rule, table placed, alternatives []*rule, denied error, review *Review, within versioning.Guard,
+) ([]versioning.Rule, *query.Error) {
+	switch {
+	case table.table.Status == catalog.Removed:
+		return rules, nil // repair fails it, or a union goes on without it
+	case denied != nil:
+		z.lost = append(z.lost, table.use())
+		z.lost = append(z.lost, without(review.Uses, func(use versioning.Use) bool { return !use.Mendable() })...)
+		return nil, forbidden(table, denied)
+	case alternatives == nil:
+		return rules, nil
+	}
+	either := versioning.Rule{Guard: within}
+	var conditions []query.Expr
+	var refusal *query.Error
+	for _, alternative := range alternatives {
+		if i := slices.IndexFunc(alternative.claims, z.lacks); i >= 0 {
+			refusal = missing(alternative.claims[i])
+			continue
+		}
+		bound, err := alternative.bind(z.all.catalog, z.result.slots)
+		if err != nil {
+			return nil, forbidden(table, err)
+		}
+		either.Scans, conditions = append(either.Scans, bound.Scan), append(conditions, z.withClaims(bound.Cond, alternative.claims))
+	}
+	if conditions == nil {
+		return nil, refusal
+	}
+	either.Cond = query.Or(conditions...)
+	return append(rules, either), nil
+}
+
+// withClaims makes the parameters of a rule arguments of the whole selection, so that one plan serves all callers.
+func (z *authorizer) withClaims(condition query.Expr, claims []claim) query.Expr {
+	return query.Rewrite(condition, func(e query.Expr) query.Expr {
+		parameter, ok := e.(query.Param)
+		if !ok {
+			return e
+		}
+		a, c := z.result, claims[parameter.Index]
+		if !slices.Contains(a.claims, c) {
+			a.claims = append(a.claims, c)
+		}
+		parameter.Index = a.args + slices.Index(a.claims, c)
+		return parameter
+	})
+}

@@ -1,0 +1,205 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"qis/catalog"
+	"qis/internal/engine/sqltext"
+	"qis/query"
+	"qis/versioning"
+)
+
+// Write is a mutation that its role may make. Its selection has one nest: the rows under their rules, filtered by
+// the mutation's Check and then by its Where.
+type Write struct {
+	*Authorized
+	Kind query.WriteKind
+	// Source and Table hold the rows, also where the mutation is of a view.
+	Source *catalog.Source
+	Table  *catalog.Table
+	// Set lists the columns of Table that get values, and Rows has those in the columns' own types.
+	Set       []*catalog.Column
+	Rows      [][]query.Expr
+	Returning []query.Ref
+	// baseline is that of the mutation's scan, and says how to read the labels among the values.
+	baseline int
+}
+
+// base follows views to the table that holds the rows of one. It is false where no write can reach such a table.
+func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Conduit, writable bool) {
+	const deepest = 32 // drift can leave views that read each other
+	for range deepest {
+		if table.source, table.table = ps.catalog.Table(id); table.table == nil {
+			break
+		}
+		if !table.source.HoldsViews() {
+			return table, through, table.source.Writable && !table.table.Def.View
+		}
+		conduit := sqltext.BindConduit(table.table.Definition, ps.catalog)
+		if conduit == nil {
+			break
+		}
+		id, through = conduit.Table, append(through, conduit)
+	}
+	return placed{}, nil, false
+}
+
+// Settable is Writable, and false too where the table's source or form allows no write.
+func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Column, bool) {
+	if _, _, writable := p.all.base(id); !writable {
+		return nil, false
+	}
+	return p.Writable(id, kind)
+}
+
+// AuthorizeMutation puts a mutation that takes some arguments under its rules. shown is what will be read of the
+// returned rows, or nil. The uses in the report of a refusal are those that it may be cured by.
+func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots *query.Slots, args int) (*Write, *query.Error) {
+	settable, allowed := p.Settable(m.Table.Table, m.Kind)
+	if !allowed || slices.ContainsFunc(m.Set, func(set query.Assigned) bool {
+		return !slices.ContainsFunc(settable, func(c *catalog.Column) bool { return c.ID == set.Column })
+	}) {
+		return nil, query.Errorf(query.Forbidden, "role %s may not make this %s", p.Role.Name, m.Kind)
+	}
+	row := &query.Object{}
+	for _, ref := range m.Returning {
+		row.Fields = append(row.Fields, query.Field{Value: ref})
+	}
+	if shown != nil {
+		row.Fields = append(row.Fields, query.Field{Object: shown})
+	}
+	rows := &query.Filter{Input: &query.Filter{Input: m.Table, Cond: query.And(m.Check)}, Cond: query.And(m.Where)}
+	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
+	table, through, _ := p.all.base(m.Table.Table)
+	w := &Write{
+		Authorized: p.AuthorizeWrite(m.Kind, m.Table, root, slots, args),
+		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
+		baseline: m.Table.Baseline,
+	}
+	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(table.source, table.table), p.barsWrite(m)); err != nil {
+		return w, err
+	}
+	w.Rows = make([][]query.Expr, len(m.Rows))
+	for i, set := range m.Set {
+		values := make([]query.Expr, len(m.Rows))
+		for j, given := range m.Rows {
+			values[j] = given[i]
+		}
+		if err := w.assign(p.all.catalog, m.Table.Table, set, values, through); err != nil {
+			return w, err
+		}
+	}
+	return w, nil
+}
+
+// AwaitedRename refuses a write to a table by a name that it has given up. Another table may be about to take the name.
+func AwaitedRename(source *catalog.Source, table *catalog.Table) *query.Error {
+	if !source.AwaitsRename(table) {
+		return nil
+	}
+	return obsolete(table.Name.String(), fmt.Errorf("table %s is now %s: write to that, or have a curator accept the rename", table.Name, table.Def.Name))
+}
+
+// barsWrite refuses a value for a column whose name has gone to a hidden one.
+func (p *Policy) barsWrite(m *query.Mutation) *query.Error {
+	source, table := p.all.catalog.Table(m.Table.Table)
+	for _, set := range m.Set {
+		if reason := p.bars(placed{source, table}, table.ColumnByID(set.Column)); reason != nil {
+			return forbidden(placed{source, table}, reason)
+		}
+	}
+	return nil
+}
+
+// assign takes the values of one column down through views to the column that stores them.
+func (w *Write) assign(c *catalog.Catalog, id catalog.ID, set query.Assigned, values []query.Expr, through []*sqltext.Conduit) *query.Error {
+	use := versioning.Use{As: set.Of, Role: versioning.Filter}
+	use.Source, use.Table = c.Table(id)
+	use.Column = use.Table.ColumnByID(set.Column)
+	w.report.Uses = append(w.report.Uses, use)
+	if err := outdated(use); err != nil {
+		return err
+	}
+	if len(through) == 0 {
+		return w.store(use, values)
+	}
+	inner, _, ok := through[0].Undo(use.Column.Def.Name, query.Null(set.Of))
+	if !ok {
+		return obsolete(use.Element(), fmt.Errorf("view %s has no way back from its column %s", use.Table.Name, use.Column.Name))
+	}
+	for i, value := range values {
+		if value != nil {
+			_, values[i], _ = through[0].Undo(use.Column.Def.Name, value)
+		}
+	}
+	return w.assign(c, through[0].Table, inner, values, through[1:])
+}
+
+func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
+	def := use.Column.Def
+	// After a rename, some rows may use the old name and some the new.
+	at := slices.IndexFunc(w.Set, func(c *catalog.Column) bool { return c.Def.Name == def.Name })
+	if at < 0 {
+		at, w.Set = len(w.Set), append(w.Set, use.Column)
+		for i := range w.Rows {
+			w.Rows[i] = append(w.Rows[i], nil)
+		}
+	}
+	spell := versioning.WrittenLabels(use, w.baseline)
+	for i, value := range values {
+		switch {
+		case value == nil:
+		case w.Rows[i][at] != nil:
+			return query.Errorf(query.BadUserInput, "%s is given a value twice, under two of its names", use.Element())
+		case value.Type().Integer() && def.Type.Integer():
+			w.Rows[i][at] = value // the source knows its range
+		default:
+			w.Rows[i][at] = spell(query.Convert(value, def.Type, use.Element()))
+		}
+	}
+	return nil
+}
+
+// BeyondRenames is the error of a mutation that would need a repair other than for a rename or a widening, or nil.
+func BeyondRenames(report *versioning.Report) *query.Error {
+	if len(report.Errors) > 0 {
+		return report.Errors[0]
+	}
+	for _, use := range report.Uses {
+		if err := outdated(use); err != nil {
+			return err
+		}
+	}
+	if i := slices.IndexFunc(report.Notices, query.Notice.Lacks); i >= 0 {
+		return obsolete(report.Notices[i].Element, errors.New(report.Notices[i].Message))
+	}
+	return nil
+}
+
+func outdated(use versioning.Use) *query.Error {
+	switch column := use.Column; {
+	case column != nil && column.Superseded() && column.Status != catalog.Renamed:
+		return obsolete(use.Element(), fmt.Errorf("%s has changed meaning", use.Element()))
+	case use.Lost() || column != nil && column.Status == catalog.Restored:
+		return obsolete(use.Element(), fmt.Errorf("%s was removed", use.Element()))
+	case column != nil && widens(use.As, column.Current().Type):
+		return nil
+	case column != nil && use.As != column.Current().Type && slices.ContainsFunc(column.Fields, func(f catalog.Field) bool { return f.Type == use.As }):
+		return obsolete(use.Element(), fmt.Errorf("%s is now %s: use %s", use.Element(), column.Current().Type, column.Current().Name))
+	}
+	return nil
+}
+
+// widens reports whether every value of one type is a value of another, so that an old write still says what it did.
+func widens(old, now catalog.Type) bool {
+	return old.Integer() && now.Is(catalog.BigInt, catalog.Decimal) ||
+		old.Is(catalog.Int) && now.Is(catalog.Float) ||
+		old.Is(catalog.Date) && now.Is(catalog.LocalDateTime, catalog.DateTime)
+}
+
+func obsolete(element string, cause error) *query.Error {
+	return &query.Error{Code: query.QueryObsolete, Element: element, Cause: cause, Message: "the mutation is obsolete since its source changed, and nothing was written"}
+}

@@ -1,0 +1,93 @@
+package execute
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"qis/internal/engine/plan"
+	"qis/internal/limits"
+	"qis/query"
+)
+
+// Binder makes a planned write from a request's arguments. It is safe for concurrent use.
+type Binder struct {
+	plan     *plan.Write
+	keys     operator
+	computed []argument
+	cells    [][]evaluator
+	sets     int
+}
+
+// CompileWrite prepares a plan.
+func CompileWrite(p *plan.Write) *Binder {
+	c := &compiler{subqueries: map[*query.Exists]operator{}}
+	b := &Binder{plan: p, keys: c.sequence(p.Keys), cells: make([][]evaluator, len(p.Cells))}
+	for _, arg := range p.Computed {
+		b.computed = append(b.computed, c.argument(arg.Expr))
+	}
+	for i, row := range p.Cells {
+		b.cells[i] = make([]evaluator, len(row))
+		for j, cell := range row {
+			if cell != nil {
+				b.cells[i][j] = c.expr(cell)
+			}
+		}
+	}
+	b.sets = c.sets
+	return b
+}
+
+// Bind fails where a read would go on with a notice: a write leaves out no value and no row. It names the sources that may have changed.
+func (b *Binder) Bind(ctx context.Context, args []query.Arg) (_ *query.Write, drifted []string, _ *query.Error) {
+	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now()}
+	f := r.newFrame(b.plan.Slots, b.plan.Args, b.sets, args)
+	write, err := b.bind(f)
+	switch {
+	case err != nil:
+		return nil, r.result.Drifted, r.coded(err)
+	case len(r.result.Notices) == 0:
+		return write, nil, nil
+	}
+	notice, code := r.result.Notices[0], query.BadUserInput
+	if notice.Code == query.SourceSkipped {
+		code = query.SourceUnavailable
+	}
+	return nil, r.result.Drifted, &query.Error{
+		Code: code, Element: notice.Element, Cause: fmt.Errorf("%s", notice.Message), Message: "a value or a row would be lost on the way, so nothing was written",
+	}
+}
+
+func (b *Binder) bind(f *frame) (_ *query.Write, err error) {
+	if err = b.keys(f, nil); err != nil {
+		return nil, err
+	}
+	for i, compute := range b.computed {
+		if f.args[b.plan.Computed[i].Index], err = compute(f); err != nil {
+			return nil, err
+		}
+	}
+	write := b.plan.Template
+	write.Where, write.Check = f.withConstants(write.Where), f.withConstants(write.Check)
+	write.Rows = make([][]query.Cell, len(b.cells))
+	for i, row := range b.cells {
+		write.Rows[i] = make([]query.Cell, len(row))
+		for j, cell := range row {
+			if write.Rows[i][j].Default = cell == nil; cell != nil {
+				if write.Rows[i][j].Value, err = cell(f); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return &write, nil
+}
+
+func (f *frame) withConstants(e query.Expr) query.Expr {
+	return query.Rewrite(e, func(part query.Expr) query.Expr {
+		if param, ok := part.(query.Param); ok {
+			return &query.Const{Arg: f.args[param.Index], Of: param.Of, IsSet: param.IsSet}
+		}
+		return part
+	})
+}

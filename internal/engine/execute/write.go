@@ -1,0 +1,288 @@
+package execute
+
+import (
+	"errors"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"qis/catalog"
+	"qis/internal/engine/plan"
+	"qis/internal/limits"
+	"qis/query"
+	"qis/query/scalar"
+)
+
+// mostFailures bounds the errors in one response, where one cause can fail a field in every row.
+const mostFailures = 100
+
+// rowsBetweenLooks is large, so that what some sources gave in time is still written after another has used the time up.
+const rowsBetweenLooks = 1 << 18
+
+type object struct {
+	fields  []field
+	present *query.Ref
+}
+
+type field struct {
+	// prefix is all that comes before the value: `{"name":` or `,"name":`.
+	prefix string
+	// slot is that of a value that needs no evaluating, or -1.
+	slot query.Slot
+	// verbatim marks a value whose canonical text is its JSON.
+	verbatim bool
+	encode   scalar.Encoder
+	value    evaluator
+	object   *object
+	nest     *nest
+	*plan.Field
+}
+
+// object compiles an object, and appends to nests those that hang from its row.
+func (c *compiler) object(planned *plan.Object, nests *[]*nest) *object {
+	o := &object{present: planned.Present}
+	opening := "{"
+	for i := range planned.Fields {
+		f := field{Field: &planned.Fields[i], slot: -1}
+		f.prefix, opening = opening+`"`+f.Name+`":`, ","
+		switch {
+		case f.Value != nil:
+			f.value, f.encode = c.expr(f.Value), scalar.EncoderFor(f.Value.Type())
+			if ref, ok := f.Value.(query.Ref); ok && f.Page == 0 {
+				f.slot, f.verbatim = ref.Slot, ref.Of.Is(catalog.Int)
+			}
+		case f.Object != nil:
+			f.object = c.object(f.Object, nests)
+		case f.Nest != nil:
+			f.nest = c.nest(f.Nest)
+			*nests = append(*nests, f.nest)
+		}
+		o.fields = append(o.fields, f)
+	}
+	return o
+}
+
+// writer appends JSON. Its methods are false where what they wrote must be replaced by null,
+// having reported why: the nearest nullable field does that, as GraphQL prescribes.
+type writer struct {
+	*frame
+	out      []byte
+	path     []step
+	streamed *nest
+	page     page
+	// rows counts the items of lists so far.
+	rows int
+	// nextLook is the count at which to see whether the time is up.
+	nextLook int
+	// stopped is the limit that the result has passed. It fails whole root fields, since a null further in would only let the rest pass it again.
+	stopped error
+}
+
+// step is a part of a path: a field, and the position in it if it is a list.
+type step struct {
+	name     string
+	position int
+}
+
+func (w *writer) fail(f *field, err error) bool {
+	if len(w.result.Failures) == mostFailures {
+		return false
+	}
+	var path ast.Path
+	for _, step := range w.path {
+		if path = append(path, ast.PathName(step.name)); step.position >= 0 {
+			path = append(path, ast.PathIndex(step.position))
+		}
+	}
+	w.result.Failures = append(w.result.Failures, Failure{append(path, ast.PathName(f.Name)), w.coded(err)})
+	return false
+}
+
+func (w *writer) object(o *object) bool {
+	out, slots := w.out, w.slots // in registers, for the loop that every cell goes through
+	if len(o.fields) == 0 {
+		out = append(out, '{')
+	}
+	for i := range o.fields {
+		f := &o.fields[i]
+		out = append(out, f.prefix...)
+		var v scalar.Value
+		if f.slot >= 0 {
+			v = slots[f.slot]
+		}
+		switch {
+		case v != nil && f.verbatim:
+			out = append(out, v...)
+		case v != nil:
+			var shown bool
+			if out, shown = f.encode(out, v); !shown {
+				w.unconvertible(f.Element, f.Value.Type())
+			}
+		default:
+			start := len(out)
+			w.out = out
+			written := w.field(f)
+			if !written && (f.NonNull || w.stopped != nil && len(w.path) > 0) {
+				return false
+			}
+			if out = w.out; !written {
+				out = append(out[:start], "null"...)
+			}
+		}
+	}
+	out = append(out, '}')
+	w.out = out
+	return true
+}
+
+func (w *writer) field(f *field) bool {
+	switch {
+	case f.Err != nil:
+		return w.fail(f, f.Err)
+	case f.Page != 0:
+		return w.pagePart(f)
+	case f.value != nil:
+		return w.value(f)
+	case f.nest != nil && f.nest == w.streamed:
+		return w.stream(f)
+	case f.nest != nil:
+		return w.nest(f)
+	case f.object.present != nil && w.slots[f.object.present.Slot] == nil:
+		return w.null(f)
+	}
+	return w.inside(f, -1, f.object)
+}
+
+func (w *writer) value(f *field) bool {
+	v, err := f.value(w.frame)
+	if err != nil {
+		return w.fail(f, err)
+	}
+	if v == nil {
+		v = f.OrElse
+	}
+	if v == nil {
+		return w.null(f)
+	}
+	var shown bool
+	if w.out, shown = f.encode(w.out, v); !shown {
+		w.unconvertible(f.Element, f.Value.Type())
+	}
+	return true
+}
+
+func (w *writer) null(f *field) bool {
+	if f.NonNull {
+		// The source may have lifted the constraint that the field's type rests on.
+		w.drifted(f.Source)
+		return w.fail(f, &query.Error{Code: query.DataError, Element: f.Element, Message: "the source has no value for this non-null field"})
+	}
+	w.out = append(w.out, "null"...)
+	return true
+}
+
+// inside writes the current row as the value of a field, or as the item at a position in its list.
+func (w *writer) inside(f *field, position int, o *object) bool {
+	if position >= 0 {
+		w.rows++
+	}
+	if position > 0 {
+		w.out = append(w.out, ',')
+	}
+	w.path = append(w.path, step{f.Name, position})
+	ok := w.object(o)
+	w.path = w.path[:len(w.path)-1]
+	if ok && (w.rows > w.limits.Rows || len(w.out) > w.limits.Result || w.rows >= w.nextLook) {
+		return w.goOn(f)
+	}
+	return ok
+}
+
+// goOn is false once the result has passed a limit, and for each row after.
+func (w *writer) goOn(f *field) bool {
+	switch {
+	case w.stopped != nil:
+	case w.rows > w.limits.Rows:
+		w.stopped = limits.Exceeded("rows", "the result has more than %d rows", w.limits.Rows)
+	case len(w.out) > w.limits.Result:
+		w.stopped = limits.Exceeded("result", "the result is larger than %s", limits.Size(w.limits.Result))
+	default:
+		w.stopped = w.ctx.Err()
+	}
+	if w.stopped == nil {
+		w.nextLook += rowsBetweenLooks
+		return true
+	}
+	w.nextLook = 0
+	return w.fail(f, w.stopped)
+}
+
+func errManyRows(f *field) error {
+	return &query.Error{
+		Code: query.DataError, Element: f.Element,
+		Message: "more than one row of " + f.Element + " matches, where the key should be unique",
+	}
+}
+
+var errReported = errors.New("a failure that has been reported")
+
+// stream writes the rows of a root field as the source sends them.
+func (w *writer) stream(f *field) bool {
+	n, count := f.nest, 0
+	if n.Shape == query.Many {
+		w.out = append(w.out, '[')
+	}
+	err := n.rows(w.frame, func() error {
+		position := count
+		if count++; n.Shape == query.One {
+			if position = -1; count > 1 {
+				return errManyRows(f)
+			}
+		}
+		if !w.inside(f, position, n.object) {
+			return errReported
+		}
+		return nil
+	})
+	switch {
+	case errors.Is(err, errReported):
+		return false
+	case err != nil:
+		return w.fail(f, err)
+	case n.Shape == query.Many:
+		w.out = append(w.out, ']')
+	case count == 0:
+		return w.null(f)
+	}
+	return true
+}
+
+func (w *writer) nest(f *field) bool {
+	n, held := f.nest, w.loaded[f.nest.id]
+	key, _ := n.parentKey.matching(w.frame) // slots cannot fail
+	if held.err != nil && key != nil {
+		return w.fail(f, held.err)
+	}
+	row := held.firstRow(key)
+	switch {
+	case n.Shape == query.Many:
+		w.out = append(w.out, '[')
+		for position := 0; row >= 0; row, position = held.next[row], position+1 {
+			if held.rows.load(w.frame, int(row), n.Columns); !w.inside(f, position, n.object) {
+				return false
+			}
+		}
+		w.out = append(w.out, ']')
+		return true
+	case n.Shape == query.Page:
+		return w.wholePage(f, held, row)
+	case row < 0 && n.Shape == query.One:
+		return w.null(f)
+	case row < 0:
+		clearSlots(w.frame, n.Columns)
+	case held.next[row] >= 0:
+		return w.fail(f, errManyRows(f))
+	default:
+		held.rows.load(w.frame, int(row), n.Columns)
+	}
+	return w.inside(f, -1, n.object)
+}

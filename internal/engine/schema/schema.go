@@ -1,0 +1,154 @@
+// Package schema turns a catalog into a GraphQL schema. It builds the definitions directly,
+// since printing and parsing SDL would take seconds for thousands of tables.
+package schema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/formatter"
+
+	"qis/catalog"
+)
+
+// Schema is the static API together with all that a catalog publishes.
+type Schema struct {
+	*ast.Schema
+	Catalog *catalog.Catalog
+	// Roots says what each generated root field reads. Other root fields are static.
+	Roots map[string]Root
+	// Writes does the same for Mutation.
+	Writes map[string]WriteRoot
+	// SubgraphSDL prints the schema for Apollo Federation, on first use.
+	SubgraphSDL func() string
+}
+
+// Root is a table's root field with one of the catalog's suffixes, or none; or a stored query.
+type Root struct {
+	Table  *catalog.Table
+	Suffix string
+	Stored *Stored
+}
+
+type builder struct {
+	*Schema
+	// Definitions that many fields share are made once.
+	types       map[typeKey]*ast.Type
+	comparisons map[catalog.Type]*ast.Type
+	arguments   map[catalog.ID]ast.ArgumentDefinitionList
+	// added lists the definitions of the table at hand.
+	added []*ast.Definition
+}
+
+type typeKey struct {
+	catalog.Type
+	nonNull bool
+}
+
+// Build adds a catalog's tables and stored queries to the static schema, which it does not change.
+func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
+	return new(Reuse).Build(static, c, stored)
+}
+
+// Build is the function Build, for a part of the catalog version that r is for.
+func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
+	merged, root := *static, *static.Query
+	merged.Types, merged.Directives, merged.PossibleTypes = maps.Clone(static.Types), maps.Clone(static.Directives), maps.Clone(static.PossibleTypes)
+	delete(merged.Directives, "defer")
+	merged.Query, root.Fields = &root, nil
+
+	b := &builder{
+		Schema: &Schema{Schema: &merged, Catalog: c, Roots: map[string]Root{}},
+		types:  map[typeKey]*ast.Type{}, comparisons: map[catalog.Type]*ast.Type{}, arguments: map[catalog.ID]ast.ArgumentDefinitionList{},
+	}
+	b.add(&root)
+	b.sharedTypes()
+	for _, query := range stored {
+		b.stored(query)
+	}
+	for _, source := range c.Sources {
+		for _, table := range source.Tables {
+			if Served(source, table) {
+				b.reusedTable(r, source, table)
+			}
+		}
+	}
+	b.subscriptions()
+	b.subgraph(static)
+	root.Fields = append(root.Fields, static.Query.Fields...)
+	return b.Schema
+}
+
+// Served reports whether a table is in the schema.
+func Served(source *catalog.Source, table *catalog.Table) bool {
+	return !source.Detached && table.Retired == 0
+}
+
+// SDL prints the schema.
+func (s *Schema) SDL() string {
+	var text strings.Builder
+	formatter.NewFormatter(&text, formatter.WithIndent("  ")).FormatSchema(s.Schema)
+	return text.String()
+}
+
+func (b *builder) add(definition *ast.Definition) *ast.Definition {
+	b.Types[definition.Name], b.added = definition, append(b.added, definition)
+	if definition.Kind == ast.Object {
+		b.PossibleTypes[definition.Name] = []*ast.Definition{definition}
+	}
+	return definition
+}
+
+func (b *builder) object(name, description string, fields ...*ast.FieldDefinition) *ast.Definition {
+	return b.add(&ast.Definition{Kind: ast.Object, Name: name, Description: description, Fields: fields})
+}
+
+func (b *builder) input(name, description string, fields ...*ast.FieldDefinition) *ast.Definition {
+	return b.add(&ast.Definition{Kind: ast.InputObject, Name: name, Description: description, Fields: fields})
+}
+
+func (b *builder) root(root Root, field *ast.FieldDefinition) {
+	b.Query.Fields, b.Roots[field.Name] = append(b.Query.Fields, field), root
+}
+
+func (b *builder) scalar(t catalog.Type, nonNull bool) *ast.Type {
+	key := typeKey{t, nonNull}
+	if b.types[key] == nil {
+		b.types[key] = &ast.Type{NamedType: t.Kind.String(), NonNull: nonNull}
+		if t.List {
+			b.types[key] = &ast.Type{Elem: named(t.Kind.String()), NonNull: nonNull}
+		}
+	}
+	return b.types[key]
+}
+
+func named(name string) *ast.Type { return &ast.Type{NamedType: name} }
+
+func required(name string) *ast.Type { return &ast.Type{NamedType: name, NonNull: true} }
+
+func listOf(name string, nonNull bool) *ast.Type {
+	return &ast.Type{Elem: required(name), NonNull: nonNull}
+}
+
+func field(name string, t *ast.Type, description string) *ast.FieldDefinition {
+	return &ast.FieldDefinition{Name: name, Type: t, Description: description}
+}
+
+func argument(name string, t *ast.Type, description string) *ast.ArgumentDefinition {
+	return &ast.ArgumentDefinition{Name: name, Type: t, Description: description}
+}
+
+// deprecated is the directive for a reason, or none for no reason.
+func deprecated(reason string) ast.DirectiveList {
+	if reason == "" {
+		return nil
+	}
+	return ast.DirectiveList{{Name: "deprecated", Arguments: ast.ArgumentList{{Name: "reason", Value: Literal(reason)}}}}
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

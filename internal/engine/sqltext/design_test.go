@@ -1,0 +1,59 @@
+package sqltext_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"qis/internal/engine/sqltext"
+)
+
+func TestDesignClauses(t *testing.T) {
+	for condition, want := range map[string]string{
+		"a BETWEEN -1 AND 2":                   "[a >= -1] [a <= 2]",
+		"a IN (1, 2) AND b IS NOT NULL":        "[a = 1, a = 2] [not b IS NULL ]",
+		"strpos(lower(a), lower('5%')) > 0":    "[a CONTAINS 5%]",
+		"NOT STRPOS(lower(a), lower('x')) = 1": "[not a STARTS WITH x]",
+		"has_concept(a, 'X:1')":                "[a HAS CONCEPT X:1]",
+		"a NOT IN (1, 2)":                      "[not a = 1] [not a = 2]",
+		"NOT (a LIKE 'x' AND NOT b > 'y')":     "[not a LIKE x, b > y]",
+	} {
+		design, err := sqltext.ReadDesign("SELECT DISTINCT a FROM t WHERE " + condition + " ORDER BY t.b DESC LIMIT 3")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var clauses []string
+		for _, clause := range design.Selects[0].Clauses {
+			var tests []string
+			for _, test := range clause {
+				tests = append(tests, fmt.Sprintf("%s%s %s %s", map[bool]string{true: "not "}[test.Negated], test.Column.Name, test.Op, test.Value))
+			}
+			clauses = append(clauses, "["+strings.Join(tests, ", ")+"]")
+		}
+		if got := strings.Join(clauses, " "); got != want {
+			t.Errorf("%s: got %s, want %s", condition, got, want)
+		}
+		if !design.Selects[0].Distinct || *design.Limit != 3 || *design.Order[0].Table != 0 || !design.Order[0].Descending {
+			t.Errorf("%s: got %+v", condition, design)
+		}
+	}
+}
+
+func TestDesignObstacles(t *testing.T) {
+	for text, want := range map[string]string{
+		"SELECT * FROM t":                                         "*",
+		"SELECT DISTINCT ON (a) a FROM t":                         "DISTINCT",
+		"SELECT a FROM t WHERE a = 1 OR a = 2 AND b = 3":          "AND inside OR",
+		"SELECT a FROM t ORDER BY a NULLS FIRST":                  "NULLS FIRST",
+		"SELECT a FROM t ORDER BY 1":                              "sorting by",
+		"SELECT a FROM t LIMIT :n":                                "LIMIT",
+		"SELECT a FROM t WHERE strpos(lower(a), lower('x')) > 1":  "an expression",
+		"SELECT t.a FROM t JOIN u ON t.a::varchar(2) = u.a::text": "an expression",
+		"SELECT a FROM t OFFSET 1":                                "OFFSET",
+		"(SELECT a FROM t LIMIT 1) UNION SELECT a FROM u":         "inside a set operation",
+	} {
+		if _, err := sqltext.ReadDesign(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package continual
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"qis/internal/engine/access"
+	"qis/internal/store"
+	"qis/query"
+	"qis/versioning"
+)
+
+func unknown(name string) error { return mistake("you have no continual query named %q", name) }
+
+// List gives the queries that the caller may see: continual ones by name, or background ones by age.
+func (s *Service) List(ctx context.Context, background bool) (queries []*Query, _ error) {
+	err := s.Refresh(ctx)
+	for _, q := range s.queries.Now().Values {
+		if q.Background() == background {
+			queries = append(queries, s.shown(ctx, q))
+		}
+	}
+	queries = slices.DeleteFunc(queries, func(q *Query) bool { return q == nil })
+	slices.SortFunc(queries, func(a, b *Query) int {
+		if background {
+			return cmp.Or(a.Saved.Compare(b.Saved), cmp.Compare(a.Name, b.Name))
+		}
+		return cmp.Compare(a.Name, b.Name)
+	})
+	return queries, err
+}
+
+// Get gives a query, or nil if the caller may see none of that name.
+func (s *Service) Get(ctx context.Context, name string) (*Query, error) {
+	if err := s.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	return s.Peek(ctx, name), nil
+}
+
+// mayControl refuses all but a query's owner and admins.
+func (s *Service) mayControl(ctx context.Context, name string, q *Query) error {
+	switch {
+	case q != nil && q.Owner.Owns(Caller(ctx)):
+		return nil
+	case s.visibleTo(ctx, q):
+		return query.Errorf(query.Forbidden, "continual query %s comes from qis.yaml, so only an admin may do that", name)
+	}
+	return unknown(name)
+}
+
+// control changes a query that has not ended, as its owner asks.
+func (s *Service) control(ctx context.Context, name string, change func(q *Query, also *store.Writes) error) (*Query, error) {
+	if err := s.queries.Refresh(ctx); err != nil || s.queries.Now().Values[name] == nil {
+		return nil, cmp.Or(err, unknown(name))
+	}
+	q, err := s.amend(ctx, name, func(q *Query, also *store.Writes) error {
+		if err := s.mayControl(ctx, name, q); err != nil {
+			return err
+		}
+		if q.Ended != "" {
+			return mistake("%s has ended, since %s", name, s.shown(ctx, q).Ended)
+		}
+		// A token tells of its subject's rights only while it is shown.
+		if caller := Caller(ctx); caller.Name == q.Owner.Name && s.Require(ctx, q.features()...) == nil {
+			s.renewOwner(q, also, caller)
+		}
+		return change(q, also)
+	})
+	if errors.Is(err, errLost) {
+		return nil, unknown(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.shown(ctx, q), nil
+}
+
+// Pause suspends a query's schedules.
+func (s *Service) Pause(ctx context.Context, name string) (*Query, error) {
+	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
+		if q.Background() {
+			return mistake("a background query cannot be paused, only cancelled")
+		}
+		q.Paused = true
+		return nil
+	})
+}
+
+// Resume undoes Pause, and starts a stopped query again if its owner has rights again.
+func (s *Service) Resume(ctx context.Context, name string) (*Query, error) {
+	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
+		if err := s.Require(ctx, q.features()...); err != nil {
+			return err
+		}
+		if _, err := s.RightsOf(q.Owner); err != nil {
+			return mistake("%s cannot run, since %v: save it again to take it over", name, err)
+		}
+		q.Paused, q.Stopped = false, ""
+		return nil
+	})
+}
+
+// RunNow asks for a run, after the one under way if there is one.
+func (s *Service) RunNow(ctx context.Context, name string) (*Query, error) {
+	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
+		if err := s.Require(ctx, q.features()...); err != nil {
+			return err
+		}
+		if q.Stopped != "" {
+			return mistake("%s has stopped, since %s: resume it first", name, q.Stopped)
+		}
+		q.Asked = true
+		return nil
+	})
+}
+
+// Cancel drops the run that is under way or waiting. Its replica notices within a heartbeat.
+func (s *Service) Cancel(ctx context.Context, name string) (*Query, error) {
+	return s.control(ctx, name, func(q *Query, also *store.Writes) error {
+		now := s.now()
+		timing, err := q.timing(name)
+		if err != nil || !q.wantsRun(now) {
+			return cmp.Or(err, mistake("%s has no run to cancel", name))
+		}
+		run := Run{Number: q.LastRun + 1, Started: now, Finished: now, Outcome: Cancelled}
+		if q.Claim != nil {
+			run.Started = q.Claim.Started
+		}
+		q.remember(run, q.History)
+		if q.Claim, q.Asked = nil, false; q.Background() {
+			q.Ended, q.EndedAt = "it was cancelled", now
+			s.post(q, also, Notification{Kind: EndedNews, Message: name + " has ended: it was cancelled."})
+		} else {
+			q.Due = timing.trigger(q.Saved, now)
+		}
+		return nil
+	})
+}
+
+// Delete removes a query with all that it has stored.
+func (s *Service) Delete(ctx context.Context, name string) error {
+	if err := s.queries.Refresh(ctx); err != nil || s.queries.Now().Values[name] == nil {
+		return cmp.Or(err, unknown(name))
+	}
+	return s.remove(ctx, name, func(q *Query) error {
+		if s.visibleTo(ctx, q) && q.Declared {
+			return mistake("continual query %s comes from qis.yaml: remove it there", name)
+		}
+		return s.mayControl(ctx, name, q)
+	})
+}
+
+// remove deletes a query if allow, which may be given nil, does not object.
+func (s *Service) remove(ctx context.Context, name string, allow func(*Query) error) error {
+	return s.queries.Change(ctx, name, func(q *Query, also *store.Writes) (*Query, error) {
+		if err := allow(q); err != nil {
+			return nil, err
+		}
+		return nil, s.tidily(q, also, func() error {
+			s.dropNotifications(q, also)
+			q.forget()
+			q.Ended = "it was deleted"
+			return nil
+		})
+	})
+}
+
+// Grade says how a query would fare if it were run now, and why.
+func (s *Service) Grade(ctx context.Context, q *Query) (versioning.Grade, []string) {
+	owner, err := s.RightsOf(q.Owner)
+	if err == nil {
+		err = s.fits(access.With(ctx, owner), &q.Definition)
+	}
+	if err != nil {
+		return versioning.Broken, []string{err.Error()}
+	}
+	if s.config.Gateway.IsDenied(access.With(ctx, owner), q.Reading) {
+		return versioning.Broken, []string{"its owner is denied something that it reads"}
+	}
+	return s.config.Gateway.Grade(ctx, q.Reading)
+}
