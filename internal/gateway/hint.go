@@ -5,23 +5,28 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/validator/core"
+
+	"qis/internal/engine/lower"
 )
 
 // hintAtPrefixes helps one who asks for a table by its bare name, which is too unlike its field for the validator to suggest.
 func hintAtPrefixes(schema *ast.Schema, refused *Response) {
 	const mostHints = 3
 	for _, err := range refused.Errors {
-		name := unknownRoot(err)
-		if name == "" || !strings.HasSuffix(err.Message, `on type "Query".`) {
+		name, onQuery := lower.UnknownRoot(err)
+		if !onQuery {
 			continue
 		}
-		var meant []string
+		var names, meant []string
 		for _, field := range schema.Query.Fields {
+			names = append(names, field.Name)
 			if len(meant) < mostHints && strings.HasSuffix(strings.ToLower(field.Name), "_"+strings.ToLower(name)) {
 				meant = append(meant, strconv.Quote(field.Name))
 			}
 		}
-		if meant != nil {
+		// Where a field is spelled much like the name, the validator has made its own suggestion.
+		if meant != nil && len(core.SuggestionList(name, names)) == 0 {
 			err.Message += " Did you mean " + strings.Join(meant, " or ") + "?"
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"qis/catalog"
+	"qis/internal/engine/lower"
 	"qis/query"
 )
 
@@ -23,14 +23,15 @@ func (g *Gateway) blameUnread(gen *generation, refused *Response) attempt {
 		if source.Options.Prefix != nil {
 			prefix = *source.Options.Prefix
 		}
-		i := slices.IndexFunc(refused.Errors, func(err *gqlerror.Error) bool { return mayBeOf(unknownRoot(err), prefix) })
+		i := slices.IndexFunc(refused.Errors, func(err *gqlerror.Error) bool { return mayBeOf(err, prefix) })
 		if i < 0 {
 			continue
 		}
+		name, _ := lower.UnknownRoot(refused.Errors[i])
 		a.suspects = append(a.suspects, source.Name)
 		cause := present(&query.Error{
 			Code: query.SourceUnavailable, Element: source.Name, Cause: source.health.Load().Err,
-			Message: "the schema lacks " + unknownRoot(refused.Errors[i]) + ", and source " + source.Name + " has never been read",
+			Message: "the schema lacks " + name + ", and source " + source.Name + " has never been read",
 		}, nil)
 		if cause.Locations = refused.Errors[i].Locations; prefix == "" {
 			refused.Errors = append(refused.Errors, cause) // any name may be its, and any may be a typo
@@ -41,19 +42,9 @@ func (g *Gateway) blameUnread(gen *generation, refused *Response) attempt {
 	return a
 }
 
-// unknownRoot is the root field or the type that a validation error says there is none of, or else "".
-func unknownRoot(err *gqlerror.Error) string {
-	const name, parent = 1, 3
-	quoted := strings.Split(err.Message, `"`)
-	switch {
-	case err.Rule == rules.KnownTypeNamesRule.Name && len(quoted) > name,
-		err.Rule == rules.FieldsOnCorrectTypeRule.Name && len(quoted) > parent && slices.Contains([]string{"Query", "Mutation", "Subscription"}, quoted[parent]):
-		return quoted[name]
-	}
-	return ""
-}
-
-func mayBeOf(name, prefix string) bool {
+// mayBeOf reports whether an error is about a missing name that a source with this prefix could publish.
+func mayBeOf(err *gqlerror.Error, prefix string) bool {
+	name, _ := lower.UnknownRoot(err)
 	return name != "" && slices.ContainsFunc([]string{"", "insert_", "update_", "delete_"}, func(verb string) bool {
 		return strings.HasPrefix(name, verb+catalog.Spell(prefix))
 	})

@@ -26,8 +26,11 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.Li
 	counted := rules.NewRules()
 	for name, rule := range standard.GetInner() {
 		code := query.BadUserInput
-		if name == rules.MaxIntrospectionDepth.Name {
+		switch name {
+		case rules.MaxIntrospectionDepth.Name:
 			code = query.LimitExceeded
+		case rules.FieldsOnCorrectTypeRule.Name, rules.KnownTypeNamesRule.Name:
+			rule = recordUnknown(rule)
 		}
 		counted.AddRule(name, func(observers *core.Events, _ core.AddErrFunc) {
 			rule(observers, func(options ...core.ErrorOption) {
@@ -35,7 +38,8 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.Li
 				for _, option := range options {
 					option(err)
 				}
-				if errs = append(errs, err); len(errs) == mostErrors {
+				errs = append(errs, err)
+				if len(errs) == mostErrors {
 					panic(enough{})
 				}
 			})
