@@ -22,8 +22,8 @@ models:
   QisVersion: {model: qis/internal/store.AuditEntry}
   QisAlertKind: {model: qis/internal/store.AlertKind}
   QisDeltaKind: {model: qis/versioning.DeltaKind}
-  QisQueryStatus: {model: qis/versioning.Grade}
-  QisUseRole: {model: qis/versioning.Role}
+  QisQueryStatus: {model: qis/versioning/repair.Grade}
+  QisUseRole: {model: qis/versioning/repair.Role}
   QisRenameProposal: {model: qis/versioning.Proposal}
   QisPendingChange: {model: qis/versioning.Pending}
   QisPendingKind: {model: qis/versioning.PendingKind}

@@ -12,6 +12,7 @@ import (
 	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/versioning"
+	"qis/versioning/repair"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -168,7 +169,7 @@ type QisContinualQueryResolver interface {
 	History(ctx context.Context, obj *QisContinualQuery, limit int) ([]*QisRun, error)
 	Notifications(ctx context.Context, obj *QisContinualQuery, after int) ([]*QisNotification, error)
 
-	Status(ctx context.Context, obj *QisContinualQuery) (versioning.Grade, error)
+	Status(ctx context.Context, obj *QisContinualQuery) (repair.Grade, error)
 	Reasons(ctx context.Context, obj *QisContinualQuery) ([]string, error)
 }
 type QisQueryResolver interface {
@@ -11540,8 +11541,8 @@ func (ec *executionContext) _QisAlert_status(ctx context.Context, field graphql.
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *versioning.Grade) graphql.Marshaler {
-			return ec.marshalOQisQueryStatus2ᚖqisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *repair.Grade) graphql.Marshaler {
+			return ec.marshalOQisQueryStatus2ᚖqisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		false,
@@ -13546,8 +13547,8 @@ func (ec *executionContext) _QisContinualQuery_status(ctx context.Context, field
 			return ec.Resolvers.QisContinualQuery().Status(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14377,8 +14378,8 @@ func (ec *executionContext) _QisDependent_status(ctx context.Context, field grap
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16729,8 +16730,8 @@ func (ec *executionContext) _QisOperation_status(ctx context.Context, field grap
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17878,8 +17879,8 @@ func (ec *executionContext) _QisQuery_status(ctx context.Context, field graphql.
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19128,8 +19129,8 @@ func (ec *executionContext) _QisRole_status(ctx context.Context, field graphql.C
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20995,8 +20996,8 @@ func (ec *executionContext) _QisUse_role(ctx context.Context, field graphql.Coll
 			return obj.Role, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Role) graphql.Marshaler {
-			return ec.marshalNQisUseRole2qisᚋversioningᚐRole(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Role) graphql.Marshaler {
+			return ec.marshalNQisUseRole2qisᚋversioningᚋrepairᚐRole(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21303,8 +21304,8 @@ func (ec *executionContext) _QisView_status(ctx context.Context, field graphql.C
 			return obj.Status, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
-			return ec.marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v repair.Grade) graphql.Marshaler {
+			return ec.marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx, selections, v)
 		},
 		true,
 		true,
@@ -30184,13 +30185,13 @@ func (ec *executionContext) marshalNQisQueryRevision2ᚖqisᚋgraphᚐQisQueryRe
 	return ec._QisQueryRevision(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx context.Context, v any) (versioning.Grade, error) {
+func (ec *executionContext) unmarshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx context.Context, v any) (repair.Grade, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := versioning.Grade(tmp)
+	res := repair.Grade(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisQueryStatus2qisᚋversioningᚐGrade(ctx context.Context, sel ast.SelectionSet, v versioning.Grade) graphql.Marshaler {
+func (ec *executionContext) marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐGrade(ctx context.Context, sel ast.SelectionSet, v repair.Grade) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -30580,13 +30581,13 @@ func (ec *executionContext) marshalNQisUse2ᚖqisᚋgraphᚐQisUse(ctx context.C
 	return ec._QisUse(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNQisUseRole2qisᚋversioningᚐRole(ctx context.Context, v any) (versioning.Role, error) {
+func (ec *executionContext) unmarshalNQisUseRole2qisᚋversioningᚋrepairᚐRole(ctx context.Context, v any) (repair.Role, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := versioning.Role(tmp)
+	res := repair.Role(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNQisUseRole2qisᚋversioningᚐRole(ctx context.Context, sel ast.SelectionSet, v versioning.Role) graphql.Marshaler {
+func (ec *executionContext) marshalNQisUseRole2qisᚋversioningᚋrepairᚐRole(ctx context.Context, sel ast.SelectionSet, v repair.Role) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -31424,16 +31425,16 @@ func (ec *executionContext) marshalOQisQuery2ᚖqisᚋgraphᚐQisQuery(ctx conte
 	return ec._QisQuery(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOQisQueryStatus2ᚖqisᚋversioningᚐGrade(ctx context.Context, v any) (*versioning.Grade, error) {
+func (ec *executionContext) unmarshalOQisQueryStatus2ᚖqisᚋversioningᚋrepairᚐGrade(ctx context.Context, v any) (*repair.Grade, error) {
 	if v == nil {
 		return nil, nil
 	}
 	tmp, err := graphql.UnmarshalString(v)
-	res := versioning.Grade(tmp)
+	res := repair.Grade(tmp)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOQisQueryStatus2ᚖqisᚋversioningᚐGrade(ctx context.Context, sel ast.SelectionSet, v *versioning.Grade) graphql.Marshaler {
+func (ec *executionContext) marshalOQisQueryStatus2ᚖqisᚋversioningᚋrepairᚐGrade(ctx context.Context, sel ast.SelectionSet, v *repair.Grade) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

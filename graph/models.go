@@ -11,6 +11,7 @@ import (
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/versioning"
+	"qis/versioning/repair"
 	"strconv"
 	"time"
 
@@ -73,7 +74,7 @@ type QisAlert struct {
 	// The link, restored column, board or mapping concerned, as `dependents` names it.
 	Dependent *string `json:"dependent,omitempty"`
 	// The status of what it concerns, after the change.
-	Status *versioning.Grade `json:"status,omitempty"`
+	Status *repair.Grade `json:"status,omitempty"`
 	// The query's author, or null for the curators.
 	Recipient *string `json:"recipient,omitempty"`
 	// The news in a sentence.
@@ -287,7 +288,7 @@ type QisDependent struct {
 	// Its name.
 	Name string `json:"name"`
 	// How it fares against the sources as they are.
-	Status versioning.Grade `json:"status"`
+	Status repair.Grade `json:"status"`
 	// Why its status is not OK.
 	Reasons []string `json:"reasons"`
 }
@@ -547,7 +548,7 @@ type QisOperation struct {
 	// Its text, with its fragments.
 	Graphql string `json:"graphql"`
 	// How it would fare if it were run now.
-	Status versioning.Grade `json:"status"`
+	Status repair.Grade `json:"status"`
 	// Why its status is not OK.
 	Reasons []string `json:"reasons"`
 	// Whether it comes from a file that qis.yaml names, and so is read-only here.
@@ -713,7 +714,7 @@ type QisQuery struct {
 	// The name of its root field.
 	Name string `json:"name"`
 	// How it would fare if it were run now.
-	Status versioning.Grade `json:"status"`
+	Status repair.Grade `json:"status"`
 	// Why its status is not OK.
 	Reasons []string `json:"reasons"`
 	// Its text.
@@ -815,7 +816,7 @@ type QisRole struct {
 	// The claims that its row rules read, inherited ones too.
 	Claims []string `json:"claims"`
 	// BROKEN where a table is denied since its row rule no longer holds, and PARTIAL where something that it names is gone.
-	Status versioning.Grade `json:"status"`
+	Status repair.Grade `json:"status"`
 	// Why the status is not OK.
 	Reasons []string `json:"reasons"`
 }
@@ -990,7 +991,7 @@ type QisUse struct {
 	// The table or column, under the name that the query knows.
 	Element string `json:"element"`
 	// How it is used.
-	Role versioning.Role `json:"role"`
+	Role repair.Role `json:"role"`
 }
 
 // What saving a query would do.
@@ -1010,7 +1011,7 @@ type QisView struct {
 	// Shown in the schema.
 	Description *string `json:"description,omitempty"`
 	// How it would fare if all its columns were read now.
-	Status versioning.Grade `json:"status"`
+	Status repair.Grade `json:"status"`
 	// Why its status is not OK.
 	Reasons []string `json:"reasons"`
 	// The tables and columns that it reads, also through other views. `query` is the view's name.

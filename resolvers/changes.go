@@ -9,7 +9,7 @@ import (
 	"qis/internal/gateway"
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 func (r overview) Versions(ctx context.Context, _ *model.Qis, since int) ([]*store.AuditEntry, error) {
@@ -60,7 +60,7 @@ func dependentOf(d *gateway.Dependent) *graph.QisDependent {
 	return &graph.QisDependent{Kind: dependentKinds[d.Kind], Name: d.Name, Status: d.Grade, Reasons: d.Reasons}
 }
 
-func useOf(kind gateway.DependentKind, name string, use versioning.Use) *graph.QisUse {
+func useOf(kind gateway.DependentKind, name string, use repair.Use) *graph.QisUse {
 	return &graph.QisUse{Kind: dependentKinds[kind], Query: name, Source: use.Source.Name, Element: use.Element(), Role: use.Role}
 }
 

@@ -10,7 +10,7 @@ import (
 	"qis/internal/service/curator/model"
 	"qis/internal/service/sheet"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 type (
@@ -79,7 +79,7 @@ func (r continualFields) Notifications(ctx context.Context, q *graph.QisContinua
 	return each(notifications, notificationOf), err
 }
 
-func (r continualFields) Status(ctx context.Context, q *graph.QisContinualQuery) (versioning.Grade, error) {
+func (r continualFields) Status(ctx context.Context, q *graph.QisContinualQuery) (repair.Grade, error) {
 	grade, _ := r.services.Continual.Grade(ctx, q.Query)
 	return grade, nil
 }

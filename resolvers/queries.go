@@ -13,7 +13,7 @@ import (
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 func (r overview) Queries(ctx context.Context, _ *model.Qis) ([]*graph.QisQuery, error) {
@@ -114,7 +114,7 @@ func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
 		Name: stored.Name, Status: stored.Grade, Reasons: stored.Reasons, SQL: stored.SQL, Description: optional(stored.Description),
 		Author: optional(stored.Author), Declared: stored.Declared, Revision: stored.Revision,
 		Cache: durationText(stored.Cache), Refresh: durationText(stored.Refresh),
-		Uses: each(stored.Uses, func(use versioning.Use) *graph.QisUse { return useOf(gateway.StoredQueryDependent, stored.Name, use) }),
+		Uses: each(stored.Uses, func(use repair.Use) *graph.QisUse { return useOf(gateway.StoredQueryDependent, stored.Name, use) }),
 	}
 	if stored.Signature != nil {
 		shown.Parameters, shown.Columns = each(stored.Signature.Arguments, parameterOf), each(stored.Signature.Columns, resultColumnOf)

@@ -7,7 +7,7 @@ import (
 	"qis/internal/gateway"
 	"qis/internal/service/curator/conflict"
 	"qis/internal/service/curator/model"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 func (r overview) Views(ctx context.Context, _ *model.Qis) ([]*graph.QisView, error) {
@@ -19,7 +19,7 @@ func viewOf(view gateway.ViewStatus) *graph.QisView {
 	return &graph.QisView{
 		Name: view.Name, Description: optional(view.Description), Status: view.Grade, Reasons: view.Reasons,
 		SQL: optional(view.SQL), Merges: view.Merge,
-		Uses: each(view.Uses, func(use versioning.Use) *graph.QisUse { return useOf(gateway.ViewDependent, view.Name, use) }),
+		Uses: each(view.Uses, func(use repair.Use) *graph.QisUse { return useOf(gateway.ViewDependent, view.Name, use) }),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/versioning/repair"
 )
 
 // The longer an element was in the schema, the more clients may have been written against it that seldom run.
@@ -18,7 +19,7 @@ const (
 
 // Overdue lists the removed tables and columns whose grace period has ended, each as a use of itself.
 // recorded is when the use of elements began to be recorded. The caller must still see that nothing needs them.
-func Overdue(c *catalog.Catalog, recorded catalog.Stamp, now time.Time) (overdue []Use) {
+func Overdue(c *catalog.Catalog, recorded catalog.Stamp, now time.Time) (overdue []repair.Use) {
 	for _, source := range c.Sources {
 		if source.Detached || source.HoldsViews() {
 			continue
@@ -35,9 +36,9 @@ func Overdue(c *catalog.Catalog, recorded catalog.Stamp, now time.Time) (overdue
 }
 
 // removedIn lists a table if it may expire, or else those of its columns that may.
-func removedIn(source *catalog.Source, table *catalog.Table) (removed []Use) {
+func removedIn(source *catalog.Source, table *catalog.Table) (removed []repair.Use) {
 	if mayExpire(&table.Element) {
-		return []Use{{Source: source, Table: table}}
+		return []repair.Use{{Source: source, Table: table}}
 	}
 	if !bound(&table.Element) || table.Retired != 0 {
 		return nil
@@ -45,7 +46,7 @@ func removedIn(source *catalog.Source, table *catalog.Table) (removed []Use) {
 	for _, column := range table.Columns {
 		// One whose meaning has changed waits for a curator.
 		if mayExpire(&column.Element) && !column.Superseded() {
-			removed = append(removed, Use{Source: source, Table: table, Column: column})
+			removed = append(removed, repair.Use{Source: source, Table: table, Column: column})
 		}
 	}
 	return removed
@@ -56,7 +57,7 @@ func mayExpire(element *catalog.Element) bool {
 	return missing(element) && !element.Withheld && len(element.Annotations) == 0
 }
 
-func graceEnd(removed Use, recorded catalog.Stamp) time.Time {
+func graceEnd(removed repair.Use, recorded catalog.Stamp) time.Time {
 	element, oldest := &removed.Table.Element, removed.Table.Columns[0]
 	if removed.Column != nil {
 		element, oldest = &removed.Column.Element, removed.Column
@@ -74,7 +75,7 @@ func graceEnd(removed Use, recorded catalog.Stamp) time.Time {
 }
 
 // Expire retires some of what Overdue gave for the catalog that the draft started from.
-func (d *Draft) Expire(overdue []Use) {
+func (d *Draft) Expire(overdue []repair.Use) {
 	edits := map[*catalog.Source]*edit{}
 	for _, removed := range overdue {
 		if edits[removed.Source] == nil {

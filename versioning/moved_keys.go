@@ -1,14 +1,11 @@
 package versioning
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"qis/catalog"
-	"qis/query"
 )
 
 // A relation whose foreign key was merely dropped goes on joining its columns. Once those columns refer to
@@ -111,16 +108,4 @@ var scratchAffixes = regexp.MustCompile(`^(_*((alembic_)?tmp|temp|old)_+\*|new__
 // standsIn reports whether a name is another, or one that a rebuild uses for it. It is all the evidence in a source that has no ids.
 func standsIn(name, original string) bool {
 	return scratchAffixes.MatchString(strings.Replace(strings.ToLower(name), strings.ToLower(original), "*", 1))
-}
-
-// refuseMoved fails a field that reaches a table by a relation whose foreign key has moved.
-func (r *repairer) refuseMoved(n *query.Scan) {
-	if n.Moved == nil {
-		return
-	}
-	source, table := r.catalog.Table(n.Table)
-	use := Use{Source: source, Table: table, Role: Read, Doubted: true}
-	r.report.Uses = addUses(r.report.Uses, use)
-	day := n.Moved.Moved.At.UTC().Format(time.DateOnly)
-	r.fail(use.Element(), fmt.Errorf("the foreign key behind relation %s was changed on %s to refer to something else", n.Moved.Name, day), false)
 }

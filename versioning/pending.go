@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"qis/catalog"
+	"qis/versioning/repair"
 )
 
 // PendingKind says why a change waits for a decision.
@@ -46,7 +47,7 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 			element := columnElement(table.Name, column.Name)
 			switch {
 			case column.Unconfirmed() && bound(&column.Element):
-				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + doubt(column) + "."})
+				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + repair.Doubt(column) + "."})
 			case column.Superseded() && column.Status == catalog.Removed:
 				inFull := stillHolds(table, column.Change)
 				change := Pending{Kind: PendingMeaning, Element: element, Message: describeChange(table, column, inFull)}
@@ -73,9 +74,4 @@ func stillHolds(table *catalog.Table, change *catalog.Change) bool {
 func replacedAnother(source *catalog.Source, alias *catalog.Table) bool {
 	heir := source.Table(alias.Def.Name)
 	return heir != nil && heir.Added < alias.Added
-}
-
-// doubt ends a sentence about an unconfirmed column.
-func doubt(column *catalog.Column) string {
-	return "was retyped or replaced on " + day(column.Change.At) + ", and its rows do not show whether it means the same"
 }

@@ -8,6 +8,7 @@ import (
 
 	"qis/internal/gateway"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // checkReport is what `qis check` prints. Its lists are never null.
@@ -40,8 +41,8 @@ type reportedRename struct {
 type reportedDependent struct {
 	Kind    gateway.DependentKind `json:"kind"`
 	Name    string                `json:"name"`
-	Before  versioning.Grade      `json:"before"`
-	After   versioning.Grade      `json:"after"`
+	Before  repair.Grade          `json:"before"`
+	After   repair.Grade          `json:"after"`
 	Breaks  bool                  `json:"breaks"`
 	Reasons []string              `json:"reasons"`
 }
@@ -93,7 +94,7 @@ func (r *checkReport) text() string {
 		renames = append(renames, "--rename "+rename.From+"="+rename.To)
 	}
 	for _, d := range r.Dependents {
-		if d.After == versioning.OK && d.Before == versioning.OK {
+		if d.After == repair.OK && d.Before == repair.OK {
 			continue
 		}
 		dependents = append(dependents, fmt.Sprintf("%-12s %s %s (now %s)", d.After, d.Kind, d.Name, d.Before))

@@ -13,7 +13,7 @@ import (
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/resolvers"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 const (
@@ -93,7 +93,7 @@ func (c client) expectRowsOf(sql, rows string, wantCodes ...string) {
 	c.check(c.RunSQL(c.t.Context(), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
 }
 
-func (c client) expectViewGrade(name string, want versioning.Grade) {
+func (c client) expectViewGrade(name string, want repair.Grade) {
 	c.t.Helper()
 	views := c.Views(c.t.Context())
 	if got := views[slices.IndexFunc(views, func(v gateway.ViewStatus) bool { return v.Name == name })]; got.Grade != want {
@@ -187,7 +187,7 @@ func TestViewsFollowDrift(t *testing.T) {
 		suppliers := `{ offers(where: {isbn: {_eq: "a"}}, order_by: {supplier: asc}) { supplier } }`
 		c.expect(suppliers, `{"offers":[{"supplier":"apex"},{"supplier":"nova"},{"supplier":"zenith"}]}`)
 		c.expect(`{ books_by_pk(isbn: "d") { title } }`, `{"books_by_pk":{"title":"Dune"}}`)
-		c.expectViewGrade("books", versioning.Repaired)
+		c.expectViewGrade("books", repair.Repaired)
 
 		us.exec(c.t, `ALTER TABLE book DROP pages; ALTER TABLE vendor DROP nova; DROP TABLE pub_thesis`)
 		c.expect(`{ books_by_pk(isbn: "d") { title pages } }`, `{"books_by_pk":{"title":"Dune","pages":null}}`, "ELEMENT_REMOVED")
@@ -195,7 +195,7 @@ func TestViewsFollowDrift(t *testing.T) {
 		c.expect(`{ books(where: {pages: {_gt: 1}}) { title } }`, `{"books":null}`, "QUERY_OBSOLETE")
 		c.expect(suppliers, `{"offers":[{"supplier":"apex"},{"supplier":"zenith"}]}`, "SOURCE_SKIPPED")
 		c.expect(`{ publications(order_by: {id: asc}) { id } }`, `{"publications":[{"id":1},{"id":3}]}`, "SOURCE_SKIPPED")
-		c.expectViewGrade("books", versioning.Partial)
+		c.expectViewGrade("books", repair.Partial)
 		const affected = `{"element":"book.pages","affectedViews":[{"name":"books","status":"PARTIAL"},{"name":"rules","status":"PARTIAL"}]}`
 		if deltas := c.ask(`{ qis { deltas { element affectedViews { name status } } } }`).JSON(); !strings.Contains(string(deltas), affected) {
 			c.t.Errorf("%s lacks %s", deltas, affected)
@@ -210,7 +210,7 @@ func TestViewsFollowDrift(t *testing.T) {
 
 		c.alterAndCapture("de", de, `DROP TABLE buch`)
 		expectMergeWithoutGermany(c, "QUERY_OBSOLETE")
-		c.expectViewGrade("german_books", versioning.Broken)
+		c.expectViewGrade("german_books", repair.Broken)
 	})
 }
 
@@ -245,8 +245,8 @@ func TestViewsAcrossRestarts(t *testing.T) {
 		return open(t, settings)
 	}
 	waiting := start(bookViews, down)
-	waiting.expectViewGrade("books", versioning.Broken)
-	waiting.expectViewGrade("offers", versioning.OK)
+	waiting.expectViewGrade("books", repair.Broken)
+	waiting.expectViewGrade("offers", repair.OK)
 
 	version := start(bookViews, de).Catalog(t.Context()).Version
 	c := start(bookViews, down)
@@ -327,7 +327,7 @@ func TestCheckGradesViews(t *testing.T) {
 	}
 	var got []string
 	for _, impact := range forecast.Impacts {
-		if impact.After != versioning.OK {
+		if impact.After != repair.OK {
 			got = append(got, fmt.Sprint(impact.Kind, " ", impact.Name, " ", impact.After))
 		}
 	}
@@ -350,7 +350,7 @@ func TestViewOfAFolder(t *testing.T) {
 	must(c.Capture(t.Context(), "lab"))
 	c.expect(list, rows, "SOURCE_SKIPPED")
 	c.expect(count, `{"runs_aggregate":null}`, "QUERY_OBSOLETE")
-	c.expectViewGrade("runs", versioning.Partial)
+	c.expectViewGrade("runs", repair.Partial)
 
 	must(0, os.Remove(filepath.Join(folder, "c.csv")))
 	must(c.Capture(t.Context(), "lab"))

@@ -12,6 +12,7 @@ import (
 	"qis/internal/gateway/publisher/sampling"
 	"qis/versioning"
 	"qis/versioning/evidence"
+	"qis/versioning/repair"
 )
 
 // Trial is a migration to try out on a catalog.
@@ -47,12 +48,12 @@ type Forecast struct {
 type Impact struct {
 	Kind          DependentKind
 	Name          string
-	Before, After versioning.Grade
+	Before, After repair.Grade
 	Reasons       []string
 }
 
 // Breaks reports whether the dependent works before the migration, and not after.
-func (i Impact) Breaks() bool { return i.After == versioning.Broken && i.Before != versioning.Broken }
+func (i Impact) Breaks() bool { return i.After == repair.Broken && i.Before != repair.Broken }
 
 // Check forecasts a migration, and publishes nothing. It needs no Store, and leaves the connectors open.
 // Ids in the copy prove a rename only if its epoch is that of the baseline, as in any capture.

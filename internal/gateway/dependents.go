@@ -7,7 +7,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/internal/engine/schema"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // DependentKind is a kind of thing that a change in a source can break.
@@ -31,12 +31,12 @@ const (
 type Dependent struct {
 	Kind    DependentKind
 	Name    string
-	Grade   versioning.Grade
+	Grade   repair.Grade
 	Reasons []string
 
 	author string
 	// uses are its own. indirect are those of the queries, views and operations that a role is granted or a board shows.
-	uses, indirect []versioning.Use
+	uses, indirect []repair.Use
 	// waits are what a role or an export is denied until an admin accepts.
 	waits []access.Wait
 	// baseline is the catalog version that a stored query or a view was written against.
@@ -53,7 +53,7 @@ type Dependent struct {
 	operation *catalog.Operation
 }
 
-func (d *Dependent) allUses() []versioning.Use { return slices.Concat(d.uses, d.indirect) }
+func (d *Dependent) allUses() []repair.Use { return slices.Concat(d.uses, d.indirect) }
 
 // identity is the same for a dependent in every catalog version.
 func (d *Dependent) identity() string {
@@ -66,10 +66,10 @@ func (d *Dependent) identity() string {
 // restOn makes a dependent no better than another that it reads through. A repair there is no concern of its own.
 func (d *Dependent) restOn(other *Dependent) {
 	d.indirect = append(d.indirect, other.uses...)
-	if other.Grade != versioning.Partial && other.Grade != versioning.Broken {
+	if other.Grade != repair.Partial && other.Grade != repair.Broken {
 		return
 	}
-	if d.Grade != versioning.Broken {
+	if d.Grade != repair.Broken {
 		d.Grade = other.Grade
 	}
 	reason := fmt.Sprintf("%s %s is %s", other.Kind, other.Name, other.Grade)

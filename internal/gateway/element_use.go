@@ -9,7 +9,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/store"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // usedElements remembers, for good, which tables and columns requests have used. Use is noted
@@ -43,7 +43,7 @@ func (u *usedElements) start(ctx context.Context, s *store.Store, latest *catalo
 }
 
 // note does nothing unless start has been called.
-func (u *usedElements) note(uses []versioning.Use) {
+func (u *usedElements) note(uses []repair.Use) {
 	for _, use := range uses {
 		u.noteID(use.Table.ID)
 		if use.Column != nil {

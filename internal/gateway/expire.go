@@ -10,6 +10,7 @@ import (
 	"qis/catalog"
 	"qis/internal/store"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 const expiryInterval = time.Minute
@@ -47,7 +48,7 @@ func (g *Gateway) RetireUnused(ctx context.Context, now time.Time) error {
 		return err
 	}
 	dependents := inventoryOf(gen, saved).dependents()
-	unused = harmless(notNeededBy(dependents, unused), func(batch []versioning.Use) bool {
+	unused = harmless(notNeededBy(dependents, unused), func(batch []repair.Use) bool {
 		draft := versioning.Next(gen.catalog, now)
 		draft.Expire(batch)
 		after := g.inventoryAt(draft.Catalog(), saved).dependents()
@@ -69,7 +70,7 @@ func (g *Gateway) RetireUnused(ctx context.Context, now time.Time) error {
 	return err
 }
 
-func idOf(use versioning.Use) catalog.ID {
+func idOf(use repair.Use) catalog.ID {
 	if use.Column != nil {
 		return use.Column.ID
 	}
@@ -77,7 +78,7 @@ func idOf(use versioning.Use) catalog.ID {
 }
 
 // neverRequested keeps the elements that no replica has seen in a request.
-func (g *Gateway) neverRequested(ctx context.Context, elements []versioning.Use) (unused []versioning.Use, _ error) {
+func (g *Gateway) neverRequested(ctx context.Context, elements []repair.Use) (unused []repair.Use, _ error) {
 	for _, element := range elements {
 		used, err := g.used.has(ctx, g.config.Store, idOf(element))
 		if err != nil {
@@ -100,11 +101,11 @@ func (g *Gateway) neverRequested(ctx context.Context, elements []versioning.Use)
 		typeName, field, _ := strings.Cut(count.Field, ".")
 		asked[count.Field], asked[typeName], asked["."+field] = true, true, true
 	}
-	return slices.DeleteFunc(unused, func(element versioning.Use) bool { return wasAsked(element, asked) }), nil
+	return slices.DeleteFunc(unused, func(element repair.Use) bool { return wasAsked(element, asked) }), nil
 }
 
 // wasAsked looks an element up in a set of "type.field", "type" and ".field".
-func wasAsked(element versioning.Use, asked map[string]bool) bool {
+func wasAsked(element repair.Use, asked map[string]bool) bool {
 	table := element.Table
 	if element.Column != nil {
 		return slices.ContainsFunc(element.Column.Fields, func(f catalog.Field) bool { return asked[table.Published+"."+f.Name] })
@@ -114,7 +115,7 @@ func wasAsked(element versioning.Use, asked map[string]bool) bool {
 }
 
 // notNeededBy keeps the elements that no dependent uses. One that does not bind may need any that its text mentions.
-func notNeededBy(dependents []*Dependent, elements []versioning.Use) []versioning.Use {
+func notNeededBy(dependents []*Dependent, elements []repair.Use) []repair.Use {
 	index := indexUses(dependents)
 	var unbound strings.Builder
 	for _, d := range dependents {
@@ -123,7 +124,7 @@ func notNeededBy(dependents []*Dependent, elements []versioning.Use) []versionin
 		}
 	}
 	mentions := func(name string) bool { return strings.Contains(unbound.String(), strings.ToLower(name)) }
-	return slices.DeleteFunc(elements, func(element versioning.Use) bool {
+	return slices.DeleteFunc(elements, func(element repair.Use) bool {
 		if len(index[idOf(element)]) > 0 {
 			return true
 		}
@@ -136,7 +137,7 @@ func notNeededBy(dependents []*Dependent, elements []versioning.Use) []versionin
 
 // harmless keeps the elements that can go, by halving each batch that cannot. Uses do not show all that a
 // GraphQL document needs to stay valid, such as the type of a variable.
-func harmless(elements []versioning.Use, canGo func([]versioning.Use) bool) []versioning.Use {
+func harmless(elements []repair.Use, canGo func([]repair.Use) bool) []repair.Use {
 	if len(elements) == 0 || canGo(elements) {
 		return elements
 	}

@@ -9,15 +9,16 @@ import (
 	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // QueryStatus is a stored query with its grade. Signature and Uses are nil where its text does not bind.
 type QueryStatus struct {
 	*catalog.Query
-	Grade     versioning.Grade
+	Grade     repair.Grade
 	Reasons   []string
 	Signature *schema.Stored
-	Uses      []versioning.Use
+	Uses      []repair.Use
 }
 
 func (q *storedQuery) status() QueryStatus {
@@ -26,7 +27,7 @@ func (q *storedQuery) status() QueryStatus {
 	return status
 }
 
-func (q *storedQuery) uses() []versioning.Use {
+func (q *storedQuery) uses() []repair.Use {
 	if q.report == nil {
 		return nil
 	}
@@ -65,7 +66,7 @@ func indexUses(dependents []*Dependent) useIndex {
 }
 
 // elementsBehind lists the tables and columns of a use. A use of an alias is also one of what it stands for.
-func elementsBehind(use versioning.Use) []catalog.ID {
+func elementsBehind(use repair.Use) []catalog.ID {
 	tables := []*catalog.Table{use.Table}
 	if use.Table.Def.Name != use.Table.Name {
 		if heir := use.Source.Table(use.Table.Def.Name); heir != nil {
@@ -108,7 +109,7 @@ func retiresRelation(delta versioning.Delta) bool {
 
 // DependentUse is one way in which a dependent uses a table or column.
 type DependentUse struct {
-	versioning.Use
+	repair.Use
 	Kind DependentKind
 	Name string
 }

@@ -10,7 +10,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/internal/engine/schema"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Saved is what the services that stand on the gateway keep, and a change in a source can break.
@@ -18,7 +18,7 @@ type Saved struct {
 	Boards []Board
 	// Mapped names the tables and columns that have concept mappings. FindMapped finds one in a catalog.
 	Mapped     []string
-	FindMapped func(c *catalog.Catalog, element string) (versioning.Use, error)
+	FindMapped func(c *catalog.Catalog, element string) (repair.Use, error)
 
 	standing []Standing
 }
@@ -97,13 +97,13 @@ func (g *Gateway) gradeDependents(c *catalog.Catalog, source string, capture *ca
 	graded := g.dependentsAt(c)
 	for _, problem := range capture.Problems {
 		whole := !slices.ContainsFunc(capture.Tables, func(t *catalog.CapturedTable) bool { return t.Name == problem.Table })
-		unreadable := func(use versioning.Use) bool {
+		unreadable := func(use repair.Use) bool {
 			return use.Source.Name == source && use.Table.Def.Name == problem.Table &&
 				(whole || use.Column != nil && slices.Contains(problem.Denied, use.Column.Def.Name))
 		}
 		for _, d := range graded {
 			if slices.ContainsFunc(d.allUses(), unreadable) {
-				d.Grade = versioning.Broken
+				d.Grade = repair.Broken
 				d.Reasons = slices.Concat(d.Reasons, []string{problem.Message})
 			}
 		}

@@ -5,7 +5,7 @@ import (
 
 	"qis/catalog"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // linkDependents lists each direction of each link. A curator's link stays, broken, while one of its sources is away.
@@ -33,17 +33,17 @@ func gradeLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation)
 	d.Grade, d.Reasons = report.Grade()
 	if slices.ContainsFunc(d.uses, isWithheld) {
 		// The reasons of the report might name it.
-		d.Grade, d.Reasons = versioning.Broken, []string{"its source does not export what it joins on"}
+		d.Grade, d.Reasons = repair.Broken, []string{"its source does not export what it joins on"}
 	}
 	return d
 }
 
-func isWithheld(use versioning.Use) bool {
+func isWithheld(use repair.Use) bool {
 	return use.Table.Withheld || use.Column != nil && use.Column.Withheld
 }
 
 // examineLink repairs the join that a link stands for.
-func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation) *versioning.Report {
+func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relation) *repair.Report {
 	slots := &query.Slots{}
 	from, to := &query.Scan{Table: table.ID}, &query.Scan{Table: link.Target}
 	related := &query.Nest{From: to, Object: &query.Object{}}
@@ -62,6 +62,6 @@ func examineLink(c *catalog.Catalog, table *catalog.Table, link *catalog.Relatio
 		related.ChildKeys = append(related.ChildKeys, read(to, link.TargetColumns[i], far))
 	}
 	rows := &query.Nest{From: from, Object: &query.Object{Fields: []query.Field{{Nest: related}}}}
-	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: rows}}}, slots)
+	_, report := assess(c, &query.Object{Fields: []query.Field{{Nest: rows}}}, slots)
 	return report
 }

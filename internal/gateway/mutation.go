@@ -16,7 +16,7 @@ import (
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // mutate commits the writes of an operation, and then reads what it selects of their rows.
@@ -36,7 +36,7 @@ func (g *Gateway) mutate(ctx context.Context, gen *generation, op operation) att
 		field := &answer.Root.Fields[write.Field]
 		*field = write.Answer(*field, count, planned.returned(written[i], len(write.Shown.Fields) > 0))
 		notices = union(notices, planned.notices(written[i]))
-		notices = union(notices, versioning.Doubts(planned.authorized.Report().Uses))
+		notices = union(notices, repair.Doubts(planned.authorized.Report().Uses))
 	}
 	a := gen.prepare(answer, len(op.args)).run(ctx, op.args, op.request.Explain)
 	// Whatever has gone wrong since the commit, the request must not run again.
@@ -165,8 +165,8 @@ func (w plannedWrite) convert(written *sources.Written) {
 }
 
 // gradeWrites is the report on a mutation, which no repair but a rename leaves whole.
-func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *versioning.Report {
-	_, report := repair(c, sketch.Reach(), sketch.Slots)
+func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *repair.Report {
+	_, report := assess(c, sketch.Reach(), sketch.Slots)
 	refusal := access.BeyondRenames(report)
 	for _, write := range sketch.Writes {
 		refusal = cmp.Or(refusal, access.AwaitedRename(c.Table(write.Table.Table)))

@@ -12,7 +12,7 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // withheldText stands in for a text of the past.
@@ -249,7 +249,7 @@ func (p *Past) CheckQuery(stored *catalog.Query) error {
 
 // View is a view as it may be shown.
 func (p *Past) View(status ViewStatus) ViewStatus {
-	if status.Grade == versioning.Broken && p.hides(0, status.Reasons...) {
+	if status.Grade == repair.Broken && p.hides(0, status.Reasons...) {
 		view := *status.View
 		view.SQL = "-- " + withheldText
 		view.Merge = nil

@@ -7,6 +7,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // label names a dependent in a refusal.
@@ -33,7 +34,7 @@ func (g *Gateway) ReadersOf(source string) (names []string) {
 		if d.Kind == RestoredDependent || d.Kind == ExportDependent && d.Name == source {
 			continue
 		}
-		if slices.ContainsFunc(d.allUses(), func(use versioning.Use) bool { return use.Source.Name == source }) {
+		if slices.ContainsFunc(d.allUses(), func(use repair.Use) bool { return use.Source.Name == source }) {
 			names = append(names, string(d.Kind)+" "+d.Name)
 		}
 	}
@@ -62,7 +63,7 @@ func (g *Gateway) usersOfRetired(ctx context.Context, before, after *catalog.Cat
 
 // needs reports whether a dependent stands against a retirement, even if that would not change its grade.
 func (d *Dependent) needs(retired versioning.Delta) bool {
-	uses := slices.DeleteFunc(slices.Clone(d.uses), func(use versioning.Use) bool { return !isRetiredBy(use, retired) })
+	uses := slices.DeleteFunc(slices.Clone(d.uses), func(use repair.Use) bool { return !isRetiredBy(use, retired) })
 	if len(uses) == 0 {
 		return false
 	}
@@ -78,7 +79,7 @@ func (d *Dependent) needs(retired versioning.Delta) bool {
 		return retired.Column != 0 // it goes with its table
 	case RoleDependent, ExportDependent:
 		// A column that is merely listed is not missed. A named table, or a column in a rule, decides what is hidden.
-		return slices.ContainsFunc(uses, func(use versioning.Use) bool { return use.Role != versioning.Output })
+		return slices.ContainsFunc(uses, func(use repair.Use) bool { return use.Role != repair.Output })
 	default:
 		// Those written in GraphQL break if they name it. For a mapping, retiring is how the notice of a drop ends.
 		return false
@@ -86,7 +87,7 @@ func (d *Dependent) needs(retired versioning.Delta) bool {
 }
 
 // isRetiredBy reports whether a use is of the table, the column or the superseded field that a delta retires.
-func isRetiredBy(use versioning.Use, retired versioning.Delta) bool {
+func isRetiredBy(use repair.Use, retired versioning.Delta) bool {
 	switch {
 	case retiresRelation(retired) || use.Table.ID != retired.Table:
 		return false

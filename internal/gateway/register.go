@@ -12,15 +12,16 @@ import (
 	"qis/internal/engine/schema"
 	"qis/query"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // OperationStatus is a persisted operation with its grade.
 type OperationStatus struct {
 	*catalog.Operation
-	Grade   versioning.Grade
+	Grade   repair.Grade
 	Reasons []string
 	// uses is what it reads, as far as that does not depend on its variables.
-	uses []versioning.Use
+	uses []repair.Use
 	// valid says that the schema has all that it names.
 	valid bool
 }
@@ -39,14 +40,14 @@ func gradeOperations(schema *schema.Schema) []OperationStatus {
 }
 
 func gradeOperation(schema *schema.Schema, operation *catalog.Operation) OperationStatus {
-	status := OperationStatus{Operation: operation, Grade: versioning.Broken}
+	status := OperationStatus{Operation: operation, Grade: repair.Broken}
 	document, errs := lower.Parse(schema.Schema, operation.Text)
 	for _, err := range errs {
 		status.Reasons = append(status.Reasons, err.Message)
 	}
 	if errs == nil {
 		sketch := lower.Sketch(schema, document.Operations[0])
-		_, report := repair(schema.Catalog, sketch.Root, sketch.Slots)
+		_, report := assess(schema.Catalog, sketch.Root, sketch.Slots)
 		if len(sketch.Writes) > 0 {
 			report = gradeWrites(schema.Catalog, sketch)
 		}

@@ -7,10 +7,11 @@ import (
 	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // restoredColumns gives, as a use of itself, each restored column that is in the schema.
-func restoredColumns(c *catalog.Catalog) (restored []versioning.Use) {
+func restoredColumns(c *catalog.Catalog) (restored []repair.Use) {
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
 			if source.Detached || table.Status == catalog.Removed || table.Retired != 0 {
@@ -18,7 +19,7 @@ func restoredColumns(c *catalog.Catalog) (restored []versioning.Use) {
 			}
 			for _, column := range table.Columns {
 				if column.Status == catalog.Restored && column.Retired == 0 && !column.Withheld {
-					restored = append(restored, versioning.Use{Source: source, Table: table, Column: column, As: column.Current().Type})
+					restored = append(restored, repair.Use{Source: source, Table: table, Column: column, As: column.Current().Type})
 				}
 			}
 		}
@@ -34,20 +35,20 @@ func restoredDependents(c *catalog.Catalog) (graded []*Dependent) {
 }
 
 // gradeRestored repairs a reading of the column. Where a query that shows it would be partial, it gives nothing, and is broken.
-func gradeRestored(c *catalog.Catalog, restored versioning.Use) *Dependent {
+func gradeRestored(c *catalog.Catalog, restored repair.Use) *Dependent {
 	slots := &query.Slots{}
 	value := slots.New(restored.As)
 	scan := &query.Scan{Table: restored.Table.ID, Columns: []query.ScanColumn{{Ref: value, Column: restored.Column.ID}}}
-	_, report := repair(c, selectAll(&sqltext.Statement{Root: scan, Columns: []sqltext.Output{{Ref: value}}}), slots)
+	_, report := assess(c, selectAll(&sqltext.Statement{Root: scan, Columns: []sqltext.Output{{Ref: value}}}), slots)
 
 	d := &Dependent{Kind: RestoredDependent, Name: catalog.QuoteName(restored.Source.Name) + "." + restored.Element()}
-	d.uses = slices.DeleteFunc(report.Uses, func(use versioning.Use) bool { return use.Column == nil || use.Column == restored.Column })
+	d.uses = slices.DeleteFunc(report.Uses, func(use repair.Use) bool { return use.Column == nil || use.Column == restored.Column })
 	d.Grade, d.Reasons = report.Grade()
 	switch {
-	case d.Grade == versioning.Partial:
-		d.Grade = versioning.Broken
-	case d.Grade == versioning.Repaired && len(d.Reasons) == 1:
-		d.Grade, d.Reasons = versioning.OK, nil // the one repair is its own expression
+	case d.Grade == repair.Partial:
+		d.Grade = repair.Broken
+	case d.Grade == repair.Repaired && len(d.Reasons) == 1:
+		d.Grade, d.Reasons = repair.OK, nil // the one repair is its own expression
 	}
 	return d
 }
@@ -56,7 +57,7 @@ func gradeRestored(c *catalog.Catalog, restored versioning.Use) *Dependent {
 func markLostInputs(draft *versioning.Draft) {
 	c := draft.Catalog()
 	for _, restored := range restoredColumns(c) {
-		lost := slices.ContainsFunc(gradeRestored(c, restored).uses, versioning.Use.Lost)
+		lost := slices.ContainsFunc(gradeRestored(c, restored).uses, repair.Use.Lost)
 		if lost != restored.Column.InputLost {
 			draft.SetInputLost(restored, lost)
 		}

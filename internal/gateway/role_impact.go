@@ -5,7 +5,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/engine/access"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // ruleDependents grades the roles and the exports. grantable are the stored queries, views and operations.
@@ -56,7 +56,7 @@ func gradeRole(policies *access.Policies, name string, grantable []*Dependent) *
 		}
 	}
 	for _, wait := range policy.WaitsAmong(role.indirect) {
-		role.Grade = versioning.Broken
+		role.Grade = repair.Broken
 		role.Reasons = union(role.Reasons, []string{wait.Reason.Error()})
 		role.waits = append(slices.Clip(role.waits), wait)
 	}

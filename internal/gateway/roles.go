@@ -11,7 +11,7 @@ import (
 	"qis/internal/store"
 	"qis/query"
 	"qis/query/scalar"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 const roleRecords = "role"
@@ -65,7 +65,7 @@ func (g *Gateway) followRoles(ctx context.Context) error {
 // RoleStatus is a role with its grade, and the claims that its rules read.
 type RoleStatus struct {
 	access.Role
-	Grade   versioning.Grade
+	Grade   repair.Grade
 	Reasons []string
 	Claims  []string
 }

@@ -11,6 +11,7 @@ import (
 	"qis/internal/panics"
 	"qis/versioning"
 	"qis/versioning/evidence"
+	"qis/versioning/repair"
 )
 
 // samplePatience is how long a start or a curator's capture waits for a round of samples. The background takes the rest.
@@ -128,7 +129,7 @@ func (gen *generation) neededTables() map[catalog.ID]bool {
 }
 
 // liveTable is the element that has the name which a used table has in its source.
-func liveTable(use versioning.Use) *catalog.Table {
+func liveTable(use repair.Use) *catalog.Table {
 	if use.Table.Status == catalog.Renamed {
 		return use.Source.Table(use.Table.Def.Name)
 	}

@@ -14,6 +14,7 @@ import (
 	"qis/internal/engine/schema"
 	"qis/internal/store"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // QueryEdit is a stored query as a curator submits it. What is nil stays as it is in an existing query,
@@ -153,7 +154,7 @@ func breakage(before, after *catalog.Catalog) []string {
 		}
 		now := examine(after, definition)
 		was, _ := old.grade()
-		if grade, reasons := now.grade(); now.err != nil || grade == versioning.Broken && was != versioning.Broken {
+		if grade, reasons := now.grade(); now.err != nil || grade == repair.Broken && was != repair.Broken {
 			breaks = append(breaks, fmt.Sprintf("%s would be broken (%s)", old.Name, reasons[0]))
 			continue
 		}

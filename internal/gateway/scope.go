@@ -7,7 +7,7 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/engine/lower"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // ScopeOf is the rights with which the caller would run a reading now. It asks no source.
@@ -22,7 +22,7 @@ func (g *Gateway) ScopeOf(ctx context.Context, r Reading) (scope *access.Scope, 
 	if !runs {
 		return gen.policy.OpaqueScopeOf(caller), false
 	}
-	var uses []versioning.Use
+	var uses []repair.Use
 	for _, report := range reports {
 		uses = append(uses, report.Uses...)
 	}
@@ -53,7 +53,7 @@ func (b boundReading) roots(gen *generation) (queries []string, opaque bool) {
 	return queries, opaque
 }
 
-func (gen *generation) decidesByRole(use versioning.Use) bool {
+func (gen *generation) decidesByRole(use repair.Use) bool {
 	source := gen.declared.source(use.Source.Name)
 	return source != nil && source.ByRole
 }
@@ -78,7 +78,7 @@ func (g *Gateway) Covers(ctx context.Context, r Reading, scope *access.Scope) ac
 // hasLosses reports whether changes at the sources have cost a role anything.
 func hasLosses(policy *access.Policy) bool {
 	grade, _ := policy.Review().Grade()
-	return grade == versioning.Broken || grade == versioning.Partial
+	return grade == repair.Broken || grade == repair.Partial
 }
 
 // IsDenied reports whether a rule of the caller's role, or of an export, refuses a part of a reading.
@@ -91,13 +91,13 @@ func (g *Gateway) IsDenied(ctx context.Context, r Reading) bool {
 	if !runs {
 		return hasLosses(gen.policy)
 	}
-	return slices.ContainsFunc(reports, func(report *versioning.Report) bool {
+	return slices.ContainsFunc(reports, func(report *repair.Report) bool {
 		return slices.ContainsFunc(report.Errors, func(err *query.Error) bool { return err.Code == query.Forbidden })
 	})
 }
 
 // authorizeReading gives the report of each tree of a reading. runs is false if it does not fit the schema.
-func (gen *generation) authorizeReading(r Reading) (bound boundReading, reports []*versioning.Report, runs bool) {
+func (gen *generation) authorizeReading(r Reading) (bound boundReading, reports []*repair.Report, runs bool) {
 	bound, err := r.bind(gen.schema)
 	if err != nil {
 		return bound, nil, false

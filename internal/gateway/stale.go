@@ -6,7 +6,7 @@ import (
 	"qis/catalog"
 	"qis/internal/gateway/publisher/sampling"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // tableRead is a table that a plan reads, under the name that its source has for it.
@@ -21,7 +21,7 @@ type tableRead struct {
 	inDoubt bool
 }
 
-func (gen *generation) tablesRead(uses []versioning.Use) (tables []tableRead) {
+func (gen *generation) tablesRead(uses []repair.Use) (tables []tableRead) {
 	for _, use := range uses {
 		source := gen.declared.source(use.Source.Name)
 		if source == nil || use.Table.Status == catalog.Removed || use.Column != nil {

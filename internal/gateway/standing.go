@@ -6,7 +6,7 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/engine/schema"
 	"qis/internal/store"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Standing is what the gateway knows of a continual query, so as to grade it as it does a stored one.
@@ -31,7 +31,7 @@ func ListStanding(ctx context.Context, s *store.Store) (standing []Standing, _ e
 }
 
 // Grade says how a reading would fare if it were run now, and why.
-func (g *Gateway) Grade(ctx context.Context, r Reading) (versioning.Grade, []string) {
+func (g *Gateway) Grade(ctx context.Context, r Reading) (repair.Grade, []string) {
 	d := gradeStanding(g.generationOf(ctx).whole().schema, Standing{Reading: r})
 	if caller, err := g.caller(ctx); len(d.Reasons) > 0 && (err != nil || !access.Curates(caller.Role)) {
 		return d.Grade, []string{"a source has changed what it reads"} // the reasons may name what the role does not see
@@ -42,18 +42,18 @@ func (g *Gateway) Grade(ctx context.Context, r Reading) (versioning.Grade, []str
 func gradeStanding(schema *schema.Schema, standing Standing) *Dependent {
 	d := &Dependent{Kind: ContinualDependent, Name: standing.Name, author: standing.Owner, text: standing.GraphQL + string(standing.Variables)}
 	bound, err := standing.bind(schema)
-	whole := &versioning.Report{}
+	whole := &repair.Report{}
 	if err == nil {
 		trees, invalid := bound.lower(schema)
 		for i := 0; i < len(trees) && invalid == nil; i++ {
-			_, report := repair(schema.Catalog, trees[i].Root, trees[i].Slots)
+			_, report := assess(schema.Catalog, trees[i].Root, trees[i].Slots)
 			whole.Uses, whole.Errors = append(whole.Uses, report.Uses...), append(whole.Errors, report.Errors...)
 			whole.Notices, whole.Repairs = append(whole.Notices, report.Notices...), append(whole.Repairs, report.Repairs...)
 		}
 		err = invalid
 	}
 	if err != nil {
-		d.Grade, d.Reasons, d.invalid = versioning.Broken, []string{err.Message}, true
+		d.Grade, d.Reasons, d.invalid = repair.Broken, []string{err.Message}, true
 		return d
 	}
 	d.uses = whole.Uses
@@ -71,7 +71,7 @@ func (inv inventory) continualDependents() (graded []*Dependent) {
 // boardDependents grades each board as the worst of the continual queries that it shows.
 func boardDependents(boards []Board, continual []*Dependent) (graded []*Dependent) {
 	for _, board := range boards {
-		d := &Dependent{Kind: BoardDependent, Name: board.ID, Grade: versioning.OK, author: board.Owner}
+		d := &Dependent{Kind: BoardDependent, Name: board.ID, Grade: repair.OK, author: board.Owner}
 		for _, shown := range continual {
 			owner, shows := board.Queries[shown.Name]
 			if shows && (owner == "" || owner == shown.author) {

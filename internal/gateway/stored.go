@@ -15,6 +15,7 @@ import (
 	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // storedQuery is a stored query as one catalog version finds it.
@@ -22,7 +23,7 @@ type storedQuery struct {
 	*catalog.Query
 	// signature and report are nil, and err is set, where the text does not bind.
 	signature *schema.Stored
-	report    *versioning.Report
+	report    *repair.Report
 	err       error
 }
 
@@ -34,9 +35,9 @@ func (gen *generation) query(name string) *storedQuery {
 }
 
 // grade says how the query would fare if it were run now, and why.
-func (q *storedQuery) grade() (versioning.Grade, []string) {
+func (q *storedQuery) grade() (repair.Grade, []string) {
 	if q.err != nil {
-		return versioning.Broken, []string{q.err.Error()}
+		return repair.Broken, []string{q.err.Error()}
 	}
 	return q.report.Grade()
 }
@@ -60,7 +61,7 @@ func examine(c *catalog.Catalog, definition *catalog.Query) *storedQuery {
 	for _, column := range statement.Columns {
 		row.Fields = append(row.Fields, query.Field{Value: column.Ref})
 	}
-	_, report := repair(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots)
+	_, report := assess(c, &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: statement.Root, Object: row}}}}, slots)
 
 	signature := &schema.Stored{Query: definition, Columns: storedColumns(c.Whole(), statement.Columns)}
 	if len(report.Errors) > 0 {
@@ -104,8 +105,8 @@ func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []schema.Stored
 	return columns
 }
 
-// repair shows what a tree uses, and how it fares. Only access.Policy.Authorize gives one that can be run.
-func repair(c *catalog.Catalog, root *query.Object, slots *query.Slots) (*query.Object, *versioning.Report) {
+// assess shows what a tree uses, and how it fares. Only access.Policy.Authorize gives one that can be run.
+func assess(c *catalog.Catalog, root *query.Object, slots *query.Slots) (*query.Object, *repair.Report) {
 	return sqltext.Repair(c, root, slots, nil)
 }
 

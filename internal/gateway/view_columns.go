@@ -15,7 +15,7 @@ import (
 func describeView(c *catalog.Catalog, view *catalog.View, statement *sqltext.Statement, slots *query.Slots) (*catalog.CapturedTable, error) {
 	table := &catalog.CapturedTable{TableDef: catalog.TableDef{Name: catalog.TableName{Name: view.Name}, View: true, Comment: view.Description}}
 	written, repaired := nullSlots{}, nullSlots{}
-	root, report := repair(c, selectAll(statement), slots)
+	root, report := assess(c, selectAll(statement), slots)
 	if err := root.Fields[0].Err; err != nil && err.Code == query.LimitExceeded {
 		return nil, err
 	}

@@ -9,15 +9,15 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // ViewStatus is a view with its grade, and all that it uses.
 type ViewStatus struct {
 	*catalog.View
-	Grade   versioning.Grade
+	Grade   repair.Grade
 	Reasons []string
-	Uses    []versioning.Use
+	Uses    []repair.Use
 }
 
 // Views grades each view against the sources as they are.
@@ -31,7 +31,7 @@ func (g *Gateway) Views(ctx context.Context) []ViewStatus {
 	for _, view := range gen.declared.Views {
 		if c.View(view.Name) == nil {
 			reasons := []string{"it waits for a source or table that has never been read, or does not fit one"}
-			statuses = append(statuses, ViewStatus{View: &view.View, Grade: versioning.Broken, Reasons: reasons})
+			statuses = append(statuses, ViewStatus{View: &view.View, Grade: repair.Broken, Reasons: reasons})
 		}
 	}
 	slices.SortFunc(statuses, func(a, b ViewStatus) int { return cmp.Compare(a.Name, b.Name) })
@@ -55,12 +55,12 @@ func gradeView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.Col
 	report := examineView(c, table, reads)
 	d := &Dependent{Kind: ViewDependent, Name: view.Name, baseline: view.Baseline, text: view.SQL, view: table}
 	d.Grade, d.Reasons = report.Grade()
-	d.uses = slices.DeleteFunc(report.Uses, func(use versioning.Use) bool { return use.Table == table })
+	d.uses = slices.DeleteFunc(report.Uses, func(use repair.Use) bool { return use.Table == table })
 	return d
 }
 
 // examineView repairs a reading of some of the columns that a view's definition gives.
-func examineView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.Column) bool) *versioning.Report {
+func examineView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.Column) bool) *repair.Report {
 	slots, scan := &query.Slots{}, &query.Scan{Table: table.ID}
 	reading := &sqltext.Statement{Root: scan}
 	// Where the definition does not bind, repair says so.
@@ -73,7 +73,7 @@ func examineView(c *catalog.Catalog, table *catalog.Table, reads func(*catalog.C
 			}
 		}
 	}
-	_, report := repair(c, selectAll(reading), slots)
+	_, report := assess(c, selectAll(reading), slots)
 	return report
 }
 

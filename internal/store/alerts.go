@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // AlertKind is what an alert tells of.
@@ -33,20 +33,20 @@ const (
 
 // Alert tells the curators, or the author of a stored query, of a change. Its JSON is a webhook's body.
 type Alert struct {
-	ID        int64            `json:"id"`
-	At        time.Time        `json:"at"`
-	Version   int              `json:"version"`
-	Kind      AlertKind        `json:"kind"`
-	Source    string           `json:"source,omitempty"`
-	Element   string           `json:"element,omitempty"`
-	Query     string           `json:"query,omitempty"`
-	View      string           `json:"view,omitempty"`
-	Operation string           `json:"operation,omitempty"`
-	Role      string           `json:"role,omitempty"`
-	Dependent string           `json:"dependent,omitempty"`
-	Status    versioning.Grade `json:"status,omitempty"`
-	Recipient string           `json:"recipient,omitempty"`
-	Message   string           `json:"message"`
+	ID        int64        `json:"id"`
+	At        time.Time    `json:"at"`
+	Version   int          `json:"version"`
+	Kind      AlertKind    `json:"kind"`
+	Source    string       `json:"source,omitempty"`
+	Element   string       `json:"element,omitempty"`
+	Query     string       `json:"query,omitempty"`
+	View      string       `json:"view,omitempty"`
+	Operation string       `json:"operation,omitempty"`
+	Role      string       `json:"role,omitempty"`
+	Dependent string       `json:"dependent,omitempty"`
+	Status    repair.Grade `json:"status,omitempty"`
+	Recipient string       `json:"recipient,omitempty"`
+	Message   string       `json:"message"`
 }
 
 const lastAlert = `SELECT COALESCE(MAX(id), 0) FROM qis_alerts`

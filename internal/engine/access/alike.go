@@ -5,21 +5,21 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // precedent is a pattern's rule as it was examined on one table. Where it reads only plain columns of its own row,
 // it fares the same on each table that has those, which saves binding it thousands of times.
 type precedent struct {
 	claims []claim
-	uses   []versioning.Use
+	uses   []repair.Use
 	source *catalog.Source
 }
 
 // precedentOf is nil where a rule's report says nothing of other tables.
-func precedentOf(r *rule, report *versioning.Report) *precedent {
+func precedentOf(r *rule, report *repair.Report) *precedent {
 	// A dot may qualify a column by its table's name.
-	if strings.Contains(r.text, ".") || r.source.HoldsViews() || slices.ContainsFunc(report.Uses, func(use versioning.Use) bool {
+	if strings.Contains(r.text, ".") || r.source.HoldsViews() || slices.ContainsFunc(report.Uses, func(use repair.Use) bool {
 		return use.Table != r.table || use.Column != nil && !plain(use.Column)
 	}) {
 		return nil
@@ -33,7 +33,7 @@ func plain(c *catalog.Column) bool {
 }
 
 // appendUses adds what the rule uses of another table. It is false, and adds nothing, if that is not alike.
-func (p *precedent) appendUses(uses []versioning.Use, other placed) ([]versioning.Use, bool) {
+func (p *precedent) appendUses(uses []repair.Use, other placed) ([]repair.Use, bool) {
 	if p == nil || other.source != p.source || other.table.Status != catalog.Live || other.table.Retired != 0 {
 		return uses, false
 	}

@@ -7,7 +7,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Altered names a role that would see something else in one catalog than in another, or is empty.
@@ -65,7 +65,7 @@ func (p *Policy) meaning(statement *sqltext.Statement, slots *query.Slots) []any
 }
 
 // meaning is a statement as it would be run, and what it uses. One that does not bind has neither.
-func meaning(c *catalog.Catalog, statement *sqltext.Statement, slots *query.Slots) ([]any, []versioning.Use) {
+func meaning(c *catalog.Catalog, statement *sqltext.Statement, slots *query.Slots) ([]any, []repair.Use) {
 	if statement == nil {
 		return nil, nil
 	}

@@ -9,14 +9,14 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Authorized is a repaired selection in which every scan is under its rules. It is all that the planner takes.
 type Authorized struct {
 	root   *query.Object
 	slots  *query.Slots
-	report *versioning.Report
+	report *repair.Report
 	// claims are the arguments that follow the first args.
 	args   int
 	claims []claim
@@ -30,7 +30,7 @@ func (a *Authorized) Tree() (root *query.Object, slots *query.Slots, args int) {
 }
 
 // Report is what repair found.
-func (a *Authorized) Report() *versioning.Report { return a.report }
+func (a *Authorized) Report() *repair.Report { return a.report }
 
 // Args adds a caller's claims to the arguments of a request.
 func (a *Authorized) Args(args []query.Arg, caller *Caller) ([]query.Arg, *query.Error) {
@@ -117,7 +117,7 @@ type authorizer struct {
 	operation query.WriteKind
 	target    *query.Scan
 	// lost is the tables that are denied for a change, and what their rules need. Their sources may mend those.
-	lost []versioning.Use
+	lost []repair.Use
 }
 
 func forbidden(table placed, cause error) *query.Error {
@@ -135,7 +135,7 @@ func missing(c claim) *query.Error {
 var errNotGranted = errors.New("it reads what is not exported, or not granted")
 
 // exportGuard lets through what sources export.
-func (z *authorizer) exportGuard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
+func (z *authorizer) exportGuard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	source, element := z.all.catalog.Table(scan.Table)
 	if element == nil {
 		return nil, &query.Error{Code: query.Forbidden, Message: "the rows are denied", Cause: errNotGranted}
@@ -156,7 +156,7 @@ func (z *authorizer) exportGuard(scan *query.Scan) ([]versioning.Rule, *query.Er
 
 // guard lets through what the role may read of that. Within a stored query or a view the role needs no
 // right to a table, but a row rule that it has on the table holds there too.
-func (z *authorizer) guard(scan *query.Scan) ([]versioning.Rule, *query.Error) {
+func (z *authorizer) guard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	rules, err := z.exportGuard(scan)
 	if err != nil {
 		return nil, err
@@ -225,19 +225,19 @@ func readsOnly(scan *query.Scan, table *catalog.Table, allowed func(*catalog.Col
 
 // apply adds to rules the one that a row meets by meeting any of some alternatives. within guards their subqueries.
 func (z *authorizer) apply(
-	rules []versioning.Rule, table placed, alternatives []*rule, denied error, review *Review, within versioning.Guard,
-) ([]versioning.Rule, *query.Error) {
+	rules []repair.Rule, table placed, alternatives []*rule, denied error, review *Review, within repair.Guard,
+) ([]repair.Rule, *query.Error) {
 	switch {
 	case table.table.Status == catalog.Removed:
 		return rules, nil // repair fails it, or a union goes on without it
 	case denied != nil:
 		z.lost = append(z.lost, table.use())
-		z.lost = append(z.lost, without(review.Uses, func(use versioning.Use) bool { return !use.Mendable() })...)
+		z.lost = append(z.lost, without(review.Uses, func(use repair.Use) bool { return !use.Mendable() })...)
 		return nil, forbidden(table, denied)
 	case alternatives == nil:
 		return rules, nil
 	}
-	either := versioning.Rule{Guard: within}
+	either := repair.Rule{Guard: within}
 	var conditions []query.Expr
 	var refusal *query.Error
 	for _, alternative := range alternatives {

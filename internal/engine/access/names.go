@@ -10,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // tableKey is a table as its source has it. The names that it had before share its key, so no alias escapes a rule.
@@ -26,8 +27,8 @@ type placed struct {
 
 func (p placed) key() tableKey { return tableKey{p.source.ID, p.table.Def.Name} }
 
-func (p placed) use() versioning.Use {
-	return versioning.Use{Source: p.source, Table: p.table, Role: versioning.Read}
+func (p placed) use() repair.Use {
+	return repair.Use{Source: p.source, Table: p.table, Role: repair.Read}
 }
 
 func (p placed) String() string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // closeLateTables keeps a pattern that also matches a restricted table from granting the tables that appear later.
@@ -28,7 +28,7 @@ func (w *warden) closeLateTables() {
 			reason := fmt.Errorf("%s appeared beside a restricted table, and may be a copy of it: %s grants it once an admin accepts it", p, pattern.Table)
 			w.held[p.key()] = &holding{hidden: true, late: true, denied: reason, from: h.from}
 			if p.table.Status == catalog.Live {
-				w.wait(versioning.Partial, p, nil, reason)
+				w.wait(repair.Partial, p, nil, reason)
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (w *warden) quarantineHeirs(gone placed, old *holding) {
 		reason := fmt.Errorf("%s may be %s under a new name: confirm the rename, accept the new table, or name it", p, gone.table.Name)
 		w.held[p.key()] = &holding{hidden: true, denied: reason}
 		if h != nil {
-			w.wait(versioning.Partial, p, nil, reason)
+			w.wait(repair.Partial, p, nil, reason)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Policies is all roles and exports, as one catalog version finds them. Each is worked out on first use.
@@ -113,13 +113,13 @@ func (p *Policy) resolve() *resolution {
 func (p *Policy) inherited(review *Review) holdings {
 	held := holdings{}
 	if p.Role.cycle(p.all.roles, nil) != nil {
-		review.note(versioning.Broken, "it inherits from itself")
+		review.note(repair.Broken, "it inherits from itself")
 		return nil
 	}
 	for _, name := range p.Role.Inherits {
 		parent := p.all.Of(name)
 		if parent == nil {
-			review.note(versioning.Partial, "it inherits from %s, and there is no such role", name)
+			review.note(repair.Partial, "it inherits from %s, and there is no such role", name)
 			continue
 		}
 		review.include(parent.Review())
@@ -141,7 +141,7 @@ func (p *Policy) reviewNames(review *Review) {
 		if !found && !slices.ContainsFunc(c.Operations, func(o *catalog.Operation) bool { return o.Name == name || o.ID == name }) {
 			err := fmt.Errorf("there is no %s %s", kind, name)
 			review.Mistakes = append(review.Mistakes, Mistake{Place: p.Role.Place, Err: err})
-			review.note(versioning.Partial, "%v", err)
+			review.note(repair.Partial, "%v", err)
 		}
 	}
 	for _, name := range p.Role.Queries {

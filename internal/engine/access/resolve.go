@@ -11,6 +11,7 @@ import (
 	"qis/internal/engine/sqltext"
 	"qis/query"
 	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // holdings is all that a role has, or a source exports.
@@ -54,12 +55,12 @@ func (r *resolver) table(grant *Grant) (placed, bool) {
 		r.mistake(grant, unknown(r.catalog, grant.Table))
 		return p, false
 	case p.table.Withheld && !r.export:
-		r.note(versioning.Partial, "its source does not export %s", p)
+		r.note(repair.Partial, "its source does not export %s", p)
 		return p, false
 	case p.table.Status == catalog.Removed:
-		r.note(versioning.Partial, "%s was removed", p)
+		r.note(repair.Partial, "%s was removed", p)
 	case p.table.Status == catalog.Renamed:
-		r.note(versioning.Repaired, "table %s is now %s", p, p.table.Def.Name)
+		r.note(repair.Repaired, "table %s is now %s", p, p.table.Def.Name)
 	}
 	r.Uses = append(r.Uses, p.use())
 	return p, true
@@ -137,22 +138,22 @@ func (r *resolver) columns(grant *Grant, p placed, names []string) map[string]bo
 		}
 		switch element := query.ElementName(p.table.Name, column.Name); {
 		case column.Withheld && !r.export:
-			r.note(versioning.Partial, "source %s does not export column %s", p.source.Name, element)
+			r.note(repair.Partial, "source %s does not export column %s", p.source.Name, element)
 			continue
 		case column.Superseded() && column.Status == catalog.Removed && column.Retired == 0:
-			r.note(versioning.Partial, "column %s changed meaning in source %s", element, p.source.Name)
+			r.note(repair.Partial, "column %s changed meaning in source %s", element, p.source.Name)
 		case column.Status == catalog.Removed && column.Retired == 0:
-			r.note(versioning.Partial, "column %s was removed from source %s", element, p.source.Name)
+			r.note(repair.Partial, "column %s was removed from source %s", element, p.source.Name)
 		case column.Status == catalog.Renamed:
-			r.note(versioning.Repaired, "column %s is now %s", element, catalog.QuoteName(column.Def.Name))
+			r.note(repair.Repaired, "column %s is now %s", element, catalog.QuoteName(column.Def.Name))
 		case column.Status == catalog.Restored:
-			r.note(versioning.Repaired, "column %s is computed as %s", element, column.Expression)
+			r.note(repair.Repaired, "column %s is computed as %s", element, column.Expression)
 		}
 		columns[column.Def.Name] = true
 		if heir := p.table.Holder(column.SourceName()); heir != nil && column.Superseded() && column.Status != catalog.Renamed {
 			columns[heir.Def.Name] = true // the grant is of the source's column, in each of its meanings
 		}
-		r.Uses = append(r.Uses, versioning.Use{Source: p.source, Table: p.table, Column: column, As: column.Current().Type, Role: versioning.Output})
+		r.Uses = append(r.Uses, repair.Use{Source: p.source, Table: p.table, Column: column, As: column.Current().Type, Role: repair.Output})
 	}
 	return columns
 }
@@ -193,13 +194,13 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 		r.mistake(h.from, h.denied)
 		return
 	case err != nil:
-		r.note(versioning.Broken, "%v, so the table is denied", h.denied)
+		r.note(repair.Broken, "%v, so the table is denied", h.denied)
 		r.Waits = append(r.Waits, condition.waits...)
 	}
 	if report != nil {
 		r.Uses, r.bound = append(r.Uses, report.Uses...), append(r.bound, boundRule{p.source.Name, h.from.Table, text})
-		for _, repair := range report.Repairs {
-			r.note(versioning.Repaired, "%s", repair)
+		for _, mended := range report.Repairs {
+			r.note(repair.Repaired, "%s", mended)
 		}
 	}
 }
@@ -216,5 +217,5 @@ func (r *resolver) mistake(grant *Grant, err error) {
 		m.Missing = true
 	}
 	r.Mistakes = append(r.Mistakes, m)
-	r.note(versioning.Broken, "%v", err)
+	r.note(repair.Broken, "%v", err)
 }

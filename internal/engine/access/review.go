@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Review is how a role or an export fares against the sources as they are.
 type Review struct {
 	// Uses are the tables and columns that it names, and those that its rules read.
-	Uses     []versioning.Use
+	Uses     []repair.Use
 	Mistakes []Mistake
 	Waits    []Wait
 
-	notes map[versioning.Grade][]string
+	notes map[repair.Grade][]string
 	bound []boundRule
 }
 
@@ -31,9 +31,9 @@ type Mistake struct {
 // boundRule is the text of a rule, under a grant's name for its tables, that binds to a table of a source.
 type boundRule struct{ source, tables, text string }
 
-func (r *Review) note(grade versioning.Grade, format string, args ...any) {
+func (r *Review) note(grade repair.Grade, format string, args ...any) {
 	if r.notes == nil {
-		r.notes = map[versioning.Grade][]string{}
+		r.notes = map[repair.Grade][]string{}
 	}
 	if note := fmt.Sprintf(format, args...); !slices.Contains(r.notes[grade], note) {
 		r.notes[grade] = append(r.notes[grade], note)
@@ -52,11 +52,11 @@ func (r *Review) include(parent *Review) {
 }
 
 // Grade is Broken where a table is denied, and Partial where something that is named is gone. The worst reasons come first.
-func (r *Review) Grade() (grade versioning.Grade, reasons []string) {
-	for _, g := range []versioning.Grade{versioning.Broken, versioning.Partial, versioning.Repaired} {
+func (r *Review) Grade() (grade repair.Grade, reasons []string) {
+	for _, g := range []repair.Grade{repair.Broken, repair.Partial, repair.Repaired} {
 		if len(r.notes[g]) > 0 {
 			grade, reasons = cmp.Or(grade, g), append(reasons, r.notes[g]...)
 		}
 	}
-	return cmp.Or(grade, versioning.OK), reasons
+	return cmp.Or(grade, repair.OK), reasons
 }

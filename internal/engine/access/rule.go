@@ -8,7 +8,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // rule is a condition on the rows of a table.
@@ -30,7 +30,7 @@ func (r *rule) bind(c *catalog.Catalog, slots *query.Slots) (*sqltext.Rule, erro
 }
 
 // examine binds and repairs a rule. The report is nil if it does not bind, and has Errors if it no longer means what it did.
-func (r *rule) examine(c *catalog.Catalog) (*versioning.Report, error) {
+func (r *rule) examine(c *catalog.Catalog) (*repair.Report, error) {
 	slots := &query.Slots{}
 	bound, err := r.bind(c, slots)
 	if err != nil {
@@ -44,11 +44,11 @@ func (r *rule) examine(c *catalog.Catalog) (*versioning.Report, error) {
 	}
 	rows := &query.Scan{Table: r.table.ID}
 	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: &query.Object{}}}}}
-	_, report := sqltext.Repair(c, root, slots, func(scan *query.Scan) ([]versioning.Rule, *query.Error) {
+	_, report := sqltext.Repair(c, root, slots, func(scan *query.Scan) ([]repair.Rule, *query.Error) {
 		if scan != rows {
 			return nil, nil
 		}
-		return []versioning.Rule{{Scans: []*query.Scan{bound.Scan}, Cond: bound.Cond}}, nil
+		return []repair.Rule{{Scans: []*query.Scan{bound.Scan}, Cond: bound.Cond}}, nil
 	})
 	if len(report.Errors) > 0 {
 		return report, cmp.Or[error](report.Errors[0].Cause, report.Errors[0])
@@ -86,7 +86,7 @@ func (r *rule) vouchForHolders(p placed, scan *query.Scan) error {
 	since := func(takeover *catalog.Takeover) bool {
 		return takeover.Open() && !takeover.Copy && r.baseline != 0 && takeover.At.Version > r.baseline
 	}
-	use := versioning.Use{Source: p.source, Table: p.table, Role: versioning.Filter}
+	use := repair.Use{Source: p.source, Table: p.table, Role: repair.Filter}
 	replaced := p.table != r.table && since(p.table.Takeover)
 	for _, read := range scan.Columns {
 		if column := p.table.ColumnByID(read.Column); !replaced && column.Status != catalog.Restored && since(column.Takeover) {

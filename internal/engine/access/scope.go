@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Scope is the rights with which some data was read. It is kept beside the data, so that the data is shown
@@ -64,7 +64,7 @@ const (
 )
 
 // ScopeOf is the scope of a caller's read that uses some tables and columns, and calls some stored queries.
-func (p *Policy) ScopeOf(caller *Caller, uses []versioning.Use, queries []string) *Scope {
+func (p *Policy) ScopeOf(caller *Caller, uses []repair.Use, queries []string) *Scope {
 	scope := &Scope{Tables: map[catalog.ID]TableScope{}, Queries: map[string]string{}, Curator: Curates(p.Role.Name)}
 	columns := map[catalog.ID][]catalog.ID{}
 	for _, use := range uses {
@@ -106,7 +106,7 @@ func denials(review *Review) []string {
 	if review == nil {
 		return nil
 	}
-	return slices.Sorted(slices.Values(slices.Concat(review.notes[versioning.Broken], review.notes[versioning.Partial])))
+	return slices.Sorted(slices.Values(slices.Concat(review.notes[repair.Broken], review.notes[repair.Partial])))
 }
 
 // tableScope is what a caller reads now of some columns of a table.

@@ -6,7 +6,7 @@ import (
 
 	"qis/catalog"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // moves lists the tables that have had other names, or whose names or columns have changed hands.
@@ -47,7 +47,7 @@ func (w *warden) follow(names []placed, h *holding) *holding {
 	}
 	narrowed := *h
 	if taken, reason := w.distrust(names, h.from); reason != nil {
-		w.wait(versioning.Broken, taken, nil, reason)
+		w.wait(repair.Broken, taken, nil, reason)
 		narrowed.denied = reason
 		narrowed.columns = columnsBefore(taken.table, h)
 		return &narrowed
@@ -57,7 +57,7 @@ func (w *warden) follow(names []placed, h *holding) *holding {
 		for _, column := range p.table.Columns {
 			if b := barOn(p, column, h); b != nil && h.hasColumn(column) && narrowed.barred[column.Def.Name] == nil {
 				narrowed.barred[column.Def.Name] = b
-				w.wait(versioning.Broken, p, calledBy(p.table, column), b.reason)
+				w.wait(repair.Broken, p, calledBy(p.table, column), b.reason)
 			}
 		}
 	}
@@ -121,7 +121,7 @@ func (w *warden) keepRestriction(names []placed, h *holding) *holding {
 		kept = scratch.holding(earlier, live)
 		if conflicts || kept.denied != nil {
 			reason := fmt.Errorf("%s was %s, whose restriction cannot be applied to it: give it a grant of its own", live, former.table.Name)
-			w.note(versioning.Partial, "%v", reason)
+			w.note(repair.Partial, "%v", reason)
 			return &holding{hidden: true, denied: reason, from: earlier}
 		}
 		if h.writes == nil {
@@ -213,7 +213,7 @@ func (w *warden) contests(p placed, column *catalog.Column) error {
 }
 
 // WaitsAmong lists what the role is denied of the tables and columns that its stored queries and views use.
-func (p *Policy) WaitsAmong(uses []versioning.Use) (waits []Wait) {
+func (p *Policy) WaitsAmong(uses []repair.Use) (waits []Wait) {
 	w := p.resolved().warden
 	if w == nil {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // warden sees to it that no change at a source widens what a role or an export has.
@@ -26,7 +26,7 @@ type warden struct {
 
 // Wait is a table or column that is denied until an admin accepts a change.
 type Wait struct {
-	versioning.Use
+	repair.Use
 	Reason error
 }
 
@@ -92,7 +92,7 @@ func lists(grant *Grant, column string) bool {
 }
 
 // wait records that an element is denied until an admin decides.
-func (w *warden) wait(grade versioning.Grade, p placed, column *catalog.Column, reason error) {
-	w.Waits = append(w.Waits, Wait{versioning.Use{Source: p.source, Table: p.table, Column: column, Role: versioning.Read}, reason})
+func (w *warden) wait(grade repair.Grade, p placed, column *catalog.Column, reason error) {
+	w.Waits = append(w.Waits, Wait{repair.Use{Source: p.source, Table: p.table, Column: column, Role: repair.Read}, reason})
 	w.note(grade, "%v", reason)
 }

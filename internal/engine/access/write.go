@@ -9,7 +9,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 // Write is a mutation that its role may make. Its selection has one nest: the rows under their rules, filtered by
@@ -116,7 +116,7 @@ func (p *Policy) barsWrite(m *query.Mutation) *query.Error {
 
 // assign takes the values of one column down through views to the column that stores them.
 func (w *Write) assign(c *catalog.Catalog, id catalog.ID, set query.Assigned, values []query.Expr, through []*sqltext.Conduit) *query.Error {
-	use := versioning.Use{As: set.Of, Role: versioning.Filter}
+	use := repair.Use{As: set.Of, Role: repair.Filter}
 	use.Source, use.Table = c.Table(id)
 	use.Column = use.Table.ColumnByID(set.Column)
 	w.report.Uses = append(w.report.Uses, use)
@@ -138,7 +138,7 @@ func (w *Write) assign(c *catalog.Catalog, id catalog.ID, set query.Assigned, va
 	return w.assign(c, through[0].Table, inner, values, through[1:])
 }
 
-func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
+func (w *Write) store(use repair.Use, values []query.Expr) *query.Error {
 	def := use.Column.Def
 	// After a rename, some rows may use the old name and some the new.
 	at := slices.IndexFunc(w.Set, func(c *catalog.Column) bool { return c.Def.Name == def.Name })
@@ -148,7 +148,7 @@ func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
 			w.Rows[i] = append(w.Rows[i], nil)
 		}
 	}
-	spell := versioning.WrittenLabels(use, w.baseline)
+	spell := repair.WrittenLabels(use, w.baseline)
 	for i, value := range values {
 		switch {
 		case value == nil:
@@ -164,7 +164,7 @@ func (w *Write) store(use versioning.Use, values []query.Expr) *query.Error {
 }
 
 // BeyondRenames is the error of a mutation that would need a repair other than for a rename or a widening, or nil.
-func BeyondRenames(report *versioning.Report) *query.Error {
+func BeyondRenames(report *repair.Report) *query.Error {
 	if len(report.Errors) > 0 {
 		return report.Errors[0]
 	}
@@ -179,7 +179,7 @@ func BeyondRenames(report *versioning.Report) *query.Error {
 	return nil
 }
 
-func outdated(use versioning.Use) *query.Error {
+func outdated(use repair.Use) *query.Error {
 	switch column := use.Column; {
 	case column != nil && column.Superseded() && column.Status != catalog.Renamed:
 		return obsolete(use.Element(), fmt.Errorf("%s has changed meaning", use.Element()))

@@ -5,16 +5,16 @@ import (
 
 	"qis/catalog"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
-// Repair is versioning.Repair, with the SQL of views and restored columns bound as it is met. guard may be nil.
-func Repair(c *catalog.Catalog, root *query.Object, slots *query.Slots, guard versioning.Guard) (*query.Object, *versioning.Report) {
+// Repair is repair.Repair, with the SQL of views and restored columns bound as it is met. guard may be nil.
+func Repair(c *catalog.Catalog, root *query.Object, slots *query.Slots, guard repair.Guard) (*query.Object, *repair.Report) {
 	c = c.Whole()
 	restore := func(table *catalog.Table, column *catalog.Column) (query.Expr, []query.ScanColumn, error) {
 		return BindExpression(column.Expression, table, Env{Catalog: c, Baseline: column.ExpressionAt, Slots: slots})
 	}
-	expand := func(view *catalog.View, columns []string) (*versioning.Expansion, error) {
+	expand := func(view *catalog.View, columns []string) (*repair.Expansion, error) {
 		wanted := func(name string) bool { return slices.Contains(columns, name) }
 		statement, err := BindView(view, Env{Catalog: c, Slots: slots, Granted: true}, wanted)
 		if err != nil {
@@ -24,7 +24,7 @@ func Repair(c *catalog.Catalog, root *query.Object, slots *query.Slots, guard ve
 		for _, column := range statement.Columns {
 			outputs[column.Name] = column.Ref
 		}
-		return &versioning.Expansion{Root: statement.Root, Outputs: outputs, Unreadable: statement.Unreadable}, nil
+		return &repair.Expansion{Root: statement.Root, Outputs: outputs, Unreadable: statement.Unreadable}, nil
 	}
-	return versioning.Repair(root, slots, c, restore, expand, guard)
+	return repair.Repair(root, slots, c, restore, expand, guard)
 }

@@ -9,7 +9,7 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 func unknown(name string) error { return mistake("you have no continual query named %q", name) }
@@ -169,16 +169,16 @@ func (s *Service) remove(ctx context.Context, name string, allow func(*Query) er
 }
 
 // Grade says how a query would fare if it were run now, and why.
-func (s *Service) Grade(ctx context.Context, q *Query) (versioning.Grade, []string) {
+func (s *Service) Grade(ctx context.Context, q *Query) (repair.Grade, []string) {
 	owner, err := s.RightsOf(q.Owner)
 	if err == nil {
 		err = s.fits(access.With(ctx, owner), &q.Definition)
 	}
 	if err != nil {
-		return versioning.Broken, []string{err.Error()}
+		return repair.Broken, []string{err.Error()}
 	}
 	if s.config.Gateway.IsDenied(access.With(ctx, owner), q.Reading) {
-		return versioning.Broken, []string{"its owner is denied something that it reads"}
+		return repair.Broken, []string{"its owner is denied something that it reads"}
 	}
 	return s.config.Gateway.Grade(ctx, q.Reading)
 }

@@ -6,7 +6,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/store"
-	"qis/versioning"
+	"qis/versioning/repair"
 )
 
 const mappingRecords = "mapping"
@@ -30,11 +30,11 @@ func MappedElements(ctx context.Context, catalogs *store.Store, declared []Decla
 }
 
 // FindMapped finds one of the MappedElements in a catalog. A column's mappings serve filters by concept.
-func FindMapped(c *catalog.Catalog, name string) (versioning.Use, error) {
+func FindMapped(c *catalog.Catalog, name string) (repair.Use, error) {
 	found, err := resolve(c, name)
-	use := versioning.Use{Source: found.source, Table: found.table, Role: versioning.Read}
+	use := repair.Use{Source: found.source, Table: found.table, Role: repair.Read}
 	if found.column != nil {
-		use.Column, use.As, use.Role = found.column, found.column.Current().Type, versioning.Filter
+		use.Column, use.As, use.Role = found.column, found.column.Current().Type, repair.Filter
 	}
 	return use, err
 }

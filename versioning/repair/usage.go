@@ -1,4 +1,4 @@
-package versioning
+package repair
 
 import (
 	"cmp"
@@ -74,12 +74,12 @@ func Doubts(uses []Use) (notices []query.Notice) {
 }
 
 func (u Use) doubt() query.Notice {
-	return query.Notice{Code: query.MeaningUnconfirmed, Element: u.Element(), Message: "column " + u.Element() + " " + doubt(u.Column)}
+	return query.Notice{Code: query.MeaningUnconfirmed, Element: u.Element(), Message: "column " + u.Element() + " " + Doubt(u.Column)}
 }
 
 // unconfirmed reports whether the column is read as it was published before a change that nothing has vouched for.
 func (u Use) unconfirmed() bool {
-	if u.Column == nil || !u.Column.Unconfirmed() || !bound(&u.Column.Element) {
+	if u.Column == nil || !u.Column.Unconfirmed() || u.Column.Status == catalog.Removed || u.Column.Status == catalog.Restored {
 		return false
 	}
 	return slices.ContainsFunc(u.Column.Fields, func(f catalog.Field) bool {
@@ -152,4 +152,9 @@ func (r *Report) Grade() (Grade, []string) {
 		return Repaired, r.Repairs
 	}
 	return OK, nil
+}
+
+// Doubt ends a sentence about an unconfirmed column.
+func Doubt(column *catalog.Column) string {
+	return "was retyped or replaced on " + day(column.Change.At) + ", and its rows do not show whether it means the same"
 }

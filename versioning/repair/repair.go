@@ -1,4 +1,6 @@
-package versioning
+// Package repair binds a query tree to the sources as a catalog version has them, and reports what the
+// tree uses and what it has lost. It does no I/O.
+package repair
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package versioning
+package repair
 
 import (
 	"fmt"
@@ -130,3 +130,15 @@ func loss(use Use) (query.Code, string) {
 }
 
 func day(when catalog.Stamp) string { return when.At.UTC().Format(time.DateOnly) }
+
+// refuseMoved fails a field that reaches a table by a relation whose foreign key has moved.
+func (r *repairer) refuseMoved(n *query.Scan) {
+	if n.Moved == nil {
+		return
+	}
+	source, table := r.catalog.Table(n.Table)
+	use := Use{Source: source, Table: table, Role: Read, Doubted: true}
+	r.report.Uses = addUses(r.report.Uses, use)
+	day := n.Moved.Moved.At.UTC().Format(time.DateOnly)
+	r.fail(use.Element(), fmt.Errorf("the foreign key behind relation %s was changed on %s to refer to something else", n.Moved.Name, day), false)
+}
