@@ -11,6 +11,8 @@ const (
 	ruledName        = "ruled"
 	handlerName      = "handler"
 	postGraphileName = "postgraphile"
+	// againstName is the binary that -against names.
+	againstName = "against"
 )
 
 var contenderNames = []string{qisName, ruledName, handlerName, postGraphileName}
@@ -40,8 +42,8 @@ func (l *lab) startContenders(ctx context.Context, names []string, data chinook)
 	for _, name := range names {
 		c := contender{name: name}
 		switch name {
-		case qisName:
-			c.server, err = l.startQis(ctx, "chinook", fmt.Sprintf(chinookConfig, data.music.url, data.sales.url))
+		case qisName, againstName:
+			c.server, err = l.startBinary(ctx, name, "chinook-"+name, fmt.Sprintf(chinookConfig, data.music.url, data.sales.url))
 		case ruledName:
 			c.server, err = l.startRuled(ctx, data)
 		case handlerName:

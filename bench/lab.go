@@ -20,15 +20,16 @@ import (
 type lab struct {
 	module, scratch string
 	postgres        *pgtest.Server
-	built           map[string]bool
+	// programs has the paths of those that were given or have been built, by name.
+	programs map[string]string
 }
 
-func newLab(ctx context.Context) (*lab, error) {
+func newLab(ctx context.Context, o options) (*lab, error) {
 	module, err := output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "qis"))
 	if err != nil {
 		return nil, fmt.Errorf("run this inside the qis repository: %w", err)
 	}
-	l := &lab{module: module, built: map[string]bool{}}
+	l := &lab{module: module, programs: map[string]string{qisName: o.binary, againstName: o.against}}
 	if l.postgres, err = pgtest.Start(); err != nil {
 		return nil, err
 	}
@@ -46,16 +47,18 @@ func (l *lab) close() {
 
 // build compiles a package of the module once, and returns the program's path.
 func (l *lab) build(ctx context.Context, name, pkg string) (string, error) {
-	program := filepath.Join(l.scratch, name)
-	if l.built[name] {
+	if program := l.programs[name]; program != "" {
 		return program, nil
 	}
+	program := filepath.Join(l.scratch, name)
 	progress("Building %s", name)
 	cmd := exec.CommandContext(ctx, "go", "build", "-o", program, pkg)
 	cmd.Dir, cmd.Env = l.module, append(os.Environ(), "CGO_ENABLED=0")
-	_, err := output(cmd)
-	l.built[name] = err == nil
-	return program, err
+	if _, err := output(cmd); err != nil {
+		return "", err
+	}
+	l.programs[name] = program
+	return program, nil
 }
 
 // database is one database of the lab's server, and the benchmark's own connection to it.

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ type options struct {
 	duration   time.Duration
 	rounds     int
 	hold       bool
+	// binary and against are paths of qis binaries, or empty.
+	binary, against string
 }
 
 func main() {
@@ -45,6 +48,8 @@ func parseFlags() (o options, err error) {
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of one contender's turn, in whole seconds")
 	flag.IntVar(&o.rounds, "rounds", 3, "turns for each contender; the median counts")
 	flag.BoolVar(&o.hold, "hold", false, "set up and check the contenders, print their URLs and wrk commands, and wait")
+	flag.Func("binary", "measure this qis `binary`, and build none", findProgram(&o.binary))
+	flag.Func("against", "compare qis with another qis `binary`, on q1 to q5 and tables", findProgram(&o.against))
 	flag.Parse()
 
 	switch {
@@ -61,10 +66,37 @@ func parseFlags() (o options, err error) {
 	if err := o.selectParts(*only); err != nil {
 		return o, err
 	}
+	if o.against != "" {
+		if err := o.addAgainst(); err != nil {
+			return o, err
+		}
+	}
 	if o.hold && len(o.works) == 0 {
 		return o, errors.New("-hold needs at least one of q1 to q5 in -only")
 	}
 	return o, nil
+}
+
+func findProgram(path *string) func(string) error {
+	return func(name string) (err error) {
+		*path, err = exec.LookPath(name)
+		return err
+	}
+}
+
+// addAgainst enters the other binary, and turns the trial of tables into a comparison.
+func (o *options) addAgainst() error {
+	ours := slices.Index(o.contenders, qisName)
+	if ours < 0 {
+		return errors.New("-against needs qis in -contenders")
+	}
+	o.contenders = slices.Insert(o.contenders, ours+1, againstName)
+	for i, t := range o.trials {
+		if t.name == "tables" {
+			o.trials[i].run = func(ctx context.Context, l *lab, _ *scorecard) error { return compareStarts(ctx, l, o.rounds) }
+		}
+	}
+	return nil
 }
 
 func (o *options) selectParts(list string) error {
@@ -105,7 +137,7 @@ func choose(flagName, list string, known []string) (names []string, err error) {
 
 // run fails on a wrong answer or an error. A missed target is only reported.
 func run(ctx context.Context, o options) error {
-	l, err := newLab(ctx)
+	l, err := newLab(ctx, o)
 	if err != nil {
 		return err
 	}

@@ -22,18 +22,28 @@ BEGIN
 	INSERT INTO t5000 (id, c1) VALUES (1, 'one');
 END $$`
 
+const addColumn = "ALTER TABLE t5000 ADD COLUMN added int DEFAULT 7"
+
 const watchInterval = 3 * time.Second
+
+func (l *lab) createWide(ctx context.Context) (database, error) {
+	return l.create(ctx, "wide", wideSchema, "VACUUM ANALYZE pg_class, pg_attribute, pg_constraint, pg_index, pg_type, pg_depend")
+}
+
+func wideConfig(db database) string {
+	return fmt.Sprintf("sources: {x: {url: %q}}\ntimeout: 2m", db.url)
+}
 
 func measureTables(ctx context.Context, l *lab, card *scorecard) error {
 	observer, err := l.countStatements(ctx)
 	if err != nil {
 		return err
 	}
-	db, err := l.create(ctx, "wide", wideSchema, "VACUUM ANALYZE pg_class, pg_attribute, pg_constraint, pg_index, pg_type, pg_depend")
+	db, err := l.createWide(ctx)
 	if err != nil {
 		return err
 	}
-	config := fmt.Sprintf("sources: {x: {url: %q}}\ntimeout: 2m", db.url)
+	config := wideConfig(db)
 	if err := measureFirstStart(ctx, l, config, db, card); err != nil {
 		return err
 	}
@@ -70,19 +80,24 @@ func measureFirstStart(ctx context.Context, l *lab, config string, db database, 
 		return err
 	}
 
-	if _, err := db.Exec(ctx, "ALTER TABLE t5000 ADD COLUMN added int DEFAULT 7"); err != nil {
+	if _, err := db.Exec(ctx, addColumn); err != nil {
 		return err
 	}
 	start := time.Now()
-	if _, err := qis.ask(ctx, `mutation { qisCapture(source: "x") { version } }`); err != nil {
-		return err
-	}
-	if _, err := qis.expect(ctx, "{ result: x_t5000 { added } }", `[{"added": 7}]`); err != nil {
+	if err := captureNewColumn(ctx, qis); err != nil {
 		return err
 	}
 	card.judgeTime("5,000 tables: a new column captured and read", time.Since(start), 2*time.Second)
 	peak, err := qis.peakMegabytes()
 	card.note("5,000 tables: peak memory with that change", fmt.Sprintf("%.0f MB", peak))
+	return err
+}
+
+func captureNewColumn(ctx context.Context, qis *server) error {
+	if _, err := qis.ask(ctx, `mutation { qisCapture(source: "x") { version } }`); err != nil {
+		return err
+	}
+	_, err := qis.expect(ctx, "{ result: x_t5000 { added } }", `[{"added": 7}]`)
 	return err
 }
 

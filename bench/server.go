@@ -59,7 +59,12 @@ func (s *server) stop() {
 
 // startQis serves a configuration. Servers of the same name have the same catalog.
 func (l *lab) startQis(ctx context.Context, name, config string, flags ...string) (*server, error) {
-	program, err := l.build(ctx, "qis", ".")
+	return l.startBinary(ctx, qisName, name, config, flags...)
+}
+
+// startBinary is startQis for either of the binaries that -against compares.
+func (l *lab) startBinary(ctx context.Context, binary, name, config string, flags ...string) (*server, error) {
+	program, err := l.build(ctx, binary, ".")
 	if err != nil {
 		return nil, err
 	}

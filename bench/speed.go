@@ -52,6 +52,9 @@ func runSpeed(ctx context.Context, l *lab, o options, card *scorecard) error {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 		printResults(w, results)
+		if o.against != "" {
+			compareRequests(w, results)
+		}
 		judgeSpeed(w, results, card)
 	}
 	return judgeMemory(contenders, card)
@@ -90,7 +93,7 @@ func (l *lab) race(ctx context.Context, entries []entry, o options, db database)
 
 func (r result) rates() []float64 { return each(r.turns, func(t turn) float64 { return t.rate }) }
 
-func each[T any](turns []turn, figure func(turn) T) (figures []T) {
+func each[Turn, T any](turns []Turn, figure func(Turn) T) (figures []T) {
 	for _, t := range turns {
 		figures = append(figures, figure(t))
 	}

@@ -5,14 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
+	"path/filepath"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 )
-
-// clockTick is the unit of processor time in /proc.
-const clockTick = 10 * time.Millisecond
 
 // peakMegabytes is the most memory that the server has had resident since it started.
 func (s *server) peakMegabytes() (float64, error) {
@@ -35,14 +32,14 @@ type processorTimes map[int]time.Duration
 func readProcessorTimes(pids ...int) processorTimes {
 	times := processorTimes{}
 	for _, pid := range pids {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		if err != nil {
-			continue
+		// Each thread's schedstat counts nanoseconds, where a process's stat counts hundredths of a second.
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+		for _, thread := range threads {
+			stat, _ := os.ReadFile(thread)
+			var running time.Duration
+			_, _ = fmt.Sscan(string(stat), &running)
+			times[pid] += running
 		}
-		afterName := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		user, _ := strconv.Atoi(string(afterName[11]))
-		system, _ := strconv.Atoi(string(afterName[12]))
-		times[pid] = time.Duration(user+system) * clockTick
 	}
 	return times
 }

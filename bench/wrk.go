@@ -57,12 +57,13 @@ func (l *lab) load(ctx context.Context, e entry, duration time.Duration, db data
 
 // settle waits for the server to finish the requests that wrk left behind, so that they take nothing from the next turn.
 func (s *server) settle(ctx context.Context) error {
+	const idle = 10 * time.Millisecond
 	for range 50 {
 		before := readProcessorTimes(s.pid())
 		if err := sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
-		if readProcessorTimes(s.pid()).since(before) <= clockTick {
+		if readProcessorTimes(s.pid()).since(before) <= idle {
 			break
 		}
 	}
