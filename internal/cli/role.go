@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/internal/engine/access"
-	"qis/internal/engine/sqltext"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/internal/gateway"
 )
 
@@ -79,7 +79,7 @@ func splitClaim(assignment string) (path []string, value string) {
 			continue
 		}
 		name := assignment[:i]
-		path = sqltext.ClaimPath(name)
+		path = syntax.ClaimPath(name)
 		if path == nil && name != "" && !strings.Contains(name, `"`) {
 			path = []string{name}
 		}

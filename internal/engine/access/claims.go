@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/engine/sqltext"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -25,7 +25,7 @@ func ClaimAt(claims map[string]any, name string) any {
 	if !strings.ContainsAny(name, `."`) {
 		return claims[name]
 	}
-	path := sqltext.ClaimPath(name)
+	path := syntax.ClaimPath(name)
 	if path == nil {
 		return nil
 	}

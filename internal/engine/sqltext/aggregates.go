@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -13,21 +14,21 @@ var aggregates = map[string]query.AggregateFunc{
 }
 
 // aggregate adds a call to the scope's grouping, unless it has an equal one, and gives the call's slot.
-func (b *binder) aggregate(syntax *functionCall, f query.AggregateFunc, s *scope) query.Expr {
+func (b *binder) aggregate(parsed *syntax.Call, f query.AggregateFunc, s *scope) query.Expr {
 	g := s.grouping
 	switch {
 	case g == nil:
-		panic(syntax.errorf("aggregates are not allowed in %s", s.clause))
-	case len(g.calls) == maxItems:
-		panic(syntax.errorf("a query can have at most %d aggregates", maxItems))
+		panic(parsed.Errorf("aggregates are not allowed in %s", s.clause))
+	case len(g.calls) == syntax.MaxItems:
+		panic(parsed.Errorf("a query can have at most %d aggregates", syntax.MaxItems))
 	}
-	call := query.AggregateCall{Func: f, Arg: b.aggregateArgument(syntax, f, s.in("an aggregate")), Distinct: syntax.distinct}
+	call := query.AggregateCall{Func: f, Arg: b.aggregateArgument(parsed, f, s.in("an aggregate")), Distinct: parsed.Distinct}
 	argumentType := intType
 	if call.Arg != nil {
 		argumentType = call.Arg.Type()
 		reads, own := query.Reads(call.Arg), slotsOf(g.input)
 		if len(reads) > 0 && !slices.ContainsFunc(reads, func(ref query.Ref) bool { return own[ref.Slot] }) {
-			panic(syntax.errorf("an aggregate over only an outer query's columns is not supported"))
+			panic(parsed.Errorf("an aggregate over only an outer query's columns is not supported"))
 		}
 	}
 	for _, other := range g.calls {
@@ -41,23 +42,23 @@ func (b *binder) aggregate(syntax *functionCall, f query.AggregateFunc, s *scope
 }
 
 // aggregateArgument is nil for a plain count(*). FILTER becomes a CASE, as every aggregate skips nulls.
-func (b *binder) aggregateArgument(syntax *functionCall, f query.AggregateFunc, s *scope) query.Expr {
+func (b *binder) aggregateArgument(parsed *syntax.Call, f query.AggregateFunc, s *scope) query.Expr {
 	var arg query.Expr
 	switch {
-	case syntax.star && f == query.Count:
-		if syntax.filter == nil {
+	case parsed.Star && f == query.Count:
+		if parsed.Filter == nil {
 			return nil
 		}
 		arg = integer(1)
-	case len(syntax.args) != 1:
-		panic(syntax.errorf("%s takes 1 argument", syntax.name))
+	case len(parsed.Args) != 1:
+		panic(parsed.Errorf("%s takes 1 argument", parsed.Name))
 	default:
-		arg = b.aggregated(syntax.name, f, b.value(syntax.args[0], s))
+		arg = b.aggregated(parsed.Name, f, b.value(parsed.Args[0], s))
 	}
-	if syntax.filter == nil {
+	if parsed.Filter == nil {
 		return arg
 	}
-	return query.Apply(query.OpCase, arg.Type(), b.condition(syntax.filter, s, "FILTER"), arg, query.Null(arg.Type()))
+	return query.Apply(query.OpCase, arg.Type(), b.condition(parsed.Filter, s, "FILTER"), arg, query.Null(arg.Type()))
 }
 
 func (b *binder) aggregated(name string, f query.AggregateFunc, v value) query.Expr {
@@ -69,7 +70,7 @@ func (b *binder) aggregated(name string, f query.AggregateFunc, v value) query.E
 	}
 	arg := b.settle(v)
 	if t := arg.Type(); f != query.Count && (!t.Ordered() || t.Is(catalog.Boolean, catalog.UUID, catalog.Bytes)) {
-		panic(v.at.errorf("%s needs a number, text, date or time, not %s", name, t))
+		panic(v.at.Errorf("%s needs a number, text, date or time, not %s", name, t))
 	}
 	return arg
 }

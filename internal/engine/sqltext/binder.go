@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -17,7 +18,7 @@ type binder struct {
 	noSubqueries bool
 	// granted and withheld are those of Env. currentTypes reads columns in the types that they have now, whatever the baseline.
 	granted, withheld, currentTypes bool
-	parsed                          map[*catalog.Query]*parsedStatement
+	parsed                          map[*catalog.Query]*syntax.Statement
 	pending                         []string
 	given                           []Given
 	// sourceNames lets a column's name mean what it did in its source at the baseline, even where that has changed meaning.
@@ -32,7 +33,7 @@ type binder struct {
 	// baseline is that of the text being read, and within lists the stored queries that led to it.
 	baseline int
 	within   []storedUse
-	depth    nesting
+	depth    syntax.Nesting
 	steps    int
 	scanned  map[query.Slot]scannedColumn
 }
@@ -53,7 +54,7 @@ func newBinder(env Env) *binder {
 		withheld: env.Withheld,
 		slots:    cmp.Or(env.Slots, &query.Slots{}),
 		params:   parameters{byName: map[string]*parameter{}, declarations: map[string]catalog.ParamSpec{}},
-		parsed:   map[*catalog.Query]*parsedStatement{},
+		parsed:   map[*catalog.Query]*syntax.Statement{},
 		baseline: versionOrNow(env.Baseline),
 		scanned:  map[query.Slot]scannedColumn{},
 	}
@@ -62,16 +63,16 @@ func newBinder(env Env) *binder {
 func versionOrNow(baseline int) int { return cmp.Or(baseline, math.MaxInt) }
 
 // spend charges for work, which a short text can otherwise multiply by naming one part many times.
-func (b *binder) spend(at position, steps int) {
+func (b *binder) spend(at syntax.Position, steps int) {
 	if b.steps += steps; b.steps > maxSteps {
-		panic(at.exceeded("the query is too large once its repeated parts are written out"))
+		panic(at.Exceeded("the query is too large once its repeated parts are written out"))
 	}
 }
 
-func (b *binder) statement(text *parsedStatement, declared map[string]catalog.ParamSpec) *Statement {
+func (b *binder) statement(text *syntax.Statement, declared map[string]catalog.ParamSpec) *Statement {
 	var rows *result
-	params := b.inPasses(text.placeholders, declared, func() {
-		rows = b.query(text.query, nil, forRows)
+	params := b.inPasses(text.Placeholders, declared, func() {
+		rows = b.query(text.Query, nil, forRows)
 		narrowCounts(rows)
 		b.store(rows, rows.outputs)
 	})
@@ -80,16 +81,16 @@ func (b *binder) statement(text *parsedStatement, declared map[string]catalog.Pa
 
 // inPasses binds a text as often as it takes to learn the types of its parameters,
 // since the use that tells a type may come after one that needs it.
-func (b *binder) inPasses(placeholders []*placeholder, declared map[string]catalog.ParamSpec, bind func()) []Parameter {
+func (b *binder) inPasses(placeholders []*syntax.Placeholder, declared map[string]catalog.ParamSpec, bind func()) []Parameter {
 	for _, found := range placeholders {
-		b.params.add(found.name, found.position)
+		b.params.add(found.Name, found.Position)
 	}
 	b.params.declare(declared)
 	firstSlot := b.slots.Count
 	for range maxPasses {
 		b.slots.Count, b.steps, b.depth, b.params.changed = firstSlot, 0, 0, false
 		clear(b.scanned)
-		switch err := catch(bind); {
+		switch err := syntax.Catch(bind); {
 		case b.params.changed:
 		case err != nil:
 			panic(err)
@@ -97,7 +98,7 @@ func (b *binder) inPasses(placeholders []*placeholder, declared map[string]catal
 			return b.params.list(declared)
 		}
 	}
-	panic(textStart.errorf("too many parameters take their types from one another: declare their types"))
+	panic(syntax.Start.Errorf("too many parameters take their types from one another: declare their types"))
 }
 
 func each[T, U any](items []T, change func(T) U) []U {
@@ -125,3 +126,9 @@ func prefer[T any](items []T, wanted func(T) bool) []T {
 	}
 	return items
 }
+
+// Bounds on the work of binding one text.
+const (
+	maxSteps  = 300_000 // expressions and columns, with WITH and stored queries written out
+	maxPasses = 16      // rounds of typing parameters by one another
+)

@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
 // describesCatalog reports whether a name is in the source `catalog`, which a real one of that name hides.
-func (b *binder) describesCatalog(name path) bool {
-	return len(name) == 2 && name[0].matches("catalog") && len(lookUp(b, name[0], b.sources())) == 0
+func (b *binder) describesCatalog(name syntax.Path) bool {
+	return len(name) == 2 && name[0].Matches("catalog") && len(lookUp(b, name[0], b.sources())) == 0
 }
 
 // catalogTable writes out catalog.tables or catalog.columns: what the sources have now, and the views.
-func (b *binder) catalogTable(name path) (query.Node, *relation) {
-	ofColumns := name[1].matches("columns")
-	if !ofColumns && !name[1].matches("tables") {
-		panic(name[1].errorf("unknown table %s: the catalog has tables and columns", name))
+func (b *binder) catalogTable(name syntax.Path) (query.Node, *relation) {
+	ofColumns := name[1].Matches("columns")
+	if !ofColumns && !name[1].Matches("tables") {
+		panic(name[1].Errorf("unknown table %s: the catalog has tables and columns", name))
 	}
 	describe := func(source *catalog.Source, table *catalog.Table, column *catalog.Column) []*term {
 		if ofColumns {
@@ -42,7 +43,7 @@ func (b *binder) catalogTable(name path) (query.Node, *relation) {
 		}
 	}
 	rows.node = values
-	return rows.relation(name.pos(), "catalog", name[1].text)
+	return rows.relation(name.Pos(), "catalog", name[1].Text)
 }
 
 // textFact is null for empty text.

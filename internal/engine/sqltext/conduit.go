@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -27,7 +28,7 @@ func BindConduit(view *catalog.View, c *catalog.Catalog) *Conduit {
 	b := newBinder(Env{Catalog: c, Baseline: view.Baseline, Slots: &query.Slots{}, Granted: true})
 	b.applied = map[query.Expr]application{}
 	var rows *result
-	if catch(func() { rows = b.view(view) }) != nil {
+	if syntax.Catch(func() { rows = b.view(view) }) != nil {
 		return nil
 	}
 	scan, whole := rows.node.(*query.Scan)
@@ -52,7 +53,7 @@ func BindConduit(view *catalog.View, c *catalog.Catalog) *Conduit {
 // It is false if the view no longer has the column, or an inverse does not take its function's result.
 func (c *Conduit) Undo(name string, given query.Expr) (column query.Assigned, stored query.Expr, ok bool) {
 	b, shown := c.binder, c.outputs[name]
-	err := catch(func() {
+	err := syntax.Catch(func() {
 		for call, more := b.applied[shown]; more; call, more = b.applied[shown] {
 			f := b.catalog.Functions()[call.name]
 			given, shown = query.Cast(b.body(call.name, f.Inverse, f.Args, []value{{expr: given}}), call.arg.Type()), call.arg

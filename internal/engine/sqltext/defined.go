@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -17,11 +18,11 @@ func CheckFunction(c *catalog.Catalog, name string) error {
 	}
 	f := c.Functions()[name]
 	args := slices.Repeat([]value{{expr: query.Null(catalog.Type{})}}, len(f.Args))
-	if err := catch(func() { newBinder(Env{Catalog: c}).body(name, f.SQL, f.Args, args) }); err != nil {
+	if err := syntax.Catch(func() { newBinder(Env{Catalog: c}).body(name, f.SQL, f.Args, args) }); err != nil {
 		return err
 	}
 	if f.Inverse != "" {
-		if err := catch(func() { newBinder(Env{Catalog: c}).body(name, f.Inverse, f.Args, args) }); err != nil {
+		if err := syntax.Catch(func() { newBinder(Env{Catalog: c}).body(name, f.Inverse, f.Args, args) }); err != nil {
 			return fmt.Errorf("inverse: %w", err)
 		}
 	}
@@ -36,14 +37,14 @@ func (b *binder) function(name string) (function, bool) {
 	f, ok := b.catalog.Functions()[name]
 	return function{len(f.Args), len(f.Args), func(in invocation) query.Expr {
 		if i := slices.Index(b.calling, name); i >= 0 {
-			panic(in.syntax.errorf("functions form a cycle: %s -> %s", strings.Join(b.calling[i:], " -> "), name))
+			panic(in.parsed.Errorf("functions form a cycle: %s -> %s", strings.Join(b.calling[i:], " -> "), name))
 		}
 		if slices.ContainsFunc(in.args, func(arg value) bool { return len(query.Subqueries(arg.expr)) > 0 }) {
-			panic(in.syntax.errorf("a subquery cannot be an argument of %s", name))
+			panic(in.parsed.Errorf("a subquery cannot be an argument of %s", name))
 		}
 		var result query.Expr
-		if err := catch(func() { result = b.body(name, f.SQL, f.Args, in.args) }); err != nil {
-			panic(in.syntax.around(err, "in the function %s,", name))
+		if err := syntax.Catch(func() { result = b.body(name, f.SQL, f.Args, in.args) }); err != nil {
+			panic(in.parsed.Around(err, "in the function %s,", name))
 		}
 		if call, ok := result.(*query.Call); ok && f.Inverse != "" {
 			marked := *call
@@ -64,14 +65,14 @@ func (b *binder) body(name, text string, names []string, args []value) query.Exp
 	for i, arg := range args {
 		s.arguments = append(s.arguments, &term{candidate{name: names[i]}, arg})
 	}
-	return b.typed(parseExpression(text), s)
+	return b.typed(syntax.ParseExpr(text), s)
 }
 
 // named binds a name: an argument inside a function, and otherwise a column.
-func (b *binder) named(name path, s *scope) value {
+func (b *binder) named(name syntax.Path, s *scope) value {
 	if found := lookUp(b, name[0], s.arguments); len(name) == 1 && len(found) > 0 {
-		query.Inspect(found[0].expr, func(query.Expr) { b.spend(name.pos(), 1) })
+		query.Inspect(found[0].expr, func(query.Expr) { b.spend(name.Pos(), 1) })
 		return found[0].value
 	}
-	return value{at: name.pos(), expr: b.column(name, s).read()}
+	return value{at: name.Pos(), expr: b.column(name, s).read()}
 }

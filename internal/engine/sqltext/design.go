@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -38,10 +39,10 @@ type DesignOrder struct {
 // ReadDesign reads a text that is a Design. The error for any other is an *Error that names the first obstacle.
 func ReadDesign(text string) (*Design, error) {
 	design := &Design{}
-	err := catch(func() {
-		q := parseStatement(text).query
-		order, limit := q.orderBy, q.limit
-		q.orderBy, q.limit = nil, nil
+	err := syntax.Catch(func() {
+		q := syntax.Parse(text).Query
+		order, limit := q.OrderBy, q.Limit
+		q.OrderBy, q.Limit = nil, nil
 		design.Selects = designSelects(q)
 		design.Order = each(order, design.order)
 		if limit != nil {
@@ -54,31 +55,31 @@ func ReadDesign(text string) (*Design, error) {
 	return design, nil
 }
 
-func designSelects(q *queryExpression) []DesignSelect {
-	q.beyondOutline(q.with != nil, "WITH")
-	q.beyondOutline(q.offset != nil, "OFFSET")
-	q.beyondOutline(q.orderBy != nil || q.limit != nil, "ORDER BY or LIMIT inside a set operation")
-	if q.core != nil {
-		core := *q.core
-		core.distinct = false
-		for _, item := range core.items {
-			item.beyondOutline(item.expr == nil, "*")
+func designSelects(q *syntax.Query) []DesignSelect {
+	refuseIf(q.Position, q.With != nil, "WITH")
+	refuseIf(q.Position, q.Offset != nil, "OFFSET")
+	refuseIf(q.Position, q.OrderBy != nil || q.Limit != nil, "ORDER BY or LIMIT inside a set operation")
+	if q.Core != nil {
+		core := *q.Core
+		core.Distinct = false
+		for _, item := range core.Items {
+			refuseIf(item.Position, item.Expr == nil, "*")
 		}
-		outline := outlineSelect(q.position, &core, true)
-		return []DesignSelect{{Outline: outline, Distinct: q.core.distinct, Clauses: clausesOf(core.where.position, outline.Where, false)}}
+		outline := outlineSelect(q.Position, &core, true)
+		return []DesignSelect{{Outline: outline, Distinct: q.Core.Distinct, Clauses: clausesOf(core.Where.Position, outline.Where, false)}}
 	}
-	chain := designSelects(q.set.inputs[0])
-	for _, input := range q.set.inputs[1:] {
-		input.beyondOutline(input.set != nil, "a set operation on the right of another")
+	chain := designSelects(q.Set.Inputs[0])
+	for _, input := range q.Set.Inputs[1:] {
+		refuseIf(input.Position, input.Set != nil, "a set operation on the right of another")
 		next := designSelects(input)[0]
-		next.Combine, next.All = q.set.kind, q.set.all
+		next.Combine, next.All = q.Set.Kind, q.Set.All
 		chain = append(chain, next)
 	}
 	return chain
 }
 
 // clausesOf moves each NOT down to the tests.
-func clausesOf(at position, condition *OutlineCondition, negated bool) (clauses [][]DesignTest) {
+func clausesOf(at syntax.Position, condition *OutlineCondition, negated bool) (clauses [][]DesignTest) {
 	switch {
 	case condition == nil:
 		return nil
@@ -95,60 +96,60 @@ func clausesOf(at position, condition *OutlineCondition, negated bool) (clauses 
 	var alternatives []DesignTest
 	for _, arg := range condition.Args {
 		inner := clausesOf(at, arg, negated)
-		at.beyondOutline(len(inner) > 1, "AND inside OR")
+		refuseIf(at, len(inner) > 1, "AND inside OR")
 		alternatives = append(alternatives, inner[0]...)
 	}
 	return [][]DesignTest{alternatives}
 }
 
 // castToText gives the x of CAST(x AS text), or nil.
-func castToText(e expression) expression {
-	if cast, ok := e.(*castExpression); ok && cast.to == (sqlType{Type: catalog.String.Type()}) {
-		return cast.operand
+func castToText(e syntax.Expr) syntax.Expr {
+	if cast, ok := e.(*syntax.Cast); ok && cast.To == (syntax.Type{Type: catalog.String.Type()}) {
+		return cast.Operand
 	}
 	return nil
 }
 
 // argumentsOf gives the n arguments of a plain call of a function, or else n nils.
-func argumentsOf(e expression, function string, n int) []expression {
-	if call, ok := e.(*functionCall); ok && call.name == function && len(call.args) == n && !call.distinct && call.filter == nil {
-		return call.args
+func argumentsOf(e syntax.Expr, function string, n int) []syntax.Expr {
+	if call, ok := e.(*syntax.Call); ok && call.Name == function && len(call.Args) == n && !call.Distinct && call.Filter == nil {
+		return call.Args
 	}
-	return make([]expression, n)
+	return make([]syntax.Expr, n)
 }
 
 // textSearch reads strpos(lower(text), lower(sought)) > 0 as CONTAINS, and the same with = 1 as STARTS WITH.
 // Unlike a pattern, they give no meaning to a % or _ in a parameter.
-func textSearch(test *operation) (op query.Op, text, sought expression) {
-	if len(test.args) != 2 {
+func textSearch(test *syntax.Operation) (op query.Op, text, sought syntax.Expr) {
+	if len(test.Args) != 2 {
 		return "", nil, nil
 	}
-	search := argumentsOf(test.args[0], "strpos", 2)
+	search := argumentsOf(test.Args[0], "strpos", 2)
 	text, sought = argumentsOf(search[0], "lower", 1)[0], argumentsOf(search[1], "lower", 1)[0]
-	place, ok := test.args[1].(*literal)
+	place, ok := test.Args[1].(*syntax.Literal)
 	if !ok || text == nil || sought == nil {
 		return "", nil, nil
 	}
-	return map[string]query.Op{"> 0": "CONTAINS", "= 1": "STARTS WITH"}[string(test.op)+" "+place.text], text, sought
+	return map[string]query.Op{"> 0": "CONTAINS", "= 1": "STARTS WITH"}[string(test.Op)+" "+place.Text], text, sought
 }
 
-func (d *Design) order(item orderItem) DesignOrder {
-	name, ok := item.expr.(path)
-	item.beyondOutline(!ok, "sorting by anything but a column's name")
-	item.beyondOutline(item.nullsFirst != item.desc, "NULLS FIRST or NULLS LAST")
-	order := DesignOrder{Name: name.last().text, Descending: item.desc}
+func (d *Design) order(item syntax.OrderItem) DesignOrder {
+	name, ok := item.Expr.(syntax.Path)
+	refuseIf(item.Position, !ok, "sorting by anything but a column's name")
+	refuseIf(item.Position, item.NullsFirst != item.Desc, "NULLS FIRST or NULLS LAST")
+	order := DesignOrder{Name: name.Last().Text, Descending: item.Desc}
 	if len(name) > 1 {
-		item.beyondOutline(len(d.Selects) > 1, "sorting a set operation by a table's column")
+		refuseIf(item.Position, len(d.Selects) > 1, "sorting a set operation by a table's column")
 		order.Table = new(d.Selects[0].column(name).Table)
 	}
 	return order
 }
 
-func designLimit(limit expression) int {
+func designLimit(limit syntax.Expr) int {
 	const other = "a LIMIT that is not a plain number"
-	number, ok := limit.(*literal)
-	limit.pos().beyondOutline(!ok || number.kind != numberLiteral, other)
-	rows, err := strconv.ParseInt(number.text, 10, 32)
-	limit.pos().beyondOutline(err != nil, other)
+	number, ok := limit.(*syntax.Literal)
+	refuseIf(limit.Pos(), !ok || number.Kind != syntax.NumberLiteral, other)
+	rows, err := strconv.ParseInt(number.Text, 10, 32)
+	refuseIf(limit.Pos(), err != nil, other)
 	return int(rows)
 }

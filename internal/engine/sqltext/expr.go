@@ -5,45 +5,46 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 	"qis/query/scalar"
 )
 
 // typed binds an expression in a place that says nothing of its type.
-func (b *binder) typed(e expression, s *scope) query.Expr { return b.settle(b.value(e, s)) }
+func (b *binder) typed(e syntax.Expr, s *scope) query.Expr { return b.settle(b.value(e, s)) }
 
-func (b *binder) values(list []expression, s *scope) []value {
-	return each(list, func(e expression) value { return b.value(e, s) })
+func (b *binder) values(list []syntax.Expr, s *scope) []value {
+	return each(list, func(e syntax.Expr) value { return b.value(e, s) })
 }
 
-func (b *binder) value(e expression, s *scope) value {
-	v := value{at: e.pos()}
+func (b *binder) value(e syntax.Expr, s *scope) value {
+	v := value{at: e.Pos()}
 	b.spend(v.at, 1)
-	b.depth.enter(v.at)
-	defer b.depth.leave()
+	b.depth.Enter(v.at)
+	defer b.depth.Leave()
 	switch e := e.(type) {
-	case *literal:
+	case *syntax.Literal:
 		v.literal, v.expr = e, typedLiteral(e)
-	case *placeholder:
+	case *syntax.Placeholder:
 		if v.param = b.params.use(e, false); v.param.declared {
 			v.expr = v.param.expr()
 		}
-	case path:
+	case syntax.Path:
 		v = b.named(e, s)
-	case *operation:
+	case *syntax.Operation:
 		v.expr = b.operation(e, s)
-	case *functionCall:
+	case *syntax.Call:
 		v.expr = b.call(e, s)
-	case *caseExpression:
+	case *syntax.Case:
 		v.expr = b.choice(e, s)
-	case *castExpression:
+	case *syntax.Cast:
 		v.expr = b.explicitCast(e, s)
-	case *inList:
+	case *syntax.InList:
 		v.expr = b.inList(e, s)
-	case *inSubquery:
+	case *syntax.InSubquery:
 		v.expr = membership{b, e, s}.exact()
-	case *existsSubquery:
-		v.expr = exists(b.subquery(e.query, s, forExistence).node)
+	case *syntax.Exists:
+		v.expr = exists(b.subquery(e.Query, s, forExistence).node)
 	default:
 		panic(fmt.Sprintf("sqltext: unknown expression %T", e))
 	}
@@ -62,13 +63,13 @@ func (b *binder) date(e query.Expr) {
 }
 
 // typedLiteral is nil for strings and NULL, whose types come from their surroundings.
-func typedLiteral(e *literal) query.Expr {
-	switch e.kind {
-	case booleanLiteral:
-		return query.Bool(e.text == "TRUE")
-	case numberLiteral:
+func typedLiteral(e *syntax.Literal) query.Expr {
+	switch e.Kind {
+	case syntax.BooleanLiteral:
+		return query.Bool(e.Text == "TRUE")
+	case syntax.NumberLiteral:
 		for _, t := range []catalog.Type{intType, catalog.BigInt.Type()} {
-			if n, err := scalar.Parse(t, e.text); err == nil {
+			if n, err := scalar.Parse(t, e.Text); err == nil {
 				return constant(t, n)
 			}
 		}
@@ -79,24 +80,24 @@ func typedLiteral(e *literal) query.Expr {
 
 // condition binds an expression of which only matters whether it is true, not whether it is false or null.
 // That lets IN with a subquery take a simpler form.
-func (b *binder) condition(e expression, s *scope, place string) query.Expr {
+func (b *binder) condition(e syntax.Expr, s *scope, place string) query.Expr {
 	switch e := e.(type) {
-	case *inSubquery:
+	case *syntax.InSubquery:
 		return membership{b, e, s}.holds()
-	case *operation:
-		if in, ok := e.args[0].(*inSubquery); ok && e.op == query.OpNot {
+	case *syntax.Operation:
+		if in, ok := e.Args[0].(*syntax.InSubquery); ok && e.Op == query.OpNot {
 			return membership{b, in, s}.fails()
 		}
-		if e.op == query.OpAnd || e.op == query.OpOr {
-			return connect(e.op, each(e.args, func(arg expression) query.Expr { return b.condition(arg, s, string(e.op)) }))
+		if e.Op == query.OpAnd || e.Op == query.OpOr {
+			return connect(e.Op, each(e.Args, func(arg syntax.Expr) query.Expr { return b.condition(arg, s, string(e.Op)) }))
 		}
 	}
 	return b.as(b.value(e, s), booleanType, place)
 }
 
-func (b *binder) choice(e *caseExpression, s *scope) query.Expr {
-	conditions := each(e.conditions, func(when expression) query.Expr { return b.condition(when, s, "WHEN") })
-	results, t := b.alike("CASE", b.values(e.results, s))
+func (b *binder) choice(e *syntax.Case, s *scope) query.Expr {
+	conditions := each(e.Conditions, func(when syntax.Expr) query.Expr { return b.condition(when, s, "WHEN") })
+	results, t := b.alike("CASE", b.values(e.Results, s))
 	var args []query.Expr
 	for i, condition := range conditions {
 		args = append(args, condition, results[i])
@@ -104,20 +105,20 @@ func (b *binder) choice(e *caseExpression, s *scope) query.Expr {
 	return query.Apply(query.OpCase, t, append(args, results[len(conditions)])...)
 }
 
-func (b *binder) explicitCast(e *castExpression, s *scope) query.Expr {
-	v := b.value(e.operand, s)
-	v.suggest(e.to.Type)
-	if from := v.currentType(); known(from) && !scalar.Castable(from, e.to.Type) {
-		panic(e.errorf("%s cannot be cast to %s", from, e.to.Type))
+func (b *binder) explicitCast(e *syntax.Cast, s *scope) query.Expr {
+	v := b.value(e.Operand, s)
+	v.suggest(e.To.Type)
+	if from := v.currentType(); known(from) && !scalar.Castable(from, e.To.Type) {
+		panic(e.Errorf("%s cannot be cast to %s", from, e.To.Type))
 	}
-	converted := b.convert(v, e.to.Type)
+	converted := b.convert(v, e.To.Type)
 	switch {
-	case !e.to.sized:
+	case !e.To.Sized:
 		return converted
-	case e.to.Kind == catalog.Decimal:
-		return query.Apply(query.OpRound, decimalType, converted, integer(e.to.size))
+	case e.To.Kind == catalog.Decimal:
+		return query.Apply(query.OpRound, decimalType, converted, integer(e.To.Size))
 	}
-	return query.Apply(query.OpLeft, stringType, converted, integer(e.to.size))
+	return query.Apply(query.OpLeft, stringType, converted, integer(e.To.Size))
 }
 
 func constant(t catalog.Type, v scalar.Value) *query.Const {
@@ -126,21 +127,21 @@ func constant(t catalog.Type, v scalar.Value) *query.Const {
 
 func integer(n int) *query.Const { return constant(intType, scalar.Integer(int64(n))) }
 
-func parseConstant(e *literal, t catalog.Type) *query.Const {
-	if e.kind == nullLiteral || !known(t) {
+func parseConstant(e *syntax.Literal, t catalog.Type) *query.Const {
+	if e.Kind == syntax.NullLiteral || !known(t) {
 		return query.Null(t)
 	}
-	text := e.text
+	text := e.Text
 	if t != stringType {
 		text = strings.TrimSpace(text)
 	}
 	// Parse would read other text as base64, which is not PostgreSQL's meaning.
 	if t.Is(catalog.Bytes) && !strings.HasPrefix(text, `\x`) {
-		panic(e.errorf(`write Bytes in hexadecimal, as '\x00ff'`))
+		panic(e.Errorf(`write Bytes in hexadecimal, as '\x00ff'`))
 	}
 	v, err := scalar.Parse(t, text)
 	if err != nil {
-		panic(e.errorf("%s", err))
+		panic(e.Errorf("%s", err))
 	}
 	return constant(t, v)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -19,7 +20,7 @@ type function struct {
 // invocation is one call of a function, with its arguments bound.
 type invocation struct {
 	*binder
-	syntax *functionCall
+	parsed *syntax.Call
 	args   []value
 	// again binds an argument anew, for a function that uses it more than once.
 	again func(index int) value
@@ -68,13 +69,13 @@ var functions = map[string]function{
 	"pow":     fixed(query.OpPower, floatType, 2, floatType, floatType),
 	"^":       fixed(query.OpPower, floatType, 2, floatType, floatType),
 
-	"extract":           {2, 2, extract},
-	"date_part":         {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
-	timeZoneOperator:    {2, 2, atTimeZone},
-	"now":               now(catalog.DateTime),
-	"current_timestamp": now(catalog.DateTime),
-	"localtimestamp":    now(catalog.LocalDateTime),
-	"current_date":      now(catalog.Date),
+	"extract":               {2, 2, extract},
+	"date_part":             {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
+	syntax.TimeZoneOperator: {2, 2, atTimeZone},
+	"now":                   now(catalog.DateTime),
+	"current_timestamp":     now(catalog.DateTime),
+	"localtimestamp":        now(catalog.LocalDateTime),
+	"current_date":          now(catalog.Date),
 }
 
 var substr = fixed(query.OpSubstr, stringType, 2, stringType, intType, intType)
@@ -82,25 +83,25 @@ var substr = fixed(query.OpSubstr, stringType, 2, stringType, intType, intType)
 // otherDialects maps the functions of other databases to those that do the same here.
 var otherDialects = map[string]string{"ifnull": "coalesce", "nvl": "coalesce", "len": "length", "instr": "strpos", "getdate": "now"}
 
-func (b *binder) call(syntax *functionCall, s *scope) query.Expr {
-	if f, ok := aggregates[syntax.name]; ok {
-		return b.aggregate(syntax, f, s)
+func (b *binder) call(parsed *syntax.Call, s *scope) query.Expr {
+	if f, ok := aggregates[parsed.Name]; ok {
+		return b.aggregate(parsed, f, s)
 	}
-	f, ok := b.function(syntax.name)
+	f, ok := b.function(parsed.Name)
 	switch {
 	case !ok:
 		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(b.catalog.Functions())))
-		meant := syntax.name
+		meant := parsed.Name
 		if otherDialects[meant] != "" {
 			meant = otherDialects[meant]
 		}
-		panic(syntax.errorf("the function %s is not supported%s", syntax.name, didYouMean(meant, names)))
-	case syntax.star || syntax.distinct || syntax.filter != nil:
-		panic(syntax.errorf("%s is not an aggregate, so it takes no *, DISTINCT or FILTER", syntax.name))
-	case len(syntax.args) < f.least || len(syntax.args) > f.most:
-		panic(syntax.errorf("%s takes %s, not %d", syntax.name, f.arity(), len(syntax.args)))
+		panic(parsed.Errorf("the function %s is not supported%s", parsed.Name, syntax.DidYouMean(meant, names)))
+	case parsed.Star || parsed.Distinct || parsed.Filter != nil:
+		panic(parsed.Errorf("%s is not an aggregate, so it takes no *, DISTINCT or FILTER", parsed.Name))
+	case len(parsed.Args) < f.least || len(parsed.Args) > f.most:
+		panic(parsed.Errorf("%s takes %s, not %d", parsed.Name, f.arity(), len(parsed.Args)))
 	}
-	return f.bind(invocation{b, syntax, b.values(syntax.args, s), func(i int) value { return b.value(syntax.args[i], s) }})
+	return f.bind(invocation{b, parsed, b.values(parsed.Args, s), func(i int) value { return b.value(parsed.Args[i], s) }})
 }
 
 func (f function) arity() string {
@@ -118,7 +119,7 @@ func fixed(op query.Op, result catalog.Type, least int, types ...catalog.Type) f
 	return function{least, len(types), func(in invocation) query.Expr {
 		args := make([]query.Expr, len(in.args))
 		for i, arg := range in.args {
-			args[i] = in.as(arg, types[i], in.syntax.name)
+			args[i] = in.as(arg, types[i], in.parsed.Name)
 		}
 		return query.Apply(op, result, args...)
 	}}
@@ -127,9 +128,9 @@ func fixed(op query.Op, result catalog.Type, least int, types ...catalog.Type) f
 // choosing binds a function that gives one of its arguments.
 func choosing(op query.Op) func(invocation) query.Expr {
 	return func(in invocation) query.Expr {
-		args, t := in.alike(in.syntax.name, in.args)
+		args, t := in.alike(in.parsed.Name, in.args)
 		if (op == query.OpGreatest || op == query.OpLeast) && !t.Ordered() {
-			panic(in.syntax.errorf("values of type %s have no order, so %s cannot compare them", t, op))
+			panic(in.parsed.Errorf("values of type %s have no order, so %s cannot compare them", t, op))
 		}
 		if len(args) == 1 {
 			return args[0]
@@ -140,7 +141,7 @@ func choosing(op query.Op) func(invocation) query.Expr {
 
 func substring(in invocation) query.Expr {
 	if from := in.args[1]; from.isString() || from.currentType() == stringType {
-		panic(from.at.errorf("substring with a pattern is not supported"))
+		panic(from.at.Errorf("substring with a pattern is not supported"))
 	}
 	return substr.bind(in)
 }
@@ -149,7 +150,7 @@ func concat(in invocation) query.Expr { return joinPresent(each(in.args, in.prin
 
 // concatWithSeparator puts the separator before each value that is not null, and cuts off the first.
 func concatWithSeparator(in invocation) query.Expr {
-	separator := func() query.Expr { return in.as(in.again(0), stringType, in.syntax.name) }
+	separator := func() query.Expr { return in.as(in.again(0), stringType, in.parsed.Name) }
 	joined := joinPresent(each(in.args[1:], func(v value) query.Expr {
 		return query.Apply(query.OpConcat, stringType, separator(), in.printed(v))
 	}))
@@ -181,18 +182,18 @@ func joinPresent(texts []query.Expr) query.Expr {
 }
 
 func abs(in invocation) query.Expr {
-	arg := in.number(in.args[0], in.syntax.name)
+	arg := in.number(in.args[0], in.parsed.Name)
 	return query.Apply(query.OpAbs, arg.Type(), arg)
 }
 
 func mod(in invocation) query.Expr {
-	return in.arithmetic(in.syntax.position, query.OpMod, in.args[0], in.args[1])
+	return in.arithmetic(in.parsed.Position, query.OpMod, in.args[0], in.args[1])
 }
 
 // rounding binds a function of a Decimal or Float. As in PostgreSQL, an integer becomes a Float.
 func rounding(op query.Op) func(invocation) query.Expr {
 	return func(in invocation) query.Expr {
-		arg := in.number(in.args[0], in.syntax.name)
+		arg := in.number(in.args[0], in.parsed.Name)
 		if arg.Type().Integer() {
 			arg = in.convert(in.args[0], floatType)
 		}
@@ -205,7 +206,7 @@ func round(in invocation) query.Expr {
 		return rounding(query.OpRound)(in)
 	}
 	if in.args[0].currentType() == floatType {
-		panic(in.args[0].at.errorf("round with digits needs Decimal, not Float: write CAST(... AS numeric)"))
+		panic(in.args[0].at.Errorf("round with digits needs Decimal, not Float: write CAST(... AS numeric)"))
 	}
 	return fixed(query.OpRound, decimalType, 2, decimalType, intType).bind(in)
 }
@@ -218,19 +219,19 @@ var (
 func extract(in invocation) query.Expr {
 	name, moment := in.args[0], in.args[1]
 	if !name.isString() {
-		panic(name.at.errorf("%s needs a field written as a string, such as 'year'", in.syntax.name))
+		panic(name.at.Errorf("%s needs a field written as a string, such as 'year'", in.parsed.Name))
 	}
-	field, fields := strings.ToLower(name.literal.text), slices.Concat(dateFields, timeFields)
+	field, fields := strings.ToLower(name.literal.Text), slices.Concat(dateFields, timeFields)
 	if !slices.Contains(fields, field) {
-		panic(name.at.errorf("the field %s is not supported: the fields are %s", field, strings.Join(fields, ", ")))
+		panic(name.at.Errorf("the field %s is not supported: the fields are %s", field, strings.Join(fields, ", ")))
 	}
 	arg, ofTime := in.settle(moment), slices.Contains(timeFields, field)
 	switch t := arg.Type(); {
 	case !known(t), t.Is(catalog.LocalDateTime, catalog.DateTime), t == dateType && !ofTime, t.Is(catalog.Time) && ofTime:
-	case t == dateType && in.syntax.name == "date_part":
+	case t == dateType && in.parsed.Name == "date_part":
 		arg = query.Cast(arg, catalog.LocalDateTime.Type())
 	default:
-		panic(moment.at.errorf("a value of type %s has no %s", t, field))
+		panic(moment.at.Errorf("a value of type %s has no %s", t, field))
 	}
 	return query.Apply(query.OpExtract, decimalType, query.Literal(stringType, field), arg)
 }

@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -25,11 +26,11 @@ type givenCandidate struct {
 }
 
 // givenTable resolves a name where the text may read only the given tables.
-func (b *binder) givenTable(name path) (query.Node, *relation) {
+func (b *binder) givenTable(name syntax.Path) (query.Node, *relation) {
 	tables := each(b.given, func(table Given) givenCandidate { return givenCandidate{candidate{name: table.Name}, table} })
 	found := lookUp(b, name[0], tables)
 	if len(name) > 1 || len(found) != 1 {
-		err := name.pos().errorf("unknown table %s%s", name, didYouMeanName(name.last().text, namesOf(tables)))
+		err := name.Pos().Errorf("unknown table %s%s", name, didYouMeanName(name.Last().Text, namesOf(tables)))
 		err.UnknownTable = name.String()
 		panic(err)
 	}
@@ -39,5 +40,5 @@ func (b *binder) givenTable(name path) (query.Node, *relation) {
 		ref := b.slots.New(column.Type)
 		values.Columns, rows.outputs = append(values.Columns, ref), append(rows.outputs, newTerm(column.Name, ref))
 	}
-	return rows.relation(name.pos(), found[0].Name)
+	return rows.relation(name.Pos(), found[0].Name)
 }

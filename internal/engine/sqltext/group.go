@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -16,7 +17,7 @@ type grouping struct {
 }
 
 type columnUse struct {
-	at     position
+	at     syntax.Position
 	column *column
 }
 
@@ -25,17 +26,17 @@ func (g *grouping) defines(ref query.Ref) bool {
 }
 
 // groupKey binds an item of GROUP BY, where a name means a column of FROM before it means an output.
-func (b *binder) groupKey(item clauseItem, outputs []*term, s *scope) query.Expr {
+func (b *binder) groupKey(item syntax.ClauseItem, outputs []*term, s *scope) query.Expr {
 	var output *term
-	if name, ok := item.expr.(path); !ok || len(atBaseline(b, lookUp(b, name[0], s.columns))) == 0 {
+	if name, ok := item.Expr.(syntax.Path); !ok || len(atBaseline(b, lookUp(b, name[0], s.columns))) == 0 {
 		output = b.outputOf(item, outputs, "GROUP BY")
 	}
 	if output == nil {
-		return b.typed(item.expr, s.in("GROUP BY"))
+		return b.typed(item.Expr, s.in("GROUP BY"))
 	}
 	output.value = value{at: output.at, expr: b.settle(output.value)}
 	if slices.ContainsFunc(query.Reads(output.expr), s.grouping.defines) {
-		panic(item.errorf("aggregates are not allowed in GROUP BY"))
+		panic(item.Errorf("aggregates are not allowed in GROUP BY"))
 	}
 	return output.expr
 }
@@ -79,11 +80,11 @@ func (r *regrouper) term(t *term, g *grouping) bool {
 		return r.stray == nil
 	}
 	uses := only(g.uses, func(use columnUse) bool { return slices.Contains(query.Reads(use.column.read()), *r.stray) })
-	uses = prefer(uses, func(use columnUse) bool { return !use.at.before(t.at) })
+	uses = prefer(uses, func(use columnUse) bool { return !use.at.Before(t.at) })
 	if len(uses) == 0 {
-		panic(t.at.errorf("this reads a column that must be in GROUP BY or inside an aggregate"))
+		panic(t.at.Errorf("this reads a column that must be in GROUP BY or inside an aggregate"))
 	}
-	panic(uses[0].at.errorf("the column %s must be in GROUP BY or inside an aggregate", uses[0].column))
+	panic(uses[0].at.Errorf("the column %s must be in GROUP BY or inside an aggregate", uses[0].column))
 }
 
 func (r *regrouper) rewrite(e query.Expr) query.Expr {

@@ -3,15 +3,16 @@ package sqltext
 import (
 	"slices"
 
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
 // inList binds IN with a list: a set where that can be, and otherwise equalities.
-func (b *binder) inList(e *inList, s *scope) query.Expr {
-	if p, ok := e.items[0].(*placeholder); ok && len(e.items) == 1 && b.params.byName[p.name].canBeSet() {
-		return b.inParameter(b.value(e.operand, s), p)
+func (b *binder) inList(e *syntax.InList, s *scope) query.Expr {
+	if p, ok := e.Items[0].(*syntax.Placeholder); ok && len(e.Items) == 1 && b.params.byName[p.Name].canBeSet() {
+		return b.inParameter(b.value(e.Operand, s), p)
 	}
-	values := b.values(append([]expression{e.operand}, e.items...), s)
+	values := b.values(append([]syntax.Expr{e.Operand}, e.Items...), s)
 	exprs, t := b.comparable("IN", values)
 	varies := func(item query.Expr) bool {
 		_, isConstant := item.(*query.Const)
@@ -19,7 +20,7 @@ func (b *binder) inList(e *inList, s *scope) query.Expr {
 	}
 	if t.List || slices.ContainsFunc(exprs[1:], varies) {
 		return query.Or(each(values[1:], func(item value) query.Expr {
-			return b.compare(item.at, query.OpEq, []value{b.value(e.operand, s), item})
+			return b.compare(item.at, query.OpEq, []value{b.value(e.Operand, s), item})
 		})...)
 	}
 	set := &query.Const{Of: t, IsSet: true}
@@ -29,32 +30,32 @@ func (b *binder) inList(e *inList, s *scope) query.Expr {
 		}
 	}
 	in := query.Test(query.OpIn, exprs[0], set)
-	if len(set.Set) < len(e.items) {
+	if len(set.Set) < len(e.Items) {
 		return query.Or(in, query.Null(booleanType))
 	}
 	return in
 }
 
-func (b *binder) inParameter(operand value, syntax *placeholder) query.Expr {
-	p := b.params.use(syntax, true)
-	b.params.tell(p, operand.currentType(), syntax.position)
+func (b *binder) inParameter(operand value, parsed *syntax.Placeholder) query.Expr {
+	p := b.params.use(parsed, true)
+	b.params.tell(p, operand.currentType(), parsed.Position)
 	if operand.isString() {
 		p.suggest(stringType)
 	}
-	members := value{at: syntax.position, expr: p.expr()}
+	members := value{at: parsed.Position, expr: p.expr()}
 	exprs, t := b.comparable("IN", []value{operand, members})
 	switch {
 	case t.List:
-		panic(operand.at.errorf("IN (:%s) needs a single value on its left, not %s", p.Name, t))
+		panic(operand.at.Errorf("IN (:%s) needs a single value on its left, not %s", p.Name, t))
 	case known(p.Type) && exprs[1] != members.expr:
-		panic(syntax.errorf("the parameter :%s must be a list of %s to be compared here, not of %s", p.Name, t, p.Type))
+		panic(parsed.Errorf("the parameter :%s must be a list of %s to be compared here, not of %s", p.Name, t, p.Type))
 	}
 	return query.Test(query.OpIn, exprs...)
 }
 
-func (b *binder) subquery(q *queryExpression, s *scope, need purpose) *result {
+func (b *binder) subquery(q *syntax.Query, s *scope, need purpose) *result {
 	if b.noSubqueries {
-		panic(q.errorf("subqueries are not allowed in %s", s.clause))
+		panic(q.Errorf("subqueries are not allowed in %s", s.clause))
 	}
 	return b.query(q, s, need)
 }
@@ -71,24 +72,24 @@ func exists(rows query.Node, conditions ...query.Expr) query.Expr {
 // membership writes `x IN (SELECT y ...)` in terms of Exists. Each of its tests binds the subquery afresh.
 type membership struct {
 	*binder
-	syntax *inSubquery
+	parsed *syntax.InSubquery
 	scope  *scope
 }
 
 func (m membership) members() (query.Node, value) {
-	r := m.subquery(m.syntax.query, m.scope, forMembership)
+	r := m.subquery(m.parsed.Query, m.scope, forMembership)
 	outputs := atBaseline(m.binder, r.outputs)
 	if len(outputs) != 1 {
-		panic(m.syntax.query.errorf("the subquery of IN needs 1 column, and has %d", len(outputs)))
+		panic(m.parsed.Query.Errorf("the subquery of IN needs 1 column, and has %d", len(outputs)))
 	}
 	return r.node, outputs[0].value
 }
 
 // holds is true where IN is, and false elsewhere.
 func (m membership) holds() query.Expr {
-	x := m.value(m.syntax.operand, m.scope)
+	x := m.value(m.parsed.Operand, m.scope)
 	rows, y := m.members()
-	return exists(rows, m.compare(m.syntax.position, query.OpEq, []value{x, y}))
+	return exists(rows, m.compare(m.parsed.Position, query.OpEq, []value{x, y}))
 }
 
 func (m membership) hasNull() query.Expr {
@@ -102,7 +103,7 @@ func (m membership) hasRows() query.Expr {
 }
 
 func (m membership) operandIsNull() query.Expr {
-	return query.Test(query.OpIsNull, m.typed(m.syntax.operand, m.scope))
+	return query.Test(query.OpIsNull, m.typed(m.parsed.Operand, m.scope))
 }
 
 // fails is true where NOT IN is, and false elsewhere.

@@ -1,12 +1,8 @@
 package sqltext
 
 import (
-	"strings"
-	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
-
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 )
 
 // candidate is what decides between the things that one name may mean.
@@ -33,10 +29,10 @@ func (b *binder) gained(c describable) bool { return c.described().added > b.bas
 
 // lookUp lists the best meanings of a name: more than one where it is ambiguous.
 // What existed at the baseline comes first, so that a later addition never changes a text's meaning.
-func lookUp[T describable](b *binder, id identifier, among []T) []T {
-	found := only(among, func(c T) bool { return id.matches(c.described().name) })
+func lookUp[T describable](b *binder, id syntax.Identifier, among []T) []T {
+	found := only(among, func(c T) bool { return id.Matches(c.described().name) })
 	found = prefer(found, func(c T) bool { return !b.gained(c) })
-	found = prefer(found, func(c T) bool { return c.described().name == id.text })
+	found = prefer(found, func(c T) bool { return c.described().name == id.Text })
 	return prefer(found, func(c T) bool { return !c.described().gone })
 }
 
@@ -44,43 +40,7 @@ func namesOf[T describable](items []T) []string {
 	return each(items, func(c T) string { return c.described().name })
 }
 
-// dotted writes a name as SQL does, with double quotes around the parts that need them.
-func dotted(parts ...string) string {
-	return strings.Join(each(parts, func(part string) string {
-		if startsWord(part) && strings.TrimFunc(part, continuesWord) == "" && !reserved[strings.ToUpper(part)] {
-			return part
-		}
-		return `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
-	}), ".")
-}
-
-// closest is the index of the known name that a mistyped one is nearest to, or -1 if none is near.
-func closest(typed string, known []string) int {
-	const longest = 128
-	if len(typed) > longest {
-		return -1
-	}
-	length := utf8.RuneCountInString(typed)
-	best, bestDistance := -1, min(max(2, length/3), length/2)+1
-	for i, name := range known {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name)); distance < bestDistance {
-			best, bestDistance = i, distance
-		}
-	}
-	return best
-}
-
-// didYouMean is the end of a message about an unknown name. It is empty where no known one is near.
-func didYouMean(typed string, known []string) string { return suggest(closest(typed, known), known) }
-
-// didYouMeanName is didYouMean for names that may need quotes.
+// didYouMeanName is syntax.DidYouMean for names that may need quotes.
 func didYouMeanName(typed string, known []string) string {
-	return suggest(closest(typed, known), each(known, func(name string) string { return dotted(name) }))
-}
-
-func suggest(index int, spellings []string) string {
-	if index < 0 {
-		return ""
-	}
-	return ": did you mean " + spellings[index] + "?"
+	return syntax.Suggest(syntax.Closest(typed, known), each(known, func(name string) string { return syntax.Spell(name) }))
 }

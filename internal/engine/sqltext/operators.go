@@ -4,37 +4,38 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 	"qis/query/scalar"
 )
 
-func (b *binder) operation(e *operation, s *scope) query.Expr {
-	args := b.values(e.args, s)
-	boolean := func(v value) query.Expr { return b.as(v, booleanType, string(e.op)) }
-	switch e.op {
+func (b *binder) operation(e *syntax.Operation, s *scope) query.Expr {
+	args := b.values(e.Args, s)
+	boolean := func(v value) query.Expr { return b.as(v, booleanType, string(e.Op)) }
+	switch e.Op {
 	case query.OpAnd, query.OpOr:
-		return connect(e.op, each(args, boolean))
+		return connect(e.Op, each(args, boolean))
 	case query.OpNot:
 		return query.Not(boolean(args[0]))
 	case query.OpIsNull:
 		return query.Test(query.OpIsNull, b.settle(args[0]))
-	case opIsUnknown:
+	case syntax.OpIsUnknown:
 		return query.Test(query.OpIsNull, boolean(args[0]))
-	case opIsTrue, opIsFalse:
-		return query.Test(query.OpNotDistinct, boolean(args[0]), query.Bool(e.op == opIsTrue))
+	case syntax.OpIsTrue, syntax.OpIsFalse:
+		return query.Test(query.OpNotDistinct, boolean(args[0]), query.Bool(e.Op == syntax.OpIsTrue))
 	case query.OpLike, query.OpILike:
-		return b.like(e.op, args[0], args[1])
+		return b.like(e.Op, args[0], args[1])
 	case query.OpConcat:
-		return b.concatenation(e.position, args)
-	case opPlus:
+		return b.concatenation(e.Position, args)
+	case syntax.OpPlus:
 		return b.number(args[0], "+")
 	case query.OpNeg:
 		operand := b.number(args[0], "-")
 		return query.Apply(query.OpNeg, operand.Type(), operand)
 	case query.OpAdd, query.OpSub, query.OpMul, query.OpDiv, query.OpMod:
-		return b.arithmetic(e.position, e.op, args[0], args[1])
+		return b.arithmetic(e.Position, e.Op, args[0], args[1])
 	}
-	return b.compare(e.position, e.op, args)
+	return b.compare(e.Position, e.Op, args)
 }
 
 func connect(op query.Op, conditions []query.Expr) query.Expr {
@@ -44,10 +45,10 @@ func connect(op query.Op, conditions []query.Expr) query.Expr {
 	return query.Or(conditions...)
 }
 
-func (b *binder) compare(at position, op query.Op, pair []value) query.Expr {
+func (b *binder) compare(at syntax.Position, op query.Op, pair []value) query.Expr {
 	operands, t := b.comparable("a comparison", pair)
 	if op != query.OpEq && op != query.OpNe && op != query.OpNotDistinct && !t.Ordered() {
-		panic(at.errorf("values of type %s have no order, so %s cannot compare them", t, op))
+		panic(at.Errorf("values of type %s have no order, so %s cannot compare them", t, op))
 	}
 	return query.Test(op, operands...)
 }
@@ -56,22 +57,22 @@ func (b *binder) like(op query.Op, text, pattern value) query.Expr {
 	test := query.Test(op, b.as(text, stringType, string(op)), b.as(pattern, stringType, string(op)))
 	if fixed, ok := test.Args[1].(*query.Const); ok {
 		if err := scalar.CheckPattern(fixed.Value); err != nil {
-			panic(pattern.at.errorf("%s", err))
+			panic(pattern.at.Errorf("%s", err))
 		}
 	}
 	return test
 }
 
 // concatenation joins text with any single value.
-func (b *binder) concatenation(at position, pair []value) query.Expr {
+func (b *binder) concatenation(at syntax.Position, pair []value) query.Expr {
 	types := each(pair, value.currentType)
 	isText := func(t catalog.Type) bool { return !known(t) || t == stringType }
 	isCollection := func(t catalog.Type) bool { return t.List || t.Is(catalog.JSON, catalog.Bytes) }
 	if i := slices.IndexFunc(types, isCollection); i >= 0 {
-		panic(pair[i].at.errorf("|| joins text, not %s: add a CAST", types[i]))
+		panic(pair[i].at.Errorf("|| joins text, not %s: add a CAST", types[i]))
 	}
 	if !slices.ContainsFunc(types, isText) {
-		panic(at.errorf("|| needs text on one side, not %s and %s: add a CAST", types[0], types[1]))
+		panic(at.Errorf("|| needs text on one side, not %s and %s: add a CAST", types[0], types[1]))
 	}
 	return query.Apply(query.OpConcat, stringType, b.text(pair[0]), b.text(pair[1]))
 }
@@ -82,7 +83,7 @@ func (b *binder) text(v value) query.Expr {
 	return b.convert(v, stringType)
 }
 
-func (b *binder) arithmetic(at position, op query.Op, left, right value) query.Expr {
+func (b *binder) arithmetic(at syntax.Position, op query.Op, left, right value) query.Expr {
 	if op == query.OpAdd && right.currentType() == dateType {
 		left, right = right, left
 	}
@@ -91,7 +92,7 @@ func (b *binder) arithmetic(at position, op query.Op, left, right value) query.E
 	}
 	for _, v := range []value{left, right} {
 		if t := v.currentType(); known(t) && !t.Numeric() {
-			panic(v.at.errorf("%s needs numbers, not %s%s", op, t, arithmeticHint(op, t)))
+			panic(v.at.Errorf("%s needs numbers, not %s%s", op, t, arithmeticHint(op, t)))
 		}
 	}
 	if shift := op == query.OpAdd || op == query.OpSub; shift && left.param != nil && !known(left.param.Type) && right.currentType().Integer() {
@@ -102,9 +103,9 @@ func (b *binder) arithmetic(at position, op query.Op, left, right value) query.E
 	operands, t := b.comparable(string(op), []value{left, right})
 	switch {
 	case t == stringType:
-		panic(at.errorf("%s needs numbers, not %s%s", op, t, arithmeticHint(op, t)))
+		panic(at.Errorf("%s needs numbers, not %s%s", op, t, arithmeticHint(op, t)))
 	case op == query.OpMod && t == floatType:
-		panic(at.errorf("%% needs integers or Decimals, not Float: add a CAST"))
+		panic(at.Errorf("%% needs integers or Decimals, not Float: add a CAST"))
 	}
 	return query.Apply(op, t, operands...)
 }

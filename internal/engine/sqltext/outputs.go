@@ -14,7 +14,7 @@ func (b *binder) finish(r *result, params []Parameter) *Statement {
 	named := map[string]bool{}
 	for _, t := range r.outputs {
 		if named[t.name] {
-			panic(t.at.errorf("two columns are named %s: rename one with AS", dotted(t.name)))
+			panic(t.at.Errorf("two columns are named %s: rename one with AS", Spell(t.name)))
 		}
 		named[t.name] = true
 		output := Output{Name: t.name, Ref: t.ref(), NonNull: nulls.slots[t.ref().Slot] == always}

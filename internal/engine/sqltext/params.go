@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -13,7 +14,7 @@ import (
 type parameter struct {
 	Parameter
 	index int
-	at    position
+	at    syntax.Position
 	// A declared parameter keeps its type. So does a pinned one, which has a use that takes only an Int.
 	declared, pinned bool
 	used             bool
@@ -41,7 +42,7 @@ type parameters struct {
 	changed bool
 }
 
-func (ps *parameters) add(name string, at position) {
+func (ps *parameters) add(name string, at syntax.Position) {
 	if ps.byName[name] == nil {
 		ps.byName[name] = &parameter{Parameter: Parameter{Name: name}, index: len(ps.ordered), at: at}
 		ps.ordered = append(ps.ordered, ps.byName[name])
@@ -67,24 +68,24 @@ func (ps *parameters) declare(specs map[string]catalog.ParamSpec) {
 }
 
 // use finds a parameter for a place that takes a list or a single value.
-func (ps *parameters) use(syntax *placeholder, asSet bool) *parameter {
-	p := ps.byName[syntax.name]
+func (ps *parameters) use(parsed *syntax.Placeholder, asSet bool) *parameter {
+	p := ps.byName[parsed.Name]
 	if (p.used || p.declared) && p.IsSet != asSet {
-		panic(syntax.errorf("the parameter :%[1]s cannot be both a single value and the list of IN (:%[1]s)", p.Name))
+		panic(parsed.Errorf("the parameter :%[1]s cannot be both a single value and the list of IN (:%[1]s)", p.Name))
 	}
 	p.used, p.IsSet = true, asSet
 	return p
 }
 
 // tell records the type of a use. A parameter takes the widest of them.
-func (ps *parameters) tell(p *parameter, t catalog.Type, at position) {
+func (ps *parameters) tell(p *parameter, t catalog.Type, at syntax.Position) {
 	if p.declared || !known(t) {
 		return
 	}
 	if known(p.Type) {
 		common, ok := catalog.Common(p.Type, t)
 		if !ok {
-			panic(at.errorf("the parameter :%s is used as %s here and as %s elsewhere", p.Name, t, p.Type))
+			panic(at.Errorf("the parameter :%s is used as %s here and as %s elsewhere", p.Name, t, p.Type))
 		}
 		t = common
 	}
@@ -114,13 +115,13 @@ func (ps *parameters) guess() bool {
 func (ps *parameters) list(declared map[string]catalog.ParamSpec) []Parameter {
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		if ps.byName[name] == nil {
-			hint := didYouMean(name, slices.Sorted(maps.Keys(ps.byName)))
-			panic(textStart.errorf("the parameter %s is declared, but the SQL has no :%s%s", name, name, hint))
+			hint := syntax.DidYouMean(name, slices.Sorted(maps.Keys(ps.byName)))
+			panic(syntax.Start.Errorf("the parameter %s is declared, but the SQL has no :%s%s", name, name, hint))
 		}
 	}
 	return each(ps.ordered, func(p *parameter) Parameter {
 		if !known(p.Type) {
-			panic(p.at.errorf("nothing tells the type of the parameter :%[1]s: declare it, or write CAST(:%[1]s AS type)", p.Name))
+			panic(p.at.Errorf("nothing tells the type of the parameter :%[1]s: declare it, or write CAST(:%[1]s AS type)", p.Name))
 		}
 		return p.Parameter
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -99,7 +100,7 @@ func (p *printer) expr(e query.Expr) string {
 		if e.Op == query.OpCast {
 			name = e.Of.String()
 		}
-		if !startsWord(name) || e.Op == query.OpAnd || e.Op == query.OpOr {
+		if !syntax.StartsWord(name) || e.Op == query.OpAnd || e.Op == query.OpOr {
 			return "(" + strings.Join(each(e.Args, p.expr), " "+name+" ") + ")"
 		}
 		return name + "(" + list(e.Args, p.expr) + ")"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -43,14 +44,14 @@ func (b *binder) store(r *result, terms []*term) []query.Ref {
 }
 
 // columnsOf binds a query with all its outputs in slots.
-func (b *binder) columnsOf(q *queryExpression, outer *scope) *result {
+func (b *binder) columnsOf(q *syntax.Query, outer *scope) *result {
 	r := b.query(q, outer, forRows)
 	b.store(r, r.outputs)
 	return r
 }
 
 // relation offers a result, whose outputs are stored, as a table.
-func (r *result) relation(at position, name ...string) (query.Node, *relation) {
+func (r *result) relation(at syntax.Position, name ...string) (query.Node, *relation) {
 	columns := each(r.outputs, func(output *term) *column {
 		return &column{candidate: output.candidate, read: func() query.Expr { return output.expr }}
 	})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -22,25 +23,22 @@ func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env
 	b := newBinder(env)
 	b.granted, b.currentTypes = true, true
 	b.sourceNames = true
-	if err := catch(func() { rule = b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) }); err != nil {
+	if err := syntax.Catch(func() { rule = b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) }); err != nil {
 		return nil, err
 	}
 	return rule, nil
 }
 
 func (b *binder) rule(text string, table tableCandidate) *Rule {
-	l := &lexer{claims: true}
-	p := &parser{tokens: l.lex(text), claims: true}
-	syntax := p.expression()
-	p.expectEnd()
+	parsed, claims := syntax.ParseRule(text)
 	rule := &Rule{}
-	rule.Params = b.inPasses(p.placeholders, nil, func() {
-		rows := &relation{at: textStart, name: table.fullName()}
+	rule.Params = b.inPasses(claims, nil, func() {
+		rows := &relation{at: syntax.Start, name: table.fullName()}
 		rule.Scan, rows.columns = b.scan(table.table)
 		for _, c := range rows.columns {
 			c.owner = rows
 		}
-		rule.Cond = b.condition(syntax, &scope{relations: []*relation{rows}, columns: slices.Clone(rows.columns), clause: "a row rule"}, "a row rule")
+		rule.Cond = b.condition(parsed, &scope{relations: []*relation{rows}, columns: slices.Clone(rows.columns), clause: "a row rule"}, "a row rule")
 	})
 	return rule
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -24,7 +25,7 @@ type scope struct {
 
 // relation is one table or subquery of a FROM.
 type relation struct {
-	at position
+	at syntax.Position
 	// name is an alias, or a table's full name. It is empty for a subquery without an alias.
 	name    []string
 	columns []*column
@@ -40,9 +41,9 @@ type column struct {
 
 func (c *column) String() string {
 	if c.owner == nil {
-		return dotted(c.name)
+		return Spell(c.name)
 	}
-	return dotted(append(slices.Clone(c.owner.name), c.name)...)
+	return Spell(append(slices.Clone(c.owner.name), c.name)...)
 }
 
 // in is the scope for a clause that allows no aggregates.
@@ -52,21 +53,21 @@ func (s *scope) in(clause string) *scope {
 	return &inner
 }
 
-func (r *relation) answersTo(qualifier path, match func(identifier, string) bool) bool {
+func (r *relation) answersTo(qualifier syntax.Path, match func(syntax.Identifier, string) bool) bool {
 	extra := len(r.name) - len(qualifier)
 	return extra >= 0 && slices.EqualFunc(qualifier, r.name[extra:], match)
 }
 
 // relation finds what a qualifier names, and the scope that holds it.
-func (s *scope) relation(qualifier path) (*relation, *scope) {
+func (s *scope) relation(qualifier syntax.Path) (*relation, *scope) {
 	var known []string
 	for level := s; level != nil; level = level.outer {
-		found := only(level.relations, func(r *relation) bool { return r.answersTo(qualifier, identifier.matches) })
+		found := only(level.relations, func(r *relation) bool { return r.answersTo(qualifier, syntax.Identifier.Matches) })
 		found = prefer(found, func(r *relation) bool {
-			return r.answersTo(qualifier, func(id identifier, name string) bool { return id.text == name })
+			return r.answersTo(qualifier, func(id syntax.Identifier, name string) bool { return id.Text == name })
 		})
 		if len(found) > 1 {
-			panic(qualifier.pos().errorf("%s could mean more than one table in FROM: give them aliases", qualifier))
+			panic(qualifier.Pos().Errorf("%s could mean more than one table in FROM: give them aliases", qualifier))
 		}
 		if len(found) == 1 {
 			return found[0], level
@@ -75,22 +76,22 @@ func (s *scope) relation(qualifier path) (*relation, *scope) {
 			known = append(known, r.name[max(len(r.name)-1, 0):]...)
 		}
 	}
-	hint := didYouMeanName(qualifier.last().text, known)
+	hint := didYouMeanName(qualifier.Last().Text, known)
 	if hint == "" && len(known) > 0 {
 		hint = ": the tables here are " + strings.Join(known, ", ")
 	}
-	panic(qualifier.pos().errorf("unknown table or alias %s%s", qualifier, hint))
+	panic(qualifier.Pos().Errorf("unknown table or alias %s%s", qualifier, hint))
 }
 
 // column resolves a column's name.
-func (b *binder) column(name path, s *scope) *column {
+func (b *binder) column(name syntax.Path, s *scope) *column {
 	var found []*column
 	var holder *scope
 	var known []*column
 	if len(name) > 1 {
 		var table *relation
 		table, holder = s.relation(name[:len(name)-1])
-		found, known = lookUp(b, name.last(), table.columns), table.columns
+		found, known = lookUp(b, name.Last(), table.columns), table.columns
 	} else if found, holder = b.bareColumn(name[0], s); found == nil {
 		for level := s; level != nil; level = level.outer {
 			known = append(known, level.columns...)
@@ -98,14 +99,14 @@ func (b *binder) column(name path, s *scope) *column {
 	}
 	c := theColumn(name, found, known)
 	if holder.grouping != nil {
-		holder.grouping.uses = append(holder.grouping.uses, columnUse{name.pos(), c})
+		holder.grouping.uses = append(holder.grouping.uses, columnUse{name.Pos(), c})
 	}
 	return c
 }
 
 // bareColumn looks from the innermost query outwards. A column that was added to
 // an inner table after the baseline does not hide an outer one that the text meant.
-func (b *binder) bareColumn(id identifier, s *scope) (found []*column, holder *scope) {
+func (b *binder) bareColumn(id syntax.Identifier, s *scope) (found []*column, holder *scope) {
 	for level := s; level != nil; level = level.outer {
 		switch here := lookUp(b, id, level.columns); {
 		case len(here) == 0:
@@ -119,16 +120,16 @@ func (b *binder) bareColumn(id identifier, s *scope) (found []*column, holder *s
 }
 
 // theColumn insists that a name has one meaning.
-func theColumn(name path, found, known []*column) *column {
+func theColumn(name syntax.Path, found, known []*column) *column {
 	if len(found) == 1 {
 		return found[0]
 	}
 	if len(found) > 1 {
-		panic(name.pos().errorf("the column %s is ambiguous: it could be %s", name, strings.Join(each(found, (*column).String), " or ")))
+		panic(name.Pos().Errorf("the column %s is ambiguous: it could be %s", name, strings.Join(each(found, (*column).String), " or ")))
 	}
-	hint := didYouMeanName(name.last().text, namesOf(only(known, func(c *column) bool { return !c.gone })))
-	if hint == "" && len(name) == 1 && name[0].quoted {
+	hint := didYouMeanName(name.Last().Text, namesOf(only(known, func(c *column) bool { return !c.gone })))
+	if hint == "" && len(name) == 1 && name[0].Quoted {
 		hint = ": a string takes single quotes"
 	}
-	panic(name.last().errorf("unknown column %s%s", name, hint))
+	panic(name.Last().Errorf("unknown column %s%s", name, hint))
 }

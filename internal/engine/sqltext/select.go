@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -17,11 +18,11 @@ const (
 	forExistence          // whether it has a row
 )
 
-func (b *binder) query(q *queryExpression, outer *scope, need purpose) *result {
-	b.depth.enter(q.position)
-	defer b.depth.leave()
-	with := withScope(q.with, outer)
-	limit := &query.Limit{Count: b.rowCount(q.limit, "LIMIT"), Offset: b.rowCount(q.offset, "OFFSET")}
+func (b *binder) query(q *syntax.Query, outer *scope, need purpose) *result {
+	b.depth.Enter(q.Position)
+	defer b.depth.Leave()
+	with := withScope(q.With, outer)
+	limit := &query.Limit{Count: b.rowCount(q.Limit, "LIMIT"), Offset: b.rowCount(q.Offset, "OFFSET")}
 	if count, ok := limit.Count.(*query.Const); ok && need == forExistence && limit.Offset == nil && count.Value.Int64() > 0 {
 		limit.Count = nil
 	}
@@ -30,7 +31,7 @@ func (b *binder) query(q *queryExpression, outer *scope, need purpose) *result {
 		need = forRows
 	}
 	var r *result
-	if q.core != nil {
+	if q.Core != nil {
 		r = b.selection(q, with, need)
 	} else {
 		r = b.setOperation(q, with, need)
@@ -44,7 +45,7 @@ func (b *binder) query(q *queryExpression, outer *scope, need purpose) *result {
 }
 
 // rowCount binds the expression of LIMIT or OFFSET. It is nil where there is none.
-func (b *binder) rowCount(e expression, clause string) query.Expr {
+func (b *binder) rowCount(e syntax.Expr, clause string) query.Expr {
 	if e == nil {
 		return nil
 	}
@@ -61,34 +62,34 @@ func (b *binder) rowCount(e expression, clause string) query.Expr {
 			return nil
 		}
 		if constant.Value.Int64() < 0 {
-			panic(e.pos().errorf("%s cannot be negative", clause))
+			panic(e.Pos().Errorf("%s cannot be negative", clause))
 		}
 	}
 	return count
 }
 
-func (b *binder) selection(q *queryExpression, outer *scope, need purpose) *result {
-	core := q.core
-	node, s := b.from(core.from, outer)
+func (b *binder) selection(q *syntax.Query, outer *scope, need purpose) *result {
+	core := q.Core
+	node, s := b.from(core.From, outer)
 	s.grouping = &grouping{input: node}
-	r := &result{node: node, outputs: b.selectList(core.items, s)}
-	if core.where.expr != nil {
-		r.node = query.Where(node, b.condition(core.where.expr, s.in("WHERE"), "WHERE"))
+	r := &result{node: node, outputs: b.selectList(core.Items, s)}
+	if core.Where.Expr != nil {
+		r.node = query.Where(node, b.condition(core.Where.Expr, s.in("WHERE"), "WHERE"))
 	}
-	keys := each(core.groupBy, func(item clauseItem) query.Expr { return b.groupKey(item, r.outputs, s) })
-	order := b.ordering(q.orderBy, core.distinctOn, r.outputs, s)
-	if core.distinct && len(order.extra) > 0 {
-		panic(order.extra[0].at.errorf("with SELECT DISTINCT, ORDER BY can use only what is selected"))
+	keys := each(core.GroupBy, func(item syntax.ClauseItem) query.Expr { return b.groupKey(item, r.outputs, s) })
+	order := b.ordering(q.OrderBy, core.DistinctOn, r.outputs, s)
+	if core.Distinct && len(order.extra) > 0 {
+		panic(order.extra[0].at.Errorf("with SELECT DISTINCT, ORDER BY can use only what is selected"))
 	}
-	having := &term{value: value{at: core.having.position, expr: query.Bool(true)}}
-	if core.having.expr != nil {
-		having.expr = b.condition(core.having.expr, s, "HAVING")
+	having := &term{value: value{at: core.Having.Position, expr: query.Bool(true)}}
+	if core.Having.Expr != nil {
+		having.expr = b.condition(core.Having.Expr, s, "HAVING")
 	}
-	if len(keys) > 0 || len(s.grouping.calls) > 0 || core.having.expr != nil {
+	if len(keys) > 0 || len(s.grouping.calls) > 0 || core.Having.Expr != nil {
 		b.group(r, s.grouping, keys, append(slices.Clip(order.extra), having))
 		r.node = query.Where(r.node, having.expr)
 	}
-	if core.distinct && need == forRows {
+	if core.Distinct && need == forRows {
 		distinct := query.AddRefs(nil, b.store(r, r.outputs)...)
 		r.node = &query.Aggregate{Input: r.node, Keys: distinct}
 	}
@@ -96,44 +97,44 @@ func (b *binder) selection(q *queryExpression, outer *scope, need purpose) *resu
 	return r
 }
 
-func (b *binder) selectList(items []selectItem, s *scope) []*term {
+func (b *binder) selectList(items []syntax.SelectItem, s *scope) []*term {
 	var outputs []*term
 	place := 0
 	for _, item := range items {
-		if item.expr == nil {
+		if item.Expr == nil {
 			starred := b.star(item, s)
 			outputs, place = append(outputs, starred...), place+len(atBaseline(b, starred))
 			continue
 		}
 		place++
-		v := b.value(item.expr, s)
-		v.at = item.position
-		name := item.alias
+		v := b.value(item.Expr, s)
+		v.at = item.Position
+		name := item.Alias
 		if name == "" {
-			name = cmp.Or(b.defaultName(item.expr, s), fmt.Sprintf("column%d", place))
+			name = cmp.Or(b.defaultName(item.Expr, s), fmt.Sprintf("column%d", place))
 		}
 		outputs = append(outputs, &term{candidate{name: name}, v})
 	}
-	if len(outputs) > maxItems {
-		panic(items[0].errorf("a query can have at most %d columns", maxItems))
+	if len(outputs) > syntax.MaxItems {
+		panic(items[0].Errorf("a query can have at most %d columns", syntax.MaxItems))
 	}
 	return b.withoutGainedDuplicates(outputs)
 }
 
-func (b *binder) star(item selectItem, s *scope) []*term {
+func (b *binder) star(item syntax.SelectItem, s *scope) []*term {
 	columns := s.columns
-	if item.starOf != nil {
-		table, _ := s.relation(item.starOf)
+	if item.StarOf != nil {
+		table, _ := s.relation(item.StarOf)
 		columns = table.columns
 	}
 	columns = only(columns, func(c *column) bool { return !c.gone })
 	if len(columns) == 0 {
-		panic(item.errorf("* needs a table with columns in FROM"))
+		panic(item.Errorf("* needs a table with columns in FROM"))
 	}
-	b.spend(item.position, len(columns))
+	b.spend(item.Position, len(columns))
 	return each(columns, func(c *column) *term {
-		s.grouping.uses = append(s.grouping.uses, columnUse{item.position, c})
-		return &term{c.candidate, value{at: item.position, expr: c.read()}}
+		s.grouping.uses = append(s.grouping.uses, columnUse{item.Position, c})
+		return &term{c.candidate, value{at: item.Position, expr: c.read()}}
 	})
 }
 
@@ -149,17 +150,17 @@ func (b *binder) withoutGainedDuplicates(outputs []*term) []*term {
 }
 
 // defaultName is the name of the column or function that an output shows, if it shows one.
-func (b *binder) defaultName(e expression, s *scope) string {
+func (b *binder) defaultName(e syntax.Expr, s *scope) string {
 	switch e := e.(type) {
-	case path:
+	case syntax.Path:
 		return b.column(e, s).name
-	case *castExpression:
-		return b.defaultName(e.operand, s)
-	case *existsSubquery:
+	case *syntax.Cast:
+		return b.defaultName(e.Operand, s)
+	case *syntax.Exists:
 		return "exists"
-	case *functionCall:
-		if startsWord(e.name) {
-			return e.name
+	case *syntax.Call:
+		if syntax.StartsWord(e.Name) {
+			return e.Name
 		}
 	}
 	return ""

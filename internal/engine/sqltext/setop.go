@@ -4,25 +4,26 @@ import (
 	"fmt"
 	"slices"
 
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
-func (b *binder) setOperation(q *queryExpression, outer *scope, need purpose) *result {
-	set := q.set
-	inputs := each(set.inputs, func(input *queryExpression) *result { return b.query(input, outer, forRows) })
+func (b *binder) setOperation(q *syntax.Query, outer *scope, need purpose) *result {
+	set := q.Set
+	inputs := each(set.Inputs, func(input *syntax.Query) *result { return b.query(input, outer, forRows) })
 	b.alignGained(inputs)
 	first := inputs[0].outputs
 	for i, input := range inputs {
 		if len(input.outputs) != len(first) {
-			panic(set.inputs[i].errorf("each query of %s needs the same number of columns: the first has %d, and this has %d",
-				set.kind, len(first), len(input.outputs)))
+			panic(set.Inputs[i].Errorf("each query of %s needs the same number of columns: the first has %d, and this has %d",
+				set.Kind, len(first), len(input.outputs)))
 		}
 	}
-	node := &query.SetOp{Kind: set.kind, All: set.all}
+	node := &query.SetOp{Kind: set.Kind, All: set.All}
 	r := &result{node: node}
 	for i, output := range first {
 		values := each(inputs, func(input *result) value { return input.outputs[i].value })
-		exprs, t := b.alike(fmt.Sprintf("column %d of %s", i+1, set.kind), values)
+		exprs, t := b.alike(fmt.Sprintf("column %d of %s", i+1, set.Kind), values)
 		for j, input := range inputs {
 			input.outputs[i].value = value{at: values[j].at, expr: exprs[j]}
 		}
@@ -34,9 +35,9 @@ func (b *binder) setOperation(q *queryExpression, outer *scope, need purpose) *r
 		columns := b.store(input, input.outputs)
 		node.Inputs = append(node.Inputs, query.SetInput{Node: input.node, Columns: columns})
 	}
-	_, combined := r.relation(q.position)
-	s := &scope{outer: outer, columns: combined.columns, clause: "the ORDER BY of " + string(set.kind)}
-	b.sort(r, b.ordering(q.orderBy, nil, r.outputs, s), need)
+	_, combined := r.relation(q.Position)
+	s := &scope{outer: outer, columns: combined.columns, clause: "the ORDER BY of " + string(set.Kind)}
+	b.sort(r, b.ordering(q.OrderBy, nil, r.outputs, s), need)
 	return r
 }
 

@@ -1,32 +1,15 @@
 // Package sqltext turns SQL text into the typed tree of package query, with PostgreSQL's meaning.
-// It parses the text, resolves its names against a catalog, and gives every expression a type.
+// It resolves the names in the parsed text against a catalog, and gives every expression a type.
 package sqltext
 
 import (
-	"fmt"
-
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
-// Error is a fault in a SQL text. Lines and columns count characters from 1.
-type Error struct {
-	Line, Column int
-	Message      string
-	// TooLarge is set where the text passes a bound, and may have no other fault.
-	TooLarge bool
-	// UnknownSource is set where the cause is a source that the catalog lacks.
-	UnknownSource string
-	// UnknownTable is set where it is a table or view that the catalog lacks, and PendingView where it is one of Env.PendingViews.
-	UnknownTable, PendingView string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.Message
-	}
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
-}
+// Error is a fault in a SQL text.
+type Error = syntax.Error
 
 // Env is what a text is bound against.
 type Env struct {
@@ -78,7 +61,7 @@ type Parameter struct {
 // Bind reads one SELECT. Every error is an *Error.
 func Bind(text string, env Env) (*Statement, error) {
 	var statement *Statement
-	if err := catch(func() { statement = newBinder(env).statement(parseStatement(text), env.Params) }); err != nil {
+	if err := syntax.Catch(func() { statement = newBinder(env).statement(syntax.Parse(text), env.Params) }); err != nil {
 		return nil, err
 	}
 	return statement, nil
@@ -92,8 +75,8 @@ func BindExpression(text string, table *catalog.Table, env Env) (query.Expr, []q
 	b.sourceNames = true
 	scan, columns := b.scan(table)
 	var bound query.Expr
-	err := catch(func() {
-		bound = b.typed(parseExpression(text), &scope{columns: columns, clause: "this expression"})
+	err := syntax.Catch(func() {
+		bound = b.typed(syntax.ParseExpr(text), &scope{columns: columns, clause: "this expression"})
 	})
 	if err != nil {
 		return nil, nil, err

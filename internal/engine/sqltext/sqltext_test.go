@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -146,7 +147,7 @@ func TestCostIsBounded(t *testing.T) {
 	}
 	const deep, large = "nested more than 200 levels", "too large"
 	for _, c := range []testCase{
-		{"SELECT 1" + strings.Repeat(" ", maxBytes), "longer than 1024 KiB"},
+		{"SELECT 1" + strings.Repeat(" ", syntax.MaxBytes), "longer than 1024 KiB"},
 		{"SELECT " + strings.Repeat("(", 5000), deep},
 		{"SELECT " + strings.Repeat("NOT ", 5000) + "true", deep},
 		{"SELECT 1" + strings.Repeat(" + 1", 5000), deep},

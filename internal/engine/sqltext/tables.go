@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -29,16 +30,16 @@ func (t tableCandidate) fullName() []string {
 	return []string{t.source.Name, t.table.Name.Schema, t.name}
 }
 
-func (t tableCandidate) String() string { return dotted(t.fullName()...) }
+func (t tableCandidate) String() string { return Spell(t.fullName()...) }
 
 // namedTable resolves a name in FROM. A bare one is a WITH query, a stored query, a view or a table, in that order.
-func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
+func (b *binder) namedTable(name syntax.Path, s *scope) (query.Node, *relation) {
 	if len(name) == 1 {
 		if common := b.commonTable(name[0], s); common != nil {
-			return common.read(b).relation(name.pos(), common.name)
+			return common.read(b).relation(name.Pos(), common.name)
 		}
 		if stored := b.storedQuery(name[0]); stored != nil {
-			return b.readStored(stored, name.pos()).relation(name.pos(), stored.Name)
+			return b.readStored(stored, name.Pos()).relation(name.Pos(), stored.Name)
 		}
 	}
 	if b.given != nil {
@@ -49,13 +50,13 @@ func (b *binder) namedTable(name path, s *scope) (query.Node, *relation) {
 	}
 	found := b.table(name, s)
 	scan, columns := b.scan(found.table)
-	return scan, &relation{at: name.pos(), name: found.fullName(), columns: columns}
+	return scan, &relation{at: name.Pos(), name: found.fullName(), columns: columns}
 }
 
-func (b *binder) table(name path, s *scope) tableCandidate {
+func (b *binder) table(name syntax.Path, s *scope) tableCandidate {
 	const mostParts = 3
 	if len(name) > mostParts {
-		panic(name.pos().errorf("%s has too many parts: write source.table or source.schema.table", name))
+		panic(name.Pos().Errorf("%s has too many parts: write source.table or source.schema.table", name))
 	}
 	sources := b.sources()
 	if len(name) > 1 {
@@ -63,13 +64,13 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	} else {
 		b.await(name[0])
 	}
-	found := lookUp(b, name.last(), only(b.tablesOf(sources, name.last().matches), func(t tableCandidate) bool {
+	found := lookUp(b, name.Last(), only(b.tablesOf(sources, name.Last().Matches), func(t tableCandidate) bool {
 		schema := t.table.Name.Schema
-		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].matches(schema))
+		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].Matches(schema))
 	}))
 	found = prefer(found, func(t tableCandidate) bool { return t.source.HoldsViews() && !t.gone })
 	if len(name) == mostParts {
-		found = prefer(found, func(t tableCandidate) bool { return t.table.Name.Schema == name[1].text })
+		found = prefer(found, func(t tableCandidate) bool { return t.table.Name.Schema == name[1].Text })
 	}
 	switch len(found) {
 	case 0:
@@ -77,18 +78,18 @@ func (b *binder) table(name path, s *scope) tableCandidate {
 	case 1:
 		return found[0]
 	}
-	panic(name.pos().errorf("the table %s is ambiguous: it could be %s", name, strings.Join(each(found, tableCandidate.String), " or ")))
+	panic(name.Pos().Errorf("the table %s is ambiguous: it could be %s", name, strings.Join(each(found, tableCandidate.String), " or ")))
 }
 
-func (b *binder) unknownTable(name path, tables []tableCandidate, s *scope) *Error {
+func (b *binder) unknownTable(name syntax.Path, tables []tableCandidate, s *scope) *Error {
 	tables = only(tables, func(t tableCandidate) bool { return !t.gone })
 	known, spellings := namesOf(tables), each(tables, tableCandidate.String)
 	if len(name) == 1 {
 		for _, other := range slices.Concat(namesOf(s.commonTables()), namesOf(b.storedQueries())) {
-			known, spellings = append(known, other), append(spellings, dotted(other))
+			known, spellings = append(known, other), append(spellings, Spell(other))
 		}
 	}
-	err := name.last().errorf("unknown table %s%s", name, suggest(closest(name.last().text, known), spellings))
+	err := name.Last().Errorf("unknown table %s%s", name, syntax.Suggest(syntax.Closest(name.Last().Text, known), spellings))
 	err.UnknownTable = name.String()
 	return err
 }
@@ -103,17 +104,17 @@ func (b *binder) sources() []sourceCandidate {
 	return sources
 }
 
-func (b *binder) source(id identifier, sources []sourceCandidate) sourceCandidate {
+func (b *binder) source(id syntax.Identifier, sources []sourceCandidate) sourceCandidate {
 	found := lookUp(b, id, sources)
 	switch len(found) {
 	case 0:
-		err := id.errorf("unknown source %s%s", dotted(id.text), didYouMeanName(id.text, namesOf(sources)))
-		err.UnknownSource = id.text
+		err := id.Errorf("unknown source %s%s", Spell(id.Text), didYouMeanName(id.Text, namesOf(sources)))
+		err.UnknownSource = id.Text
 		panic(err)
 	case 1:
 		return found[0]
 	}
-	panic(id.errorf("the source %s is ambiguous: it could be %s", id.text, strings.Join(namesOf(found), " or ")))
+	panic(id.Errorf("the source %s is ambiguous: it could be %s", id.Text, strings.Join(namesOf(found), " or ")))
 }
 
 func anyName(string) bool { return true }

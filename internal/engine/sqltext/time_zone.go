@@ -6,19 +6,16 @@ import (
 	"qis/query/scalar"
 )
 
-// timeZoneOperator is AT TIME ZONE among the functions. It is no word, so it takes no name from those of qis.yaml.
-const timeZoneOperator = "@zone"
-
 // atTimeZone binds a call that has the zone first, and then the moment.
 func atTimeZone(in invocation) query.Expr {
 	zone := in.args[0]
 	if !zone.isString() {
-		panic(zone.at.errorf("AT TIME ZONE needs a zone written as a string, such as 'America/New_York'"))
+		panic(zone.at.Errorf("AT TIME ZONE needs a zone written as a string, such as 'America/New_York'"))
 	}
-	if _, err := scalar.Zone(zone.literal.text); err != nil {
-		panic(zone.at.errorf("%s", err))
+	if _, err := scalar.Zone(zone.literal.Text); err != nil {
+		panic(zone.at.Errorf("%s", err))
 	}
-	name := query.Literal(stringType, zone.literal.text)
+	name := query.Literal(stringType, zone.literal.Text)
 	moment := in.args[1]
 	if moment.currentType().Is(catalog.LocalDateTime) {
 		return query.Apply(query.OpAtTimeZone, catalog.DateTime.Type(), in.settle(moment), name)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -24,9 +25,9 @@ func known(t catalog.Type) bool { return t != catalog.Type{} }
 // value is a bound expression. Where expr is nil, it is a string, NULL or a parameter,
 // and waits for its surroundings to give it a type.
 type value struct {
-	at      position
+	at      syntax.Position
 	expr    query.Expr
-	literal *literal
+	literal *syntax.Literal
 	param   *parameter
 }
 
@@ -41,7 +42,7 @@ func (v value) currentType() catalog.Type {
 	return catalog.Type{}
 }
 
-func (v value) isString() bool { return v.literal != nil && v.literal.kind == stringLiteral }
+func (v value) isString() bool { return v.literal != nil && v.literal.Kind == syntax.StringLiteral }
 
 // suggest gives a parameter the type to take if no use tells one.
 func (v value) suggest(t catalog.Type) {
@@ -76,7 +77,7 @@ func (b *binder) convert(v value, t catalog.Type) query.Expr {
 	}
 	converted, err := scalar.Cast(c.Of, t, c.Value)
 	if err != nil {
-		panic(v.at.errorf("%s", err))
+		panic(v.at.Errorf("%s", err))
 	}
 	return constant(t, converted)
 }
@@ -91,7 +92,7 @@ func (b *binder) as(v value, t catalog.Type, place string) query.Expr {
 	}
 	from := v.currentType()
 	if common, _ := catalog.Common(from, t); known(from) && common != t && (!from.Integer() || !t.Integer()) {
-		panic(v.at.errorf("%s needs %s, not %s", place, t, from))
+		panic(v.at.Errorf("%s needs %s, not %s", place, t, from))
 	}
 	return b.convert(v, t)
 }
@@ -104,7 +105,7 @@ func (b *binder) number(v value, place string) query.Expr {
 	v.suggest(decimalType)
 	e := b.settle(v)
 	if t := e.Type(); known(t) && !t.Numeric() {
-		panic(v.at.errorf("%s needs a number, not %s", place, t))
+		panic(v.at.Errorf("%s needs a number, not %s", place, t))
 	}
 	return e
 }
@@ -142,7 +143,7 @@ func widest(place string, values []value) catalog.Type {
 		case !known(t):
 			t = next
 		case known(next):
-			panic(v.at.errorf("%s cannot mix %s and %s: add a CAST", place, t, next))
+			panic(v.at.Errorf("%s cannot mix %s and %s: add a CAST", place, t, next))
 		}
 	}
 	return t

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
 // nowhere is the position of what a view's definition says outside SQL.
-var nowhere position
+var nowhere syntax.Position
 
 // BindView gives the tree of a view as of its baseline. It has the columns that wanted accepts, or all for nil.
 func BindView(view *catalog.View, env Env, wanted func(column string) bool) (*Statement, error) {
@@ -26,11 +27,11 @@ func bindAs(view *catalog.View, env Env, bind func(*binder) *result) (*Statement
 	env.Baseline = view.Baseline
 	b := newBinder(env)
 	var statement *Statement
-	err := catch(func() {
+	err := syntax.Catch(func() {
 		rows := bind(b)
 		b.store(rows, rows.outputs)
 		if len(b.params.byName) > 0 {
-			panic(nowhere.errorf("a view cannot have parameters, nor read a stored query that has any"))
+			panic(nowhere.Errorf("a view cannot have parameters, nor read a stored query that has any"))
 		}
 		statement = b.finish(rows, nil)
 		statement.Unreadable = b.unreadable
@@ -50,26 +51,26 @@ func (b *binder) view(view *catalog.View) *result {
 	case view.Unpivot != "":
 		return b.unpivot(view)
 	}
-	text := parseStatement(view.SQL)
-	if len(text.placeholders) > 0 {
-		panic(text.placeholders[0].errorf("a view cannot have parameters: make it a stored query"))
+	text := syntax.Parse(view.SQL)
+	if len(text.Placeholders) > 0 {
+		panic(text.Placeholders[0].Errorf("a view cannot have parameters: make it a stored query"))
 	}
-	rows := b.query(text.query, nil, forRows)
+	rows := b.query(text.Query, nil, forRows)
 	narrowCounts(rows)
 	return rows
 }
 
 // await refuses a name that may be that of a view whose columns are not known yet.
-func (b *binder) await(id identifier) {
-	if i := slices.IndexFunc(b.pending, id.matches); i >= 0 {
-		err := id.errorf("view %s is not ready", b.pending[i])
+func (b *binder) await(id syntax.Identifier) {
+	if i := slices.IndexFunc(b.pending, id.Matches); i >= 0 {
+		err := id.Errorf("view %s is not ready", b.pending[i])
 		err.PendingView = b.pending[i]
 		panic(err)
 	}
 }
 
-func pathOf(dottedName string) path {
-	return each(catalog.SplitName(dottedName), func(part string) identifier { return identifier{text: part} })
+func pathOf(dottedName string) syntax.Path {
+	return each(catalog.SplitName(dottedName), func(part string) syntax.Identifier { return syntax.Identifier{Text: part} })
 }
 
 // input is one of the tables that a view combines.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -30,7 +31,7 @@ func (b *binder) merge(view *catalog.View) *merger {
 	for _, name := range view.Merge {
 		node, table := b.namedTable(pathOf(name), nil)
 		if slices.ContainsFunc(m.relations, func(other *relation) bool { return slices.Equal(other.name, table.name) }) {
-			panic(nowhere.errorf("the merge has %s twice", name))
+			panic(nowhere.Errorf("the merge has %s twice", name))
 		}
 		columns := only(table.columns, func(c *column) bool { return c.name != catalog.SourcesColumn })
 		m.inputs, m.relations = append(m.inputs, newInput(name, node, columns)), append(m.relations, table)
@@ -58,9 +59,9 @@ func (m *merger) addKey(name string) {
 	columns := make([]*column, len(m.inputs))
 	for i, in := range m.inputs {
 		all := m.relations[i].columns
-		found := lookUp(m.binder, identifier{text: name}, all)
+		found := lookUp(m.binder, syntax.Identifier{Text: name}, all)
 		if len(found) != 1 {
-			panic(nowhere.errorf("%s needs one column %s for the key%s", in.name, name, didYouMeanName(name, namesOf(all))))
+			panic(nowhere.Errorf("%s needs one column %s for the key%s", in.name, name, didYouMeanName(name, namesOf(all))))
 		}
 		columns[i], in.columns = found[0], only(in.columns, func(c *column) bool { return c != found[0] })
 	}
@@ -78,7 +79,7 @@ func (m *merger) mismatch(name string, columns []*column) *Error {
 			types = append(types, fmt.Sprintf("%s in %s", c.read().Type(), m.inputs[i].name))
 		}
 	}
-	return nowhere.errorf("column %s is %s: convert one with a sql view", name, strings.Join(types, " and "))
+	return nowhere.Errorf("column %s is %s: convert one with a sql view", name, strings.Join(types, " and "))
 }
 
 // from makes a column of the union that only one input fills.
@@ -116,8 +117,8 @@ func (m *merger) reconciled() *result {
 	rows := &result{node: m.groups, outputs: m.keys}
 	for _, a := range m.others {
 		var e query.Expr
-		if err := catch(func() { e = m.reconcile(a, rules[a]) }); err != nil {
-			panic(nowhere.around(err, "reconciling %s:", a.name))
+		if err := syntax.Catch(func() { e = m.reconcile(a, rules[a]) }); err != nil {
+			panic(nowhere.Around(err, "reconciling %s:", a.name))
 		}
 		// A column that an input gains under the name of the key must not break the view.
 		if !slices.Contains(namesOf(m.keys), a.name) {
@@ -146,10 +147,10 @@ func (m *merger) ruled(name string) *aligned {
 	switch found = prefer(found, func(a *aligned) bool { return a.name == name }); {
 	case len(found) > 0:
 		return found[0]
-	case slices.ContainsFunc(namesOf(m.keys), identifier{text: name}.matches):
-		panic(nowhere.errorf("%s is in the key, so there is nothing to reconcile", name))
+	case slices.ContainsFunc(namesOf(m.keys), syntax.Identifier{Text: name}.Matches):
+		panic(nowhere.Errorf("%s is in the key, so there is nothing to reconcile", name))
 	case isRule(m.definition.Reconcile[name]):
-		panic(nowhere.errorf("no input has a column %s to reconcile%s", name,
+		panic(nowhere.Errorf("no input has a column %s to reconcile%s", name,
 			didYouMeanName(name, each(m.others, func(a *aligned) string { return a.name }))))
 	}
 	m.others = append(m.others, &aligned{name: name})
@@ -174,7 +175,7 @@ func (m *merger) reconcile(a *aligned, rule string) query.Expr {
 	}
 	if f := folds[rule]; f != "" {
 		if !t.Ordered() || (f == query.Sum || f == query.Avg) && !t.Numeric() {
-			panic(nowhere.errorf("values of type %s have no %s", t, rule))
+			panic(nowhere.Errorf("values of type %s have no %s", t, rule))
 		}
 		e := m.fold(f, m.rows.addAligned(a.columns))
 		for _, i := range feeders {
@@ -208,7 +209,7 @@ func (m *merger) byExpression(text string) query.Expr {
 		})
 		s.relations, s.columns = append(s.relations, merged), append(s.columns, merged.columns...)
 	}
-	e := m.typed(parseExpression(text), s)
+	e := m.typed(syntax.ParseExpr(text), s)
 	for _, i := range slices.Sorted(maps.Keys(read)) {
 		e = m.unlessSkipped(i, e)
 	}

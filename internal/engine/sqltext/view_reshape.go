@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -19,7 +20,7 @@ func (b *binder) unitedTables(view *catalog.View) *result {
 			}
 		}
 	}
-	severalSources := len(slices.Compact(each(view.Tables, func(p string) string { return strings.ToLower(pathOf(p)[0].text) }))) > 1
+	severalSources := len(slices.Compact(each(view.Tables, func(p string) string { return strings.ToLower(pathOf(p)[0].Text) }))) > 1
 	var inputs []*input
 	for _, t := range tables {
 		// A renamed table is read once: under its new name if that matches too.
@@ -36,7 +37,7 @@ func (b *binder) unitedTables(view *catalog.View) *result {
 		inputs = append(inputs, newInput(strings.Join(name, "."), scan, columns))
 	}
 	if inputs == nil {
-		err := nowhere.errorf("no table matches %s", strings.Join(view.Tables, " or "))
+		err := nowhere.Errorf("no table matches %s", strings.Join(view.Tables, " or "))
 		err.UnknownTable = strings.Join(b.unreadable, ", ")
 		panic(err)
 	}
@@ -45,7 +46,7 @@ func (b *binder) unitedTables(view *catalog.View) *result {
 	for _, a := range b.align(inputs) {
 		// A column of that name which comes later must not break the view.
 		if a.name == view.NameAs && view.Baseline == 0 {
-			panic(nowhere.errorf("name_as is %s, and a table has a column of that name: choose another", a.name))
+			panic(nowhere.Errorf("name_as is %s, and a table has a column of that name: choose another", a.name))
 		} else if a.name != view.NameAs {
 			rows.outputs = append(rows.outputs, newTerm(a.name, u.addAligned(a.columns)))
 		}
@@ -57,10 +58,10 @@ func (b *binder) unitedTables(view *catalog.View) *result {
 func (b *binder) matching(pattern string) []tableCandidate {
 	parts := pathOf(pattern)
 	if len(parts) != 2 && len(parts) != 3 {
-		panic(nowhere.errorf("%s is not of the form source.table or source.schema.table", pattern))
+		panic(nowhere.Errorf("%s is not of the form source.table or source.schema.table", pattern))
 	}
-	globs := each(parts[1:], func(part identifier) *regexp.Regexp {
-		return regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(part.text, "")), `\*`, ".*") + "$")
+	globs := each(parts[1:], func(part syntax.Identifier) *regexp.Regexp {
+		return regexp.MustCompile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(part.Text, "")), `\*`, ".*") + "$")
 	})
 	matches := func(name catalog.TableName) bool {
 		return slices.EqualFunc(globs, catalog.SplitName(name.String()), (*regexp.Regexp).MatchString)
@@ -78,8 +79,8 @@ func (b *binder) unpivot(view *catalog.View) *result {
 	table := b.table(name, nil).table
 	_, all := b.scan(table)
 	keep := each(view.Keep, func(kept string) *catalog.Column {
-		id := identifier{text: kept}
-		return table.Column(theColumn(path{id}, lookUp(b, id, all), all).name)
+		id := syntax.Identifier{Text: kept}
+		return table.Column(theColumn(syntax.Path{id}, lookUp(b, id, all), all).name)
 	})
 	var inputs []*input
 	var values []*column
@@ -96,7 +97,7 @@ func (b *binder) unpivot(view *catalog.View) *result {
 		inputs, values = append(inputs, &input{c.name, query.Where(scan, present), columns}), append(values, columns[len(keep)])
 	}
 	if inputs == nil {
-		panic(nowhere.errorf("%s has no columns but those to keep", name))
+		panic(nowhere.Errorf("%s has no columns but those to keep", name))
 	}
 	u := b.union(inputs)
 	for i := range u.Inputs {

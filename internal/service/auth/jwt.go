@@ -13,7 +13,7 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 
 	"qis/internal/engine/access"
-	"qis/internal/engine/sqltext"
+	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
 
@@ -154,7 +154,7 @@ func textsOf(claim any) (texts []string) {
 // In any other, such as https://example.org/claims.role, each dot may or may not lead into an object,
 // so it counts only if the token allows just one reading.
 func claimAt(claims map[string]any, name string) any {
-	if sqltext.ClaimPath(name) != nil {
+	if syntax.ClaimPath(name) != nil {
 		return access.ClaimAt(claims, name)
 	}
 	if found := readingsOf(claims, name); len(found) == 1 {

@@ -1,47 +1,47 @@
-package sqltext
+package syntax
 
 import "qis/query"
 
-func (p *parser) query() *queryExpression {
+func (p *parser) query() *Query {
 	start := p.peek()
-	p.depth.enter(start.position)
-	defer p.depth.leave()
+	p.depth.Enter(start.Position)
+	defer p.depth.Leave()
 
-	var with []namedQuery
+	var with []NamedQuery
 	if p.accept("WITH") {
 		p.refuse("WITH RECURSIVE is not supported", "RECURSIVE")
 		with = commaList(p, p.namedQuery)
 	}
 	q := p.setOperations(p.intersection, "UNION", "EXCEPT", "MINUS")
 	if with != nil {
-		if q.with != nil {
-			panic(start.errorf("a query can have only one WITH"))
+		if q.With != nil {
+			panic(start.Errorf("a query can have only one WITH"))
 		}
-		q.with = with
+		q.With = with
 	}
 	if at := p.peek(); p.accept("ORDER") {
-		if q.orderBy != nil {
-			panic(at.errorf("a query can have only one ORDER BY"))
+		if q.OrderBy != nil {
+			panic(at.Errorf("a query can have only one ORDER BY"))
 		}
 		p.expect("BY")
-		q.orderBy = commaList(p, p.orderItem)
+		q.OrderBy = commaList(p, p.orderItem)
 	}
 	p.limits(q)
 	return q
 }
 
-func (p *parser) namedQuery() namedQuery {
-	named := namedQuery{alias: alias{name: p.name("a name for the query")}}
+func (p *parser) namedQuery() NamedQuery {
+	named := NamedQuery{Alias: Alias{Name: p.name("a name for the query")}}
 	if p.sees("(") {
-		named.columns = p.columnNames()
+		named.Columns = p.columnNames()
 	}
 	p.expect("AS")
 	_ = p.accept("MATERIALIZED") || p.accept("NOT", "MATERIALIZED")
-	named.query = p.subquery()
+	named.Query = p.subquery()
 	return named
 }
 
-func (p *parser) subquery() *queryExpression {
+func (p *parser) subquery() *Query {
 	p.expect("(")
 	q := p.query()
 	p.expect(")")
@@ -63,103 +63,103 @@ func (p *parser) queryStartsAt(index int) bool {
 	return false
 }
 
-func (p *parser) intersection() *queryExpression { return p.setOperations(p.simpleQuery, "INTERSECT") }
+func (p *parser) intersection() *Query { return p.setOperations(p.simpleQuery, "INTERSECT") }
 
 // setOperations reads operators of one precedence, and gathers a run of equal ones into one operation.
-func (p *parser) setOperations(input func() *queryExpression, operators ...string) *queryExpression {
+func (p *parser) setOperations(input func() *Query, operators ...string) *Query {
 	q := input()
-	var run *setOperation
+	var run *SetOperation
 	for p.seesAny(operators...) {
 		kind := query.SetKind(p.next().key)
 		if kind == "MINUS" {
 			kind = query.Except
 		}
 		all := !p.accept("DISTINCT") && p.accept("ALL")
-		if run == nil || run.kind != kind || run.all != all {
-			run = &setOperation{kind: kind, all: all, inputs: []*queryExpression{q}}
-			q = &queryExpression{position: q.position, set: run}
+		if run == nil || run.Kind != kind || run.All != all {
+			run = &SetOperation{Kind: kind, All: all, Inputs: []*Query{q}}
+			q = &Query{Position: q.Position, Set: run}
 		}
-		run.inputs = append(run.inputs, input())
+		run.Inputs = append(run.Inputs, input())
 	}
 	return q
 }
 
-func (p *parser) simpleQuery() *queryExpression {
+func (p *parser) simpleQuery() *Query {
 	start := p.peek()
 	switch {
 	case start.key == "(":
 		return p.subquery()
 	case otherStatements[start.key]:
-		panic(start.errorf("%s is not supported: only SELECT is", start.key))
+		panic(start.Errorf("%s is not supported: only SELECT is", start.key))
 	}
 	p.expect("SELECT")
-	core := &selectCore{}
+	core := &Select{}
 	switch {
 	case p.accept("DISTINCT", "ON"):
 		p.expect("(")
-		core.distinctOn = commaList(p, p.clauseItem)
+		core.DistinctOn = commaList(p, p.clauseItem)
 		p.expect(")")
 	case !p.accept("ALL"):
-		core.distinct = p.accept("DISTINCT")
+		core.Distinct = p.accept("DISTINCT")
 	}
 	if p.sees("TOP") && p.ahead(1).kind == numberToken {
-		panic(p.peek().errorf("TOP is not supported: use LIMIT"))
+		panic(p.peek().Errorf("TOP is not supported: use LIMIT"))
 	}
-	core.items = commaList(p, p.selectItem)
+	core.Items = commaList(p, p.selectItem)
 	if p.accept("FROM") {
-		core.from = p.fromList()
+		core.From = p.fromList()
 	}
 	if p.accept("WHERE") {
-		core.where = p.clauseItem()
+		core.Where = p.clauseItem()
 	}
 	if p.accept("GROUP") {
 		p.expect("BY")
-		core.groupBy = commaList(p, p.groupItem)
+		core.GroupBy = commaList(p, p.groupItem)
 	}
 	if p.accept("HAVING") {
-		core.having = p.clauseItem()
+		core.Having = p.clauseItem()
 	}
-	return &queryExpression{position: start.position, core: core}
+	return &Query{Position: start.Position, Core: core}
 }
 
-func (p *parser) clauseItem() clauseItem {
-	start := p.peek().position
-	return clauseItem{start, p.expression()}
+func (p *parser) clauseItem() ClauseItem {
+	start := p.peek().Position
+	return ClauseItem{start, p.expression()}
 }
 
-func (p *parser) selectItem() selectItem {
-	item := selectItem{clauseItem: clauseItem{position: p.peek().position}}
+func (p *parser) selectItem() SelectItem {
+	item := SelectItem{ClauseItem: ClauseItem{Position: p.peek().Position}}
 	if p.accept("*") {
 		return item
 	}
 	if start := p.index; p.seesName() {
 		if table := p.path("a name"); p.accept(".", "*") {
-			item.starOf = table
+			item.StarOf = table
 			return item
 		}
 		p.index = start
 	}
-	item.expr = p.expression()
+	item.Expr = p.expression()
 	if p.accept("AS") || p.seesName() {
-		item.alias = p.label("a name for the column").text
+		item.Alias = p.label("a name for the column").Text
 	}
 	return item
 }
 
-func (p *parser) groupItem() clauseItem {
+func (p *parser) groupItem() ClauseItem {
 	p.refuse("ROLLUP is not supported", "ROLLUP", "(")
 	p.refuse("CUBE is not supported", "CUBE", "(")
 	p.refuse("GROUPING SETS is not supported", "GROUPING", "SETS")
 	return p.clauseItem()
 }
 
-func (p *parser) orderItem() orderItem {
-	item := orderItem{clauseItem: p.clauseItem()}
+func (p *parser) orderItem() OrderItem {
+	item := OrderItem{ClauseItem: p.clauseItem()}
 	p.refuse("ORDER BY ... USING is not supported: use ASC or DESC", "USING")
-	item.desc = !p.accept("ASC") && p.accept("DESC")
-	item.nullsFirst = item.desc
+	item.Desc = !p.accept("ASC") && p.accept("DESC")
+	item.NullsFirst = item.Desc
 	if p.accept("NULLS") {
-		if item.nullsFirst = p.accept("FIRST"); !item.nullsFirst && !p.accept("LAST") {
+		if item.NullsFirst = p.accept("FIRST"); !item.NullsFirst && !p.accept("LAST") {
 			panic(p.unexpected("FIRST or LAST"))
 		}
 	}
@@ -167,30 +167,30 @@ func (p *parser) orderItem() orderItem {
 }
 
 // limits reads LIMIT or FETCH, and OFFSET, in either order.
-func (p *parser) limits(q *queryExpression) {
+func (p *parser) limits(q *Query) {
 	for p.seesAny("LIMIT", "FETCH", "OFFSET") {
 		switch keyword := p.next(); {
-		case keyword.key == "OFFSET" && q.offset == nil:
-			q.offset = p.expression()
+		case keyword.key == "OFFSET" && q.Offset == nil:
+			q.Offset = p.expression()
 			p.acceptAny("ROW", "ROWS")
-		case keyword.key == "OFFSET" || q.limit != nil:
-			panic(keyword.errorf("a query can have only one %s", keyword.key))
+		case keyword.key == "OFFSET" || q.Limit != nil:
+			panic(keyword.Errorf("a query can have only one %s", keyword.key))
 		case keyword.key == "FETCH":
-			q.limit = p.fetchCount()
+			q.Limit = p.fetchCount()
 		case p.accept("ALL"):
-			q.limit = &literal{position: keyword.position, kind: nullLiteral}
+			q.Limit = &Literal{Position: keyword.Position, Kind: NullLiteral}
 		default:
-			q.limit = p.expression()
+			q.Limit = p.expression()
 			p.refuse("LIMIT m, n is not supported: write LIMIT n OFFSET m", ",")
 		}
 	}
 }
 
-func (p *parser) fetchCount() expression {
+func (p *parser) fetchCount() Expr {
 	if !p.acceptAny("FIRST", "NEXT") {
 		panic(p.unexpected("FIRST or NEXT"))
 	}
-	var count expression = &literal{p.peek().position, numberLiteral, "1"}
+	var count Expr = &Literal{p.peek().Position, NumberLiteral, "1"}
 	if !p.seesAny("ROW", "ROWS") {
 		count = p.expression()
 	}

@@ -1,4 +1,4 @@
-package sqltext
+package syntax
 
 import (
 	"slices"
@@ -45,20 +45,21 @@ func wordSet(words string) map[string]bool {
 type parser struct {
 	tokens []token
 	index  int
-	depth  nesting
+	depth  Nesting
 	// claims is as for the lexer.
 	claims bool
 	// placeholders lists every :name, in the order of the text.
-	placeholders []*placeholder
+	placeholders []*Placeholder
 }
 
-// parsedStatement is the syntax of a whole text.
-type parsedStatement struct {
-	query        *queryExpression
-	placeholders []*placeholder
+// Statement is the syntax of a whole text.
+type Statement struct {
+	Query        *Query
+	Placeholders []*Placeholder
 }
 
-func parseStatement(text string) *parsedStatement {
+// Parse reads one SELECT.
+func Parse(text string) *Statement {
 	p := &parser{tokens: lex(text)}
 	q := p.query()
 	ended := false
@@ -66,20 +67,30 @@ func parseStatement(text string) *parsedStatement {
 		ended = true
 	}
 	if next := p.peek(); ended && next.kind != endToken {
-		panic(next.errorf("a second statement is not allowed"))
+		panic(next.Errorf("a second statement is not allowed"))
 	}
 	p.expectEnd()
-	return &parsedStatement{q, p.placeholders}
+	return &Statement{q, p.placeholders}
 }
 
-func parseExpression(text string) expression {
+// ParseExpr reads an expression that has no parameters.
+func ParseExpr(text string) Expr {
 	p := &parser{tokens: lex(text)}
 	e := p.expression()
 	p.expectEnd()
 	if len(p.placeholders) > 0 {
-		panic(p.placeholders[0].errorf("parameters are not allowed in this expression"))
+		panic(p.placeholders[0].Errorf("parameters are not allowed in this expression"))
 	}
 	return e
+}
+
+// ParseRule reads the condition of a row rule, and lists its claims.
+func ParseRule(text string) (Expr, []*Placeholder) {
+	l := &lexer{claims: true}
+	p := &parser{tokens: l.lex(text), claims: true}
+	e := p.expression()
+	p.expectEnd()
+	return e, p.placeholders
 }
 
 func (p *parser) ahead(n int) token { return p.tokens[min(p.index+n, len(p.tokens)-1)] }
@@ -118,7 +129,7 @@ func (p *parser) expect(key string) {
 	if p.accept(key) {
 		return
 	}
-	if !startsWord(key) {
+	if !StartsWord(key) {
 		key = `"` + key + `"`
 	}
 	panic(p.unexpected(key))
@@ -133,7 +144,7 @@ func (p *parser) expectEnd() {
 // refuse fails with a message if the next tokens are the keys.
 func (p *parser) refuse(message string, keys ...string) {
 	if p.sees(keys...) {
-		panic(p.peek().errorf("%s", message))
+		panic(p.peek().Errorf("%s", message))
 	}
 }
 
@@ -142,7 +153,7 @@ func (p *parser) unexpected(wanted string) *Error {
 	found := scalar.Excerpt(t.text)
 	switch {
 	case unsupported[t.key] != "":
-		return t.errorf("%s", unsupported[t.key])
+		return t.Errorf("%s", unsupported[t.key])
 	case t.kind == endToken:
 		found = "the end of the SQL"
 	case t.kind == stringToken:
@@ -152,7 +163,7 @@ func (p *parser) unexpected(wanted string) *Error {
 	case reserved[t.key]:
 		found = "the keyword " + t.key
 	}
-	return t.errorf("expected %s, found %s", wanted, found)
+	return t.Errorf("expected %s, found %s", wanted, found)
 }
 
 func (p *parser) seesName() bool {
@@ -160,7 +171,7 @@ func (p *parser) seesName() bool {
 	return t.kind == quotedToken || (t.kind == wordToken && (!reserved[t.key] || p.ahead(1).key == "."))
 }
 
-func (p *parser) name(what string) identifier {
+func (p *parser) name(what string) Identifier {
 	if p.seesName() {
 		return p.label(what)
 	}
@@ -172,36 +183,36 @@ func (p *parser) name(what string) identifier {
 }
 
 // label reads a name where even a reserved word can be nothing else.
-func (p *parser) label(what string) identifier {
+func (p *parser) label(what string) Identifier {
 	if kind := p.peek().kind; kind != wordToken && kind != quotedToken {
 		panic(p.unexpected(what))
 	}
 	t := p.next()
-	return identifier{t.position, t.text, t.kind == quotedToken}
+	return Identifier{t.Position, t.text, t.kind == quotedToken}
 }
 
 // path reads a dotted name, and stops before ".*".
-func (p *parser) path(what string) path {
-	parts := path{p.name(what)}
+func (p *parser) path(what string) Path {
+	parts := Path{p.name(what)}
 	for !p.sees(".", "*") && p.accept(".") {
 		parts = append(parts, p.label("a name"))
 	}
 	return parts
 }
 
-func (p *parser) columnNames() []identifier {
+func (p *parser) columnNames() []Identifier {
 	p.expect("(")
-	names := commaList(p, func() identifier { return p.name("a column name") })
+	names := commaList(p, func() Identifier { return p.name("a column name") })
 	p.expect(")")
 	return names
 }
 
-// commaList reads one or more items, and no more than maxItems.
+// commaList reads one or more items, and no more than MaxItems.
 func commaList[T any](p *parser, item func() T) []T {
 	items := []T{item()}
 	for p.accept(",") {
-		if len(items) == maxItems {
-			panic(p.peek().errorf("a list can have at most %d items", maxItems))
+		if len(items) == MaxItems {
+			panic(p.peek().Errorf("a list can have at most %d items", MaxItems))
 		}
 		items = append(items, item())
 	}

@@ -1,4 +1,4 @@
-package sqltext
+package syntax
 
 import (
 	"strings"
@@ -33,23 +33,23 @@ var precedences = map[string]precedence{
 	"^": powerLevel, "::": castLevel,
 }
 
-func operate(at position, op query.Op, args ...expression) *operation {
-	return &operation{at, op, args}
+func operate(at Position, op query.Op, args ...Expr) *Operation {
+	return &Operation{at, op, args}
 }
 
-func negateIf(negated bool, e expression) expression {
+func negateIf(negated bool, e Expr) Expr {
 	if negated {
-		return operate(e.pos(), query.OpNot, e)
+		return operate(e.Pos(), query.OpNot, e)
 	}
 	return e
 }
 
-func (p *parser) expression() expression { return p.above(0) }
+func (p *parser) expression() Expr { return p.above(0) }
 
 // above reads an expression whose operators bind more tightly than a level.
-func (p *parser) above(level precedence) expression {
-	p.depth.enter(p.peek().position)
-	defer p.depth.leave()
+func (p *parser) above(level precedence) Expr {
+	p.depth.Enter(p.peek().Position)
+	defer p.depth.Leave()
 	e := p.prefixed()
 	for p.nextLevel() > level {
 		e = p.infix(e)
@@ -65,37 +65,37 @@ func (p *parser) nextLevel() precedence {
 	return precedences[p.peek().key]
 }
 
-func (p *parser) prefixed() expression {
-	at := p.peek().position
+func (p *parser) prefixed() Expr {
+	at := p.peek().Position
 	switch {
 	case p.accept("NOT"):
 		return operate(at, query.OpNot, p.above(notLevel))
 	case p.accept("+"):
-		return operate(at, opPlus, p.above(signLevel))
+		return operate(at, OpPlus, p.above(signLevel))
 	case p.accept("-"):
 		operand := p.above(signLevel)
 		// The sign is part of a number, so that -2147483648 is an Int.
-		if number, ok := operand.(*literal); ok && number.kind == numberLiteral && !strings.HasPrefix(number.text, "-") {
-			return &literal{at, numberLiteral, "-" + number.text}
+		if number, ok := operand.(*Literal); ok && number.Kind == NumberLiteral && !strings.HasPrefix(number.Text, "-") {
+			return &Literal{at, NumberLiteral, "-" + number.Text}
 		}
 		return operate(at, query.OpNeg, operand)
 	}
 	return p.primary()
 }
 
-func (p *parser) infix(left expression) expression {
+func (p *parser) infix(left Expr) Expr {
 	operator := p.peek()
 	level := p.nextLevel()
 	switch level {
 	case orLevel, andLevel:
-		chain := operate(operator.position, query.Op(operator.key), left)
+		chain := operate(operator.Position, query.Op(operator.key), left)
 		for p.accept(operator.key) {
-			chain.args = append(chain.args, p.above(level))
+			chain.Args = append(chain.Args, p.above(level))
 		}
 		return chain
 	case zoneLevel:
 		p.accept("AT", "TIME", "ZONE")
-		return &functionCall{position: operator.position, name: timeZoneOperator, args: []expression{p.above(level), left}}
+		return &Call{Position: operator.Position, Name: TimeZoneOperator, Args: []Expr{p.above(level), left}}
 	case isLevel:
 		return p.isTest(left)
 	case membershipLevel:
@@ -105,36 +105,36 @@ func (p *parser) infix(left expression) expression {
 	p.next()
 	switch level {
 	case castLevel:
-		return &castExpression{operator.position, left, p.sqlType()}
+		return &Cast{operator.Position, left, p.sqlType()}
 	case powerLevel:
-		return &functionCall{position: operator.position, name: "^", args: []expression{left, p.above(level)}}
+		return &Call{Position: operator.Position, Name: "^", Args: []Expr{left, p.above(level)}}
 	}
 	right := p.above(level)
 	if next := p.peek(); level == comparisonLevel && precedences[next.key] == level {
-		panic(next.errorf("comparisons cannot be chained: join them with AND"))
+		panic(next.Errorf("comparisons cannot be chained: join them with AND"))
 	}
-	return operate(operator.position, query.Op(operator.key), left, right)
+	return operate(operator.Position, query.Op(operator.key), left, right)
 }
 
-func (p *parser) isTest(operand expression) expression {
+func (p *parser) isTest(operand Expr) Expr {
 	keyword := p.next()
 	if keyword.key != "IS" {
-		return negateIf(keyword.key == "NOTNULL", operate(keyword.position, query.OpIsNull, operand))
+		return negateIf(keyword.key == "NOTNULL", operate(keyword.Position, query.OpIsNull, operand))
 	}
 	negated := p.accept("NOT")
 	switch {
 	case p.seesAny("NULL", "TRUE", "FALSE", "UNKNOWN"):
-		return negateIf(negated, operate(keyword.position, query.Op("IS "+p.next().key), operand))
+		return negateIf(negated, operate(keyword.Position, query.Op("IS "+p.next().key), operand))
 	case p.accept("DISTINCT"):
 		p.expect("FROM")
-		return negateIf(!negated, operate(keyword.position, query.OpNotDistinct, operand, p.above(isLevel)))
+		return negateIf(!negated, operate(keyword.Position, query.OpNotDistinct, operand, p.above(isLevel)))
 	}
 	panic(p.unexpected("NULL, TRUE, FALSE, UNKNOWN or DISTINCT FROM"))
 }
 
-func (p *parser) membership(operand expression) expression {
+func (p *parser) membership(operand Expr) Expr {
 	keyword := p.peek()
-	at := keyword.position
+	at := keyword.Position
 	switch {
 	case p.accept("IN"):
 		return p.in(at, operand)
@@ -148,7 +148,7 @@ func (p *parser) membership(operand expression) expression {
 		pattern := p.above(membershipLevel)
 		if p.accept("ESCAPE") {
 			if escape := p.next(); escape.kind != stringToken || escape.text != `\` {
-				panic(escape.errorf("ESCAPE is supported only with a backslash, which is the default"))
+				panic(escape.Errorf("ESCAPE is supported only with a backslash, which is the default"))
 			}
 		}
 		return operate(at, query.Op(keyword.key), operand, pattern)
@@ -156,14 +156,14 @@ func (p *parser) membership(operand expression) expression {
 	panic(p.unexpected("IN, BETWEEN, LIKE or ILIKE"))
 }
 
-func (p *parser) in(at position, operand expression) expression {
+func (p *parser) in(at Position, operand Expr) Expr {
 	if p.seesSubquery() {
-		return &inSubquery{at, operand, p.subquery()}
+		return &InSubquery{at, operand, p.subquery()}
 	}
 	p.expect("(")
-	list := &inList{at, operand, []expression{p.expression()}}
+	list := &InList{at, operand, []Expr{p.expression()}}
 	for p.accept(",") {
-		list.items = append(list.items, p.expression())
+		list.Items = append(list.Items, p.expression())
 	}
 	p.expect(")")
 	return list

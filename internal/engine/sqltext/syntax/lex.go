@@ -1,4 +1,4 @@
-package sqltext
+package syntax
 
 import (
 	"regexp"
@@ -21,7 +21,7 @@ const (
 )
 
 type token struct {
-	position
+	Position
 	kind tokenKind
 	// text has no quotes or colon.
 	text string
@@ -41,7 +41,7 @@ var (
 
 type lexer struct {
 	rest string
-	at   position
+	at   Position
 	// claims makes a parameter the name of a claim, which may be quoted or nested.
 	claims bool
 }
@@ -50,28 +50,28 @@ type lexer struct {
 func lex(text string) []token { return new(lexer).lex(text) }
 
 func (l *lexer) lex(text string) []token {
-	if len(text) > maxBytes {
-		panic(textStart.exceeded("the SQL is longer than %d KiB", maxBytes>>10))
+	if len(text) > MaxBytes {
+		panic(Start.Exceeded("the SQL is longer than %d KiB", MaxBytes>>10))
 	}
 	l.rest = strings.TrimPrefix(text, "\ufeff")
-	l.at = textStart
+	l.at = Start
 	var tokens []token
 	var open []int
-	var depth nesting
+	var depth Nesting
 	for l.skipBlanks(); l.rest != ""; l.skipBlanks() {
 		next := l.token()
 		switch {
 		case next.key == "(":
-			depth.enter(next.position)
+			depth.Enter(next.Position)
 			open = append(open, len(tokens))
 		case next.key == ")" && len(open) > 0:
-			depth.leave()
+			depth.Leave()
 			tokens[open[len(open)-1]].closer = len(tokens)
 			open = open[:len(open)-1]
 		}
 		tokens = append(tokens, next)
 	}
-	return append(tokens, token{position: l.at})
+	return append(tokens, token{Position: l.at})
 }
 
 // take consumes a number of bytes.
@@ -79,11 +79,11 @@ func (l *lexer) take(size int) string {
 	taken := l.rest[:size]
 	for i, r := range taken {
 		if r == 0 || (r == utf8.RuneError && !strings.HasPrefix(taken[i:], "\ufffd")) {
-			panic(l.at.errorf("the SQL is not valid UTF-8 text"))
+			panic(l.at.Errorf("the SQL is not valid UTF-8 text"))
 		}
 		l.at.column++
 		if r == '\n' || (r == '\r' && !strings.HasPrefix(l.rest[i:], "\r\n")) {
-			l.at = position{l.at.line + 1, 1}
+			l.at = Position{l.at.line + 1, 1}
 		}
 	}
 	l.rest = l.rest[size:]
@@ -122,10 +122,10 @@ func (l *lexer) skipBlockComment() {
 			return
 		}
 	}
-	panic(l.at.errorf("this comment has no closing */"))
+	panic(l.at.Errorf("this comment has no closing */"))
 }
 
-func startsWord(text string) bool {
+func StartsWord(text string) bool {
 	r, _ := utf8.DecodeRuneInString(text)
 	return r == '_' || unicode.IsLetter(r)
 }
@@ -135,30 +135,30 @@ func continuesWord(r rune) bool {
 }
 
 func (l *lexer) token() token {
-	t := token{position: l.at}
+	t := token{Position: l.at}
 	switch first := l.rest[0]; {
-	case startsWord(l.rest):
+	case StartsWord(l.rest):
 		t.kind, t.text = wordToken, l.takeWhile(continuesWord)
 		t.key = strings.ToUpper(t.text)
 		if strings.HasPrefix(l.rest, "'") && slices.Contains(stringPrefixes, t.key) {
-			panic(t.errorf("%s'...' strings are not supported: write a plain '...' string", t.key))
+			panic(t.Errorf("%s'...' strings are not supported: write a plain '...' string", t.key))
 		}
 	case first == '\'':
 		t.kind, t.text = stringToken, l.quoted("string")
 	case first == '"':
 		if t.kind, t.text = quotedToken, l.quoted("name"); t.text == "" {
-			panic(t.errorf(`a quoted name cannot be empty: a string takes single quotes`))
+			panic(t.Errorf(`a quoted name cannot be empty: a string takes single quotes`))
 		}
 	case first == ':' && l.claims && startsKey(l.rest[1:]):
 		l.take(1)
 		t.kind, t.text = paramToken, claimName(l.claimPath())
-	case first == ':' && startsWord(l.rest[1:]):
+	case first == ':' && StartsWord(l.rest[1:]):
 		l.take(1)
 		t.kind, t.text = paramToken, l.takeWhile(continuesWord)
 	case numberPattern.MatchString(l.rest):
 		t.kind, t.text = numberToken, l.take(len(numberPattern.FindString(l.rest)))
-		if startsWord(l.rest) {
-			panic(t.errorf("%s is not a number: a name that starts with a digit needs double quotes", t.text+l.takeWhile(continuesWord)))
+		if StartsWord(l.rest) {
+			panic(t.Errorf("%s is not a number: a name that starts with a digit needs double quotes", t.text+l.takeWhile(continuesWord)))
 		}
 	default:
 		t.kind, t.text = symbolToken, l.symbol()
@@ -179,12 +179,12 @@ func (l *lexer) quoted(what string) string {
 		}
 		i++
 	}
-	panic(l.at.errorf("this %s has no closing %s", what, quote))
+	panic(l.at.Errorf("this %s has no closing %s", what, quote))
 }
 
 func (l *lexer) symbol() string {
 	if operator := foreignOperator.FindString(l.rest); operator != "" {
-		panic(l.at.errorf("the operator %s is not supported", operator))
+		panic(l.at.Errorf("the operator %s is not supported", operator))
 	}
 	for _, symbol := range symbols {
 		if strings.HasPrefix(l.rest, symbol) {
@@ -195,10 +195,10 @@ func (l *lexer) symbol() string {
 	_, size := utf8.DecodeRuneInString(l.rest)
 	switch character := l.take(size); character {
 	case "$", "?", "@", ":":
-		panic(at.errorf("unexpected %q: a parameter is written :name", character))
+		panic(at.Errorf("unexpected %q: a parameter is written :name", character))
 	case "`", "‘", "’", "“", "”":
-		panic(at.errorf(`unexpected %s: write a string as 'text' and a name as "name"`, character))
+		panic(at.Errorf(`unexpected %s: write a string as 'text' and a name as "name"`, character))
 	default:
-		panic(at.errorf("unexpected %q", character))
+		panic(at.Errorf("unexpected %q", character))
 	}
 }

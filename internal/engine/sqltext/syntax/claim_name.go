@@ -1,4 +1,4 @@
-package sqltext
+package syntax
 
 import "strings"
 
@@ -6,18 +6,18 @@ import "strings"
 // A dot leads into a nested object unless it is in double quotes, so no name can be read in two ways.
 // It is nil for text that is no such name.
 func ClaimPath(name string) (path []string) {
-	l := &lexer{rest: name, at: textStart}
+	l := &lexer{rest: name, at: Start}
 	if !startsKey(name) {
 		return nil
 	}
-	err := catch(func() { path = l.claimPath() })
+	err := Catch(func() { path = l.claimPath() })
 	if err != nil || l.rest != "" {
 		return nil
 	}
 	return path
 }
 
-func startsKey(text string) bool { return startsWord(text) || strings.HasPrefix(text, `"`) }
+func startsKey(text string) bool { return StartsWord(text) || strings.HasPrefix(text, `"`) }
 
 // claimPath reads keys for as long as a dot and another key follow.
 func (l *lexer) claimPath() []string {
@@ -30,13 +30,13 @@ func (l *lexer) claimPath() []string {
 }
 
 func (l *lexer) claimKey() string {
-	if startsWord(l.rest) {
+	if StartsWord(l.rest) {
 		return l.takeWhile(continuesWord)
 	}
 	at := l.at
 	key := l.quoted("claim")
 	if key == "" {
-		panic(at.errorf("the name of a claim cannot be empty"))
+		panic(at.Errorf("the name of a claim cannot be empty"))
 	}
 	return key
 }
@@ -46,8 +46,8 @@ func claimName(path []string) string {
 	keys := make([]string, len(path))
 	for i, key := range path {
 		keys[i] = key
-		if !startsWord(key) || strings.TrimLeftFunc(key, continuesWord) != "" {
-			keys[i] = `"` + strings.ReplaceAll(key, `"`, `""`) + `"`
+		if !isWord(key) {
+			keys[i] = quote(key)
 		}
 	}
 	return strings.Join(keys, ".")

@@ -1,4 +1,4 @@
-package sqltext
+package syntax
 
 import (
 	"maps"
@@ -9,12 +9,12 @@ import (
 	"qis/catalog"
 )
 
-// sqlType is the target of a cast.
-type sqlType struct {
+// Type is the target of a cast.
+type Type struct {
 	catalog.Type
-	// sized is set for varchar(n), whose size is n, and numeric(p,s), whose size is s.
-	sized bool
-	size  int
+	// Sized is set for varchar(n), whose size is n, and numeric(p,s), whose size is s.
+	Sized bool
+	Size  int
 }
 
 var typeNames = map[string]catalog.Kind{
@@ -59,25 +59,25 @@ func (p *parser) seesTypedLiteral() bool {
 	return words > 0 && p.ahead(words).kind == stringToken
 }
 
-func (p *parser) sqlType() sqlType {
+func (p *parser) sqlType() Type {
 	start := p.peek()
 	name, words := p.typeName()
 	switch {
 	case start.kind != wordToken:
 		panic(p.unexpected("a type"))
 	case words == 0:
-		panic(start.errorf("unknown type %s%s", start.text, didYouMean(start.text, slices.Sorted(maps.Keys(typeNames)))))
+		panic(start.Errorf("unknown type %s%s", start.text, DidYouMean(start.text, slices.Sorted(maps.Keys(typeNames)))))
 	case refusedTypes[name] != "":
-		panic(start.errorf("%s", refusedTypes[name]))
+		panic(start.Errorf("%s", refusedTypes[name]))
 	}
 	p.index += words
-	t := sqlType{Type: typeNames[name].Type()}
-	if t.sized = p.accept("("); t.sized {
-		t.size = p.typeSize(start, t.Kind)
+	t := Type{Type: typeNames[name].Type()}
+	if t.Sized = p.accept("("); t.Sized {
+		t.Size = p.typeSize(start, t.Kind)
 		p.expect(")")
 	}
-	if t.List = p.accept("[", "]"); t.List && t.sized {
-		panic(start.errorf("a list type cannot have a length or precision"))
+	if t.List = p.accept("[", "]"); t.List && t.Sized {
+		panic(start.Errorf("a list type cannot have a length or precision"))
 	}
 	return t
 }
@@ -93,14 +93,14 @@ func (p *parser) typeSize(name token, kind catalog.Kind) int {
 		}
 		return 0
 	}
-	panic(name.errorf("a precision for %s is not supported", name.text))
+	panic(name.Errorf("a precision for %s is not supported", name.text))
 }
 
 func (p *parser) wholeNumber(least, most int) int {
 	t := p.next()
 	n, err := strconv.Atoi(t.text)
 	if t.kind != numberToken || err != nil || n < least || n > most {
-		panic(t.errorf("expected a whole number from %d to %d", least, most))
+		panic(t.Errorf("expected a whole number from %d to %d", least, most))
 	}
 	return n
 }
