@@ -76,7 +76,9 @@ func (b *binder) statement(text *syntax.Statement, declared map[string]catalog.P
 		narrowCounts(rows)
 		b.store(rows, rows.outputs)
 	})
-	return b.finish(rows, params)
+	statement := b.finish(rows, params)
+	statement.Ordered = text.Query.OrderBy != nil
+	return statement
 }
 
 // inPasses binds a text as often as it takes to learn the types of its parameters,

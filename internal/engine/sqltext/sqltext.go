@@ -38,6 +38,8 @@ type Statement struct {
 	Params []Parameter
 	// Unreadable lists the tables that a view's patterns match, but that have never been captured.
 	Unreadable []string
+	// Ordered reports whether the outermost query has an ORDER BY.
+	Ordered bool
 }
 
 // Output is a column of a statement's result.
@@ -65,6 +67,16 @@ func Bind(text string, env Env) (*Statement, error) {
 		return nil, err
 	}
 	return statement, nil
+}
+
+// ParamNames lists the name of each :name in a SELECT, as often as it is written. It needs no catalog,
+// so it works for a text that does not bind. It is empty for one that does not parse.
+func ParamNames(text string) []string {
+	var placeholders []*syntax.Placeholder
+	if err := syntax.Catch(func() { placeholders = syntax.Parse(text).Placeholders }); err != nil {
+		return nil
+	}
+	return each(placeholders, func(p *syntax.Placeholder) string { return p.Name })
 }
 
 // BindExpression reads an expression over the bare column names of one table, and lists the

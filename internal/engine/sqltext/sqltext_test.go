@@ -175,3 +175,29 @@ func TestLongFlatTextsBind(t *testing.T) {
 		}
 	}
 }
+
+func TestParamNames(t *testing.T) {
+	check(t, []testCase{
+		{"SELECT :a FROM nowhere WHERE x IN (SELECT :b) LIMIT :a", "a b a"},
+		{`SELECT ':a', 1::int AS ":b" -- :c`, ""},
+		{"SELECT :a FROM", ""},
+	}, func(_ *testing.T, sql string) string { return strings.Join(ParamNames(sql), " ") })
+}
+
+func TestOnlyTheOutermostOrderCounts(t *testing.T) {
+	for sql, want := range map[string]bool{
+		"SELECT i FROM shop.t ORDER /* first */ BY i":             true,
+		"(SELECT i FROM shop.t ORDER BY i) LIMIT 2":               true,
+		"SELECT i FROM shop.t UNION SELECT 1 ORDER BY 1":          true,
+		"SELECT 'ORDER BY' AS s":                                  false,
+		"SELECT i FROM (SELECT i FROM shop.t ORDER BY i LIMIT 2)": false,
+	} {
+		statement, err := Bind(sql, Env{Catalog: testCatalog()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if statement.Ordered != want {
+			t.Errorf("%s: Ordered is %t", sql, statement.Ordered)
+		}
+	}
+}
