@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"qis/internal/gateway/generation"},
 	{"qis/internal/declare", "qis/internal/impact"},
 	{"qis/internal/store"},
-	{"qis/internal/engine"},
+	{"qis/internal/engine", "qis/internal/testkit/catalogtest"},
 	{"qis/internal/limits", "qis/internal/telemetry"},
 	{"qis/versioning"},
 	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote"},
