@@ -9,7 +9,7 @@ const (
 	// OpConcept takes a column and a String that reads no row, and is true where the column's value is mapped to
 	// the concept of that id or to one below it. It is never null. Repair writes it in terms of OpMapped.
 	OpConcept Op = "concept"
-	// OpMapped is the set of the values that Call.Mapped has for a concept. It runs only in the gateway.
+	// OpMapped is the set of the values that Call.Mapped has for a concept.
 	OpMapped Op = "mapped"
 )
 

@@ -88,7 +88,7 @@ func (c *Call) Type() catalog.Type { return c.Of }
 // Type implements Expr.
 func (*Exists) Type() catalog.Type { return catalog.Boolean.Type() }
 
-// Op is an operator or function. Each has PostgreSQL's meaning, for nulls and errors too.
+// Op is an operator or function. Each has PostgreSQL's meaning, for nulls and errors too, and an entry in the table of operators.
 type Op string
 
 // Operators. The value of each is its spelling in PostgreSQL, where it has one.
@@ -117,12 +117,12 @@ const (
 	OpDiv    Op = "/"
 	OpMod    Op = "%"
 	OpNeg    Op = "negate"
-	OpConcat Op = "||" // two Strings
+	OpConcat Op = "||"
 
 	OpCase Op = "CASE" // condition, result, ..., else
 	// OpCast fails on a value that has no form in the result type.
 	OpCast Op = "CAST"
-	// OpConvert gives null for a value that the result type cannot hold without loss. It runs only in the gateway.
+	// OpConvert gives null for a value that the result type cannot hold without loss.
 	OpConvert Op = "convert"
 	// OpFit is scalar.Fit of a String, or else an operand of the result's own type. A cell that does not fit
 	// gives null with no notice. Only a connector that wraps another uses it, and a source may decline it.
@@ -148,24 +148,23 @@ const (
 	OpLeft      Op = "left"
 	OpRight     Op = "right"
 	OpAbs       Op = "abs"
-	OpRound     Op = "round" // a Float, or a Decimal[, digits]
-	OpFloor     Op = "floor" // a Float or Decimal, as for OpCeil
+	OpRound     Op = "round"
+	OpFloor     Op = "floor"
 	OpCeil      Op = "ceil"
-	OpSqrt      Op = "sqrt" // Floats, as for the next three
+	OpSqrt      Op = "sqrt"
 	OpPower     Op = "power"
 	OpLn        Op = "ln"
 	OpExp       Op = "exp"
-	// OpExtract takes a String constant (year, quarter, month, day, dow, doy, hour, minute or second)
-	// and a date or time, and gives a Decimal.
+	// OpExtract takes a String constant among MomentFields and a date or time, and gives a Decimal.
 	OpExtract Op = "extract"
 	// OpAtTimeZone takes a moment and a String constant that names a zone. It makes a LocalDateTime of a DateTime,
-	// and a DateTime of a LocalDateTime. It runs only in the gateway.
+	// and a DateTime of a LocalDateTime.
 	OpAtTimeZone Op = "timezone"
-	// OpNow is the DateTime at which the request started. It runs only in the gateway.
+	// OpNow is the DateTime at which the request started.
 	OpNow Op = "now"
 )
 
-// Operators that SQL text cannot name. They run only in the gateway.
+// Operators that SQL text cannot name.
 const (
 	OpList   Op = "list"   // the list of the members of one set, or of any number of values
 	OpSet    Op = "set"    // the set of those of any number of values that are not null
@@ -174,4 +173,15 @@ const (
 	OpFromCursor Op = "from cursor"
 	OpRowCount   Op = "row count" // its operand, which must not be negative
 	OpPattern    Op = "pattern"   // its operand, which must be a valid LIKE pattern
+)
+
+// Operators by which the planner makes an error or a notice wait for a row rule.
+const (
+	// OpTry is its operand, or null where that fails. OpFailure is the message of that failure, or null.
+	OpTry     Op = "try"
+	OpFailure Op = "failure"
+	// OpUnreadable takes a slot that has just been fetched. It is the name of its type if the source could not read the cell, or null.
+	OpUnreadable Op = "unreadable"
+	// OpRaise is true for null. Other text is the message of an error, or with Call.Element the type that a value of it does not fit.
+	OpRaise Op = "raise"
 )

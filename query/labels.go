@@ -7,7 +7,7 @@ import (
 )
 
 // OpLabel gives today's spelling of an enum's label, or of each in a list or set. Its operand reads no row.
-// It fails on a label that Call.Labels does not take, and runs only in the gateway.
+// It fails on a label that Call.Labels does not take.
 const OpLabel Op = "label"
 
 // The Baselines of scans in another gateway's tree. No value in one is refused, since it may be the key of a join.
@@ -70,4 +70,18 @@ func (l *Labels) spellOne(value scalar.Value) (scalar.Value, *Error) {
 		refusal.Message = label + " is not one of the enum's labels"
 	}
 	return nil, refusal
+}
+
+// label computes OpLabel. A refusal stands only once the sources have been checked, since the label may have just been added.
+func label(call *Call, _ Order) Function {
+	return func(run Run, args []scalar.Value) (scalar.Value, error) {
+		spelled, refusal := call.Labels.Spell(args[0], call.Of.List)
+		if refusal == nil {
+			return spelled, nil
+		}
+		for _, source := range call.Labels.Sources {
+			run.Drifted(source)
+		}
+		return nil, refusal
+	}
 }

@@ -195,6 +195,9 @@ func Reads(exprs ...Expr) []Ref {
 	return refs
 }
 
+// RowIndependent reports whether e is the same for every row, and so can be computed before any is read.
+func RowIndependent(e Expr) bool { return len(Reads(e)) == 0 && len(Subqueries(e)) == 0 }
+
 // OuterReads lists the slots that a subquery reads of an enclosing row.
 func OuterReads(n Node) []Ref {
 	var refs, own []Ref

@@ -55,6 +55,9 @@ func (v Value) Int64() int64 {
 	return n
 }
 
+// AddIntegers returns a sum, and false if it overflows.
+func AddIntegers(a, b int64) (int64, bool) { return a + b, (a+b > a) == (b > 0) }
+
 // Float64 reads any number.
 func (v Value) Float64() float64 {
 	f, _ := strconv.ParseFloat(string(v), 64)

@@ -6,18 +6,10 @@ import (
 	"qis/query"
 )
 
-// strict lists the tests that are never true of a null.
-var strict = []query.Op{query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe, query.OpLike, query.OpILike, query.OpIn}
-
 // required reports whether one of the conditions is sure not to be true where a slot is null.
 func required(conditions []query.Expr, ref query.Ref) bool {
 	return slices.ContainsFunc(conditions, func(condition query.Expr) bool {
-		call, ok := condition.(*query.Call)
-		if ok && call.Op == query.OpNot {
-			negated, ok := call.Args[0].(*query.Call)
-			return ok && negated.Op == query.OpIsNull && negated.Args[0] == query.Expr(ref)
-		}
-		return ok && slices.Contains(strict, call.Op) && slices.Contains(call.Args, query.Expr(ref))
+		return slices.Contains(query.NeededNotNull(condition), query.Expr(ref))
 	})
 }
 

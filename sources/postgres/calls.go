@@ -75,12 +75,10 @@ func (d dialect) foldable(t sqlgen.Term) string {
 	}
 }
 
-var extractable = []string{"year", "quarter", "month", "day", "dow", "doy", "hour", "minute", "second"}
-
 // extract has the one constant that is not bound: its field is a keyword.
 func (d dialect) extract(field query.Expr, from sqlgen.Term) string {
 	name, ok := field.(*query.Const)
-	if !ok || !slices.Contains(extractable, string(name.Value)) {
+	if !ok || !slices.Contains(query.MomentFields, string(name.Value)) {
 		return sqlgen.Declined
 	}
 	return "extract(" + string(name.Value) + " FROM " + d.Form(from, sqlgen.Operand) + ")::numeric"

@@ -66,10 +66,10 @@ func (g *generator) conditions(condition query.Expr, s scope) []string {
 
 // call writes a call. Where it filters, the result may be several conditions joined by AND.
 func (g *generator) call(call *query.Call, s scope, filters bool) string {
-	switch call.Op {
-	case query.OpConvert, query.OpNow:
+	switch {
+	case call.Op.Operator().Place == query.GatewayOnly:
 		return Declined
-	case query.OpIn:
+	case call.Op == query.OpIn:
 		return g.in(call, s, filters)
 	}
 	args := g.terms(call.Args, s)

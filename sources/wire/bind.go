@@ -180,7 +180,7 @@ func (b *binder) setOp(n *Node, kind query.SetKind, inputs []query.Node, rows []
 		taken := b.refs(n.Takes[i], rows[i])
 		if b.require(len(taken) == len(op.Columns), "an input of %s gives %d columns for %d", n.Kind, len(taken), len(op.Columns)) {
 			for j, ref := range taken {
-				b.require(fits(ref.Of, op.Columns[j].Of), "an input of %s gives %s for %s", n.Kind, ref.Of, op.Columns[j].Of)
+				b.require(query.Fits(ref.Of, op.Columns[j].Of), "an input of %s gives %s for %s", n.Kind, ref.Of, op.Columns[j].Of)
 			}
 		}
 		op.Inputs = append(op.Inputs, query.SetInput{Node: input, Columns: taken})
@@ -238,11 +238,26 @@ func (b *binder) aggregate(n *Node, input query.Node, s *scope) (query.Node, row
 			of = call.Arg.Type()
 		}
 		b.require(aggregates(slot.Func, of) && slot.Type == slot.Func.Result(of), "there is no aggregate %.40q from %s to %s", slot.Func, of, slot.Type)
-		if b.subqueries > 0 && (slot.Func == query.Sum || slot.Func == query.Avg) {
+		call.Ref = b.define(slot, own)
+		if b.subqueries > 0 && b.err == nil && call.Risk() > query.NeverFails {
 			b.fallible = string(slot.Func) + " in a subquery" // it can overflow, for an enclosing row that is hidden
 		}
-		call.Ref = b.define(slot, own)
 		aggregate.Calls = append(aggregate.Calls, call)
 	}
 	return aggregate, own
+}
+
+// aggregates reports whether a function takes a type.
+func aggregates(f query.AggregateFunc, of catalog.Type) bool {
+	switch f {
+	case query.Count:
+		return true
+	case query.Sum, query.Avg:
+		return of.Numeric()
+	case query.Min, query.Max:
+		return of.Ordered()
+	case query.BoolAnd, query.BoolOr:
+		return of.Is(catalog.Boolean)
+	}
+	return false
 }

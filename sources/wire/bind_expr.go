@@ -14,7 +14,7 @@ func (b *binder) condition(e *Expr, s *scope) query.Expr {
 
 func (b *binder) valueOf(t catalog.Type, e *Expr, s *scope) query.Expr {
 	value := b.value(e, s)
-	b.require(fits(value.Type(), t), "an expression gives %s where %s is needed", value.Type(), t)
+	b.require(query.Fits(value.Type(), t), "an expression gives %s where %s is needed", value.Type(), t)
 	return value
 }
 
@@ -66,10 +66,11 @@ func (b *binder) call(e *Expr, s *scope) query.Expr {
 		call.Args[i] = b.expr(&e.Args[i], s)
 		b.require(query.IsSet(call.Args[i]) == (i >= values), "only the second half of the operands of IN are sets, and all of those")
 	}
-	if !b.require(b.err != nil || wellTyped(call), "there is no operator %.40q from %v to %s", e.Op, typesOf(call.Args), call.Of) {
+	offered := b.err == nil && call.WellTyped() && call.Op.Operator().Place == query.Anywhere
+	if !b.require(offered, "there is no operator %.40q from %v to %s", e.Op, each(call.Args, query.Expr.Type), call.Of) {
 		return query.Bool(false)
 	}
-	if !neverFails(call) {
+	if call.Risk() > query.NeverFails {
 		b.fallible = string(call.Op)
 	}
 	return call

@@ -35,16 +35,12 @@ func (r *repairer) needWhereNullsCount(exprs ...query.Expr) {
 			case *query.Exists:
 				r.need(query.AsExprs(query.OuterReads(part.Query))...)
 			case *query.Call:
-				if slices.Contains(nullAware, part.Op) {
+				if part.Op.Operator().Nulls == query.NullAware {
 					r.need(part)
 				}
 			}
 		})
 	}
-}
-
-var nullAware = []query.Op{
-	query.OpIsNull, query.OpNotDistinct, query.OpCoalesce, query.OpCase, query.OpNullIf, query.OpGreatest, query.OpLeast, query.OpConcept,
 }
 
 // reconciles reports whether a Project is that of a merge, whose expressions allow for skipped inputs themselves.

@@ -23,7 +23,7 @@ type aggregateCall struct {
 	query.AggregateCall
 	arg     evaluator
 	argType catalog.Type
-	compare func(a, b scalar.Value) int
+	compare query.Order
 }
 
 func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
@@ -122,7 +122,7 @@ func (a *accumulator) add(t catalog.Type, v scalar.Value) {
 		return
 	}
 	if t.Integer() {
-		if sum, fits := addIntegers(a.whole, v.Int64()); fits {
+		if sum, fits := scalar.AddIntegers(a.whole, v.Int64()); fits {
 			a.whole = sum
 			return
 		}

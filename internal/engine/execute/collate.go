@@ -9,10 +9,8 @@ import (
 	"qis/query/scalar"
 )
 
-type comparer = func(a, b scalar.Value) int
-
 // comparer orders the values of operands as their source would, unless codePoint is set or the columns among them disagree.
-func (c *compiler) comparer(codePoint bool, operands ...query.Expr) comparer {
+func (c *compiler) comparer(codePoint bool, operands ...query.Expr) query.Order {
 	collations := map[catalog.Collation]bool{}
 	for _, operand := range operands {
 		if ref, ok := operand.(query.Ref); ok && !codePoint {

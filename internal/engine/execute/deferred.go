@@ -5,29 +5,23 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/engine/plan"
 	"qis/query"
 	"qis/query/scalar"
 )
 
-// deferred implements the operators by which an error or a notice waits for a rule on a view.
-func (c *compiler) deferred(call *query.Call) evaluator {
-	switch call.Op {
-	case plan.OpUnreadable:
-		return unreadable(call.Args[0].(query.Ref))
-	case plan.OpRaise:
-		return raise(c.expr(call.Args[0]), call.Element)
-	}
-	operand := c.expr(call.Args[0])
+// These are the operators by which an error or a notice waits for a rule on a view.
+
+// attempt is OpTry or OpFailure.
+func attempt(operand evaluator, op query.Op) evaluator {
 	return func(f *frame) (scalar.Value, error) {
 		v, err := operand(f)
 		if _, coded := errors.AsType[*query.Error](err); coded || f.ctx.Err() != nil {
 			return nil, err // a limit, or a bad argument, is not the row's doing
 		}
 		switch {
-		case call.Op == plan.OpTry && err == nil:
+		case op == query.OpTry && err == nil:
 			return v, nil
-		case call.Op == plan.OpFailure && err != nil:
+		case op == query.OpFailure && err != nil:
 			return scalar.Text(err.Error()), nil
 		}
 		return nil, nil
@@ -54,7 +48,7 @@ func raise(flag evaluator, element string) evaluator {
 			return nil, errors.New(string(v))
 		}
 		t, err := catalog.ParseType(string(v))
-		f.unconvertible(element, t)
+		f.Unconvertible(element, t)
 		return scalar.Bool(true), err
 	}
 }

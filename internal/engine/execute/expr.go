@@ -3,10 +3,7 @@ package execute
 import (
 	"fmt"
 	"slices"
-	"time"
 
-	"qis/catalog"
-	"qis/internal/engine/plan"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -42,41 +39,57 @@ func (c *compiler) expr(e query.Expr) evaluator {
 }
 
 func (c *compiler) call(call *query.Call) evaluator {
-	switch call.Op {
-	case query.OpIn:
-		return c.in(call)
-	case query.OpList:
-		return c.list(call)
-	case plan.OpTry, plan.OpFailure, plan.OpUnreadable, plan.OpRaise:
-		return c.deferred(call)
-	case query.OpNow:
-		return func(f *frame) (scalar.Value, error) {
-			return scalar.FromTime(catalog.DateTime, f.started.Truncate(time.Microsecond)), nil
-		}
+	operator := call.Op.Operator()
+	if operator.Special {
+		return c.special(call)
 	}
 	args := c.exprs(call.Args)
-	switch call.Op {
-	case query.OpAnd, query.OpOr:
-		return connective(args, call.Op == query.OpOr)
-	case query.OpCase:
-		return firstCase(args)
-	case query.OpCoalesce:
-		return coalesce(args)
-	}
-	apply, takesNulls := c.functionFor(call)
+	apply := c.function(call)
+	strict := operator.Nulls == query.Strict
 	return func(f *frame) (scalar.Value, error) {
 		// Operands go on a stack in the frame, to save an allocation for each row.
 		base := len(f.operands)
 		defer func() { f.operands = f.operands[:base] }()
 		for _, arg := range args {
 			v, err := arg(f)
-			if err != nil || (v == nil && !takesNulls) {
+			if err != nil || (v == nil && strict) {
 				return nil, err
 			}
 			f.operands = append(f.operands, v)
 		}
-		return apply(f, f.operands[base:])
+		return apply(f.run, f.operands[base:])
 	}
+}
+
+func (c *compiler) function(call *query.Call) query.Function {
+	var order query.Order
+	if len(call.Args) > 0 {
+		order = c.comparer(call.CodePoint, call.Args...)
+	}
+	return call.Op.Operator().Compute(call, order)
+}
+
+// special compiles the operators that are no function of their operands' values. Those that give a set are left to argument.
+func (c *compiler) special(call *query.Call) evaluator {
+	switch call.Op {
+	case query.OpAnd, query.OpOr:
+		return connective(c.exprs(call.Args), call.Op == query.OpOr)
+	case query.OpCase:
+		return firstCase(c.exprs(call.Args))
+	case query.OpCoalesce:
+		return coalesce(c.exprs(call.Args))
+	case query.OpIn:
+		return c.in(call)
+	case query.OpList:
+		return c.list(call)
+	case query.OpTry, query.OpFailure:
+		return attempt(c.expr(call.Args[0]), call.Op)
+	case query.OpUnreadable:
+		return unreadable(call.Args[0].(query.Ref))
+	case query.OpRaise:
+		return raise(c.expr(call.Args[0]), call.Element)
+	}
+	panic(fmt.Sprintf("execute: no code for the operator %q", call.Op))
 }
 
 // connective is AND, which false decides, or OR, which true decides.
@@ -152,12 +165,12 @@ func (c *compiler) argument(e query.Expr) argument {
 // convertedSet casts or converts each member of a set, and leaves out those that become null.
 func (c *compiler) convertedSet(call *query.Call) argument {
 	set := c.argument(call.Args[0])
-	convert, _ := c.functionFor(call)
+	convert := c.function(call)
 	return func(f *frame) (converted query.Arg, err error) {
 		members, err := set(f)
 		for i := 0; i < len(members.Set) && err == nil; i++ {
 			var v scalar.Value
-			if v, err = convert(f, members.Set[i:i+1]); v != nil {
+			if v, err = convert(f.run, members.Set[i:i+1]); v != nil {
 				converted.Set = append(converted.Set, v)
 			}
 		}

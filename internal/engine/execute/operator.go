@@ -123,7 +123,7 @@ func (s *sink) Unreadable(column int) {
 
 func (s *sink) giveNotices() {
 	for _, column := range s.unreadable {
-		s.frame.unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
+		s.frame.Unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
 	}
 	s.unreadable = s.unreadable[:0]
 }

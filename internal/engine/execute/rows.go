@@ -70,7 +70,7 @@ func (c *compiler) filter(n *query.Filter, input operator) operator {
 
 func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) operator {
 	var values []evaluator
-	var orders []comparer
+	var orders []query.Order
 	for _, key := range n.Keys {
 		values, orders = append(values, c.expr(key.Expr)), append(orders, c.ordering(key))
 	}
@@ -111,7 +111,7 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 	}
 }
 
-func (c *compiler) ordering(key query.SortKey) comparer {
+func (c *compiler) ordering(key query.SortKey) query.Order {
 	compare, null := c.comparer(key.CodePoint, key.Expr), 1
 	if key.NullsFirst {
 		null = -1

@@ -64,7 +64,7 @@ func Compile(p *plan.Plan) *Program {
 	return program
 }
 
-// run is the state that the concurrent parts of one run share.
+// run is the state that the concurrent parts of one run share. It implements query.Run.
 type run struct {
 	ctx     context.Context
 	limits  *limits.Limits
@@ -88,7 +88,7 @@ type frame struct {
 	operands []scalar.Value
 	// doubtful is the sink whose row has bad cells, on its way to the filter that screens it.
 	doubtful *sink
-	// unreadable holds the slots of the last fetched row's bad cells, for plan.OpUnreadable.
+	// unreadable holds the slots of the last fetched row's bad cells, for query.OpUnreadable.
 	unreadable []query.Slot
 }
 
@@ -169,7 +169,17 @@ func (r *run) notice(notice query.Notice) {
 	}
 }
 
-func (r *run) unconvertible(element string, t fmt.Stringer) {
+func (r *run) Started() time.Time { return r.started }
+
+func (r *run) CheckLength(bytes int) error {
+	const share = 4 // the operands are in memory too
+	if bytes > r.limits.Memory/share {
+		return limits.Exceeded("memory", "the query makes a text of more than %s", limits.Size(r.limits.Memory/share))
+	}
+	return nil
+}
+
+func (r *run) Unconvertible(element string, t catalog.Type) {
 	r.notice(Unconvertible(element, t))
 }
 
@@ -181,7 +191,7 @@ func Unconvertible(element string, t fmt.Stringer) query.Notice {
 	}
 }
 
-func (r *run) drifted(source string) {
+func (r *run) Drifted(source string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if source != "" && !slices.Contains(r.result.Drifted, source) {
@@ -196,13 +206,13 @@ func (r *run) sourceError(source string, err error) error {
 	case sources.Unavailable:
 		coded.Message = "source " + source + " is unavailable"
 	case sources.Drift:
-		r.drifted(source)
+		r.Drifted(source)
 		coded.Message = "source " + source + " cannot be read as it was last captured"
 	case sources.Denied:
-		r.drifted(source)
+		r.Drifted(source)
 		coded.Message = "qis has lost the privilege to read this from source " + source
 	case sources.Invalid:
-		r.drifted(source) // a cast can hide a changed type until a value does not fit
+		r.Drifted(source) // a cast can hide a changed type until a value does not fit
 		coded.Code, coded.Message = query.DataError, "source "+source+" cannot run the query on these values"
 	default:
 		return err

@@ -115,7 +115,7 @@ func (w *writer) object(o *object) bool {
 		case v != nil:
 			var shown bool
 			if out, shown = f.encode(out, v); !shown {
-				w.unconvertible(f.Element, f.Value.Type())
+				w.Unconvertible(f.Element, f.Value.Type())
 			}
 		default:
 			start := len(out)
@@ -165,7 +165,7 @@ func (w *writer) value(f *field) bool {
 	}
 	var shown bool
 	if w.out, shown = f.encode(w.out, v); !shown {
-		w.unconvertible(f.Element, f.Value.Type())
+		w.Unconvertible(f.Element, f.Value.Type())
 	}
 	return true
 }
@@ -173,7 +173,7 @@ func (w *writer) value(f *field) bool {
 func (w *writer) null(f *field) bool {
 	if f.NonNull {
 		// The source may have lifted the constraint that the field's type rests on.
-		w.drifted(f.Source)
+		w.Drifted(f.Source)
 		return w.fail(f, &query.Error{Code: query.DataError, Element: f.Element, Message: "the source has no value for this non-null field"})
 	}
 	w.out = append(w.out, "null"...)

@@ -82,7 +82,7 @@ func (p *planner) pinsKey(filter *query.Filter) bool {
 		if set, ok := call.Args[len(call.Args)-1].(query.Param); ok && p.keySets[set.Index] {
 			return true
 		}
-		if rowIndependent(call.Args[1]) {
+		if query.RowIndependent(call.Args[1]) {
 			pinned = append(pinned, call.Args[0])
 		}
 	}

@@ -11,7 +11,7 @@ import (
 func conversionsIn(e query.Expr) (found []*query.Call) {
 	query.Inspect(e, func(part query.Expr) {
 		call := asCall(part, query.OpConvert)
-		if call != nil && call.Element != "" && !alwaysConverts(call) && !rowIndependent(call) {
+		if call != nil && call.Element != "" && !alwaysConverts(call) && !query.RowIndependent(call) {
 			found = append(found, call)
 		}
 	})

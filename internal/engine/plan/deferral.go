@@ -8,17 +8,6 @@ import (
 	"qis/query"
 )
 
-// Operators that only a plan has. They run in the gateway.
-const (
-	// OpTry is its operand, or null where that fails. OpFailure is the message of that failure, or null.
-	OpTry     query.Op = "try"
-	OpFailure query.Op = "failure"
-	// OpUnreadable takes a slot that a Fetch has just filled. It is the name of its type if the source could not read the cell, or null.
-	OpUnreadable query.Op = "unreadable"
-	// OpRaise is true for null. Other text is the message of an error, or with Call.Element the type that a value of it does not fit.
-	OpRaise query.Op = "raise"
-)
-
 var text = catalog.String.Type()
 
 // trouble is an error or a notice that travels with its row, until a rule has let that row through.
@@ -63,7 +52,7 @@ func (s *shield) deferred(n query.Node, rules []query.Expr) query.Node {
 func raising(rows query.Node, troubles []trouble) query.Node {
 	var conditions []query.Expr
 	for _, t := range troubles {
-		conditions = append(conditions, &query.Call{Op: OpRaise, Args: []query.Expr{t.flag}, Of: catalog.Boolean.Type(), Element: t.element})
+		conditions = append(conditions, &query.Call{Op: query.OpRaise, Args: []query.Expr{t.flag}, Of: catalog.Boolean.Type(), Element: t.element})
 	}
 	return query.Where(rows, conditions...)
 }
@@ -109,7 +98,7 @@ func (d *deferral) safe(f *flagged, e query.Expr, apart bool) (_ query.Expr, fla
 	}
 	e = quiet(e)
 	if fallible(e) && (d.checking || !apart) {
-		flags = append(flags, d.flag(f, query.Apply(OpFailure, text, e), trouble{apart: apart}))
+		flags = append(flags, d.flag(f, query.Apply(query.OpFailure, text, e), trouble{apart: apart}))
 	}
 	return tried(e), flags
 }
@@ -144,7 +133,7 @@ func tried(e query.Expr) query.Expr {
 	if !fallible(e) {
 		return e
 	}
-	return query.Apply(OpTry, e.Type(), e)
+	return query.Apply(query.OpTry, e.Type(), e)
 }
 
 func (d *deferral) node(n query.Node) (query.Node, []trouble) {
@@ -175,7 +164,7 @@ func (d *deferral) scan(n *query.Scan) *flagged {
 		if column.Def.Lossy {
 			d.deferredCells[column.Slot] = true
 			flag := d.slots.New(text)
-			flags = append(flags, query.Computed{Ref: flag, Expr: query.Apply(OpUnreadable, text, column.Ref)})
+			flags = append(flags, query.Computed{Ref: flag, Expr: query.Apply(query.OpUnreadable, text, column.Ref)})
 			element := query.ElementName(n.Def.Name, column.Def.Name)
 			f.troubles = append(f.troubles, trouble{flag: flag, element: element, message: column.Of.String()})
 		}
@@ -268,12 +257,16 @@ func (d *deferral) join(n *query.Join) *flagged {
 	return f
 }
 
+func sumsBigInts(call query.AggregateCall) bool {
+	return call.Func == query.Sum && call.Arg.Type().Is(catalog.BigInt)
+}
+
 // withDecimalSums moves the overflow of an aggregate's sums into casts above it.
 func (d *deferral) withDecimalSums(n *query.Aggregate) query.Node {
 	groups := &query.Aggregate{Input: n.Input, Keys: n.Keys, Calls: slices.Clone(n.Calls)}
 	var casts []query.Computed
 	for i, call := range n.Calls {
-		if overflows(call) {
+		if sumsBigInts(call) {
 			groups.Calls[i].Ref = d.slots.New(decimal)
 			groups.Calls[i].Arg = query.Cast(call.Arg, decimal)
 			casts = append(casts, query.Computed{Ref: call.Ref, Expr: query.Cast(groups.Calls[i].Ref, call.Of)})
@@ -283,7 +276,7 @@ func (d *deferral) withDecimalSums(n *query.Aggregate) query.Node {
 }
 
 func (d *deferral) aggregate(n *query.Aggregate) *flagged {
-	if slices.ContainsFunc(n.Calls, overflows) {
+	if slices.ContainsFunc(n.Calls, sumsBigInts) {
 		return d.input(d.withDecimalSums(n))
 	}
 	f := d.input(n.Input)
@@ -292,6 +285,10 @@ func (d *deferral) aggregate(n *query.Aggregate) *flagged {
 	for _, call := range n.Calls {
 		if call.Arg != nil {
 			call.Arg, _ = d.safe(f, call.Arg, false)
+		}
+		if call.Of.Is(catalog.Float) && call.Risk() > query.FailsOnSize {
+			// This keeps the sum in the gateway, where it overflows to infinity. In a source it would fail.
+			call.Arg = query.Apply(query.OpTry, call.Of, call.Arg)
 		}
 		if call.Func != query.Once {
 			groups.Calls = append(groups.Calls, call)

@@ -111,36 +111,31 @@ func passesFence(condition query.Expr) bool {
 		return !telling(condition)
 	}
 	// An operand that reads no row is worked out before the source is asked.
-	return !slices.ContainsFunc(comparison.Args, func(arg query.Expr) bool { return telling(arg) && !rowIndependent(arg) })
+	return !slices.ContainsFunc(comparison.Args, func(arg query.Expr) bool { return telling(arg) && !query.RowIndependent(arg) })
 }
 
 // telling reports whether an expression can fail, or give a notice, on some values.
+// The caller may have written it, so even a failure on size counts.
 func telling(e query.Expr) (tells bool) {
 	switch e := e.(type) {
 	case *query.Exists:
-		query.Walk(e.Query, func(n query.Node) { tells = tells || slices.ContainsFunc(query.Exprs(n), telling) })
+		query.Walk(e.Query, func(n query.Node) {
+			tells = tells || aggregateRisk(n) > query.NeverFails || slices.ContainsFunc(query.Exprs(n), telling)
+		})
 	case *query.Call:
-		tells = !total(e) || slices.ContainsFunc(e.Args, telling)
+		notices := e.Op == query.OpConvert && e.Element != ""
+		tells = notices || e.Risk() > query.NeverFails || slices.ContainsFunc(e.Args, telling)
 	}
 	return tells
 }
 
-// total reports whether a call has a result for all that a row can hold.
-func total(call *query.Call) bool {
-	switch call.Op {
-	case query.OpAnd, query.OpOr, query.OpNot, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe,
-		query.OpIsNull, query.OpNotDistinct, query.OpIn, query.OpCase, query.OpCoalesce, query.OpNullIf, query.OpGreatest, query.OpLeast,
-		query.OpConcat, query.OpLower, query.OpUpper, query.OpLength, query.OpTrim, query.OpLeftTrim, query.OpRightTrim,
-		query.OpStrpos, query.OpLeft, query.OpRight, query.OpFloor, query.OpNow, query.OpList, query.OpSet, query.OpCursor:
-		return true
-	case query.OpFromCursor, query.OpRowCount, query.OpPattern, query.OpMapped, query.OpLabel:
-		return true // they check arguments, and read no row
-	case query.OpLike, query.OpILike:
-		return rowIndependent(call.Args[1])
-	case query.OpCast:
-		return call.Of.Is(catalog.String) || call.Args[0].Type().Integer() && call.Of.Is(catalog.BigInt, catalog.Decimal, catalog.Float)
-	case query.OpConvert:
-		return call.Element == ""
+// aggregateRisk returns the greatest risk among the aggregate functions of one node.
+func aggregateRisk(n query.Node) query.Risk {
+	greatest := query.NeverFails
+	if aggregate, ok := n.(*query.Aggregate); ok {
+		for _, call := range aggregate.Calls {
+			greatest = max(greatest, call.Risk())
+		}
 	}
-	return false
+	return greatest
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"qis/catalog"
 	"qis/query"
 	"qis/sources"
 )
@@ -74,13 +73,14 @@ func (p *planner) hoist(n query.Node, fetch *Fetch) query.Node {
 		func(e query.Expr) query.Expr { return p.hoistExpr(e, fetch, false) })
 }
 
-// hoistExpr leaves in place what could fail where it is guarded: in a branch that may not be taken.
+// hoistExpr leaves in place what often fails where it is guarded: in a branch that may not be taken.
+// It also leaves OpTry, which is there to keep its node in the gateway.
 func (p *planner) hoistExpr(e query.Expr, fetch *Fetch, guarded bool) query.Expr {
 	switch e := e.(type) {
 	case *query.Exists:
 		return &query.Exists{Query: p.hoist(e.Query, fetch)}
 	case *query.Call:
-		if rowIndependent(e) && (!guarded || !mayFail(e)) {
+		if e.Op != query.OpTry && query.RowIndependent(e) && (!guarded || query.RiskOf(e) < query.FailsOften) {
 			param := p.newParam(e.Of, query.IsSet(e))
 			fetch.Computed = append(fetch.Computed, ComputedArg{param, e})
 			return param
@@ -93,18 +93,4 @@ func (p *planner) hoistExpr(e query.Expr, fetch *Fetch, guarded bool) query.Expr
 		return &call
 	}
 	return e
-}
-
-// mayFail reports whether e holds an operation that people guard against some of its operands.
-func mayFail(e query.Expr) bool {
-	call, ok := e.(*query.Call)
-	if !ok {
-		return false
-	}
-	parses := call.Op == query.OpCast && call.Args[0].Type().Is(catalog.String)
-	return parses || asCall(e, query.OpDiv, query.OpMod, query.OpSqrt, query.OpLn) != nil || slices.ContainsFunc(call.Args, mayFail)
-}
-
-func rowIndependent(e query.Expr) bool {
-	return len(query.Reads(e)) == 0 && len(query.Subqueries(e)) == 0
 }

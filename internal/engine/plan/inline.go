@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"qis/catalog"
 	"qis/query"
-	"qis/query/scalar"
 )
 
 // inline takes Projects out of a tree and puts their expressions where they are read. A column
@@ -81,8 +79,8 @@ func (p *planner) substitute(e query.Expr) query.Expr {
 		case *query.Exists:
 			return &query.Exists{Query: p.inline(part.Query)}
 		case *query.Call:
-			if (part.Op == query.OpLike || part.Op == query.OpILike) && rowIndependent(part.Args[1]) {
-				return query.Test(part.Op, p.substitute(part.Args[0]), checkPattern(part.Args[1]))
+			if asCall(part, query.OpLike, query.OpILike) != nil {
+				return checkPattern(query.Test(part.Op, p.substitute(part.Args[0]), p.substitute(part.Args[1])))
 			}
 		}
 		return nil
@@ -97,9 +95,17 @@ func checkRowCount(count query.Expr) query.Expr {
 	return query.Apply(query.OpRowCount, count.Type(), count)
 }
 
-func checkPattern(pattern query.Expr) query.Expr {
-	if constant, ok := pattern.(*query.Const); ok && scalar.CheckPattern(constant.Value) == nil {
-		return pattern
+// checkPattern has the gateway check the pattern of a LIKE up front, if it is the same for every row.
+// A source would fail only on the rows that match up to the mistake, and so tell of them.
+func checkPattern(e query.Expr) query.Expr {
+	like := asCall(e, query.OpLike, query.OpILike)
+	if like == nil || !query.RowIndependent(like.Args[1]) {
+		return e
 	}
-	return query.Apply(query.OpPattern, catalog.String.Type(), pattern)
+	if _, isParam := like.Args[1].(query.Param); !isParam && like.Risk() == query.NeverFails {
+		return e
+	}
+	checked := *like
+	checked.Args = []query.Expr{like.Args[0], query.Apply(query.OpPattern, text, like.Args[1])}
+	return &checked
 }

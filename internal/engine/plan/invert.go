@@ -24,11 +24,11 @@ func withBounds(condition query.Expr) query.Expr {
 		return condition
 	}
 	op, left, value := call.Op, call.Args[0], call.Args[1]
-	if rowIndependent(left) {
+	if query.RowIndependent(left) {
 		op, left, value = mirrored[op], value, left
 	}
 	function, ok := left.(*query.Call)
-	if !ok || !rowIndependent(value) || !value.Type().Numeric() || !unmark(&function) {
+	if !ok || !query.RowIndependent(value) || !value.Type().Numeric() || !unmark(&function) {
 		return condition
 	}
 	conditions := []query.Expr{query.Test(op, function, value)}
@@ -124,12 +124,12 @@ func (b bound) undo(call *query.Call) (query.Expr, bound) {
 }
 
 func (b bound) undoArithmetic(op query.Op, operand, fixed query.Expr) (query.Expr, bound) {
-	swapped := rowIndependent(operand)
+	swapped := query.RowIndependent(operand)
 	if swapped {
 		operand, fixed = fixed, operand
 	}
 	switch sign := signOf(fixed); {
-	case !rowIndependent(fixed):
+	case !query.RowIndependent(fixed):
 	case op == query.OpAdd:
 		return operand, bound{arithmetic(query.OpSub, b.value, fixed), b.upper}
 	case op == query.OpSub && swapped:

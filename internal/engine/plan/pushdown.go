@@ -83,7 +83,7 @@ func rebind(conditions []query.Expr, columns []query.Computed) []query.Expr {
 					return column.Expr
 				}
 			}
-			return part
+			return checkPattern(part)
 		})
 	}
 	return rebound
@@ -124,12 +124,7 @@ func pushIntoJoin(n *query.Join, conditions []query.Expr) query.Node {
 
 // rejectsNulls reports whether a condition is sure not to hold where all of side is null.
 func rejectsNulls(condition query.Expr, side []query.Ref) bool {
-	call := asCall(condition, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe,
-		query.OpLike, query.OpILike, query.OpIn)
-	if not := asCall(condition, query.OpNot); not != nil {
-		call = asCall(not.Args[0], query.OpIsNull)
-	}
-	return call != nil && slices.ContainsFunc(call.Args, func(arg query.Expr) bool {
+	return slices.ContainsFunc(query.NeededNotNull(condition), func(arg query.Expr) bool {
 		return nullWithRow(arg) && readsAny(arg, side)
 	})
 }
@@ -146,7 +141,7 @@ func onBareColumn(condition query.Expr) query.Expr {
 		return flagIs(flagOf(not.Args[0]), "0")
 	}
 	call := asCall(condition, query.OpEq, query.OpIn)
-	if call == nil || len(call.Args) != 2 || !rowIndependent(call.Args[1]) {
+	if call == nil || len(call.Args) != 2 || !query.RowIndependent(call.Args[1]) {
 		return condition
 	}
 	conversion := asCall(call.Args[0], query.OpCast, query.OpConvert)

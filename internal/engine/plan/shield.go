@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"qis/catalog"
 	"qis/query"
 )
 
@@ -98,7 +97,7 @@ func ruleOver(rule query.Expr, writeOut func(query.Expr) query.Expr) query.Expr 
 			return e
 		})
 		if slices.ContainsFunc(query.Reads(part), func(column query.Ref) bool { return fallible(writeOut(column)) }) {
-			parts[i] = query.Apply(OpTry, part.Type(), parts[i])
+			parts[i] = query.Apply(query.OpTry, part.Type(), parts[i])
 		}
 	}
 	return query.And(parts...)
@@ -122,30 +121,17 @@ func (s *shield) troubled(n query.Node, rules []query.Expr) bool {
 // treeFails reports whether some rows can make a tree fail.
 func treeFails(tree query.Node) (fails bool) {
 	query.Walk(tree, func(n query.Node) {
-		if aggregate, ok := n.(*query.Aggregate); ok {
-			fails = fails || aggregate.Merges() || slices.ContainsFunc(aggregate.Calls, overflows)
-		}
-		fails = fails || slices.ContainsFunc(query.Exprs(n), fallible)
+		fails = fails || aggregateRisk(n) > query.FailsOnSize || slices.ContainsFunc(query.Exprs(n), fallible)
 	})
 	return fails
 }
 
-func overflows(call query.AggregateCall) bool {
-	return call.Func == query.Sum && call.Arg.Type().Is(catalog.BigInt)
-}
-
 // fallible reports whether e, apart from its subqueries, can fail on some rows and not on others.
+// It is for views and rules, which no caller writes, so a failure on size does not count.
 func fallible(e query.Expr) bool {
 	call, ok := e.(*query.Call)
-	if !ok || call.Op == OpTry || len(query.Reads(e)) == 0 {
+	if !ok || call.Op == query.OpTry || len(query.Reads(e)) == 0 {
 		return false
 	}
-	safe := total(call) || call.Op == query.OpConvert
-	switch call.Op {
-	case query.OpAdd, query.OpSub, query.OpMul, query.OpNeg, query.OpAbs, query.OpRound, query.OpCeil:
-		safe = call.Of.Is(catalog.Decimal)
-	case query.OpDiv, query.OpMod:
-		safe = !call.Of.Is(catalog.Float) && signOf(call.Args[1]) > 0
-	}
-	return !safe || slices.ContainsFunc(call.Args, fallible)
+	return call.Risk() > query.FailsOnSize || slices.ContainsFunc(call.Args, fallible)
 }

@@ -28,57 +28,45 @@ type invocation struct {
 
 const mostArguments = 100
 
-var functions = map[string]function{
-	"coalesce": {1, mostArguments, choosing(query.OpCoalesce)},
-	"nullif":   {2, 2, choosing(query.OpNullIf)},
-	"greatest": {1, mostArguments, choosing(query.OpGreatest)},
-	"least":    {1, mostArguments, choosing(query.OpLeast)},
-
-	"lower":            fixed(query.OpLower, stringType, 1, stringType),
-	"upper":            fixed(query.OpUpper, stringType, 1, stringType),
-	"length":           fixed(query.OpLength, intType, 1, stringType),
-	"char_length":      fixed(query.OpLength, intType, 1, stringType),
-	"character_length": fixed(query.OpLength, intType, 1, stringType),
-	"substr":           substr,
-	"substring":        {2, 3, substring},
-	"trim":             fixed(query.OpTrim, stringType, 1, stringType, stringType),
-	"btrim":            fixed(query.OpTrim, stringType, 1, stringType, stringType),
-	"ltrim":            fixed(query.OpLeftTrim, stringType, 1, stringType, stringType),
-	"rtrim":            fixed(query.OpRightTrim, stringType, 1, stringType, stringType),
-	"replace":          fixed(query.OpReplace, stringType, 3, stringType, stringType, stringType),
-	"strpos":           fixed(query.OpStrpos, intType, 2, stringType, stringType),
-	"position":         fixed(query.OpStrpos, intType, 2, stringType, stringType),
-	"split_part":       fixed(query.OpSplitPart, stringType, 3, stringType, stringType, intType),
-	"left":             fixed(query.OpLeft, stringType, 2, stringType, intType),
-	"right":            fixed(query.OpRight, stringType, 2, stringType, intType),
-	"concat":           {1, mostArguments, concat},
-	"concat_ws":        {2, mostArguments, concatWithSeparator},
-
-	"has_concept": {2, 2, hasConcept},
-
-	"abs":     {1, 1, abs},
-	"mod":     {2, 2, mod},
-	"round":   {1, 2, round},
-	"floor":   {1, 1, rounding(query.OpFloor)},
-	"ceil":    {1, 1, rounding(query.OpCeil)},
-	"ceiling": {1, 1, rounding(query.OpCeil)},
-	"sqrt":    fixed(query.OpSqrt, floatType, 1, floatType),
-	"ln":      fixed(query.OpLn, floatType, 1, floatType),
-	"exp":     fixed(query.OpExp, floatType, 1, floatType),
-	"power":   fixed(query.OpPower, floatType, 2, floatType, floatType),
-	"pow":     fixed(query.OpPower, floatType, 2, floatType, floatType),
-	"^":       fixed(query.OpPower, floatType, 2, floatType, floatType),
-
-	"extract":               {2, 2, extract},
+// functions has the functions of SQL by name: those in the table of operators, and those that are written in terms of them.
+var functions = withOperators(map[string]function{
+	"substring":             {2, 3, substring},
+	"concat":                {1, mostArguments, concat},
+	"concat_ws":             {2, mostArguments, concatWithSeparator},
 	"date_part":             {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
-	syntax.TimeZoneOperator: {2, 2, atTimeZone},
-	"now":                   now(catalog.DateTime),
-	"current_timestamp":     now(catalog.DateTime),
 	"localtimestamp":        now(catalog.LocalDateTime),
 	"current_date":          now(catalog.Date),
+	syntax.TimeZoneOperator: {2, 2, atTimeZone},
+})
+
+func withOperators(named map[string]function) map[string]function {
+	for op, operator := range query.Operators() {
+		for _, name := range operator.Names {
+			named[name] = functionOf(op)
+		}
+	}
+	return named
 }
 
-var substr = fixed(query.OpSubstr, stringType, 2, stringType, intType, intType)
+// functionOf binds an operator by its signatures, unless PostgreSQL types its arguments by a rule of its own.
+func functionOf(op query.Op) function {
+	switch op {
+	case query.OpCoalesce, query.OpGreatest, query.OpLeast:
+		return function{1, mostArguments, choosing(op)}
+	case query.OpNullIf:
+		return function{2, 2, choosing(op)}
+	case query.OpConcept:
+		return function{2, 2, hasConcept}
+	case query.OpMod:
+		return function{2, 2, mod}
+	case query.OpRound:
+		return function{1, 2, round}
+	case query.OpExtract:
+		return function{2, 2, extract}
+	}
+	counts := each(op.Operator().Signatures, func(s query.Signature) int { return len(s) - 1 })
+	return function{slices.Min(counts), slices.Max(counts), func(in invocation) query.Expr { return in.apply(op) }}
+}
 
 // otherDialects maps the functions of other databases to those that do the same here.
 var otherDialects = map[string]string{"ifnull": "coalesce", "nvl": "coalesce", "len": "length", "instr": "strpos", "getdate": "now"}
@@ -114,15 +102,28 @@ func (f function) arity() string {
 	return fmt.Sprintf("%d arguments", f.least)
 }
 
-// fixed is a function whose arguments each have one type. Those past least are optional.
-func fixed(op query.Op, result catalog.Type, least int, types ...catalog.Type) function {
-	return function{least, len(types), func(in invocation) query.Expr {
-		args := make([]query.Expr, len(in.args))
-		for i, arg := range in.args {
-			args[i] = in.as(arg, types[i], in.parsed.Name)
-		}
-		return query.Apply(op, result, args...)
-	}}
+// apply calls an operator by the signature that has as many operands as there are arguments.
+// If it has several, it is a function of one number, of any kind.
+func (in invocation) apply(op query.Op) query.Expr {
+	signatures := only(op.Operator().Signatures, func(s query.Signature) bool { return len(s)-1 == len(in.args) })
+	if len(signatures) > 1 {
+		return in.applyToNumber(op)
+	}
+	args := make([]query.Expr, len(in.args))
+	for i, arg := range in.args {
+		args[i] = in.as(arg, signatures[0][i+1].Type(), in.parsed.Name)
+	}
+	return query.Apply(op, signatures[0][0].Type(), args...)
+}
+
+// applyToNumber makes a Float of an integer that the operator does not take, as PostgreSQL does.
+func (in invocation) applyToNumber(op query.Op) query.Expr {
+	arg := in.number(in.args[0], in.parsed.Name)
+	call := query.Apply(op, arg.Type(), arg)
+	if arg.Type().Integer() && !call.WellTyped() {
+		return query.Apply(op, floatType, in.convert(in.args[0], floatType))
+	}
+	return call
 }
 
 // choosing binds a function that gives one of its arguments.
@@ -143,7 +144,7 @@ func substring(in invocation) query.Expr {
 	if from := in.args[1]; from.isString() || from.currentType() == stringType {
 		panic(from.at.Errorf("substring with a pattern is not supported"))
 	}
-	return substr.bind(in)
+	return in.apply(query.OpSubstr)
 }
 
 func concat(in invocation) query.Expr { return joinPresent(each(in.args, in.printed)) }
@@ -181,51 +182,28 @@ func joinPresent(texts []query.Expr) query.Expr {
 	return joined
 }
 
-func abs(in invocation) query.Expr {
-	arg := in.number(in.args[0], in.parsed.Name)
-	return query.Apply(query.OpAbs, arg.Type(), arg)
-}
-
 func mod(in invocation) query.Expr {
 	return in.arithmetic(in.parsed.Position, query.OpMod, in.args[0], in.args[1])
 }
 
-// rounding binds a function of a Decimal or Float. As in PostgreSQL, an integer becomes a Float.
-func rounding(op query.Op) func(invocation) query.Expr {
-	return func(in invocation) query.Expr {
-		arg := in.number(in.args[0], in.parsed.Name)
-		if arg.Type().Integer() {
-			arg = in.convert(in.args[0], floatType)
-		}
-		return query.Apply(op, arg.Type(), arg)
-	}
-}
-
 func round(in invocation) query.Expr {
-	if len(in.args) == 1 {
-		return rounding(query.OpRound)(in)
-	}
-	if in.args[0].currentType() == floatType {
+	if len(in.args) == 2 && in.args[0].currentType() == floatType {
 		panic(in.args[0].at.Errorf("round with digits needs Decimal, not Float: write CAST(... AS numeric)"))
 	}
-	return fixed(query.OpRound, decimalType, 2, decimalType, intType).bind(in)
+	return in.apply(query.OpRound)
 }
-
-var (
-	dateFields = []string{"year", "quarter", "month", "day", "dow", "doy"}
-	timeFields = []string{"hour", "minute", "second"}
-)
 
 func extract(in invocation) query.Expr {
 	name, moment := in.args[0], in.args[1]
 	if !name.isString() {
 		panic(name.at.Errorf("%s needs a field written as a string, such as 'year'", in.parsed.Name))
 	}
-	field, fields := strings.ToLower(name.literal.Text), slices.Concat(dateFields, timeFields)
-	if !slices.Contains(fields, field) {
-		panic(name.at.Errorf("the field %s is not supported: the fields are %s", field, strings.Join(fields, ", ")))
+	field := strings.ToLower(name.literal.Text)
+	if !slices.Contains(query.MomentFields, field) {
+		panic(name.at.Errorf("the field %s is not supported: the fields are %s", field, strings.Join(query.MomentFields, ", ")))
 	}
-	arg, ofTime := in.settle(moment), slices.Contains(timeFields, field)
+	arg := in.settle(moment)
+	ofTime := slices.Contains(query.TimeFields, field)
 	switch t := arg.Type(); {
 	case !known(t), t.Is(catalog.LocalDateTime, catalog.DateTime), t == dateType && !ofTime, t.Is(catalog.Time) && ofTime:
 	case t == dateType && in.parsed.Name == "date_part":

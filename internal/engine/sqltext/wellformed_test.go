@@ -64,6 +64,9 @@ func checkTypes(t *testing.T, e query.Expr, params []Parameter) {
 		return
 	}
 	types := each(call.Args, query.Expr.Type)
+	if !call.WellTyped() {
+		t.Errorf("the table of operators has no %s from %v to %s", call.Op, types, call.Of)
+	}
 	switch call.Op {
 	case query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe, query.OpNotDistinct, query.OpIn, query.OpMul, query.OpDiv:
 		ok = types[0] == types[1] || (types[0].Integer() && types[1].Integer())

@@ -1,4 +1,4 @@
-package execute
+package query
 
 import (
 	"bytes"
@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"qis/catalog"
-	"qis/query"
 	"qis/query/scalar"
 )
 
@@ -25,7 +24,7 @@ func FuzzCursor(f *testing.F) {
 		for _, kind := range catalog.Kinds() {
 			for _, cursor := range []scalar.Value{forged, wrapped} {
 				value, err := decodeCursor(cursor, cursorTag, 0, kind.Type())
-				if refusal, coded := errors.AsType[*query.Error](err); err != nil && (!coded || refusal.Code != query.BadUserInput) {
+				if refusal, coded := errors.AsType[*Error](err); err != nil && (!coded || refusal.Code != BadUserInput) {
 					t.Fatalf("%q as %s: %v", cursor, kind, err)
 				}
 				if err != nil || value == nil {

@@ -1,13 +1,20 @@
-package execute
+package query
 
 import (
 	"bytes"
 	"encoding/base64"
 
 	"qis/catalog"
-	"qis/query"
 	"qis/query/scalar"
 )
+
+func cursor(_ Run, args []scalar.Value) (scalar.Value, error) { return encodeCursor(args), nil }
+
+func fromCursor(call *Call, _ Order) Function {
+	return func(_ Run, args []scalar.Value) (scalar.Value, error) {
+		return decodeCursor(args[0], args[1], int(args[2].Int64()), call.Of)
+	}
+}
 
 // encodeCursor packs a tag, which stands for the table and order, and a row's values in that order.
 func encodeCursor(tagAndValues []scalar.Value) scalar.Value {
@@ -16,7 +23,7 @@ func encodeCursor(tagAndValues []scalar.Value) scalar.Value {
 
 // decodeCursor takes one value out of a cursor. Clients can write anything in one, so it is parsed like any input.
 func decodeCursor(cursor, tag scalar.Value, position int, t catalog.Type) (scalar.Value, error) {
-	invalid := query.Errorf(query.BadUserInput, "%s is not a cursor of this connection in this order", scalar.Excerpt(string(cursor)))
+	invalid := Errorf(BadUserInput, "%s is not a cursor of this connection in this order", scalar.Excerpt(string(cursor)))
 	list, err := base64.RawURLEncoding.AppendDecode(nil, cursor)
 	items, ok := scalar.Items(list)
 	if err != nil || !ok || len(items) < position+2 || !bytes.Equal(items[0], tag) {
