@@ -12,8 +12,12 @@ import (
 	lib "modernc.org/sqlite/lib"
 )
 
-// This file and those on locks are all that touches SQLite's C interface. They stand in for database/sql, whose driver
-// allocates for every cell and turns text that looks like a time into one.
+// This file and those on locks are all that touches SQLite's C interface. They stand in for database/sql, which takes
+// about 2 times as long for a read by key and 4 times for a scan, where it allocates for every cell and these bindings never do:
+//
+//	go test ./sources/sqlite -run '^$' -bench Bindings -count 4
+//
+// Its driver also turns text that looks like a time into one, which would change the value.
 
 const (
 	busyTimeout = 5 * time.Second
