@@ -14,6 +14,7 @@ import (
 	"qis/sources"
 	"qis/sources/files"
 	"qis/sources/files/download"
+	"qis/sources/files/format"
 	"qis/sources/sqlite"
 	"qis/versioning"
 )
@@ -39,7 +40,7 @@ func (m connectorMaker) connectFiles(source config.Source) (sources.Connector, e
 	}
 	return download.New(source.URL, download.Options{
 		Folder: options.CacheDir, Progress: options.Progress,
-		MaxSize: cmp.Or(options.Limits.Size, files.DefaultMaxSize), Timeout: source.DownloadTimeout,
+		MaxSize: cmp.Or(options.Limits.Size, format.DefaultMaxSize), Timeout: source.DownloadTimeout,
 		Open: func(path string) (sources.Connector, error) {
 			if !isSQLite(path) {
 				return files.New(path, options)

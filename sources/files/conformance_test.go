@@ -1,9 +1,12 @@
-package files
+package files_test
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"qis/sources/files"
+	"qis/sources/files/testkit"
 
 	"qis/catalog"
 	"qis/internal/testkit/filetest"
@@ -22,7 +25,8 @@ func TestConformance(t *testing.T) {
 // folderOf states each fixture's types and key as options, since a file has no place for them.
 func folderOf(t *testing.T, format filetest.Format) sourcetest.Source {
 	folder := t.TempDir()
-	c := open(t, folder, Options{AllText: true, Nulls: []string{sourcetest.Null}, HeaderRow: new(1), Keys: map[string][]string{}})
+	c := testkit.Open(t, folder, files.Options{AllText: true, Nulls: []string{sourcetest.Null}, HeaderRow: new(1), Keys: map[string][]string{}})
+	typesByTable, keys := c.Declared()
 	return sourcetest.Source{
 		Connector:  c,
 		CannotHold: map[string][]string{"xml": {""}, "xlsx": {""}}[format.Extension],
@@ -31,14 +35,15 @@ func folderOf(t *testing.T, format filetest.Format) sourcetest.Source {
 			for _, column := range table.Columns {
 				saved.Header, types[column.Name] = append(saved.Header, column.Name), column.Kind.Type()
 			}
-			if c.settings.types[table.Name] = types; table.Key != nil {
-				c.settings.Keys[table.Name] = table.Key
+			typesByTable[table.Name] = types
+			if table.Key != nil {
+				keys[table.Name] = table.Key
 			}
-			write(t, folder, table.Name+"."+format.Extension, format.Save(t, saved))
+			testkit.Write(t, folder, table.Name+"."+format.Extension, format.Save(t, saved))
 		},
 		Drop: func(name string) {
-			delete(c.settings.types, name)
-			expect(t, os.Remove(filepath.Join(folder, name+"."+format.Extension)), nil)
+			delete(typesByTable, name)
+			testkit.Expect(t, os.Remove(filepath.Join(folder, name+"."+format.Extension)), nil)
 		},
 	}
 }

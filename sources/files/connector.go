@@ -1,5 +1,6 @@
 // Package files is the connector for data files. Each version of a file, or of a folder of them,
-// is loaded once into a SQLite file, which then answers the queries.
+// is loaded once into a SQLite file, which then answers the queries. Package format reads a file as tables
+// of text cells, and package infer gives them types.
 package files
 
 import (

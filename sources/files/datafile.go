@@ -4,19 +4,20 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"qis/sources/files/fault"
+	"qis/sources/files/format"
 )
+
+const maxFiles = 1000
 
 // dataFile is one version of a file.
 type dataFile struct {
-	path string
-	// table is the name of the file less its extensions.
-	table    string
-	size     int64
+	format.File
 	modified time.Time
 	// stamp differs between versions.
 	stamp string
@@ -24,25 +25,17 @@ type dataFile struct {
 	err error
 }
 
-func (f dataFile) name() string { return filepath.Base(f.path) }
-
 func statFile(path string) dataFile {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return dataFile{path: path, err: withoutPath(err)}
+		return dataFile{File: format.File{Path: path}, err: fault.WithoutPath(err)}
 	case !info.Mode().IsRegular():
-		return dataFile{path: path, err: errors.New("not a regular file")}
+		return dataFile{File: format.File{Path: path}, err: errors.New("not a regular file")}
 	}
 	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano(), changeTime(path))
-	return dataFile{path: path, table: tableNameOf(filepath.Base(path)), size: info.Size(), modified: info.ModTime(), stamp: stamp}
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	file := format.File{Path: path, Table: format.TableNameOf(filepath.Base(path)), Size: info.Size()}
+	return dataFile{File: file, modified: info.ModTime(), stamp: stamp}
 }
 
 // listing is the data files at a location.
@@ -58,13 +51,13 @@ func list(location string) (listing, error) {
 	}
 	entries, err := os.ReadDir(location)
 	if err != nil {
-		return listing{}, withoutPath(err)
+		return listing{}, fault.WithoutPath(err)
 	}
 	found := listing{folder: true}
 	for _, entry := range entries {
 		name := entry.Name()
 		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
-		if !hidden && !entry.IsDir() && HasKnownExtension(name) {
+		if !hidden && !entry.IsDir() && format.HasKnownExtension(name) {
 			found.files = append(found.files, statFile(filepath.Join(location, name)))
 		}
 	}
@@ -80,7 +73,7 @@ func list(location string) (listing, error) {
 func (l listing) fingerprint() string {
 	hash := sha256.New()
 	for _, file := range l.files {
-		fmt.Fprintf(hash, "%q %s\n", file.name(), file.stamp)
+		fmt.Fprintf(hash, "%q %s\n", file.Name(), file.stamp)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }

@@ -13,23 +13,12 @@ import (
 	"slices"
 	"strings"
 
+	"qis/sources/files/fault"
 	"qis/sources/sqlite"
 )
 
 // manifestTable cannot clash with a stored table, and neither can the indexes: only their names hold a slash.
 const manifestTable = `"qis/manifest"`
-
-// storageError is a failure to write a copy, such as a full disk.
-type storageError struct{ error }
-
-func (e *storageError) Unwrap() error { return e.error }
-
-func storage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &storageError{fmt.Errorf("writing the loaded copy: %w", err)}
-}
 
 // draft is a copy that is being written. Nobody else sees it until it is sealed, so it needs no journal on disk.
 type draft struct {
@@ -57,18 +46,18 @@ func newDraft(ctx context.Context, path string) (*draft, error) {
 	const tuning = "_pragma=page_size(8192)&_pragma=journal_mode(memory)&_pragma=synchronous(off)&_pragma=cache_size(-32000)"
 	db, err := sql.Open("sqlite", fileURI(path, tuning))
 	if err != nil {
-		return nil, storage(err)
+		return nil, fault.Storage(err)
 	}
 	conn, err := db.Conn(ctx)
 	if err != nil {
-		return nil, storage(errors.Join(err, db.Close()))
+		return nil, fault.Storage(errors.Join(err, db.Close()))
 	}
 	return &draft{path: path, db: db, conn: conn, tables: namespace{}}, nil
 }
 
 func (d *draft) exec(ctx context.Context, text string, args ...any) error {
 	_, err := d.conn.ExecContext(ctx, text, args...)
-	return storage(err)
+	return fault.Storage(err)
 }
 
 // transaction may be nested.
@@ -81,7 +70,7 @@ func (d *draft) transaction(ctx context.Context, work func() error) error {
 		return d.exec(ctx, "RELEASE work")
 	}
 	if undoErr := d.exec(context.WithoutCancel(ctx), "ROLLBACK TO work; RELEASE work"); undoErr != nil {
-		return &storageError{err}
+		return &fault.StorageError{Err: err}
 	}
 	return err
 }

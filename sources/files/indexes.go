@@ -13,6 +13,9 @@ import (
 
 	"qis/catalog"
 	"qis/query/scalar"
+	"qis/sources/files/fault"
+	"qis/sources/files/format"
+	"qis/sources/files/infer"
 )
 
 // Bounds on the indexes that nobody asked for. A large table gets fewer, but at least one.
@@ -41,10 +44,10 @@ func chooseIndexes(table *loadedTable, linked [][]string, rows int) [][]string {
 		return true
 	}
 	if table.numbered() {
-		add([]string{rowColumn})
+		add([]string{format.RowColumn})
 	}
 	if table.Parent != "" {
-		add([]string{parentColumn})
+		add([]string{format.ParentColumn})
 	}
 	for _, columns := range linked {
 		add(table.resolve(columns))
@@ -84,7 +87,7 @@ func (d *draft) index(ctx context.Context, table *loadedTable) error {
 // is a mistake in qis.yaml or a change in the file is for the catalog to say.
 func (t *loadedTable) setKey(declared []string) {
 	if t.Key = t.resolve(declared); t.Key == nil && t.numbered() {
-		t.Key = []string{rowColumn}
+		t.Key = []string{format.RowColumn}
 	}
 	for _, name := range t.Key {
 		t.column(name).NotNull = true
@@ -110,16 +113,16 @@ func isDuplicate(err error) bool {
 }
 
 // findDuplicate is the fault of the first row whose key an earlier row has.
-func (d *draft) findDuplicate(ctx context.Context, text *textTable, table *loadedTable, columns []column) error {
+func (d *draft) findDuplicate(ctx context.Context, text *format.Table, table *loadedTable, columns []infer.Column) error {
 	var first, second int
 	err := d.conn.QueryRowContext(ctx, fmt.Sprintf(
 		"SELECT first, own FROM (SELECT %[1]s AS own, min(%[1]s) OVER (PARTITION BY %s) AS first FROM main.%s) WHERE own > first ORDER BY own LIMIT 1",
 		rowNumber, quoteAll(table.storedNames(table.Key)), quote(table.Stored))).Scan(&first, &second)
 	if err != nil {
-		return storage(err)
+		return fault.Storage(err)
 	}
 	row, firstLine := 0, 0
-	err = text.each(ctx, func(line int, cells []string) error {
+	err = text.Each(ctx, func(line int, cells []string) error {
 		if row++; row == first {
 			firstLine = line
 		}
@@ -128,9 +131,9 @@ func (d *draft) findDuplicate(ctx context.Context, text *textTable, table *loade
 		}
 		parts := make([]string, len(table.Key))
 		for i, name := range table.Key {
-			parts[i] = name + " = " + scalar.Excerpt(cells[columns[table.position(name)].position])
+			parts[i] = name + " = " + scalar.Excerpt(cells[columns[table.position(name)].Position])
 		}
-		return faultf(line, "the key %s is also on line %d: mend the row, or change keys", strings.Join(parts, ", "), firstLine)
+		return fault.At(line, "the key %s is also on line %d: mend the row, or change keys", strings.Join(parts, ", "), firstLine)
 	})
 	if err == nil {
 		return errChanging

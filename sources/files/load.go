@@ -5,13 +5,15 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"qis/catalog"
 	"qis/internal/panics"
+	"qis/sources/files/fault"
+	"qis/sources/files/format"
+	"qis/sources/files/infer"
 	"qis/sources/sqlite"
 )
 
@@ -19,30 +21,29 @@ import (
 const rowNumber = "_rowid_"
 
 // load reads a table twice: once for its types, and once for its values.
-func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *catalog.Schema) (*loadedTable, error) {
-	s := in.settings
-	if strings.Contains(text.name+strings.Join(text.header, ""), "\x00") {
-		return nil, faultf(0, "the name of the table %q, or of one of its columns, holds a NUL character", text.name)
+func (d *draft) load(ctx context.Context, s *settings, in *format.Input, text *format.Table, previous *catalog.Schema) (*loadedTable, error) {
+	if strings.Contains(text.Name+strings.Join(text.Header, ""), "\x00") {
+		return nil, fault.At(0, "the name of the table %q, or of one of its columns, holds a NUL character", text.Name)
 	}
-	in.progress.enter("finding the types of " + text.name)
-	found, err := infer(ctx, text, s, previous)
+	in.Progress.Enter("finding the types of " + text.Name)
+	found, err := infer.Columns(ctx, &text.Cells, &s.reading.Options, s.declaredTypes(text.Name, text.Names()), typesIn(previous, text.Name))
 	if err != nil {
 		return nil, err
 	}
-	s.Log.Debug("found the types", "file", in.file.name(), "table", text.name, "rows", found.rows)
-	columns, table := found.columns, &loadedTable{Name: text.name, Origin: text.origin, Parent: text.parent, Warnings: found.warnings}
+	s.Log.Debug("found the types", "file", in.File.Name(), "table", text.Name, "rows", found.Rows)
+	columns, table := found.Columns, &loadedTable{Name: text.Name, Origin: text.Origin, Parent: text.Parent, Warnings: found.Warnings}
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
-		def := catalog.ColumnDef{Name: c.name, Type: c.of, Reading: sqlite.Clean, Comment: c.hint.origin, NotNull: c.hint.serial}
-		def.Lossy = c.declared.Is(catalog.Float) || c.hint.stated.Is(catalog.Float) // it may hold NaN
-		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.name), Found: c.found, Serial: c.hint.serial, Convention: c.convention()})
+		def := catalog.ColumnDef{Name: c.Name, Type: c.Type, Reading: sqlite.Clean, Comment: c.Hint.Origin, NotNull: c.Hint.Serial}
+		def.Lossy = c.Declared.Is(catalog.Float) || c.Hint.Stated.Is(catalog.Float) // it may hold NaN
+		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.Name), Found: c.Found, Serial: c.Hint.Serial, Convention: c.Convention()})
 	}
-	table.setKey(lookUp(s.Keys, text.name))
-	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.name), found.rows)
+	table.setKey(lookUp(s.Keys, text.Name))
+	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.Name), found.Rows)
 	if err := d.create(ctx, table); err != nil {
 		return nil, err
 	}
-	in.progress.enter("storing " + text.name)
+	in.Progress.Enter("storing " + text.Name)
 	rowsOf := &converter{columns: columns, table: table, samples: make([][]string, len(columns))}
 	if err := d.fill(ctx, text, rowsOf); err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *
 	for i, sample := range rowsOf.samples {
 		table.Columns[i].Sample = catalog.NewSample(sample)
 	}
-	in.progress.enter("indexing " + text.name)
+	in.Progress.Enter("indexing " + text.Name)
 	if err = d.index(ctx, table); isDuplicate(err) {
 		err = d.findDuplicate(ctx, text, table, columns)
 	}
@@ -59,7 +60,7 @@ func (d *draft) load(ctx context.Context, in *input, text *textTable, previous *
 
 // converter turns records into the values that SQLite stores.
 type converter struct {
-	columns []column
+	columns []infer.Column
 	table   *loadedTable
 	rows    int
 	samples [][]string
@@ -69,12 +70,12 @@ func (c *converter) appendRow(batch []driver.NamedValue, line int, cells []strin
 	c.rows++
 	for i := range c.columns {
 		col := &c.columns[i]
-		stored, err := c.convert(i, cells[col.position])
+		stored, err := c.convert(i, cells[col.Position])
 		switch {
 		case err != nil:
-			return nil, faultf(line, "column %q: %v: mend the cell, list it under nulls, or change types", col.name, err)
+			return nil, fault.At(line, "column %q: %v: mend the cell, list it under nulls, or change types", col.Name, err)
 		case stored == nil && c.table.Columns[i].NotNull:
-			return nil, faultf(line, "column %q has no value, but is part of the key: mend the row, or change keys", col.name)
+			return nil, fault.At(line, "column %q has no value, but is part of the key: mend the row, or change keys", col.Name)
 		}
 		batch = append(batch, driver.NamedValue{Ordinal: len(batch) + 1, Value: stored})
 	}
@@ -83,8 +84,8 @@ func (c *converter) appendRow(batch []driver.NamedValue, line int, cells []strin
 
 func (c *converter) convert(i int, cell string) (driver.Value, error) {
 	col, sampled := &c.columns[i], c.rows <= catalog.SampleRows
-	if col.of.Is(catalog.String) {
-		if col.settings.isNull(cell) {
+	if col.Type.Is(catalog.String) {
+		if col.IsNull(cell) {
 			return nil, nil
 		}
 		if sampled {
@@ -93,35 +94,18 @@ func (c *converter) convert(i int, cell string) (driver.Value, error) {
 		return cell, nil
 	}
 	if !sampled {
-		if stored := col.plainValue(cell); stored != nil && !col.settings.isNull(cell) {
+		if stored := col.PlainValue(cell); stored != nil && !col.IsNull(cell) {
 			return stored, nil
 		}
 	}
-	value, err := col.value(cell)
+	value, err := col.Value(cell)
 	if value == nil || err != nil {
 		return nil, err
 	}
 	if sampled {
 		c.samples[i] = append(c.samples[i], string(value))
 	}
-	return sqlite.Store(col.of, value), nil
-}
-
-// plainValue stores a plainly written number without going through its canonical text. It is nil for any other cell.
-func (c *column) plainValue(cell string) driver.Value {
-	switch {
-	case c.of == catalog.Int.Type(), c.of == catalog.BigInt.Type():
-		if n := len(cell); n > 0 && n < len("2147483647") && countDigits(cell) == n {
-			return int64(digitsValue(cell))
-		}
-	case c.of == catalog.Float.Type():
-		if n, ok := readNumber(cell, c.mark); ok {
-			if f, err := strconv.ParseFloat(n.text, 64); err == nil {
-				return f
-			}
-		}
-	}
-	return nil
+	return sqlite.Store(col.Type, value), nil
 }
 
 // Bounds on one INSERT. Several rows in each spare the driver's cost for a call.
@@ -131,7 +115,7 @@ const (
 )
 
 // fill converts records on one core while SQLite stores them on another.
-func (d *draft) fill(ctx context.Context, text *textTable, rowsOf *converter) error {
+func (d *draft) fill(ctx context.Context, text *format.Table, rowsOf *converter) error {
 	batches, spare := make(chan []driver.NamedValue, 2), make(chan []driver.NamedValue, 4)
 	group, ctx := errgroup.WithContext(ctx)
 	convert := func() error {
@@ -150,7 +134,7 @@ func (d *draft) fill(ctx context.Context, text *textTable, rowsOf *converter) er
 			}
 			return nil
 		}
-		err := text.each(ctx, func(line int, cells []string) (err error) {
+		err := text.Each(ctx, func(line int, cells []string) (err error) {
 			for _, cell := range cells {
 				size += len(cell)
 			}
@@ -165,7 +149,7 @@ func (d *draft) fill(ctx context.Context, text *textTable, rowsOf *converter) er
 		return send()
 	}
 	insert := func() error {
-		return storage(d.conn.Raw(func(conn any) error { return insertAll(conn.(driver.Conn), rowsOf.table, batches, spare) }))
+		return fault.Storage(d.conn.Raw(func(conn any) error { return insertAll(conn.(driver.Conn), rowsOf.table, batches, spare) }))
 	}
 	group.Go(func() error { return panics.Catch(nil, "reading a file", convert) })
 	group.Go(func() error { return panics.Catch(nil, "storing a file's rows", insert) })

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/sources/files/format"
+	"qis/sources/files/infer"
 )
 
 // manifest describes what a loaded copy holds, by file name. It is kept in the copy.
@@ -74,12 +76,12 @@ func (t *loadedTable) captured() *catalog.CapturedTable {
 		captured.Conventions = conventions
 		captured.Revision = fmt.Sprint(conventions)
 	}
-	if t.numbered() && !captured.Unique([]string{rowColumn}) {
-		captured.Uniques = [][]string{{rowColumn}}
+	if t.numbered() && !captured.Unique([]string{format.RowColumn}) {
+		captured.Uniques = [][]string{{format.RowColumn}}
 	}
 	if t.Parent != "" {
 		captured.ForeignKeys = []catalog.ForeignKey{{
-			Columns: []string{parentColumn}, Target: catalog.TableName{Name: t.Parent}, TargetColumns: []string{rowColumn}, Enforced: true,
+			Columns: []string{format.ParentColumn}, Target: catalog.TableName{Name: t.Parent}, TargetColumns: []string{format.RowColumn}, Enforced: true,
 		}}
 	}
 	return captured
@@ -115,7 +117,7 @@ func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
 	for _, table := range f.Tables {
 		earlier, declared := typesIn(previous, table.Name), s.declaredTypes(table.Name, table.columnNames())
 		for _, c := range table.Columns {
-			if !c.Serial && s.typeOf(declared[c.Name], c.Found, earlier[c.Name]) != c.Type {
+			if !c.Serial && s.reading.TypeOf(declared[c.Name], c.Found, earlier[c.Name]) != c.Type {
 				return false
 			}
 		}
@@ -156,7 +158,7 @@ func (t *loadedTable) storedNames(names []string) []string {
 type namespace map[string]bool
 
 func (n namespace) claim(wanted string) string {
-	name := numbered(wanted, func(name string) bool { return n[strings.ToLower(name)] })
+	name := infer.Numbered(wanted, func(name string) bool { return n[strings.ToLower(name)] })
 	n[strings.ToLower(name)] = true
 	return name
 }
@@ -175,7 +177,7 @@ func (s *settings) unmatched(m manifest, known []catalog.Problem) (problems []ca
 	check := func(option, name string, columns []string) {
 		table := lookUp(tables, name)
 		if table == nil && !slices.ContainsFunc(known, func(p catalog.Problem) bool { return strings.EqualFold(p.Table.Name, name) }) {
-			report("%s: there is no table %q: the tables are %s", option, name, listed(slices.Sorted(maps.Keys(tables))))
+			report("%s: there is no table %q: the tables are %s", option, name, format.Listed(slices.Sorted(maps.Keys(tables))))
 		}
 		for _, column := range columns {
 			if table != nil && table.resolve([]string{column}) == nil {
@@ -195,10 +197,17 @@ func (s *settings) unmatched(m manifest, known []catalog.Problem) (problems []ca
 	return problems
 }
 
-func listed(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+func typesIn(schema *catalog.Schema, table string) map[string]catalog.Type {
+	types := map[string]catalog.Type{}
+	if schema == nil {
+		return types
 	}
-	return strings.Join(names, ", ")
+	for _, candidate := range schema.Tables {
+		if candidate.Name.Name == table {
+			for _, c := range candidate.Columns {
+				types[c.Name] = c.Type
+			}
+		}
+	}
+	return types
 }

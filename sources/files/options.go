@@ -1,18 +1,15 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	textunicode "golang.org/x/text/encoding/unicode"
 
 	"qis/catalog"
+	"qis/sources/files/format"
+	"qis/sources/files/infer"
 )
 
 // Options settles what a file leaves open. The zero value suits most files.
@@ -49,15 +46,14 @@ type Options struct {
 	Progress func(status string) `json:"-"`
 }
 
+// Limits bounds what is loaded.
+type Limits = format.Limits
+
 // settings are Options that have been checked.
 type settings struct {
 	Options
-	separator string
-	encoding  encoding.Encoding
-	types     map[string]map[string]catalog.Type
-	selectors []*selector
-	// keepsEmpty is set for a column in which empty text is no null.
-	keepsEmpty bool
+	reading format.Settings
+	types   map[string]map[string]catalog.Type
 }
 
 var spelledCharacters = map[string]string{
@@ -78,13 +74,17 @@ func (o Options) Check() error {
 }
 
 func (o Options) check() (*settings, error) {
-	s := &settings{Options: o, separator: character(o.Separator)}
-	s.DecimalMark, s.DateOrder = character(o.DecimalMark), strings.ToLower(o.DateOrder)
-	if s.Log == nil {
-		s.Log = slog.New(slog.DiscardHandler)
+	s := &settings{Options: o}
+	s.DecimalMark = character(o.DecimalMark)
+	s.DateOrder = strings.ToLower(o.DateOrder)
+	s.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	s.reading = format.Settings{
+		Options:   infer.Options{Nulls: o.Nulls, AllText: o.AllText, DecimalMark: s.DecimalMark, DateOrder: s.DateOrder},
+		Separator: character(o.Separator), EncodingStated: o.Encoding != "",
+		HeaderRow: o.HeaderRow, Repeated: o.Repeated, Limits: o.Limits, Log: s.Log,
 	}
 	switch {
-	case s.separator != "" && !canSeparate(s.separator):
+	case s.reading.Separator != "" && !format.CanSeparate(s.reading.Separator):
 		return nil, fmt.Errorf(`separator: %q cannot separate cells: write one character, such as ";", or tab`, o.Separator)
 	case !slices.Contains([]string{"", ".", ","}, s.DecimalMark):
 		return nil, fmt.Errorf(`decimal: %q is neither "." nor ","`, o.DecimalMark)
@@ -99,33 +99,16 @@ func (o Options) check() (*settings, error) {
 		}
 	}
 	var err error
-	if s.encoding, err = encodingNamed(o.Encoding); err != nil {
+	if s.reading.Encoding, err = format.EncodingNamed(o.Encoding); err != nil {
 		return nil, err
 	}
 	if s.types, err = typesByTable(o.Types); err != nil {
 		return nil, err
 	}
-	if s.selectors, err = selectorsOf(o.Tables); err != nil {
+	if s.reading.Selectors, err = format.SelectorsOf(o.Tables); err != nil {
 		return nil, err
 	}
 	return s, nil
-}
-
-func canSeparate(text string) bool {
-	r, size := utf8.DecodeRuneInString(text)
-	return size == len(text) && !strings.ContainsRune("\"\r\n\x00\ufffd", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-}
-
-// encodingNamed passes UTF-8 through, since its decoder would hide broken bytes.
-func encodingNamed(name string) (encoding.Encoding, error) {
-	found, err := htmlindex.Get(name)
-	switch {
-	case name == "" || found == textunicode.UTF8:
-		return encoding.Nop, nil
-	case err != nil:
-		return nil, fmt.Errorf("encoding: %q is unknown: write a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
-	}
-	return found, nil
 }
 
 func typesByTable(types map[string]catalog.Type) (map[string]map[string]catalog.Type, error) {
@@ -178,21 +161,4 @@ func lookUp[T any](entries map[string]T, name string) T {
 		return matches[0]
 	}
 	return found
-}
-
-func (s *settings) isNull(cell string) bool {
-	return (cell == "" && !s.AllText && !s.keepsEmpty) || cell == nullCell || slices.Contains(s.Nulls, cell)
-}
-
-// forColumn leaves out the options that a column's hint overrules.
-func (s *settings) forColumn(h hint) *settings {
-	if h.serial {
-		return &settings{}
-	}
-	own := *s
-	if h.literals&numberLiteral != 0 || h.stated.Numeric() {
-		own.DecimalMark = "."
-	}
-	own.keepsEmpty = h.literals&emptyLiteral != 0
-	return &own
 }

@@ -1,4 +1,4 @@
-package files
+package files_test
 
 import (
 	"bufio"
@@ -12,10 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"qis/sources/files"
+	"qis/sources/files/testkit"
+
 	"qis/catalog"
 	"qis/internal/testkit/testenv"
 	"qis/query"
 	"qis/query/scalar"
+	"qis/sources/files/format"
 )
 
 func TestRealFiles(t *testing.T) {
@@ -30,11 +34,11 @@ func TestRealFiles(t *testing.T) {
 		"parquet-penguins/penguins.parquet":                     "342 x 7, from species",
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := open(t, testenv.Data(t, name), Options{})
-			schema := capture(t, c, nil)
-			scan := scanOf(t, schema, tableNameOf(filepath.Base(name)))
-			rows := rowsOf(t, compile(t, c, schema, scan))
-			expect(t, fmt.Sprintf("%d x %d, from %s", len(rows), len(scan.Columns), scan.Columns[0].Def.Name), want)
+			c := testkit.Open(t, testenv.Data(t, name), files.Options{})
+			schema := testkit.Capture(t, c, nil)
+			scan := testkit.ScanOf(t, schema, format.TableNameOf(filepath.Base(name)))
+			rows := testkit.RowsOf(t, testkit.Compile(t, c, schema, scan))
+			testkit.Expect(t, fmt.Sprintf("%d x %d, from %s", len(rows), len(scan.Columns), scan.Columns[0].Def.Name), want)
 		})
 	}
 }
@@ -49,27 +53,27 @@ func TestRealFilesOfSeveralTables(t *testing.T) {
 		"skos-physh/physh.rdf.gz":                              {"altLabel": 608, "broader": 3629},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := open(t, testenv.Data(t, name), Options{})
-			schema := capture(t, c, nil)
-			expect(t, len(schema.Problems), 0)
+			c := testkit.Open(t, testenv.Data(t, name), files.Options{})
+			schema := testkit.Capture(t, c, nil)
+			testkit.Expect(t, len(schema.Problems), 0)
 			for table, rows := range want {
-				expect(t, len(rowsOf(t, compile(t, c, schema, scanOf(t, schema, table)))), rows)
+				testkit.Expect(t, len(testkit.RowsOf(t, testkit.Compile(t, c, schema, testkit.ScanOf(t, schema, table)))), rows)
 			}
 		})
 	}
 }
 
 func TestCSVSpectrum(t *testing.T) {
-	c := open(t, testenv.Data(t, "csv-spectrum/csvs"), Options{AllText: true})
-	schema := capture(t, c, nil)
-	expect(t, len(schema.Tables), 11)
+	c := testkit.Open(t, testenv.Data(t, "csv-spectrum/csvs"), files.Options{AllText: true})
+	schema := testkit.Capture(t, c, nil)
+	testkit.Expect(t, len(schema.Tables), 11)
 	for _, table := range schema.Tables {
 		var got, want []map[string]string
 		text, err := os.ReadFile(testenv.Data(t, "csv-spectrum/json/"+table.Name.Name+".json"))
 		if err != nil || json.Unmarshal(text, &want) != nil {
 			t.Fatal(table.Name, err)
 		}
-		for _, row := range rowsOf(t, compile(t, c, schema, scanOf(t, schema, table.Name.Name))) {
+		for _, row := range testkit.RowsOf(t, testkit.Compile(t, c, schema, testkit.ScanOf(t, schema, table.Name.Name))) {
 			object := map[string]string{}
 			for i, cell := range row {
 				object[table.Columns[i].Name] = cell
@@ -84,9 +88,9 @@ func TestCSVSpectrum(t *testing.T) {
 
 // lookUpIn loads a file, and returns a function that gives one column of the rows that meet a condition on another.
 func lookUpIn(b testing.TB, file, by, wanted string, op query.Op) func(query.Arg) []scalar.Value {
-	c := open(b, testenv.Data(b, file), Options{})
-	schema := capture(b, c, nil)
-	scan := scanOf(b, schema, schema.Tables[0].Name.Name)
+	c := testkit.Open(b, testenv.Data(b, file), files.Options{})
+	schema := testkit.Capture(b, c, nil)
+	scan := testkit.ScanOf(b, schema, schema.Tables[0].Name.Name)
 	ref := func(name string) query.Ref {
 		return scan.Columns[slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Name == name })].Ref
 	}
@@ -96,7 +100,7 @@ func lookUpIn(b testing.TB, file, by, wanted string, op query.Op) func(query.Arg
 		b.Fatal(err)
 	}
 	return func(arg query.Arg) (found []scalar.Value) {
-		sink := rowSink(func(cells []string) { found = append(found, scalar.Text(cells[0])) })
+		sink := testkit.RowSink(func(cells []string) { found = append(found, scalar.Text(cells[0])) })
 		if err := statement.Run(b.Context(), []query.Arg{arg}, sink); err != nil {
 			b.Fatal(err)
 		}
@@ -113,7 +117,7 @@ func cytokineGenes(t testing.TB) func() int {
 	}
 }
 
-func TestCytokineGenes(t *testing.T) { expect(t, cytokineGenes(t)(), 511) }
+func TestCytokineGenes(t *testing.T) { testkit.Expect(t, cytokineGenes(t)(), 511) }
 
 func BenchmarkCytokineGenes(b *testing.B) {
 	count := cytokineGenes(b)
@@ -134,22 +138,22 @@ func generated(t testing.TB, rows int) string {
 		fmt.Fprintf(out, "%d,%d,Person %d,City %d,%d.%02d,%d,%t,2024-%02d-%02d,2024-03-10T%02d:%02d:00Z,\"one, two\"\n",
 			i, i*7919%50021, i, i%500, i%1000, i%100, i%17, i%2 == 0, 1+i%12, 1+i%28, i%24, i%60)
 	}
-	expect(t, out.Flush(), nil)
+	testkit.Expect(t, out.Flush(), nil)
 	return file.Name()
 }
 
 func TestLookupsUseIndexes(t *testing.T) {
-	c := open(t, generated(t, 2000), Options{Keys: map[string][]string{"t": {"name"}}, Indexes: map[string][][]string{"t": {{"city"}, {"gone"}}}})
-	schema := capture(t, c, nil)
-	db, err := sql.Open("sqlite", fileURI(c.current.path, "immutable=1"))
+	c := testkit.Open(t, generated(t, 2000), files.Options{Keys: map[string][]string{"t": {"name"}}, Indexes: map[string][][]string{"t": {{"city"}, {"gone"}}}})
+	schema := testkit.Capture(t, c, nil)
+	db, err := sql.Open("sqlite", c.CopyURI())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	scan := scanOf(t, schema, "t")
+	scan := testkit.ScanOf(t, schema, "t")
 	var indexed []string
 	for _, column := range scan.Columns[:6] {
-		text := compile(t, c, schema, query.Where(scan, query.Test(query.OpEq, column.Ref, query.Param{Of: column.Of}))).Text()
+		text := testkit.Compile(t, c, schema, query.Where(scan, query.Test(query.OpEq, column.Ref, query.Param{Of: column.Of}))).Text()
 		var plan string
 		if err := db.QueryRow("EXPLAIN QUERY PLAN "+text, 1).Scan(new(int), new(int), new(int), &plan); err != nil {
 			t.Fatal(err)
@@ -158,9 +162,9 @@ func TestLookupsUseIndexes(t *testing.T) {
 			indexed = append(indexed, column.Def.Name)
 		}
 	}
-	expect(t, strings.Join(indexed, " "), "id customerId name city")
-	expect(t, schema.Tables[0].Unique([]string{"name"}), true)
-	expect(t, schema.Tables[0].Columns[8].Type, catalog.DateTime.Type())
+	testkit.Expect(t, strings.Join(indexed, " "), "id customerId name city")
+	testkit.Expect(t, schema.Tables[0].Unique([]string{"name"}), true)
+	testkit.Expect(t, schema.Tables[0].Columns[8].Type, catalog.DateTime.Type())
 }
 
 func BenchmarkLoad(b *testing.B) {
@@ -168,7 +172,7 @@ func BenchmarkLoad(b *testing.B) {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
 			path := generated(b, rows)
 			for b.Loop() {
-				capture(b, open(b, path, Options{}), nil)
+				testkit.Capture(b, testkit.Open(b, path, files.Options{}), nil)
 			}
 		})
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/sources/files/fault"
+	"qis/sources/files/format"
 )
 
 // refusal is the fault of one version of a file.
@@ -45,18 +47,18 @@ func (r *reload) run(ctx context.Context, found listing) (*loadedCopy, error) {
 		old = r.base.manifest
 	}
 	for _, file := range found.files {
-		if last := old[file.name()]; last != nil {
-			r.kept[file.name()] = last
+		if last := old[file.Name()]; last != nil {
+			r.kept[file.Name()] = last
 		}
 	}
 	for _, file := range found.files {
-		last := old[file.name()]
+		last := old[file.Name()]
 		if last != nil && last.Stamp == file.stamp && last.typedFor(r.previous, r.settings) {
 			continue
 		}
 		if err := r.attempt(ctx, file); err != nil {
-			if _, cannotWrite := errors.AsType[*storageError](err); cannotWrite || !found.folder || ctx.Err() != nil {
-				return nil, fmt.Errorf("%s: %w", file.path, err)
+			if fault.IsStorage(err) || !found.folder || ctx.Err() != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
 			r.report(file, err)
 		}
@@ -68,25 +70,25 @@ func (r *reload) run(ctx context.Context, found listing) (*loadedCopy, error) {
 }
 
 func (r *reload) report(file dataFile, err error) {
-	problem := catalog.Problem{Message: fmt.Sprintf("%s: %v", file.name(), err)}
-	if last := r.kept[file.name()]; last != nil {
+	problem := catalog.Problem{Message: fmt.Sprintf("%s: %v", file.Name(), err)}
+	if last := r.kept[file.Name()]; last != nil {
 		for _, table := range last.Tables {
 			problem.Table.Name, problem.Stale = table.Name, true
 			r.problems = append(r.problems, problem)
 		}
 		return
 	}
-	if name := tableNameOf(file.name()); r.holder(name, file) == "" {
+	if name := format.TableNameOf(file.Name()); r.holder(name, file.Name()) == "" {
 		problem.Table.Name = name
 	}
 	r.problems = append(r.problems, problem)
 }
 
 // holder is the other file that has a table of this name, if any.
-func (r *reload) holder(table string, file dataFile) string {
+func (r *reload) holder(table, fileName string) string {
 	for _, files := range []manifest{r.kept, r.loaded} {
 		for name, other := range files {
-			if name != file.name() && slices.ContainsFunc(other.Tables, func(t *loadedTable) bool { return t.Name == table }) {
+			if name != fileName && slices.ContainsFunc(other.Tables, func(t *loadedTable) bool { return t.Name == table }) {
 				return name
 			}
 		}
@@ -98,25 +100,25 @@ func (r *reload) attempt(ctx context.Context, file dataFile) error {
 	if file.err != nil {
 		return file.err
 	}
-	if before, ok := r.refusedBefore[file.name()]; ok && before.stamp == file.stamp {
-		r.refused[file.name()] = before
+	if before, ok := r.refusedBefore[file.Name()]; ok && before.stamp == file.stamp {
+		r.refused[file.Name()] = before
 		return before.err
 	}
 	started := time.Now()
 	file.settle()
 	loaded, err := r.load(ctx, file)
-	if _, isFault := errors.AsType[*fault](err); isFault {
-		if statFile(file.path).stamp != file.stamp {
+	if fault.Find(err) != nil {
+		if statFile(file.Path).stamp != file.stamp {
 			return errChanging
 		}
-		r.refused[file.name()] = refusal{file.stamp, err}
+		r.refused[file.Name()] = refusal{file.stamp, err}
 	}
 	if err != nil {
 		return err
 	}
-	r.loaded[file.name()] = loaded
-	delete(r.kept, file.name())
-	r.settings.Log.Info("loaded a file", "file", file.name(), "took", time.Since(started).Round(time.Millisecond))
+	r.loaded[file.Name()] = loaded
+	delete(r.kept, file.Name())
+	r.settings.Log.Info("loaded a file", "file", file.Name(), "took", time.Since(started).Round(time.Millisecond))
 	return nil
 }
 

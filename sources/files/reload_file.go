@@ -2,26 +2,20 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"qis/catalog"
+	"qis/sources/files/fault"
+	"qis/sources/files/format"
 )
 
 // load adds all the tables of a file to the draft, or none.
 func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
-	read, err := formatOf(file.name())
-	if err != nil {
-		return nil, err
-	}
-	if err := r.settings.Limits.checkSize(file.size); err != nil {
-		return nil, err
-	}
 	in := r.inputOf(file)
-	defer in.spool.discard()
-	defer in.progress.report(file.name(), r.settings.Progress)()
-	tables, err := read(ctx, in)
+	defer in.Close()
+	defer in.Progress.Report(file.Name(), r.settings.Progress)()
+	tables, err := in.Tables(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +30,9 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 			}
 		}
 		if len(loaded.Tables) == 0 {
-			return faultf(0, "%s", strings.TrimPrefix(loaded.Unread[0].Message, file.name()+": "))
+			return fault.At(0, "%s", strings.TrimPrefix(loaded.Unread[0].Message, file.Name()+": "))
 		}
-		if statFile(file.path).stamp != file.stamp {
+		if statFile(file.Path).stamp != file.stamp {
 			return errChanging
 		}
 		return nil
@@ -46,43 +40,44 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 }
 
 // loadTable passes over a sheet that is no table, such as one of notes, unless the version being served has it.
-func (r *reload) loadTable(ctx context.Context, in *input, text *textTable, into *loadedFile) error {
-	if holder := r.holder(text.name, in.file); holder != "" {
-		return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.name, holder)
+func (r *reload) loadTable(ctx context.Context, in *format.Input, text *format.Table, into *loadedFile) error {
+	if holder := r.holder(text.Name, in.File.Name()); holder != "" {
+		return fmt.Errorf("the table %q already comes from %s: rename one of the files", text.Name, holder)
 	}
 	load := func() error {
-		table, err := r.draft.load(ctx, in, text, r.previous)
+		table, err := r.draft.load(ctx, r.settings, in, text, r.previous)
 		if err == nil {
 			into.Tables = append(into.Tables, table)
 		}
 		return err
 	}
-	if text.sheet == "" {
+	if text.Sheet == "" {
 		return load()
 	}
-	err := text.err
+	err := text.Err
 	if err == nil {
 		err = r.draft.transaction(ctx, load)
 	}
-	if _, isFault := errors.AsType[*fault](err); !isFault {
+	if fault.Find(err) == nil {
 		return err
 	}
-	if _, cannotWrite := errors.AsType[*storageError](err); cannotWrite || r.kept.table(text.name) != nil {
-		return fmt.Errorf("sheet %q: %w", text.sheet, err)
+	if fault.IsStorage(err) || r.kept.table(text.Name) != nil {
+		return fmt.Errorf("sheet %q: %w", text.Sheet, err)
 	}
-	message := fmt.Sprintf("%s: sheet %q: %v", in.file.name(), text.sheet, err)
-	into.Unread = append(into.Unread, catalog.Problem{Table: catalog.TableName{Name: text.name}, Message: message})
+	message := fmt.Sprintf("%s: sheet %q: %v", in.File.Name(), text.Sheet, err)
+	into.Unread = append(into.Unread, catalog.Problem{Table: catalog.TableName{Name: text.Name}, Message: message})
 	return nil
 }
 
-func (r *reload) inputOf(file dataFile) *input {
-	names := &tableNames{file: file, found: r.found, used: map[string]bool{}}
-	names.heldElsewhere = func(name string) bool { return r.holder(name, file) != "" }
+func (r *reload) inputOf(file dataFile) *format.Input {
+	around := format.Surroundings{HeldElsewhere: func(table string) bool { return r.holder(table, file.Name()) != "" }}
 	if r.previous != nil {
-		names.previous = r.previous.Tables
+		around.Previous = r.previous.Tables
 	}
-	// The spool's own numbers can take several times the room of the shortest values.
-	const overhead = 4
-	scratch := &spool{path: r.workspace.newPath(), check: func(size int64) error { return r.settings.Limits.checkUnzipped(size/overhead, file.size) }}
-	return &input{settings: r.settings, file: file, names: names, spool: scratch, progress: &progress{}}
+	if r.found.folder {
+		for _, other := range r.found.files {
+			around.Folder = append(around.Folder, other.File)
+		}
+	}
+	return format.NewInput(file.File, &r.settings.reading, around, r.workspace.newPath())
 }

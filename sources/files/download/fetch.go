@@ -15,7 +15,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"qis/sources/files"
+	"qis/sources/files/format"
 )
 
 const (
@@ -142,12 +142,12 @@ func fileName(address *url.URL, response *http.Response) string {
 	if !filepath.IsLocal(name) || name == "." {
 		name = "data"
 	}
-	if files.HasKnownExtension(name) {
+	if format.HasKnownExtension(name) {
 		return name
 	}
 	_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
 	for _, other := range []string{disposition["filename"], response.Request.URL.Path} {
-		if files.HasKnownExtension(other) {
+		if format.HasKnownExtension(other) {
 			return name + path.Ext(strings.TrimSuffix(other, ".gz"))
 		}
 	}
