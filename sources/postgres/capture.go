@@ -38,11 +38,13 @@ func (c *Connector) schemaList() [][]byte {
 // Capture implements sources.Connector.
 func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*catalog.Schema, error) {
 	var found *capture
+	var seen sighting
 	err := c.use(ctx, func(s *session) error {
 		found = &capture{ctx: ctx, session: s, previous: cmp.Or(previous, &catalog.Schema{}), tables: map[uint32]*table{}}
 		// A failure leaves the transaction open, and the pool then closes the connection.
 		found.exec("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
-		found.each(fingerprintQuery, c.schemaList(), func(r row) { found.schema.Fingerprint = string(r[0]) })
+		found.each(watchQuery, append(c.schemaList(), scalar.Text("")), func(r row) { seen = sighting{string(r[0]), string(r[1])} })
+		found.schema.Fingerprint = seen.fingerprint
 		found.readDatabase(c.schemas, c.schemaList())
 		found.readTables(c.schemaList())
 		found.exec("COMMIT")
@@ -51,6 +53,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	if err != nil {
 		return nil, err
 	}
+	c.lastSeen.Store(&seen) // so the check that follows a capture need not read the catalogs again
 	if c.captured != found.schema.Fingerprint {
 		c.captured = found.schema.Fingerprint
 		c.changes.Add(1)
