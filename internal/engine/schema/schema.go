@@ -55,12 +55,15 @@ func Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 // Build is the function Build, for a part of the catalog version that r is for.
 func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) *Schema {
 	merged, root := *static, *static.Query
-	merged.Types, merged.Directives, merged.PossibleTypes = maps.Clone(static.Types), maps.Clone(static.Directives), maps.Clone(static.PossibleTypes)
+	tables := countServed(c)
+	merged.Types = withRoom(static.Types, typesOfTable*tables)
+	merged.PossibleTypes = withRoom(static.PossibleTypes, objectsOfTable*tables)
+	merged.Directives = maps.Clone(static.Directives)
 	delete(merged.Directives, "defer")
 	merged.Query, root.Fields = &root, nil
 
 	b := &builder{
-		Schema: &Schema{Schema: &merged, Catalog: c, Roots: map[string]Root{}},
+		Schema: &Schema{Schema: &merged, Catalog: c, Roots: make(map[string]Root, rootsOfTable*tables)},
 		types:  map[typeKey]*ast.Type{}, comparisons: map[catalog.Type]*ast.Type{}, arguments: map[catalog.ID]ast.ArgumentDefinitionList{},
 	}
 	b.add(&root)
@@ -79,6 +82,26 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 	b.subgraph(static)
 	root.Fields = append(root.Fields, static.Query.Fields...)
 	return b.Schema
+}
+
+// What a table with a key and a numeric column adds to a schema. Maps that grew to this would hash each name several times.
+const typesOfTable, objectsOfTable, rootsOfTable = 14, 11, 5
+
+func withRoom[V any](known map[string]V, more int) map[string]V {
+	larger := make(map[string]V, len(known)+more)
+	maps.Copy(larger, known)
+	return larger
+}
+
+func countServed(c *catalog.Catalog) (tables int) {
+	for _, source := range c.Sources {
+		for _, table := range source.Tables {
+			if Served(source, table) {
+				tables++
+			}
+		}
+	}
+	return tables
 }
 
 // Served reports whether a table is in the schema.

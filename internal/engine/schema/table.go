@@ -45,6 +45,7 @@ func (b *builder) table(source *catalog.Source, table *catalog.Table) {
 		order:   &ast.Definition{Kind: ast.InputObject, Name: table.NameWith(catalog.SuffixOrder), Description: "One term of a sort."},
 		columns: &ast.Definition{Kind: ast.Enum, Name: table.NameWith(catalog.SuffixColumn)},
 	}
+	types.makeRoom(table)
 	for _, column := range table.Columns {
 		for _, published := range servedFields(column) {
 			b.column(types, source, table, column, published)
@@ -58,6 +59,16 @@ func (b *builder) table(source *catalog.Source, table *catalog.Table) {
 		b.add(types.columns)
 	}
 	b.roots(types, source, table)
+}
+
+// makeRoom spares the lists their growth, which would leave as much garbage as they hold.
+func (t *tableTypes) makeRoom(table *catalog.Table) {
+	columns, relations := len(table.Columns), len(table.Relations)
+	t.row.Fields = slices.Grow(t.row.Fields, columns+2*relations)
+	t.filter.Fields = slices.Grow(t.filter.Fields, columns+relations)
+	t.order.Fields = slices.Grow(t.order.Fields, columns+relations)
+	t.columns.EnumValues = slices.Grow(t.columns.EnumValues, columns)
+	t.values = slices.Grow(t.values, columns)
 }
 
 // servedFields lists each name under which a column is in the schema.
