@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -89,12 +90,19 @@ func (s *Store) sourcesAt(ctx context.Context, known *catalog.Catalog, version i
 	}
 	type row struct {
 		source catalog.ID
+		body   []byte
 		table  *catalog.Table
 	}
-	rows, err := list(ctx, s.db, func(r *row) []any { return []any{&r.source, asJSON{&r.table}} }, `
+	rows, err := list(ctx, s.db, func(r *row) []any { return []any{&r.source, &r.body} }, `
 		SELECT source_id, body FROM qis_tables t
 		WHERE version > $2 AND version = (SELECT MAX(version) FROM qis_tables WHERE id = t.id AND version <= $1)
 		ORDER BY id`, version, known.Version)
+	if err != nil {
+		return nil, err
+	}
+	if err := inParallel(rows, func(r *row) error { return json.Unmarshal(r.body, &r.table) }); err != nil {
+		return nil, fmt.Errorf("a stored table cannot be read: %w", err)
+	}
 	knownTables, changedTables := map[catalog.ID][]*catalog.Table{}, map[catalog.ID][]*catalog.Table{}
 	for _, source := range known.Sources {
 		knownTables[source.ID] = source.Tables
@@ -105,7 +113,7 @@ func (s *Store) sourcesAt(ctx context.Context, known *catalog.Catalog, version i
 	for _, source := range changed {
 		source.Tables = overlay(knownTables[source.ID], changedTables[source.ID], func(t *catalog.Table) catalog.ID { return t.ID })
 	}
-	return overlay(known.Sources, changed, func(s *catalog.Source) catalog.ID { return s.ID }), err
+	return overlay(known.Sources, changed, func(s *catalog.Source) catalog.ID { return s.ID }), nil
 }
 
 // overlay replaces or adds items by id. Both lists are in order of id, and so is the result.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"qis/catalog"
 	"qis/versioning"
@@ -68,14 +69,36 @@ func writeSources(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catal
 		}
 		for j, table := range source.Tables {
 			if !shared(before, j, table) {
-				tables = append(tables, []any{table.ID, next.Version, source.ID, asJSON{table}})
+				tables = append(tables, []any{table.ID, next.Version, source.ID, table})
 			}
 		}
 	}
 	if err := execEach(ctx, tx, `INSERT INTO qis_sources (id, version, body) VALUES ($1, $2, $3)`, sources); err != nil {
 		return err
 	}
-	return execEach(ctx, tx, `INSERT INTO qis_tables (id, version, source_id, body) VALUES ($1, $2, $3, $4)`, tables)
+	return writeTables(ctx, tx, tables)
+}
+
+// writeTables takes rows that end with a table. It goes by batches, so as never to hold the JSON of a whole catalog.
+func writeTables(ctx context.Context, tx *sql.Tx, rows [][]any) error {
+	const batchSize = 256
+	for batch := range slices.Chunk(rows, batchSize) {
+		if err := inParallel(batch, encodeLast); err != nil {
+			return err
+		}
+		if err := execEach(ctx, tx, `INSERT INTO qis_tables (id, version, source_id, body) VALUES ($1, $2, $3, $4)`, batch); err != nil {
+			return err
+		}
+		clear(batch)
+	}
+	return nil
+}
+
+// encodeLast replaces a row's last value with its JSON.
+func encodeLast(row *[]any) (err error) {
+	last := &(*row)[len(*row)-1]
+	*last, err = asJSON{*last}.Value()
+	return err
 }
 
 func writeQueries(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catalog) error {

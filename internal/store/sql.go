@@ -73,8 +73,9 @@ func list[T any](ctx context.Context, db querier, fields func(*T) []any, query s
 type asJSON struct{ value any }
 
 func (j asJSON) Value() (driver.Value, error) {
-	text, err := json.Marshal(j.value)
-	return string(text), err
+	var text strings.Builder // json.Marshal would make a second copy
+	err := json.NewEncoder(&text).Encode(j.value)
+	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
 func (j asJSON) Scan(column any) error {
