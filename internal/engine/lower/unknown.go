@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"errors"
+
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator/core"
@@ -17,7 +19,7 @@ func (u unknownName) Error() string { return "the schema lacks " + u.name }
 // UnknownRoot returns the root field or the type that a validation error found missing, or "" for any other error.
 // onQuery is set for a field of Query.
 func UnknownRoot(err *gqlerror.Error) (name string, onQuery bool) {
-	unknown, _ := err.Err.(unknownName)
+	unknown, _ := errors.AsType[unknownName](err.Err)
 	return unknown.name, unknown.onQuery
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"qis/catalog"
 	"qis/versioning"
+	"qis/versioning/evidence"
 )
 
 // History is a catalog that a test takes through versions. Version n is made on day n of 2026.
@@ -40,6 +41,7 @@ func (h *History) Change(change func(*versioning.Draft) error) *History {
 func (h *History) Capture(source string, tables ...string) *History {
 	h.t.Helper()
 	return h.Change(func(draft *versioning.Draft) error {
+		draft.Consult(noRows{})
 		if err := draft.Capture(source, versioning.SourceOptions{Prefix: new("")}, Schema(h.t, tables...)); err != nil {
 			return err
 		}
@@ -47,6 +49,15 @@ func (h *History) Capture(source string, tables ...string) *History {
 		return nil
 	})
 }
+
+// noRows is the witness of a source that gives no samples. With no witness at all, a capture would not record takeovers.
+type noRows struct{}
+
+func (noRows) Due(catalog.ID, *catalog.CapturedTable) bool { return false }
+func (noRows) Unexplained() bool                           { return false }
+func (noRows) History(catalog.ID) evidence.History         { return nil }
+func (noRows) Rows(*catalog.CapturedTable) *evidence.Rows  { return nil }
+func (noRows) Spell(column string) string                  { return column }
 
 // Link makes a version whose only link joins two columns, each written "source.table.column".
 func (h *History) Link(from, to, name, reverse string) *History {

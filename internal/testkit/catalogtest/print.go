@@ -1,6 +1,7 @@
 package catalogtest
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,7 +11,7 @@ import (
 )
 
 // Printer writes query trees as indented text. A slot is named after its column, or else v1, v2 and so on,
-// so that the text does not depend on the order in which slots were handed out. Arguments are $0, $1 and so on.
+// so that the text does not depend on the order in which slots were handed out. A column's second slot gets #2. Arguments are $0, $1 and so on.
 type Printer struct {
 	catalog *catalog.Catalog
 	names   map[query.Slot]string
@@ -62,9 +63,11 @@ func (p *Printer) NameSlots(tree query.Node) {
 			if p.names[read.Slot] != "" {
 				continue
 			}
-			name := table.Name.Name + "." + table.ColumnByID(read.Column).Name
+			var name string
 			if read.Def != nil {
 				name = scan.Def.Name.Name + "." + read.Def.Name
+			} else {
+				name = table.Name.Name + "." + table.ColumnByID(read.Column).Name
 			}
 			p.counts[name]++
 			p.names[read.Slot] = name + Mark(p.counts[name] > 1, "#"+strconv.Itoa(p.counts[name]))
@@ -133,8 +136,11 @@ func (p *Printer) SortKey(key query.SortKey) string {
 		Mark(key.NullsFirst && !key.Desc, " nulls first") + Mark(!key.NullsFirst && key.Desc, " nulls last")
 }
 
-// Node prints a tree.
+// Node prints a tree, without the projections that add nothing.
 func (p *Printer) Node(n query.Node) string {
+	if project, ok := n.(*query.Project); ok && len(project.Columns) == 0 {
+		return p.Node(project.Input)
+	}
 	text := p.Head(n)
 	for _, input := range query.Inputs(n) {
 		text = Block(text, p.Node(input))
@@ -161,7 +167,7 @@ func (p *Printer) Head(n query.Node) string {
 	case *query.Join:
 		return [...]string{"inner", "left", "full"}[n.Kind] + " join on " + p.Expr(n.On)
 	case *query.Aggregate:
-		return "aggregate " + List(n.Calls, p.aggregateCall) + Mark(len(n.Keys) > 0, " by "+List(n.Keys, p.Ref))
+		return "aggregate " + cmp.Or(List(n.Calls, p.aggregateCall), "nothing") + Mark(len(n.Keys) > 0, " by "+List(n.Keys, p.Ref))
 	case *query.SetOp:
 		return string(n.Kind) + Mark(n.All, " ALL") + " into " + List(n.Columns, p.Ref)
 	case *query.Sort:
