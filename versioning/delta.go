@@ -48,7 +48,7 @@ type Delta struct {
 	Patch *Patch `json:"patch,omitempty"`
 }
 
-// Patch is a delta in the form that Apply reads.
+// Patch is a delta as data, from which the new schema can be made out of the old one.
 type Patch struct {
 	Table catalog.TableName `json:"table"`
 	// Column is nil in a change to the table itself.

@@ -231,3 +231,39 @@ func describeForeignKey(key catalog.ForeignKey) string {
 }
 
 func describeColumns(names []string) string { return "(" + strings.Join(names, ", ") + ")" }
+
+// renames maps old names to new ones. Columns are filed under their table's new name.
+type renames struct {
+	tables  map[catalog.TableName]catalog.TableName
+	columns map[columnName]string
+}
+
+func newRenames() renames {
+	return renames{map[catalog.TableName]catalog.TableName{}, map[columnName]string{}}
+}
+
+// apply rewrites the constraints of a table as the source does when it renames what they refer to.
+func (r renames) apply(table catalog.TableName, def catalog.TableDef) catalog.TableDef {
+	def = cloneDef(def)
+	r.rename(table, def.Key)
+	for _, unique := range def.Uniques {
+		r.rename(table, unique)
+	}
+	for i := range def.ForeignKeys {
+		key := &def.ForeignKeys[i]
+		if target, ok := r.tables[key.Target]; ok {
+			key.Target = target
+		}
+		r.rename(table, key.Columns)
+		r.rename(key.Target, key.TargetColumns)
+	}
+	return def
+}
+
+func (r renames) rename(table catalog.TableName, columns []string) {
+	for i, column := range columns {
+		if to, ok := r.columns[columnName{table, column}]; ok {
+			columns[i] = to
+		}
+	}
+}

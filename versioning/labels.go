@@ -104,7 +104,7 @@ func (d *differ) labels(s succession, old, column *catalog.Column) {
 		}
 		renamed[step.From] = step.To
 		d.columnDelta(Renamed, s, column, step.From, step.To, fmt.Sprintf("had its label %q renamed to %q", step.From, step.To))
-		d.deltas[len(d.deltas)-1].Patch = nil // Apply would take it for a rename of the column
+		d.deltas[len(d.deltas)-1].Patch = nil // it would stand for a rename of the column
 	}
 	from := describeLabels(old.Def.Enum, renamed)
 	to := describeLabels(column.Def.Enum, nil)

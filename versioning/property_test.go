@@ -11,6 +11,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/store"
+	"qis/internal/testkit/catalogtest"
 	"qis/versioning"
 )
 
@@ -146,7 +147,7 @@ func TestRandomHistories(t *testing.T) {
 					db.migrate()
 				}
 				r.step(func(d *versioning.Draft) error { return d.Capture("s", r.options, db.schema()) })
-				same(t, versioning.Outline(versioning.Apply(old, r.deltas)), versioning.Outline(db.schema()))
+				same(t, catalogtest.Outline(catalogtest.Replay(old, r.deltas)), catalogtest.Outline(db.schema()))
 				r.step(db.curate)
 				checkBindings(t, r.catalog, db.schema())
 				settled := r.catalog
@@ -238,7 +239,7 @@ func publishedNames(t *testing.T, c *catalog.Catalog) map[string]string {
 // checkBindings holds every element to the binding rule, and every foreign key to being served both ways.
 func checkBindings(t *testing.T, c *catalog.Catalog, schema *catalog.Schema) {
 	source := c.Source("s")
-	same(t, versioning.Outline(versioning.Captured(source)), versioning.Outline(schema))
+	same(t, catalogtest.Outline(versioning.Captured(source)), catalogtest.Outline(schema))
 	served := map[string]bool{}
 	for _, table := range source.Tables {
 		if table.Status == catalog.Removed {

@@ -183,7 +183,7 @@ func (d *Draft) Resample(name string, last *catalog.Schema) {
 			if !left(&table.Element) && !left(&column.Element) {
 				continue
 			}
-			if k := tableIndex(last, table.Def.Name); k >= 0 {
+			if k := slices.IndexFunc(last.Tables, func(t *catalog.CapturedTable) bool { return t.Name == table.Def.Name }); k >= 0 {
 				defs := last.Tables[k].Columns
 				if at := slices.IndexFunc(defs, func(def catalog.ColumnDef) bool { return def.Name == column.Def.Name }); at >= 0 {
 					e.table(i).Columns[j].Def.Sample = cmp.Or(defs[at].Sample, column.Def.Sample)

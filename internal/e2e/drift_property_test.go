@@ -16,6 +16,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/gateway"
+	"qis/internal/testkit/catalogtest"
 	"qis/versioning"
 )
 
@@ -176,7 +177,7 @@ func driftUnderRandomDDL(t *testing.T, seed uint64) {
 				deltas = append(deltas, delta.Delta.Delta)
 			}
 			was := versioning.Captured(old.Source("s"))
-			got, want := versioning.Outline(versioning.Apply(was, deltas)), versioning.Outline(must(witness.Capture(t.Context(), was)))
+			got, want := catalogtest.Outline(catalogtest.Replay(was, deltas)), catalogtest.Outline(must(witness.Capture(t.Context(), was)))
 			if !slices.Equal(got, want) {
 				t.Errorf("the old schema plus the deltas is\n%q\nand the new is\n%q", got, want)
 			}
