@@ -94,7 +94,11 @@ func TestAlertsWaitForASlowSubscriber(t *testing.T) {
 func TestAlertsTravelByWebSocketAndEvents(t *testing.T) {
 	db, ctx := newSQLite(t, curatedTables), alertContext(t)
 	c := serve(t, db.connect("s"))
-	site := httptest.NewServer(server.New(c.Gateway, auth.None(c.HasRole), slog.New(slog.DiscardHandler)))
+	catalogs := must(store.Open(ctx, ""))
+	defer catalogs.Close()
+	logins := must(auth.Open(ctx, auth.Config{Store: catalogs, HasRole: c.HasRole}))
+	defer logins.Close()
+	site := httptest.NewServer(server.New(c.Gateway, logins, slog.New(slog.DiscardHandler)))
 	defer site.Close()
 	c.addAndCapture(db, "past")
 	const subscription = `subscription { qisAlerts(after: 1) { id element } }`

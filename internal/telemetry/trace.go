@@ -42,14 +42,6 @@ func StartRequest(r *http.Request) (context.Context, Span) {
 	return start(ctx, r.Method, trace.SpanKindServer)
 }
 
-// Apart is ctx for work that lasts too long to be part of its trace. Each span in it starts a new one.
-func Apart(ctx context.Context) context.Context {
-	if tracer.Load() == nil {
-		return ctx
-	}
-	return trace.ContextWithSpanContext(ctx, trace.SpanContext{})
-}
-
 // Beside is life inside the span of ctx, for work that a request starts and may not wait for.
 func Beside(ctx, life context.Context) context.Context {
 	if tracer.Load() == nil {

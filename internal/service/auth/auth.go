@@ -70,13 +70,6 @@ func Open(ctx context.Context, config Config) (*Authenticator, error) {
 	return a, nil
 }
 
-// None is for a server with no logins and no keys, where every caller is an admin. It needs no Close.
-func None(hasRole func(name string) bool) *Authenticator {
-	a := &Authenticator{ephemeral: true, hasRole: hasRole}
-	a.current.Store(&state{})
-	return a
-}
-
 // Close stops following the store.
 func (a *Authenticator) Close() {
 	a.stop()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 
 	"qis/catalog"
@@ -16,20 +15,10 @@ import (
 	"qis/query/scalar"
 )
 
-// Reads lists the sheets that a SELECT names, or says what is wrong with it. It needs none of their rows.
-func Reads(sql string, sheets []Sheet) (read []string, err error) {
-	_, err = bind(sql, sheets, &query.Slots{}, func(s Sheet) [][]query.Expr {
-		read = append(read, s.Name)
-		return nil
-	})
-	slices.Sort(read)
-	return slices.Compact(read), err
-}
-
 // Select runs the SQL of stored queries over sheets, which are its only tables. A mistake in the text is a *sqltext.Error.
 func Select(ctx context.Context, name, sql string, sheets []Sheet) (Sheet, error) {
 	slots := &query.Slots{}
-	statement, err := bind(sql, sheets, slots, Sheet.constants)
+	statement, err := bind(sql, sheets, slots)
 	if err != nil {
 		return Sheet{}, err
 	}
@@ -64,10 +53,10 @@ func (l *Layout) Add(name string, t catalog.Type, path ...string) *Column {
 	return &l.Columns[len(l.Columns)-1]
 }
 
-func bind(sql string, sheets []Sheet, slots *query.Slots, rows func(Sheet) [][]query.Expr) (*sqltext.Statement, error) {
+func bind(sql string, sheets []Sheet, slots *query.Slots) (*sqltext.Statement, error) {
 	tables := make([]sqltext.Given, len(sheets))
 	for i, s := range sheets {
-		tables[i] = sqltext.Given{Name: s.Name, Rows: sync.OnceValue(func() [][]query.Expr { return rows(s) })}
+		tables[i] = sqltext.Given{Name: s.Name, Rows: sync.OnceValue(s.constants)}
 		for _, column := range s.Columns {
 			tables[i].Columns = append(tables[i].Columns, sqltext.GivenColumn{Name: column.Name, Type: column.sqlType()})
 		}
