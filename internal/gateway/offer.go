@@ -19,7 +19,7 @@ type Offer struct {
 
 // Ruled reports whether a table may have rows that the caller does not see. The rules behind a view count too.
 func (o Offer) Ruled(table *catalog.Table) bool {
-	return o.HoldsViews() || !o.policy.SeesAllRows(table.ID)
+	return o.HoldsViews() || !o.policy.ReadsAllRows(table.ID)
 }
 
 // Offered reports whether a column is part of an Offer.

@@ -94,7 +94,7 @@ func (ps *Policies) tableMarks(held holdings, restored bool) map[tableKey]tableM
 			for _, column := range table.Columns {
 				if h.columns != nil && h.hasColumn(column) && column.Status != catalog.Removed && (restored || column.Status != catalog.Restored) {
 					m.columns[[2]string{column.Def.Name, column.Expression}] = true
-					if restored && h.names(column) {
+					if restored && lists(h.from, column.Name) {
 						m.columns[[2]string{column.Def.Name, "named " + column.Name}] = true
 					}
 				}
@@ -103,11 +103,6 @@ func (ps *Policies) tableMarks(held holdings, restored bool) map[tableKey]tableM
 		}
 	}
 	return marks
-}
-
-// names reports whether the grant behind a holding lists a column under that very name.
-func (h *holding) names(column *catalog.Column) bool {
-	return lists(h.from, column.Name)
 }
 
 func (ps *Policies) ruleMarks(h *holding) []any {

@@ -61,12 +61,12 @@ func (a *Authorized) AppendKey(key []byte, caller *Caller) []byte {
 // Authorize repairs a selection that takes some arguments, and puts each table that it reads under the rules of
 // its source and of the role. A field that needs more than the role has gets an Err, whatever schema it was lowered by.
 func (p *Policy) Authorize(root *query.Object, slots *query.Slots, args int) *Authorized {
-	return p.AuthorizeWrite("", nil, root, slots, args)
+	return p.authorizeWrite("", nil, root, slots, args)
 }
 
-// AuthorizeWrite is Authorize for a selection in which target reads the rows that an operation is to write, or has written.
-// Those are also put under the rule for that operation. Which columns it may set is for Writable to say.
-func (p *Policy) AuthorizeWrite(operation query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
+// authorizeWrite is Authorize for a selection in which target reads the rows that an operation is to write, or has written.
+// Those are also put under the rule for that operation. Which columns it may set is for Settable to say.
+func (p *Policy) authorizeWrite(operation query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
 	z := &authorizer{Policy: p, result: &Authorized{slots: slots, args: args}, operation: operation, target: target}
 	z.result.root, z.result.report = sqltext.Repair(p.all.catalog, root, slots, z.guard)
 	z.result.report.Uses = append(z.result.report.Uses, z.lost...)
@@ -76,38 +76,6 @@ func (p *Policy) AuthorizeWrite(operation query.WriteKind, target *query.Scan, r
 // AuthorizeValues is Authorize for a selection over rows that are written out in it. It may read no table.
 func AuthorizeValues(root *query.Object, slots *query.Slots, args int) *Authorized {
 	return New(&catalog.Catalog{}, nil).Of(Guest).Authorize(root, slots, args)
-}
-
-// Writable lists the columns of a table that the role may set by an operation. It is false if the operation is not allowed.
-func (p *Policy) Writable(id catalog.ID, operation query.WriteKind) (columns []*catalog.Column, allowed bool) {
-	source, table := p.all.catalog.Table(id)
-	if table == nil {
-		return nil, false
-	}
-	write := p.write(placed{source, table}, operation)
-	if has, _ := p.sees(placed{source, table}); has == nil || write == nil {
-		return nil, false
-	}
-	return without(table.Columns, func(c *catalog.Column) bool {
-		return c.Withheld || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
-	}), true
-}
-
-// Writes reports whether the role may write to anything.
-func (p *Policy) Writes() bool {
-	return p.Role.Name == Admin || slices.ContainsFunc(p.lineage, func(r *Role) bool {
-		return slices.ContainsFunc(r.Tables, func(g Grant) bool { return len(g.Write) > 0 })
-	})
-}
-
-func (p *Policy) write(table placed, operation query.WriteKind) *holding {
-	if p.Role.Name == Admin {
-		return everything
-	}
-	if h := p.of(table); h != nil && h.writes[operation] != nil && !h.writes[operation].hidden {
-		return h.writes[operation]
-	}
-	return nil
 }
 
 // authorizer is the work on one selection.

@@ -12,7 +12,8 @@ import (
 // A rule keeps the meaning that it had when it was written, so the version of that time is kept: for
 // qis.yaml's roles and exports in the catalog, and for a role made through the API in the role itself.
 
-func (b boundRule) key() string { return b.tables + ": " + b.text }
+// ruleKey files the version at which a rule on some tables was first bound.
+func ruleKey(tables, text string) string { return tables + ": " + text }
 
 // patternKey files the version after which a pattern of a role, or for no role of an export, grants no new table.
 func patternKey(role, pattern string) string { return "pattern " + pattern + " of " + role }
@@ -38,8 +39,8 @@ func withBaselines(c *catalog.Catalog, role *Role) []Grant {
 	for _, source := range c.Sources {
 		for i := range grants {
 			if grant := &grants[i]; len(source.RuleBaselines) > 0 {
-				grant.Baseline = max(grant.Baseline, source.RuleBaselines[boundRule{tables: grant.Table, text: grant.Rows}.key()])
-				grant.WriteBaseline = max(grant.WriteBaseline, source.RuleBaselines[boundRule{tables: grant.Table, text: grant.WriteRows}.key()])
+				grant.Baseline = max(grant.Baseline, source.RuleBaselines[ruleKey(grant.Table, grant.Rows)])
+				grant.WriteBaseline = max(grant.WriteBaseline, source.RuleBaselines[ruleKey(grant.Table, grant.WriteRows)])
 			}
 		}
 	}
@@ -54,8 +55,8 @@ func (ps *Policies) RecordBaselines(draft *versioning.Draft) {
 	var patterns []string
 	for _, role := range ps.roles {
 		for _, grant := range role.Tables {
-			written[boundRule{tables: grant.Table, text: grant.Rows}.key()] = true
-			written[boundRule{tables: grant.Table, text: grant.WriteRows}.key()] = true
+			written[ruleKey(grant.Table, grant.Rows)] = true
+			written[ruleKey(grant.Table, grant.WriteRows)] = true
 		}
 		bound = append(bound, ps.Of(role.Name).Review().bound...)
 		for pattern := range ps.Of(role.Name).guarded() {
@@ -70,8 +71,8 @@ func (ps *Policies) RecordBaselines(draft *versioning.Draft) {
 		maps.Copy(baselines, source.RuleBaselines)
 		maps.DeleteFunc(baselines, func(key string, _ int) bool { return !written[key] })
 		for _, rule := range bound {
-			if rule.source == source.Name && baselines[rule.key()] == 0 {
-				baselines[rule.key()] = ps.baselineOf(rule, draft.Version())
+			if key := ruleKey(rule.tables, rule.text); rule.source == source.Name && baselines[key] == 0 {
+				baselines[key] = ps.baselineOf(key, draft.Version())
 			}
 		}
 		guarded := slices.Clone(patterns)
@@ -97,9 +98,9 @@ func (ps *Policies) RecordBaselines(draft *versioning.Draft) {
 }
 
 // baselineOf is the baseline that a rule over several sources has in another of them, or else now.
-func (ps *Policies) baselineOf(rule boundRule, now int) int {
+func (ps *Policies) baselineOf(key string, now int) int {
 	for _, source := range ps.catalog.Sources {
-		if version := source.RuleBaselines[rule.key()]; version != 0 {
+		if version := source.RuleBaselines[key]; version != 0 {
 			return version
 		}
 	}

@@ -56,16 +56,20 @@ func newDirectory(c *catalog.Catalog) directory {
 
 // find gives the table of a dotted name: the one in the same case, or else the oldest.
 func (d directory) find(name string) (placed, bool) {
-	parts := catalog.SplitName(name)
-	for i, part := range parts {
-		parts[i] = catalog.QuoteName(part)
-	}
-	name = strings.Join(parts, ".")
+	name = joinName(catalog.SplitName(name))
 	matches := d[strings.ToLower(name)]
 	if len(matches) == 0 {
 		return placed{}, false
 	}
 	return matches[max(0, slices.IndexFunc(matches, func(p placed) bool { return p.String() == name }))], true
+}
+
+// joinName is the inverse of catalog.SplitName. It writes to parts.
+func joinName(parts []string) string {
+	for i, part := range parts {
+		parts[i] = catalog.QuoteName(part)
+	}
+	return strings.Join(parts, ".")
 }
 
 // columnNamed is find for a column.
@@ -83,13 +87,10 @@ func unknown(c *catalog.Catalog, name string) error {
 		return fmt.Errorf("there is no view %s: write a table as source.table", name)
 	}
 	source := parts[0]
-	for i, part := range parts {
-		parts[i] = catalog.QuoteName(part)
-	}
 	if i := slices.IndexFunc(c.Sources, func(s *catalog.Source) bool { return strings.EqualFold(s.Name, source) }); i >= 0 {
 		source = c.Sources[i].Name
 	}
-	_, _, err := versioning.Resolve(c, source, strings.Join(parts[1:], "."))
+	_, _, err := versioning.Resolve(c, source, joinName(parts[1:]))
 	return cmp.Or(err, fmt.Errorf("%s is a column, not a table: list it under the table's columns", name))
 }
 

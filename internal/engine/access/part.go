@@ -1,31 +1,10 @@
 package access
 
 import (
-	"cmp"
 	"slices"
 
 	"qis/catalog"
 )
-
-// sight says what of a table is seen: nothing where columns is nil, and otherwise some columns of all or some rows.
-type sight func(placed) (columns func(*catalog.Column) bool, allRows bool)
-
-// sees is the role's sight of the catalog that the policy was made for.
-func (p *Policy) sees(table placed) (func(*catalog.Column) bool, bool) {
-	exported, held := p.all.exports().of(table), p.of(table)
-	if exported == nil || held == nil || held.hidden || table.table.Withheld {
-		return nil, false
-	}
-	return func(c *catalog.Column) bool {
-		// A denied name stays, so that old requests fit the schema. The column that has taken it does not appear.
-		return !c.Withheld && exported.hasColumn(c) && held.hasColumn(c) && (c.Original == "" || p.bars(table, c) == nil)
-	}, exported.allRows() && held.allRows()
-}
-
-// bars is why the role or the export denies a column of a table that both hold, or nil.
-func (p *Policy) bars(table placed, column *catalog.Column) error {
-	return cmp.Or(p.all.exports().of(table).bars(column), p.of(table).bars(column))
-}
 
 func (p *Policy) cut() *catalog.Catalog {
 	c := p.all.catalog

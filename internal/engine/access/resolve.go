@@ -69,12 +69,10 @@ func (r *resolver) table(grant *Grant) (placed, bool) {
 // pattern gives a grant the tables that are still free. One that its rule or its columns do not fit is closed to it.
 func (r *resolver) pattern(grant *Grant, held holdings) {
 	matches := matching(r.catalog, grant.Table)
-	if len(matches) == 0 && len(catalog.SplitName(grant.Table)) > 1 {
-		if source := catalog.SplitName(grant.Table)[0]; !isPattern(source) && !slices.ContainsFunc(r.catalog.Sources, func(s *catalog.Source) bool {
-			return strings.EqualFold(s.Name, source) && !s.Detached
-		}) {
-			r.mistake(grant, unknown(r.catalog, grant.Table))
-		}
+	parts := catalog.SplitName(grant.Table)
+	isItsSource := func(s *catalog.Source) bool { return strings.EqualFold(s.Name, parts[0]) && !s.Detached }
+	if len(matches) == 0 && len(parts) > 1 && !isPattern(parts[0]) && !slices.ContainsFunc(r.catalog.Sources, isItsSource) {
+		r.mistake(grant, unknown(r.catalog, grant.Table))
 	}
 	r.precedents = map[string]*precedent{}
 	defer func() { r.precedents = nil }()
@@ -94,8 +92,11 @@ func (r *resolver) pattern(grant *Grant, held holdings) {
 		if grant.Rows == "" && len(grant.Columns)+len(grant.Write) == 0 {
 			unruled = h
 		}
-		if held[p.key()], fitted = h, fitted || !h.hidden; h.hidden {
+		held[p.key()] = h
+		if h.hidden {
 			misfit = h.denied
+		} else {
+			fitted = true
 		}
 	}
 	if !fitted && misfit != nil && grant.Baseline == 0 {
@@ -106,14 +107,15 @@ func (r *resolver) pattern(grant *Grant, held holdings) {
 func (r *resolver) holding(grant *Grant, p placed) *holding {
 	h := &holding{from: grant, columns: r.columns(grant, p, grant.Columns)}
 	r.restrict(h, p, grant.Rows, grant.Baseline)
-	var rows holding
-	if rows.from = grant; !h.hidden {
+	rows := holding{from: grant}
+	if !h.hidden {
 		r.restrict(&rows, p, grant.WriteRows, grant.WriteBaseline)
 	}
 	for operation, names := range grant.Write {
 		write := rows
-		if write.columns = r.columns(grant, p, names); len(names) == 0 {
-			write.columns = h.columns
+		write.columns = h.columns
+		if len(names) > 0 {
+			write.columns = r.columns(grant, p, names)
 		}
 		if h.writes == nil {
 			h.writes = map[query.WriteKind]*holding{}

@@ -15,7 +15,7 @@ import (
 const Guest = "guest"
 
 // BuiltIn reports whether qis itself defines a role.
-func BuiltIn(name string) bool { return name == Admin || name == Curator || name == Guest }
+func BuiltIn(name string) bool { return Curates(name) || name == Guest }
 
 // Curates reports whether a role reads all that is exported, and is told what sources say when they fail.
 func Curates(name string) bool { return name == Admin || name == Curator }

@@ -47,12 +47,37 @@ func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Condui
 	return placed{}, nil, false
 }
 
-// Settable is Writable, and false too where the table's source or form allows no write.
+// Settable lists the columns of a table that the role may set by a kind of write.
+// It is false where the role, the table's source or the table's form allows no such write.
 func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Column, bool) {
 	if _, _, writable := p.all.base(id); !writable {
 		return nil, false
 	}
-	return p.Writable(id, kind)
+	source, table := p.all.catalog.Table(id)
+	write := p.write(placed{source, table}, kind)
+	if write == nil || p.SeenColumns(source, table) == nil {
+		return nil, false
+	}
+	return without(table.Columns, func(c *catalog.Column) bool {
+		return c.Withheld || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
+	}), true
+}
+
+// Writes reports whether the role may write to anything.
+func (p *Policy) Writes() bool {
+	return p.Role.Name == Admin || slices.ContainsFunc(p.lineage, func(r *Role) bool {
+		return slices.ContainsFunc(r.Tables, func(g Grant) bool { return len(g.Write) > 0 })
+	})
+}
+
+func (p *Policy) write(table placed, operation query.WriteKind) *holding {
+	if p.Role.Name == Admin {
+		return everything
+	}
+	if h := p.of(table); h != nil && h.writes[operation] != nil && !h.writes[operation].hidden {
+		return h.writes[operation]
+	}
+	return nil
 }
 
 // AuthorizeMutation puts a mutation that takes some arguments under its rules. shown is what will be read of the
@@ -75,7 +100,7 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
 	table, through, _ := p.all.base(m.Table.Table)
 	w := &Write{
-		Authorized: p.AuthorizeWrite(m.Kind, m.Table, root, slots, args),
+		Authorized: p.authorizeWrite(m.Kind, m.Table, root, slots, args),
 		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
 		baseline: m.Table.Baseline,
 	}
