@@ -147,7 +147,8 @@ func (s *sizer) measure(set ast.SelectionSet, at *place) {
 			s.count(at, 1, selection.Directives, nil)
 			s.measure(selection.SelectionSet, at)
 		case *ast.FragmentSpread:
-			s.comparisons, at.spreads = s.comparisons+at.spreads, at.spreads+1
+			s.comparisons += at.spreads
+			at.spreads++
 			s.count(at, 1, selection.Directives, nil)
 			if spread := s.fragments[selection.Name]; spread != nil && !spread.open {
 				spread.open = true

@@ -30,7 +30,7 @@ func ParseWithin(schema *ast.Schema, text string, most *limits.Limits) (*ast.Que
 		mistake.Extensions = map[string]any{"code": query.BadUserInput}
 		return nil, gqlerror.List{mistake}
 	}
-	if tooLarge = checkSize(document, tokens, most); tooLarge != nil {
+	if tooLarge := checkSize(document, tokens, most); tooLarge != nil {
 		return nil, gqlerror.List{tooLarge}
 	}
 	if errs := validate(schema, document); len(errs) > 0 {

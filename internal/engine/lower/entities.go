@@ -14,11 +14,6 @@ import (
 	"qis/query/scalar"
 )
 
-// applies reports whether a fragment's type condition holds for the object that is being collected.
-func (l *lowerer) applies(condition string) bool {
-	return l.collecting == "" || condition == "" || condition == l.collecting || condition == schema.EntityUnion
-}
-
 // Representations gives the JSON of each entity that an _entities field asks for.
 func (a Apart) Representations(schema *schema.Schema, variables *Variables) ([]scalar.Value, *gqlerror.Error) {
 	l := newLowerer(schema, variables)

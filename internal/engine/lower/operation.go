@@ -123,6 +123,11 @@ func (l *lowerer) collect(set ast.SelectionSet, into []*selected) []*selected {
 	return into
 }
 
+// applies reports whether a fragment's type condition holds for the object that is being collected.
+func (l *lowerer) applies(condition string) bool {
+	return l.collecting == "" || condition == "" || condition == l.collecting || condition == schema.EntityUnion
+}
+
 func (l *lowerer) deprecated(typeName, field string) {
 	if name := typeName + "." + field; !slices.Contains(l.Deprecated, name) {
 		l.Deprecated = append(l.Deprecated, name)

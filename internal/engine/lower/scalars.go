@@ -23,7 +23,8 @@ func scalarValue(value *ast.Value, typeName string, fromJSON bool) (scalar.Value
 	case ast.FloatValue:
 		// JSON does not tell 5.0 from 5.
 		whole, isWhole := scalar.Convert(catalog.String.Type(), catalog.Decimal.Type(), scalar.Value(text))
-		if fits = kind == catalog.Float || kind == catalog.Decimal; !fits && fromJSON && isWhole && kind.Type().Integer() {
+		fits = kind == catalog.Float || kind == catalog.Decimal
+		if fromJSON && isWhole && kind.Type().Integer() {
 			fits, text = true, string(scalar.Normal(catalog.Decimal.Type(), whole))
 		}
 	case ast.BooleanValue:

@@ -72,7 +72,10 @@ func (l *lowerer) stored(stored *schema.Stored, argument func(name string) input
 		in := argument(parameter.Name)
 		if !parameter.IsSet {
 			values[i] = l.operand(in, parameter.Type)
-		} else if values[i] = l.set(in, parameter.Type); in.null {
+			continue
+		}
+		values[i] = l.set(in, parameter.Type)
+		if in.null {
 			l.fail(refuse(in.at, "%s takes a list, not null", parameter.Name))
 		}
 	}

@@ -99,16 +99,16 @@ func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, ne
 	}
 	r.checkHops(name, target.hops)
 	for i, published := range relation.KeyTypes {
-		nearType := r.table.ColumnByID(relation.Columns[i]).Current().Type
-		farType := target.table.ColumnByID(relation.TargetColumns[i]).Current().Type
+		nearColumn := r.table.ColumnByID(relation.Columns[i])
+		farColumn := target.table.ColumnByID(relation.TargetColumns[i])
+		nearType, farType := nearColumn.Current().Type, farColumn.Current().Type
 		common, related := catalog.Common(nearType, farType)
 		if relation.Cast || !related {
 			nearType, farType, common = published, published, published
 		}
-		near = append(near, query.Comparable(r.column(relation.Columns[i], nearType), common))
-		far = append(far, query.Comparable(target.column(relation.TargetColumns[i], farType), common))
+		near = append(near, query.Comparable(r.column(nearColumn.ID, nearType), common))
+		far = append(far, query.Comparable(target.column(farColumn.ID, farType), common))
 		if relation.Link {
-			nearColumn, farColumn := r.table.ColumnByID(relation.Columns[i]), target.table.ColumnByID(relation.TargetColumns[i])
 			near[i] = linkKey(near[i], nearColumn, farColumn)
 			far[i] = linkKey(far[i], farColumn, nearColumn)
 		}

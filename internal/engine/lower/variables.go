@@ -85,7 +85,8 @@ func Plain(schema *ast.Schema, t *ast.Type, raw any) (any, *gqlerror.Error) {
 			if err != nil {
 				return nil, refuse(nil, "%v", err)
 			}
-			if items[i] = json.Number(v); kind == catalog.Boolean {
+			items[i] = json.Number(v)
+			if kind == catalog.Boolean {
 				items[i] = v.IsTrue()
 			}
 		case kind == catalog.JSON || schema.Types[t.Name()].Kind == ast.InputObject:

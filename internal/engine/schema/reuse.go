@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -37,7 +38,7 @@ func (b *builder) reusedTable(reuse *Reuse, source *catalog.Source, table *catal
 	b.added = nil
 	first := len(b.Query.Fields)
 	b.table(source, table)
-	made := &tableDefinitions{types: b.added, roots: append(ast.FieldList(nil), b.Query.Fields[first:]...)}
+	made := &tableDefinitions{types: b.added, roots: slices.Clone(b.Query.Fields[first:])}
 	for _, root := range made.roots {
 		made.suffixes = append(made.suffixes, b.Roots[root.Name].Suffix)
 	}

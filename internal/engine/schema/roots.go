@@ -95,3 +95,10 @@ func (b *builder) connection(table *catalog.Table) string {
 	return b.object(table.NameWith(catalog.SuffixConnection), "",
 		field("edges", listOf(edge.Name, true), ""), field("nodes", listOf(table.Published, true), ""), field("pageInfo", required("PageInfo"), "")).Name
 }
+
+// subscriptions makes each read a live query too.
+func (b *builder) subscriptions() {
+	root := *b.Subscription
+	root.Fields = slices.Concat(b.Query.Fields, root.Fields)
+	b.Subscription = b.add(&root)
+}

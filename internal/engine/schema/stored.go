@@ -47,7 +47,8 @@ func (a StoredArgument) Definition() *ast.ArgumentDefinition {
 	decoder := json.NewDecoder(strings.NewReader(a.Spec.Default))
 	decoder.UseNumber()
 	var value any
-	if definition.Type.NonNull = decoder.Decode(&value) != nil; definition.Type.NonNull {
+	if decoder.Decode(&value) != nil {
+		definition.Type.NonNull = true
 		return definition
 	}
 	definition.DefaultValue = Literal(value)
