@@ -66,7 +66,8 @@ func (s *Store) PutActions(ctx context.Context, actions ...*Action) error {
 		const patience = 10 * time.Second
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 		defer cancel()
-		batch.flushed, batch.err = true, s.write(ctx, func(tx *sql.Tx) error { return putActions(ctx, tx, batch.actions) })
+		batch.flushed = true
+		batch.err = s.write(ctx, func(tx *sql.Tx) error { return putActions(ctx, tx, batch.actions) })
 	}
 	return batch.err
 }

@@ -64,13 +64,13 @@ func (s *Store) load(ctx context.Context, known *catalog.Catalog, version int) (
 		return nil, fmt.Errorf("catalog version %d: %w", version, ErrNotFound)
 	}
 	if err == nil {
-		c.Operations, err = s.operationsAt(ctx, version)
+		c.Operations, err = operations.at(ctx, s.db, version)
 	}
 	if err == nil {
 		c.Sources, err = s.sourcesAt(ctx, known, version)
 	}
 	if err == nil {
-		c.Queries, err = s.queriesAt(ctx, version)
+		c.Queries, err = queries.at(ctx, s.db, version)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot load catalog version %d: %w", version, err)
@@ -129,11 +129,23 @@ func overlay[T any](known, changed []T, id func(T) catalog.ID) []T {
 	return items
 }
 
-func (s *Store) queriesAt(ctx context.Context, version int) ([]*catalog.Query, error) {
-	queries, err := list(ctx, s.db, body[*catalog.Query], `
-		SELECT body FROM qis_queries q
-		WHERE version = (SELECT MAX(version) FROM qis_queries WHERE name = q.name AND version <= $1)
-		AND body IS NOT NULL`, version)
-	slices.SortFunc(queries, func(a, b *catalog.Query) int { return strings.Compare(a.Name, b.Name) })
-	return queries, err
+// named is a table of things that are kept by a name. A row with no body says that its version deleted one.
+type named[T any] struct {
+	table, keyColumn string
+	key              func(*T) string
+}
+
+var (
+	queries    = named[catalog.Query]{"qis_queries", "name", func(q *catalog.Query) string { return q.Name }}
+	operations = named[catalog.Operation]{"qis_operations", "id", func(o *catalog.Operation) string { return o.ID }}
+)
+
+// at loads those of a version, in order of key.
+func (n named[T]) at(ctx context.Context, db querier, version int) ([]*T, error) {
+	items, err := list(ctx, db, body[*T], fmt.Sprintf(`
+		SELECT body FROM %[1]s t
+		WHERE version = (SELECT MAX(version) FROM %[1]s WHERE %[2]s = t.%[2]s AND version <= $1)
+		AND body IS NOT NULL`, n.table, n.keyColumn), version)
+	slices.SortFunc(items, func(a, b *T) int { return strings.Compare(n.key(a), n.key(b)) })
+	return items, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -47,9 +48,7 @@ func (m *Mirror[T]) Refresh(ctx context.Context) error {
 	}
 	fresh := &Reflection[T]{Values: make(map[string]*T, len(records)), Stale: make(chan struct{}), revision: revision}
 	for _, record := range records {
-		if fresh.Values[record.Name] = record.Value; record.Value == nil {
-			fresh.Values[record.Name] = old.Values[record.Name]
-		}
+		fresh.Values[record.Name] = cmp.Or(record.Value, old.Values[record.Name])
 	}
 	m.current.Store(fresh)
 	close(old.Stale)

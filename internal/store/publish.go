@@ -37,13 +37,13 @@ func (s *Store) Publish(ctx context.Context, previous, next *catalog.Catalog, de
 			next.Version, next.At.UnixMicro(), next.LastID, asText(audit.Actor), audit.Action, asText(audit.Detail)); err != nil {
 			return err
 		}
-		if err := writeOperations(ctx, tx, previous, next); err != nil {
+		if err := operations.write(ctx, tx, previous.Operations, next.Operations, next.Version); err != nil {
 			return err
 		}
 		if err := writeSources(ctx, tx, previous, next); err != nil {
 			return err
 		}
-		if err := writeQueries(ctx, tx, previous, next); err != nil {
+		if err := queries.write(ctx, tx, previous.Queries, next.Queries, next.Version); err != nil {
 			return err
 		}
 		if err := writeAlerts(ctx, tx, next.Stamp, alerts); err != nil {
@@ -101,27 +101,23 @@ func encodeLast(row *[]any) (err error) {
 	return err
 }
 
-func writeQueries(ctx context.Context, tx *sql.Tx, previous, next *catalog.Catalog) error {
-	rows := revisions(previous.Queries, next.Queries, next.Version, func(q *catalog.Query) string { return q.Name })
-	return execEach(ctx, tx, `INSERT INTO qis_queries (name, version, body) VALUES ($1, $2, $3)`, rows)
-}
-
-// revisions has a row of key, version and body for each item that is new or changed, and one with no body for each that is gone.
-func revisions[T any](previous, next []*T, version int, keyOf func(*T) string) (rows [][]any) {
+// write adds a row for each item that is new, changed or gone.
+func (n named[T]) write(ctx context.Context, tx *sql.Tx, previous, next []*T, version int) error {
+	var rows [][]any
 	left := map[string]*T{}
 	for _, item := range previous {
-		left[keyOf(item)] = item
+		left[n.key(item)] = item
 	}
 	for _, item := range next {
-		if left[keyOf(item)] != item {
-			rows = append(rows, []any{keyOf(item), version, asJSON{item}})
+		if left[n.key(item)] != item {
+			rows = append(rows, []any{n.key(item), version, asJSON{item}})
 		}
-		delete(left, keyOf(item))
+		delete(left, n.key(item))
 	}
 	for key := range left {
 		rows = append(rows, []any{key, version, nil})
 	}
-	return rows
+	return execEach(ctx, tx, fmt.Sprintf(`INSERT INTO %s (%s, version, body) VALUES ($1, $2, $3)`, n.table, n.keyColumn), rows)
 }
 
 func writeDeltas(ctx context.Context, tx *sql.Tx, version int, deltas []versioning.Delta) error {
