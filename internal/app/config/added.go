@@ -60,7 +60,7 @@ func (a Allowance) Conceal(message string) string {
 func (a Allowance) Source(name, location, options string) (Source, error) {
 	r := &reader{file: filepath.Join(a.Folder, "qis.yaml"), anchors: map[string]value{}, added: true}
 	body := r.parse([]byte(options))
-	if !body.empty() && body.shape != mapping || slices.ContainsFunc(body.entries, func(e entry) bool { return e.key == "url" }) {
+	if !body.empty() && body.shape != mapping || body.find("url") >= 0 {
 		return Source{}, errors.New("options must be an object with the source's keys other than url")
 	}
 	body.shape, body.entries = mapping, append(body.entries, entry{key: "url", value: value{shape: quoted, text: location}})

@@ -18,7 +18,7 @@ func (r *reader) auth(section entry) *auth.Settings {
 	r.object("auth", section.value, fields{
 		"keys":            func(e entry) { settings.Keys = r.apiKeys(e) },
 		"jwt":             func(e entry) { settings.JWT = r.jwt(e) },
-		"anonymous":       func(e entry) { settings.Anonymous = r.nonEmpty(e) },
+		"anonymous":       r.into(&settings.Anonymous),
 		"trusted_proxies": func(e entry) { settings.Proxies = oneOrMoreOf(r, e, r.network) },
 		"cors":            func(e entry) { settings.Origins = oneOrMoreOf(r, e, r.origin) },
 		"tls": func(e entry) {
@@ -60,27 +60,26 @@ func (r *reader) apiKeys(e entry) []auth.Key {
 func (r *reader) apiKey(v value) auth.Key {
 	key := auth.Key{Place: r.place(v.line)}
 	// The usual messages would quote a secret that was typed in the place of a map, or of a member's name.
-	if v.shape != mapping || !slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == "key" || e.key == "sha256" }) {
+	if v.shape != mapping || v.find("key") < 0 && v.find("sha256") < 0 {
 		r.fail(v.line, `write an API key as {key: "${VAR}", role: NAME}, with a space after each colon`)
 		return key
 	}
-	secrets := 0
 	r.object("an API key", v, fields{
-		"key": func(e entry) { key.Hash, secrets = r.secret(e), secrets+1 },
+		"key": func(e entry) { key.Hash = r.secret(e) },
 		"sha256": func(e entry) {
-			if secrets++; key.Hash.UnmarshalText([]byte(strings.TrimSpace(r.text(e)))) != nil {
+			if key.Hash.UnmarshalText([]byte(strings.TrimSpace(r.text(e)))) != nil {
 				r.fail(e.line, "sha256 must be 64 hexadecimal digits")
 			}
 		},
 		"name": func(e entry) {
 			key.Name = scalarAs(r, e, auth.KeyNameRule, func(text string) (string, bool) { return text, auth.IsKeyName(text) })
 		},
-		"role":     func(e entry) { key.Role = r.nonEmpty(e) },
+		"role":     r.into(&key.Role),
 		"claims":   func(e entry) { key.Claims = mapOf(r, e, r.claim) },
 		"networks": func(e entry) { key.Networks = oneOrMoreOf(r, e, r.network) },
 		"expires":  func(e entry) { key.Expires = r.moment(e) },
 	}, "role")
-	if secrets > 1 {
+	if v.find("key") >= 0 && v.find("sha256") >= 0 {
 		r.fail(v.line, "give key or sha256, not both")
 	}
 	if key.Name == "" {
@@ -133,14 +132,14 @@ func (r *reader) jwt(section entry) *auth.JWT {
 	jwt := &auth.JWT{RoleClaim: "role"}
 	before := len(r.mistakes)
 	r.object("jwt", section.value, fields{
-		"issuer":         func(e entry) { jwt.Issuer = r.nonEmpty(e) },
+		"issuer":         r.into(&jwt.Issuer),
 		"audience":       func(e entry) { jwt.Audiences = r.names(e) },
-		"audience_claim": func(e entry) { jwt.AudienceClaim = r.nonEmpty(e) },
+		"audience_claim": r.into(&jwt.AudienceClaim),
 		"secret":         func(e entry) { jwt.Secret = r.sharedSecret(e) },
 		"jwks":           func(e entry) { jwt.JWKS = r.location(e) },
-		"role_claim":     func(e entry) { jwt.RoleClaim = r.nonEmpty(e) },
+		"role_claim":     r.into(&jwt.RoleClaim),
 		"roles":          func(e entry) { jwt.Roles = mapOf(r, e, r.nonEmpty) },
-		"default_role":   func(e entry) { jwt.DefaultRole = r.nonEmpty(e) },
+		"default_role":   r.into(&jwt.DefaultRole),
 		"remembered_for": func(e entry) { jwt.RememberedFor = r.duration(e) },
 	}, "issuer", "audience")
 	switch {

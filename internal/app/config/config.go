@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	_ "embed" // for JSONSchema
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,6 +23,11 @@ import (
 	"qis/internal/service/ontology"
 	"qis/versioning"
 )
+
+// JSONSchema describes qis.yaml to editors. Load is the stricter of the two.
+//
+//go:embed qis.schema.json
+var JSONSchema string
 
 // Config is what qis.yaml declares.
 type Config struct {
@@ -75,37 +81,25 @@ func Load(path string) (*Config, error) {
 func (r *reader) config(root value) *Config {
 	config := Default()
 	r.object("the file", root, fields{
-		"sources": func(e entry) {
-			for _, source := range r.entries(e.key, e.value) {
-				config.Sources = append(config.Sources, r.source(source))
-			}
-		},
-		"operations":     func(e entry) { config.Operations = r.operations(e) },
-		"persisted_only": func(e entry) { config.PersistedOnly = r.boolean(e) },
-		"queries": func(e entry) {
-			for _, query := range r.entries(e.key, e.value) {
-				config.Queries = append(config.Queries, r.query(query))
-			}
-		},
-		"continual_queries": func(e entry) { config.Continual.Queries = r.continualQueries(e) },
+		"sources":           func(e entry) { config.Sources = namedOf(r, e, r.source) },
+		"operations":        func(e entry) { config.Operations = r.operations(e) },
+		"persisted_only":    func(e entry) { config.PersistedOnly = r.boolean(e) },
+		"queries":           func(e entry) { config.Queries = namedOf(r, e, r.query) },
+		"continual_queries": func(e entry) { config.Continual.Queries = namedOf(r, e, r.continualQuery) },
 		"live_interval":     func(e entry) { config.LiveInterval = r.duration(e) },
 		"continual_timeout": func(e entry) { config.Continual.Timeout = r.duration(e) },
 		"webhook_hosts":     func(e entry) { config.Continual.WebhookHosts = r.webhookHosts(e) },
-		"views": func(e entry) {
-			for _, view := range r.entries(e.key, e.value) {
-				config.Views = append(config.Views, r.view(view))
-			}
-		},
-		"added_sources": func(e entry) { config.Allowance = r.allowance(e) },
-		"functions":     func(e entry) { config.Functions = r.functions(e) },
-		"roles":         func(e entry) { config.Roles = r.roles(e) },
-		"auth":          func(e entry) { config.Auth = r.auth(e) },
-		"limits":        func(e entry) { config.Limits = r.limits(e) },
-		"links":         func(e entry) { config.Links = listOf(r, e, r.link) },
-		"webhooks":      func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
-		"timeout":       func(e entry) { config.Timeout = r.duration(e) },
-		"ontologies":    func(e entry) { config.Ontologies = r.ontologies(e) },
-		"mappings":      func(e entry) { config.Mappings = listOf(r, e, r.conceptMapping) },
+		"views":             func(e entry) { config.Views = namedOf(r, e, r.view) },
+		"added_sources":     func(e entry) { config.Allowance = r.allowance(e) },
+		"functions":         func(e entry) { config.Functions = r.functions(e) },
+		"roles":             func(e entry) { config.Roles = namedOf(r, e, r.role) },
+		"auth":              func(e entry) { config.Auth = r.auth(e) },
+		"limits":            func(e entry) { config.Limits = r.limits(e) },
+		"links":             func(e entry) { config.Links = listOf(r, e, r.link) },
+		"webhooks":          func(e entry) { config.Webhooks = listOf(r, e, r.webhook) },
+		"timeout":           func(e entry) { config.Timeout = r.duration(e) },
+		"ontologies":        func(e entry) { config.Ontologies = namedOf(r, e, r.ontology) },
+		"mappings":          func(e entry) { config.Mappings = listOf(r, e, r.conceptMapping) },
 	})
 	return config
 }
@@ -115,8 +109,8 @@ func (r *reader) link(v value) versioning.Link {
 	r.object("a link", v, fields{
 		"from":    func(e entry) { link.From = r.names(e) },
 		"to":      func(e entry) { link.To = r.names(e) },
-		"name":    func(e entry) { link.Name = r.nonEmpty(e) },
-		"reverse": func(e entry) { link.Reverse = r.nonEmpty(e) },
+		"name":    r.into(&link.Name),
+		"reverse": r.into(&link.Reverse),
 		"cast":    func(e entry) { link.Cast = r.choice(e, "text") != "" },
 		"many":    func(e entry) { link.Many = r.boolean(e) },
 	}, "from", "to")
@@ -134,7 +128,7 @@ func (r *reader) webhook(v value) (webhook gateway.Webhook) {
 				return text, err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 			})
 		},
-		"secret": func(e entry) { webhook.Secret = r.nonEmpty(e) },
+		"secret": r.into(&webhook.Secret),
 	}, "url")
 	return webhook
 }

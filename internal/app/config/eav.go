@@ -27,15 +27,6 @@ func (r *reader) eav(e entry) (options eav.Options) {
 	return options
 }
 
-// into reads a name.
-func (r *reader) into(name *string) func(entry) { return func(e entry) { *name = r.nonEmpty(e) } }
-
-// keyed reads a map, and places a missing key at the line of the map's own.
-func (r *reader) keyed(what string, e entry, known fields, required ...string) {
-	e.value.line = e.line
-	r.object(what, e.value, known, required...)
-}
-
 func (r *reader) factFields(facts *eav.Facts) fields {
 	return fields{
 		"table": r.into(&facts.Table), "attribute": r.into(&facts.Attribute), "value": r.into(&facts.Value),
@@ -83,9 +74,7 @@ func (r *reader) eavClasses(v value) *eav.Classes {
 		"attributes": func(e entry) { r.keyed("attributes", e, attributes, "table") },
 		"objects":    func(e entry) { r.keyed("objects", e, objects, "table") },
 		"values": func(e entry) {
-			for _, item := range r.entries("values", e.value) {
-				c.Values = append(c.Values, r.eavValues(item))
-			}
+			c.Values = namedOf(r, e, r.eavValues)
 			if e.empty() {
 				r.reject(e, "a map from each type of attribute to the table of its values")
 			}

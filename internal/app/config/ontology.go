@@ -7,32 +7,28 @@ import (
 	"qis/internal/service/ontology/vocabulary"
 )
 
-func (r *reader) ontologies(e entry) (all []ontology.Declared) {
-	for _, named := range r.entries(e.key, e.value) {
-		declared := ontology.Declared{Name: named.key, Place: r.place(named.line)}
-		if err := ontology.CheckName(named.key); err != nil {
-			r.fail(named.line, "%v", err)
-		}
-		named.value.line = named.line
-		r.object("ontology "+show(named.key), named.value, fields{
-			"url": func(e entry) {
-				if declared.URL = r.location(e); IsURL(declared.URL) && !vocabulary.IsAddress(declared.URL) {
-					r.reject(e, "a path, or an http:// or https:// address")
-				}
-			},
-			"relations": func(e entry) { declared.Relations = r.names(e) },
-			"language":  func(e entry) { declared.Language = r.nonEmpty(e) },
-		}, "url")
-		all = append(all, declared)
+func (r *reader) ontology(named entry) ontology.Declared {
+	declared := ontology.Declared{Name: named.key, Place: r.place(named.line)}
+	if err := ontology.CheckName(named.key); err != nil {
+		r.fail(named.line, "%v", err)
 	}
-	return all
+	r.keyed("ontology "+show(named.key), named, fields{
+		"url": func(e entry) {
+			if declared.URL = r.location(e); IsURL(declared.URL) && !vocabulary.IsAddress(declared.URL) {
+				r.reject(e, "a path, or an http:// or https:// address")
+			}
+		},
+		"relations": func(e entry) { declared.Relations = r.names(e) },
+		"language":  r.into(&declared.Language),
+	}, "url")
+	return declared
 }
 
 func (r *reader) conceptMapping(v value) ontology.DeclaredMapping {
 	declared := ontology.DeclaredMapping{Place: r.place(v.line)}
 	r.object("a mapping", v, fields{
-		"element": func(e entry) { declared.Element = r.nonEmpty(e) },
-		"concept": func(e entry) { declared.Concept = r.nonEmpty(e) },
+		"element": r.into(&declared.Element),
+		"concept": r.into(&declared.Concept),
 		"value": func(e entry) {
 			// A value is data, and is shown, so the environment is never written into it.
 			if declared.Value = &e.text; !e.scalar() {

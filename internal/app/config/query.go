@@ -14,19 +14,13 @@ func (r *reader) query(named entry) gateway.Query {
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of query %s must be %s", show(named.key), nameRule)
 	}
-	named.value.line = named.line
-	r.object("query "+show(named.key), named.value, fields{
+	r.keyed("query "+show(named.key), named, fields{
 		"description": func(e entry) { query.Description = r.remark(e) },
 		"author":      func(e entry) { query.Author = r.remark(e) },
 		"params":      func(e entry) { query.Params = mapOf(r, e, r.param) },
-		// SQL is stored and shown, so the environment is never written into it.
-		"sql": func(e entry) {
-			if query.SQL = e.text; !e.scalar() || strings.TrimSpace(e.text) == "" {
-				r.reject(e, "the text of a SELECT")
-			}
-		},
-		"cache":   func(e entry) { query.Cache = r.duration(e) },
-		"refresh": func(e entry) { query.Refresh = r.duration(e) },
+		"sql":         func(e entry) { query.SQL = r.verbatim(e, "the text of a SELECT") },
+		"cache":       func(e entry) { query.Cache = r.duration(e) },
+		"refresh":     func(e entry) { query.Refresh = r.duration(e) },
 	}, "sql")
 	if err := query.CheckCache(); err != nil {
 		r.fail(named.line, "query %s: %v", show(named.key), err)

@@ -84,7 +84,7 @@ func (r *reader) object(what string, v value, known fields, required ...string) 
 		return // What seems to be missing is most likely what was mistyped.
 	}
 	for _, key := range required {
-		if !slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == key }) {
+		if v.find(key) < 0 {
 			r.fail(v.line, "%s needs the key %s", what, key)
 		}
 	}
@@ -224,3 +224,28 @@ func listOf[T any](r *reader, e entry, read func(value) T) []T {
 	}
 	return result
 }
+
+// namedOf reads the entries of a map into a list, which keeps their order.
+func namedOf[T any](r *reader, e entry, read func(entry) T) (result []T) {
+	for _, named := range r.entries(e.key, e.value) {
+		result = append(result, read(named))
+	}
+	return result
+}
+
+// keyed reads a map, and places a missing key at the line of the map's own.
+func (r *reader) keyed(what string, e entry, known fields, required ...string) {
+	e.value.line = e.line
+	r.object(what, e.value, known, required...)
+}
+
+// verbatim is text that is stored and shown, so that the environment is never written into it.
+func (r *reader) verbatim(e entry, wanted string) string {
+	if !e.scalar() || strings.TrimSpace(e.text) == "" {
+		r.reject(e, wanted)
+	}
+	return e.text
+}
+
+// into reads text that is not empty into a variable.
+func (r *reader) into(name *string) func(entry) { return func(e entry) { *name = r.nonEmpty(e) } }

@@ -8,13 +8,6 @@ import (
 	"qis/query"
 )
 
-func (r *reader) roles(e entry) (roles []access.Role) {
-	for _, named := range r.entries(e.key, e.value) {
-		roles = append(roles, r.role(named))
-	}
-	return roles
-}
-
 func (r *reader) role(named entry) access.Role {
 	role := access.Role{Name: named.key, Declared: true, Place: r.place(named.line)}
 	grants := func(e entry) {

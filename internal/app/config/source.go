@@ -74,8 +74,7 @@ func (r *reader) source(named entry) Source {
 			read(e)
 		}
 	}
-	named.value.line = named.line
-	r.object("source "+show(named.key), named.value, known, "url")
+	r.keyed("source "+show(named.key), named, known, "url")
 	return source
 }
 

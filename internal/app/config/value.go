@@ -42,6 +42,11 @@ func (v value) scalar() bool { return v.shape == plain || v.shape == quoted }
 
 func (v value) empty() bool { return v.shape == absent || v.shape == null }
 
+// find is the place of a key among the entries of a map, or -1.
+func (v value) find(key string) int {
+	return slices.IndexFunc(v.entries, func(e entry) bool { return e.key == key })
+}
+
 // parse gives the file's one document, with its aliases and merge keys resolved.
 func (r *reader) parse(text []byte) value {
 	file, err := parser.ParseBytes(text, 0, parser.AllowDuplicateMapKey())
@@ -136,9 +141,6 @@ func convertScalar(scalar *token.Token) value {
 
 func (r *reader) convertMapping(line int, pairs []*ast.MappingValueNode) value {
 	result := value{shape: mapping, line: line}
-	index := func(key string) int {
-		return slices.IndexFunc(result.entries, func(e entry) bool { return e.key == key })
-	}
 	var merged []entry
 	for _, pair := range pairs {
 		key, item := r.convert(pair.Key), r.convert(pair.Value)
@@ -149,14 +151,14 @@ func (r *reader) convertMapping(line int, pairs []*ast.MappingValueNode) value {
 			for _, base := range item.oneOrMore() {
 				merged = append(merged, r.entries("<<", base)...)
 			}
-		} else if first := index(key.text); first >= 0 {
+		} else if first := result.find(key.text); first >= 0 {
 			r.fail(key.line, "key %s is given twice: also on line %d", show(key.text), result.entries[first].line)
 		} else {
 			result.entries = append(result.entries, entry{key.text, key.line, item})
 		}
 	}
 	for _, inherited := range merged {
-		if index(inherited.key) < 0 {
+		if result.find(inherited.key) < 0 {
 			result.entries = append(result.entries, inherited)
 		}
 	}

@@ -22,8 +22,7 @@ func (r *reader) view(named entry) gateway.View {
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of %s must be %s", what, nameRule)
 	}
-	named.value.line = named.line
-	r.object(what, named.value, fields{
+	r.keyed(what, named, fields{
 		"description": func(e entry) { view.Description = r.remark(e) },
 		"key":         func(e entry) { view.Key = r.names(e) },
 		"sql":         func(e entry) { view.SQL = r.sql(e) },
@@ -38,18 +37,18 @@ func (r *reader) view(named entry) gateway.View {
 			}
 		},
 		"tables":   func(e entry) { view.Tables = r.names(e) },
-		"unpivot":  func(e entry) { view.Unpivot = r.nonEmpty(e) },
+		"unpivot":  r.into(&view.Unpivot),
 		"keep":     func(e entry) { view.Keep = r.names(e) },
-		"name_as":  func(e entry) { view.NameAs = r.nonEmpty(e) },
-		"value_as": func(e entry) { view.ValueAs = r.nonEmpty(e) },
+		"name_as":  r.into(&view.NameAs),
+		"value_as": r.into(&view.ValueAs),
 	})
 	if len(r.mistakes) == before {
-		r.checkViewKind(what, named.value)
+		r.checkViewKind(what, named)
 	}
 	return view
 }
 
-func (r *reader) checkViewKind(what string, v value) {
+func (r *reader) checkViewKind(what string, v entry) {
 	i := slices.IndexFunc(v.entries, func(e entry) bool { _, isKind := viewKinds[e.key]; return isKind })
 	if i < 0 {
 		r.fail(v.line, "%s needs one of the keys sql, merge, tables and unpivot", what)
@@ -63,7 +62,7 @@ func (r *reader) checkViewKind(what string, v value) {
 		}
 	}
 	for _, key := range needed {
-		if !slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == key }) {
+		if v.find(key) < 0 {
 			r.fail(v.line, "%s has %s, so it needs the key %s", what, kind, key)
 		}
 	}
@@ -85,8 +84,7 @@ func (r *reader) function(named entry) gateway.Function {
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of %s must be %s", what, nameRule)
 	}
-	named.value.line = named.line
-	r.object(what, named.value, fields{
+	r.keyed(what, named, fields{
 		"args": func(e entry) {
 			if e.shape != list || len(e.items) > 0 {
 				function.Args = r.names(e)
