@@ -48,7 +48,8 @@ func readRequest(w http.ResponseWriter, r *http.Request) (gateway.Request, *refu
 		return gateway.Request{}, refused
 	}
 	var given parameters
-	if options.ReadOnly = r.Method != http.MethodPost; options.ReadOnly {
+	options.ReadOnly = r.Method != http.MethodPost
+	if options.ReadOnly {
 		refused = given.readURL(r)
 	} else {
 		refused = readBody(w, r, &given)

@@ -21,7 +21,7 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 	if known, ok := errors.AsType[*query.Error](err); ok && known.Code == query.BadUserInput {
 		refuse(http.StatusNotFound, "%s", known.Message).write(w, mediaJSON)
 	} else if ok && known.Code == query.Forbidden {
-		(&refusal{http.StatusForbidden, known.Code, known.Message}).write(w, mediaJSON)
+		refusalOf(known).write(w, mediaJSON)
 	} else if err != nil {
 		s.log.Error("cannot print the schema", "version", version, "error", err)
 		(&refusal{http.StatusInternalServerError, query.Internal, "cannot print the schema; the log says why"}).write(w, mediaJSON)

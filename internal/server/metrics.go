@@ -16,7 +16,7 @@ import (
 func metricsOf(g *gateway.Gateway) http.HandlerFunc {
 	metrics := telemetry.Handler(gauges{g})
 	return func(w http.ResponseWriter, r *http.Request) {
-		if role := visitOf(w).caller.Role; role != access.Admin && role != access.Curator {
+		if !access.Curates(visitOf(w).caller.Role) {
 			refusalOf(query.Errorf(query.Forbidden, "the metrics are for curators and admins")).write(w, mediaJSON)
 			return
 		}
@@ -34,9 +34,9 @@ var (
 )
 
 func (g gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{catalogVersion, sourceUp, sourceRunning} {
-		out <- desc
-	}
+	out <- catalogVersion
+	out <- sourceUp
+	out <- sourceRunning
 }
 
 func (g gauges) Collect(out chan<- prometheus.Metric) {

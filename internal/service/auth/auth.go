@@ -154,7 +154,7 @@ func (s *state) allKeys() []Key {
 }
 
 func (a *Authenticator) warn(s *state) {
-	if role := s.settings.Anonymous; role == access.Admin || role == access.Curator {
+	if role := s.settings.Anonymous; access.Curates(role) {
 		a.log.Warn("anyone who can reach qis has this role, with no login", "role", role)
 	}
 	if len(s.keys) == 0 && s.issuer == nil && s.anonymous == nil {

@@ -57,7 +57,8 @@ func clientAddress(r *http.Request, proxies Networks) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
 	for forwarded := strings.Join(r.Header["X-Forwarded-For"], ","); forwarded != "" && proxies.contain(address); {
 		comma := strings.LastIndexByte(forwarded, ',')
-		address, forwarded = parseAddress(strings.TrimSpace(forwarded[comma+1:])), forwarded[:max(comma, 0)]
+		address = parseAddress(strings.TrimSpace(forwarded[comma+1:]))
+		forwarded = forwarded[:max(comma, 0)]
 	}
 	return address
 }

@@ -2,6 +2,7 @@ package boards
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,13 +22,6 @@ var tests = map[string]string{
 func quoted(text, mark string) string { return mark + strings.ReplaceAll(text, mark, mark+mark) + mark }
 
 func sqlName(name string) string { return quoted(name, `"`) }
-
-func columnNames(s sheet.Sheet) (names []string) {
-	for _, column := range s.Columns {
-		names = append(names, column.Name)
-	}
-	return names
-}
 
 // shape gives the rows that a panel shows of its input, with no column beyond those.
 // Those of a chart are X, then Split if it has one of its own, and the value last.
@@ -65,7 +59,9 @@ func (p Panel) shape(ctx context.Context, input sheet.Sheet) (sheet.Sheet, error
 func (p Panel) outputs(input sheet.Sheet) (outputs []string, grouping string) {
 	names := slices.Compact(slices.DeleteFunc(slices.Concat(p.Columns, []string{p.X, p.Split}), func(name string) bool { return name == "" }))
 	if p.Kind == Table && p.Summary == "" && len(names) == 0 {
-		names = columnNames(input)
+		for _, column := range input.Columns {
+			names = append(names, column.Name)
+		}
 	}
 	for _, name := range names {
 		outputs = append(outputs, sqlName(name))
@@ -100,9 +96,11 @@ func (p Panel) compute(ctx context.Context, figures []sheet.Sheet) (sheet.Sheet,
 			t = catalog.Decimal.Type() // so that 1 / 2 is a half
 		}
 		values.Add(figure.Name, t)
-		if values.Rows[0] = append(values.Rows[0], nil); len(figure.Rows) > 0 {
-			values.Rows[0][len(values.Columns)-1] = figure.Rows[0][0]
+		var cell json.RawMessage
+		if len(figure.Rows) > 0 {
+			cell = figure.Rows[0][0]
 		}
+		values.Rows[0] = append(values.Rows[0], cell)
 	}
 	shown, err := selectFrom(ctx, p.Name, "SELECT (\n"+p.Formula+"\n) AS value FROM figures", values)
 	if err == nil && (len(shown.Columns) != 1 || len(shown.Rows) != 1) {

@@ -44,7 +44,8 @@ func (s *Service) view(ctx context.Context, b *Board, asOwner bool) *View {
 	v := &View{Board: b, service: s, queries: map[string]*continual.Query{}}
 	if asOwner {
 		owner, err := s.continual.RightsOf(b.Owner)
-		if v.denied = err; err != nil {
+		if err != nil {
+			v.denied = err
 			return v
 		}
 		ctx = access.With(ctx, owner)

@@ -56,11 +56,12 @@ func Read(data json.RawMessage, layouts []Layout) ([]Sheet, error) {
 	sheets := make([]Sheet, len(layouts))
 	for i, layout := range layouts {
 		value := root.at(layout.Path)
-		items := []json.RawMessage{value}
-		if isNull(value) {
-			items = nil
-		} else if !layout.Single {
-			items = nil
+		var items []json.RawMessage
+		switch {
+		case isNull(value):
+		case layout.Single:
+			items = append(items, value)
+		default:
 			if err := json.Unmarshal(value, &items); err != nil {
 				return nil, fmt.Errorf("%s is not a list: %w", layout.Name, err)
 			}
