@@ -20,7 +20,8 @@ type gatheringConn struct {
 func (c *gatheringConn) Write(p []byte) (int, error) {
 	switch {
 	case c.holdNext:
-		c.holdNext, c.held = false, append(c.held, p...)
+		c.holdNext = false
+		c.held = append(c.held, p...)
 		return len(p), nil
 	case len(c.held) == 0:
 		return c.TCPConn.Write(p)
@@ -57,7 +58,8 @@ func respondAtOnce(w http.ResponseWriter, r *http.Request, status int, format *m
 	conn.holdNext = true
 	respond(w, status, format, body)
 	_ = http.NewResponseController(w).Flush() // A client that has left cannot be told.
-	if conn.holdNext = false; len(conn.held) > 0 {
+	conn.holdNext = false
+	if len(conn.held) > 0 {
 		_, _ = conn.Write(nil)
 	}
 }

@@ -12,7 +12,8 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 	version := 0
 	if values := r.URL.Query(); values.Has("version") {
 		var err error
-		if version, err = strconv.Atoi(values.Get("version")); err != nil || version < 1 {
+		version, err = strconv.Atoi(values.Get("version"))
+		if err != nil || version < 1 {
 			badRequest("version must be a whole number from 1, not %q", values.Get("version")).write(w, mediaJSON)
 			return
 		}

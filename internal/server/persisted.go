@@ -52,7 +52,8 @@ func respondTagged(w http.ResponseWriter, r *http.Request, format *media, body [
 	w.Header().Set("ETag", tag)
 	w.Header()["Cache-Control"] = revalidate
 	for held := range strings.SplitSeq(strings.Join(r.Header["If-None-Match"], ","), ",") {
-		if held = strings.TrimPrefix(strings.TrimSpace(held), "W/"); held == tag || held == "*" {
+		held = strings.TrimPrefix(strings.TrimSpace(held), "W/")
+		if held == tag || held == "*" {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}

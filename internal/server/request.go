@@ -68,7 +68,9 @@ func (p *parameters) readURL(r *http.Request) *refusal {
 		p.Query = new(values.Get("query"))
 	}
 	if p.Query == nil || *p.Query == "" {
-		p.DocumentID, p.RelayID, p.ID = values.Get("documentId"), values.Get("doc_id"), values.Get("id")
+		p.DocumentID = values.Get("documentId")
+		p.RelayID = values.Get("doc_id")
+		p.ID = values.Get("id")
 	}
 	p.OperationName = values.Get("operationName")
 	if text := values.Get("variables"); text != "" {
@@ -105,7 +107,8 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
 	}
 	body := bodies.Get().(*bytes.Buffer)
 	defer func() {
-		if body.Reset(); body.Cap() <= maxPooled {
+		body.Reset()
+		if body.Cap() <= maxPooled {
 			bodies.Put(body)
 		}
 	}()

@@ -35,7 +35,9 @@ func (c *socket) subscribe(ctx context.Context, received message) {
 		return
 	}
 	v := *c.visit
-	v.started, v.operation, v.limits = time.Now(), request.OperationName, c.server.gateway.Limits(v.caller.Role)
+	v.started = time.Now()
+	v.operation = request.OperationName
+	v.limits = c.server.gateway.Limits(v.caller.Role)
 	closeStream, err := c.admit(&v)
 	if err != nil {
 		v.code, v.message = err.Code, err.Message
@@ -92,7 +94,8 @@ func (c *socket) run(ctx context.Context, id string, request gateway.Request, v 
 		}
 	}()
 	for response := range c.server.gateway.Subscribe(ctx, request) {
-		if v.note(response); response.Data == nil {
+		v.note(response)
+		if response.Data == nil {
 			c.report(ctx, id, "error", marshal(response.Errors))
 		} else {
 			c.report(ctx, id, "next", response.JSON())

@@ -93,7 +93,8 @@ func (v *visit) context(ctx context.Context) context.Context {
 
 func (v *visit) note(response *gateway.Response) {
 	if len(response.Errors) > 0 {
-		v.code, v.message = query.Code(fmt.Sprint(response.Errors[0].Extensions["code"])), response.Errors[0].Message
+		v.code = query.Code(fmt.Sprint(response.Errors[0].Extensions["code"]))
+		v.message = response.Errors[0].Message
 	}
 }
 
@@ -106,7 +107,8 @@ func (s *Server) leave(v *visit, r *http.Request) {
 	if v.code == query.Timeout && r.Context().Err() != nil {
 		v.status, v.code = statusHungUp, ""
 	}
-	if v.status = cmp.Or(v.status, http.StatusOK); v.status == http.StatusOK {
+	v.status = cmp.Or(v.status, http.StatusOK)
+	if v.status == http.StatusOK {
 		v.route.answered.Inc()
 	} else {
 		telemetry.Requests.WithLabelValues(v.route.pattern, strconv.Itoa(v.status)).Inc()

@@ -19,7 +19,7 @@ const (
 	// The time limits keep a replica that hangs in a transaction from stopping the others.
 	postgresLock = `SET LOCAL lock_timeout = '40s'; SET LOCAL idle_in_transaction_session_timeout = '30s';
 		SELECT pg_advisory_xact_lock('qis_versions'::regclass::oid::bigint)`
-	mostConnections = 8
+	maxConnections = 8
 )
 
 func openPostgres(ctx context.Context, address string) (*Store, error) {
@@ -36,8 +36,8 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "qis catalog")
 
 	s := &Store{db: stdlib.OpenDB(*config), dialect: goose.DialectPostgres, lock: postgresLock}
-	s.db.SetMaxOpenConns(mostConnections)
-	s.db.SetMaxIdleConns(mostConnections)
+	s.db.SetMaxOpenConns(maxConnections)
+	s.db.SetMaxIdleConns(maxConnections)
 	if err = s.db.PingContext(ctx); err != nil {
 		err = errors.Join(err, s.Close())
 	} else {

@@ -24,7 +24,8 @@ func openMemory(ctx context.Context) (*Store, error) {
 	}
 	db.SetMaxOpenConns(2) // the keeper, and one to work with
 	s := &Store{db: db, dialect: goose.DialectSQLite3}
-	if s.keeper, err = db.Conn(ctx); err == nil {
+	s.keeper, err = db.Conn(ctx)
+	if err == nil {
 		err = s.migrate(ctx)
 	}
 	if err != nil {

@@ -49,14 +49,15 @@ func Open(ctx context.Context, location string) (*Store, error) {
 // setUp runs steps, and closes the store if they fail. Processes that start together
 // race to make the tables; the losers try again, and find them made.
 func (s *Store) setUp(ctx context.Context, steps ...func(context.Context) error) error {
-	const mostFailures = 10
+	const maxFailures = 10
 	for failures := 0; len(steps) > 0; {
 		err := steps[0](ctx)
 		if err == nil {
 			steps = steps[1:]
 			continue
 		}
-		if failures++; failures == mostFailures || errors.Is(err, errNewer) || ctx.Err() != nil {
+		failures++
+		if failures == maxFailures || errors.Is(err, errNewer) || ctx.Err() != nil {
 			return errors.Join(err, s.Close())
 		}
 		time.Sleep(time.Duration(failures) * 10 * time.Millisecond)

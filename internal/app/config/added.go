@@ -63,7 +63,8 @@ func (a Allowance) Source(name, location, options string) (Source, error) {
 	if !body.empty() && body.shape != mapping || body.find("url") >= 0 {
 		return Source{}, errors.New("options must be an object with the source's keys other than url")
 	}
-	body.shape, body.entries = mapping, append(body.entries, entry{key: "url", value: value{shape: quoted, text: location}})
+	body.shape = mapping
+	body.entries = append(body.entries, entry{key: "url", value: value{shape: quoted, text: location}})
 	for _, e := range body.entries {
 		r.checkSecrets(a, e.key, e.value)
 	}

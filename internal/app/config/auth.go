@@ -99,7 +99,8 @@ func (r *reader) secret(e entry) (hash auth.Hash) {
 // secretText is empty after a mistake, whose message never quotes it.
 func (r *reader) secretText(e entry) string {
 	text, ok := r.expand(e.value)
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case !ok:
 	case !e.scalar() || text == "":
 		r.fail(e.line, "key must be text that is not empty")

@@ -89,7 +89,8 @@ func (r *reader) eavValues(named entry) eav.Values {
 	known["object"] = r.into(&values.Entity[0])
 	known["type"] = func(e entry) {
 		read := r.scalarType(e)
-		if values.Kind = read.Kind; read.List || read.Kind != 0 && read.String() != "String" && scalar.PlainPattern(read.Kind) == "" {
+		values.Kind = read.Kind
+		if read.List || read.Kind != 0 && read.String() != "String" && scalar.PlainPattern(read.Kind) == "" {
 			r.fail(e.line, "text cannot be read as %s here: the types are Int, BigInt, Decimal, Float, Boolean, Date, LocalDateTime and DateTime", read)
 		}
 	}

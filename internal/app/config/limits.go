@@ -12,7 +12,7 @@ import (
 	"qis/internal/limits"
 )
 
-const mostStatements = 10_000
+const maxStatements = 10_000
 
 func (r *reader) limits(section entry) *limits.Settings {
 	settings := &limits.Settings{All: limits.Default}
@@ -29,11 +29,11 @@ func (r *reader) limits(section entry) *limits.Settings {
 }
 
 func (r *reader) limitFields(l *limits.Limits) fields {
-	// leastBody lets the standard introspection query through.
-	const leastBody = 4 << 10
+	// minBody lets the standard introspection query through.
+	const minBody = 4 << 10
 	most := &limits.Most
 	return fields{
-		"body":          func(e entry) { l.Body = r.byteSize(e, leastBody, most.Body) },
+		"body":          func(e entry) { l.Body = r.byteSize(e, minBody, most.Body) },
 		"tokens":        func(e entry) { l.Tokens = r.wholeNumber(e, 1, most.Tokens) },
 		"depth":         func(e entry) { l.Depth = r.wholeNumber(e, 1, most.Depth) },
 		"aliases":       func(e entry) { l.Aliases = r.wholeNumber(e, 0, most.Aliases) },
@@ -85,7 +85,8 @@ var periods = map[string]string{"s": "1s", "sec": "1s", "second": "1s", "m": "1m
 
 func (r *reader) rate(e entry) limits.Rate {
 	return scalarAs(r, e, "requests in a time, such as 100/s, 600/min or 50/10s, or none", func(text string) (limits.Rate, bool) {
-		if text = strings.ToLower(strings.ReplaceAll(text, " ", "")); text == "none" {
+		text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+		if text == "none" {
 			return limits.Rate{}, true
 		}
 		number, period, _ := strings.Cut(text, "/")

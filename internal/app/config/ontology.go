@@ -14,7 +14,8 @@ func (r *reader) ontology(named entry) ontology.Declared {
 	}
 	r.keyed("ontology "+show(named.key), named, fields{
 		"url": func(e entry) {
-			if declared.URL = r.location(e); IsURL(declared.URL) && !vocabulary.IsAddress(declared.URL) {
+			declared.URL = r.location(e)
+			if IsURL(declared.URL) && !vocabulary.IsAddress(declared.URL) {
 				r.reject(e, "a path, or an http:// or https:// address")
 			}
 		},
@@ -31,7 +32,8 @@ func (r *reader) conceptMapping(v value) ontology.DeclaredMapping {
 		"concept": r.into(&declared.Concept),
 		"value": func(e entry) {
 			// A value is data, and is shown, so the environment is never written into it.
-			if declared.Value = &e.text; !e.scalar() {
+			declared.Value = &e.text
+			if !e.scalar() {
 				r.reject(e, `one value as text, in quotes if it is "null" or empty`)
 			}
 		},

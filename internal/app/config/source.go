@@ -56,7 +56,7 @@ func (r *reader) source(named entry) Source {
 		"schemas":    func(e entry) { source.Schemas = r.names(e) },
 		"prefix":     func(e entry) { options.Prefix = new(r.prefix(e)) },
 		"timeout":    func(e entry) { source.Limits.Timeout = r.duration(e) },
-		"statements": func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, mostStatements) },
+		"statements": func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, maxStatements) },
 		"nullable":   func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
 		"collation":  func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
 		"export":     func(e entry) { options.Export = r.export(e) },
@@ -93,7 +93,7 @@ func (r *reader) fileFields(source *Source) fields {
 
 		"max_size":     func(e entry) { file.Limits.Size = r.fileSize(e) },
 		"max_unzipped": func(e entry) { file.Limits.Unzipped = r.fileSize(e) },
-		"max_depth":    func(e entry) { file.Limits.Depth = r.wholeNumber(e, 1, mostNesting) },
+		"max_depth":    func(e entry) { file.Limits.Depth = r.wholeNumber(e, 1, maxNesting) },
 
 		"download_timeout": func(e entry) { source.DownloadTimeout = r.duration(e) },
 	}
@@ -103,8 +103,8 @@ func (r *reader) fileSize(e entry) int64 {
 	return scalarAs(r, e, "a size above zero, such as 500MB or 4GiB", parseSize)
 }
 
-// mostNesting stays below the depth at which the JSON parser gives up.
-const mostNesting = 5000
+// maxNesting stays below the depth at which the JSON parser gives up.
+const maxNesting = 5000
 
 func (r *reader) location(e entry) string {
 	location := r.nonEmpty(e)

@@ -27,7 +27,8 @@ func (r *reader) view(named entry) gateway.View {
 		"key":         func(e entry) { view.Key = r.names(e) },
 		"sql":         func(e entry) { view.SQL = r.sql(e) },
 		"merge": func(e entry) {
-			if view.Merge = r.names(e); len(view.Merge) == 1 {
+			view.Merge = r.names(e)
+			if len(view.Merge) == 1 {
 				r.reject(e, "a list of two or more tables")
 			}
 		},

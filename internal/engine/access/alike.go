@@ -39,7 +39,8 @@ func (p *precedent) appendUses(uses []repair.Use, other placed) ([]repair.Use, b
 	}
 	more := uses
 	for _, use := range p.uses {
-		if use.Table = other.table; use.Column != nil {
+		use.Table = other.table
+		if use.Column != nil {
 			twin := soleColumn(other.table, use.Column.Name)
 			if twin == nil || !plain(twin) || twin.Def.Type != use.Column.Def.Type {
 				return uses, false

@@ -217,7 +217,8 @@ func (z *authorizer) apply(
 		if err != nil {
 			return nil, forbidden(table, err)
 		}
-		either.Scans, conditions = append(either.Scans, bound.Scan), append(conditions, z.withClaims(bound.Cond, alternative.claims))
+		either.Scans = append(either.Scans, bound.Scan)
+		conditions = append(conditions, z.withClaims(bound.Cond, alternative.claims))
 	}
 	if conditions == nil {
 		return nil, refusal

@@ -116,10 +116,12 @@ func (r *Role) Rebase(old *Role, version int) {
 				before = old.Tables[j]
 			}
 		}
-		if grant.Baseline = version; before.Rows == grant.Rows && before.Baseline != 0 {
+		grant.Baseline = version
+		if before.Rows == grant.Rows && before.Baseline != 0 {
 			grant.Baseline = before.Baseline
 		}
-		if grant.WriteBaseline = version; before.WriteRows == grant.WriteRows && before.WriteBaseline != 0 {
+		grant.WriteBaseline = version
+		if before.WriteRows == grant.WriteRows && before.WriteBaseline != 0 {
 			grant.WriteBaseline = before.WriteBaseline
 		}
 	}

@@ -85,7 +85,10 @@ func (p *Policy) cutSources(c *catalog.Catalog, sees sight) (sources []*catalog.
 			}
 		}
 		if !Curates(p.Role.Name) {
-			cut.Overrides, cut.Unreadable, cut.Export, cut.RuleBaselines = catalog.Overrides{}, nil, nil, nil
+			cut.Overrides = catalog.Overrides{}
+			cut.Unreadable = nil
+			cut.Export = nil
+			cut.RuleBaselines = nil
 		}
 		if cut.Tables != nil || Curates(p.Role.Name) || source.HoldsViews() {
 			sources = append(sources, &cut)
@@ -155,7 +158,8 @@ func cutColumn(column *catalog.Column, allColumns, allRows bool) *catalog.Column
 		cut.Expression = ""
 	}
 	if !allRows {
-		cut.Def.Sample, cut.Annotations = "", without(column.Annotations, func(a catalog.Annotation) bool { return a.Value != nil })
+		cut.Def.Sample = ""
+		cut.Annotations = without(column.Annotations, func(a catalog.Annotation) bool { return a.Value != nil })
 	}
 	return &cut
 }

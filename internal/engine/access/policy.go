@@ -95,7 +95,8 @@ func (p *Policy) resolve() *resolution {
 		if held[key] != nil {
 			continue
 		}
-		if held[key] = h; errors.Is(h.denied, errAmbiguous) {
+		held[key] = h
+		if errors.Is(h.denied, errAmbiguous) {
 			r.mistake(&Grant{Share: h.from.Share, Place: p.Role.Place}, fmt.Errorf("table %s: %w", key.name, h.denied))
 		}
 	}

@@ -174,7 +174,8 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 		return
 	}
 	condition := &rule{placed: p, text: text, baseline: baseline, export: r.export}
-	if h.rules = []*rule{condition}; p.table.Status == catalog.Removed {
+	h.rules = []*rule{condition}
+	if p.table.Status == catalog.Removed {
 		h.denied = fmt.Errorf("%s was removed", p)
 		return
 	}
@@ -200,7 +201,8 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 		r.Waits = append(r.Waits, condition.waits...)
 	}
 	if report != nil {
-		r.Uses, r.bound = append(r.Uses, report.Uses...), append(r.bound, boundRule{p.source.Name, h.from.Table, text})
+		r.Uses = append(r.Uses, report.Uses...)
+		r.bound = append(r.bound, boundRule{p.source.Name, h.from.Table, text})
 		for _, mended := range report.Repairs {
 			r.note(repair.Repaired, "%s", mended)
 		}
@@ -211,7 +213,8 @@ func (r *resolver) restrict(h *holding, p placed, text string, baseline int) {
 func (r *resolver) mistake(grant *Grant, err error) {
 	m := Mistake{Place: grant.Place, Err: err}
 	if unbound, ok := errors.AsType[*sqltext.Error](err); ok {
-		m.Source, m.Missing = unbound.UnknownSource, unbound.UnknownTable != "" || unbound.UnknownSource != ""
+		m.Source = unbound.UnknownSource
+		m.Missing = unbound.UnknownTable != "" || unbound.UnknownSource != ""
 	} else if _, found := r.directory.find(grant.Table); !found {
 		if parts := catalog.SplitName(grant.Table); len(parts) > 1 {
 			m.Source = parts[0]

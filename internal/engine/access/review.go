@@ -55,7 +55,8 @@ func (r *Review) include(parent *Review) {
 func (r *Review) Grade() (grade repair.Grade, reasons []string) {
 	for _, g := range []repair.Grade{repair.Broken, repair.Partial, repair.Repaired} {
 		if len(r.notes[g]) > 0 {
-			grade, reasons = cmp.Or(grade, g), append(reasons, r.notes[g]...)
+			grade = cmp.Or(grade, g)
+			reasons = append(reasons, r.notes[g]...)
 		}
 	}
 	return cmp.Or(grade, repair.OK), reasons

@@ -32,7 +32,8 @@ type Write struct {
 func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Conduit, writable bool) {
 	const deepest = 32 // drift can leave views that read each other
 	for range deepest {
-		if table.source, table.table = ps.catalog.Table(id); table.table == nil {
+		table.source, table.table = ps.catalog.Table(id)
+		if table.table == nil {
 			break
 		}
 		if !table.source.HoldsViews() {
@@ -42,7 +43,8 @@ func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Condui
 		if conduit == nil {
 			break
 		}
-		id, through = conduit.Table, append(through, conduit)
+		id = conduit.Table
+		through = append(through, conduit)
 	}
 	return placed{}, nil, false
 }
@@ -168,7 +170,8 @@ func (w *Write) store(use repair.Use, values []query.Expr) *query.Error {
 	// After a rename, some rows may use the old name and some the new.
 	at := slices.IndexFunc(w.Set, func(c *catalog.Column) bool { return c.Def.Name == def.Name })
 	if at < 0 {
-		at, w.Set = len(w.Set), append(w.Set, use.Column)
+		at = len(w.Set)
+		w.Set = append(w.Set, use.Column)
 		for i := range w.Rows {
 			w.Rows[i] = append(w.Rows[i], nil)
 		}

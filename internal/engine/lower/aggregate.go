@@ -14,7 +14,8 @@ func (r *rows) summary(s *selected, per []query.Expr) *query.Nest {
 	aggregate := &query.Aggregate{Input: keyed}
 	for _, key := range per {
 		ref := r.Slots.New(key.Type())
-		keyed.Columns, aggregate.Keys = append(keyed.Columns, query.Computed{Ref: ref, Expr: key}), append(aggregate.Keys, ref)
+		keyed.Columns = append(keyed.Columns, query.Computed{Ref: ref, Expr: key})
+		aggregate.Keys = append(aggregate.Keys, ref)
 	}
 	object := r.object(s, func(child *selected, field *query.Field) { field.Object = r.figures(child, aggregate) })
 	r.call(aggregate, query.Count, nil) // an aggregate needs a call, even where only __typename is selected
@@ -48,7 +49,8 @@ func (r *rows) groups(s *selected) *query.Nest {
 func (r *rows) figures(s *selected, aggregate *query.Aggregate) *query.Object {
 	return r.object(s, func(function *selected, field *query.Field) {
 		if function.Name == "count" {
-			field.Value, field.OrElse = query.Cast(r.call(aggregate, query.Count, nil), catalog.Int.Type()), scalar.Integer(0)
+			field.Value = query.Cast(r.call(aggregate, query.Count, nil), catalog.Int.Type())
+			field.OrElse = scalar.Integer(0)
 			return
 		}
 		field.Object = r.object(function, func(operand *selected, field *query.Field) {

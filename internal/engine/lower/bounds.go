@@ -13,20 +13,20 @@ import (
 
 // Bounds that cannot be configured, since past them the work grows faster than the request does.
 const (
-	mostNesting = 100
-	// mostDefinitions counts the operations, fragments and variables of a document.
-	mostDefinitions = 2000
-	// mostTerms counts the conditions and sort keys of an operation, each time that a variable brings them.
-	mostTerms = 10_000
-	// mostComparisons counts what validation compares, pair by pair, to see that fields can be merged.
-	mostComparisons = 500_000
+	maxNesting = 100
+	// maxDefinitions counts the operations, fragments and variables of a document.
+	maxDefinitions = 2000
+	// maxTerms counts the conditions and sort keys of an operation, each time that a variable brings them.
+	maxTerms = 10_000
+	// maxComparisons counts what validation compares, pair by pair, to see that fields can be merged.
+	maxComparisons = 500_000
 )
 
 // Introspection has bounds of its own, so that no configuration can refuse the standard query.
 const (
 	introspectionTokens = 2000
-	// mostIntrospection is about four times the cost of the standard query.
-	mostIntrospection = 60_000
+	// maxIntrospection is about four times the cost of the standard query.
+	maxIntrospection = 60_000
 	// listCost multiplies the cost of all that is inside a long list, or has an alias.
 	listCost = 10
 )
@@ -49,8 +49,9 @@ func countTokens(source *ast.Source, most *limits.Limits) (int, *gqlerror.Error)
 		}
 		switch token.Kind {
 		case lexer.BraceL, lexer.BracketL:
-			if depth++; depth > mostNesting {
-				return 0, coded(query.LimitExceeded, new(token.Pos), "the document nests more than %d deep", mostNesting)
+			depth++
+			if depth > maxNesting {
+				return 0, coded(query.LimitExceeded, new(token.Pos), "the document nests more than %d deep", maxNesting)
 			}
 		case lexer.BraceR, lexer.BracketR:
 			depth--
@@ -65,8 +66,8 @@ func checkSize(document *ast.QueryDocument, tokens int, most *limits.Limits) *gq
 	for _, operation := range document.Operations {
 		definitions += len(operation.VariableDefinitions)
 	}
-	if definitions > mostDefinitions {
-		return coded(query.LimitExceeded, nil, "the document defines more than %d operations, fragments and variables", mostDefinitions)
+	if definitions > maxDefinitions {
+		return coded(query.LimitExceeded, nil, "the document defines more than %d operations, fragments and variables", maxDefinitions)
 	}
 	s := sizer{most: most, fragments: map[string]*fragment{}}
 	for _, definition := range document.Fragments {
@@ -84,7 +85,8 @@ func checkSize(document *ast.QueryDocument, tokens int, most *limits.Limits) *gq
 	// Validation also walks each fragment by itself, used or not, and so again inside each that holds it.
 	const overlap = 4
 	roomy := limits.Most
-	roomy.Selections, roomy.Tokens = overlap*max(most.Selections, limits.Default.Selections), overlap*max(most.Tokens, limits.Default.Tokens)
+	roomy.Selections = overlap * max(most.Selections, limits.Default.Selections)
+	roomy.Tokens = overlap * max(most.Tokens, limits.Default.Tokens)
 	alone := sizer{most: &roomy, fragments: s.fragments, err: s.err}
 	for _, definition := range document.Fragments {
 		alone.measure(definition.SelectionSet, &place{})
@@ -185,7 +187,8 @@ func (s *sizer) field(field *ast.Field, parent *place) {
 
 // count adds one selection, of some weight in introspection.
 func (s *sizer) count(at *place, weight int, directives ast.DirectiveList, arguments ast.ArgumentList) {
-	if s.introspection += weight * at.cost; at.cost == 0 {
+	s.introspection += weight * at.cost
+	if at.cost == 0 {
 		s.selections += weight
 	}
 	for _, directive := range directives {
@@ -198,9 +201,9 @@ func (s *sizer) count(at *place, weight int, directives ast.DirectiveList, argum
 		s.err = exceeded(nil, "selections", "the document has more than %d selections once its fragments are expanded", s.most.Selections)
 	case s.values > max(s.most.Tokens, introspectionTokens):
 		s.err = exceeded(nil, "tokens", "the document has more than %d tokens once its fragments are expanded", s.most.Tokens)
-	case s.comparisons > mostComparisons:
+	case s.comparisons > maxComparisons:
 		s.err = coded(query.LimitExceeded, nil, "the document repeats too many fields and fragments")
-	case s.introspection > mostIntrospection:
+	case s.introspection > maxIntrospection:
 		s.err = coded(query.LimitExceeded, nil, "the document asks for far more of the schema than the standard introspection query does")
 	}
 }
@@ -222,10 +225,11 @@ func countValues(value *ast.Value) int {
 
 // term counts a condition or a sort key, and reports whether lowering should go on.
 func (l *lowerer) term() bool {
-	if l.terms++; l.terms == mostTerms+1 {
-		l.fail(coded(query.LimitExceeded, nil, "the operation has more than %d conditions and sort keys; _in takes any number of values", mostTerms))
+	l.terms++
+	if l.terms == maxTerms+1 {
+		l.fail(coded(query.LimitExceeded, nil, "the operation has more than %d conditions and sort keys; _in takes any number of values", maxTerms))
 	}
-	return l.terms <= mostTerms
+	return l.terms <= maxTerms
 }
 
 // checkHops holds the relations in a where or an order_by to the depth that selections have.

@@ -63,7 +63,8 @@ func (c *coercer) coerce(value *ast.Value, t *ast.Type) (in input, err *gqlerror
 		if c.validating {
 			return input{given: true}, nil
 		}
-		if in = c.variables.value(value.Raw); in.null && t.NonNull {
+		in = c.variables.value(value.Raw)
+		if in.null && t.NonNull {
 			return in, refuse(value.Position, "variable $%s is null where %s is expected", value.Raw, t)
 		}
 		in.at = value.Position
@@ -139,8 +140,9 @@ func (c *coercer) object(value *ast.Value, definition *ast.Definition) (in input
 		return in, mismatch(value, definition.Name)
 	}
 	defer func() { c.depth-- }()
-	if c.depth++; c.depth > mostNesting {
-		return in, coded(query.LimitExceeded, value.Position, "the value nests more than %d deep", mostNesting)
+	c.depth++
+	if c.depth > maxNesting {
+		return in, coded(query.LimitExceeded, value.Position, "the value nests more than %d deep", maxNesting)
 	}
 	in.unordered = c.fromJSON
 	c.shape("{")
@@ -159,7 +161,8 @@ func (c *coercer) object(value *ast.Value, definition *ast.Definition) (in input
 			err.Message = child.Name + ": " + err.Message
 			return in, err
 		}
-		in.names, in.items = append(in.names, child.Name), append(in.items, item)
+		in.names = append(in.names, child.Name)
+		in.items = append(in.items, item)
 	}
 	c.shape("}")
 	for _, member := range definition.Fields {

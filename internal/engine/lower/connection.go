@@ -125,7 +125,8 @@ func (r *rows) beyond(order []query.SortKey, cursor, tag query.Expr) query.Expr 
 			if term.NullsFirst {
 				earlier, later = later, earlier
 			}
-			isPast, isReached = query.Or(isPast, query.And(later, query.Not(earlier))), query.Or(isReached, later)
+			isPast = query.Or(isPast, query.And(later, query.Not(earlier)))
+			isReached = query.Or(isReached, later)
 		}
 		if condition == nil {
 			condition = isPast

@@ -65,7 +65,8 @@ func (r Representation) Key(table *catalog.Table) (values []scalar.Value, identi
 		if err != nil {
 			return nil, "", query.Errorf(query.BadUserInput, "key field %s of %s: %s", part.Name, table.Published, err.Message)
 		}
-		values, identity = append(values, value), fmt.Sprintf("%s%q", identity, []byte(scalar.Normal(part.Type, value)))
+		values = append(values, value)
+		identity = fmt.Sprintf("%s%q", identity, []byte(scalar.Normal(part.Type, value)))
 	}
 	return values, identity, nil
 }

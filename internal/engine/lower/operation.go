@@ -112,9 +112,11 @@ func (l *lowerer) collect(set ast.SelectionSet, into []*selected) []*selected {
 			}
 			i := slices.IndexFunc(into, func(s *selected) bool { return s.Alias == selection.Alias })
 			if i < 0 {
-				i, into = len(into), append(into, &selected{Field: selection})
+				i = len(into)
+				into = append(into, &selected{Field: selection})
 			}
-			into[i].written, into[i].children = append(into[i].written, selection), append(into[i].children, selection.SelectionSet...)
+			into[i].written = append(into[i].written, selection)
+			into[i].children = append(into[i].children, selection.SelectionSet...)
 			if selection.Definition.Directives.ForName("deprecated") != nil {
 				l.deprecated(selection.ObjectDefinition.Name, selection.Name)
 			}

@@ -11,7 +11,8 @@ import (
 func (r *rows) order(tree query.Node, terms input) (query.Node, []query.SortKey) {
 	var keys []query.SortKey
 	for _, term := range terms.items {
-		if tree, keys = r.orderTerm(tree, keys, term); r.err != nil {
+		tree, keys = r.orderTerm(tree, keys, term)
+		if r.err != nil {
 			break
 		}
 	}

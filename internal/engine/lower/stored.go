@@ -90,7 +90,8 @@ func (l *lowerer) stored(stored *schema.Stored, argument func(name string) input
 		output := statement.Columns[i]
 		fields[i] = query.Field{Name: column.Name, NonNull: column.NonNull, Value: output.Ref, Element: stored.Name + "." + column.Name}
 		if source, table := l.catalog.Whole().Table(output.Table); table != nil {
-			fields[i].Source, fields[i].Element = source.Name, query.ElementName(table.Name, table.ColumnByID(output.Column).Name)
+			fields[i].Source = source.Name
+			fields[i].Element = query.ElementName(table.Name, table.ColumnByID(output.Column).Name)
 		}
 	}
 	return &query.Nest{From: limited(tree, argument("limit").expr, argument("offset").expr, nil)}, fields

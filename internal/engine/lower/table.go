@@ -148,7 +148,8 @@ func (r *rows) row(s *selected) *query.Object {
 func (r *rows) byKey(s *selected) *query.Nest {
 	var columns, values []query.Expr
 	for _, part := range r.table.Key {
-		columns, values = append(columns, r.column(part.Column, part.Type)), append(values, r.operand(r.argument(s, part.Name), part.Type))
+		columns = append(columns, r.column(part.Column, part.Type))
+		values = append(values, r.operand(r.argument(s, part.Name), part.Type))
 	}
 	return &query.Nest{From: query.Where(r.scan, equal(columns, values)), Shape: query.One, Object: r.row(s)}
 }

@@ -10,7 +10,7 @@ import (
 	"qis/query"
 )
 
-const mostErrors = 20
+const maxErrors = 20
 
 // enough is the panic that ends validation, which has no other way to stop. Errors are costly: each looks for names to suggest.
 type enough struct{}
@@ -39,7 +39,7 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.Li
 					option(err)
 				}
 				errs = append(errs, err)
-				if len(errs) == mostErrors {
+				if len(errs) == maxErrors {
 					panic(enough{})
 				}
 			})

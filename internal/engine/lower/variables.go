@@ -50,7 +50,8 @@ func Coerce(api *ast.Schema, definitions ast.VariableDefinitionList, given map[s
 		switch {
 		case ok:
 			c.fromJSON = true
-			if raw, err = Plain(api, definition.Type, raw); err == nil {
+			raw, err = Plain(api, definition.Type, raw)
+			if err == nil {
 				variables.values[i], err = c.coerce(schema.Literal(raw), definition.Type)
 			}
 		case definition.DefaultValue != nil:

@@ -32,7 +32,8 @@ func (r *rows) member(name string, value input) query.Expr {
 	case "_and", "_or":
 		var conditions []query.Expr
 		for _, item := range value.items {
-			if r.requireContent(name, item); len(item.names) > 0 || r.term() {
+			r.requireContent(name, item)
+			if len(item.names) > 0 || r.term() {
 				conditions = append(conditions, r.condition(item))
 			}
 			if r.err != nil {

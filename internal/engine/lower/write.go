@@ -48,7 +48,8 @@ func (l *lowerer) writes(schema *schema.Schema, fields []*selected) *query.Objec
 			l.fail(refuse(s.Position, "%s changes the catalog, which cannot share a transaction with a write to a source: send it in a request of its own", s.Name))
 		default:
 			write := l.write(target, s, &field)
-			write.Field, l.Writes = i, append(l.Writes, write)
+			write.Field = i
+			l.Writes = append(l.Writes, write)
 		}
 		root.Fields = append(root.Fields, field)
 	}
@@ -73,7 +74,8 @@ func (l *lowerer) write(target schema.WriteRoot, s *selected, field *query.Field
 		return w
 	case query.Update:
 		set := l.argument(s, "_set")
-		if r.assign(w, target, []input{set}); len(w.Set) == 0 && !l.variables.placeholders {
+		r.assign(w, target, []input{set})
+		if len(w.Set) == 0 && !l.variables.placeholders {
 			l.fail(refuse(set.at, "_set gives no column a value"))
 		}
 	}
@@ -107,7 +109,8 @@ func (r *rows) assign(w *Write, target schema.WriteRoot, objects []input) {
 					r.deprecated(r.table.Published, name)
 				}
 				at, places[name] = len(w.Set), len(w.Set)
-				w.Set, row = append(w.Set, query.Assigned{Column: column.ID, Of: published.Type}), append(row, nil)
+				w.Set = append(w.Set, query.Assigned{Column: column.ID, Of: published.Type})
+				row = append(row, nil)
 			}
 			row[at] = r.operand(object.items[i], w.Set[at].Of)
 		}
@@ -176,7 +179,8 @@ func (l *Lowered) Reach() *query.Object {
 		values := &query.Object{}
 		for _, column := range w.Set {
 			ref := l.Slots.New(column.Of)
-			set.Columns, values.Fields = append(set.Columns, query.ScanColumn{Ref: ref, Column: column.Column}), append(values.Fields, query.Field{Value: ref})
+			set.Columns = append(set.Columns, query.ScanColumn{Ref: ref, Column: column.Column})
+			values.Fields = append(values.Fields, query.Field{Value: ref})
 		}
 		root.Fields = append(root.Fields,
 			query.Field{Nest: &query.Nest{From: query.Where(w.Table, w.Where), Object: w.Shown}}, query.Field{Nest: &query.Nest{From: set, Object: values}})

@@ -117,7 +117,8 @@ func (s *Schema) SDL() string {
 }
 
 func (b *builder) add(definition *ast.Definition) *ast.Definition {
-	b.Types[definition.Name], b.added = definition, append(b.added, definition)
+	b.Types[definition.Name] = definition
+	b.added = append(b.added, definition)
 	if definition.Kind == ast.Object {
 		b.PossibleTypes[definition.Name] = []*ast.Definition{definition}
 	}
@@ -133,7 +134,8 @@ func (b *builder) input(name, description string, fields ...*ast.FieldDefinition
 }
 
 func (b *builder) root(root Root, field *ast.FieldDefinition) {
-	b.Query.Fields, b.Roots[field.Name] = append(b.Query.Fields, field), root
+	b.Query.Fields = append(b.Query.Fields, field)
+	b.Roots[field.Name] = root
 }
 
 func (b *builder) scalar(t catalog.Type, nonNull bool) *ast.Type {

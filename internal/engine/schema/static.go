@@ -28,7 +28,9 @@ const overview = "Qis"
 // the directives that say so. Its Mutation and Subscription may have no fields: see DropEmptyRoots.
 func StaticFor(static *ast.Schema, rank Rank) *ast.Schema {
 	s := &staticCut{whole: static, rank: rank, part: *static}
-	s.part.Types, s.part.PossibleTypes, s.part.Implements = map[string]*ast.Definition{}, map[string][]*ast.Definition{}, map[string][]*ast.Definition{}
+	s.part.Types = map[string]*ast.Definition{}
+	s.part.PossibleTypes = map[string][]*ast.Definition{}
+	s.part.Implements = map[string][]*ast.Definition{}
 	s.part.Directives = maps.Clone(static.Directives)
 	maps.DeleteFunc(s.part.Directives, func(name string, _ *ast.DirectiveDefinition) bool { return ranks(&ast.Directive{Name: name}) })
 	for name, definition := range static.Types {
@@ -36,7 +38,9 @@ func StaticFor(static *ast.Schema, rank Rank) *ast.Schema {
 			s.keep(name)
 		}
 	}
-	s.part.Query, s.part.Mutation, s.part.Subscription = s.keep(static.Query.Name), s.keep(static.Mutation.Name), s.keep(static.Subscription.Name)
+	s.part.Query = s.keep(static.Query.Name)
+	s.part.Mutation = s.keep(static.Mutation.Name)
+	s.part.Subscription = s.keep(static.Subscription.Name)
 	return &s.part
 }
 

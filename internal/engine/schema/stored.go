@@ -65,7 +65,8 @@ func (s *Stored) Field() *ast.FieldDefinition {
 	for _, parameter := range s.Arguments {
 		f.Arguments = append(f.Arguments, parameter.Definition())
 	}
-	f.Arguments, f.Directives = append(f.Arguments, limitArgument, offsetArgument), deprecated(s.Deprecation)
+	f.Arguments = append(f.Arguments, limitArgument, offsetArgument)
+	f.Directives = deprecated(s.Deprecation)
 	return f
 }
 

@@ -41,7 +41,8 @@ func (b *builder) subgraph(static *ast.Schema) {
 	var members []*ast.Definition
 	for _, root := range b.Query.Fields {
 		if b.Entity(root.Name) != nil {
-			names, members = append(names, root.Name), append(members, b.Types[root.Name])
+			names = append(names, root.Name)
+			members = append(members, b.Types[root.Name])
 		}
 	}
 	schema := b.Schema

@@ -125,7 +125,8 @@ func (b *builder) column(types *tableTypes, source *catalog.Source, table *catal
 		types.sums = append(types.sums, as(b.scalar(catalog.BigInt.Type(), false)))
 		types.averages = append(types.averages, as(b.scalar(catalog.Decimal.Type(), false)))
 	case t.Numeric():
-		types.sums, types.averages = append(types.sums, value), append(types.averages, value)
+		types.sums = append(types.sums, value)
+		types.averages = append(types.averages, value)
 	}
 }
 

@@ -115,7 +115,9 @@ func (a *Authenticator) configure(settings *Settings, hasRole func(string) bool)
 	if next.issuer, err = next.issuer.with(settings.JWT, a.log); err != nil {
 		return fmt.Errorf("%s: %w", settings.Place, err)
 	}
-	next.settings, next.cors, next.anonymous = settings, newCORS(settings.Origins), nil
+	next.settings = settings
+	next.cors = newCORS(settings.Origins)
+	next.anonymous = nil
 	if settings.Anonymous != "" {
 		next.anonymous = &access.Caller{Name: Anonymous, Role: settings.Anonymous}
 	}

@@ -47,7 +47,9 @@ func (a *Authenticator) CredentialsOf(r *http.Request) Credentials {
 func (c Credentials) With(header http.Header) Credentials {
 	// A header that is given twice is joined, and so refused rather than half read.
 	get := func(name string) string { return strings.Join(header[name], ", ") }
-	c.authorization, c.role, c.claims = get("Authorization"), get("Qis-Role"), get("Qis-Claims")
+	c.authorization = get("Authorization")
+	c.role = get("Qis-Role")
+	c.claims = get("Qis-Claims")
 	return c
 }
 
@@ -105,7 +107,8 @@ func (a *Authenticator) identify(ctx context.Context, c Credentials) (*access.Ca
 		return nil, nil, unauthenticated("log in with the header Authorization: Bearer KEY")
 	}
 	scheme, token, _ := strings.Cut(strings.TrimSpace(c.authorization), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return nil, nil, unauthenticated("the Authorization header must be the word Bearer, a space, and a key or token")
 	}
 	hash := HashOf(token)

@@ -35,7 +35,9 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 		return key, "", query.Errorf(query.BadUserInput, "qis.yaml has a key named %q", key.Name)
 	}
 	secret = newSecret()
-	key.Hash, key.Created, key.Creator = HashOf(secret), now(), cmp.Or(access.CallerOf(ctx), access.Owner).Name
+	key.Hash = HashOf(secret)
+	key.Created = now()
+	key.Creator = cmp.Or(access.CallerOf(ctx), access.Owner).Name
 	return key, secret, a.update(ctx, key.Name, func(old *Key) (*Key, error) {
 		if old != nil {
 			return nil, query.Errorf(query.BadUserInput, "the name %q is taken: a key keeps its name even once it is revoked", key.Name)

@@ -33,7 +33,8 @@ func (a *Authenticator) Guard(w http.ResponseWriter, r *http.Request) bool {
 	var why string
 	switch {
 	case s.settings == nil:
-		if why = checkLocal(r, origin); why != "" {
+		why = checkLocal(r, origin)
+		if why != "" {
 			why = "with no authentication, qis " + why
 		}
 	case origin == "":

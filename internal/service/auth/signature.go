@@ -18,14 +18,14 @@ var publicAlgorithms = []jose.SignatureAlgorithm{
 	jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512, jose.ES256, jose.ES384, jose.ES512, jose.EdDSA, ed25519Algorithm,
 }
 
-// leastSecretBytes is the size of HS256's hash. Any holder of a token can try to guess a shorter secret offline.
-const leastSecretBytes = 32
+// minSecretBytes is the size of HS256's hash. Any holder of a token can try to guess a shorter secret offline.
+const minSecretBytes = 32
 
 // CheckSecret refuses a shared secret with which others could make tokens. Its errors never quote it.
 func CheckSecret(secret string) error {
 	switch {
-	case len(secret) < leastSecretBytes:
-		return fmt.Errorf("secret has %d bytes, and needs at least %d: make one with openssl rand -hex 32", len(secret), leastSecretBytes)
+	case len(secret) < minSecretBytes:
+		return fmt.Errorf("secret has %d bytes, and needs at least %d: make one with openssl rand -hex 32", len(secret), minSecretBytes)
 	case strings.Contains(secret, "-----BEGIN") || strings.Contains(secret, `"kty"`):
 		return errors.New("secret must be the shared secret itself, not a PEM or JSON key: give public keys as jwks")
 	}

@@ -38,9 +38,9 @@ func (a *Authenticator) Hold(ctx context.Context, c Credentials, caller *access.
 	}
 }
 
-// leastRunning is how long, at least, continual queries go on running after the token that saved them expires.
+// minRunning is how long, at least, continual queries go on running after the token that saved them expires.
 // It outlasts a holiday, and gives nothing away: only a login with the same rights sees their results.
-const leastRunning = 30 * 24 * time.Hour
+const minRunning = 30 * 24 * time.Hour
 
 // RememberedFor is how long webhooks and shared links outlive the token that they rest on.
 func (a *Authenticator) RememberedFor() time.Duration {
@@ -60,7 +60,7 @@ func (a *Authenticator) Current(was *access.Caller) (*access.Caller, error) {
 	case s.anonymous != nil && was.Name == Anonymous:
 		return s.anonymous, nil
 	case s.issuer != nil && IsToken(was.Name):
-		if time.Since(was.Expires) > max(s.issuer.RememberedFor, leastRunning) {
+		if time.Since(was.Expires) > max(s.issuer.RememberedFor, minRunning) {
 			return nil, unauthenticated("the token of %s expired too long ago", was.Name)
 		}
 		return was, nil

@@ -33,7 +33,8 @@ func (v *View) draw(ctx context.Context) ([]Content, error) {
 	}
 	contents := make([]Content, len(v.Panels))
 	for i := range contents {
-		if contents[i] = *d.content(ctx, i); v.guest && contents[i].Err != nil {
+		contents[i] = *d.content(ctx, i)
+		if v.guest && contents[i].Err != nil {
 			contents[i].Err = errors.New("this cannot be shown now, and the board's owner can see why")
 		}
 	}
@@ -63,7 +64,8 @@ func (d drawer) content(ctx context.Context, i int) *Content {
 	} else {
 		shown, c.Err = p.shape(ctx, inputs[0])
 	}
-	if shown.Name = p.Name; c.Err == nil {
+	shown.Name = p.Name
+	if c.Err == nil {
 		c.Sheet = &shown
 	}
 	return c
@@ -88,7 +90,8 @@ func (d drawer) inputs(ctx context.Context, p Panel, c *Content) (inputs []sheet
 		case c.Checked.IsZero() || !read.Checked.IsZero() && read.Checked.Before(c.Checked):
 			c.Checked = read.Checked
 		}
-		inputs, c.Warnings = append(inputs, *read.Sheet), append(c.Warnings, read.Warnings...)
+		inputs = append(inputs, *read.Sheet)
+		c.Warnings = append(c.Warnings, read.Warnings...)
 	}
 	slices.Sort(c.Warnings)
 	c.Warnings = slices.Compact(c.Warnings)

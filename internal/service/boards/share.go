@@ -65,7 +65,8 @@ func (s *Service) peekShared(ctx context.Context, token string) *View {
 		return nil
 	}
 	v := s.view(ctx, b, true)
-	if v.guest = true; v.denied != nil {
+	v.guest = true
+	if v.denied != nil {
 		return nil
 	}
 	return v

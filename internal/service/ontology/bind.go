@@ -112,12 +112,14 @@ func (st *state) boundTo(c *catalog.Catalog) *bound {
 		if m.inForce() && made[m.claim] {
 			return
 		}
-		b.all, b.byConcept[m.concept] = append(b.all, m), append(b.byConcept[m.concept], m)
+		b.all = append(b.all, m)
+		b.byConcept[m.concept] = append(b.byConcept[m.concept], m)
 		if !m.inForce() {
 			b.lost = append(b.lost, m)
 			return
 		}
-		if made[m.claim] = true; m.ofValue {
+		made[m.claim] = true
+		if m.ofValue {
 			b.values[m.place] = append(b.values[m.place], m)
 		}
 	}
@@ -127,7 +129,8 @@ func (st *state) boundTo(c *catalog.Catalog) *bound {
 	for i := range st.records {
 		m := binder.at(st.records[i].Value.Baseline).bind(st.records[i].Value.Statement, Curated)
 		m.record = &st.records[i].Value
-		if b.stored = append(b.stored, m); m.record.Decision == accepted {
+		b.stored = append(b.stored, m)
+		if m.record.Decision == accepted {
 			use(m)
 		}
 	}
@@ -191,7 +194,8 @@ func (b binder) bindTo(named element, s Statement, origin Origin) *binding {
 		m.source = catalog.SplitName(s.Element)[0]
 		return m
 	}
-	if m.place = named.place(); m.ofValue {
+	m.place = named.place()
+	if m.ofValue {
 		m.valueNow = new(named.spelled(*s.Value, b.baseline))
 		m.key = named.key(*m.valueNow)
 	}

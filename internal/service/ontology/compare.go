@@ -95,7 +95,8 @@ func (v *View) Translate(ctx context.Context, value, from, to string) (all []*Tr
 		for _, meaning := range meanings {
 			for _, m := range v.wordingsOf(meaning, wordings, match) {
 				if !given[m] {
-					all, given[m] = append(all, &Translation{m.Element, *m.binding.valueNow, v.conceptOrID(ctx, m.binding.concept), match}), true
+					all = append(all, &Translation{m.Element, *m.binding.valueNow, v.conceptOrID(ctx, m.binding.concept), match})
+					given[m] = true
 				}
 			}
 		}

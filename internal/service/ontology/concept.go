@@ -68,7 +68,8 @@ func (v *View) Search(ctx context.Context, q thesaurus.Query) (concepts []*Conce
 	q.Hidden = func(term *vocabulary.Term) bool { return v.hides(ctx, term) }
 	for _, hit := range v.thesaurus.Search(q) {
 		concept := v.conceptOrID(ctx, hit.Term.ID)
-		concept.Matched, concepts = &hit.Name, append(concepts, concept)
+		concept.Matched = &hit.Name
+		concepts = append(concepts, concept)
 	}
 	return concepts, v.checkOntology(q.Ontology)
 }

@@ -67,7 +67,8 @@ func readDeclared(ctx context.Context, all ...Declared) (fresh []release, readin
 	for _, d := range all {
 		before := signature(d.URL)
 		r, err := load(ctx, d.Name, d.URL, header{URL: withoutSecrets(d.URL), Options: d.Options, Declared: true})
-		if readings[d.Name] = (reading{before, err}); err == nil {
+		readings[d.Name] = reading{before, err}
+		if err == nil {
 			fresh = append(fresh, r)
 		}
 	}
@@ -151,7 +152,8 @@ func (s *Service) vetMappings(ctx context.Context, st *state) error {
 			err = nil
 		}
 		if term, _ := st.thesaurus.Find(m.Concept); term == nil && err == nil {
-			if err = st.mistyped(m.Concept); err == nil {
+			err = st.mistyped(m.Concept)
+			if err == nil {
 				s.log.Warn("no loaded ontology has a mapping's concept", "place", m.Place, "concept", m.Concept)
 			}
 		}

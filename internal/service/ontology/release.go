@@ -41,7 +41,8 @@ type release struct {
 func newRelease(name string, h header, v *vocabulary.Vocabulary) release {
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(v) // it is all strings, and a hash takes any
-	h.Digest, h.LoadedAt = hex.EncodeToString(sum.Sum(nil)[:16]), time.Now().UTC().Truncate(time.Microsecond)
+	h.Digest = hex.EncodeToString(sum.Sum(nil)[:16])
+	h.LoadedAt = time.Now().UTC().Truncate(time.Microsecond)
 	return release{h, thesaurus.Index(name, v)}
 }
 
@@ -95,7 +96,8 @@ func (s *Service) adopt(ctx context.Context, next *state, fresh []release) {
 		case known && old.Digest == r.Digest:
 			r.LoadedAt, r.Affected, r.Removed, r.terms = old.LoadedAt, old.Affected, old.Removed, old.terms
 		case known:
-			r.Affected, r.Removed = next.affected(s.gateway.Catalog(ctx).Whole(), next.thesaurusWith(old.terms)), slices.Clone(old.Removed)
+			r.Affected = next.affected(s.gateway.Catalog(ctx).Whole(), next.thesaurusWith(old.terms))
+			r.Removed = slices.Clone(old.Removed)
 			for _, affected := range r.Affected {
 				if affected.Change == Removed && !slices.Contains(r.Removed, affected.Concept) {
 					r.Removed = append(r.Removed, affected.Concept)

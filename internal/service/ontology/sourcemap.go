@@ -41,9 +41,11 @@ func (v *View) SourceMap(ctx context.Context, concept string) (places []*Place, 
 		p := byTable[m.binding.ofTable()]
 		if p == nil {
 			p = &Place{Source: m.Source, Table: e.written().ofTable().String(), view: v, concept: current, table: element{e.source, e.table, nil}}
-			byTable[m.binding.ofTable()], places = p, append(places, p)
+			byTable[m.binding.ofTable()] = p
+			places = append(places, p)
 		}
-		switch p.Mappings = append(p.Mappings, m); {
+		p.Mappings = append(p.Mappings, m)
+		switch {
 		case e.column == nil:
 			p.all = true
 		case !m.binding.ofValue:

@@ -33,7 +33,8 @@ func pair(old, now Sheet) *pairing {
 	}
 	places := make([]int, len(now.Columns))
 	for c, column := range now.Columns {
-		if places[c] = old.Index(column.Name); places[c] >= 0 {
+		places[c] = old.Index(column.Name)
+		if places[c] >= 0 {
 			p.shared = append(p.shared, c)
 		}
 	}
@@ -138,7 +139,8 @@ func Complete(old, partial Sheet, rowsMissing bool) Sheet {
 		known := slices.DeleteFunc(slices.Clone(p.shared), func(c int) bool { return isNull(partial.Rows[r][c]) })
 		i := slices.IndexFunc(gaps, func(g *gap) bool { return slices.Equal(g.known, known) })
 		if i < 0 {
-			i, gaps = len(gaps), append(gaps, &gap{known: known})
+			i = len(gaps)
+			gaps = append(gaps, &gap{known: known})
 		}
 		gaps[i].rows = append(gaps[i].rows, r)
 	}

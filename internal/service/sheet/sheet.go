@@ -95,7 +95,8 @@ func (n *node) at(path []string) json.RawMessage {
 		if n.members == nil && json.Unmarshal(n.text, &n.members) != nil {
 			return null
 		}
-		if n = n.members[name]; n == nil {
+		n = n.members[name]
+		if n == nil {
 			return null
 		}
 	}

@@ -72,7 +72,8 @@ func newIndex(terms []*vocabulary.Term) *index {
 			}
 			own[i] = number
 		}
-		names, spelled = append(names, name{text, term, int32(len(all)), kind, spellingOf(all)}), append(spelled, own)
+		names = append(names, name{text, term, int32(len(all)), kind, spellingOf(all)})
+		spelled = append(spelled, own)
 	}
 	for _, term := range terms {
 		if term.Label != term.ID {

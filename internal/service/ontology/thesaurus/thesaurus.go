@@ -128,7 +128,8 @@ func (t *Thesaurus) Current(id string) string {
 		if !term.Obsolete || len(term.ReplacedBy) != 1 || slices.Contains(passed, term.ID) {
 			return term.ID
 		}
-		id, passed = term.ReplacedBy[0], append(passed, term.ID)
+		id = term.ReplacedBy[0]
+		passed = append(passed, term.ID)
 	}
 }
 
@@ -171,7 +172,8 @@ func reach(start string, next func(string) []string) []string {
 	for i := 0; i < len(found); i++ {
 		for _, id := range next(found[i]) {
 			if !seen[id] {
-				found, seen[id] = append(found, id), true
+				found = append(found, id)
+				seen[id] = true
 			}
 		}
 	}

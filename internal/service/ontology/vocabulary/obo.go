@@ -56,7 +56,8 @@ func (r *oboReader) line(line string) error {
 		return nil
 	}
 	tag, value, tagged := strings.Cut(line, ":")
-	if tag = strings.ToLower(strings.TrimSpace(tag)); !tagged || strings.ContainsFunc(tag, strayInTag) {
+	tag = strings.ToLower(strings.TrimSpace(tag))
+	if !tagged || strings.ContainsFunc(tag, strayInTag) {
 		return fmt.Errorf("%s is not `tag: value`", scalar.Excerpt(line))
 	}
 	return r.tag(tag, strings.TrimSpace(value))
@@ -133,7 +134,8 @@ func (r *oboReader) termTag(term *Term, tag, value string) error {
 		return add(&term.Consider)
 	case "is_obsolete":
 		flag := unquoted(value)
-		if term.Obsolete = strings.EqualFold(flag, "true"); !term.Obsolete && !strings.EqualFold(flag, "false") {
+		term.Obsolete = strings.EqualFold(flag, "true")
+		if !term.Obsolete && !strings.EqualFold(flag, "false") {
 			return fmt.Errorf("is_obsolete must be true or false, not %s", scalar.Excerpt(flag))
 		}
 	case "relationship":
@@ -189,7 +191,8 @@ func quoted(tag, value string) (text, rest string, err error) {
 			case '\\':
 				i++
 			case '"':
-				if rest = strings.TrimSpace(value[i+1:]); tag == "def" && rest != "" && !strings.ContainsAny(rest[:1], "[{!") {
+				rest = strings.TrimSpace(value[i+1:])
+				if tag == "def" && rest != "" && !strings.ContainsAny(rest[:1], "[{!") {
 					return "", "", errors.New(`def goes on after its closing quote: write a quote within it as \"`)
 				}
 				return unescape(value[1:i]), rest, nil
@@ -210,7 +213,8 @@ func unescape(text string) string {
 		c := text[i]
 		if c == '\\' && i+1 < len(text) {
 			i++
-			if c = text[i]; oboEscapes[c] != 0 {
+			c = text[i]
+			if oboEscapes[c] != 0 {
 				c = oboEscapes[c]
 			}
 		}

@@ -55,7 +55,8 @@ func (p *turtleParser) expected(what string) {
 // peek passes over spaces and comments, and gives the next byte, or 0 at the end.
 func (p *turtleParser) peek() byte {
 	for {
-		switch p.rest = strings.TrimLeft(p.rest, " \t\r\n"); {
+		p.rest = strings.TrimLeft(p.rest, " \t\r\n")
+		switch {
 		case p.rest == "":
 			return 0
 		case p.rest[0] != '#':
@@ -145,7 +146,8 @@ func (p *turtleParser) value() node {
 }
 
 func (p *turtleParser) resource() string {
-	if p.depth++; p.depth > deepest {
+	p.depth++
+	if p.depth > deepest {
 		p.fail("%v", errTooDeep)
 	}
 	defer func() { p.depth-- }()

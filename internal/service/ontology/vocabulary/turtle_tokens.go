@@ -76,7 +76,8 @@ func turtleEscape(text string) (r rune, length int) {
 	if i := strings.IndexByte(`tbnrf"'\`, text[1]); i >= 0 {
 		return rune("\t\b\n\r\f\"'\\"[i]), 2
 	}
-	if length = map[byte]int{'u': 6, 'U': 10}[text[1]]; length == 0 || len(text) < length {
+	length = map[byte]int{'u': 6, 'U': 10}[text[1]]
+	if length == 0 || len(text) < length {
 		return 0, 0
 	}
 	code, err := strconv.ParseUint(text[2:length], 16, 31)

@@ -154,7 +154,8 @@ func (b *builder) umlsName(row []string) {
 	}
 	fit := 0
 	for _, holds := range []bool{row[1] == b.Language, row[1] == "ENG", row[2] == "P", row[4] == "PF", row[6] == "Y"} {
-		if fit *= 2; holds {
+		fit *= 2
+		if holds {
 			fit++
 		}
 	}

@@ -97,7 +97,8 @@ func (b *builder) define(term *Term, text string, fit int) {
 }
 
 func (t *Term) addSynonym(text string, exact bool) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	if i := slices.IndexFunc(t.Synonyms, func(s Synonym) bool { return s.Text == text }); i >= 0 {
@@ -125,7 +126,8 @@ func (b *builder) finish() (*Vocabulary, error) {
 	v := b.Vocabulary
 	v.Terms = slices.SortedFunc(maps.Values(b.terms), func(a, b *Term) int { return strings.Compare(a.ID, b.ID) })
 	for _, term := range v.Terms {
-		term.Label, term.Definition = cmp.Or(strings.TrimSpace(term.Label), term.ID), strings.TrimSpace(term.Definition)
+		term.Label = cmp.Or(strings.TrimSpace(term.Label), term.ID)
+		term.Definition = strings.TrimSpace(term.Definition)
 		term.Synonyms = slices.DeleteFunc(term.Synonyms, func(s Synonym) bool { return s.Text == term.Label })
 		for _, ids := range []*[]string{&term.Parents, &term.AltIDs, &term.ReplacedBy, &term.Consider} {
 			slices.Sort(*ids)
@@ -141,7 +143,8 @@ func (b *builder) followRelations() error {
 		found := false
 		var names []string
 		for id, edges := range b.edges {
-			if names = append(names, nameOf(id)); id != wanted && !strings.EqualFold(nameOf(id), strings.ReplaceAll(wanted, " ", "_")) {
+			names = append(names, nameOf(id))
+			if id != wanted && !strings.EqualFold(nameOf(id), strings.ReplaceAll(wanted, " ", "_")) {
 				continue
 			}
 			found = true
