@@ -19,14 +19,15 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	sdl, err := s.gateway.SDL(r.Context(), version)
-	if known, ok := errors.AsType[*query.Error](err); ok && known.Code == query.BadUserInput {
+	switch known, ok := errors.AsType[*query.Error](err); {
+	case ok && known.Code == query.BadUserInput:
 		refuse(http.StatusNotFound, "%s", known.Message).write(w, mediaJSON)
-	} else if ok && known.Code == query.Forbidden {
+	case ok && known.Code == query.Forbidden:
 		refusalOf(known).write(w, mediaJSON)
-	} else if err != nil {
+	case err != nil:
 		s.log.Error("cannot print the schema", "version", version, "error", err)
 		(&refusal{http.StatusInternalServerError, query.Internal, "cannot print the schema; the log says why"}).write(w, mediaJSON)
-	} else {
+	default:
 		w.Header()["Vary"] = varies
 		respond(w, http.StatusOK, mediaText, []byte(sdl))
 	}
