@@ -40,3 +40,14 @@ func TestGraphQLBlamesASourceThatWasNeverRead(t *testing.T) {
 	must(late.Exec("CREATE TABLE t (id INTEGER); INSERT INTO t VALUES (1)"))
 	c.expect(text, `{"late_t":[{"id":1}]}`)
 }
+
+func TestABareTableNameGetsOneSuggestion(t *testing.T) {
+	c := serve(t, newSQLite(t, "CREATE TABLE t (id INTEGER); CREATE TABLE invoice (id INTEGER)").connect("s"))
+	// The validator finds the second by its spelling, and the first is too unlike its field for that.
+	for text, field := range map[string]string{"{ t { id } }": "s_t", "{ invoice { id } }": "s_invoice"} {
+		message := c.expect(text, "", "BAD_USER_INPUT").Errors[0].Message
+		if strings.Count(message, "Did you mean") != 1 || !strings.Contains(message, `"`+field+`"`) {
+			t.Errorf("%s: %s", text, message)
+		}
+	}
+}
