@@ -53,6 +53,9 @@ type Element struct {
 // HasExpired reports whether qis has retired the element by itself.
 func (e *Element) HasExpired() bool { return e.Retired != 0 && e.Expired == e.Retired }
 
+// Bound reports whether an element stands for something that the source has now.
+func (e *Element) Bound() bool { return e.Status == Live || e.Status == Renamed }
+
 // Annotation is a curator's note on an element, on one value of a column, or on a delta.
 type Annotation struct {
 	Value   *string   `json:"value,omitempty"`

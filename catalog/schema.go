@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -49,6 +50,26 @@ type CapturedTable struct {
 	KeyOrdered bool `json:"-"`
 	// Conventions says, by column, how the cells of a file were read where there is more than one way.
 	Conventions map[string]string `json:"-"`
+}
+
+// Table finds a table by its name. It is nil if there is none.
+func (s *Schema) Table(name TableName) *CapturedTable {
+	return find(s.Tables, func(t *CapturedTable) bool { return t.Name == name })
+}
+
+// Report adds a problem. table is empty for one of the whole source.
+func (s *Schema) Report(table TableName, format string, args ...any) {
+	s.Problems = append(s.Problems, Problem{Table: table, Message: fmt.Sprintf(format, args...)})
+}
+
+// Column finds a column by its exact name. It is nil if there is none.
+func (t *CapturedTable) Column(name string) *ColumnDef {
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return &t.Columns[i]
+		}
+	}
+	return nil
 }
 
 // TableName is a table's name within its source. Schema is empty for the source's first schema.

@@ -5,6 +5,7 @@ package sources
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"qis/catalog"
 	"qis/query"
@@ -83,6 +84,15 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// Wrap gives an error this class.
+func (f Failure) Wrap(err error) error { return &Error{f, err} }
+
+// Errorf makes an error of this class, as fmt.Errorf would.
+func (f Failure) Errorf(format string, args ...any) error { return f.Wrap(fmt.Errorf(format, args...)) }
+
+// ErrNotCaptured is for a connector that is asked for rows before any capture has succeeded.
+var ErrNotCaptured = Unavailable.Errorf("the source has not been captured yet")
 
 // FailureOf is the class of err, or 0 if no source classified it.
 func FailureOf(err error) Failure {

@@ -66,7 +66,7 @@ func (d *Draft) move(element *catalog.Element, status catalog.Status) {
 	switch {
 	case status == catalog.Live:
 		element.Retired, element.Returned = 0, d.stamp.Version
-	case bound(element):
+	case element.Bound():
 		element.Left = d.stamp
 	}
 	element.Status = status
@@ -107,7 +107,7 @@ func (c *capture) bindTables() {
 			c.hold(i)
 			continue
 		}
-		traceable := c.sameEpoch && bound(&table.Element)
+		traceable := c.sameEpoch && table.Bound()
 		if status := statusOf(&table.Element, found, name == table.Name); status != table.Status {
 			c.draft.move(&c.table(i).Element, status)
 		}
@@ -184,7 +184,7 @@ func (c *capture) bindColumns(i int, sameTable bool) {
 		name, found, ownName := followColumn(b, column)
 		if found {
 			def := defs[positions[name]]
-			if sameTable && bound(&column.Element) && replaced(column.Def.Origin, def.Origin) {
+			if sameTable && column.Bound() && replaced(column.Def.Origin, def.Origin) {
 				column.Version = c.draft.stamp.Version
 			}
 			define(column, def, positions[name])
@@ -221,7 +221,7 @@ func followColumn(b binder[string], column *catalog.Column) (name string, found,
 
 // define gives a bound column its definition. A new sample is taken only along with another change.
 func define(column *catalog.Column, def catalog.ColumnDef, position int) {
-	if !bound(&column.Element) || !sameColumn(column.Def, def) {
+	if !column.Bound() || !sameColumn(column.Def, def) {
 		column.Def = def
 	}
 	column.Position, column.Expression, column.ExpressionAt = position, "", 0
@@ -237,7 +237,7 @@ func columnsUnchanged(columns []*catalog.Column, defs []catalog.ColumnDef) bool 
 				return false
 			}
 			live++
-		case !bound(&column.Element) && (column.Def.Name != column.SourceName() || column.Superseded() && column.Change.Accepted != 0):
+		case !column.Bound() && (column.Def.Name != column.SourceName() || column.Superseded() && column.Change.Accepted != 0):
 			return false // a rename may just have been confirmed, or a change accepted
 		}
 	}

@@ -60,7 +60,7 @@ func (s subject) element() *catalog.Element {
 // eachColumn visits, to write to, the column and its aliases under every name of its table.
 func (s subject) eachColumn(visit func(*catalog.Column)) {
 	for i, table := range s.before.Tables {
-		if table != s.named && (table.Def.Name != s.named.Def.Name || bound(&table.Element) != bound(&s.named.Element)) {
+		if table != s.named && (table.Def.Name != s.named.Def.Name || table.Bound() != s.named.Bound()) {
 			continue
 		}
 		for _, column := range s.table(i).Columns {
@@ -155,9 +155,9 @@ func checkRename(old, heir subject) error {
 		return fmt.Errorf("%s is already an alias", old)
 	case old.element().Status == catalog.Live:
 		return fmt.Errorf("the source had %s at its last capture", old)
-	case heir.element().Status != catalog.Live || !bound(&heir.named.Element):
+	case heir.element().Status != catalog.Live || !heir.named.Bound():
 		return fmt.Errorf("the source had no %s at its last capture", heir)
-	case old.column != nil && (old.named.Def.Name != heir.named.Def.Name || !bound(&old.named.Element)):
+	case old.column != nil && (old.named.Def.Name != heir.named.Def.Name || !old.named.Bound()):
 		return errors.New("the columns are not in one table")
 	}
 	return nil
@@ -172,14 +172,14 @@ func (d *Draft) Restore(source, element, sql string) error {
 		return err
 	case s.column == nil:
 		return fmt.Errorf("cannot restore %s: only a column can be restored, written table.column", s.fullName())
-	case !bound(&s.named.Element):
+	case !s.named.Bound():
 		return fmt.Errorf("cannot restore %s: its table was removed", s.fullName())
-	case bound(&s.column.Element):
+	case s.column.Bound():
 		return fmt.Errorf("cannot restore %s: it has not been removed, and has not changed meaning", s.fullName())
 	}
 	s.eachColumn(func(column *catalog.Column) {
 		switch {
-		case bound(&column.Element) || column.Expression == sql && column.Retired == 0:
+		case column.Bound() || column.Expression == sql && column.Retired == 0:
 		case sql == "":
 			unrestore(column)
 		default:

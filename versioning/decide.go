@@ -60,7 +60,7 @@ func (s subject) acceptTable() error {
 // eachTable visits, to write to, the table under each of its names.
 func (s subject) eachTable(visit func(*catalog.Table)) {
 	for i, table := range s.before.Tables {
-		if table.Def.Name == s.named.Def.Name && bound(&table.Element) {
+		if table.Def.Name == s.named.Def.Name && table.Bound() {
 			visit(s.table(i))
 		}
 	}
@@ -68,13 +68,13 @@ func (s subject) eachTable(visit func(*catalog.Table)) {
 
 func (s subject) acceptColumn() error {
 	column := s.column
-	waits := column.Superseded() && !bound(&column.Element)
+	waits := column.Superseded() && !column.Bound()
 	switch {
-	case !bound(&s.named.Element):
+	case !s.named.Bound():
 		return errors.New("its table was removed")
 	case waits && !hasLive(s.named, column.Change.Column):
 		return errors.New("the source no longer has it")
-	case !waits && !bound(&column.Element):
+	case !waits && !column.Bound():
 		return errors.New("it was removed: confirm a rename, restore it, or retire it")
 	case column.Change == nil && column.Takeover == nil:
 		return errors.New("it has not changed")
@@ -91,7 +91,7 @@ func (s subject) acceptColumn() error {
 
 func hasLive(table *catalog.Table, name string) bool {
 	column := table.Holder(name)
-	return column != nil && bound(&column.Element)
+	return column != nil && column.Bound()
 }
 
 // eachHeir visits, to write to, the element that has superseded the column, under each name of its table.

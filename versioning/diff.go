@@ -27,7 +27,8 @@ type succession struct {
 func diff(before, after *catalog.Source) []Delta {
 	d := differ{
 		before: before, after: after, sameEpoch: before.Epoch != "" && before.Epoch == after.Epoch,
-		places: make(map[catalog.TableName]int, len(after.Tables)), renames: newRenames(),
+		places:  make(map[catalog.TableName]int, len(after.Tables)),
+		renames: renames{map[catalog.TableName]catalog.TableName{}, map[columnName]string{}},
 	}
 	for i, table := range after.Tables {
 		d.places[table.Name] = i
@@ -236,10 +237,6 @@ func describeColumns(names []string) string { return "(" + strings.Join(names, "
 type renames struct {
 	tables  map[catalog.TableName]catalog.TableName
 	columns map[columnName]string
-}
-
-func newRenames() renames {
-	return renames{map[catalog.TableName]catalog.TableName{}, map[columnName]string{}}
 }
 
 // apply rewrites the constraints of a table as the source does when it renames what they refer to.

@@ -109,10 +109,5 @@ func columnEssence(c catalog.Column) catalog.Column {
 	return c
 }
 
-// bound reports whether an element stands for something that the source has now.
-func bound(element *catalog.Element) bool {
-	return element.Status == catalog.Live || element.Status == catalog.Renamed
-}
-
 // appended is append for a slice that an earlier version may share.
 func appended[T any](items []T, item T) []T { return append(slices.Clip(items), item) }

@@ -94,14 +94,14 @@ func (c *capture) revisionsOnTheMove() map[string]bool {
 // examination gathers the evidence about the table at an index. It is nil where nothing calls for any.
 func (c *capture) examination(i int, twins map[string]bool) *examination {
 	was, now := c.before.Tables[i], c.bindings[i]
-	if now == nil || !bound(&was.Element) && now.Name != was.Def.Name {
+	if now == nil || !was.Bound() && now.Name != was.Def.Name {
 		return nil // someone has vouched for a late rename
 	}
 	e := &examination{was: was, table: c.source.Tables[i], now: now, isFile: c.copied}
-	provable := c.sameEpoch && bound(&was.Element) && was.Def.Origin != "" && now.Origin != ""
+	provable := c.sameEpoch && was.Bound() && was.Def.Origin != "" && now.Origin != ""
 	nameRetaken := was.Status == catalog.Renamed && c.source.Tables[i].Status == catalog.Live
 	e.sameTable = provable && was.Def.Origin == now.Origin
-	e.otherTable = !e.sameTable && (provable || nameRetaken || !bound(&was.Element))
+	e.otherTable = !e.sameTable && (provable || nameRetaken || !was.Bound())
 	e.altered = e.otherTable
 	if c.owns(i) {
 		e.compareDefinitions()
@@ -163,9 +163,9 @@ type outcome struct {
 // examine decides about a column, given as it was before binding and as it is after.
 func (e *examination) examine(old, column *catalog.Column) outcome {
 	switch {
-	case old.Superseded() && !bound(&column.Element):
+	case old.Superseded() && !column.Bound():
 		return outcome{vindicated: e.hasOldValuesAgain(old)}
-	case !bound(&column.Element), !bound(&old.Element) && column.Def.Name != old.Def.Name:
+	case !column.Bound(), !old.Bound() && column.Def.Name != old.Def.Name:
 		return outcome{}
 	}
 	o := e.examineChange(old, column)
@@ -187,7 +187,7 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 		return outcome{}
 	}
 	sample := e.history.Latest()
-	returned := !bound(&old.Element)
+	returned := !old.Bound()
 	if returned {
 		sample = e.history.Before(old.Left.Version, old.Def.Name)
 	}
@@ -357,7 +357,7 @@ func (e *examination) isLater(name string, than *catalog.Column) bool {
 func Reconsider(source *catalog.Source, history evidence.History, rows *evidence.Rows) bool {
 	latest := history.Latest()
 	for _, table := range source.Tables {
-		if !bound(&table.Element) || table.Def.Name != rows.Table.Name {
+		if !table.Bound() || table.Def.Name != rows.Table.Name {
 			continue
 		}
 		e := &examination{was: table, table: table, now: rows.Table, history: history, rows: rows}

@@ -40,7 +40,7 @@ func removedIn(source *catalog.Source, table *catalog.Table) (removed []repair.U
 	if mayExpire(&table.Element) {
 		return []repair.Use{{Source: source, Table: table}}
 	}
-	if !bound(&table.Element) || table.Retired != 0 {
+	if !table.Bound() || table.Retired != 0 {
 		return nil
 	}
 	for _, column := range table.Columns {

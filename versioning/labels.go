@@ -32,7 +32,7 @@ func (c *capture) trackColumn(old, column *catalog.Column, epoch string) {
 	}
 	was, now := old.Def.Enum.Unpack(), column.Def.Enum.Unpack()
 	// The origins of a column that was removed or unreadable may be from an earlier epoch.
-	proved := c.sameEpoch && bound(&old.Element) && old.Def.Origin != ""
+	proved := c.sameEpoch && old.Bound() && old.Def.Origin != ""
 	// With no epoch, an origin under another spelling is no proof of a rename, but is a reason to trust neither spelling.
 	suspected := epoch == "" && c.source.Epoch == ""
 
@@ -80,7 +80,7 @@ func (c *capture) passOnLabels(i int) {
 	table := c.source.Tables[i]
 	present := c.source.Tables[c.index[c.bindings[i].Name]]
 	for _, column := range table.Columns {
-		if len(column.Relabelings) == 0 || !bound(&column.Element) {
+		if len(column.Relabelings) == 0 || !column.Bound() {
 			continue
 		}
 		for _, named := range []*catalog.Table{table, present} {

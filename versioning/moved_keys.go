@@ -46,7 +46,7 @@ func (c *capture) lostKeyOf(i int, relation *catalog.Relation, places map[catalo
 	place := places[relation.Target]
 	own := endByID(c.source.Name, c.source.Tables[i], relation.Columns)
 	other := endByID(c.source.Name, c.source.Tables[place], relation.TargetColumns)
-	joinable := c.bindings[place] != nil && own.everyColumn(bound) && other.everyColumn(bound)
+	joinable := c.bindings[place] != nil && own.everyColumn((*catalog.Element).Bound) && other.everyColumn((*catalog.Element).Bound)
 	if relation.Many {
 		return lostKey{from: other, to: own, fromPlace: place, toPlace: i}, joinable
 	}

@@ -140,7 +140,7 @@ func (c *capture) overrideType(finder *finder, element string, served catalog.Ty
 	column = present(table, column)
 	// What is said of a column under its present name outranks what is said under an old one.
 	name := columnName{c.presentName(table), column.Def.Name}
-	if _, set := c.types[name]; bound(&column.Element) && (!set || table.Status == catalog.Live && column.Status == catalog.Live) {
+	if _, set := c.types[name]; column.Bound() && (!set || table.Status == catalog.Live && column.Status == catalog.Live) {
 		c.types[name] = served
 	}
 	return nil
@@ -162,9 +162,9 @@ func (c *capture) overrideKey(finder *finder, element string, columns []string) 
 		if slices.Contains(key, column.Def.Name) {
 			return fmt.Errorf("the key has %s twice", name)
 		}
-		key, whole = append(key, column.Def.Name), whole && bound(&column.Element)
+		key, whole = append(key, column.Def.Name), whole && column.Bound()
 	}
-	if name := c.presentName(table); whole && bound(&table.Element) && (c.keys[name] == nil || table.Status == catalog.Live) {
+	if name := c.presentName(table); whole && table.Bound() && (c.keys[name] == nil || table.Status == catalog.Live) {
 		c.keys[name] = key
 	}
 	return nil

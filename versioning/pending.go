@@ -32,7 +32,7 @@ type Pending struct {
 // PendingChanges lists what waits for a curator in a source, which must hold only what is exported.
 func PendingChanges(source *catalog.Source) (pending []Pending) {
 	for _, table := range source.Tables {
-		if !bound(&table.Element) || table.Retired != 0 {
+		if !table.Bound() || table.Retired != 0 {
 			continue
 		}
 		// Nobody writes by the name of a table that was built to be swapped in.
@@ -46,7 +46,7 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 			}
 			element := columnElement(table.Name, column.Name)
 			switch {
-			case column.Unconfirmed() && bound(&column.Element):
+			case column.Unconfirmed() && column.Bound():
 				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + repair.Doubt(column) + "."})
 			case column.Superseded() && column.Status == catalog.Removed:
 				inFull := stillHolds(table, column.Change)
@@ -67,7 +67,7 @@ func stillHolds(table *catalog.Table, change *catalog.Change) bool {
 		return change.Other == "" || table.Holder(change.Other) != nil
 	}
 	read := table.Holder(cmp.Or(change.Other, change.Column))
-	return read != nil && bound(&read.Element) && arrival(&read.Element) <= change.At.Version
+	return read != nil && read.Bound() && arrival(&read.Element) <= change.At.Version
 }
 
 // replacedAnother reports whether an alias leads to a name that is older than its own.

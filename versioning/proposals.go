@@ -41,7 +41,7 @@ const (
 func Proposals(source *catalog.Source) []Proposal {
 	proposals := tableProposals(source)
 	for _, table := range source.Tables {
-		if bound(&table.Element) && table.Retired == 0 {
+		if table.Bound() && table.Retired == 0 {
 			proposals = append(proposals, columnProposals(source, table)...)
 		}
 	}
@@ -183,10 +183,9 @@ func (d *Draft) Resample(name string, last *catalog.Schema) {
 			if !left(&table.Element) && !left(&column.Element) {
 				continue
 			}
-			if k := slices.IndexFunc(last.Tables, func(t *catalog.CapturedTable) bool { return t.Name == table.Def.Name }); k >= 0 {
-				defs := last.Tables[k].Columns
-				if at := slices.IndexFunc(defs, func(def catalog.ColumnDef) bool { return def.Name == column.Def.Name }); at >= 0 {
-					e.table(i).Columns[j].Def.Sample = cmp.Or(defs[at].Sample, column.Def.Sample)
+			if captured := last.Table(table.Def.Name); captured != nil {
+				if def := captured.Column(column.Def.Name); def != nil {
+					e.table(i).Columns[j].Def.Sample = cmp.Or(def.Sample, column.Def.Sample)
 				}
 			}
 		}

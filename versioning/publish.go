@@ -98,7 +98,7 @@ func (c *capture) servedType(i int, column *catalog.Column) catalog.Type {
 // publishColumns gives a field to each column that is new, and then to each whose served type changed.
 func (c *capture) publishColumns(i int) error {
 	needsField := func(column *catalog.Column) bool {
-		return bound(&column.Element) && !column.Superseded() && (len(column.Fields) == 0 || column.Current().Type != c.servedType(i, column))
+		return column.Bound() && !column.Superseded() && (len(column.Fields) == 0 || column.Current().Type != c.servedType(i, column))
 	}
 	if !slices.ContainsFunc(c.source.Tables[i].Columns, needsField) {
 		return nil
@@ -177,7 +177,7 @@ func keyHolds(table *catalog.Table) bool {
 	names := make([]string, len(table.Key))
 	for i, part := range table.Key {
 		column := table.ColumnByID(part.Column)
-		if !bound(&column.Element) {
+		if !column.Bound() {
 			return false
 		}
 		names[i] = column.Def.Name

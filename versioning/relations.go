@@ -166,12 +166,12 @@ func (c *capture) matchRelations(i int, wanted map[edgeKey]*wantedEdge, places m
 		}
 		place := places[relation.Target]
 		target := c.source.Tables[place]
-		if c.bindings[place] == nil && bound(&target.Element) {
+		if c.bindings[place] == nil && target.Bound() {
 			continue // nothing is known of a table that cannot be read
 		}
 		from, to := endByID(c.source.Name, table, relation.Columns), endByID(c.source.Name, target, relation.TargetColumns)
 		match := wanted[edge{from: from, to: to, many: relation.Many}.key()]
-		if match == nil || !bound(&target.Element) || !from.everyColumn(bound) || !to.everyColumn(bound) {
+		if match == nil || !target.Bound() || !from.everyColumn((*catalog.Element).Bound) || !to.everyColumn((*catalog.Element).Bound) {
 			if relation.Lost.Version == 0 {
 				lost := c.table(i).Relations[j]
 				lost.Lost, lost.Enforced = c.draft.stamp, false

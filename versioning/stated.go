@@ -67,10 +67,10 @@ func (e *edit) verify(r statedRename) error {
 	status, arrived := table.Status, table.Def.Name == heirTable.Def.Name && (heirColumn == nil) == (r.column == nil)
 	if r.column != nil {
 		column := table.ColumnByID(r.column.ID)
-		status, arrived = column.Status, arrived && bound(&table.Element) && column.Def.Name == heirColumn.Def.Name
+		status, arrived = column.Status, arrived && table.Bound() && column.Def.Name == heirColumn.Def.Name
 	}
 	switch {
-	case status == catalog.Live && bound(&table.Element):
+	case status == catalog.Live && table.Bound():
 		return fmt.Errorf("the source still has %s", r.From)
 	case status != catalog.Renamed || !arrived:
 		return fmt.Errorf("the source has no %s that could be its new name", r.To)

@@ -82,7 +82,7 @@ func (c *capture) supersede(table *catalog.Table, old, column *catalog.Column, f
 	served := *column
 	*column = *old
 	column.Takeover = served.Takeover
-	if bound(&column.Element) {
+	if column.Bound() {
 		c.draft.move(&column.Element, catalog.Removed)
 	}
 	column.Change = &catalog.Change{

@@ -79,7 +79,7 @@ func (t *tracer) takeover(earlier *catalog.Takeover, formers []*catalog.Table, i
 // namesOf lists the names that a table had before the capture: its aliases, and those that it came from.
 func (t *tracer) namesOf(table *catalog.Table) (names []string) {
 	for _, other := range t.before.Tables {
-		if other.Def.Name != table.Name || !bound(&other.Element) {
+		if other.Def.Name != table.Name || !other.Bound() {
 			continue
 		}
 		names = append(names, other.Name.String())
@@ -93,7 +93,7 @@ func (t *tracer) namesOf(table *catalog.Table) (names []string) {
 // handOn gives a table what it had through an alias, whose name another table has now taken.
 func (t *tracer) handOn(alias *catalog.Table) {
 	followed := t.source.Tables[t.index[alias.Def.Name]]
-	if !bound(&followed.Element) || followed.Def.Name == alias.Name {
+	if !followed.Bound() || followed.Def.Name == alias.Name {
 		return
 	}
 	heir := t.table(t.index[followed.Def.Name])

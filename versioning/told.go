@@ -16,14 +16,14 @@ func lateRenames(before, after *catalog.Source) (deltas []Delta) {
 	}
 	for i, old := range before.Tables {
 		table := after.Tables[i]
-		if !bound(&old.Element) && table.Status == catalog.Renamed && table.Def.Name != old.Def.Name {
+		if !old.Bound() && table.Status == catalog.Renamed && table.Def.Name != old.Def.Name {
 			report(table.ID, 0, table.Name.String(), table.Def.Name.String())
 		}
 		if table == old || old.Status != catalog.Live || table.Status != catalog.Live {
 			continue
 		}
 		for j, was := range old.Columns {
-			if column := table.Columns[j]; !bound(&was.Element) && column.Status == catalog.Renamed && !column.Superseded() && column.Def.Name != was.Def.Name {
+			if column := table.Columns[j]; !was.Bound() && column.Status == catalog.Renamed && !column.Superseded() && column.Def.Name != was.Def.Name {
 				report(table.ID, column.ID, columnElement(table.Name, column.Name), columnElement(table.Name, column.Def.Name))
 			}
 		}

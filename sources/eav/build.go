@@ -77,14 +77,14 @@ func (b *builder) contain(what, prefix string, err error) error {
 	b.problem("%s: %s", what, f.message)
 	for _, table := range b.previous.Tables {
 		if f.passing && strings.HasPrefix(table.Origin, prefix) {
-			b.schema.Problems = append(b.schema.Problems, catalog.Problem{Table: table.Name, Message: table.Name.String() + " cannot be pivoted now"})
+			b.schema.Report(table.Name, "%s cannot be pivoted now", table.Name)
 		}
 	}
 	return nil
 }
 
 func (b *builder) problem(format string, args ...any) {
-	b.schema.Problems = append(b.schema.Problems, catalog.Problem{Message: fmt.Sprintf(format, args...)})
+	b.schema.Report(catalog.TableName{}, format, args...)
 }
 
 // add serves a table, which remembers what the names in its options stood for.

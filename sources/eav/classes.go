@@ -80,7 +80,7 @@ func (b *builder) classes(ctx context.Context, options Classes) error {
 
 // free reports whether a table may have a name, and makes a problem of it if not.
 func (c *classBuilder) free(name catalog.TableName, what string) bool {
-	taken := c.pivots[name] != nil || c.innerTable(name) != nil && !c.hidden[name]
+	taken := c.pivots[name] != nil || c.captured.Table(name) != nil && !c.hidden[name]
 	if taken {
 		c.problem("eav: %s is not served, since there is another table named %s", what, name)
 	}

@@ -96,7 +96,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		case sources.FailureOf(err) != sources.Drift:
 			return nil, err
 		case try == mostTries:
-			return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("its tables keep changing: " + err.Error())}
+			return nil, sources.Unavailable.Wrap(errors.New("its tables keep changing: " + err.Error()))
 		}
 	}
 }
@@ -137,5 +137,5 @@ func (c *Connector) innerBefore(previous *catalog.Schema) *catalog.Schema {
 // outgrown is the error of a read that met something which another capture would allow for.
 func (c *Connector) outgrown(format string, args ...any) error {
 	c.doubts.Add(1)
-	return drift(format, args...)
+	return sources.Drift.Errorf(format, args...)
 }

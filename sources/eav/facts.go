@@ -196,5 +196,5 @@ func (m *memory) spend(bytes int) error {
 		return nil
 	}
 	limit := &query.Error{Code: query.LimitExceeded, Message: fmt.Sprintf("pivoting these rows takes more than %d MB: filter them, or ask for fewer", mostHeld>>20)}
-	return &sources.Error{Failure: sources.Invalid, Err: limit}
+	return sources.Invalid.Wrap(limit)
 }

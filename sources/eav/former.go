@@ -86,7 +86,7 @@ func (g *formerGuard) check(ctx context.Context) error {
 		return err
 	}
 	if now != g.fingerprint {
-		return drift("a name that was given up may be in use again")
+		return sources.Drift.Errorf("a name that was given up may be in use again")
 	}
 	g.harmless.Store(&ids)
 	return nil

@@ -74,7 +74,7 @@ func (g metadataGuard) check(ctx context.Context) error {
 		}
 	}))
 	if err == nil && unchanged < len(g.expected) {
-		return drift("a row of %s has changed", g.table.Name)
+		return sources.Drift.Errorf("a row of %s has changed", g.table.Name)
 	}
 	return err
 }
@@ -110,7 +110,7 @@ func (g witnessGuard) check(ctx context.Context) error {
 			return err
 		}
 		if !found {
-			return drift("the attribute %s has no facts any more", a.id)
+			return sources.Drift.Errorf("the attribute %s has no facts any more", a.id)
 		}
 	}
 	return nil

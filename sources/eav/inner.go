@@ -3,7 +3,6 @@ package eav
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"qis/catalog"
@@ -150,8 +149,4 @@ func cloneAll(values []scalar.Value) []scalar.Value {
 		clones[i] = value.Clone()
 	}
 	return clones
-}
-
-func drift(format string, args ...any) error {
-	return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf(format, args...)}
 }

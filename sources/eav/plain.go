@@ -37,7 +37,7 @@ func (b *builder) plain(ctx context.Context, options Plain, types map[string]cat
 	if f.err != nil {
 		return f.err
 	}
-	if taken := b.innerTable(p.Name); taken != nil && taken != p.rows && taken != s.table {
+	if taken := b.captured.Table(p.Name); taken != nil && taken != p.rows && taken != s.table {
 		return faultf("the source has a table of that name already: choose another")
 	}
 	p.attributes = names
@@ -63,13 +63,6 @@ func (b *builder) plain(ctx context.Context, options Plain, types map[string]cat
 	}
 	p.inheritKeys(b.hidden)
 	b.add(p, f)
-	return nil
-}
-
-func (b *builder) innerTable(name catalog.TableName) *catalog.CapturedTable {
-	if i := slices.IndexFunc(b.captured.Tables, func(t *catalog.CapturedTable) bool { return t.Name == name }); i >= 0 {
-		return b.captured.Tables[i]
-	}
 	return nil
 }
 

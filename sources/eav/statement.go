@@ -2,8 +2,6 @@ package eav
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,15 +32,15 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 	m := c.current.Load()
 	switch {
 	case m == nil:
-		return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+		return nil, sources.ErrNotCaptured
 	case m.schema.Fingerprint != fingerprint:
-		return failing{drift("the source has been captured again")}, nil
+		return failing{sources.Drift.Errorf("the source has been captured again")}, nil
 	}
 	r := newRewriter(m, tree, columns)
 	rewritten := r.node(tree)
 	switch {
 	case r.lost != "":
-		return failing{&sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("%s cannot be pivoted now", r.lost)}}, nil
+		return failing{sources.Unavailable.Errorf("%s cannot be pivoted now", r.lost)}, nil
 	case r.declined:
 		return nil, sources.ErrDeclined
 	}

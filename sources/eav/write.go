@@ -19,7 +19,7 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	}
 	m := c.current.Load()
 	if m == nil || m.schema.Fingerprint != fingerprint {
-		return nil, drift("the source has been captured again")
+		return nil, sources.Drift.Errorf("the source has been captured again")
 	}
 	for i, write := range writes {
 		var refused error

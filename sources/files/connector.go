@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,7 +37,7 @@ type Connector struct {
 
 var _ sources.Connector = (*Connector)(nil)
 
-var errClosed = errors.New("the source is closed")
+var errClosed = sources.Unavailable.Errorf("the source is closed")
 
 // New makes a connector for the path of a file or folder. It does no I/O.
 func New(location string, options Options) (*Connector, error) {
@@ -53,12 +54,10 @@ func New(location string, options Options) (*Connector, error) {
 	return &Connector{location: location, settings: checked}, nil
 }
 
-func unavailable(err error) error { return &sources.Error{Failure: sources.Unavailable, Err: err} }
-
 func (c *Connector) list() (listing, error) {
 	found, err := list(c.location)
 	if err != nil {
-		return found, unavailable(fmt.Errorf("%s: %w", c.location, err))
+		return found, sources.Unavailable.Errorf("%s: %w", c.location, err)
 	}
 	return found, nil
 }
@@ -77,7 +76,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	c.capturing.Lock()
 	defer c.capturing.Unlock()
 	if c.closed {
-		return nil, unavailable(errClosed)
+		return nil, errClosed
 	}
 	found, err := c.list()
 	if err != nil {
@@ -87,12 +86,11 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return nil, unavailable(err)
+		return nil, sources.Unavailable.Wrap(err)
 	}
 	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables(), Warnings: next.manifest.warnings(), Copied: true}
-	problems = append(problems, next.manifest.unread()...)
-	problems = append(problems, c.settings.unmatched(next.manifest, problems)...)
-	schema.Problems = problems
+	schema.Problems = slices.Concat(problems, next.manifest.unread())
+	c.settings.reportUnmatched(next.manifest, schema)
 	c.serve(next, schema.Fingerprint)
 	return schema, nil
 }

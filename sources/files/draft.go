@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"qis/sources/files/fault"
+	"qis/sources/sqlgen"
 	"qis/sources/sqlite"
 )
 
@@ -32,7 +33,7 @@ func fileURI(path, parameters string) string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + parameters
 }
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+var quote = sqlgen.QuoteIdentifier
 
 func quoteAll(names []string) string {
 	quoted := make([]string, len(names))

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -163,25 +164,23 @@ func (n namespace) claim(wanted string) string {
 	return name
 }
 
-// unmatched reports the options that name nothing, unless a file that could not be read may hold it.
-func (s *settings) unmatched(m manifest, known []catalog.Problem) (problems []catalog.Problem) {
+// reportUnmatched reports the options that name nothing, unless a file that could not be read may hold it.
+func (s *settings) reportUnmatched(m manifest, schema *catalog.Schema) {
+	known := schema.Problems
 	tables := map[string]*loadedTable{}
 	for _, file := range m {
 		for _, table := range file.Tables {
 			tables[table.Name] = table
 		}
 	}
-	report := func(format string, args ...any) {
-		problems = append(problems, catalog.Problem{Message: fmt.Sprintf(format, args...)})
-	}
 	check := func(option, name string, columns []string) {
 		table := lookUp(tables, name)
 		if table == nil && !slices.ContainsFunc(known, func(p catalog.Problem) bool { return strings.EqualFold(p.Table.Name, name) }) {
-			report("%s: there is no table %q: the tables are %s", option, name, format.Listed(slices.Sorted(maps.Keys(tables))))
+			schema.Report(catalog.TableName{}, "%s: there is no table %q: the tables are %s", option, name, format.Listed(slices.Sorted(maps.Keys(tables))))
 		}
 		for _, column := range columns {
 			if table != nil && table.resolve([]string{column}) == nil {
-				report("%s: table %q has no column %q", option, name, column)
+				schema.Report(catalog.TableName{}, "%s: table %q has no column %q", option, name, column)
 			}
 		}
 	}
@@ -194,19 +193,14 @@ func (s *settings) unmatched(m manifest, known []catalog.Problem) (problems []ca
 	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
 		check("tables", name, nil)
 	}
-	return problems
 }
 
-func typesIn(schema *catalog.Schema, table string) map[string]catalog.Type {
+// typesIn gives the types of a table's columns in a schema, which may be nil.
+func typesIn(schema *catalog.Schema, name string) map[string]catalog.Type {
 	types := map[string]catalog.Type{}
-	if schema == nil {
-		return types
-	}
-	for _, candidate := range schema.Tables {
-		if candidate.Name.Name == table {
-			for _, c := range candidate.Columns {
-				types[c.Name] = c.Type
-			}
+	if table := cmp.Or(schema, &catalog.Schema{}).Table(catalog.TableName{Name: name}); table != nil {
+		for _, c := range table.Columns {
+			types[c.Name] = c.Type
 		}
 	}
 	return types

@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -44,9 +43,9 @@ func (c *Connector) use() (current *loadedCopy, fingerprint string, err error) {
 	defer c.mu.RUnlock()
 	switch {
 	case c.closed:
-		return nil, "", unavailable(errClosed)
+		return nil, "", errClosed
 	case c.current == nil:
-		return nil, "", unavailable(errors.New("the data has not been loaded"))
+		return nil, "", sources.Unavailable.Errorf("the data has not been loaded")
 	}
 	c.current.users.Add(1)
 	return c.current, c.fingerprint, nil
@@ -73,11 +72,11 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	}
 	defer current.users.Done()
 	if fingerprint != s.fingerprint {
-		return &sources.Error{Failure: sources.Drift, Err: errors.New("another version of the data has been loaded")}
+		return sources.Drift.Errorf("another version of the data has been loaded")
 	}
 	inner, err := s.compileOn(current)
 	if err != nil {
-		return &sources.Error{Failure: sources.Drift, Err: err}
+		return sources.Drift.Wrap(err)
 	}
 	return inner.Run(ctx, args, sink)
 }

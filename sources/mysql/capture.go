@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -53,10 +52,6 @@ type capture struct {
 	definitions map[catalog.TableName]definition
 }
 
-func (c *capture) report(table catalog.TableName, format string, args ...any) {
-	c.schema.Problems = append(c.schema.Problems, catalog.Problem{Table: table, Message: fmt.Sprintf(format, args...)})
-}
-
 func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.Schema) error {
 	listings, err := c.session.list(ctx, schemas)
 	if err != nil {
@@ -99,7 +94,7 @@ func (c *capture) nameIn(l listing, table string) catalog.TableName {
 
 func (c *capture) addTables(l listing) {
 	if len(l.schema) == 0 {
-		c.report(catalog.TableName{}, "the database %q does not exist, or the account has no privilege in it", l.asked)
+		c.schema.Report(catalog.TableName{}, "the database %q does not exist, or the account has no privilege in it", l.asked)
 	}
 	for _, r := range l.tables {
 		table := &catalog.CapturedTable{TableDef: catalog.TableDef{Name: c.nameIn(l, r[0]), View: strings.HasSuffix(r[1], "VIEW")}}
@@ -183,5 +178,5 @@ func (c *Connector) currentDialect() (*dialect, error) {
 	if d := c.dialect.Load(); d != nil {
 		return d, nil
 	}
-	return nil, &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
+	return nil, sources.ErrNotCaptured
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"database/sql/driver"
 	"encoding/json"
-	"fmt"
 	"math"
 	"strconv"
 	"time"
@@ -49,9 +48,9 @@ func (r *rowReader) read(row []driver.Value, unreadable func(column int)) ([]sca
 			r.values[i] = nil
 			unreadable(i)
 		case r.columns[i].Stored == nil:
-			return nil, invalid("a result is out of range for %s", kind)
+			return nil, sources.Invalid.Errorf("a result is out of range for %s", kind)
 		default:
-			return nil, &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", r.columns[i].Stored.Name, kind)}
+			return nil, sources.Drift.Errorf("%s is no longer a %s", r.columns[i].Stored.Name, kind)
 		}
 	}
 	return r.values, nil

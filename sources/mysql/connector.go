@@ -61,9 +61,9 @@ func (c *Connector) use(ctx context.Context, work func(*session) error) error {
 	conn, err := c.pool.Conn(ctx)
 	if err != nil {
 		if numberOf(err) == errDatabaseDenied {
-			return &sources.Error{Failure: sources.Denied, Err: err}
+			return sources.Denied.Wrap(err)
 		}
-		return &sources.Error{Failure: sources.Unavailable, Err: err}
+		return sources.Unavailable.Wrap(err)
 	}
 	defer conn.Close()
 	return conn.Raw(func(raw any) error {

@@ -3,7 +3,6 @@ package mysql
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -62,9 +61,9 @@ func classify(ctx context.Context, err error) error {
 	case sources.FailureOf(err) != 0:
 		return err
 	case errors.Is(err, mysql.ErrPktTooLarge):
-		return invalid("the statement, with its values, is larger than the server's max_allowed_packet")
+		return sources.Invalid.Errorf("the statement, with its values, is larger than the server's max_allowed_packet")
 	}
-	return &sources.Error{Failure: failureOf(err), Err: err}
+	return failureOf(err).Wrap(err)
 }
 
 func failureOf(err error) sources.Failure {
@@ -80,8 +79,4 @@ func failureOf(err error) sources.Failure {
 		return sources.Invalid
 	}
 	return sources.Unavailable
-}
-
-func invalid(format string, args ...any) error {
-	return &sources.Error{Failure: sources.Invalid, Err: fmt.Errorf(format, args...)}
 }

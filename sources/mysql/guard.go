@@ -90,14 +90,14 @@ func (g *guard) addListed(name catalog.TableName, expected func(created, server 
 func (g *guard) explain(err error) error {
 	if numberOf(err) == errTableDenied && strings.Contains(err.Error(), "SHOW ") {
 		g.refute()
-		return &sources.Error{Failure: sources.Drift, Err: errors.New(err.Error())} // with its number, a write would count as not permitted
+		return sources.Drift.Wrap(errors.New(err.Error())) // with its number, a write would count as not permitted
 	}
 	return err
 }
 
 func (g *guard) changed(name catalog.TableName) error {
 	g.refute()
-	return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s has changed since it was captured", name)}
+	return sources.Drift.Errorf("%s has changed since it was captured", name)
 }
 
 func (g *guard) refute() {

@@ -13,6 +13,7 @@ import (
 	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
+	"qis/sources"
 	"qis/sources/sqlgen"
 )
 
@@ -56,7 +57,7 @@ func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) (
 	}
 	dst, ok := appendLiteral(dst, t.Kind, value)
 	if !ok {
-		return nil, invalid("MySQL has no %s like %s", t, scalar.Excerpt(string(value)))
+		return nil, sources.Invalid.Errorf("MySQL has no %s like %s", t, scalar.Excerpt(string(value)))
 	}
 	if castTo != "" {
 		dst = append(dst, " AS "+castTo+")"...)

@@ -46,7 +46,7 @@ func (p probe) sql(d *dialect) string {
 func (p probe) check(r result) error {
 	for i, column := range p.columns {
 		if wireType(r, i) != parseReading(column.Reading).wire {
-			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", query.ElementName(p.table.Name, column.Name), column.Native)}
+			return sources.Drift.Errorf("%s is no longer a %s", query.ElementName(p.table.Name, column.Name), column.Native)
 		}
 	}
 	return nil
@@ -67,7 +67,7 @@ func (c *capture) probeAll(ctx context.Context) error {
 			return errUnsettled
 		default:
 			delete(c.tables, table.Name)
-			c.report(table.Name, "%s cannot be read: %v", table.Name, err)
+			c.schema.Report(table.Name, "%s cannot be read: %v", table.Name, err)
 		}
 	}
 	for _, table := range c.schema.Tables {

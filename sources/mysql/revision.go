@@ -4,7 +4,6 @@ import (
 	"hash"
 	"hash/fnv"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -45,7 +44,7 @@ var orderedEngine = regexp.MustCompile(`\n\) ENGINE=(InnoDB|MyISAM|Aria)\b`)
 func (d dialect) keyOrdered(table *catalog.CapturedTable, createTable string) bool {
 	names := make([]string, len(table.Key))
 	for i, name := range table.Key {
-		column := &table.Columns[slices.IndexFunc(table.Columns, func(c catalog.ColumnDef) bool { return c.Name == name })]
+		column := table.Column(name)
 		names[i] = quote(name)
 		term := sqlgen.Term{SQL: names[i], Type: column.Type, Stored: column, NotNull: column.NotNull}
 		if d.Form(term, sqlgen.Sorted) != term.SQL || d.NullsKey(term, query.SortKey{}) != "" {

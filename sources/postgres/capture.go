@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"qis/catalog"
@@ -88,10 +87,6 @@ func (c *capture) each(sql string, params [][]byte, visit func(row)) {
 	}
 }
 
-func (c *capture) report(table catalog.TableName, format string, args ...any) {
-	c.schema.Problems = append(c.schema.Problems, catalog.Problem{Table: table, Message: fmt.Sprintf(format, args...)})
-}
-
 func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 	var database string
 	var identifiable bool
@@ -106,16 +101,16 @@ func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 		c.dialect.firstSchema = schemas[0]
 	} else if c.dialect.firstSchema == "" {
 		const problem = "no schema on the search path exists and may be used: name one in `schemas`, and grant USAGE on it"
-		c.report(catalog.TableName{}, problem)
+		c.schema.Report(catalog.TableName{}, "%s", problem)
 		if c.err == nil && len(c.previous.Tables) > 0 { // they are out of sight, which is no proof that they are gone
-			c.err = &sources.Error{Failure: sources.Denied, Err: errors.New(problem)}
+			c.err = sources.Denied.Wrap(errors.New(problem))
 		}
 	}
 	var existing []string
 	c.each(schemasQuery, schemaList, func(r row) { existing = append(existing, string(r[0])) })
 	for _, name := range schemas {
 		if !slices.Contains(existing, name) {
-			c.report(catalog.TableName{}, "the schema %q does not exist", name)
+			c.schema.Report(catalog.TableName{}, "the schema %q does not exist", name)
 		}
 	}
 }
@@ -275,13 +270,13 @@ func (c *capture) publish(t *table) {
 	}
 	switch {
 	case len(t.columns) == 0:
-		c.report(t.Name, "%s has no columns", t.Name)
+		c.schema.Report(t.Name, "%s has no columns", t.Name)
 	case !t.usable:
-		c.report(t.Name, "%s cannot be read: the USAGE privilege on its schema is missing", t.Name)
+		c.schema.Report(t.Name, "%s cannot be read: the USAGE privilege on its schema is missing", t.Name)
 	case len(denied) == len(t.columns):
-		c.report(t.Name, "%s cannot be read: the SELECT privilege on it is missing", t.Name)
+		c.schema.Report(t.Name, "%s cannot be read: the SELECT privilege on it is missing", t.Name)
 	case len(denied) > 0:
-		c.report(t.Name, "%s cannot be read in full: the SELECT privilege on its columns %q is missing", t.Name, denied)
+		c.schema.Report(t.Name, "%s cannot be read in full: the SELECT privilege on its columns %q is missing", t.Name, denied)
 	}
 	if lost != nil {
 		c.schema.Problems[len(c.schema.Problems)-1].Denied = lost

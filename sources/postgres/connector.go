@@ -113,7 +113,7 @@ func (c *Connector) use(ctx context.Context, work func(*session) error) error {
 func (c *Connector) attempt(ctx context.Context, work func(*session) error) (dead bool, err error) {
 	conn, err := c.pool.Acquire(ctx)
 	if err != nil {
-		return false, &sources.Error{Failure: sources.Unavailable, Err: err}
+		return false, sources.Unavailable.Wrap(err)
 	}
 	defer conn.Release()
 	s := conn.Conn().PgConn().CustomData()[sessionKey].(*session)

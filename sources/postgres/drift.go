@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -30,7 +29,7 @@ func checkWitnesses(sql *sqlgen.Statement, fields []pgconn.FieldDescription) err
 			same = method == readCast || method == readCaseless || witness.Type.List && method == readReal
 		}
 		if !same {
-			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", witness.Stored.Name, witness.Stored.Native)}
+			return sources.Drift.Errorf("%s is no longer a %s", witness.Stored.Name, witness.Stored.Native)
 		}
 	}
 	return nil

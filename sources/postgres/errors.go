@@ -40,7 +40,7 @@ func classify(ctx context.Context, err error) error {
 	if sources.FailureOf(err) != 0 {
 		return err
 	}
-	return &sources.Error{Failure: failureOf(err), Err: err}
+	return failureOf(err).Wrap(err)
 }
 
 func failureOf(err error) sources.Failure {

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,7 +46,7 @@ func (c *capture) definitions() map[catalog.TableName]definition {
 	return definitions
 }
 
-var errChanged = &sources.Error{Failure: sources.Drift, Err: errors.New("a table has changed since it was captured")}
+var errChanged = sources.Drift.Errorf("a table has changed since it was captured")
 
 // guard is a catalog query that tells whether some scans would read what was captured. It locks their tables first, so its answer
 // holds for the rest of its transaction. The fingerprint covers all that it looks at, so a capture always follows its failure.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -22,8 +21,6 @@ import (
 // largeSet is the size above which a statement is planned for its own sets. A prepared plan would
 // search the set from its start for each row.
 const largeSet = 256
-
-var errNotCaptured = &sources.Error{Failure: sources.Unavailable, Err: errors.New("the source has not been captured yet")}
 
 type statement struct {
 	connector *Connector
@@ -42,7 +39,7 @@ type statement struct {
 func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
 	d := c.dialect.Load()
 	if d == nil {
-		return nil, errNotCaptured
+		return nil, sources.ErrNotCaptured
 	}
 	sql, err := sqlgen.Generate(d, tree, columns)
 	if err != nil {
@@ -106,7 +103,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	if slices.ContainsFunc(s.sql.Bindings, func(b sqlgen.Binding) bool { return b.IsSet && len(b.Arg(0, args).Set) > largeSet }) {
 		r.kept = false
 		if r.sql, err = s.forLargeSets(); err != nil {
-			return &sources.Error{Failure: sources.Invalid, Err: err}
+			return sources.Invalid.Wrap(err)
 		}
 	}
 	overlaps := s.connector.pipeline.running.Add(1) > 1
@@ -212,7 +209,7 @@ func (r *run) guarded(ctx context.Context, s *session, kept *prepared) error {
 func checkFields(sql *sqlgen.Statement, fields []pgconn.FieldDescription) error {
 	for i, column := range sql.Columns[:min(len(fields), len(sql.Columns))] {
 		if !holds(fields[i].DataTypeOID, column.Type) {
-			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s is no longer a %s", fields[i].Name, column.Type)}
+			return sources.Drift.Errorf("%s is no longer a %s", fields[i].Name, column.Type)
 		}
 	}
 	return checkWitnesses(sql, fields)

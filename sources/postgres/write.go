@@ -22,7 +22,7 @@ var _ sources.Writer = (*Connector)(nil)
 func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
 	captured := c.dialect.Load()
 	if captured == nil {
-		return nil, errNotCaptured
+		return nil, sources.ErrNotCaptured
 	}
 	d := *captured
 	d.largeSets = true // each statement is planned for its own values

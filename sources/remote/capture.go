@@ -101,10 +101,10 @@ func (c *Connector) survey(ctx context.Context) (*survey, error) {
 		}
 	}
 	if len(s.schemas) == 0 {
-		return nil, &sources.Error{Failure: sources.Denied, Err: errors.Join(s.refused...)}
+		return nil, sources.Denied.Wrap(errors.Join(s.refused...))
 	}
 	if slices.ContainsFunc(s.schemas, func(schema *wire.Schema) bool { return schema.Source != s.schemas[0].Source }) {
-		return nil, &sources.Error{Failure: sources.Invalid, Err: errors.New("the keys see different sources, so end the URL with the name of one")}
+		return nil, sources.Invalid.Errorf("the keys see different sources, so end the URL with the name of one")
 	}
 	s.fingerprint = strings.Join(versions, " ")
 	return s, nil
@@ -128,12 +128,12 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	schema, ruled := unite(s.schemas)
 	schema.Fingerprint = s.fingerprint
 	for _, refusal := range s.refused {
-		schema.Problems = append(schema.Problems, catalog.Problem{Message: refusal.Error()})
+		schema.Report(catalog.TableName{}, "%v", refusal)
 	}
 	if len(s.refused) > 0 && previous != nil {
 		for _, table := range previous.Tables {
 			if _, seen := ruled[table.Name]; !seen {
-				schema.Problems = append(schema.Problems, catalog.Problem{Table: table.Name, Message: fmt.Sprintf("table %s is kept as it was, until all the keys work", table.Name)})
+				schema.Report(table.Name, "table %s is kept as it was, until all the keys work", table.Name)
 			}
 		}
 	}

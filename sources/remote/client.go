@@ -150,5 +150,5 @@ func classify(ctx context.Context, err error) error {
 	case query.DataError, query.BadUserInput:
 		failure = sources.Invalid
 	}
-	return &sources.Error{Failure: failure, Err: err}
+	return failure.Wrap(err)
 }

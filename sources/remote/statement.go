@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"slices"
@@ -53,7 +52,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	}
 	sent, err := wire.EncodeArgs(s.params, args)
 	if err != nil {
-		return &sources.Error{Failure: sources.Invalid, Err: err}
+		return sources.Invalid.Wrap(err)
 	}
 	request, _ := json.Marshal(wire.Query{Tree: s.tree, Args: sent}) // it holds only strings
 	stream, err := s.connector.site.ask(ctx, login.key, wire.RowsRoute, url.Values{"source": {s.source}}, request, wire.MediaRows)
@@ -87,7 +86,7 @@ func tell(sink sources.Sink, notices []query.Notice) error {
 		case notice.Code == query.SourceStale && listens:
 			notice.Message = "the site cannot read the latest version of a file, so the rows are those of the last that it could"
 		default:
-			return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("the site's answer is not whole: %s", notice.Message)}
+			return sources.Unavailable.Errorf("the site's answer is not whole: %s", notice.Message)
 		}
 		if listens {
 			told.Notice(notice)

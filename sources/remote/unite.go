@@ -94,9 +94,7 @@ func addKeys(table *catalog.CapturedTable, sent *wire.Table) {
 }
 
 func hasColumns(table *catalog.CapturedTable, names []string) bool {
-	return table != nil && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
-		return !slices.ContainsFunc(table.Columns, func(c catalog.ColumnDef) bool { return c.Name == name })
-	})
+	return table != nil && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return table.Column(name) == nil })
 }
 
 func addNew[T any](items []T, more ...T) []T {

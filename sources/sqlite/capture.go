@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -79,7 +78,7 @@ func (c capture) tables(schema *catalog.Schema) error {
 		switch table, err := c.table(entry); {
 		case refused(err):
 			name := catalog.TableName{Name: entry.name}
-			schema.Problems = append(schema.Problems, catalog.Problem{Table: name, Message: fmt.Sprintf("%s cannot be read: %v", name, err)})
+			schema.Report(name, "%s cannot be read: %v", name, err)
 		case err != nil:
 			return err
 		default:
@@ -132,9 +131,7 @@ func (c capture) columns(entry listedTable, rowidKey bool) (columns []*column, e
 		column.declared = declaredKind(column.Native, entry.view)
 		column.collation = c.collation(entry.name, column.Name)
 		if before := c.previous[entry.name]; before != nil {
-			if i := slices.IndexFunc(before.Columns, func(def catalog.ColumnDef) bool { return def.Name == column.Name }); i >= 0 {
-				column.previous = &before.Columns[i]
-			}
+			column.previous = before.Column(column.Name)
 		}
 		columns = append(columns, column)
 		return nil

@@ -129,7 +129,7 @@ func (c *Connector) refresh(s *session, version int64) error {
 }
 
 func (c *Connector) unavailable(err error) error {
-	return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("cannot read the SQLite file %s: %w", c.path, err)}
+	return sources.Unavailable.Errorf("cannot read the SQLite file %s: %w", c.path, err)
 }
 
 // classify leaves alone an error that is not SQLite's.
@@ -140,7 +140,7 @@ func (c *Connector) classify(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case refused(err):
-		return &sources.Error{Failure: sources.Invalid, Err: errors.New(err.Error())}
+		return sources.Invalid.Wrap(errors.New(err.Error()))
 	}
 	return c.unavailable(errors.New(err.Error()))
 }

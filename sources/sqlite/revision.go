@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"hash/fnv"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +28,7 @@ func (c capture) keyOrdered(table *catalog.CapturedTable) (bool, error) {
 	scan := &query.Scan{Def: &table.TableDef}
 	sort := &query.Sort{Input: scan}
 	for _, name := range table.Key {
-		column := &table.Columns[slices.IndexFunc(table.Columns, func(c catalog.ColumnDef) bool { return c.Name == name })]
+		column := table.Column(name)
 		ref := slots.New(column.Type)
 		scan.Columns = append(scan.Columns, query.ScanColumn{Ref: ref, Def: column})
 		sort.Keys = append(sort.Keys, query.SortKey{Expr: ref})

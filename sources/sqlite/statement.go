@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -57,7 +56,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 	})
 }
 
-var errChanged = &sources.Error{Failure: sources.Drift, Err: errors.New("the SQLite file or its schema has changed")}
+var errChanged = sources.Drift.Errorf("the SQLite file or its schema has changed")
 
 func paramsOf(sql *sqlgen.Statement, args []query.Arg) []driver.Value {
 	params := make([]driver.Value, len(sql.Bindings))
@@ -85,7 +84,7 @@ func (s *statement) deliver(r row, memory *scratch, sink sources.Sink) error {
 			if count := s.connector.outgrown.Load(); fingerprintOf(s.state, count) == s.fingerprint {
 				s.connector.outgrown.CompareAndSwap(count, count+1)
 			}
-			return &sources.Error{Failure: sources.Drift, Err: fmt.Errorf("%s holds a value that is no %s", s.sql.Columns[i].SQL, reader.kind)}
+			return sources.Drift.Errorf("%s holds a value that is no %s", s.sql.Columns[i].SQL, reader.kind)
 		}
 	}
 	return sink.Row(memory.values)

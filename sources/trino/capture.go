@@ -43,14 +43,10 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	return &read.schema, nil
 }
 
-func (c *capture) report(table catalog.TableName, format string, args ...any) {
-	c.schema.Problems = append(c.schema.Problems, catalog.Problem{Table: table, Message: fmt.Sprintf(format, args...)})
-}
-
 func (c *capture) add(l listing) {
 	if l.err != nil {
 		c.unlisted[l.catalog] = l.err
-		c.report(catalog.TableName{}, "the catalog %q cannot be read: %v", l.catalog, l.err)
+		c.schema.Report(catalog.TableName{}, "the catalog %q cannot be read: %v", l.catalog, l.err)
 		return
 	}
 	for _, r := range l.rows {
@@ -78,13 +74,13 @@ func (c *capture) add(l listing) {
 func (c *capture) reportAbsent() {
 	for _, p := range c.scope.places {
 		if p.schema != every && !c.found[p] && c.unlisted[p.catalog] == nil {
-			c.report(catalog.TableName{}, "the schema %s does not exist, or the user may not see it", p)
+			c.schema.Report(catalog.TableName{}, "the schema %s does not exist, or the user may not see it", p)
 		}
 	}
 	c.schema.Tables = slices.DeleteFunc(c.schema.Tables, func(table *catalog.CapturedTable) bool {
 		if len(table.Columns) == 0 {
 			delete(c.tables, table.Name)
-			c.report(table.Name, "Trino shows no columns of %s", table.Name)
+			c.schema.Report(table.Name, "Trino shows no columns of %s", table.Name)
 		}
 		return len(table.Columns) == 0
 	})
@@ -98,7 +94,7 @@ func (c *capture) keepHidden(ctx context.Context, before *catalog.CapturedTable)
 		return nil // the source's settings have changed
 	}
 	missing := slices.DeleteFunc(slices.Clone(before.Columns), func(column catalog.ColumnDef) bool {
-		return now != nil && slices.ContainsFunc(now.Columns, func(other catalog.ColumnDef) bool { return other.Name == column.Name })
+		return now != nil && now.Column(column.Name) != nil
 	})
 	reason := c.unlisted[at.catalog]
 	if now == nil && reason == nil {

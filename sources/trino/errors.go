@@ -3,7 +3,6 @@ package trino
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"qis/sources"
@@ -49,13 +48,9 @@ func classify(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	if r, ok := errors.AsType[*refusal](err); ok {
-		return &sources.Error{Failure: r.failure(), Err: err}
+		return r.failure().Wrap(err)
 	}
-	return &sources.Error{Failure: sources.Unavailable, Err: err}
-}
-
-func fail(failure sources.Failure, format string, args ...any) error {
-	return &sources.Error{Failure: failure, Err: fmt.Errorf(format, args...)}
+	return sources.Unavailable.Wrap(err)
 }
 
 // unavailable is for a failed capture, which a further capture would not mend.
@@ -63,5 +58,5 @@ func unavailable(err error) error {
 	if sources.FailureOf(err) == sources.Denied {
 		return err
 	}
-	return &sources.Error{Failure: sources.Unavailable, Err: err}
+	return sources.Unavailable.Wrap(err)
 }

@@ -58,7 +58,7 @@ func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) (
 var needlessEscape = regexp.MustCompile(`(?s)(\\[\\%_])|\\(.)`)
 
 func noSuchValue(kind catalog.Kind, v scalar.Value) error {
-	return fail(sources.Invalid, "%s cannot be sent to Trino as a %s", scalar.Excerpt(string(v)), kind)
+	return sources.Invalid.Errorf("%s cannot be sent to Trino as a %s", scalar.Excerpt(string(v)), kind)
 }
 
 // isHeld is false for a value that Trino has no form for, and that therefore equals none of its values.

@@ -57,7 +57,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		}
 		for _, row := range p.Data {
 			if len(row) < s.width {
-				return fail(sources.Unavailable, "the server sent a row of %d columns, not %d", len(row), s.width)
+				return sources.Unavailable.Errorf("the server sent a row of %d columns, not %d", len(row), s.width)
 			}
 			for i, column := range s.columns {
 				var fits bool
@@ -65,7 +65,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 				case !fits:
 					sink.Unreadable(i)
 				case values[i] == nil && column.NotNull && column.Stored != nil:
-					return fail(sources.Drift, "%s holds a null, and was captured as NOT NULL", column.Stored.Name)
+					return sources.Drift.Errorf("%s holds a null, and was captured as NOT NULL", column.Stored.Name)
 				}
 			}
 			if err := sink.Row(values); err != nil {
@@ -78,11 +78,11 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 
 func (s *statement) checkTypes(columns []resultColumn) error {
 	if len(columns) < s.width {
-		return fail(sources.Unavailable, "the server sent %d columns, not %d", len(columns), s.width)
+		return sources.Unavailable.Errorf("the server sent %d columns, not %d", len(columns), s.width)
 	}
 	for i, term := range s.shown {
 		if t, reading := mapType(columns[i].Type); t != term.Stored.Type || reading != term.Stored.Reading {
-			return fail(sources.Drift, "%s is no longer a %s", term.Stored.Name, term.Stored.Native)
+			return sources.Drift.Errorf("%s is no longer a %s", term.Stored.Name, term.Stored.Native)
 		}
 	}
 	return nil

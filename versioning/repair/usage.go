@@ -79,7 +79,7 @@ func (u Use) doubt() query.Notice {
 
 // unconfirmed reports whether the column is read as it was published before a change that nothing has vouched for.
 func (u Use) unconfirmed() bool {
-	if u.Column == nil || !u.Column.Unconfirmed() || u.Column.Status == catalog.Removed || u.Column.Status == catalog.Restored {
+	if u.Column == nil || !u.Column.Unconfirmed() || !u.Column.Bound() {
 		return false
 	}
 	return slices.ContainsFunc(u.Column.Fields, func(f catalog.Field) bool {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -119,13 +118,13 @@ func (c *Connector) refresh(ctx context.Context) (changed bool, err error) {
 		return false, ctx.Err()
 	}
 	c.restUntil = time.Time{}
-	return false, &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("%s: %w", c.shown, err)}
+	return false, sources.Unavailable.Errorf("%s: %w", c.shown, err)
 }
 
 // explain names the address where the reader names the copy.
 func (c *Connector) explain(err error) error {
 	if failure := sources.FailureOf(err); failure != 0 {
-		return &sources.Error{Failure: failure, Err: errors.New(strings.ReplaceAll(err.Error(), c.reader.Load().path, c.shown))}
+		return failure.Wrap(errors.New(strings.ReplaceAll(err.Error(), c.reader.Load().path, c.shown)))
 	}
 	return err
 }
@@ -134,7 +133,7 @@ func (c *Connector) explain(err error) error {
 func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
 	current := c.reader.Load()
 	if current == nil {
-		return nil, &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("%s has not been downloaded", c.shown)}
+		return nil, sources.Unavailable.Errorf("%s has not been downloaded", c.shown)
 	}
 	return current.Compile(tree, columns, fingerprint)
 }
