@@ -20,7 +20,8 @@ func (d *Draft) Annotate(source, element string, a catalog.Annotation) error {
 	case a.Caption == "" && a.Text == "" && len(a.Links) == 0:
 		return fmt.Errorf("cannot annotate %s: give a caption, a text or a link", s.fullName())
 	}
-	if a.At = a.At.UTC(); a.At.IsZero() {
+	a.At = a.At.UTC()
+	if a.At.IsZero() {
 		a.At = d.stamp.At
 	}
 	a.Links = append([]string(nil), a.Links...)

@@ -272,7 +272,9 @@ func sameForeignKey(a, b catalog.ForeignKey) bool {
 // cloneDef copies a definition deeply. Empty lists become nil, as they do in the store.
 func cloneDef(def catalog.TableDef) catalog.TableDef {
 	clone := def
-	clone.Key, clone.Uniques, clone.ForeignKeys = append([]string(nil), def.Key...), nil, nil
+	clone.Key = append([]string(nil), def.Key...)
+	clone.Uniques = nil
+	clone.ForeignKeys = nil
 	for _, unique := range def.Uniques {
 		clone.Uniques = append(clone.Uniques, slices.Clone(unique))
 	}

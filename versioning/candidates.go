@@ -41,7 +41,8 @@ func LinkCandidates(c *catalog.Catalog, source string) iter.Seq[LinkCandidate] {
 			for _, to := range keysNamedBy(from.Column.Name, byName) {
 				candidate, possible := pairEnds(from, to)
 				if pair := [2]catalog.ID{from.Column.ID, to.Column.ID}; possible && !named[pair] {
-					if named[pair], candidate.Named = true, true; !yield(candidate) {
+					named[pair], candidate.Named = true, true
+					if !yield(candidate) {
 						return
 					}
 				}

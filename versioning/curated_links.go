@@ -58,7 +58,8 @@ func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) err
 			}
 			if slices.ContainsFunc(table.Relations, goes) {
 				edited := e.table(i)
-				if edited.Relations = slices.DeleteFunc(edited.Relations, goes); len(edited.Relations) == 0 {
+				edited.Relations = slices.DeleteFunc(edited.Relations, goes)
+				if len(edited.Relations) == 0 {
 					edited.Relations = nil
 				}
 			}

@@ -106,7 +106,8 @@ func (d *Draft) PutQuery(q catalog.Query) error {
 	if reflect.DeepEqual(q, old) {
 		return nil
 	}
-	if old.Baseline = q.Baseline; !reflect.DeepEqual(q, old) {
+	old.Baseline = q.Baseline
+	if !reflect.DeepEqual(q, old) {
 		q.Revision++
 	}
 	d.queries[i], d.changed = &q, true
@@ -140,7 +141,8 @@ func (d *Draft) newElement() catalog.Element {
 
 func (d *Draft) report(source string, delta Delta) {
 	delta.Version, delta.At, delta.Source = d.stamp.Version, d.stamp.At, source
-	d.deltas, d.changed = append(d.deltas, delta), true
+	d.deltas = append(d.deltas, delta)
+	d.changed = true
 }
 
 // cloneOrNil copies a map in the form that it has after being stored.

@@ -194,7 +194,8 @@ func (l *linker) ask(field linkField) {
 			continue
 		}
 		var ok bool
-		if field.from, ok = endByName(named.source, table, named.presentColumns()); ok {
+		field.from, ok = endByName(named.source, table, named.presentColumns())
+		if ok {
 			l.fields[table.ID] = append(l.fields[table.ID], field)
 		}
 	}

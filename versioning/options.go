@@ -121,7 +121,8 @@ func (c *capture) overrideName(finder *finder, element string, given givenName) 
 		c.tableNames[table.Name] = given
 	} else {
 		c.columnNames[columnName{c.presentName(table), column.Name}] = given
-		if published = ""; len(column.Fields) > 0 {
+		published = ""
+		if len(column.Fields) > 0 {
 			published = column.Fields[0].Name
 		}
 	}
@@ -162,7 +163,8 @@ func (c *capture) overrideKey(finder *finder, element string, columns []string) 
 		if slices.Contains(key, column.Def.Name) {
 			return fmt.Errorf("the key has %s twice", name)
 		}
-		key, whole = append(key, column.Def.Name), whole && column.Bound()
+		key = append(key, column.Def.Name)
+		whole = whole && column.Bound()
 	}
 	if name := c.presentName(table); whole && table.Bound() && (c.keys[name] == nil || table.Status == catalog.Live) {
 		c.keys[name] = key

@@ -43,7 +43,8 @@ func grant(requests []request, claim func(wanted, original string) string) error
 		return cmp.Or(cmp.Compare(a.rank, b.rank), strings.Compare(a.original, b.original))
 	})
 	for _, r := range requests {
-		if *r.granted = claim(r.wanted, r.original); r.fresh && *r.granted != r.wanted {
+		*r.granted = claim(r.wanted, r.original)
+		if r.fresh && *r.granted != r.wanted {
 			return fmt.Errorf("names: %s cannot be published as %s, which is taken or reserved", r.original, r.wanted)
 		}
 	}

@@ -59,7 +59,8 @@ func endByID(source string, table *catalog.Table, ids []catalog.ID) end {
 func endByName(source string, table *catalog.Table, names []string) (end, bool) {
 	e := end{source, table, make([]*catalog.Column, len(names))}
 	for i, name := range names {
-		if e.columns[i] = table.Holder(name); e.columns[i] == nil {
+		e.columns[i] = table.Holder(name)
+		if e.columns[i] == nil {
 			return end{}, false
 		}
 	}

@@ -54,16 +54,19 @@ func (d *Draft) retiree(source, element string) (s subject, field string, err er
 	}
 	f, parts := newFinder(s.before, refuseTies), catalog.SplitName(element)
 	last := len(parts) - 1
-	if s.named = tableByEitherName(f, parts[:last]); s.named != nil {
+	s.named = tableByEitherName(f, parts[:last])
+	if s.named != nil {
 		name := parts[last]
 		if slices.ContainsFunc(s.named.Relations, func(r *catalog.Relation) bool { return r.Name == name }) && s.named.Column(name) == nil {
 			return s, name, nil
 		}
-		if s.column, field = columnByEitherName(f, s.named, name); s.column != nil {
+		s.column, field = columnByEitherName(f, s.named, name)
+		if s.column != nil {
 			return s, field, nil
 		}
 	}
-	if s.named = tableByEitherName(f, parts); s.named == nil {
+	s.named = tableByEitherName(f, parts)
+	if s.named == nil {
 		_, _, err = f.element(parts)
 	}
 	return s, "", err
@@ -90,7 +93,8 @@ func columnByEitherName(f *finder, table *catalog.Table, name string) (column *c
 		}
 	}
 	if column == nil {
-		if column, _ = f.columnOf(table, name); column == nil {
+		column, _ = f.columnOf(table, name)
+		if column == nil {
 			return nil, ""
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	// originMark starts the Origin of each pivoted table.
 	originMark = "eav "
 	epochMark  = " with eav"
-	// mostAttributes stops a column that is not one of attributes from becoming a vast table.
-	mostAttributes = 5000
+	// maxAttributes stops a column that is not one of attributes from becoming a vast table.
+	maxAttributes = 5000
 )
 
 func pivoted(table *catalog.CapturedTable) bool { return strings.HasPrefix(table.Origin, originMark) }
@@ -90,7 +90,8 @@ func (b *builder) problem(format string, args ...any) {
 // add serves a table, which remembers what the names in its options stood for.
 func (b *builder) add(p *pivot, f *finder) {
 	p.Columns[0].Reading = f.memory()
-	b.pivots[p.Name], b.made = p, append(b.made, p)
+	b.pivots[p.Name] = p
+	b.made = append(b.made, p)
 	for _, problem := range b.captured.Problems {
 		if problem.Stale && slices.Contains(f.tables, problem.Table) {
 			b.schema.Problems = append(b.schema.Problems, catalog.Problem{Table: p.Name, Message: problem.Message, Stale: true})
@@ -128,7 +129,8 @@ func (b *builder) assemble() {
 		_ = encoder.Encode([]any{p.TableDef, p.basis})
 		for _, def := range p.Columns {
 			def.Sample = ""
-			if _ = encoder.Encode(def); p.own[def.Name] == nil {
+			_ = encoder.Encode(def)
+			if p.own[def.Name] == nil {
 				_ = encoder.Encode([]any{p.fields[def.Name].id, p.fields[def.Name].basis})
 			}
 		}

@@ -150,13 +150,15 @@ func (c *classBuilder) addItems(owner *pivot, a *attribute, name string, target 
 	p.basis = append(slices.Clone(owner.basis), *a.basis)
 	from, to := owner.Name.Name+"_id", "value"
 	if target != nil {
-		if to = target.Name.Name + "_id"; target == owner {
+		to = target.Name.Name + "_id"
+		if target == owner {
 			to = "other_" + to
 		}
 	}
 	p.addOwn(from, s.entity[0], "key")
 	p.addOwn(to, s.value, "value")
-	if p.refer(from, owner); target != nil {
+	p.refer(from, owner)
+	if target != nil {
 		p.refer(to, target)
 	}
 	if s.unit != nil {

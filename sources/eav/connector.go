@@ -83,7 +83,7 @@ func (c *Connector) Fingerprint(ctx context.Context) (string, error) {
 func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*catalog.Schema, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	const mostTries = 3
+	const maxTries = 3
 	for try := 1; ; try++ {
 		captured, err := c.source.Capture(ctx, c.innerBefore(previous))
 		if err != nil {
@@ -95,7 +95,7 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 			return c.last.schema, nil
 		case sources.FailureOf(err) != sources.Drift:
 			return nil, err
-		case try == mostTries:
+		case try == maxTries:
 			return nil, sources.Unavailable.Wrap(errors.New("its tables keep changing: " + err.Error()))
 		}
 	}

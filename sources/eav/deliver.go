@@ -26,7 +26,8 @@ func (s *statement) deliver(ctx context.Context, rows *heldRows, facts map[*fact
 			} else {
 				var named bool
 				var err error
-				if cell, named = facts[out.read].appendFacts(cell[:0], row, out.index); !named {
+				cell, named = facts[out.read].appendFacts(cell[:0], row, out.index)
+				if !named {
 					values[i] = nil
 				} else if values[i], readable, err = s.show(out.field, cell); err != nil {
 					return err

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// mostHeld bounds the bytes that one run holds, with cellBytes for each value besides its text.
-	mostHeld  = 1 << 30
+	// maxHeld bounds the bytes that one run holds, with cellBytes for each value besides its text.
+	maxHeld   = 1 << 30
 	cellBytes = 32
-	// Past mostKeys entities, it is cheaper to read all the facts of the attributes than to look each entity up.
-	mostKeys = 20_000
+	// Past maxKeys entities, it is cheaper to read all the facts of the attributes than to look each entity up.
+	maxKeys = 20_000
 )
 
 // fact is one row of a store.
@@ -54,7 +54,8 @@ type factRead struct {
 
 func (r *factRead) place(a *attribute) int {
 	if _, ok := r.places[a.id]; !ok {
-		r.places[a.id], r.ids = len(r.ids), append(r.ids, a.id)
+		r.places[a.id] = len(r.ids)
+		r.ids = append(r.ids, a.id)
 	}
 	return r.places[a.id]
 }
@@ -77,7 +78,8 @@ func (r *factRead) run(ctx context.Context, rows *heldRows) (*heldFacts, error) 
 			key[i] = rows.cells[row*rows.width+column]
 		}
 		var named bool
-		if held.scratch, named = appendKey(held.scratch[:0], r.store.entity, key); !named {
+		held.scratch, named = appendKey(held.scratch[:0], r.store.entity, key)
+		if !named {
 			held.entityOfRow[row] = -1
 			continue
 		}
@@ -95,7 +97,7 @@ func (r *factRead) run(ctx context.Context, rows *heldRows) (*heldFacts, error) 
 		return held, err
 	}
 	held.heads = make([]int32, len(held.entities)*len(r.ids))
-	if len(held.entities) > mostKeys {
+	if len(held.entities) > maxKeys {
 		return held, r.all.Run(ctx, nil, held)
 	}
 	return held, r.some.Run(ctx, args, held)
@@ -179,7 +181,8 @@ type memory struct {
 }
 
 func (m *memory) keep(value scalar.Value) scalar.Value {
-	if m.spent += len(value) + cellBytes; value == nil {
+	m.spent += len(value) + cellBytes
+	if value == nil {
 		return nil
 	}
 	if m.chunk == nil || len(value) > cap(m.chunk)-len(m.chunk) {
@@ -192,9 +195,10 @@ func (m *memory) keep(value scalar.Value) scalar.Value {
 }
 
 func (m *memory) spend(bytes int) error {
-	if m.spent += bytes; m.spent <= mostHeld {
+	m.spent += bytes
+	if m.spent <= maxHeld {
 		return nil
 	}
-	limit := &query.Error{Code: query.LimitExceeded, Message: fmt.Sprintf("pivoting these rows takes more than %d MB: filter them, or ask for fewer", mostHeld>>20)}
+	limit := &query.Error{Code: query.LimitExceeded, Message: fmt.Sprintf("pivoting these rows takes more than %d MB: filter them, or ask for fewer", maxHeld>>20)}
 	return sources.Invalid.Wrap(limit)
 }

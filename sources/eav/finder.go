@@ -65,7 +65,8 @@ func (f *finder) pick(path, name string, names, origins []string) int {
 		i = slices.Index(origins, origin)
 	}
 	if alike := func(other string) bool { return strings.EqualFold(other, name) }; i < 0 {
-		if i = slices.IndexFunc(names, alike); i >= 0 && slices.ContainsFunc(names[i+1:], alike) {
+		i = slices.IndexFunc(names, alike)
+		if i >= 0 && slices.ContainsFunc(names[i+1:], alike) {
 			i = -1
 		}
 	}
@@ -78,7 +79,8 @@ func (f *finder) pick(path, name string, names, origins []string) int {
 func (f *finder) table(name string) foundTable {
 	var names, origins []string
 	for _, table := range f.captured.Tables {
-		names, origins = append(names, table.Name.String()), append(origins, table.Origin)
+		names = append(names, table.Name.String())
+		origins = append(origins, table.Origin)
 	}
 	if i := f.pick(name, name, names, origins); i >= 0 {
 		f.tables = append(f.tables, f.captured.Tables[i].Name)
@@ -98,7 +100,8 @@ func (f *finder) column(table foundTable, name string) *column {
 	}
 	var names, origins []string
 	for _, def := range table.Columns {
-		names, origins = append(names, def.Name), append(origins, def.Origin)
+		names = append(names, def.Name)
+		origins = append(origins, def.Origin)
 	}
 	i := f.pick(table.given+"."+catalog.QuoteName(name), name, names, origins)
 	switch {

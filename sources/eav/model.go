@@ -103,7 +103,8 @@ func (p *pivot) has(name string) bool {
 func (p *pivot) addOwn(name string, c *column, origin string) *catalog.ColumnDef {
 	def := *c.ColumnDef
 	def.Name, def.Origin, def.Reading = name, origin, ""
-	p.own[name], p.Columns = c, append(p.Columns, def)
+	p.own[name] = c
+	p.Columns = append(p.Columns, def)
 	return &p.Columns[len(p.Columns)-1]
 }
 
@@ -127,10 +128,12 @@ func (p *pivot) addAttribute(a *attribute, name, suffix string, def catalog.Colu
 		for p.has(name) {
 			name += suffix
 		}
-		if def.Name, def.Type = name, f.served(); f.exact() {
+		def.Name, def.Type = name, f.served()
+		if f.exact() {
 			def.Collation = f.stored().Collation
 		}
-		p.fields[name], p.Columns = f, append(p.Columns, def)
+		p.fields[name] = f
+		p.Columns = append(p.Columns, def)
 		return name
 	}
 	name = add(field{attribute: a}, name, def)

@@ -69,10 +69,12 @@ func (b *builder) plain(ctx context.Context, options Plain, types map[string]cat
 // entities starts a table of the plain form, with all its columns but the attributes.
 func (b *builder) entities(f *finder, options Plain, s *store) *pivot {
 	p := newPivot(catalog.TableName{Name: options.Name}, plainOrigin(options.Name), s.table, s.entity)
-	if p.repeats = options.Entities == nil; !p.repeats {
+	p.repeats = options.Entities == nil
+	if !p.repeats {
 		table, key := f.table(options.Entities.Table), options.Entities.Key
 		if key == nil {
-			if key = table.Key; key == nil {
+			key = table.Key
+			if key == nil {
 				f.fail(faultf("%s has no primary key: give its key under entities", table.given))
 			}
 		}
@@ -115,8 +117,8 @@ func (b *builder) candidates(ctx context.Context, options Plain, s *store, names
 		}
 		return c.name == "" || options.Only != nil && !slices.Contains(options.Only, c.name) && !slices.Contains(options.Only, c.id)
 	})
-	if len(all) > mostAttributes {
-		return nil, &fault{passing: true, message: s.attribute.Name + " holds more than " + strconv.Itoa(mostAttributes) +
+	if len(all) > maxAttributes {
+		return nil, &fault{passing: true, message: s.attribute.Name + " holds more than " + strconv.Itoa(maxAttributes) +
 			" attributes: list those to serve under only"}
 	}
 	return all, nil
@@ -146,7 +148,8 @@ func (p *pivot) addSurveyed(s *store, c candidate, found *survey, before *catalo
 			a.of.Kind = catalog.String
 		}
 	}
-	if a.of.List = found.many || was.List; declared.Kind == a.of.Kind {
+	a.of.List = found.many || was.List
+	if declared.Kind == a.of.Kind {
 		a.of.List, a.countFound = declared.List, false
 	}
 	if c.basis != nil {

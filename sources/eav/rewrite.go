@@ -7,8 +7,8 @@ import (
 	"qis/query"
 )
 
-// mostJoins keeps a statement within the 61 tables that MySQL joins, and the 64 of SQLite.
-const mostJoins = 40
+// maxJoins keeps a statement within the 61 tables that MySQL joins, and the 64 of SQLite.
+const maxJoins = 40
 
 // rewriter turns a tree over pivoted tables into one over the inner source's.
 type rewriter struct {
@@ -124,12 +124,14 @@ func (r *rewriter) scan(n *query.Scan, conditions []query.Expr) query.Node {
 			// The gateway must see each cell that may not fit before it computes with it, so as to declare it.
 			r.declined = r.declined || f.of.List || r.computing[c.Slot] && !f.exact()
 			joined = append(joined, joinedField{f, c.Ref, required(conditions, c.Ref)})
-			if scan.used = append(scan.used, f.attribute); !f.exact() {
+			scan.used = append(scan.used, f.attribute)
+			if !f.exact() {
 				r.shown[c.Slot] = shownField{f, scan}
 			}
 		}
 	}
-	if r.joins += len(joined); r.joins > mostJoins || r.declined || r.lost != "" {
+	r.joins += len(joined)
+	if r.joins > maxJoins || r.declined || r.lost != "" {
 		r.declined = true
 		return n
 	}
@@ -164,7 +166,8 @@ func (r *rewriter) pivotRows(scan *pivotScan, own []query.ScanColumn, joined []j
 		if j.required {
 			join.Kind = query.InnerJoin
 		}
-		tree, computed = join, append(computed, query.Computed{Ref: j.ref, Expr: value})
+		tree = join
+		computed = append(computed, query.Computed{Ref: j.ref, Expr: value})
 	}
 	for _, c := range own {
 		if scan.repeats {
@@ -194,7 +197,9 @@ func (r *rewriter) factRows(j joinedField, onKey func([]query.Ref) []query.Expr)
 	if j.unit {
 		stored = scan.unit
 	}
-	rows, key, value = query.Where(scan.Scan, append(onKey(scan.entity), is(scan.attribute, j.id))...), scan.entity, stored
+	rows = query.Where(scan.Scan, append(onKey(scan.entity), is(scan.attribute, j.id))...)
+	key = scan.entity
+	value = stored
 	if !s.unique {
 		// Facts that disagree give a null, as they do when they are shown, and never a second row.
 		extreme := func(f query.AggregateFunc) query.AggregateCall {

@@ -84,12 +84,14 @@ func (s *statement) place(r *rewriter, columns []query.Ref) (direct []query.Ref)
 			for _, key := range shown.scan.keyRefs {
 				read.key = append(read.key, indexOf(key))
 			}
-			i, s.reads = len(s.reads), append(s.reads, read)
+			i = len(s.reads)
+			s.reads = append(s.reads, read)
 		}
 		s.outputs = append(s.outputs, output{s.reads[i].place(shown.attribute), s.reads[i], shown.field})
 		shown.scan.used = append(shown.scan.used, shown.attribute)
 	}
-	if s.width = len(direct); len(s.reads) == 0 {
+	s.width = len(direct)
+	if len(s.reads) == 0 {
 		return columns
 	}
 	return direct

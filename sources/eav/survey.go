@@ -54,9 +54,11 @@ func (b *builder) survey(ctx context.Context, s *store, candidates []candidate, 
 	found, fresh := surveys{}, surveys{}
 	var ids []string
 	for _, c := range candidates {
-		if found[c.id] = known[c.id]; known[c.id] == nil || known[c.id].count != counts[c.id] {
+		found[c.id] = known[c.id]
+		if known[c.id] == nil || known[c.id].count != counts[c.id] {
 			found[c.id] = &survey{count: counts[c.id]}
-			fresh[c.id], ids = found[c.id], append(ids, c.id)
+			fresh[c.id] = found[c.id]
+			ids = append(ids, c.id)
 		}
 	}
 	if ids == nil {
@@ -85,7 +87,8 @@ func (b *builder) survey(ctx context.Context, s *store, candidates []candidate, 
 			for _, other := range touched {
 				other.first = [2]scalar.Value{}
 			}
-			last, touched = append(last[:0], entity...), touched[:0]
+			last = append(last[:0], entity...)
+			touched = touched[:0]
 		}
 		if attribute.witness == nil {
 			attribute.witness = cloneAll(row[:len(s.entity)])

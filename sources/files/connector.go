@@ -148,7 +148,8 @@ func (c *Connector) Close() error {
 	c.serve(nil, "")
 	c.retiring.Wait()
 	opened := c.workspace
-	if c.workspace = nil; opened == nil {
+	c.workspace = nil
+	if opened == nil {
 		return nil
 	}
 	return opened.close()

@@ -86,7 +86,8 @@ func (d *draft) index(ctx context.Context, table *loadedTable) error {
 // setKey makes the columns of the key NOT NULL. A key that names a missing column is left out: whether that
 // is a mistake in qis.yaml or a change in the file is for the catalog to say.
 func (t *loadedTable) setKey(declared []string) {
-	if t.Key = t.resolve(declared); t.Key == nil && t.numbered() {
+	t.Key = t.resolve(declared)
+	if t.Key == nil && t.numbered() {
 		t.Key = []string{format.RowColumn}
 	}
 	for _, name := range t.Key {
@@ -123,7 +124,8 @@ func (d *draft) findDuplicate(ctx context.Context, text *format.Table, table *lo
 	}
 	row, firstLine := 0, 0
 	err = text.Each(ctx, func(line int, cells []string) error {
-		if row++; row == first {
+		row++
+		if row == first {
 			firstLine = line
 		}
 		if row < second {

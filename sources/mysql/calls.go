@@ -78,7 +78,7 @@ func productFits(call *query.Call, args []sqlgen.Term) bool {
 	}
 	left, leftKnown := scaleOf(args[0])
 	right, rightKnown := scaleOf(args[1])
-	return leftKnown && rightKnown && left+right <= mostPlaces
+	return leftKnown && rightKnown && left+right <= maxPlaces
 }
 
 // cast has only those casts that cannot fail.

@@ -102,7 +102,8 @@ func (c *capture) addTables(l listing) {
 			table.Comment = r[2]
 		}
 		c.definitions[table.Name] = definition{created: r[4], server: c.session.server}
-		c.tables[table.Name], c.schema.Tables = table, append(c.schema.Tables, table)
+		c.tables[table.Name] = table
+		c.schema.Tables = append(c.schema.Tables, table)
 	}
 	checks := map[[2]string]bool{}
 	for _, r := range l.jsonChecks {

@@ -93,7 +93,8 @@ func (r *rowReader) fromText(kind catalog.Kind, text []byte) (scalar.Value, bool
 	case catalog.Time:
 		return trimFraction(text), len(text) >= len(time.TimeOnly) && text[2] == ':' && string(text[:2]) < "24"
 	case catalog.LocalDateTime, catalog.DateTime:
-		if text = trimFraction(text); kind == catalog.DateTime {
+		text = trimFraction(text)
+		if kind == catalog.DateTime {
 			text = r.keep(append(append(r.text, text...), "+00"...))
 		}
 		return text, len(text) >= len(time.DateTime) && isDate(text[:len(time.DateOnly)])

@@ -22,7 +22,8 @@ func newDialect(version, firstSchema string) dialect {
 		return dialect{firstSchema, "utf8mb4_0900_bin", "utf8mb4_0900_ai_ci"}
 	}
 	var major, minor int
-	if _, _ = fmt.Sscanf(version, "%d.%d", &major, &minor); major == 10 && minor < 10 {
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor)
+	if major == 10 && minor < 10 {
 		return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_unicode_520_ci"}
 	}
 	return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_uca1400_ai_ci"}

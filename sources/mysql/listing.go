@@ -45,7 +45,8 @@ func (s *session) list(ctx context.Context, schemas []string) ([]listing, error)
 		queries := []string{schemaQuery, tablesQuery, columnsQuery, uniquesQuery, foreignKeysQuery}
 		parts := []*[][]string{&l.schema, &l.tables, &l.columns, &l.uniques, &l.foreignKeys}
 		if s.isMariaDB() {
-			queries, parts = append(queries, jsonQuery), append(parts, &l.jsonChecks)
+			queries = append(queries, jsonQuery)
+			parts = append(parts, &l.jsonChecks)
 		}
 		readers := make([]func(result) error, len(parts))
 		for j, part := range parts {

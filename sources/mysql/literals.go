@@ -28,7 +28,7 @@ const (
 
 	noLimit = "9223372036854775807"
 	// The size of a DECIMAL.
-	mostDigits, mostPlaces = 65, 30
+	maxDigits, maxPlaces = 65, 30
 )
 
 func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) ([]byte, error) {
@@ -86,7 +86,8 @@ func appendMembers(dst []byte, style string, binding sqlgen.Binding, args []quer
 			dst, ok = appendLiteral(dst, binding.Parts[part].Type().Kind, binding.Arg(part, args).Set[member])
 			dst = append(dst, ',')
 		}
-		if dst = append(append(dst[:len(dst)-1], after...), ','); !ok {
+		dst = append(append(dst[:len(dst)-1], after...), ',')
+		if !ok {
 			dst = dst[:kept]
 		}
 	}
@@ -137,10 +138,10 @@ var momentKeywords = map[catalog.Kind]string{
 
 func appendExact(dst []byte, v scalar.Value) ([]byte, bool) {
 	whole, places, pointed := bytes.Cut(bytes.TrimPrefix(v, []byte("-")), []byte("."))
-	for len(places) > mostPlaces && places[len(places)-1] == '0' {
+	for len(places) > maxPlaces && places[len(places)-1] == '0' {
 		places, v = places[:len(places)-1], v[:len(v)-1]
 	}
-	return append(dst, v...), allDigits(whole) && (!pointed || allDigits(places)) && len(places) <= mostPlaces && len(whole)+len(places) <= mostDigits
+	return append(dst, v...), allDigits(whole) && (!pointed || allDigits(places)) && len(places) <= maxPlaces && len(whole)+len(places) <= maxDigits
 }
 
 func allDigits(text []byte) bool {

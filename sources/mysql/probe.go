@@ -148,7 +148,8 @@ func (c *capture) keepDenied(ctx context.Context, before *catalog.CapturedTable)
 			return err
 		}
 		if failureOf(err) == sources.Denied {
-			denied, names = append(denied, column), append(names, column.Name)
+			denied = append(denied, column)
+			names = append(names, column.Name)
 		}
 	}
 	if denied == nil {
@@ -158,7 +159,8 @@ func (c *capture) keepDenied(ctx context.Context, before *catalog.CapturedTable)
 		now = &catalog.CapturedTable{}
 		c.schema.Tables = append(c.schema.Tables, now)
 	}
-	now.TableDef, now.Columns = before.TableDef, append(now.Columns, denied...)
+	now.TableDef = before.TableDef
+	now.Columns = append(now.Columns, denied...)
 	c.schema.Problems = append(c.schema.Problems, catalog.Problem{
 		Table: before.Name, Denied: names,
 		Message: fmt.Sprintf("%s cannot be read in full: the SELECT privilege on its columns %q is missing", before.Name, names),

@@ -13,8 +13,8 @@ import (
 	"qis/sources/sqlgen"
 )
 
-// mostCells keeps the statement of a long insert well under max_allowed_packet.
-const mostCells = 2000
+// maxCells keeps the statement of a long insert well under max_allowed_packet.
+const maxCells = 2000
 
 // transaction does writes. MySQL has no RETURNING, so it reads the rows that are returned or checked by their keys.
 type transaction struct {
@@ -28,7 +28,7 @@ func (t transaction) write(ctx context.Context, write *query.Write, g *guard, in
 	case err != nil:
 		return err
 	case write.Check == nil && len(write.Returning) == 0:
-		return sqlgen.InParts(write, mostCells, func(part *query.Write) error {
+		return sqlgen.InParts(write, maxCells, func(part *query.Write) error {
 			_, err := t.change(ctx, part, into)
 			return err
 		})
@@ -99,7 +99,8 @@ func (t transaction) read(
 	err = t.query(ctx, string(text)+" FOR UPDATE", func(r result) error {
 		return eachValues(r, func(row []driver.Value) error {
 			values, err := reader.read(row, unreadable)
-			if count++; err != nil {
+			count++
+			if err != nil {
 				return err
 			}
 			return visit(values)

@@ -65,7 +65,8 @@ func parseURL(text string) (*settings, error) {
 func (s *settings) set(option, value string) error {
 	switch option {
 	case "tls":
-		if s.config.TLSConfig = value; !slices.Contains([]string{"true", "false", "preferred", "skip-verify"}, value) {
+		s.config.TLSConfig = value
+		if !slices.Contains([]string{"true", "false", "preferred", "skip-verify"}, value) {
 			return errors.New("tls must be true, false, preferred or skip-verify")
 		}
 	case "tls_ca":
@@ -83,7 +84,8 @@ func (s *settings) set(option, value string) error {
 			s.poolSize = n
 		}
 	case "valid_dates":
-		if s.validDates = value == "true"; !s.validDates && value != "false" {
+		s.validDates = value == "true"
+		if !s.validDates && value != "false" {
 			return errors.New("valid_dates must be true or false")
 		}
 	default:

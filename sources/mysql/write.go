@@ -24,7 +24,8 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	var failure error
 	err = c.use(ctx, func(s *session) error {
 		t := transaction{s, d}
-		if _, failure = s.ExecContext(ctx, begin, nil); failure == nil {
+		_, failure = s.ExecContext(ctx, begin, nil)
+		if failure == nil {
 			written, failure = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
 				return refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
 			})
@@ -35,7 +36,8 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sources.CommitTimeout)
 		defer cancel()
 		if failure == nil {
-			if _, failure = s.ExecContext(ctx, "COMMIT", nil); failure == nil {
+			_, failure = s.ExecContext(ctx, "COMMIT", nil)
+			if failure == nil {
 				return nil
 			}
 			if numberOf(failure) != errDeadlock { // which is how a cluster refuses a commit

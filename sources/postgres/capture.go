@@ -94,7 +94,8 @@ func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 	if identifiable {
 		c.each(clusterQuery, nil, func(r row) { c.schema.Epoch = string(r[0]) + "/" + database })
 	}
-	if c.dialect.utf8 = c.session.conn.ParameterStatus("server_encoding") == "UTF8"; c.dialect.utf8 {
+	c.dialect.utf8 = c.session.conn.ParameterStatus("server_encoding") == "UTF8"
+	if c.dialect.utf8 {
 		c.each(foldingQuery, nil, func(r row) { c.dialect.folding = string(r[0]) })
 	}
 	if len(schemas) > 0 {

@@ -101,12 +101,12 @@ func TestPreparedStatementsAreBounded(t *testing.T) {
 	c := st.Capture(t, connect(t, db.URL+"&pool_max_conns=1"))
 	scan, column := c.Scan("t")
 	var columns []query.Ref
-	for range mostStatements + 10 {
+	for range maxStatements + 10 {
 		columns = append(columns, column("n"))
 		c.Expect(scan, columns)
 	}
 	prepared, _ := c.Scan("prepared")
-	c.Expect(prepared, nil, make([]string, mostStatements)...)
+	c.Expect(prepared, nil, make([]string, maxStatements)...)
 }
 
 type discard struct{}

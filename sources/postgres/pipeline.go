@@ -26,9 +26,9 @@ const (
 	slowTime   = 250 * time.Millisecond
 	quickBytes = 64 << 10
 	// Runs that average more than sharedTime, batch after batch, are better spread over the server's cores.
-	sharedTime      = 2 * time.Millisecond
-	mostSlowBatches = 8
-	mostWaiting     = 64
+	sharedTime     = 2 * time.Millisecond
+	maxSlowBatches = 8
+	maxWaiting     = 64
 	// A statement whose last run took longer than longTime is always guarded: that costs it less than to be run twice.
 	longTime = 250 * time.Millisecond
 )
@@ -55,7 +55,7 @@ func (p *pace) alone(took time.Duration, bytes int) {
 func (p *pace) shared(average time.Duration) {
 	if average < sharedTime {
 		p.slowBatches.Store(0)
-	} else if p.slowBatches.Add(1) >= mostSlowBatches {
+	} else if p.slowBatches.Add(1) >= maxSlowBatches {
 		p.quick.Store(false)
 	}
 }
@@ -89,11 +89,12 @@ func (s *statement) share(ctx context.Context, r *run) (bool, error) {
 	t.statement, t.params = s, r.appendParams(t.params[:0])
 	p := &s.connector.pipeline
 	p.mu.Lock()
-	if len(p.waiting) == mostWaiting {
+	if len(p.waiting) == maxWaiting {
 		p.mu.Unlock()
 		return false, nil
 	}
-	if p.waiting = append(p.waiting, t); p.senders < runtime.GOMAXPROCS(0) {
+	p.waiting = append(p.waiting, t)
+	if p.senders < runtime.GOMAXPROCS(0) {
 		p.senders++
 		go s.connector.sendWaiting()
 	}
@@ -116,7 +117,8 @@ func (c *Connector) sendWaiting() {
 	var batch []*ticket
 	for {
 		p.mu.Lock()
-		if batch, p.waiting = p.waiting, batch[:0]; len(batch) == 0 {
+		batch, p.waiting = p.waiting, batch[:0]
+		if len(batch) == 0 {
 			p.senders--
 			p.mu.Unlock()
 			return
@@ -129,7 +131,8 @@ func (c *Connector) sendWaiting() {
 		average := time.Since(start) / time.Duration(len(batch))
 		for i, t := range batch {
 			// The server holds results back, so any of those that did not arrive may be the one at fault.
-			if t.statement.pace.shared(average); i >= served {
+			t.statement.pace.shared(average)
+			if i >= served {
 				t.statement.pace.quick.Store(false)
 			}
 			t.served <- i < served
@@ -181,9 +184,11 @@ func (t *ticket) take(result *pgconn.ResultReader) error {
 			if value == nil {
 				size = -1
 			}
-			data, sizes = append(data, value...), append(sizes, size)
+			data = append(data, value...)
+			sizes = append(sizes, size)
 		}
-		if t.rows++; len(data)+t.rows > 2*quickBytes {
+		t.rows++
+		if len(data)+t.rows > 2*quickBytes {
 			return errTooLarge
 		}
 	}
@@ -197,7 +202,8 @@ func (t *ticket) replay(columns int, sink sources.Sink) error {
 	data, sizes, values := t.data, t.sizes, t.values[:columns]
 	for range t.rows {
 		for i, size := range sizes[:columns] {
-			if values[i] = nil; size >= 0 {
+			values[i] = nil
+			if size >= 0 {
 				values[i], data = data[:size:size], data[size:]
 			}
 		}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	sessionKey     = "qis"
-	mostStatements = 256
+	sessionKey    = "qis"
+	maxStatements = 256
 	// drainTime is how long it is worth reading unwanted rows, to keep a connection.
 	drainTime = 20 * time.Millisecond
 )
@@ -115,7 +115,7 @@ func (s *session) makeRoom(ctx context.Context, changes uint64) error {
 	}
 	s.changes = changes
 	for name := range s.prepared {
-		if len(s.prepared) < mostStatements {
+		if len(s.prepared) < maxStatements {
 			break
 		}
 		if err := s.conn.Deallocate(ctx, name); err != nil {

@@ -130,7 +130,8 @@ func mapType(oid uint32, derived map[uint32]derivedType) mapping {
 		if element.List {
 			break
 		}
-		if element.List = true; element.method != readReal {
+		element.List = true
+		if element.method != readReal {
 			element.method = readCast
 		}
 		return element

@@ -13,8 +13,8 @@ import (
 	"qis/sources/sqlgen"
 )
 
-// mostCells leaves room for a rule's values among the 65,535 parameters of a statement.
-const mostCells = 50_000
+// maxCells leaves room for a rule's values among the 65,535 parameters of a statement.
+const maxCells = 50_000
 
 var _ sources.Writer = (*Connector)(nil)
 
@@ -38,7 +38,7 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	err = c.use(ctx, func(s *session) (err error) {
 		written, err = s.transact(ctx, guard, func() ([]sources.Written, error) {
 			return sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
-				return refusalOf(sqlgen.InParts(write, mostCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
+				return refusalOf(sqlgen.InParts(write, maxCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
 			})
 		})
 		if _, refused := errors.AsType[*sources.WriteError](err); refused {

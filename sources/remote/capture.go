@@ -64,7 +64,8 @@ func (l *login) fetch(ctx context.Context, site *client, known *edition) (*editi
 	case known != nil && answer.Version == known.version:
 		return known, nil
 	case known != nil && answer.Delta != nil:
-		if answer.Schema = answer.Delta.Apply(known.schema); answer.Schema.Version() != answer.Version {
+		answer.Schema = answer.Delta.Apply(known.schema)
+		if answer.Schema.Version() != answer.Version {
 			return nil, errMismatch
 		}
 	case answer.Schema == nil || slices.Contains(answer.Schema.Tables, nil):
@@ -93,7 +94,8 @@ func (c *Connector) survey(ctx context.Context) (*survey, error) {
 	for i, err := range errs {
 		switch code := codeOf(err); {
 		case err == nil:
-			s.schemas, versions[i] = append(s.schemas, editions[i].schema), editions[i].version
+			s.schemas = append(s.schemas, editions[i].schema)
+			versions[i] = editions[i].version
 		case code == query.Unauthenticated || code == query.Forbidden:
 			s.refused = append(s.refused, fmt.Errorf("the site refuses %s: %w", c.logins[i].label, err))
 		default:

@@ -26,8 +26,8 @@ const (
 	connectTimeout = 10 * time.Second
 	// idleConnections is as many as a source runs statements at once, by default.
 	idleConnections = 128
-	// mostAnswerBytes bounds an answer that is read whole: a schema, or the rows that a write returns.
-	mostAnswerBytes = 256 << 20
+	// maxAnswerBytes bounds an answer that is read whole: a schema, or the rows that a write returns.
+	maxAnswerBytes = 256 << 20
 )
 
 // client speaks to one site.
@@ -74,11 +74,13 @@ func tlsFor(parameters url.Values) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", authority, err)
 		}
-		if secured.RootCAs = x509.NewCertPool(); !secured.RootCAs.AppendCertsFromPEM(certificates) {
+		secured.RootCAs = x509.NewCertPool()
+		if !secured.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, fmt.Errorf("%s: the file holds no PEM certificate", authority)
 		}
 	}
-	if parameters.Del(authority); len(parameters) > 0 {
+	parameters.Del(authority)
+	if len(parameters) > 0 {
 		return nil, fmt.Errorf("the URL takes no parameter but %s; its key goes under key in qis.yaml", authority)
 	}
 	return secured, nil
@@ -118,7 +120,7 @@ func (c *client) ask(ctx context.Context, key, route string, parameters url.Valu
 // decode reads a body to its end, so that its connection can be used again, and closes it.
 func decode(body io.ReadCloser, into any) error {
 	defer body.Close()
-	text, err := io.ReadAll(io.LimitReader(body, mostAnswerBytes))
+	text, err := io.ReadAll(io.LimitReader(body, maxAnswerBytes))
 	if err == nil {
 		err = json.Unmarshal(text, into)
 	}

@@ -49,7 +49,8 @@ func New(location string, options Options) (*Connector, error) {
 		return nil, errors.New("there is a key both in the URL and beside it: give one")
 	}
 	c := &Connector{site: site, roleOf: options.RoleOf, byRole: map[string]*login{}}
-	if key += options.Key; key != "" || len(options.RoleKeys) == 0 {
+	key += options.Key
+	if key != "" || len(options.RoleKeys) == 0 {
 		c.fallback = c.loginFor(key, "the key")
 		if key == "" {
 			c.fallback.label = "a gateway that is given no key"

@@ -19,7 +19,8 @@ func unite(seen []*wire.Schema) (_ *catalog.Schema, ruled map[catalog.TableName]
 			if table == nil {
 				table = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: sent.Name, View: sent.View, Origin: sent.Origin}}
 				table.Comment = describe(sent.Comment, sent.Notes, part.Notes)
-				tables[sent.Name], schema.Tables = table, append(schema.Tables, table)
+				tables[sent.Name] = table
+				schema.Tables = append(schema.Tables, table)
 			}
 			addColumns(table, sent)
 			addKeys(table, sent)
@@ -27,7 +28,8 @@ func unite(seen []*wire.Schema) (_ *catalog.Schema, ruled map[catalog.TableName]
 		}
 		for _, mapping := range part.Mappings {
 			if key := keyOf(mapping); !mapped[key] {
-				mapped[key], schema.Mappings = true, append(schema.Mappings, mapping)
+				mapped[key] = true
+				schema.Mappings = append(schema.Mappings, mapping)
 			}
 		}
 	}

@@ -108,7 +108,8 @@ func (c capture) table(entry listedTable) (*catalog.CapturedTable, error) {
 		return nil, err
 	}
 	for _, column := range columns {
-		if column.settle(); column.Reading == readCollated {
+		column.settle()
+		if column.Reading == readCollated {
 			column.Collation = catalog.Collation(strings.ToUpper(column.collation))
 		}
 		table.Columns = append(table.Columns, column.ColumnDef)

@@ -91,7 +91,7 @@ func (c *Connector) read(ctx context.Context, work func(*session) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s, err := patiently(ctx, c.acquire)
+	s, err := withRetries(ctx, c.acquire)
 	if err != nil {
 		return err
 	}

@@ -134,9 +134,9 @@ func (d dialect) Aggregate(call query.AggregateCall, arg sqlgen.Term) string {
 }
 
 func (dialect) SetOperator(op *query.SetOp) string {
-	const mostInputs = 500 // SQLITE_MAX_COMPOUND_SELECT
+	const maxInputs = 500 // SQLITE_MAX_COMPOUND_SELECT
 	switch {
-	case len(op.Inputs) > mostInputs, op.All && op.Kind != query.Union:
+	case len(op.Inputs) > maxInputs, op.All && op.Kind != query.Union:
 		return sqlgen.Declined
 	case op.All:
 		return "UNION ALL"

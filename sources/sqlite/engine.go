@@ -23,9 +23,9 @@ const (
 	busyTimeout = 5 * time.Second
 	busyPause   = 5 * time.Millisecond
 	// stepsPerLook is how many of SQLite's instructions run between two looks for a cancellation.
-	stepsPerLook   = 2000
-	mostStatements = 128
-	pointerSize    = int(unsafe.Sizeof(uintptr(0)))
+	stepsPerLook  = 2000
+	maxStatements = 128
+	pointerSize   = int(unsafe.Sizeof(uintptr(0)))
 )
 
 // engineError is a failure that SQLite reports.
@@ -258,7 +258,8 @@ func (c cell) bytesAt(start uintptr) []byte {
 func callFunction(tls *libc.TLS, call uintptr, count int32, values uintptr) {
 	var args arguments
 	for i := range int(count) {
-		if args[i] = (cell{tls, pointerAt(values + uintptr(i*pointerSize))}); args[i].class() == classNull {
+		args[i] = (cell{tls, pointerAt(values + uintptr(i*pointerSize))})
+		if args[i].class() == classNull {
 			return
 		}
 	}

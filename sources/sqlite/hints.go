@@ -88,11 +88,16 @@ func hintMembership(keys []sqlgen.Term, members []string, in func(keys, members 
 	for i, key := range keys {
 		switch reading := key.Reading(); {
 		case reading == readChecked && key.Type.Is(catalog.Decimal):
-			columns, values, needed = append(columns, key.SQL), append(values, sqlgen.Function(funcNumber, members[i])), true
+			columns = append(columns, key.SQL)
+			values = append(values, sqlgen.Function(funcNumber, members[i]))
+			needed = true
 		case storedClean(key), reading == readCollated:
-			columns, values, needed = append(columns, key.SQL), append(values, members[i]), true
+			columns = append(columns, key.SQL)
+			values = append(values, members[i])
+			needed = true
 		case reading == Clean, reading == readText:
-			columns, values = append(columns, key.SQL), append(values, members[i])
+			columns = append(columns, key.SQL)
+			values = append(values, members[i])
 		}
 	}
 	if !needed {

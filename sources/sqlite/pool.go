@@ -12,7 +12,7 @@ import (
 	lib "modernc.org/sqlite/lib"
 )
 
-const mostIdle = 16
+const maxIdle = 16
 
 // The reasons to try again for a session.
 var (
@@ -20,8 +20,8 @@ var (
 	errLocked = errors.New("database is locked")
 )
 
-// patiently waits for a session for as long as a statement would for a lock.
-func patiently(ctx context.Context, acquire func() (*session, error)) (*session, error) {
+// withRetries waits for a session for as long as a statement would for a lock.
+func withRetries(ctx context.Context, acquire func() (*session, error)) (*session, error) {
 	for waited := time.Duration(0); ; waited += busyPause {
 		s, err := acquire()
 		passing := errors.Is(err, errMoved) || errors.Is(err, errLocked)
@@ -160,7 +160,7 @@ func uriOf(path string) string { return "file:" + url.PathEscape(filepath.ToSlas
 
 // release takes a session back, and keeps it if it is reusable.
 func (c *Connector) release(s *session, reusable bool) {
-	if len(s.statements) > mostStatements {
+	if len(s.statements) > maxStatements {
 		s.forgetStatements()
 	}
 	orphaned := s.hasOrphanedLog()
@@ -170,7 +170,7 @@ func (c *Connector) release(s *session, reusable bool) {
 	if orphaned {
 		c.startDrain()
 	}
-	if reusable && !c.closed && s.file == c.file && len(c.idle) < mostIdle {
+	if reusable && !c.closed && s.file == c.file && len(c.idle) < maxIdle {
 		c.idle = append(c.idle, s)
 	} else {
 		c.closeSession(s)

@@ -24,7 +24,7 @@ var writeStyle = sqlgen.WriteStyle{Modifier: " OR ABORT", NoDefault: true, Retur
 func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprint string) ([]sources.Written, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	s, err := patiently(ctx, c.openForWriting)
+	s, err := withRetries(ctx, c.openForWriting)
 	if errors.Is(err, errLocked) {
 		return nil, sources.Refuse(sources.Contended, "%v", errLocked)
 	}
@@ -103,7 +103,8 @@ func (s *session) write(d dialect, write *query.Write, into *sources.Written) er
 	}
 	readers, values := make([]reader, len(sql.Columns)), make([]scalar.Value, len(sql.Columns))
 	for i, column := range sql.Columns {
-		if readers[i] = readerFor(column); readers[i].kind == catalog.Int {
+		readers[i] = readerFor(column)
+		if readers[i].kind == catalog.Int {
 			readers[i].kind = catalog.BigInt // Int says only that all its values have fitted so far
 		}
 	}
@@ -114,7 +115,8 @@ func (s *session) write(d dialect, write *query.Write, into *sources.Written) er
 		s.scratch.text = s.scratch.text[:0]
 		for i, reader := range readers {
 			var outcome verdict
-			if values[i], outcome = reader.read(r.cell(i), &s.scratch.text); outcome != fits && i < len(write.Returning) {
+			values[i], outcome = reader.read(r.cell(i), &s.scratch.text)
+			if outcome != fits && i < len(write.Returning) {
 				into.MarkUnreadable(i)
 			}
 		}

@@ -57,7 +57,8 @@ func (c *capture) add(l listing) {
 			c.found[at] = true
 		case part == "":
 			table = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: name, View: detail == "VIEW"}}
-			c.tables[name], c.schema.Tables = table, append(c.schema.Tables, table)
+			c.tables[name] = table
+			c.schema.Tables = append(c.schema.Tables, table)
 		case table == nil: // made while the server was listing, so the next fingerprint will differ
 		case part == "#":
 			table.Comment = comment
@@ -113,7 +114,8 @@ func (c *capture) keepHidden(ctx context.Context, before *catalog.CapturedTable)
 			return err
 		}
 		if err != nil && !isMissing(err) {
-			hidden, reason = append(hidden, column), err
+			hidden = append(hidden, column)
+			reason = err
 		}
 	}
 	if hidden != nil {

@@ -70,7 +70,8 @@ func readScalar(kind catalog.Kind, cell json.RawMessage) (scalar.Value, bool) {
 		text, fits = trimFraction(text), hasPlainYear(text)
 	case catalog.DateTime:
 		local, inUTC := bytes.CutSuffix(text, []byte(" UTC"))
-		text, fits = append(trimFraction(local), "+00"...), inUTC && hasPlainYear(local)
+		text = append(trimFraction(local), "+00"...)
+		fits = inUTC && hasPlainYear(local)
 	}
 	if !fits {
 		return nil, false

@@ -25,9 +25,9 @@ const (
 	// styleAny is whether a set has a member.
 	styleAny = "any"
 
-	mostDigits = 38
-	// mostListed bounds a list of literals, which reaches a catalog's own source but takes quadratic time to plan.
-	mostListed = 256
+	maxDigits = 38
+	// maxListed bounds a list of literals, which reaches a catalog's own source but takes quadratic time to plan.
+	maxListed = 256
 )
 
 func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
@@ -66,7 +66,7 @@ func isHeld(kind catalog.Kind, v scalar.Value) bool {
 	switch kind {
 	case catalog.Decimal:
 		whole, places := digitsOf(v)
-		return whole+places <= mostDigits && !bytes.ContainsAny(v, "NI")
+		return whole+places <= maxDigits && !bytes.ContainsAny(v, "NI")
 	case catalog.Date, catalog.LocalDateTime, catalog.DateTime:
 		return hasPlainYear(v) && !bytes.HasSuffix(v, []byte("BC"))
 	}
@@ -123,7 +123,7 @@ func appendSet(dst []byte, binding sqlgen.Binding, args []query.Arg) ([]byte, er
 			members = append(members, member)
 		}
 	}
-	if len(binding.Parts) > 1 || len(members) > mostListed || len(members) == 0 && len(binding.Arg(0, args).Set) > 0 {
+	if len(binding.Parts) > 1 || len(members) > maxListed || len(members) == 0 && len(binding.Arg(0, args).Set) > 0 {
 		return appendTable(dst, binding.Parts, members), nil
 	}
 	if len(members) == 0 {
@@ -140,18 +140,20 @@ func appendTable(dst []byte, parts []query.Expr, members [][]scalar.Value) []byt
 	var items, arrays, names []string
 	for part, set := range parts {
 		kind, name, array := set.Type().Kind, "v"+strconv.Itoa(part), []byte{'['}
-		mostWhole, mostPlaces := 1, 0
+		maxWhole, maxPlaces := 1, 0
 		for i, member := range members {
-			if array = separate(array, i); set.Type().Integer() {
+			array = separate(array, i)
+			if set.Type().Integer() {
 				array = strconv.AppendInt(array, member[part].Int64(), 10)
 				continue
 			}
 			whole, places := digitsOf(member[part])
-			mostWhole, mostPlaces = max(mostWhole, whole), max(mostPlaces, places)
+			maxWhole, maxPlaces = max(maxWhole, whole), max(maxPlaces, places)
 			array, _ = scalar.AppendJSONString(array, scalar.Text(textOf(kind, member[part])))
 		}
-		decimal := fmt.Sprintf("decimal(%d, %d)", min(mostWhole+mostPlaces, mostDigits), mostPlaces)
-		items, names = append(items, fromText(name, cmp.Or(sqlTypes[kind], decimal))), append(names, name)
+		decimal := fmt.Sprintf("decimal(%d, %d)", min(maxWhole+maxPlaces, maxDigits), maxPlaces)
+		items = append(items, fromText(name, cmp.Or(sqlTypes[kind], decimal)))
+		names = append(names, name)
 		arrays = append(arrays, cast("json_parse("+quoteText(string(array)+"]")+")", "array(varchar)"))
 	}
 	return fmt.Appendf(dst, "SELECT %s FROM %s %s", strings.Join(items, ", "), sqlgen.Function("UNNEST", arrays...), sqlgen.Function("members", names...))

@@ -33,7 +33,8 @@ func (a *typeArgument) UnmarshalJSON(text []byte) error {
 		TypeSignature *signature
 	}
 	err := json.Unmarshal(text, &parts)
-	if a.name, a.of = parts.FieldName.Name, parts.signature; parts.TypeSignature != nil {
+	a.name, a.of = parts.FieldName.Name, parts.signature
+	if parts.TypeSignature != nil {
 		a.of = *parts.TypeSignature
 	}
 	return err

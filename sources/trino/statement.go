@@ -61,7 +61,8 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 			}
 			for i, column := range s.columns {
 				var fits bool
-				switch values[i], fits = readCell(column, &p.Columns[i].TypeSignature, row[i]); {
+				values[i], fits = readCell(column, &p.Columns[i].TypeSignature, row[i])
+				switch {
 				case !fits:
 					sink.Unreadable(i)
 				case values[i] == nil && column.NotNull && column.Stored != nil:

@@ -43,7 +43,8 @@ func mapType(native string) (t catalog.Type, reading string) {
 	name, inside, _ := strings.Cut(native, "(")
 	switch name {
 	case "array":
-		if t, reading = mapType(strings.TrimSuffix(inside, ")")); !t.List && reading != readNested {
+		t, reading = mapType(strings.TrimSuffix(inside, ")"))
+		if !t.List && reading != readNested {
 			return catalog.Type{Kind: t.Kind, List: true}, reading
 		}
 		return catalog.JSON.Type(), readNested

@@ -71,11 +71,13 @@ func (s *settings) set(option, value string) error {
 		if err != nil {
 			return fmt.Errorf("tls_ca: %w", err)
 		}
-		if s.tls.RootCAs = x509.NewCertPool(); !s.tls.RootCAs.AppendCertsFromPEM(pem) {
+		s.tls.RootCAs = x509.NewCertPool()
+		if !s.tls.RootCAs.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("tls_ca: %s holds no PEM certificate", value)
 		}
 	case "auth":
-		if s.isToken = value == "jwt"; !s.isToken && value != "password" {
+		s.isToken = value == "jwt"
+		if !s.isToken && value != "password" {
 			return errors.New("auth must be password or jwt")
 		} else if s.password == "" {
 			return errors.New("auth needs the password or token after the user and a colon")

@@ -124,7 +124,7 @@ func TestLargeSetsOfEveryKind(t *testing.T) {
 	cells := []string{"1.50", "1e+20", "t", `it's "\`, "2024-03-10", "02:30:00.12", "2024-03-09 23:30:00+00", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", `\x00ff`}
 	var tests []query.Expr
 	for i, v := range query.Outputs(scan) {
-		tests = append(tests, sourcetest.In(v, slices.Repeat(cells[i:i+1], mostListed+1)...))
+		tests = append(tests, sourcetest.In(v, slices.Repeat(cells[i:i+1], maxListed+1)...))
 	}
 	c.Expect(query.Where(scan, tests...), query.Outputs(scan), strings.Join(cells, "|"))
 }

@@ -24,7 +24,8 @@ func (r *repairer) guarded(n *query.Scan, mayLose bool) query.Node {
 	var rules []Rule
 	if r.guard != nil {
 		var denied *query.Error
-		if rules, denied = r.guard(n); denied != nil {
+		rules, denied = r.guard(n)
+		if denied != nil {
 			if r.broken == nil {
 				r.broken, r.missing = denied, false
 			}

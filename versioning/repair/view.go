@@ -22,8 +22,8 @@ type Expansion struct {
 
 // Views that each read the one before twice stand for 2ⁿ trees, so there is a bound on those inside one view, and in all.
 const (
-	mostViewsWithin = 1000
-	mostViews       = 20_000
+	maxViewsWithin = 1000
+	maxViews       = 20_000
 )
 
 // mayExpand counts a view that is about to be written out.
@@ -31,7 +31,8 @@ func (r *repairer) mayExpand() bool {
 	if len(r.expanding) == 0 {
 		r.viewsWithin = 0
 	}
-	if r.viewsWithin, r.views = r.viewsWithin+1, r.views+1; r.viewsWithin <= mostViewsWithin && r.views <= mostViews {
+	r.viewsWithin, r.views = r.viewsWithin+1, r.views+1
+	if r.viewsWithin <= maxViewsWithin && r.views <= maxViews {
 		return true
 	}
 	r.broken = query.Errorf(query.LimitExceeded, "the query is too large once its views are written out")
@@ -89,14 +90,16 @@ func (r *repairer) expansion(table *catalog.Table, wanted []query.ScanColumn) (*
 func (r *repairer) viewColumn(use Use, want query.Ref, outputs map[string]query.Ref) query.Expr {
 	output, given := outputs[use.Column.Def.Name]
 	if !given {
-		if r.provenance[want.Slot] = []Use{use}; !use.Lost() {
+		r.provenance[want.Slot] = []Use{use}
+		if !use.Lost() {
 			r.fail(use.Element(), fmt.Errorf("view %s no longer gives column %s", use.Table.Name, use.Column.Name), false)
 		}
 		return query.Null(want.Of)
 	}
 	r.origins.name(want.Slot, use, output)
 	// A column that is lost with one of a source is reported under that one's name.
-	if r.provenance[want.Slot] = slices.Clone(r.provenance[output.Slot]); !use.Lost() {
+	r.provenance[want.Slot] = slices.Clone(r.provenance[output.Slot])
+	if !use.Lost() {
 		r.provenance[want.Slot] = addUses(r.provenance[want.Slot], use)
 	}
 	if want.Of != output.Of {

@@ -64,7 +64,8 @@ func versionOrNow(baseline int) int { return cmp.Or(baseline, math.MaxInt) }
 
 // spend charges for work, which a short text can otherwise multiply by naming one part many times.
 func (b *binder) spend(at syntax.Position, steps int) {
-	if b.steps += steps; b.steps > maxSteps {
+	b.steps += steps
+	if b.steps > maxSteps {
 		panic(at.Exceeded("the query is too large once its repeated parts are written out"))
 	}
 }

@@ -60,7 +60,8 @@ func (b *binder) function(name string) (function, bool) {
 
 func (b *binder) body(name, text string, names []string, args []value) query.Expr {
 	defer func(calling []string, noSubqueries bool) { b.calling, b.noSubqueries = calling, noSubqueries }(b.calling, b.noSubqueries)
-	b.calling, b.noSubqueries = append(b.calling, name), true
+	b.calling = append(b.calling, name)
+	b.noSubqueries = true
 	s := &scope{clause: "a function"}
 	for i, arg := range args {
 		s.arguments = append(s.arguments, &term{candidate{name: names[i]}, arg})

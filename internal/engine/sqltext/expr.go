@@ -26,7 +26,8 @@ func (b *binder) value(e syntax.Expr, s *scope) value {
 	case *syntax.Literal:
 		v.literal, v.expr = e, typedLiteral(e)
 	case *syntax.Placeholder:
-		if v.param = b.params.use(e, false); v.param.declared {
+		v.param = b.params.use(e, false)
+		if v.param.declared {
 			v.expr = v.param.expr()
 		}
 	case syntax.Path:

@@ -26,13 +26,13 @@ type invocation struct {
 	again func(index int) value
 }
 
-const mostArguments = 100
+const maxArguments = 100
 
 // functions has the functions of SQL by name: those in the table of operators, and those that are written in terms of them.
 var functions = withOperators(map[string]function{
 	"substring":             {2, 3, substring},
-	"concat":                {1, mostArguments, concat},
-	"concat_ws":             {2, mostArguments, concatWithSeparator},
+	"concat":                {1, maxArguments, concat},
+	"concat_ws":             {2, maxArguments, concatWithSeparator},
 	"date_part":             {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
 	"localtimestamp":        now(catalog.LocalDateTime),
 	"current_date":          now(catalog.Date),
@@ -52,7 +52,7 @@ func withOperators(named map[string]function) map[string]function {
 func functionOf(op query.Op) function {
 	switch op {
 	case query.OpCoalesce, query.OpGreatest, query.OpLeast:
-		return function{1, mostArguments, choosing(op)}
+		return function{1, maxArguments, choosing(op)}
 	case query.OpNullIf:
 		return function{2, 2, choosing(op)}
 	case query.OpConcept:

@@ -76,7 +76,8 @@ func (r *regrouper) term(t *term, g *grouping) bool {
 		return true
 	}
 	r.stray, r.vetted = nil, !r.gained(t)
-	if t.expr = r.rewrite(t.expr); r.stray == nil || r.gained(t) {
+	t.expr = r.rewrite(t.expr)
+	if r.stray == nil || r.gained(t) {
 		return r.stray == nil
 	}
 	uses := only(g.uses, func(use columnUse) bool { return slices.Contains(query.Reads(use.column.read()), *r.stray) })

@@ -64,7 +64,8 @@ func (b *binder) subquery(q *syntax.Query, s *scope, need purpose) *result {
 // in one Filter on top, which is where the planner looks for a correlation.
 func exists(rows query.Node, conditions ...query.Expr) query.Expr {
 	if filter, ok := rows.(*query.Filter); ok {
-		rows, conditions = filter.Input, append([]query.Expr{filter.Cond}, conditions...)
+		rows = filter.Input
+		conditions = append([]query.Expr{filter.Cond}, conditions...)
 	}
 	return &query.Exists{Query: query.Where(rows, conditions...)}
 }

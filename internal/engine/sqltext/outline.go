@@ -76,7 +76,8 @@ func outlineQuery(q *syntax.Query) []*Outline {
 	for _, input := range q.Set.Inputs[1:] {
 		refuseIf(input.Position, input.Set != nil, "a set operation on the right of another")
 		next := outlineQuery(input)[0]
-		next.Combine, chain = q.Set.Kind, append(chain, next)
+		next.Combine = q.Set.Kind
+		chain = append(chain, next)
 	}
 	return chain
 }
@@ -123,7 +124,8 @@ func (o *Outline) addTables(from syntax.TableExpr) {
 		o.addTables(from.Left)
 		o.addTables(from.Right)
 		joined := &o.Tables[len(o.Tables)-1]
-		if joined.Join = map[query.JoinKind]string{query.InnerJoin: "INNER", query.LeftJoin: "LEFT", query.FullJoin: "FULL"}[from.Kind]; from.Swapped {
+		joined.Join = map[query.JoinKind]string{query.InnerJoin: "INNER", query.LeftJoin: "LEFT", query.FullJoin: "FULL"}[from.Kind]
+		if from.Swapped {
 			joined.Join = "RIGHT"
 		}
 		joined.On = o.pairs(from.On)

@@ -103,7 +103,8 @@ func (b *binder) selectList(items []syntax.SelectItem, s *scope) []*term {
 	for _, item := range items {
 		if item.Expr == nil {
 			starred := b.star(item, s)
-			outputs, place = append(outputs, starred...), place+len(atBaseline(b, starred))
+			outputs = append(outputs, starred...)
+			place = place + len(atBaseline(b, starred))
 			continue
 		}
 		place++

@@ -54,8 +54,8 @@ func (b *binder) namedTable(name syntax.Path, s *scope) (query.Node, *relation) 
 }
 
 func (b *binder) table(name syntax.Path, s *scope) tableCandidate {
-	const mostParts = 3
-	if len(name) > mostParts {
+	const maxParts = 3
+	if len(name) > maxParts {
 		panic(name.Pos().Errorf("%s has too many parts: write source.table or source.schema.table", name))
 	}
 	sources := b.sources()
@@ -69,7 +69,7 @@ func (b *binder) table(name syntax.Path, s *scope) tableCandidate {
 		return len(name) == 1 || (len(name) == 2 && schema == "") || (len(name) == 3 && name[1].Matches(schema))
 	}))
 	found = prefer(found, func(t tableCandidate) bool { return t.source.HoldsViews() && !t.gone })
-	if len(name) == mostParts {
+	if len(name) == maxParts {
 		found = prefer(found, func(t tableCandidate) bool { return t.table.Name.Schema == name[1].Text })
 	}
 	switch len(found) {
@@ -86,7 +86,8 @@ func (b *binder) unknownTable(name syntax.Path, tables []tableCandidate, s *scop
 	known, spellings := namesOf(tables), each(tables, tableCandidate.String)
 	if len(name) == 1 {
 		for _, other := range slices.Concat(namesOf(s.commonTables()), namesOf(b.storedQueries())) {
-			known, spellings = append(known, other), append(spellings, Spell(other))
+			known = append(known, other)
+			spellings = append(spellings, Spell(other))
 		}
 	}
 	err := name.Last().Errorf("unknown table %s%s", name, syntax.Suggest(syntax.Closest(name.Last().Text, known), spellings))

@@ -126,7 +126,8 @@ func (b *binder) commonType(place string, values []value) catalog.Type {
 		}
 		waiting = waiting || (!known(v.currentType()) && (v.expr != nil || v.param != nil))
 	}
-	if t = widest(place, values); known(t) || waiting {
+	t = widest(place, values)
+	if known(t) || waiting {
 		return t
 	}
 	return stringType

@@ -121,7 +121,8 @@ func sharedType(columns []*column) (shared catalog.Type, natural bool) {
 		if !known(shared) {
 			shared = t
 		}
-		if shared, natural = catalog.Common(shared, t); !natural {
+		shared, natural = catalog.Common(shared, t)
+		if !natural {
 			return stringType, false
 		}
 	}
@@ -153,7 +154,8 @@ func (u union) add(t catalog.Type, from func(input int) query.Expr) query.Ref {
 	for i := range u.Inputs {
 		in, computed := &u.Inputs[i], query.Computed{Ref: u.slots.New(t), Expr: from(i)}
 		project := in.Node.(*query.Project)
-		project.Columns, in.Columns = append(project.Columns, computed), append(in.Columns, computed.Ref)
+		project.Columns = append(project.Columns, computed)
+		in.Columns = append(in.Columns, computed.Ref)
 	}
 	ref := u.slots.New(t)
 	u.Columns = append(u.Columns, ref)

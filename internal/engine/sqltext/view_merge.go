@@ -34,7 +34,8 @@ func (b *binder) merge(view *catalog.View) *merger {
 			panic(nowhere.Errorf("the merge has %s twice", name))
 		}
 		columns := only(table.columns, func(c *column) bool { return c.name != catalog.SourcesColumn })
-		m.inputs, m.relations = append(m.inputs, newInput(name, node, columns)), append(m.relations, table)
+		m.inputs = append(m.inputs, newInput(name, node, columns))
+		m.relations = append(m.relations, table)
 	}
 	m.rows = b.union(m.inputs)
 	m.groups = &query.Aggregate{Input: m.rows.SetOp}
@@ -45,7 +46,8 @@ func (b *binder) merge(view *catalog.View) *merger {
 		name := m.from(i, query.Literal(stringType, in.name))
 		once := query.AggregateCall{Ref: b.slots.New(stringType), Func: query.Once, Arg: name}
 		once.Element = fmt.Sprintf("the key (%s) of view %s", strings.Join(view.Key, ", "), view.Name)
-		m.groups.Calls, m.gave = append(m.groups.Calls, once), append(m.gave, once.Ref)
+		m.groups.Calls = append(m.groups.Calls, once)
+		m.gave = append(m.gave, once.Ref)
 
 		flag := m.from(i, query.Bool(false))
 		m.rows.Inputs[i].Skipped, m.skipped = &flag, append(m.skipped, m.fold(query.BoolOr, flag))
@@ -144,7 +146,8 @@ func isRule(text string) bool {
 // ruled finds the column that `reconcile` names. An expression may make a new one.
 func (m *merger) ruled(name string) *aligned {
 	found := only(m.others, func(a *aligned) bool { return strings.EqualFold(a.name, name) })
-	switch found = prefer(found, func(a *aligned) bool { return a.name == name }); {
+	found = prefer(found, func(a *aligned) bool { return a.name == name })
+	switch {
 	case len(found) > 0:
 		return found[0]
 	case slices.ContainsFunc(namesOf(m.keys), syntax.Identifier{Text: name}.Matches):
@@ -207,7 +210,8 @@ func (m *merger) byExpression(text string) query.Expr {
 				return m.valueOf(i, c.read())
 			}}
 		})
-		s.relations, s.columns = append(s.relations, merged), append(s.columns, merged.columns...)
+		s.relations = append(s.relations, merged)
+		s.columns = append(s.columns, merged.columns...)
 	}
 	e := m.typed(syntax.ParseExpr(text), s)
 	for _, i := range slices.Sorted(maps.Keys(read)) {

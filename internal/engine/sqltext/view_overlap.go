@@ -24,7 +24,8 @@ func BindOverlap(view *catalog.View, env Env) (statement *Statement, shared []Sh
 		}
 		order := &query.Sort{}
 		for _, key := range m.keys {
-			if show(key.expr); key.expr.Type().Ordered() {
+			show(key.expr)
+			if key.expr.Type().Ordered() {
 				order.Keys = append(order.Keys, query.SortKey{Expr: key.expr})
 			}
 		}

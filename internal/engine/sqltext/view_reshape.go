@@ -94,7 +94,8 @@ func (b *binder) unpivot(view *catalog.View) *result {
 		narrow.Columns = append(slices.Clip(keep), element)
 		scan, columns := b.scan(&narrow)
 		present := query.Not(query.Test(query.OpIsNull, columns[len(keep)].read()))
-		inputs, values = append(inputs, &input{c.name, query.Where(scan, present), columns}), append(values, columns[len(keep)])
+		inputs = append(inputs, &input{c.name, query.Where(scan, present), columns})
+		values = append(values, columns[len(keep)])
 	}
 	if inputs == nil {
 		panic(nowhere.Errorf("%s has no columns but those to keep", name))

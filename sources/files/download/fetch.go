@@ -172,7 +172,8 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.count == 0 && isWebPage(p[:n]) {
 		return 0, errors.New("the server sends a web page, perhaps to log in: use the address of the file itself")
 	}
-	if b.count += int64(n); b.count > b.limit {
+	b.count += int64(n)
+	if b.count > b.limit {
 		return 0, tooLarge(b.limit)
 	}
 	if b.show != nil && time.Since(b.shown) > time.Second/2 {

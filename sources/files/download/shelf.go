@@ -79,7 +79,8 @@ func (s shelf) put(now, before label, content io.Reader) (changed bool, err erro
 		return false, err
 	}
 	now.Hash, now.Stamp = fmt.Sprintf("%x", hash.Sum(nil)), before.Stamp
-	if changed = now.Hash != before.Hash || now.Name != before.Name; changed {
+	changed = now.Hash != before.Hash || now.Name != before.Name
+	if changed {
 		now.Stamp = stampOf(part.Name())
 		if err := os.Rename(part.Name(), s.pathOf(now)); err != nil {
 			return false, err

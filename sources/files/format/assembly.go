@@ -37,7 +37,8 @@ func (a *assembly) each(ctx context.Context, visit func(line int, cells []string
 		for ; parents.place < start.place; parents.next() {
 			parent++
 		}
-		if cells = cells[:0]; a.numbered {
+		cells = cells[:0]
+		if a.numbered {
 			cells = append(cells, strconv.Itoa(row))
 		}
 		if a.parents != nil {
@@ -82,7 +83,8 @@ func (a *assembly) cell(cursors []*cursor, end int) string {
 		if first.place >= end {
 			break
 		}
-		pieces, nested = append(pieces, first.text), nested || first != cursors[0]
+		pieces = append(pieces, first.text)
+		nested = nested || first != cursors[0]
 		first.next()
 	}
 	switch text := strings.Join(pieces, ""); {

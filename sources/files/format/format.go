@@ -87,7 +87,8 @@ func TableNameOf(fileName string) string {
 		if stem == "" {
 			return name
 		}
-		if name = stem; formats[strings.ToLower(filepath.Ext(name))] == nil {
+		name = stem
+		if formats[strings.ToLower(filepath.Ext(name))] == nil {
 			return name
 		}
 	}

@@ -79,7 +79,8 @@ func (n *nesting) addArrays(document *shape) {
 	for _, steps := range arrays {
 		records := steps[len(steps)-1]
 		names := n.in.names.inFile("/"+steps.String(), records.name)
-		if names.wanted = slices.Insert(names.wanted, 1, steps.name(false)); len(arrays) == 1 {
+		names.wanted = slices.Insert(names.wanted, 1, steps.name(false))
+		if len(arrays) == 1 {
 			names.wanted = slices.Insert(names.wanted, 0, n.in.File.Table)
 		}
 		n.addRecords(records, names)

@@ -159,7 +159,8 @@ type lineCounter struct {
 func (c *lineCounter) Read(p []byte) (int, error) {
 	n, err := c.from.Read(p)
 	for line := range bytes.Lines(p[:n]) {
-		if c.size += int64(len(line)); line[len(line)-1] == '\n' {
+		c.size += int64(len(line))
+		if line[len(line)-1] == '\n' {
 			c.ahead = append(c.ahead, c.size-1)
 		}
 	}

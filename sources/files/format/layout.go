@@ -50,7 +50,8 @@ func readTop(lines *lineReader, s *Settings) (*top, error) {
 		case s.HeaderRow != nil && lines.number < *s.HeaderRow, blank && len(t.lines) == 0:
 			t.skipped++
 		default:
-			t.lines, size = append(t.lines, line), size+len(line)
+			t.lines = append(t.lines, line)
+			size = size + len(line)
 			if (!blank && !isComment(line)) || size >= topBytes {
 				count++
 			}
@@ -104,7 +105,8 @@ func commonWidth(records []record) (width int, share float64) {
 	width = 1
 	for _, r := range records {
 		if n := len(r.cells); n > 1 {
-			if counts[n]++; counts[n] > counts[width] || (counts[n] == counts[width] && n > width) {
+			counts[n]++
+			if counts[n] > counts[width] || (counts[n] == counts[width] && n > width) {
 				width = n
 			}
 		}
@@ -181,7 +183,8 @@ func findTable(records []record, separator string, s *Settings) (*layout, error)
 		}
 		return newLayout(separator, records[0], true), nil
 	}
-	if records = belowComments(records); len(records) == 0 {
+	records = belowComments(records)
+	if len(records) == 0 {
 		return nil, fault.At(1, "there are only comments and blank rows")
 	}
 	if s.HeaderRow != nil {

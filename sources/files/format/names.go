@@ -129,7 +129,8 @@ func (n *tableNames) emptied(name string) []*Table {
 	}
 	for _, c := range earlier.Columns {
 		serial := c.Name == RowColumn && earlier.Unique([]string{RowColumn}) || c.Name == ParentColumn && table.Parent != ""
-		table.Header, table.Hints = append(table.Header, c.Name), append(table.Hints, infer.Hint{Origin: c.Comment, Stated: c.Type, Serial: serial})
+		table.Header = append(table.Header, c.Name)
+		table.Hints = append(table.Hints, infer.Hint{Origin: c.Comment, Stated: c.Type, Serial: serial})
 	}
 	tables := []*Table{table}
 	for _, other := range n.Previous {

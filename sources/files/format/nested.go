@@ -147,7 +147,8 @@ func (n *nesting) textTable(t *nestedTable) *Table {
 	}
 	if t.parent != nil {
 		table.Parent, rows.parents = t.parent.chosen, t.parent.shape
-		table.Header, table.Hints = append(table.Header, ParentColumn), append(table.Hints, infer.Hint{Serial: true})
+		table.Header = append(table.Header, ParentColumn)
+		table.Hints = append(table.Hints, infer.Hint{Serial: true})
 	}
 	table.Header = append(table.Header, n.fieldNames(t, table.Header)...)
 	for _, steps := range t.fields {

@@ -33,7 +33,8 @@ func (n *node) siblings() *[]*node {
 func (n *node) add(child *node) {
 	child.parent = n
 	siblings := child.siblings()
-	child.index, *siblings = len(*siblings), append(*siblings, child)
+	child.index = len(*siblings)
+	*siblings = append(*siblings, child)
 }
 
 // replay gives a sink what an open node holds, and closes it.

@@ -100,9 +100,9 @@ func decimalText(v parquet.Value, scale int32) string {
 	} else if raw := v.ByteArray(); unscaled.SetBytes(raw).BitLen() == 8*len(raw) && len(raw) > 0 {
 		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw)))) // two's complement
 	}
-	const mostPlaces = 1000
+	const maxPlaces = 1000
 	decimal := apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(unscaled), -scale)
-	if scale < 0 || scale > mostPlaces {
+	if scale < 0 || scale > maxPlaces {
 		return decimal.Text('e')
 	}
 	return decimal.Text('f')

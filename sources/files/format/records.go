@@ -41,7 +41,8 @@ func (r *recordReader) next() ([]string, error) {
 		} else {
 			cell, rest, more = r.plainCell(rest)
 		}
-		if r.cells = append(r.cells, cell); len(r.cells) > maxColumns {
+		r.cells = append(r.cells, cell)
+		if len(r.cells) > maxColumns {
 			return nil, fault.At(r.start, "the row has more cells than the limit of %d", maxColumns)
 		}
 	}
@@ -56,7 +57,8 @@ func (r *recordReader) skipSpaces(text string) string {
 }
 
 func (r *recordReader) plainCell(text string) (cell, rest string, more bool) {
-	if cell, rest, more = strings.Cut(text, r.separator); !more {
+	cell, rest, more = strings.Cut(text, r.separator)
+	if !more {
 		cell = withoutEnding(cell)
 	}
 	if !r.keepPadding {
@@ -99,7 +101,8 @@ func (r *recordReader) untilClosingQuote(text string) (cell, rest string, err er
 			}
 			r.line++
 		case strings.HasPrefix(after, `"`):
-			r.quoted, text = append(append(r.quoted, before...), '"'), after[1:]
+			r.quoted = append(append(r.quoted, before...), '"')
+			text = after[1:]
 		case len(r.quoted) == 0:
 			return before, after, nil
 		default:

@@ -115,13 +115,15 @@ func newSelection(in *Input, selectors []*Selector) *selection {
 	s := &selection{recorder: &recorder{in: in}, document: &node{}, streaming: true}
 	s.current = s.document
 	for _, each := range selectors {
-		s.tables, s.streaming = append(s.tables, selected{each, xpath.MustCompile(each.text), &shape{}}), s.streaming && each.plain
+		s.tables = append(s.tables, selected{each, xpath.MustCompile(each.text), &shape{}})
+		s.streaming = s.streaming && each.plain
 	}
 	return s
 }
 
 func (s *selection) hold(n *node) error {
-	if s.held++; s.held > maxHeldNodes {
+	s.held++
+	if s.held > maxHeldNodes {
 		return fault.At(n.line, "tables needs more than the limit of %d nodes in memory: use plain paths to small records, such as //record", maxHeldNodes)
 	}
 	s.current.add(n)
@@ -129,8 +131,8 @@ func (s *selection) hold(n *node) error {
 }
 
 func (s *selection) open(t tag, line int) error {
-	const mostSeen = 15
-	if len(s.seen) < mostSeen && !t.attribute && !slices.Contains(s.seen, t.String()) {
+	const maxSeen = 15
+	if len(s.seen) < maxSeen && !t.attribute && !slices.Contains(s.seen, t.String()) {
 		s.seen = append(s.seen, t.String())
 	}
 	opened := &node{tag: t, line: line}

@@ -94,14 +94,16 @@ func (r *recorder) current() *openNode { return &r.nodes[len(r.nodes)-1] }
 func (r *recorder) child(parent *shape, t tag, line int) (*shape, error) {
 	child := parent.byIdentity[t.identity]
 	if child == nil {
-		if r.shapes++; r.shapes > maxPaths {
+		r.shapes++
+		if r.shapes > maxPaths {
 			return nil, fault.At(line, "the file has more than the limit of %d distinct paths: choose its records with tables", maxPaths)
 		}
 		if parent.byIdentity == nil {
 			parent.byIdentity = map[identity]*shape{}
 		}
 		child = &shape{tag: t, repeated: !t.attribute && slices.Contains(r.in.Repeated, t.name)}
-		parent.children, parent.byIdentity[t.identity] = append(parent.children, child), child
+		parent.children = append(parent.children, child)
+		parent.byIdentity[t.identity] = child
 	}
 	child.repeated = child.repeated || t.listed
 	return child, nil
@@ -119,7 +121,8 @@ func (r *recorder) open(t tag, line int) error {
 		return err
 	}
 	if child.lastParent == parent.count {
-		if child.repeated = true; t.attribute {
+		child.repeated = true
+		if t.attribute {
 			return fault.At(line, "the attribute %s is given twice", t.name)
 		}
 	}
@@ -152,7 +155,8 @@ func (r *recorder) close() error {
 	node := r.current()
 	node.hasText = node.hasText || node.withText
 	if node.withElements {
-		if node.branching++; node.withText {
+		node.branching++
+		if node.withText {
 			node.mixed++
 		}
 	}

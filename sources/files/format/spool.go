@@ -51,14 +51,16 @@ func (s *spool) add(to *stream, e entry) error {
 	for _, number := range [...]int{e.place, e.line, len(e.text)} {
 		to.tail = binary.AppendUvarint(to.tail, uint64(number))
 	}
-	if to.tail = append(to.tail, e.text...); len(to.tail) < chunkBytes {
+	to.tail = append(to.tail, e.text...)
+	if len(to.tail) < chunkBytes {
 		return nil
 	}
 	to.chunks = append(to.chunks, chunk{s.size, len(to.tail)})
 	if _, err := s.Write(to.tail); err != nil {
 		return err
 	}
-	if to.tail = to.tail[:0]; cap(to.tail) > 2*chunkBytes {
+	to.tail = to.tail[:0]
+	if cap(to.tail) > 2*chunkBytes {
 		to.tail = nil
 	}
 	return s.check(s.size)

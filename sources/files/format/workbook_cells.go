@@ -49,7 +49,8 @@ var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
 func (c *cellText) finish() string {
 	text := string(c.text)
-	if c.text = c.text[:0]; !strings.Contains(text, "_x") {
+	c.text = c.text[:0]
+	if !strings.Contains(text, "_x") {
 		return text
 	}
 	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
@@ -158,7 +159,8 @@ func (s *styleSheet) cellFormats() []cellFormat {
 	formats := make([]cellFormat, len(s.Styles))
 	for i, style := range s.Styles {
 		var ok bool
-		if formats[i], ok = custom[style.Format]; !ok {
+		formats[i], ok = custom[style.Format]
+		if !ok {
 			formats[i] = builtInFormat(style.Format)
 		}
 	}

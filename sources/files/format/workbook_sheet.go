@@ -105,7 +105,8 @@ func (s *sheet) endRow() error {
 	}
 	size := 0
 	for _, cell := range s.cells {
-		if size += len(cell); size > maxRecordBytes {
+		size += len(cell)
+		if size > maxRecordBytes {
 			return fault.At(s.line, "the row is longer than the limit of %s", bytesText(maxRecordBytes))
 		}
 	}
@@ -125,7 +126,8 @@ func (s *sheet) each(from int, visit func(line int, cells []string) bool) (failu
 		for i := range cells {
 			cells[i], rest, _ = strings.Cut(rest, cellJoint)
 		}
-		if s.book.in.Progress.done.Add(1); rows.line >= from && !visit(rows.line, cells[s.left:]) {
+		s.book.in.Progress.done.Add(1)
+		if rows.line >= from && !visit(rows.line, cells[s.left:]) {
 			break
 		}
 	}
@@ -143,7 +145,8 @@ func (s *sheet) table() *Table {
 	}
 	each := func(ctx context.Context, visit func(int, []string) error) (failure error) {
 		err := s.each(from, func(line int, cells []string) bool {
-			if failure = ctx.Err(); failure == nil {
+			failure = ctx.Err()
+			if failure == nil {
 				failure = visit(line, cells)
 			}
 			return failure == nil

@@ -59,7 +59,8 @@ func parseXML(ctx context.Context, content io.Reader, s *Settings, sink treeSink
 	for {
 		line, _ := p.InputPos()
 		token, err := p.RawToken()
-		switch guard.count = 0; {
+		guard.count = 0
+		switch {
 		case errors.Is(err, io.EOF) && len(p.open) > 0:
 			return fault.At(line, "the file ends within <%s>: is it cut short?", spelled(p.open[len(p.open)-1].name))
 		case errors.Is(err, io.EOF) && !p.rooted:
@@ -132,7 +133,8 @@ func (p *xmlParser) start(element xml.StartElement, line int) error {
 		return fault.At(line, "<%s> is a second root: put one element around all the records", spelled(element.Name))
 	}
 	spaces, attributes := declareSpaces(spaces, element.Attr)
-	p.open, p.rooted = append(p.open, xmlElement{element.Name, spaces}), true
+	p.open = append(p.open, xmlElement{element.Name, spaces})
+	p.rooted = true
 	if err := p.limits.checkDepth(line, len(p.open)); err != nil {
 		return err
 	}

@@ -131,11 +131,13 @@ func readClock(text string) (clock, zone string, ok bool) {
 		if hour < 1 || hour > 12 {
 			return "", "", false
 		}
-		if hour %= 12; half == "pm" {
+		hour %= 12
+		if half == "pm" {
 			hour += 12
 		}
 	}
-	if zone = m[4]; zone == "UTC" || zone == "GMT" {
+	zone = m[4]
+	if zone == "UTC" || zone == "GMT" {
 		zone = "Z"
 	}
 	return twoDigits(strconv.Itoa(hour)) + m[2], zone, true

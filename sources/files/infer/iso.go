@@ -10,7 +10,7 @@ import (
 
 // readISO reads the full forms of ISO 8601, which most dates have, several times as fast as scalar.Parse.
 func readISO(cell string) (moment, bool) {
-	const dateEnd, clockEnd, mostPlaces = len(time.DateOnly), len(time.DateTime), 6
+	const dateEnd, clockEnd, maxPlaces = len(time.DateOnly), len(time.DateTime), 6
 	if !hasShape(cell, "0000-00-00") || !validDate(digitsValue(cell[:4]), digitsValue(cell[5:7]), digitsValue(cell[8:10])) {
 		return moment{}, false
 	}
@@ -24,12 +24,14 @@ func readISO(cell string) (moment, bool) {
 	end := clockEnd
 	if end < len(cell) && cell[end] == '.' {
 		places := countDigits(cell[end+1:])
-		if end += 1 + places; places == 0 || places > mostPlaces {
+		end += 1 + places
+		if places == 0 || places > maxPlaces {
 			return moment{}, false
 		}
 	}
 	value := append(make(scalar.Value, 0, end+len("+00")), cell[:end]...)
-	if value[dateEnd] = ' '; end > clockEnd {
+	value[dateEnd] = ' '
+	if end > clockEnd {
 		value = bytes.TrimSuffix(bytes.TrimRight(value, "0"), []byte("."))
 	}
 	switch cell[end:] {

@@ -64,7 +64,8 @@ func readNumber(cell string, mark byte) (number, bool) {
 	}
 	n.whole = countDigits(rest)
 	zero := strings.HasPrefix(rest, "0")
-	if rest = rest[n.whole:]; zero && n.whole > 1 {
+	rest = rest[n.whole:]
+	if zero && n.whole > 1 {
 		return n, false
 	}
 	if rest != "" && !zero && 1 <= n.whole && n.whole <= 3 {
@@ -108,7 +109,8 @@ func (n *number) readExponent(rest string) bool {
 		return false
 	}
 	n.traits |= hasExponent | mayBeName
-	if rest = rest[1:]; strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, "+") {
+	rest = rest[1:]
+	if strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, "+") {
 		rest = rest[1:]
 		n.traits |= isQuantity
 	}

@@ -74,7 +74,8 @@ type reading struct {
 func (r reading) holds() bool { return r.kind != 0 && !r.failed }
 
 func (r *reading) addNumber(n number, ok bool) {
-	if r.failed = r.failed || !ok; r.failed {
+	r.failed = r.failed || !ok
+	if r.failed {
 		return
 	}
 	r.traits, r.long = r.traits|n.traits, r.long || n.whole > floatDigits
@@ -87,7 +88,8 @@ func (r *reading) addNumber(n number, ok bool) {
 }
 
 func (r *reading) addMoment(m moment, ok bool) {
-	if r.failed = r.failed || !ok; !r.failed {
+	r.failed = r.failed || !ok
+	if !r.failed {
 		r.kind = widen(r.kind, m.kind)
 	}
 }
@@ -128,20 +130,23 @@ func (s *survey) add(line int, cell string, options *Options) {
 	if s.odd > maxOddCells {
 		return
 	}
-	if cell = Trim(cell); cell == "" || options.IsNull(cell) {
+	cell = Trim(cell)
+	if cell == "" || options.IsNull(cell) {
 		return
 	}
 	s.values++
 	if f := s.classify(line, cell, options); f != TextFamily {
 		s.family = s.family.With(f)
-		if s.typed++; s.serials == s.values-1 && f == numberFamily && mayBeSerial(cell) {
+		s.typed++
+		if s.serials == s.values-1 && f == numberFamily && mayBeSerial(cell) {
 			s.serials++
 		}
 		return
 	}
 	s.firstOdd.note(line, cell)
 	if !isPlaceholder(cell) {
-		if s.odd++; options.DateOrder == "" && hasShortYear(cell) {
+		s.odd++
+		if options.DateOrder == "" && hasShortYear(cell) {
 			s.shortYears++
 		} else if formattedAmount.MatchString(cell) {
 			s.amounts++

@@ -64,7 +64,8 @@ type sumCheck struct {
 }
 
 func amountOf(cell string, mark byte) (amount float64, n number, ok bool) {
-	if n, ok = readNumber(Trim(cell), mark); !ok {
+	n, ok = readNumber(Trim(cell), mark)
+	if !ok {
 		return 0, n, false
 	}
 	amount, err := strconv.ParseFloat(n.text, 64)

@@ -146,7 +146,8 @@ func (l *lexer) token() token {
 	case first == '\'':
 		t.kind, t.text = stringToken, l.quoted("string")
 	case first == '"':
-		if t.kind, t.text = quotedToken, l.quoted("name"); t.text == "" {
+		t.kind, t.text = quotedToken, l.quoted("name")
+		if t.text == "" {
 			panic(t.Errorf(`a quoted name cannot be empty: a string takes single quotes`))
 		}
 	case first == ':' && l.claims && startsKey(l.rest[1:]):

@@ -29,7 +29,8 @@ func (p *parser) joins(left TableExpr) TableExpr {
 			p.acceptAny("INNER", "CROSS")
 		}
 		p.expect("JOIN")
-		if join.Right = p.table(); !cross {
+		join.Right = p.table()
+		if !cross {
 			join.Right = p.joins(join.Right)
 			p.joinCondition(join)
 		}

@@ -128,7 +128,8 @@ func (p *parser) functionCall() Expr {
 }
 
 func (p *parser) plainArguments(call *Call) {
-	if call.Star = p.accept("*"); call.Star || p.sees(")") {
+	call.Star = p.accept("*")
+	if call.Star || p.sees(")") {
 		return
 	}
 	call.Distinct = !p.accept("ALL") && p.accept("DISTINCT")

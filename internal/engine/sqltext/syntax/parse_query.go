@@ -159,7 +159,8 @@ func (p *parser) orderItem() OrderItem {
 	item.Desc = !p.accept("ASC") && p.accept("DESC")
 	item.NullsFirst = item.Desc
 	if p.accept("NULLS") {
-		if item.NullsFirst = p.accept("FIRST"); !item.NullsFirst && !p.accept("LAST") {
+		item.NullsFirst = p.accept("FIRST")
+		if !item.NullsFirst && !p.accept("LAST") {
 			panic(p.unexpected("FIRST or LAST"))
 		}
 	}

@@ -40,9 +40,9 @@ var refusedTypes = map[string]string{
 
 // typeName is the longest name of a type that the next words spell, and how many they are.
 func (p *parser) typeName() (string, int) {
-	const mostWords = 4
+	const maxWords = 4
 	var words []string
-	for len(words) < mostWords && p.ahead(len(words)).kind == wordToken {
+	for len(words) < maxWords && p.ahead(len(words)).kind == wordToken {
 		words = append(words, strings.ToLower(p.ahead(len(words)).text))
 	}
 	for count := len(words); count > 0; count-- {
@@ -72,24 +72,27 @@ func (p *parser) sqlType() Type {
 	}
 	p.index += words
 	t := Type{Type: typeNames[name].Type()}
-	if t.Sized = p.accept("("); t.Sized {
+	t.Sized = p.accept("(")
+	if t.Sized {
 		t.Size = p.typeSize(start, t.Kind)
 		p.expect(")")
 	}
-	if t.List = p.accept("[", "]"); t.List && t.Sized {
+	t.List = p.accept("[", "]")
+	if t.List && t.Sized {
 		panic(start.Errorf("a list type cannot have a length or precision"))
 	}
 	return t
 }
 
 func (p *parser) typeSize(name token, kind catalog.Kind) int {
-	const mostCharacters, mostDigits = 10 << 20, 1000
+	const maxCharacters, maxDigits = 10 << 20, 1000
 	switch kind {
 	case catalog.String:
-		return p.wholeNumber(1, mostCharacters)
+		return p.wholeNumber(1, maxCharacters)
 	case catalog.Decimal:
-		if p.wholeNumber(1, mostDigits); p.accept(",") {
-			return p.wholeNumber(0, mostDigits)
+		p.wholeNumber(1, maxDigits)
+		if p.accept(",") {
+			return p.wholeNumber(0, maxDigits)
 		}
 		return 0
 	}
