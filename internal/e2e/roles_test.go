@@ -174,6 +174,21 @@ roles:
 	})
 }
 
+// PostgreSQL fails on a broken pattern only in a row that matches up to the mistake.
+func TestABrokenPatternFailsAlikeWhateverIsHidden(t *testing.T) {
+	const yaml = `
+queries:
+  inlined: {sql: "SELECT id FROM (SELECT id, title, CAST(:pattern AS text) AS p FROM s.doc) d WHERE title LIKE p"}
+roles:
+  author: {tables: {s.doc: {rows: "lower(upper(lower(owner))) = :sub"}}, queries: [inlined]}`
+	db := newPostgres(t, ownedDocs)
+	ann := open(t, governed(t, yaml, db.connect("s"))).as("author", "sub", "ann")
+	ann.expect(`{ r: inlined(pattern: "1%") { id } }`, `{"r":`+withIDs(1)+`}`)
+	for _, start := range []string{"bob", "zed"} {
+		ann.expect(`{ r: inlined(pattern: "`+start+`\\") { id } }`, `{"r":null}`, "BAD_USER_INPUT")
+	}
+}
+
 func TestOnlyVisibleRowsGiveNotices(t *testing.T) {
 	for _, plain := range []bool{false, true} {
 		db := newSQLite(t, ownedDocs)

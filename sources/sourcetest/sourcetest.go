@@ -79,7 +79,7 @@ func RunReads(t *testing.T, open Open) {
 		{"names", testNames}, {"wide", testWide}, {"values", testValues}, {"text", testText},
 		{"queries", testQueries}, {"large sets", testLargeSets}, {"random trees", testRandomTrees},
 		{"declined", testDeclined}, {"sink error", testSinkError}, {"cancellation", testCancellation},
-		{"concurrency", testConcurrency},
+		{"concurrency", testConcurrency}, {"operators that never fail", testOperatorsThatNeverFail},
 	})
 }
 

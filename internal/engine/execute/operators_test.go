@@ -56,25 +56,33 @@ func awkwardValues(e query.Expr) []scalar.Value {
 	return values
 }
 
-// wellTypedCalls lists the calls of op on up to three columns, and each of them with a constant for one column.
+// wellTypedCalls lists the calls of op on up to three columns, and those of several with a constant for one.
 func wellTypedCalls(op query.Op) (calls []*query.Call) {
-	most := 3
+	maxOperands := 3
 	if op == query.OpList || op == query.OpCursor {
-		most = 1 // they take any types at all
+		maxOperands = 1 // they take any types at all
 	}
-	for count := range most + 1 {
-		for kinds := range tuples(slices.Repeat([][]catalog.Kind{catalog.Kinds()}, count+1)) {
+	for count := range maxOperands + 1 {
+		for kinds := range tuples(slices.Repeat([][]catalog.Kind{kindsFor(count)}, count+1)) {
 			call := query.Apply(op, kinds[0].Type())
 			for i, kind := range kinds[1:] {
 				call.Args = append(call.Args, query.Ref{Slot: query.Slot(i), Of: kind.Type()})
 			}
 			calls = append(calls, call)
-			if count == 2 {
+			if count > 1 && (call.WellTyped() || op == query.OpExtract) {
 				calls = append(calls, withConstants(call)...)
 			}
 		}
 	}
 	return slices.DeleteFunc(calls, func(call *query.Call) bool { return !call.WellTyped() })
+}
+
+// kindsFor keeps down the number of calls of three operands.
+func kindsFor(operands int) []catalog.Kind {
+	if operands == 3 {
+		return []catalog.Kind{catalog.Int, catalog.BigInt, catalog.Boolean, catalog.String}
+	}
+	return catalog.Kinds()
 }
 
 func withConstants(call *query.Call) (calls []*query.Call) {
