@@ -17,7 +17,7 @@ func Inputs(n Node) []Node {
 	case *Aggregate:
 		return []Node{n.Input}
 	case *SetOp:
-		return mapSlice(n.Inputs, func(in SetInput) Node { return in.Node })
+		return Map(n.Inputs, func(in SetInput) Node { return in.Node })
 	case *Sort:
 		return []Node{n.Input}
 	case *Limit:
@@ -30,15 +30,15 @@ func Inputs(n Node) []Node {
 func Outputs(n Node) []Ref {
 	switch n := n.(type) {
 	case *Scan:
-		return mapSlice(n.Columns, func(c ScanColumn) Ref { return c.Ref })
+		return Map(n.Columns, func(c ScanColumn) Ref { return c.Ref })
 	case *Values:
 		return slices.Clip(n.Columns)
 	case *Project:
-		return append(Outputs(n.Input), mapSlice(n.Columns, func(c Computed) Ref { return c.Ref })...)
+		return append(Outputs(n.Input), Map(n.Columns, func(c Computed) Ref { return c.Ref })...)
 	case *Join:
 		return append(Outputs(n.Left), Outputs(n.Right)...)
 	case *Aggregate:
-		return slices.Concat(n.Keys, mapSlice(n.Calls, func(c AggregateCall) Ref { return c.Ref }))
+		return slices.Concat(n.Keys, Map(n.Calls, func(c AggregateCall) Ref { return c.Ref }))
 	case *SetOp:
 		return slices.Clip(n.Columns)
 	}
@@ -64,7 +64,7 @@ func Exprs(n Node) []Expr {
 }
 
 // AsExprs widens references to expressions.
-func AsExprs(refs []Ref) []Expr { return mapSlice(refs, func(r Ref) Expr { return r }) }
+func AsExprs(refs []Ref) []Expr { return Map(refs, func(r Ref) Expr { return r }) }
 
 // Keep is the identity, for the half of Rebuild that a caller does not need.
 func Keep[T any](x T) T { return x }
@@ -81,31 +81,31 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 	case *Scan:
 		return n
 	case *Values:
-		return &Values{n.Columns, mapSlice(n.Rows, func(row []Expr) []Expr { return mapSlice(row, expr) })}
+		return &Values{n.Columns, Map(n.Rows, func(row []Expr) []Expr { return Map(row, expr) })}
 	case *Filter:
 		return &Filter{input(n.Input), expr(n.Cond), n.Rule}
 	case *Project:
-		return &Project{input(n.Input), mapSlice(n.Columns, func(c Computed) Computed { return Computed{c.Ref, expr(c.Expr)} })}
+		return &Project{input(n.Input), Map(n.Columns, func(c Computed) Computed { return Computed{c.Ref, expr(c.Expr)} })}
 	case *Join:
 		return &Join{n.Kind, input(n.Left), input(n.Right), expr(n.On)}
 	case *Aggregate:
-		return &Aggregate{input(n.Input), n.Keys, mapSlice(n.Calls, func(c AggregateCall) AggregateCall {
+		return &Aggregate{input(n.Input), n.Keys, Map(n.Calls, func(c AggregateCall) AggregateCall {
 			c.Arg = optional(c.Arg)
 			return c
 		})}
 	case *SetOp:
-		inputs := mapSlice(n.Inputs, func(in SetInput) SetInput {
+		inputs := Map(n.Inputs, func(in SetInput) SetInput {
 			in.Node = input(in.Node)
 			return in
 		})
 		return &SetOp{n.Kind, n.All, inputs, n.Columns, n.Partial}
 	case *Sort:
-		return &Sort{input(n.Input), mapSlice(n.Keys, func(k SortKey) SortKey {
+		return &Sort{input(n.Input), Map(n.Keys, func(k SortKey) SortKey {
 			k.Expr = expr(k.Expr)
 			return k
 		})}
 	case *Limit:
-		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), mapSlice(n.Per, expr), n.Fence}
+		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), Map(n.Per, expr), n.Fence}
 	}
 	panic(fmt.Sprintf("query: unknown node %T", n))
 }
@@ -114,9 +114,7 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 func Rewrite(e Expr, change func(Expr) Expr) Expr {
 	switch e := e.(type) {
 	case *Call:
-		call := *e
-		call.Args = mapSlice(e.Args, func(arg Expr) Expr { return Rewrite(arg, change) })
-		return change(&call)
+		return change(e.MapArgs(func(arg Expr) Expr { return Rewrite(arg, change) }))
 	case *Exists:
 		return change(&Exists{RewriteAll(e.Query, change)})
 	}
@@ -129,12 +127,16 @@ func Replace(e Expr, change func(Expr) Expr) Expr {
 	if changed := change(e); changed != nil {
 		return changed
 	}
-	call, ok := e.(*Call)
-	if !ok {
-		return e
+	if call, ok := e.(*Call); ok {
+		return call.MapArgs(func(arg Expr) Expr { return Replace(arg, change) })
 	}
-	copied := *call
-	copied.Args = mapSlice(call.Args, func(arg Expr) Expr { return Replace(arg, change) })
+	return e
+}
+
+// MapArgs copies a call with each operand replaced.
+func (c *Call) MapArgs(change func(Expr) Expr) *Call {
+	copied := *c
+	copied.Args = Map(c.Args, change)
 	return &copied
 }
 
@@ -161,21 +163,31 @@ func Walk(n Node, visit func(Node)) {
 	for _, input := range Inputs(n) {
 		Walk(input, visit)
 	}
-	for _, e := range Exprs(n) {
-		for _, subquery := range Subqueries(e) {
-			Walk(subquery.Query, visit)
-		}
+	for _, subquery := range Subqueries(Exprs(n)...) {
+		Walk(subquery.Query, visit)
 	}
 }
 
-// Subqueries lists the outermost subqueries of e.
-func Subqueries(e Expr) []*Exists {
-	var found []*Exists
-	Inspect(e, func(part Expr) {
-		if exists, ok := part.(*Exists); ok {
-			found = append(found, exists)
+// Scans lists the scans of a tree, those in subqueries too.
+func Scans(tree Node) (scans []*Scan) {
+	Walk(tree, func(n Node) {
+		if scan, ok := n.(*Scan); ok {
+			scans = append(scans, scan)
 		}
 	})
+	return scans
+}
+
+// Subqueries lists the outermost subqueries of some expressions.
+func Subqueries(exprs ...Expr) (found []*Exists) {
+	for _, e := range exprs {
+		switch e := e.(type) {
+		case *Exists:
+			found = append(found, e)
+		case *Call:
+			found = append(found, Subqueries(e.Args...)...)
+		}
+	}
 	return found
 }
 
@@ -213,6 +225,11 @@ func OuterReads(n Node) []Ref {
 	return refs
 }
 
+// HasAll reports whether each of refs is among available.
+func HasAll(available, refs []Ref) bool {
+	return !slices.ContainsFunc(refs, func(ref Ref) bool { return !slices.Contains(available, ref) })
+}
+
 // AddRefs appends those of more that refs does not hold yet. It never writes to the array behind refs.
 func AddRefs(refs []Ref, more ...Ref) []Ref {
 	refs = slices.Clip(refs)
@@ -224,7 +241,8 @@ func AddRefs(refs []Ref, more ...Ref) []Ref {
 	return refs
 }
 
-func mapSlice[T, U any](items []T, change func(T) U) []U {
+// Map returns the result of change for each item, and nil for nil.
+func Map[T, U any](items []T, change func(T) U) []U {
 	if items == nil {
 		return nil
 	}

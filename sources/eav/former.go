@@ -10,12 +10,11 @@ import (
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
-	"qis/sources/sqlgen"
 )
 
 // passOnFormerNames has the inner source look out for a table, or a column of the entities, that takes a pivoted table's former name.
 func passOnFormerNames(scan *pivotScan, rewritten query.Node) {
-	for _, inner := range sqlgen.ScansOf(rewritten) {
+	for _, inner := range query.Scans(rewritten) {
 		inner.FormerName = scan.asked.FormerName
 		if inner.Def == &scan.rows.TableDef && !scan.repeats {
 			inner.FormerColumns = scan.asked.FormerColumns
@@ -26,7 +25,7 @@ func passOnFormerNames(scan *pivotScan, rewritten query.Node) {
 // formerGuards look out for a class or an attribute that takes a former name of a tree's scans.
 func (c *Connector) formerGuards(m *model, tree query.Node) ([]guard, error) {
 	names := map[*metadata][]string{}
-	for _, scan := range sqlgen.ScansOf(tree) {
+	for _, scan := range query.Scans(tree) {
 		if scan.FormerName != nil {
 			names[m.classNames] = append(names[m.classNames], scan.FormerName.Name)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"qis/query"
 	"qis/sources"
+	"qis/sources/sqlgen"
 )
 
 var _ sources.Writer = (*Connector)(nil)
@@ -22,14 +23,11 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		return nil, sources.Drift.Errorf("the source has been captured again")
 	}
 	for i, write := range writes {
-		var refused error
-		query.Walk(query.Where(write.Table, write.Where, write.Check), func(n query.Node) {
-			if scan, ok := n.(*query.Scan); ok && m.pivots[scan.Def.Name] != nil {
-				refused = fmt.Errorf("%s is pivoted from facts, and a write can neither change nor read it", scan.Def.Name)
+		for _, scan := range sqlgen.ScansOfWrite(write) {
+			if m.pivots[scan.Def.Name] != nil {
+				refusal := fmt.Errorf("%s is pivoted from facts, and a write can neither change nor read it", scan.Def.Name)
+				return nil, &sources.WriteError{Reason: sources.Unsupported, Index: i, Err: refusal}
 			}
-		})
-		if refused != nil {
-			return nil, &sources.WriteError{Reason: sources.Unsupported, Index: i, Err: refused}
 		}
 		if err := c.checkFormerNames(ctx, m, query.Where(write.Table, write.Where, write.Check)); err != nil {
 			return nil, err

@@ -107,12 +107,7 @@ func (m manifest) withStoredNames(n query.Node) query.Node {
 func (m manifest) withStoredNamesIn(e query.Expr) query.Expr {
 	switch e := e.(type) {
 	case *query.Call:
-		call := *e
-		call.Args = make([]query.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			call.Args[i] = m.withStoredNamesIn(arg)
-		}
-		return &call
+		return e.MapArgs(m.withStoredNamesIn)
 	case *query.Exists:
 		return &query.Exists{Query: m.withStoredNames(e.Query)}
 	}

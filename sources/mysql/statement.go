@@ -27,7 +27,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 	if err != nil {
 		return nil, err
 	}
-	guard := c.guardOf(d, fingerprint, sqlgen.ScansOf(tree))
+	guard := c.guardOf(d, fingerprint, query.Scans(tree))
 	return &statement{connector: c, guard: guard, template: sqlgen.NewTemplate(sql), columns: sql.Columns}, nil
 }
 

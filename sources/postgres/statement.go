@@ -46,7 +46,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 		return nil, err
 	}
 	columns = slices.Clone(columns)
-	guard, outdated := c.guardOf(d, fingerprint, sqlgen.ScansOf(tree))
+	guard, outdated := c.guardOf(d, fingerprint, query.Scans(tree))
 	read := &statement{
 		connector:    c,
 		sql:          sql,
@@ -60,7 +60,7 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 			return sqlgen.Generate(large, tree, columns)
 		}),
 	}
-	return c.withLabelCheck(read, labelCheck(sqlgen.ScansOf(tree))), nil
+	return c.withLabelCheck(read, labelCheck(query.Scans(tree))), nil
 }
 
 // nameOf covers the expected types and the guard, since they are not checked at each run.

@@ -108,11 +108,7 @@ func QuoteIdentifier(name string) string { return `"` + strings.ReplaceAll(name,
 
 // Forms is Form for each of the terms.
 func Forms(d Dialect, terms []Term, use Use) []string {
-	forms := make([]string, len(terms))
-	for i, term := range terms {
-		forms[i] = d.Form(term, use)
-	}
-	return forms
+	return query.Map(terms, func(term Term) string { return d.Form(term, use) })
 }
 
 // Infix puts an operator between operands.

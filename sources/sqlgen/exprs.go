@@ -1,17 +1,11 @@
 package sqlgen
 
 import (
-	"slices"
-
 	"qis/query"
 )
 
 func (g *generator) terms(exprs []query.Expr, s scope) []Term {
-	terms := make([]Term, len(exprs))
-	for i, e := range exprs {
-		terms[i] = g.term(e, s)
-	}
-	return terms
+	return query.Map(exprs, func(e query.Expr) Term { return g.term(e, s) })
 }
 
 func (g *generator) term(e query.Expr, s scope) Term {
@@ -22,7 +16,7 @@ func (g *generator) term(e query.Expr, s scope) Term {
 			return term
 		}
 	case *query.Const, query.Param:
-		if !isSet(e) {
+		if !query.IsSet(e) {
 			sql = g.dialect.Typed(g.bind(Binding{Parts: []query.Expr{e}}), e.Type())
 		}
 	case *query.Call:
@@ -41,27 +35,14 @@ func (g *generator) lookUp(slot query.Slot, s scope) (Term, bool) {
 	return term, ok
 }
 
-func isSet(e query.Expr) bool {
-	switch e := e.(type) {
-	case *query.Const:
-		return e.IsSet
-	case query.Param:
-		return e.IsSet
-	}
-	return false
-}
-
 // conditions writes the conjuncts of a filter or join, with their hints.
 func (g *generator) conditions(condition query.Expr, s scope) []string {
-	var conditions []string
-	for _, conjunct := range query.Conjuncts(condition) {
+	return query.Map(query.Conjuncts(condition), func(conjunct query.Expr) string {
 		if call, ok := conjunct.(*query.Call); ok {
-			conditions = append(conditions, g.checked(g.call(call, s, true)))
-		} else {
-			conditions = append(conditions, g.dialect.Form(g.term(conjunct, s), Sorted))
+			return g.checked(g.call(call, s, true))
 		}
-	}
-	return conditions
+		return g.dialect.Form(g.term(conjunct, s), Sorted)
+	})
 }
 
 // call writes a call. Where it filters, the result may be several conditions joined by AND.
@@ -84,8 +65,10 @@ func (g *generator) call(call *query.Call, s scope, filters bool) string {
 
 func (g *generator) in(call *query.Call, s scope, filters bool) string {
 	keys, sets := call.Args[:len(call.Args)/2], call.Args[len(call.Args)/2:]
-	if slices.ContainsFunc(sets, func(e query.Expr) bool { return !isSet(e) }) {
-		return Declined
+	for _, set := range sets {
+		if _, computed := set.(*query.Call); computed || !query.IsSet(set) {
+			return Declined
+		}
 	}
 	return g.dialect.In(Membership{
 		Keys:    g.terms(keys, s),

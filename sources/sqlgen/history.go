@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	mostCaptures    = 1000
-	mostDefinitions = 4
+	maxCaptures    = 1000
+	maxDefinitions = 4
 )
 
 // History holds a connector's own definition of each table, as its recent captures found it. A statement is checked against
@@ -34,12 +34,12 @@ func (h *History[D]) With(fingerprint string, tables map[catalog.TableName]D, sa
 		h = &History[D]{captures: map[string]int{}}
 	}
 	next := &History[D]{latest: h.latest + 1, captures: maps.Clone(h.captures), tables: make(map[catalog.TableName][]dated[D], len(tables))}
-	maps.DeleteFunc(next.captures, func(_ string, number int) bool { return number <= next.latest-mostCaptures })
+	maps.DeleteFunc(next.captures, func(_ string, number int) bool { return number <= next.latest-maxCaptures })
 	next.captures[fingerprint] = next.latest
 	for name, definition := range tables {
 		known := h.tables[name]
 		if len(known) == 0 || !same(known[0].definition, definition) {
-			known = slices.Concat([]dated[D]{{next.latest, definition}}, known[:min(len(known), mostDefinitions-1)])
+			known = slices.Concat([]dated[D]{{next.latest, definition}}, known[:min(len(known), maxDefinitions-1)])
 		}
 		next.tables[name] = known
 	}
@@ -56,20 +56,7 @@ func (h *History[D]) At(fingerprint string, name catalog.TableName) (definition 
 	return definition, false
 }
 
-// ScansOf lists the scans of some trees, those in subqueries too.
-func ScansOf(trees ...query.Node) []*query.Scan {
-	var scans []*query.Scan
-	for _, tree := range trees {
-		query.Walk(tree, func(n query.Node) {
-			if scan, ok := n.(*query.Scan); ok {
-				scans = append(scans, scan)
-			}
-		})
-	}
-	return scans
-}
-
 // ScansOfWrite lists the table that a write changes, and those that its conditions read.
 func ScansOfWrite(write *query.Write) []*query.Scan {
-	return ScansOf(query.Where(write.Table, write.Where, write.Check))
+	return query.Scans(query.Where(write.Table, write.Where, write.Check))
 }

@@ -84,7 +84,7 @@ func (g *generator) values(n *query.Values) *block {
 
 // mustNest reports whether a node has a subquery over groups, which cannot read their keys and aggregates in place.
 func mustNest(b *block, n query.Node) bool {
-	return b.grouped && slices.ContainsFunc(query.Exprs(n), func(e query.Expr) bool { return len(query.Subqueries(e)) > 0 })
+	return b.grouped && len(query.Subqueries(query.Exprs(n)...)) > 0
 }
 
 func (g *generator) filter(n *query.Filter) *block {
@@ -153,18 +153,13 @@ func (g *generator) joinInput(n query.Node, nullable, full bool) *block {
 func hashable(n *query.Join) bool {
 	within := func(e query.Expr, side query.Node) bool {
 		reads := query.Reads(e)
-		return len(reads) > 0 && len(query.Subqueries(e)) == 0 && provides(side, reads)
+		return len(reads) > 0 && len(query.Subqueries(e)) == 0 && query.HasAll(query.Outputs(side), reads)
 	}
 	return slices.ContainsFunc(query.Conjuncts(n.On), func(e query.Expr) bool {
 		call, ok := e.(*query.Call)
 		return ok && call.Op == query.OpEq && (within(call.Args[0], n.Left) && within(call.Args[1], n.Right) ||
 			within(call.Args[1], n.Left) && within(call.Args[0], n.Right))
 	})
-}
-
-func provides(n query.Node, refs []query.Ref) bool {
-	outputs := query.Outputs(n)
-	return len(query.AddRefs(outputs, refs...)) == len(outputs)
 }
 
 func (g *generator) aggregate(n *query.Aggregate) *block {
@@ -181,7 +176,7 @@ func (g *generator) aggregate(n *query.Aggregate) *block {
 	}
 	for _, call := range n.Calls {
 		// SQL would move an aggregate of an enclosing row's columns out to that row's query.
-		if call.Arg != nil && len(g.enclosing) > 0 && !provides(n.Input, query.Reads(call.Arg)) {
+		if call.Arg != nil && len(g.enclosing) > 0 && !query.HasAll(query.Outputs(n.Input), query.Reads(call.Arg)) {
 			g.declined = true
 		}
 		sql := g.checked(g.aggregateCall(call, b.scope))

@@ -8,8 +8,8 @@ type Witnessing interface {
 	Witness(table *catalog.TableDef, column *catalog.ColumnDef) string
 }
 
-// mostItems keeps witnesses from making a result wider than databases allow.
-const mostItems = 1600
+// maxItems keeps witnesses from making a result wider than databases allow.
+const maxItems = 1600
 
 // witnesses covers the columns whose type would otherwise be hidden: by a cast, or by use in a condition alone.
 func (g *generator) witnesses(terms []Term, items []string) (witnesses []Term) {
@@ -23,7 +23,7 @@ func (g *generator) witnesses(terms []Term, items []string) (witnesses []Term) {
 	}
 	for _, scan := range g.scans {
 		for _, column := range scan.Columns {
-			if !shown[column.Def] && len(items)+len(witnesses) < mostItems {
+			if !shown[column.Def] && len(items)+len(witnesses) < maxItems {
 				shown[column.Def] = true
 				witnesses = append(witnesses, Term{SQL: dialect.Witness(scan.Def, column.Def), Type: column.Def.Type, Stored: column.Def})
 			}

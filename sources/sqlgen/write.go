@@ -26,10 +26,12 @@ const Passed = "1"
 // GenerateWrite writes the statement for a write. Its result has the Columns, the Witnesses, and last, if the write has a Check, whether the row has Passed.
 func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Statement, error) {
 	g := newGenerator(dialect)
-	g.written, g.scans = write.Table.Def.Name.Name, []*query.Scan{write.Table}
+	g.written = write.Table.Def.Name.Name
+	g.scans = []*query.Scan{write.Table}
 	// SQLite's RETURNING knows the table by no alias.
 	row := columnsOf(dialect, write.Table, dialect.Quote(g.written))
-	table, where := dialect.Table(write.Table.Def), clause(" WHERE ", shallow(query.OpAnd, g.conditions(write.Where, row)), " AND ")
+	table := dialect.Table(write.Table.Def)
+	where := clause(" WHERE ", shallow(query.OpAnd, g.conditions(write.Where, row)), " AND ")
 	statement := &Statement{}
 	switch write.Kind {
 	case query.Insert:
@@ -46,7 +48,8 @@ func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Stat
 	if style.Returning {
 		statement.Text += g.returning(write, row, statement)
 	}
-	if g.checked(statement.Text); g.declined {
+	g.checked(statement.Text)
+	if g.declined {
 		return nil, sources.Refuse(sources.Unsupported, "the source cannot test the condition of the write with exactly its meaning")
 	}
 	statement.Text, statement.Bindings = g.numberParameters(statement.Text)
@@ -103,13 +106,13 @@ func ColumnOf(scan *query.Scan, ref query.Ref) *catalog.ColumnDef {
 }
 
 // InParts calls do with an insert in parts of at most so many cells, or else one row, and with any other write as it is.
-func InParts(write *query.Write, mostCells int, do func(part *query.Write) error) error {
+func InParts(write *query.Write, maxCells int, do func(part *query.Write) error) error {
 	if write.Kind != query.Insert {
 		return do(write)
 	}
 	size := 1
 	if len(write.Columns) > 0 {
-		size = max(1, mostCells/len(write.Columns))
+		size = max(1, maxCells/len(write.Columns))
 	}
 	for rows := range slices.Chunk(write.Rows, size) {
 		part := *write

@@ -14,8 +14,8 @@ func canPlan(tree query.Node) bool {
 		for _, input := range query.Inputs(n) {
 			own = query.AddRefs(own, query.Outputs(input)...)
 		}
-		for _, subquery := range subqueriesOf(query.Exprs(n)...) {
-			can = can && within(query.OuterReads(subquery.Query), own)
+		for _, subquery := range query.Subqueries(query.Exprs(n)...) {
+			can = can && query.HasAll(own, query.OuterReads(subquery.Query))
 		}
 		if join, ok := n.(*query.Join); ok && join.Kind != query.InnerJoin {
 			can = can && canJoin(join)
@@ -29,22 +29,11 @@ func canPlan(tree query.Node) bool {
 
 // canJoin is false for an outer join whose ON may have a subquery: its own, a filter's of its right side, or a computed column's.
 func canJoin(join *query.Join) bool {
-	can := subqueriesOf(join.On) == nil
-	query.Walk(join.Right, func(n query.Node) { can = can && subqueriesOf(query.Exprs(n)...) == nil })
+	can := query.Subqueries(join.On) == nil
+	query.Walk(join.Right, func(n query.Node) { can = can && query.Subqueries(query.Exprs(n)...) == nil })
 	query.Walk(join.Left, func(n query.Node) {
 		_, computes := n.(*query.Project)
-		can = can && (!computes || subqueriesOf(query.Exprs(n)...) == nil)
+		can = can && (!computes || query.Subqueries(query.Exprs(n)...) == nil)
 	})
 	return can
-}
-
-func within(refs, available []query.Ref) bool {
-	return !slices.ContainsFunc(refs, func(ref query.Ref) bool { return !slices.Contains(available, ref) })
-}
-
-func subqueriesOf(exprs ...query.Expr) (all []*query.Exists) {
-	for _, e := range exprs {
-		all = append(all, query.Subqueries(e)...)
-	}
-	return all
 }

@@ -9,9 +9,9 @@ import (
 
 // These keep a tree quick to plan. A gateway splits a larger one.
 const (
-	mostNodes = 500
-	mostParts = 20_000
-	mostDepth = 200
+	maxNodes = 500
+	maxParts = 20_000
+	maxDepth = 200
 )
 
 // Tables is given each scan with definitions that hold only what the sender said: names, types and NotNull.
@@ -76,7 +76,7 @@ func (b *binder) require(holds bool, format string, args ...any) bool {
 func (b *binder) descend() bool {
 	b.depth++
 	b.parts++
-	return b.require(b.depth <= mostDepth && b.parts <= mostParts && b.nodes <= mostNodes, "the tree is too large")
+	return b.require(b.depth <= maxDepth && b.parts <= maxParts && b.nodes <= maxNodes, "the tree is too large")
 }
 
 func (b *binder) ascend() { b.depth-- }
@@ -95,14 +95,14 @@ func (b *binder) define(slot Slot, in row) query.Ref {
 	b.parts++
 	b.require(!taken, "slot %d is defined twice", slot.Slot)
 	b.require(slot.Type.Kind != 0, "slot %d has no type", slot.Slot)
-	b.require(b.parts <= mostParts, "the tree is too large")
+	b.require(b.parts <= maxParts, "the tree is too large")
 	in[slot.Slot] = b.Slots.New(slot.Type)
 	return in[slot.Slot]
 }
 
 func (b *binder) refs(slots []query.Slot, in row) []query.Ref {
 	b.parts += len(slots)
-	b.require(b.parts <= mostParts, "the tree is too large")
+	b.require(b.parts <= maxParts, "the tree is too large")
 	return each(slots, func(slot query.Slot) query.Ref {
 		ref, found := in[slot]
 		b.require(found, "slot %d is not in the row that it is taken from", slot)
@@ -161,7 +161,8 @@ func (b *binder) values(n *Node, outer *scope) (query.Node, row) {
 	own := row{}
 	values := &query.Values{Columns: each(n.Slots, func(slot Slot) query.Ref { return b.define(slot, own) })}
 	for _, cells := range n.Rows {
-		if b.parts++; !b.require(len(cells) == len(n.Slots), "a row of values has %d cells for %d slots", len(cells), len(n.Slots)) {
+		b.parts++
+		if !b.require(len(cells) == len(n.Slots), "a row of values has %d cells for %d slots", len(cells), len(n.Slots)) {
 			break
 		}
 		exprs := make([]query.Expr, len(cells))

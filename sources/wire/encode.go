@@ -128,10 +128,7 @@ func nameOf[T comparable](names map[string]T, wanted T) string {
 	return ""
 }
 
+// each is query.Map, but never nil, so that JSON has an empty list for none.
 func each[T, U any](items []T, change func(T) U) []U {
-	changed := make([]U, len(items))
-	for i, item := range items {
-		changed[i] = change(item)
-	}
-	return changed
+	return append([]U{}, query.Map(items, change)...)
 }

@@ -34,7 +34,7 @@ const (
 const (
 	// batchBytes and batchRows are how much waits before it is sent.
 	batchBytes, batchRows = 32 << 10, 4096
-	mostFrameBytes        = 1 << 30
+	maxFrameBytes         = 1 << 30
 )
 
 // End closes a stream.
@@ -73,7 +73,8 @@ func (w *RowWriter) Row(values []scalar.Value) error {
 		}
 	}
 	clear(w.unreadable)
-	if w.waiting++; w.waiting < batchRows && len(w.cells) < batchBytes {
+	w.waiting++
+	if w.waiting < batchRows && len(w.cells) < batchBytes {
 		return nil
 	}
 	w.frameRows()
@@ -97,7 +98,9 @@ func (w *RowWriter) frameRows() {
 	count := binary.AppendUvarint(nil, uint64(w.waiting))
 	w.frame = binary.AppendUvarint(append(w.frame, rowsTag), uint64(len(count)+len(w.cells)))
 	w.frame = append(append(w.frame, count...), w.cells...)
-	w.sent, w.waiting, w.cells = w.sent+w.waiting, 0, w.cells[:0]
+	w.sent += w.waiting
+	w.waiting = 0
+	w.cells = w.cells[:0]
 }
 
 func (w *RowWriter) send() error {
@@ -121,7 +124,8 @@ func ReadRows(in io.Reader, types []catalog.Type, sink sources.Sink) (*End, erro
 	r := rowReaders.Get().(*rowReader)
 	r.in.Reset(in)
 	defer func() {
-		if r.in.Reset(nil); r.frame.Cap() <= 4*batchBytes {
+		r.in.Reset(nil)
+		if r.frame.Cap() <= 4*batchBytes {
 			rowReaders.Put(r)
 		}
 	}()
@@ -154,7 +158,7 @@ func (r *rowReader) next() (tag byte, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if size > mostFrameBytes || tag != rowsTag && tag != endTag {
+	if size > maxFrameBytes || tag != rowsTag && tag != endTag {
 		return 0, errors.New("what follows is not a frame")
 	}
 	r.frame.Reset()
@@ -177,12 +181,19 @@ func deliver(frame []byte, types []catalog.Type, sink sources.Sink) (int, error)
 			if width <= 0 || cell > uint64(len(frame)-width+firstLength) {
 				return 0, errFrame
 			}
-			if frame, values[i] = frame[width:], nil; cell == unreadableCell {
+			frame = frame[width:]
+			values[i] = nil
+			if cell == unreadableCell {
 				sink.Unreadable(i)
-			} else if size := cell - firstLength; cell != nullCell {
-				if values[i], frame = frame[:size:size], frame[size:]; !plausible(t, values[i]) {
-					return 0, fmt.Errorf("%w: column %d holds what is not a %s", ErrStream, i, t)
-				}
+			}
+			if cell < firstLength {
+				continue
+			}
+			size := cell - firstLength
+			values[i] = frame[:size:size]
+			frame = frame[size:]
+			if !plausible(t, values[i]) {
+				return 0, fmt.Errorf("%w: column %d holds what is not a %s", ErrStream, i, t)
 			}
 		}
 		if err := sink.Row(values); err != nil {

@@ -136,7 +136,8 @@ func (c Committed) Results(writes []*query.Write) (results []sources.Written, ok
 				if text == nil {
 					continue
 				}
-				if values[j] = scalar.Text(*text); !plausible(columns[j].Of, values[j]) {
+				values[j] = scalar.Text(*text)
+				if !plausible(columns[j].Of, values[j]) {
 					return nil, false
 				}
 			}

@@ -151,12 +151,7 @@ func (r relabeler) operand(e query.Expr, column *labelled) query.Expr {
 		// The mapping of a label that has gone matches no row, and is no fault of the request.
 		return spelled(e, column.at(query.Unchecked).spellings(""))
 	case call != nil && (call.Op == query.OpSet || call.Op == query.OpList) && !slices.ContainsFunc(call.Args, query.IsSet):
-		items := new(*call)
-		items.Args = make([]query.Expr, len(call.Args))
-		for i, item := range call.Args {
-			items.Args[i] = r.operand(item, column)
-		}
-		return items
+		return call.MapArgs(func(item query.Expr) query.Expr { return r.operand(item, column) })
 	}
 	return spelled(e, column.spellings(r.refusal(column)))
 }

@@ -131,15 +131,12 @@ func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 		defer func() { r.matching-- }()
 		return &query.Exists{Query: r.node(e.Query, mayLose)}
 	case *query.Call:
-		call := *e
-		call.Args = make([]query.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			call.Args[i] = r.condition(arg, mayLose && (e.Op == query.OpAnd || e.Op == query.OpOr))
-		}
+		connects := e.Op == query.OpAnd || e.Op == query.OpOr
+		call := e.MapArgs(func(arg query.Expr) query.Expr { return r.condition(arg, mayLose && connects) })
 		if call.Op == query.OpConcept {
-			return r.concept(&call)
+			return r.concept(call)
 		}
-		return &call
+		return call
 	}
 	return e
 }

@@ -2,7 +2,7 @@ package execute
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"time"
 
 	"qis/internal/engine/plan"
@@ -12,28 +12,18 @@ import (
 
 // Binder makes a planned write from a request's arguments. It is safe for concurrent use.
 type Binder struct {
-	plan     *plan.Write
-	keys     operator
-	computed []argument
-	cells    [][]evaluator
-	sets     int
+	plan        *plan.Write
+	keys        operator
+	computeArgs func(*frame) error
+	cells       [][]evaluator
+	sets        int
 }
 
 // CompileWrite prepares a plan.
 func CompileWrite(p *plan.Write) *Binder {
 	c := &compiler{subqueries: map[*query.Exists]operator{}}
-	b := &Binder{plan: p, keys: c.sequence(p.Keys), cells: make([][]evaluator, len(p.Cells))}
-	for _, arg := range p.Computed {
-		b.computed = append(b.computed, c.argument(arg.Expr))
-	}
-	for i, row := range p.Cells {
-		b.cells[i] = make([]evaluator, len(row))
-		for j, cell := range row {
-			if cell != nil {
-				b.cells[i][j] = c.expr(cell)
-			}
-		}
-	}
+	b := &Binder{plan: p, keys: c.sequence(p.Keys), computeArgs: c.computedArgs(p.Computed)}
+	b.cells = query.Map(p.Cells, c.exprs)
 	b.sets = c.sets
 	return b
 }
@@ -54,7 +44,7 @@ func (b *Binder) Bind(ctx context.Context, args []query.Arg) (_ *query.Write, dr
 		code = query.SourceUnavailable
 	}
 	return nil, r.result.Drifted, &query.Error{
-		Code: code, Element: notice.Element, Cause: fmt.Errorf("%s", notice.Message), Message: "a value or a row would be lost on the way, so nothing was written",
+		Code: code, Element: notice.Element, Cause: errors.New(notice.Message), Message: "a value or a row would be lost on the way, so nothing was written",
 	}
 }
 
@@ -62,21 +52,23 @@ func (b *Binder) bind(f *frame) (_ *query.Write, err error) {
 	if err = b.keys(f, nil); err != nil {
 		return nil, err
 	}
-	for i, compute := range b.computed {
-		if f.args[b.plan.Computed[i].Index], err = compute(f); err != nil {
-			return nil, err
-		}
+	if err = b.computeArgs(f); err != nil {
+		return nil, err
 	}
 	write := b.plan.Template
-	write.Where, write.Check = f.withConstants(write.Where), f.withConstants(write.Check)
+	write.Where = f.withConstants(write.Where)
+	write.Check = f.withConstants(write.Check)
 	write.Rows = make([][]query.Cell, len(b.cells))
 	for i, row := range b.cells {
 		write.Rows[i] = make([]query.Cell, len(row))
 		for j, cell := range row {
-			if write.Rows[i][j].Default = cell == nil; cell != nil {
-				if write.Rows[i][j].Value, err = cell(f); err != nil {
-					return nil, err
-				}
+			if cell == nil {
+				write.Rows[i][j].Default = true
+				continue
+			}
+			write.Rows[i][j].Value, err = cell(f)
+			if err != nil {
+				return nil, err
 			}
 		}
 	}

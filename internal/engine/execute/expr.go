@@ -14,16 +14,13 @@ type evaluator func(f *frame) (scalar.Value, error)
 // argument computes a value or a set that reads no row.
 type argument func(f *frame) (query.Arg, error)
 
-func (c *compiler) exprs(exprs []query.Expr) []evaluator {
-	compiled := make([]evaluator, len(exprs))
-	for i, e := range exprs {
-		compiled[i] = c.expr(e)
-	}
-	return compiled
-}
+func (c *compiler) exprs(exprs []query.Expr) []evaluator { return query.Map(exprs, c.expr) }
 
+// expr is nil for nil.
 func (c *compiler) expr(e query.Expr) evaluator {
 	switch e := e.(type) {
+	case nil:
+		return nil
 	case query.Ref:
 		return func(f *frame) (scalar.Value, error) { return f.slots[e.Slot], nil }
 	case *query.Const:
@@ -196,11 +193,9 @@ func (c *compiler) list(call *query.Call) evaluator {
 // in tests against a hash table that it builds at the first row. Unlike SQL's, a tuple with any null in it gives null.
 func (c *compiler) in(call *query.Call) evaluator {
 	width := len(call.Args) / 2
-	k, table := c.key(call.Args[:width]), c.newSet()
-	var sets []argument
-	for _, set := range call.Args[width:] {
-		sets = append(sets, c.argument(set))
-	}
+	k := c.key(call.Args[:width])
+	table := c.newSet()
+	sets := query.Map(call.Args[width:], c.argument)
 	return func(f *frame) (_ scalar.Value, err error) {
 		if f.sets[table] == nil {
 			if f.sets[table], err = hashMembers(f, k, sets); err != nil {

@@ -15,10 +15,9 @@ type key struct {
 }
 
 func (c *compiler) key(exprs []query.Expr) key {
-	k := key{parts: c.exprs(exprs), plain: -1}
-	for _, e := range exprs {
-		k.types = append(k.types, e.Type())
-		if ref, ok := e.(query.Ref); ok && len(exprs) == 1 && ref.Of.Is(catalog.Int, catalog.BigInt, catalog.String, catalog.UUID) {
+	k := key{parts: c.exprs(exprs), types: query.Map(exprs, query.Expr.Type), plain: -1}
+	if len(exprs) == 1 {
+		if ref, ok := exprs[0].(query.Ref); ok && ref.Of.Is(catalog.Int, catalog.BigInt, catalog.String, catalog.UUID) {
 			k.plain = ref.Slot
 		}
 	}

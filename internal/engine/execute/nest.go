@@ -25,7 +25,7 @@ type nest struct {
 // orderTerm compares one of a nest's columns.
 type orderTerm struct {
 	column  int
-	compare func(a, b scalar.Value) int
+	compare query.Order
 }
 
 func (c *compiler) nest(planned *plan.Nest) *nest {
@@ -57,8 +57,8 @@ type loaded struct {
 var groupsPool = sync.Pool{New: func() any { return &groups{} }}
 
 func (l loaded) release() {
-	const mostPooled = 1 << 20
-	if l.groups != nil && cap(l.rows.data) <= mostPooled && len(l.buckets) <= mostPooled>>6 && cap(l.next) <= mostPooled>>4 {
+	const maxPooled = 1 << 20
+	if l.groups != nil && cap(l.rows.data) <= maxPooled && len(l.buckets) <= maxPooled>>6 && cap(l.next) <= maxPooled>>4 {
 		l.reset()
 		groupsPool.Put(l.groups)
 	}
@@ -84,9 +84,9 @@ func (n *nest) load(f *frame, parent *nest) {
 	if parent == nil {
 		err = collect()
 	} else {
-		const mostReserved = 1024
+		const maxReserved = 1024
 		for _, set := range n.Sets {
-			f.args[set].Set = make([]scalar.Value, 0, min(f.loaded[parent.id].rows.count, mostReserved))
+			f.args[set].Set = make([]scalar.Value, 0, min(f.loaded[parent.id].rows.count, maxReserved))
 		}
 		err = f.loaded[parent.id].rows.each(f, parent.Columns, collect)
 	}
@@ -99,7 +99,8 @@ func (n *nest) load(f *frame, parent *nest) {
 			}
 			// The rows of one parent tend to come together.
 			if group < 0 || !bytes.Equal(key, held.keys.cell(group)) {
-				if group = held.find(key); group < 0 {
+				group = held.find(key)
+				if group < 0 {
 					return nil
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"qis/internal/telemetry"
 	"qis/query"
 	"qis/query/scalar"
-	"qis/sources"
 )
 
 // operator fills the frame's slots with each of its rows in turn, and calls emit for each.
@@ -52,18 +51,10 @@ func (c *compiler) operator(op plan.Op) operator {
 	return explained(op, c.depth-1, compiled)
 }
 
-func (c *compiler) operators(ops []plan.Op) []operator {
-	compiled := make([]operator, len(ops))
-	for i, op := range ops {
-		compiled[i] = c.operator(op)
-	}
-	return compiled
-}
-
 func (c *compiler) sequence(ops plan.Sequence) operator {
 	// A subquery can be prepared again inside a step that need not run, which must not hide this one.
 	outer := maps.Clone(c.subqueries)
-	steps := c.operators(ops)
+	steps := query.Map(ops, c.operator)
 	c.subqueries = outer
 	if len(steps) == 1 {
 		return steps[0]
@@ -97,7 +88,8 @@ func (s *sink) Row(values []scalar.Value) error {
 	for i, column := range s.fetch.Columns {
 		slots[column.Slot] = values[i]
 	}
-	if s.rows++; s.rows%progressStep == 0 {
+	s.rows++
+	if s.rows%progressStep == 0 {
 		s.frame.progress(progressStep)
 	}
 	if len(s.unreadable) > 0 {
@@ -107,7 +99,8 @@ func (s *sink) Row(values []scalar.Value) error {
 		s.frame.unreadable = s.deferred
 		s.deferred = nil
 	}
-	s.err, s.unreadable = s.emit(), s.unreadable[:0]
+	s.err = s.emit()
+	s.unreadable = s.unreadable[:0]
 	return s.err
 }
 
@@ -116,7 +109,8 @@ func (s *sink) Unreadable(column int) {
 		s.deferred = append(s.deferred, slot)
 		return
 	}
-	if s.unreadable = append(s.unreadable, column); !s.fetch.Screened {
+	s.unreadable = append(s.unreadable, column)
+	if !s.fetch.Screened {
 		s.giveNotices()
 	}
 }
@@ -128,23 +122,27 @@ func (s *sink) giveNotices() {
 	s.unreadable = s.unreadable[:0]
 }
 
-var _ sources.Sink = (*sink)(nil)
+// computedArgs returns the step that fills in the arguments which the gateway computes for a source.
+func (c *compiler) computedArgs(args []plan.ComputedArg) func(*frame) error {
+	computed := query.Map(args, func(arg plan.ComputedArg) argument { return c.argument(arg.Expr) })
+	return func(f *frame) (err error) {
+		for i := 0; i < len(args) && err == nil; i++ {
+			f.args[args[i].Index], err = computed[i](f)
+		}
+		return err
+	}
+}
 
 func (c *compiler) fetch(fetch *plan.Fetch) operator {
-	computed := make([]argument, len(fetch.Computed))
-	for i, arg := range fetch.Computed {
-		computed[i] = c.argument(arg.Expr)
-	}
+	computeArgs := c.computedArgs(fetch.Computed)
 	measured := telemetry.SourceNamed(fetch.Source)
-	return func(f *frame, emit func() error) (err error) {
-		for i, compute := range computed {
-			if f.args[fetch.Computed[i].Index], err = compute(f); err != nil {
-				return err
-			}
+	return func(f *frame, emit func() error) error {
+		if err := computeArgs(f); err != nil {
+			return err
 		}
 		rows := &sink{frame: f, fetch: fetch, emit: emit}
 		ctx, running := measured.Start(f.ctx, fetch.Statement)
-		err = fetch.Statement.Run(ctx, f.args, rows)
+		err := fetch.Statement.Run(ctx, f.args, rows)
 		f.progress(rows.rows % progressStep)
 		if err == nil || rows.err != nil {
 			running.End(rows.rows, nil)
@@ -176,7 +174,7 @@ func (c *compiler) keys(op *plan.Keys) operator {
 }
 
 func (c *compiler) local(op *plan.Local) operator {
-	inputs := c.operators(op.Inputs)
+	inputs := query.Map(op.Inputs, c.operator)
 	switch n := op.Node.(type) {
 	case *query.Values:
 		return c.values(n)

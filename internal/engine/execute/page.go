@@ -24,7 +24,8 @@ func (w *writer) wholePage(f *field, held loaded, row int32) bool {
 	for ; row >= 0 && int64(len(w.page.rows)) < size; row = held.next[row] {
 		w.page.rows = append(w.page.rows, int(row))
 	}
-	if w.page.more = row >= 0; f.nest.Backward {
+	w.page.more = row >= 0
+	if f.nest.Backward {
 		slices.Reverse(w.page.rows)
 	}
 	return w.inside(f, -1, f.nest.object)
@@ -40,7 +41,8 @@ func (w *writer) pagePart(f *field) bool {
 	case f.Page == query.EachRow:
 		w.out = append(w.out, '[')
 		for position, row := range rows {
-			if load(row); !w.inside(f, position, f.object) {
+			load(row)
+			if !w.inside(f, position, f.object) {
 				return false
 			}
 		}

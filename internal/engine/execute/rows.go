@@ -10,10 +10,7 @@ import (
 )
 
 func (c *compiler) values(n *query.Values) operator {
-	rows := make([][]evaluator, len(n.Rows))
-	for i, row := range n.Rows {
-		rows[i] = c.exprs(row)
-	}
+	rows := query.Map(n.Rows, c.exprs)
 	return func(f *frame, emit func() error) error {
 		for _, row := range rows {
 			if err := assign(f, n.Columns, row, emit); err != nil {
@@ -38,7 +35,8 @@ func (c *compiler) project(n *query.Project, input operator) operator {
 	var columns []query.Ref
 	var values []evaluator
 	for _, column := range n.Columns {
-		columns, values = append(columns, column.Ref), append(values, c.expr(column.Expr))
+		columns = append(columns, column.Ref)
+		values = append(values, c.expr(column.Expr))
 	}
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error { return assign(f, columns, values, emit) })
@@ -47,10 +45,7 @@ func (c *compiler) project(n *query.Project, input operator) operator {
 
 // filter stops at the first condition that is not true. A row rule comes first, so nothing else is computed on a hidden row.
 func (c *compiler) filter(n *query.Filter, input operator) operator {
-	var conditions []evaluator
-	for _, condition := range query.Conjuncts(n.Cond) {
-		conditions = append(conditions, c.expr(condition))
-	}
+	conditions := c.exprs(query.Conjuncts(n.Cond))
 	return func(f *frame, emit func() error) error {
 		return input(f, func() error {
 			doubtful := f.doubtful
@@ -69,11 +64,8 @@ func (c *compiler) filter(n *query.Filter, input operator) operator {
 }
 
 func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) operator {
-	var values []evaluator
-	var orders []query.Order
-	for _, key := range n.Keys {
-		values, orders = append(values, c.expr(key.Expr)), append(orders, c.ordering(key))
-	}
+	values := query.Map(n.Keys, func(key query.SortKey) evaluator { return c.expr(key.Expr) })
+	orders := query.Map(n.Keys, c.ordering)
 	return func(f *frame, emit func() error) error {
 		var rows, keys table
 		err := input(f, func() error {

@@ -125,14 +125,14 @@ func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain
 
 // together runs a task for each index, at once, each on a frame of its own.
 func together(f *frame, count int, task func(f *frame, i int)) {
-	// mostAtOnce bounds the frames, and the turns at the sources, that one step of one request takes.
-	const mostAtOnce = 32
+	// maxAtOnce bounds the frames, and the turns at the sources, that one step of one request takes.
+	const maxAtOnce = 32
 	// A panic must reach the request's goroutine, where it ends one request and not the process.
 	var wait panics.Group
 	var started atomic.Int32
-	started.Store(int32(min(count, mostAtOnce)))
+	started.Store(int32(min(count, maxAtOnce)))
 	pristine := f
-	if count > mostAtOnce {
+	if count > maxAtOnce {
 		pristine = f.fork()
 	}
 	rest := func() {
@@ -140,7 +140,7 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 			task(pristine.fork(), next-1)
 		}
 	}
-	for i := 1; i < min(count, mostAtOnce); i++ {
+	for i := 1; i < min(count, maxAtOnce); i++ {
 		own := f.fork()
 		wait.Go(func() {
 			task(own, i)

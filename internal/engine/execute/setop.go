@@ -39,7 +39,8 @@ func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) err
 			continue
 		}
 		coded := f.coded(err)
-		if down = append(down, coded); !n.Partial || n.Inputs[i].Needed || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
+		down = append(down, coded)
+		if !n.Partial || n.Inputs[i].Needed || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
 			return coded
 		}
 		tables[i].reset()

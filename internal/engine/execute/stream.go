@@ -23,7 +23,8 @@ func (p *Program) Stream(ctx context.Context, args []query.Arg, sink sources.Sin
 	fields, count := root.nest.object.fields, 0
 	values := make([]scalar.Value, len(fields))
 	err := root.nest.rows(f, func() (err error) {
-		if count++; count > f.limits.Rows {
+		count++
+		if count > f.limits.Rows {
 			return limits.Exceeded("rows", "the result has more than %d rows", f.limits.Rows)
 		}
 		for i := range fields {

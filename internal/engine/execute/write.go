@@ -12,8 +12,8 @@ import (
 	"qis/query/scalar"
 )
 
-// mostFailures bounds the errors in one response, where one cause can fail a field in every row.
-const mostFailures = 100
+// maxFailures bounds the errors in one response, where one cause can fail a field in every row.
+const maxFailures = 100
 
 // rowsBetweenLooks is large, so that what some sources gave in time is still written after another has used the time up.
 const rowsBetweenLooks = 1 << 18
@@ -84,12 +84,13 @@ type step struct {
 }
 
 func (w *writer) fail(f *field, err error) bool {
-	if len(w.result.Failures) == mostFailures {
+	if len(w.result.Failures) == maxFailures {
 		return false
 	}
 	var path ast.Path
 	for _, step := range w.path {
-		if path = append(path, ast.PathName(step.name)); step.position >= 0 {
+		path = append(path, ast.PathName(step.name))
+		if step.position >= 0 {
 			path = append(path, ast.PathIndex(step.position))
 		}
 	}
@@ -114,7 +115,8 @@ func (w *writer) object(o *object) bool {
 			out = append(out, v...)
 		case v != nil:
 			var shown bool
-			if out, shown = f.encode(out, v); !shown {
+			out, shown = f.encode(out, v)
+			if !shown {
 				w.Unconvertible(f.Element, f.Value.Type())
 			}
 		default:
@@ -124,7 +126,8 @@ func (w *writer) object(o *object) bool {
 			if !written && (f.NonNull || w.stopped != nil && len(w.path) > 0) {
 				return false
 			}
-			if out = w.out; !written {
+			out = w.out
+			if !written {
 				out = append(out[:start], "null"...)
 			}
 		}
@@ -164,7 +167,8 @@ func (w *writer) value(f *field) bool {
 		return w.null(f)
 	}
 	var shown bool
-	if w.out, shown = f.encode(w.out, v); !shown {
+	w.out, shown = f.encode(w.out, v)
+	if !shown {
 		w.Unconvertible(f.Element, f.Value.Type())
 	}
 	return true
@@ -233,8 +237,10 @@ func (w *writer) stream(f *field) bool {
 	}
 	err := n.rows(w.frame, func() error {
 		position := count
-		if count++; n.Shape == query.One {
-			if position = -1; count > 1 {
+		count++
+		if n.Shape == query.One {
+			position = -1
+			if count > 1 {
 				return errManyRows(f)
 			}
 		}
@@ -267,7 +273,8 @@ func (w *writer) nest(f *field) bool {
 	case n.Shape == query.Many:
 		w.out = append(w.out, '[')
 		for position := 0; row >= 0; row, position = held.next[row], position+1 {
-			if held.rows.load(w.frame, int(row), n.Columns); !w.inside(f, position, n.object) {
+			held.rows.load(w.frame, int(row), n.Columns)
+			if !w.inside(f, position, n.object) {
 				return false
 			}
 		}

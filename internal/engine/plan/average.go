@@ -8,7 +8,6 @@ import (
 // averagesBySums has the source sum and count, and leaves only the division to the gateway. It is for a source
 // that rounds an average its own way, and would otherwise send every row. It is nil where that does not help.
 func (p *planner) averagesBySums(n *query.Aggregate) query.Node {
-	decimal := catalog.Decimal.Type()
 	averages, calls := partition(n.Calls, func(call query.AggregateCall) bool { return call.Func == query.Avg && call.Of == decimal })
 	if len(averages) == 0 {
 		return nil

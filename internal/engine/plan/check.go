@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
@@ -50,9 +48,9 @@ func (p *planner) suspects(rows query.Node, conversion *query.Call) []query.Node
 			// The order makes a source use its index, and not hope for an early match in the table.
 			tree = sorted(tree, []query.SortKey{{Expr: value}})
 		}
-		trees = append(trees, &query.Limit{Input: tree, Count: query.Literal(catalog.Int.Type(), "1")})
+		trees = append(trees, firstRow(tree))
 	}
-	if trees != nil && !slices.ContainsFunc(trees, func(tree query.Node) bool { return !p.pushable(tree) }) {
+	if trees != nil && p.allPushable(trees) {
 		return trees
 	}
 	rows = pushDown(rows, query.Not(isNull(value)))

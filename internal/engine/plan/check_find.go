@@ -61,12 +61,6 @@ func conversionsOfOuterRow(e query.Expr) (found []*query.Call) {
 	return found
 }
 
-// only keeps the conditions that pass a test.
-func (d descent) only(test func(query.Expr) bool) descent {
-	d.conditions, _ = partition(d.conditions, test)
-	return d
-}
-
 func (f *checkFinder) visit(n query.Node, d descent) {
 	if len(d.pending) == 0 && !treeConverts(n) {
 		return
@@ -96,7 +90,8 @@ func (f *checkFinder) visit(n query.Node, d descent) {
 		f.settle(n, d, nil)
 	default:
 		input := query.Inputs(n)[0]
-		d = f.settle(n, d, passingSlots(n)).only(func(condition query.Expr) bool { return passes(condition, n) })
+		d = f.settle(n, d, passingSlots(n))
+		d.conditions, _ = partition(d.conditions, func(condition query.Expr) bool { return passes(condition, n) })
 		f.visitSubqueries(n, input, d)
 		f.visit(input, d)
 	}
@@ -164,17 +159,15 @@ func (f *checkFinder) visitSide(side query.Node, conditions []query.Expr, d desc
 
 // visitSubqueries visits those of a node that are run for the rows of input, which may be nil.
 func (f *checkFinder) visitSubqueries(n, input query.Node, d descent) {
-	for _, e := range query.Exprs(n) {
-		for _, subquery := range query.Subqueries(e) {
-			if !treeConverts(subquery.Query) {
-				continue
-			}
-			below := descent{optional: d.optional}
-			if input != nil && !d.unlinked {
-				below.enclosing = f.standAlone(input, d)
-			}
-			f.visit(subquery.Query, below)
+	for _, subquery := range query.Subqueries(query.Exprs(n)...) {
+		if !treeConverts(subquery.Query) {
+			continue
 		}
+		below := descent{optional: d.optional}
+		if input != nil && !d.unlinked {
+			below.enclosing = f.standAlone(input, d)
+		}
+		f.visit(subquery.Query, below)
 	}
 }
 
@@ -226,7 +219,7 @@ func (f *checkFinder) standAlone(n query.Node, d descent) query.Node {
 	switch {
 	case len(query.OuterReads(rows)) > 0:
 		return nil
-	case d.enclosing == nil || len(within(outer, query.Outputs(d.enclosing))) < len(outer):
+	case d.enclosing == nil || !query.HasAll(query.Outputs(d.enclosing), outer):
 		return rows
 	}
 	return &query.Join{Left: f.fenced(d.enclosing, correlated), Right: rows, On: on}

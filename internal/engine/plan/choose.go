@@ -7,11 +7,11 @@ import (
 	"qis/query"
 )
 
-// mostOptions bounds the plans that are made for one join of many inputs.
-const mostOptions = 6
+// maxOptions bounds the plans that are made for one join of many inputs.
+const maxOptions = 6
 
-// mostNestedChoices bounds the choices inside choices, whose options multiply.
-const mostNestedChoices = 3
+// maxNestedChoices bounds the choices inside choices, whose options multiply.
+const maxNestedChoices = 3
 
 // choose plans to start from whichever of inputs has the fewest rows. whole, which may be nil, plans Option.Whole.
 func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) Op) Op {
@@ -25,7 +25,7 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 	likelySmall, others := partition(order, func(i int) bool { return filtered(inputs[i]) })
 	order = slices.Concat(likelySmall, others)
 
-	if p.choices == mostNestedChoices {
+	if p.choices == maxNestedChoices {
 		return startFrom(order[0])
 	}
 	p.choices++
@@ -33,7 +33,7 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 
 	limit := p.newParam(catalog.BigInt.Type(), false)
 	choice := &Choose{Cap: limit.Index}
-	for _, first := range order[:min(len(order), mostOptions)] {
+	for _, first := range order[:min(len(order), maxOptions)] {
 		option := Option{Count: p.slots.New(catalog.BigInt.Type()), Then: startFrom(first)}
 		if streams(inputs[first]) {
 			option.Size = p.op(&query.Aggregate{
@@ -118,7 +118,7 @@ func streams(n query.Node) bool {
 	case *query.Aggregate, *query.Sort, *query.SetOp:
 		return false
 	case *query.Join:
-		if source, _ := soleSource(n); source == "" {
+		if soleSource(n) == "" {
 			return false
 		}
 	}

@@ -1,6 +1,10 @@
 package plan
 
-import "qis/query"
+import (
+	"slices"
+
+	"qis/query"
+)
 
 // collate marks each ordering of text that goes by code point: those over rows combined from
 // several sources. It looks at the tree as it was written, so no choice of plan can change an answer.
@@ -33,33 +37,17 @@ func (p *planner) collateExpr(e query.Expr, codePoint bool) query.Expr {
 	case *query.Exists:
 		return &query.Exists{Query: p.collate(e.Query)}
 	case *query.Call:
-		call := *e
-		call.CodePoint, call.Args = e.CodePoint || codePoint, make([]query.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			call.Args[i] = p.collateExpr(arg, codePoint)
-		}
-		return &call
+		call := e.MapArgs(func(arg query.Expr) query.Expr { return p.collateExpr(arg, codePoint) })
+		call.CodePoint = e.CodePoint || codePoint
+		return call
 	}
 	return e
 }
 
 // combined reports whether the rows of n have no one source's collation to go by.
 func (p *planner) combined(n query.Node) bool {
-	names := map[string]bool{}
-	var visit func(query.Node)
-	visit = func(n query.Node) {
-		if scan, ok := n.(*query.Scan); ok {
-			names[scan.Source] = true
-		}
-		for _, input := range query.Inputs(n) {
-			visit(input)
-		}
-	}
-	visit(n)
-	for name := range names {
-		if p.Sources[name].CodePoint {
-			return true
-		}
-	}
-	return len(names) != 1
+	scans := rowSources(n)
+	return len(scans) == 0 || slices.ContainsFunc(scans, func(scan *query.Scan) bool {
+		return scan.Source != scans[0].Source || p.Sources[scan.Source].CodePoint
+	})
 }

@@ -42,15 +42,11 @@ func quiet(e query.Expr) query.Expr {
 	if !ok {
 		return e
 	}
-	copied := *call
+	copied := call.MapArgs(quiet)
 	if call.Op == query.OpConvert {
 		copied.Element = ""
 	}
-	copied.Args = make([]query.Expr, len(call.Args))
-	for i, arg := range call.Args {
-		copied.Args[i] = quiet(arg)
-	}
-	return &copied
+	return copied
 }
 
 // loses is true where a conversion turns a value into null.

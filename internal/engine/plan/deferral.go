@@ -32,29 +32,27 @@ type deferral struct {
 
 // deferred filters n by rules, and then raises the troubles of the rows that are left.
 func (s *shield) deferred(n query.Node, rules []query.Expr) query.Node {
-	searched, troubles := (&deferral{planner: s.planner, checking: true}).node(n)
-	if apart, _ := partition(troubles, func(t trouble) bool { return t.apart }); len(apart) > 0 {
-		all := &query.Aggregate{Input: underRules(searched, rules)}
+	searched := (&deferral{planner: s.planner, checking: true}).node(n)
+	if apart, _ := partition(searched.troubles, func(t trouble) bool { return t.apart }); len(apart) > 0 {
+		all := &query.Aggregate{Input: underRules(searched.rows, rules)}
 		apart = s.gathered(all, apart)
 		s.checks = append(s.checks, check{rows: s.fenced(checked(raising(all, apart)), nil)})
 	}
 	d := &deferral{planner: s.planner}
-	rows, troubles := d.node(n)
-	carried, _ := partition(troubles, func(t trouble) bool { return !t.apart })
+	f := d.node(n)
+	carried, _ := partition(f.troubles, func(t trouble) bool { return !t.apart })
 	if len(carried) == 0 {
-		return underRules(rows, rules)
+		return underRules(f.rows, rules)
 	}
 	// This limit keeps every row. It lets only conditions on sound columns down, as others could drop a row that has an error to raise.
 	_, sound := partition(query.Outputs(n), func(ref query.Ref) bool { return slices.Contains(d.doubtful, ref) })
-	return &query.Limit{Input: raising(underRules(rows, rules), carried), Per: query.AsExprs(sound)}
+	return &query.Limit{Input: raising(underRules(f.rows, rules), carried), Per: query.AsExprs(sound)}
 }
 
 func raising(rows query.Node, troubles []trouble) query.Node {
-	var conditions []query.Expr
-	for _, t := range troubles {
-		conditions = append(conditions, &query.Call{Op: query.OpRaise, Args: []query.Expr{t.flag}, Of: catalog.Boolean.Type(), Element: t.element})
-	}
-	return query.Where(rows, conditions...)
+	return query.Where(rows, query.Map(troubles, func(t trouble) query.Expr {
+		return &query.Call{Op: query.OpRaise, Args: []query.Expr{t.flag}, Of: catalog.Boolean.Type(), Element: t.element}
+	})...)
 }
 
 // gathered adds to an aggregate the calls by which each group has the troubles of its rows.
@@ -71,11 +69,6 @@ func (p *planner) gathered(n *query.Aggregate, troubles []trouble) []trouble {
 type flagged struct {
 	rows     query.Node
 	troubles []trouble
-}
-
-func (d *deferral) input(n query.Node) *flagged {
-	rows, troubles := d.node(n)
-	return &flagged{rows, troubles}
 }
 
 // flag has rows carry one more trouble, and gives its slot.
@@ -110,15 +103,14 @@ func (d *deferral) safeSubqueries(f *flagged, e query.Expr) (_ query.Expr, flags
 			return subquery
 		}
 		if d.checking {
-			rows, troubles := d.node(subquery)
-			for _, t := range troubles {
-				met := &query.Exists{Query: query.Where(rows, query.Not(isNull(t.flag)))}
+			found := d.node(subquery)
+			for _, t := range found.troubles {
+				met := &query.Exists{Query: query.Where(found.rows, query.Not(isNull(t.flag)))}
 				t.apart = true
 				flags = append(flags, d.flag(f, t.where(met), t))
 			}
 		}
-		rows, _ := (&deferral{planner: d.planner}).node(subquery)
-		return rows
+		return (&deferral{planner: d.planner}).node(subquery).rows
 	})
 	return e, flags
 }
@@ -136,25 +128,22 @@ func tried(e query.Expr) query.Expr {
 	return query.Apply(query.OpTry, e.Type(), e)
 }
 
-func (d *deferral) node(n query.Node) (query.Node, []trouble) {
-	var f *flagged
+func (d *deferral) node(n query.Node) *flagged {
 	switch n := n.(type) {
 	case *query.Scan:
-		f = d.scan(n)
+		return d.scan(n)
 	case *query.Values:
-		return n, nil
+		return &flagged{rows: n}
 	case *query.Filter:
-		f = d.filter(n)
+		return d.filter(n)
 	case *query.Join:
-		f = d.join(n)
+		return d.join(n)
 	case *query.SetOp:
-		f = d.setOp(n)
+		return d.setOp(n)
 	case *query.Aggregate:
-		f = d.aggregate(n)
-	default:
-		f = d.computing(n)
+		return d.aggregate(n)
 	}
-	return f.rows, f.troubles
+	return d.computing(n)
 }
 
 func (d *deferral) scan(n *query.Scan) *flagged {
@@ -175,7 +164,7 @@ func (d *deferral) scan(n *query.Scan) *flagged {
 
 // computing rewrites a node of one input that evaluates its expressions for every row.
 func (d *deferral) computing(n query.Node) *flagged {
-	f := d.input(query.Inputs(n)[0])
+	f := d.node(query.Inputs(n)[0])
 	if project, ok := n.(*query.Project); ok {
 		for _, column := range project.Columns {
 			if fallible(column.Expr) || readsAny(column.Expr, d.doubtful) {
@@ -193,7 +182,7 @@ func (d *deferral) computing(n query.Node) *flagged {
 
 // filter keeps a row for which a condition has trouble, since nobody knows whether it belongs.
 func (d *deferral) filter(n *query.Filter) *flagged {
-	f := d.input(n.Input)
+	f := d.node(n.Input)
 	if n.Rule {
 		f.rows = &query.Filter{Input: f.rows, Cond: eachPart(n.Cond, tried), Rule: true}
 		return f
@@ -223,17 +212,13 @@ func errorFlags(troubles []trouble) (flags []query.Ref) {
 }
 
 func eachPart(condition query.Expr, change func(query.Expr) query.Expr) query.Expr {
-	parts := query.Conjuncts(condition)
-	for i, part := range parts {
-		parts[i] = change(part)
-	}
-	return query.And(parts...)
+	return query.And(query.Map(query.Conjuncts(condition), change)...)
 }
 
 // join matches no row whose key has trouble. The check keeps such a row, with nulls for the other side.
 func (d *deferral) join(n *query.Join) *flagged {
-	left := d.input(n.Left)
-	right := d.input(n.Right)
+	left := d.node(n.Left)
+	right := d.node(n.Right)
 	before := len(left.troubles) + len(right.troubles)
 	leftKeys, rightKeys, rest := splitKeys(query.Conjuncts(n.On), query.Outputs(n.Left), query.Outputs(n.Right))
 	var on []query.Expr
@@ -277,9 +262,9 @@ func (d *deferral) withDecimalSums(n *query.Aggregate) query.Node {
 
 func (d *deferral) aggregate(n *query.Aggregate) *flagged {
 	if slices.ContainsFunc(n.Calls, sumsBigInts) {
-		return d.input(d.withDecimalSums(n))
+		return d.node(d.withDecimalSums(n))
 	}
-	f := d.input(n.Input)
+	f := d.node(n.Input)
 	groups := &query.Aggregate{Keys: n.Keys}
 	var repeats []query.Expr
 	for _, call := range n.Calls {
@@ -317,9 +302,9 @@ func (d *deferral) setOp(n *query.SetOp) *flagged {
 	union := &query.SetOp{Kind: query.Union, All: true, Columns: slices.Clone(n.Columns), Inputs: slices.Clone(n.Inputs), Partial: n.Partial}
 	var troubles [][]trouble
 	for i, input := range n.Inputs {
-		rows, own := d.node(input.Node)
-		union.Inputs[i].Node = rows
-		troubles = append(troubles, own)
+		own := d.node(input.Node)
+		union.Inputs[i].Node = own.rows
+		troubles = append(troubles, own.troubles)
 		for j, column := range input.Columns {
 			if slices.Contains(d.doubtful, column) {
 				d.doubtful = append(d.doubtful, n.Columns[j])

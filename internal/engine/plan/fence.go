@@ -13,14 +13,17 @@ import (
 
 // fenced gives an inlined tree the fences that it needs. keys are what its rows will be matched by.
 func (p *planner) fenced(tree query.Node, keys []query.Expr) query.Node {
-	ruled, needed := false, slices.ContainsFunc(keys, func(key query.Expr) bool { return telling(p.substitute(key)) })
+	ruled := false
+	needed := slices.ContainsFunc(keys, func(key query.Expr) bool { return canLeak(p.substitute(key)) })
 	query.Walk(tree, func(n query.Node) {
 		if filter, ok := n.(*query.Filter); ok && filter.Rule {
 			ruled = true
-			p.noteRuled(filter)
+			for _, scan := range rowSources(filter) {
+				p.ruled[scan] = true
+			}
 			p.noteRule(filter.Cond)
 		}
-		needed = needed || tellsEarly(n)
+		needed = needed || leaksEarly(n)
 	})
 	if !ruled || !needed {
 		return tree
@@ -28,30 +31,28 @@ func (p *planner) fenced(tree query.Node, keys []query.Expr) query.Node {
 	return fence(tree)
 }
 
-// tellsEarly reports whether a node has a telling expression that might be evaluated before a rule below it.
-func tellsEarly(n query.Node) bool {
+// leaksEarly reports whether a node has an expression that can leak, and might be evaluated before a rule below it.
+func leaksEarly(n query.Node) bool {
 	switch n := n.(type) {
 	case *query.Aggregate:
 		return false
 	case *query.Sort:
 		return slices.ContainsFunc(n.Keys, func(key query.SortKey) bool {
 			_, widened := wideningOf(key.Expr)
-			return !widened && telling(key.Expr)
+			return !widened && canLeak(key.Expr)
 		})
 	}
-	return slices.ContainsFunc(query.Exprs(n), telling)
+	return slices.ContainsFunc(query.Exprs(n), canLeak)
 }
 
 // noteRule records what the condition of a rule reads.
 func (p *planner) noteRule(rule query.Expr) {
 	read := query.Reads(rule)
 	for _, subquery := range query.Subqueries(rule) {
-		query.Walk(subquery.Query, func(n query.Node) {
-			if scan, ok := n.(*query.Scan); ok {
-				p.ruleScans[scan] = true
-				read = append(read, query.Outputs(scan)...)
-			}
-		})
+		for _, scan := range query.Scans(subquery.Query) {
+			p.ruleScans[scan] = true
+			read = append(read, query.Outputs(scan)...)
+		}
 	}
 	for _, ref := range read {
 		p.ruleSlots[ref.Slot] = true
@@ -59,18 +60,10 @@ func (p *planner) noteRule(rule query.Expr) {
 }
 
 // ofRule reports whether n is, or is part of, the subquery of a rule.
-func (p *planner) ofRule(n query.Node) bool {
-	scan, _ := n.(*query.Scan)
-	return p.ruleScans[scan] || slices.ContainsFunc(query.Inputs(n), p.ofRule)
-}
+func (p *planner) ofRule(n query.Node) bool { return anyMarked(rowSources(n), p.ruleScans) }
 
-func (p *planner) noteRuled(n query.Node) {
-	if scan, ok := n.(*query.Scan); ok {
-		p.ruled[scan] = true
-	}
-	for _, input := range query.Inputs(n) {
-		p.noteRuled(input)
-	}
+func anyMarked(scans []*query.Scan, marks map[*query.Scan]bool) bool {
+	return slices.ContainsFunc(scans, func(scan *query.Scan) bool { return marks[scan] })
 }
 
 // screen marks the fetch of a ruled table whose rows the gateway filters, since some of them may be hidden.
@@ -80,10 +73,7 @@ func (p *planner) screen(local *Local) {
 		return
 	}
 	if fetch, ok := local.Inputs[0].(*Fetch); ok {
-		query.Walk(filter.Input, func(n query.Node) {
-			scan, _ := n.(*query.Scan)
-			fetch.Screened = fetch.Screened || p.ruled[scan]
-		})
+		fetch.Screened = anyMarked(query.Scans(filter.Input), p.ruled)
 	}
 }
 
@@ -95,38 +85,30 @@ func fence(n query.Node) query.Node {
 	return n
 }
 
-// boundsApart gives the bounds of conditions on invertible functions as conditions of their own, which can pass a fence.
-func boundsApart(conditions []query.Expr) (all []query.Expr) {
-	for _, condition := range conditions {
-		all = append(all, query.Conjuncts(withBounds(condition))...)
-	}
-	return all
-}
-
 // passesFence reports whether a condition may be evaluated along with a rule, and so be served by an index.
 func passesFence(condition query.Expr) bool {
 	condition = onBareColumn(condition)
 	comparison := asCall(condition, query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe, query.OpIn)
 	if comparison == nil {
-		return !telling(condition)
+		return !canLeak(condition)
 	}
 	// An operand that reads no row is worked out before the source is asked.
-	return !slices.ContainsFunc(comparison.Args, func(arg query.Expr) bool { return telling(arg) && !query.RowIndependent(arg) })
+	return !slices.ContainsFunc(comparison.Args, func(arg query.Expr) bool { return canLeak(arg) && !query.RowIndependent(arg) })
 }
 
-// telling reports whether an expression can fail, or give a notice, on some values.
+// canLeak reports whether an expression can fail, or give a notice, on some values.
 // The caller may have written it, so even a failure on size counts.
-func telling(e query.Expr) (tells bool) {
+func canLeak(e query.Expr) (leaks bool) {
 	switch e := e.(type) {
 	case *query.Exists:
 		query.Walk(e.Query, func(n query.Node) {
-			tells = tells || aggregateRisk(n) > query.NeverFails || slices.ContainsFunc(query.Exprs(n), telling)
+			leaks = leaks || aggregateRisk(n) > query.NeverFails || slices.ContainsFunc(query.Exprs(n), canLeak)
 		})
 	case *query.Call:
 		notices := e.Op == query.OpConvert && e.Element != ""
-		tells = notices || e.Risk() > query.NeverFails || slices.ContainsFunc(e.Args, telling)
+		leaks = notices || e.Risk() > query.NeverFails || slices.ContainsFunc(e.Args, canLeak)
 	}
-	return tells
+	return leaks
 }
 
 // aggregateRisk returns the greatest risk among the aggregate functions of one node.

@@ -14,16 +14,22 @@ func (p *planner) pushable(n query.Node, columns ...query.Ref) bool {
 	return p.fetch(n, columns) != nil
 }
 
+func (p *planner) allPushable(trees []query.Node) bool {
+	return !slices.ContainsFunc(trees, func(tree query.Node) bool { return !p.pushable(tree) })
+}
+
 // fetch gives all of n to its source, or is nil if no one source takes it.
 func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
 	if _, bare := n.(*query.Scan); p.Plain && !bare {
 		return nil
 	}
-	name, elements := soleSource(n)
+	name := soleSource(n)
 	if name == "" {
 		return nil
 	}
-	fetch, args, source := &Fetch{Source: name, Columns: columns}, p.args, p.Sources[name]
+	fetch := &Fetch{Source: name, Columns: columns}
+	args := p.args
+	source := p.Sources[name]
 	statement, err := source.Connector.Compile(p.hoist(withoutFractionTests(n), fetch), columns, source.Fingerprint)
 	if err != nil {
 		if !errors.Is(err, sources.ErrDeclined) {
@@ -33,6 +39,12 @@ func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
 		return nil
 	}
 	fetch.Statement = statement
+	elements := map[query.Slot]string{}
+	for _, scan := range query.Scans(n) {
+		for _, column := range scan.Columns {
+			elements[column.Slot] = query.ElementName(scan.Def.Name, column.Def.Name)
+		}
+	}
 	for _, column := range columns {
 		fetch.Elements = append(fetch.Elements, elements[column.Slot])
 		if p.deferredCells[column.Slot] {
@@ -47,22 +59,13 @@ func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
 	return fetch
 }
 
-// soleSource names the one source that n and its subqueries read, and the element behind each scanned slot.
-func soleSource(n query.Node) (string, map[query.Slot]string) {
-	var names []string
-	elements := map[query.Slot]string{}
-	query.Walk(n, func(n query.Node) {
-		if scan, ok := n.(*query.Scan); ok {
-			names = append(names, scan.Source)
-			for _, column := range scan.Columns {
-				elements[column.Slot] = query.ElementName(scan.Def.Name, column.Def.Name)
-			}
-		}
-	})
-	if names = slices.Compact(names); len(names) != 1 {
-		return "", nil
+// soleSource names the one source that n and its subqueries read. It is "" if there is no such source.
+func soleSource(n query.Node) string {
+	names := slices.Compact(query.Map(query.Scans(n), func(scan *query.Scan) string { return scan.Source }))
+	if len(names) != 1 {
+		return ""
 	}
-	return names[0], elements
+	return names[0]
 }
 
 // hoist replaces each expression that is the same for every row by an argument, so that a source
@@ -85,7 +88,8 @@ func (p *planner) hoistExpr(e query.Expr, fetch *Fetch, guarded bool) query.Expr
 			fetch.Computed = append(fetch.Computed, ComputedArg{param, e})
 			return param
 		}
-		call, branches := *e, asCall(e, query.OpCase, query.OpCoalesce, query.OpOr) != nil
+		call := *e
+		branches := asCall(e, query.OpCase, query.OpCoalesce, query.OpOr) != nil
 		call.Args = make([]query.Expr, len(e.Args))
 		for i, arg := range e.Args {
 			call.Args[i] = p.hoistExpr(arg, fetch, guarded || (branches && i > 0))

@@ -29,7 +29,7 @@ func spelledOut(e query.Expr) query.Expr {
 // withQuietFlagsSpelledOut lets a source test the flags that owe no notice, as those of a row rule.
 func withQuietFlagsSpelledOut(condition query.Expr) query.Expr {
 	return query.Replace(condition, func(part query.Expr) query.Expr {
-		if flagOf(part) == nil || telling(part) {
+		if flagOf(part) == nil || canLeak(part) {
 			return nil
 		}
 		return spelledOut(part)

@@ -2,21 +2,22 @@ package plan
 
 import "qis/query"
 
-// mostGrowth bounds the parts that a tree's expressions gain once each column is written out where it is read.
+// maxGrowth bounds the parts that a tree's expressions gain once each column is written out where it is read.
 // Inlining does that, as do push-down and the sources' own planners, and n levels of `x + x AS x` make 2ⁿ parts.
-const mostGrowth = 200_000
+const maxGrowth = 200_000
 
-// mostScans bounds the reads of tables in one tree, since planning cannot be cancelled and grows faster than they do.
-const mostScans = 5000
+// maxScans bounds the reads of tables in one tree, since planning cannot be cancelled and grows faster than they do.
+const maxScans = 5000
 
 // checkGrowth takes time in proportion to the tree as it is.
 func checkGrowth(tree query.Node) *query.Error {
 	g := growth{gained: map[query.Slot]int{}}
-	if g.node(tree); g.total > mostGrowth {
+	g.node(tree)
+	if g.total > maxGrowth {
 		return query.Errorf(query.LimitExceeded, "the query is too large once each computed column is written out where it is used")
 	}
-	if g.scans > mostScans {
-		return query.Errorf(query.LimitExceeded, "the query is too large: it reads more than %d tables once its views and stored queries are written out", mostScans)
+	if g.scans > maxScans {
+		return query.Errorf(query.LimitExceeded, "the query is too large: it reads more than %d tables once its views and stored queries are written out", maxScans)
 	}
 	return nil
 }
@@ -76,5 +77,5 @@ func (g *growth) size(e query.Expr) int {
 			size += g.size(arg)
 		}
 	}
-	return min(size, mostGrowth+2)
+	return min(size, maxGrowth+2)
 }

@@ -3,33 +3,31 @@ package plan
 import (
 	"slices"
 
-	"qis/catalog"
 	"qis/query"
 )
 
 // afterIndexes runs op after the steps that let the gateway evaluate the subqueries in exprs.
 func (p *planner) afterIndexes(op Op, exprs ...query.Expr) Op {
 	var steps Sequence
-	if p.indexAll(exprs, &steps); len(steps) == 0 {
+	p.indexAll(exprs, &steps)
+	if len(steps) == 0 {
 		return op
 	}
 	return append(steps, op)
 }
 
 func (p *planner) indexAll(exprs []query.Expr, steps *Sequence) {
-	for _, e := range exprs {
-		for _, subquery := range query.Subqueries(e) {
-			d, ok := detach(subquery)
-			if !ok {
-				rows := p.dependent(pushDown(subquery.Query), nil, steps)
-				*steps = append(*steps, &Dependent{Subquery: subquery, Rows: rows})
-				continue
-			}
-			if len(d.keys) == 0 && len(d.residual) == 0 {
-				d.rows = &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
-			}
-			p.index(subquery, d, nil, steps)
+	for _, subquery := range query.Subqueries(exprs...) {
+		d, ok := detach(subquery)
+		if !ok {
+			rows := p.dependent(pushDown(subquery.Query), nil, steps)
+			*steps = append(*steps, &Dependent{Subquery: subquery, Rows: rows})
+			continue
 		}
+		if len(d.keys) == 0 && len(d.residual) == 0 {
+			d.rows = firstRow(d.rows)
+		}
+		p.index(subquery, d, nil, steps)
 	}
 }
 
@@ -58,10 +56,7 @@ func (p *planner) dependent(n query.Node, need []query.Ref, steps *Sequence) Op 
 	exprs := query.Exprs(n)
 	p.indexAll(exprs, steps)
 	reads := query.AddRefs(need, query.Reads(exprs...)...)
-	var inputs []Op
-	for _, input := range query.Inputs(n) {
-		inputs = append(inputs, p.dependent(input, reads, steps))
-	}
+	inputs := query.Map(query.Inputs(n), func(input query.Node) Op { return p.dependent(input, reads, steps) })
 	if n, ok := n.(*query.Join); ok {
 		join := newJoin(n.Kind, query.Outputs(n.Left), query.Outputs(n.Right), query.Conjuncts(n.On), reads)
 		join.Build, join.Probe = inputs[0], inputs[1]

@@ -7,8 +7,8 @@ import (
 	"qis/query"
 )
 
-// mostInversions bounds the operations that are undone, since each doubles the size of a bound.
-const mostInversions = 8
+// maxInversions bounds the operations that are undone, since each doubles the size of a bound.
+const maxInversions = 8
 
 var decimal = catalog.Decimal.Type()
 
@@ -28,7 +28,11 @@ func withBounds(condition query.Expr) query.Expr {
 		op, left, value = mirrored[op], value, left
 	}
 	function, ok := left.(*query.Call)
-	if !ok || !query.RowIndependent(value) || !value.Type().Numeric() || !unmark(&function) {
+	if !ok || !query.RowIndependent(value) || !value.Type().Numeric() {
+		return condition
+	}
+	function, invertible := unmarked(function)
+	if !invertible {
 		return condition
 	}
 	conditions := []query.Expr{query.Test(op, function, value)}
@@ -41,16 +45,17 @@ func withBounds(condition query.Expr) query.Expr {
 	return query.And(conditions...)
 }
 
-// unmark reports whether a call holds an invertible function, and replaces it by a copy that does not,
-// so that a condition is bounded once however often it is pushed.
-func unmark(call **query.Call) (found bool) {
-	*call = query.Rewrite(*call, func(part query.Expr) query.Expr {
+// unmarked copies a call without the marks of its invertible functions, and reports whether it had any.
+// A condition is so bounded once, however often it is pushed.
+func unmarked(call *query.Call) (_ *query.Call, found bool) {
+	call = query.Rewrite(call, func(part query.Expr) query.Expr {
 		if copied, ok := part.(*query.Call); ok && copied.Invertible {
-			copied.Invertible, found = false, true
+			copied.Invertible = false
+			found = true
 		}
 		return part
 	}).(*query.Call)
-	return found
+	return call, found
 }
 
 // bound is a Decimal that an expression does not pass, upwards or else downwards.
@@ -61,7 +66,7 @@ type bound struct {
 
 // on undoes e from the outside in, down to a column. It is true where e is not plainly monotonic in one.
 func (b bound) on(e query.Expr) query.Expr {
-	for range mostInversions {
+	for range maxInversions {
 		if !e.Type().Numeric() {
 			break
 		}
@@ -73,7 +78,8 @@ func (b bound) on(e query.Expr) query.Expr {
 		if !ok {
 			break
 		}
-		if e, b = b.undo(call); e == nil {
+		e, b = b.undo(call)
+		if e == nil {
 			break
 		}
 	}

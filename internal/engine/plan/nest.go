@@ -7,8 +7,8 @@ import (
 	"qis/query"
 )
 
-// mostFolds bounds the to-one relations in one statement, which keeps it quick for a source to plan.
-const mostFolds = 12
+// maxFolds bounds the to-one relations in one statement, which keeps it quick for a source to plan.
+const maxFolds = 12
 
 // scope is the rows that the fields of one nest are read from.
 type scope struct {
@@ -33,7 +33,8 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 		case field.Object != nil:
 			f.Object = p.object(s, field.Object)
 		case field.Nest != nil:
-			if f.Err = checkGrowth(field.Nest.From); f.Err != nil {
+			f.Err = checkGrowth(field.Nest.From)
+			if f.Err != nil {
 				break
 			}
 			tree, checks := p.shielded(p.inline(p.collate(field.Nest.From)))
@@ -64,7 +65,8 @@ func (p *planner) output(s *scope, e query.Expr) query.Expr {
 			return p.fenced(checked(subquery), nil)
 		})
 		ref := p.slots.New(e.Type())
-		s.computed, s.columns = append(s.computed, query.Computed{Ref: ref, Expr: e}), append(s.columns, ref)
+		s.computed = append(s.computed, query.Computed{Ref: ref, Expr: e})
+		s.columns = append(s.columns, ref)
 		return ref
 	}
 }
@@ -121,7 +123,7 @@ func (p *planner) takeOrder(s *scope) []query.SortKey {
 // fold reads a to-one relation in its parent's statement, which saves a round trip. It is nil where
 // the source cannot, or where nothing guarantees that the join leaves the parent's rows as they are.
 func (p *planner) fold(s *scope, n *query.Nest, child query.Node) *Object {
-	if n.Shape != query.One || len(n.ChildKeys) == 0 || s.folds == mostFolds {
+	if n.Shape != query.One || len(n.ChildKeys) == 0 || s.folds == maxFolds {
 		return nil
 	}
 	var keys, on []query.Expr
@@ -130,14 +132,17 @@ func (p *planner) fold(s *scope, n *query.Nest, child query.Node) *Object {
 		on = append(on, query.Test(query.OpEq, p.substitute(n.ParentKeys[i]), keys[i]))
 	}
 	present, bare := keys[0].(query.Ref)
-	if child = pushDown(p.fenced(child, n.ChildKeys)); !bare || !uniqueIn(child, keys) {
+	child = pushDown(p.fenced(child, n.ChildKeys))
+	if !bare || !uniqueIn(child, keys) {
 		return nil
 	}
 	joined := joinInOrder(s.tree, child, query.And(on...))
 	if !p.pushable(joined) {
 		return nil
 	}
-	s.tree, s.folds, s.columns = joined, s.folds+1, query.AddRefs(s.columns, present)
+	s.tree = joined
+	s.folds++
+	s.columns = query.AddRefs(s.columns, present)
 	object := p.object(s, n.Object)
 	object.Present = &present
 	return object

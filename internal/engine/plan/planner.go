@@ -159,7 +159,8 @@ func (p *planner) project(n *query.Project, need []query.Ref) Op {
 		return p.pushable(withColumns(n.Input, []query.Computed{c}), c.Ref)
 	})
 	if len(kept) == 0 {
-		pushed, kept = nil, pushed
+		kept = pushed
+		pushed = nil
 	}
 	return p.local(&query.Project{Input: withColumns(n.Input, pushed), Columns: kept}, need)
 }
@@ -171,10 +172,8 @@ func (p *planner) local(n query.Node, need []query.Ref) Op {
 	if _, regroups := n.(*query.Aggregate); !regroups {
 		reads = query.AddRefs(need, reads...)
 	}
-	local := &Local{Node: n, Columns: need}
-	for _, input := range query.Inputs(n) {
-		local.Inputs = append(local.Inputs, p.op(input, reads))
-	}
+	inputs := query.Map(query.Inputs(n), func(input query.Node) Op { return p.op(input, reads) })
+	local := &Local{Node: n, Inputs: inputs, Columns: need}
 	p.screen(local)
 	return p.afterIndexes(local, exprs...)
 }
@@ -184,6 +183,19 @@ func withColumns(input query.Node, columns []query.Computed) query.Node {
 		return input
 	}
 	return &query.Project{Input: input, Columns: columns}
+}
+
+// firstRow limits rows to any one of them.
+func firstRow(rows query.Node) query.Node {
+	return &query.Limit{Input: rows, Count: query.Literal(catalog.Int.Type(), "1")}
+}
+
+// rowSources lists the scans that the rows of n come from, which leaves out those of its subqueries.
+func rowSources(n query.Node) []*query.Scan {
+	if scan, ok := n.(*query.Scan); ok {
+		return []*query.Scan{scan}
+	}
+	return slices.Concat(query.Map(query.Inputs(n), rowSources)...)
 }
 
 func partition[T any](items []T, test func(T) bool) (yes, no []T) {
@@ -205,8 +217,7 @@ func within(refs, available []query.Ref) []query.Ref {
 
 // readsOnly reports whether e can be evaluated with nothing but the available slots.
 func readsOnly(e query.Expr, available []query.Ref) bool {
-	reads := query.Reads(e)
-	return len(within(reads, available)) == len(reads)
+	return query.HasAll(available, query.Reads(e))
 }
 
 // readsAny reports whether e reads one of the slots.

@@ -27,7 +27,8 @@ func pushDown(n query.Node, conditions ...query.Expr) query.Node {
 		return query.Where(n, conditions...)
 	}
 	if limit, ok := n.(*query.Limit); ok && limit.Fence {
-		conditions = boundsApart(conditions)
+		// A bound on an invertible function can pass the fence, as a condition of its own.
+		conditions = query.Conjuncts(query.And(query.Map(conditions, withBounds)...))
 	}
 	below, above := partition(conditions, func(condition query.Expr) bool { return passes(condition, n) })
 	n = query.Rebuild(n, func(input query.Node) query.Node { return pushDown(input, below...) }, query.Keep)
@@ -75,18 +76,15 @@ func inputColumns(n *query.SetOp, input query.SetInput) []query.Computed {
 
 // rebind states conditions in terms of the expressions behind columns.
 func rebind(conditions []query.Expr, columns []query.Computed) []query.Expr {
-	rebound := make([]query.Expr, len(conditions))
-	for i, condition := range conditions {
-		rebound[i] = query.Rewrite(condition, func(part query.Expr) query.Expr {
-			for _, column := range columns {
-				if part == query.Expr(column.Ref) {
-					return column.Expr
-				}
+	writeOut := func(part query.Expr) query.Expr {
+		for _, column := range columns {
+			if part == query.Expr(column.Ref) {
+				return column.Expr
 			}
-			return checkPattern(part)
-		})
+		}
+		return checkPattern(part)
 	}
-	return rebound
+	return query.Map(conditions, func(condition query.Expr) query.Expr { return query.Rewrite(condition, writeOut) })
 }
 
 func pushIntoJoin(n *query.Join, conditions []query.Expr) query.Node {

@@ -47,10 +47,7 @@ func (s *shield) sink(n query.Node, rules []query.Expr) query.Node {
 	switch n := n.(type) {
 	case *query.Filter:
 		// The rules now meet rows that the view leaves out, and must not fail on those.
-		rules = slices.Clone(rules)
-		for i, rule := range rules {
-			rules[i] = eachPart(rule, tried)
-		}
+		rules = query.Map(rules, func(rule query.Expr) query.Expr { return eachPart(rule, tried) })
 		return query.Rebuild(n, below, query.Keep)
 	case *query.Sort:
 		return query.Rebuild(n, below, query.Keep)
@@ -79,28 +76,24 @@ func underRules(n query.Node, rules []query.Expr) query.Node {
 }
 
 func rulesOver(rules []query.Expr, columns []query.Computed) []query.Expr {
-	rebound := make([]query.Expr, len(rules))
-	for i, rule := range rules {
-		rebound[i] = ruleOver(rule, func(e query.Expr) query.Expr { return rebind([]query.Expr{e}, columns)[0] })
-	}
-	return rebound
+	writeOut := func(e query.Expr) query.Expr { return rebind([]query.Expr{e}, columns)[0] }
+	return query.Map(rules, func(rule query.Expr) query.Expr { return ruleOver(rule, writeOut) })
 }
 
 // ruleOver writes out the computed columns that a rule reads. A row for which one of them fails is hidden.
 func ruleOver(rule query.Expr, writeOut func(query.Expr) query.Expr) query.Expr {
-	parts := query.Conjuncts(rule)
-	for i, part := range parts {
-		parts[i] = query.Rewrite(writeOut(part), func(e query.Expr) query.Expr {
+	return eachPart(rule, func(part query.Expr) query.Expr {
+		written := query.Rewrite(writeOut(part), func(e query.Expr) query.Expr {
 			if asCall(e, query.OpConvert) != nil {
 				return quiet(e)
 			}
 			return e
 		})
 		if slices.ContainsFunc(query.Reads(part), func(column query.Ref) bool { return fallible(writeOut(column)) }) {
-			parts[i] = query.Apply(query.OpTry, part.Type(), parts[i])
+			return query.Apply(query.OpTry, part.Type(), written)
 		}
-	}
-	return query.And(parts...)
+		return written
+	})
 }
 
 // troubled reports whether working out the rows of n can give an error or a notice before rules have been tested.
@@ -108,11 +101,8 @@ func (s *shield) troubled(n query.Node, rules []query.Expr) bool {
 	if _, table := n.(*query.Scan); table {
 		return false
 	}
-	lossy := false
-	query.Walk(n, func(n query.Node) {
-		if scan, ok := n.(*query.Scan); ok {
-			lossy = lossy || slices.ContainsFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Lossy })
-		}
+	lossy := slices.ContainsFunc(query.Scans(n), func(scan *query.Scan) bool {
+		return slices.ContainsFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Lossy })
 	})
 	// A source that runs it all sends no cell of a hidden row.
 	return treeFails(n) || treeConverts(n) || lossy && !s.pushable(pushDown(n, rules...))

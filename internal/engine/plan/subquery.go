@@ -86,7 +86,7 @@ func (p *planner) extract(n query.Node, steps *Sequence) query.Node {
 // extractSubquery gives the condition that stands for one subquery among the conditions on input.
 // Where it is a whole condition, null may stand for false.
 func (p *planner) extractSubquery(subquery *query.Exists, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
-	source, _ := soleSource(input)
+	source := soleSource(input)
 	if d, ok := detach(subquery); ok && !p.readsAlone(d, source) {
 		if len(d.residual) == 0 {
 			test, _ := p.testKeys(d, input, conditions, whole, steps)
@@ -111,16 +111,14 @@ func (p *planner) readsAlone(d detached, source string) bool {
 	converted := slices.ContainsFunc(slices.Concat(d.keys, d.outerKeys), func(key query.Expr) bool {
 		return asCall(key, query.OpConvert) != nil
 	})
-	own, _ := soleSource(rows)
-	return own == source && !converted && p.pushable(rows)
+	return soleSource(rows) == source && !converted && p.pushable(rows)
 }
 
 // testKeys gives the condition that a row's keys are among the subquery's, and the arguments that hold those.
 func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) (query.Expr, []int) {
 	if len(d.keys) == 0 {
 		found := p.newParam(catalog.Boolean.Type(), false)
-		first := &query.Limit{Input: d.rows, Count: query.Literal(catalog.Int.Type(), "1")}
-		*steps = append(*steps, &Keys{From: p.rows(first, nil), Sets: []int{found.Index}})
+		*steps = append(*steps, &Keys{From: p.rows(firstRow(d.rows), nil), Sets: []int{found.Index}})
 		return found, nil
 	}
 	test, sets := p.inKeySets(d.outerKeys)
@@ -141,7 +139,7 @@ func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr
 		return onBareColumn(test), sets
 	}
 	for _, key := range d.outerKeys {
-		test = query.And(query.Not(query.Test(query.OpIsNull, key)), test)
+		test = query.And(query.Not(isNull(key)), test)
 	}
 	return test, sets
 }

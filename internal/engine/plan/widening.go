@@ -60,10 +60,7 @@ var opposite = map[query.Op]query.Op{
 
 // fits is true where the reader sees a value.
 func (w widening) fits() query.Expr {
-	var conditions []query.Expr
-	for _, misfit := range w.misfits() {
-		conditions = append(conditions, query.Test(opposite[misfit.Op], misfit.Args...))
-	}
+	conditions := query.Map(w.misfits(), func(misfit *query.Call) query.Expr { return query.Test(opposite[misfit.Op], misfit.Args...) })
 	if conditions == nil {
 		return query.Not(isNull(w.column))
 	}
@@ -88,12 +85,7 @@ func onWideColumns(condition query.Expr) query.Expr {
 	}
 	switch call.Op {
 	case query.OpAnd, query.OpOr:
-		copied := *call
-		copied.Args = make([]query.Expr, len(call.Args))
-		for i, arg := range call.Args {
-			copied.Args[i] = onWideColumns(arg)
-		}
-		return &copied
+		return call.MapArgs(onWideColumns)
 	case query.OpNot:
 		return negatedOnWideColumns(call)
 	case query.OpIsNull:
@@ -109,9 +101,7 @@ func onWideColumns(condition query.Expr) query.Expr {
 	// What equals a value of the narrow type fits.
 	equates := asCall(call, query.OpEq, query.OpIn) != nil && len(call.Args) == 2 && call.Args[0].Type() == call.Args[1].Type()
 	if !equates || len(widenings) > 1 {
-		for _, w := range widenings {
-			conditions = append(conditions, w.fits())
-		}
+		conditions = append(conditions, query.Map(widenings, widening.fits)...)
 	}
 	return query.And(conditions...)
 }
@@ -121,10 +111,7 @@ func negatedOnWideColumns(not *query.Call) query.Expr {
 	if !ok || !mentionsWidening(call) {
 		return not
 	}
-	negated := make([]query.Expr, len(call.Args))
-	for i, arg := range call.Args {
-		negated[i] = query.Not(arg)
-	}
+	negated := query.Map(call.Args, query.Not)
 	w, direct := wideningOf(call.Args[0])
 	switch {
 	case call.Op == query.OpNot:
@@ -184,17 +171,13 @@ var wholeType = regexp.MustCompile(`^(bigint|(decimal|numeric)\(\d+, ?0\))`)
 // withoutFractionTests settles a tree's tests for a fraction on the columns that can hold none, for sources that have no floor.
 func withoutFractionTests(tree query.Node) query.Node {
 	var whole []query.Expr
-	query.Walk(tree, func(n query.Node) {
-		scan, ok := n.(*query.Scan)
-		if !ok {
-			return
-		}
+	for _, scan := range query.Scans(tree) {
 		for _, column := range scan.Columns {
 			if column.Of.Is(catalog.Decimal) && !column.Def.Lossy && wholeType.MatchString(column.Def.Native) {
 				whole = append(whole, column.Ref)
 			}
 		}
-	})
+	}
 	if whole == nil {
 		return tree
 	}

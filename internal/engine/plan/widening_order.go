@@ -29,7 +29,7 @@ func (p *planner) firstByWideColumns(n *query.Limit, need []query.Ref) Op {
 	if w, leads := wideningOf(sort.Keys[0].Expr); leads {
 		runs = w.runs(sort.Input, keys)
 	}
-	if slices.ContainsFunc(runs, func(run query.Node) bool { return !p.pushable(run) }) {
+	if !p.allPushable(runs) {
 		return nil
 	}
 	var steps Sequence
@@ -81,7 +81,7 @@ func (w widening) runs(rows query.Node, keys []query.SortKey) []query.Node {
 
 // rangesOfNulls gives the rows that read as null, in an order that starts with the stored value. Asked for all
 // the ranges at once, a source without statistics would walk its whole index.
-func (w widening) rangesOfNulls(rows query.Node, keys []query.SortKey) (runs []query.Node) {
+func (w widening) rangesOfNulls(rows query.Node, keys []query.SortKey) []query.Node {
 	misfits := w.misfits()
 	ranges := []query.Expr{misfits[0], misfits[1]}
 	if keys[0].Desc {
@@ -92,10 +92,7 @@ func (w widening) rangesOfNulls(rows query.Node, keys []query.SortKey) (runs []q
 	} else {
 		ranges = append(ranges, isNull(w.column))
 	}
-	for _, condition := range ranges {
-		runs = append(runs, sorted(pushDown(rows, condition), keys))
-	}
-	return runs
+	return query.Map(ranges, func(condition query.Expr) query.Node { return sorted(pushDown(rows, condition), keys) })
 }
 
 func sorted(rows query.Node, keys []query.SortKey) query.Node {
@@ -106,17 +103,12 @@ func sorted(rows query.Node, keys []query.SortKey) query.Node {
 }
 
 // sameColumn reports whether one scan reads a column into both slots.
-func sameColumn(rows query.Node, a, b query.Expr) (same bool) {
-	query.Walk(rows, func(n query.Node) {
-		scan, ok := n.(*query.Scan)
-		if !ok {
-			return
-		}
-		i := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return a == query.Expr(c.Ref) })
-		j := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return b == query.Expr(c.Ref) })
-		same = same || i >= 0 && j >= 0 && scan.Columns[i].Def.Name == scan.Columns[j].Def.Name
+func sameColumn(rows query.Node, a, b query.Expr) bool {
+	return slices.ContainsFunc(query.Scans(rows), func(scan *query.Scan) bool {
+		i := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return a == c.Ref })
+		j := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return b == c.Ref })
+		return i >= 0 && j >= 0 && scan.Columns[i].Def.Name == scan.Columns[j].Def.Name
 	})
-	return same
 }
 
 // assumingFit simplifies a filter for the rows whose value fits. A cursor's condition allows for nulls,

@@ -31,9 +31,11 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	p := newPlanner(options, slots, args)
 	where := p.collate(root.Fields[0].Nest.From).(*query.Filter)
 	check := where.Input.(*query.Filter)
-	ruled, rules := pushDown(p.inline(check.Input)), query.Expr(nil)
+	ruled := pushDown(p.inline(check.Input))
+	var rules query.Expr
 	if filter, ok := ruled.(*query.Filter); ok {
-		ruled, rules = filter.Input, filter.Cond
+		ruled = filter.Input
+		rules = filter.Cond
 	}
 	scan := *ruled.(*query.Scan)
 	planned := &Write{Source: scan.Source, Cells: w.Rows, Template: query.Write{Kind: w.Kind, Table: &scan}}
@@ -42,7 +44,8 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	if w.Kind != query.Insert {
 		planned.Keys = p.checkWidenings(&query.Filter{Input: &scan, Cond: query.And(rules), Rule: true}, chosen)
 	}
-	if rules = p.atSource(planned, rules); w.Kind != query.Insert {
+	rules = p.atSource(planned, rules)
+	if w.Kind != query.Insert {
 		template.Where = query.And(onlyWhere(rules, p.atSource(planned, chosen)), rules)
 	}
 	if after := query.And(p.atSource(planned, check.Cond), rules); w.Kind != query.Delete && !query.IsTrue(after) {
@@ -97,13 +100,12 @@ func (p *planner) checkWidenings(rows query.Node, condition query.Expr) (steps S
 
 // onlyWhere is a write's fence: it keeps the parts of a condition that can fail from the rows that rules hide.
 func onlyWhere(rules, condition query.Expr) query.Expr {
-	parts := query.Conjuncts(condition)
-	for i, part := range parts {
-		if telling(part) && !query.IsTrue(rules) {
-			parts[i] = query.Test(query.OpCase, rules, part, query.Bool(false))
+	return eachPart(condition, func(part query.Expr) query.Expr {
+		if canLeak(part) && !query.IsTrue(rules) {
+			return query.Test(query.OpCase, rules, part, query.Bool(false))
 		}
-	}
-	return query.And(parts...)
+		return part
+	})
 }
 
 // slotOf has a scan read the column that has a name in the source.
@@ -132,8 +134,9 @@ func (p *planner) atSource(planned *Write, condition query.Expr) query.Expr {
 	fetch := &Fetch{}
 	condition = p.hoistExpr(query.Rewrite(filter.Cond, func(part query.Expr) query.Expr { return p.byKeys(planned, spelledOut(part)) }), fetch, false)
 	planned.Computed = append(planned.Computed, fetch.Computed...)
-	err, source := sources.ErrDeclined, p.Sources[planned.Source]
-	if name, _ := soleSource(query.Where(scan, condition)); name != "" {
+	source := p.Sources[planned.Source]
+	err := sources.ErrDeclined
+	if soleSource(query.Where(scan, condition)) != "" {
 		_, err = source.Connector.Compile(query.Where(scan, condition), nil, source.Fingerprint)
 	}
 	if errors.Is(err, sources.ErrDeclined) {
@@ -150,11 +153,7 @@ func (p *planner) byKeys(planned *Write, e query.Expr) query.Expr {
 	if !ok {
 		return e
 	}
-	readsWritten := false
-	query.Walk(subquery.Query, func(n query.Node) {
-		scan, ok := n.(*query.Scan)
-		readsWritten = readsWritten || ok && scan.Source == planned.Source
-	})
+	readsWritten := slices.ContainsFunc(query.Scans(subquery.Query), func(scan *query.Scan) bool { return scan.Source == planned.Source })
 	d, apart := detach(subquery)
 	if readsWritten || !apart || len(d.residual) > 0 {
 		return e

@@ -126,13 +126,11 @@ func (n nullability) expr(e query.Expr) presence {
 // subqueryReads is the least presence among what a subquery reads.
 func (n nullability) subqueryReads(subquery query.Node) presence {
 	worst := always
-	query.Walk(subquery, func(node query.Node) {
-		if scan, ok := node.(*query.Scan); ok {
-			for _, c := range scan.Columns {
-				worst = max(worst, n.scanColumn(c.Ref))
-			}
+	for _, scan := range query.Scans(subquery) {
+		for _, c := range scan.Columns {
+			worst = max(worst, n.scanColumn(c.Ref))
 		}
-	})
+	}
 	for _, ref := range query.OuterReads(subquery) {
 		worst = max(worst, n.slots[ref.Slot])
 	}

@@ -60,9 +60,7 @@ func (p pruner) expr(e query.Expr) query.Expr {
 	case query.Ref:
 		p.keep(e)
 	case *query.Call:
-		call := *e
-		call.Args = each(e.Args, p.expr)
-		return &call
+		return e.MapArgs(p.expr)
 	case *query.Exists:
 		return &query.Exists{Query: p.node(e.Query)}
 	}
