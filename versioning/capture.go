@@ -31,31 +31,25 @@ type capture struct {
 func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Schema, stated ...Rename) error {
 	lastID := d.lastID
 	first := d.sourceIndex(name) < 0
-	var e *edit
-	if first {
-		e = d.edit(&catalog.Source{Element: d.newElement(), Name: name})
-	} else {
-		e = d.edit(d.sources[d.sourceIndex(name)])
-	}
-	e.source.Detached, e.source.AllNullable, e.source.CodePoint = false, options.AllNullable, options.CodePoint
+	e := d.editSource(name)
+	e.source.Detached = false
+	e.source.AllNullable = options.AllNullable
+	e.source.CodePoint = options.CodePoint
 	e.source.Overrides = options.overrides(name)
 	if err := e.evolveAsStated(schema, stated); err != nil {
 		d.lastID, d.roots = lastID, nil
 		return placed(options.Place, fmt.Errorf("source %s: %w", name, err))
 	}
 	e.commit()
-	if !first {
-		for _, delta := range diff(e.before, e.source) {
-			d.report(name, delta)
-		}
-		for _, delta := range meaningDeltas(e.before, e.source, d.stamp.Version) {
-			d.report(name, delta)
-		}
-		if len(stated) == 0 {
-			for _, delta := range lateRenames(e.before, e.source) {
-				d.report(name, delta)
-			}
-		}
+	if first {
+		return nil
+	}
+	deltas := append(diff(e.before, e.source), meaningDeltas(e.before, e.source, d.stamp.Version)...)
+	if len(stated) == 0 {
+		deltas = append(deltas, lateRenames(e.before, e.source)...)
+	}
+	for _, delta := range deltas {
+		d.report(name, delta)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/versioning/repair"
 )
 
 // subject is the element that a curator named, within an edit of its source.
@@ -210,4 +211,12 @@ func (d *Draft) Deprecate(source, element, reason string) error {
 	}
 	s.decide(Delta{Kind: Deprecated, From: s.element().Deprecation, To: reason, Message: message})
 	return nil
+}
+
+// SetInputLost records whether the expression of a restored column reads a column that has been removed.
+func (d *Draft) SetInputLost(restored repair.Use, lost bool) {
+	e := d.editSource(restored.Source.Name)
+	i := slices.IndexFunc(e.before.Tables, func(t *catalog.Table) bool { return t.ID == restored.Table.ID })
+	e.table(i).ColumnByID(restored.Column.ID).InputLost = lost
+	e.commit()
 }

@@ -22,6 +22,14 @@ func (d *Draft) edit(before *catalog.Source) *edit {
 	return &edit{draft: d, before: before, source: &source}
 }
 
+// editSource starts an edit of the source of a name, which is a new element if the draft has none.
+func (d *Draft) editSource(name string) *edit {
+	if i := d.sourceIndex(name); i >= 0 {
+		return d.edit(d.sources[i])
+	}
+	return d.edit(&catalog.Source{Element: d.newElement(), Name: name})
+}
+
 // owns reports whether the table at an index is this edit's own copy.
 func (e *edit) owns(i int) bool {
 	return i >= len(e.before.Tables) || e.source.Tables[i] != e.before.Tables[i]

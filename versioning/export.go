@@ -8,7 +8,7 @@ import (
 
 // SetRules records what a source exports, and the baselines of the row rules that roles have on its tables.
 func (d *Draft) SetRules(name string, export []catalog.Share, baselines map[string]int) {
-	e := d.edit(d.sources[d.sourceIndex(name)])
+	e := d.editSource(name)
 	e.source.Export, e.source.RuleBaselines = append([]catalog.Share(nil), export...), cloneOrNil(baselines)
 	e.commit()
 }
@@ -27,7 +27,7 @@ type Exporter func(*catalog.Table) (exported bool, columns func(*catalog.Column)
 
 // Withhold marks the tables and columns of a source that it does not export, and drops every sample that they may be in.
 func (d *Draft) Withhold(name string, export Exporter) {
-	e := d.edit(d.sources[d.sourceIndex(name)])
+	e := d.editSource(name)
 	for i, table := range e.before.Tables {
 		exported, columns, allRows := export(table)
 		if table.Withheld == exported {

@@ -13,7 +13,7 @@ func (d *Draft) KeepViews(names []string, functions map[string]catalog.Function)
 	if d.sourceIndex(catalog.ViewSource) < 0 && len(names) == 0 && len(functions) == 0 {
 		return nil
 	}
-	e := d.editViews()
+	e := d.editSource(catalog.ViewSource)
 	e.source.Functions = cloneOrNil(functions)
 	schema := &catalog.Schema{}
 	for _, name := range names {
@@ -34,7 +34,7 @@ func (d *Draft) KeepViews(names []string, functions map[string]catalog.Function)
 // PutView publishes a view that KeepViews named, with the columns that it has now. They evolve as a
 // table's do, but give no deltas: what changed in a source has been reported there.
 func (d *Draft) PutView(view catalog.View, table *catalog.CapturedTable) error {
-	e := d.editViews()
+	e := d.editSource(catalog.ViewSource)
 	if e.source.Table(table.Name) == nil && (!catalog.Legal(view.Name) || d.rootNames().taken(view.Name)) {
 		return fmt.Errorf("the name %s is taken or reserved in the schema: choose another", view.Name)
 	}
@@ -53,13 +53,6 @@ func (d *Draft) PutView(view catalog.View, table *catalog.CapturedTable) error {
 	e.table(slices.Index(e.source.Tables, e.source.Table(table.Name))).Definition = &view
 	e.commit()
 	return nil
-}
-
-func (d *Draft) editViews() *edit {
-	if i := d.sourceIndex(catalog.ViewSource); i >= 0 {
-		return d.edit(d.sources[i])
-	}
-	return d.edit(&catalog.Source{Element: d.newElement(), Name: catalog.ViewSource})
 }
 
 func (d *Draft) hasPatterns() bool {

@@ -4,10 +4,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -82,14 +82,14 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	if err != nil {
 		return nil, err
 	}
-	next, problems, err := c.refresh(ctx, found, previous)
+	next, problems, err := c.refresh(ctx, found, cmp.Or(previous, &catalog.Schema{}))
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, sources.Unavailable.Wrap(err)
 	}
-	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Tables: next.manifest.capturedTables(), Warnings: next.manifest.warnings(), Copied: true}
-	schema.Problems = slices.Concat(problems, next.manifest.unread())
+	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Problems: problems, Copied: true}
+	next.manifest.describe(schema)
 	c.settings.reportUnmatched(next.manifest, schema)
 	c.serve(next, schema.Fingerprint)
 	return schema, nil

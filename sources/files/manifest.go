@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,14 +52,22 @@ func (m manifest) table(name string) *loadedTable {
 	return nil
 }
 
-func (m manifest) capturedTables() []*catalog.CapturedTable {
-	var tables []*catalog.CapturedTable
+// describe adds the tables to a schema, with their warnings and the sheets that cannot be served.
+func (m manifest) describe(schema *catalog.Schema) {
 	for _, name := range slices.Sorted(maps.Keys(m)) {
-		for _, table := range m[name].Tables {
-			tables = append(tables, table.captured())
+		file := m[name]
+		schema.Problems = append(schema.Problems, file.Unread...)
+		for _, table := range file.Tables {
+			schema.Tables = append(schema.Tables, table.captured())
+			place := name
+			if len(file.Tables) > 1 {
+				place = fmt.Sprintf("%s: table %q", name, table.Name)
+			}
+			for _, warning := range table.Warnings {
+				schema.Warnings = append(schema.Warnings, place+": "+warning)
+			}
 		}
 	}
-	return tables
 }
 
 func (t *loadedTable) captured() *catalog.CapturedTable {
@@ -90,28 +97,6 @@ func (t *loadedTable) captured() *catalog.CapturedTable {
 
 // numbered reports whether qis has added the column of row numbers.
 func (t *loadedTable) numbered() bool { return t.Columns[0].Serial }
-
-func (m manifest) unread() (problems []catalog.Problem) {
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		problems = append(problems, m[name].Unread...)
-	}
-	return problems
-}
-
-func (m manifest) warnings() (warnings []string) {
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		for _, table := range m[name].Tables {
-			place := name
-			if len(m[name].Tables) > 1 {
-				place = fmt.Sprintf("%s: table %q", name, table.Name)
-			}
-			for _, warning := range table.Warnings {
-				warnings = append(warnings, place+": "+warning)
-			}
-		}
-	}
-	return warnings
-}
 
 // typedFor reports whether loading the file again after previous would give the same types.
 func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
@@ -195,10 +180,10 @@ func (s *settings) reportUnmatched(m manifest, schema *catalog.Schema) {
 	}
 }
 
-// typesIn gives the types of a table's columns in a schema, which may be nil.
+// typesIn gives the types of a table's columns in a schema.
 func typesIn(schema *catalog.Schema, name string) map[string]catalog.Type {
 	types := map[string]catalog.Type{}
-	if table := cmp.Or(schema, &catalog.Schema{}).Table(catalog.TableName{Name: name}); table != nil {
+	if table := schema.Table(catalog.TableName{Name: name}); table != nil {
 		for _, c := range table.Columns {
 			types[c.Name] = c.Type
 		}

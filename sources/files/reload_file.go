@@ -70,10 +70,7 @@ func (r *reload) loadTable(ctx context.Context, in *format.Input, text *format.T
 }
 
 func (r *reload) inputOf(file dataFile) *format.Input {
-	around := format.Surroundings{HeldElsewhere: func(table string) bool { return r.holder(table, file.Name()) != "" }}
-	if r.previous != nil {
-		around.Previous = r.previous.Tables
-	}
+	around := format.Surroundings{Previous: r.previous, HeldElsewhere: func(table string) bool { return r.holder(table, file.Name()) != "" }}
 	if r.found.folder {
 		for _, other := range r.found.files {
 			around.Folder = append(around.Folder, other.File)

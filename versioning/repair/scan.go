@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,7 +21,7 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 		r.fail(use.Element(), fmt.Errorf("source %s is no longer configured", source.Name), true)
 		return n
 	case table.Status == catalog.Removed:
-		r.fail(use.Element(), fmt.Errorf("%s", removal(source, "table", use.Element(), table.Left)), true)
+		r.fail(use.Element(), errors.New(removal(source, "table", use.Element(), table.Left)), true)
 		return n
 	case table.Status == catalog.Renamed:
 		r.repaired("table %s is now %s", table.Name, table.Def.Name)
@@ -139,6 +140,5 @@ func (r *repairer) refuseMoved(n *query.Scan) {
 	source, table := r.catalog.Table(n.Table)
 	use := Use{Source: source, Table: table, Role: Read, Doubted: true}
 	r.report.Uses = addUses(r.report.Uses, use)
-	day := n.Moved.Moved.At.UTC().Format(time.DateOnly)
-	r.fail(use.Element(), fmt.Errorf("the foreign key behind relation %s was changed on %s to refer to something else", n.Moved.Name, day), false)
+	r.fail(use.Element(), fmt.Errorf("the foreign key behind relation %s was changed on %s to refer to something else", n.Moved.Name, day(n.Moved.Moved)), false)
 }

@@ -27,8 +27,8 @@ func BindConduit(view *catalog.View, c *catalog.Catalog) *Conduit {
 	}
 	b := newBinder(Env{Catalog: c, Baseline: view.Baseline, Slots: &query.Slots{}, Granted: true})
 	b.applied = map[query.Expr]application{}
-	var rows *result
-	if syntax.Catch(func() { rows = b.view(view) }) != nil {
+	rows, err := syntax.Try(func() *result { return b.view(view) })
+	if err != nil {
 		return nil
 	}
 	scan, whole := rows.node.(*query.Scan)

@@ -38,21 +38,17 @@ type DesignOrder struct {
 
 // ReadDesign reads a text that is a Design. The error for any other is an *Error that names the first obstacle.
 func ReadDesign(text string) (*Design, error) {
-	design := &Design{}
-	err := syntax.Catch(func() {
+	return syntax.Try(func() *Design {
 		q := syntax.Parse(text).Query
 		order, limit := q.OrderBy, q.Limit
 		q.OrderBy, q.Limit = nil, nil
-		design.Selects = designSelects(q)
+		design := &Design{Selects: designSelects(q)}
 		design.Order = each(order, design.order)
 		if limit != nil {
 			design.Limit = new(designLimit(limit))
 		}
+		return design
 	})
-	if err != nil {
-		return nil, err
-	}
-	return design, nil
 }
 
 func designSelects(q *syntax.Query) []DesignSelect {

@@ -50,11 +50,7 @@ func Spell(parts ...string) string { return syntax.Spell(parts...) }
 
 // Outlines reads a text that is a chain of Outlines. The error for any other is an *Error that names the first obstacle.
 func Outlines(text string) ([]*Outline, error) {
-	var outlines []*Outline
-	if err := syntax.Catch(func() { outlines = outlineQuery(syntax.Parse(text).Query) }); err != nil {
-		return nil, err
-	}
-	return outlines, nil
+	return syntax.Try(func() []*Outline { return outlineQuery(syntax.Parse(text).Query) })
 }
 
 // refuseIf fails where a text has something that an Outline cannot hold.

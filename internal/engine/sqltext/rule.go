@@ -19,14 +19,11 @@ type Rule struct {
 
 // BindRule reads a condition on a table's rows, as it would stand after WHERE. Names mean what they did
 // at the baseline, but columns have the types that they have now: a value lost in conversion could let a row through.
-func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env) (rule *Rule, _ error) {
+func BindRule(text string, source *catalog.Source, table *catalog.Table, env Env) (*Rule, error) {
 	b := newBinder(env)
 	b.granted, b.currentTypes = true, true
 	b.sourceNames = true
-	if err := syntax.Catch(func() { rule = b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) }); err != nil {
-		return nil, err
-	}
-	return rule, nil
+	return syntax.Try(func() *Rule { return b.rule(text, tableCandidate{candidate{name: table.Name.Name}, source, table}) })
 }
 
 func (b *binder) rule(text string, table tableCandidate) *Rule {

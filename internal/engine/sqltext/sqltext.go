@@ -62,20 +62,13 @@ type Parameter struct {
 
 // Bind reads one SELECT. Every error is an *Error.
 func Bind(text string, env Env) (*Statement, error) {
-	var statement *Statement
-	if err := syntax.Catch(func() { statement = newBinder(env).statement(syntax.Parse(text), env.Params) }); err != nil {
-		return nil, err
-	}
-	return statement, nil
+	return syntax.Try(func() *Statement { return newBinder(env).statement(syntax.Parse(text), env.Params) })
 }
 
 // ParamNames lists the name of each :name in a SELECT, as often as it is written. It needs no catalog,
 // so it works for a text that does not bind. It is empty for one that does not parse.
 func ParamNames(text string) []string {
-	var placeholders []*syntax.Placeholder
-	if err := syntax.Catch(func() { placeholders = syntax.Parse(text).Placeholders }); err != nil {
-		return nil
-	}
+	placeholders, _ := syntax.Try(func() []*syntax.Placeholder { return syntax.Parse(text).Placeholders })
 	return each(placeholders, func(p *syntax.Placeholder) string { return p.Name })
 }
 
@@ -86,12 +79,8 @@ func BindExpression(text string, table *catalog.Table, env Env) (query.Expr, []q
 	b.noSubqueries = true
 	b.sourceNames = true
 	scan, columns := b.scan(table)
-	var bound query.Expr
-	err := syntax.Catch(func() {
-		bound = b.typed(syntax.ParseExpr(text), &scope{columns: columns, clause: "this expression"})
+	bound, err := syntax.Try(func() query.Expr {
+		return b.typed(syntax.ParseExpr(text), &scope{columns: columns, clause: "this expression"})
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return bound, scan.Columns, nil
+	return bound, scan.Columns, err
 }

@@ -26,20 +26,16 @@ func BindView(view *catalog.View, env Env, wanted func(column string) bool) (*St
 func bindAs(view *catalog.View, env Env, bind func(*binder) *result) (*Statement, error) {
 	env.Baseline = view.Baseline
 	b := newBinder(env)
-	var statement *Statement
-	err := syntax.Catch(func() {
+	return syntax.Try(func() *Statement {
 		rows := bind(b)
 		b.store(rows, rows.outputs)
 		if len(b.params.byName) > 0 {
 			panic(nowhere.Errorf("a view cannot have parameters, nor read a stored query that has any"))
 		}
-		statement = b.finish(rows, nil)
+		statement := b.finish(rows, nil)
 		statement.Unreadable = b.unreadable
+		return statement
 	})
-	if err != nil {
-		return nil, err
-	}
-	return statement, nil
 }
 
 func (b *binder) view(view *catalog.View) *result {

@@ -42,7 +42,7 @@ func readJSONAs(ctx context.Context, in *Input, lines bool) ([]*Table, error) {
 	document, err := recordShapes(in, parse)
 	switch {
 	case !errors.Is(err, errManyValues) && isKeyed(document): // also where its keys were past the limit of paths
-		_, err = plan.addSelected([]*Selector{everyMember(in.File.Table)}, parse)
+		_, err = plan.addSelected([]*Selector{newSelector(in.File.Table, "/*")}, parse)
 	case err != nil:
 	case bare && len(document.children) > 0:
 		plan.addRecords(document.children[0], in.names.wholeFile())

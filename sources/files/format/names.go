@@ -25,8 +25,8 @@ type naming struct {
 type Surroundings struct {
 	// Folder lists the data files of the folder. It is nil for a file that is served alone.
 	Folder []File
-	// Previous has the tables of the last capture.
-	Previous []*catalog.CapturedTable
+	// Previous is the last capture, or an empty schema.
+	Previous *catalog.Schema
 	// HeldElsewhere reports whether another file has a table of a name.
 	HeldElsewhere func(name string) bool
 }
@@ -56,20 +56,18 @@ func (n *tableNames) qualified(origin string) string {
 	return n.file.Name() + afterFileName + origin
 }
 
-func (n *tableNames) earlierTable(test func(*catalog.CapturedTable) bool) *catalog.CapturedTable {
-	if i := slices.IndexFunc(n.Previous, test); i >= 0 {
-		return n.Previous[i]
+func (n *tableNames) earlier(origin string) *catalog.CapturedTable {
+	comment := n.qualified(origin)
+	for _, table := range n.Previous.Tables {
+		if origin != "" && table.Comment == comment {
+			return table
+		}
 	}
 	return nil
 }
 
-func (n *tableNames) earlier(origin string) *catalog.CapturedTable {
-	comment := n.qualified(origin)
-	return n.earlierTable(func(t *catalog.CapturedTable) bool { return origin != "" && t.Comment == comment })
-}
-
 func (n *tableNames) earlierNamed(name string) *catalog.CapturedTable {
-	return n.earlierTable(func(t *catalog.CapturedTable) bool { return t.Name.Name == name })
+	return n.Previous.Table(catalog.TableName{Name: name})
 }
 
 // earlierColumns gives the names that a table's columns had, by their origins.
@@ -133,7 +131,7 @@ func (n *tableNames) emptied(name string) []*Table {
 		table.Hints = append(table.Hints, infer.Hint{Origin: c.Comment, Stated: c.Type, Serial: serial})
 	}
 	tables := []*Table{table}
-	for _, other := range n.Previous {
+	for _, other := range n.Previous.Tables {
 		if len(other.ForeignKeys) > 0 && other.ForeignKeys[0].Target.Name == name {
 			tables = append(tables, n.emptied(other.Name.Name)...)
 		}
@@ -143,7 +141,7 @@ func (n *tableNames) emptied(name string) []*Table {
 
 // allEmptied is all the earlier tables of the file, with no rows.
 func (n *tableNames) allEmptied() (tables []*Table) {
-	for _, earlier := range n.Previous {
+	for _, earlier := range n.Previous.Tables {
 		if len(earlier.ForeignKeys) == 0 && (n.Folder == nil || cameFrom(earlier, n.file)) {
 			tables = append(tables, n.emptied(earlier.Name.Name)...)
 		}

@@ -65,8 +65,6 @@ func newSelector(table, text string) *Selector {
 	return s
 }
 
-func everyMember(table string) *Selector { return newSelector(table, "/*") }
-
 // addSelected plans the tables that selectors find. It is false if the records are to be found unaided:
 // where there are no selectors, or they are meant for other files of the folder.
 func (n *nesting) addSelected(selectors []*Selector, parse func(treeSink) error) (bool, error) {

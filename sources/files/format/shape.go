@@ -84,11 +84,6 @@ type openNode struct {
 	withText, withElements bool
 }
 
-func newRecorder(in *Input, document *shape) (*recorder, error) {
-	r := &recorder{in: in}
-	return r, r.enter(document, 1)
-}
-
 func (r *recorder) current() *openNode { return &r.nodes[len(r.nodes)-1] }
 
 func (r *recorder) child(parent *shape, t tag, line int) (*shape, error) {
@@ -203,9 +198,9 @@ func (p path) name(prefixed bool) string {
 // recordShapes parses a whole file, and returns the shape above its top level.
 func recordShapes(in *Input, parse func(treeSink) error) (*shape, error) {
 	document := &shape{}
-	r, err := newRecorder(in, document)
-	if err == nil {
-		err = parse(r)
+	r := &recorder{in: in}
+	if err := r.enter(document, 1); err != nil {
+		return document, err
 	}
-	return document, err
+	return document, parse(r)
 }

@@ -58,6 +58,14 @@ func Catch(work func()) (err *Error) {
 	return nil
 }
 
+// Try is Catch for work that has a result. Any error is an *Error.
+func Try[T any](work func() T) (result T, _ error) {
+	if err := Catch(func() { result = work() }); err != nil {
+		return result, err
+	}
+	return result, nil
+}
+
 // Nesting counts levels of recursion.
 type Nesting int
 

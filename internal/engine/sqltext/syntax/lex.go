@@ -47,14 +47,11 @@ type lexer struct {
 }
 
 // lex splits a text into tokens, of which the last is an endToken.
-func lex(text string) []token { return new(lexer).lex(text) }
-
-func (l *lexer) lex(text string) []token {
+func lex(text string, claims bool) []token {
 	if len(text) > MaxBytes {
 		panic(Start.Exceeded("the SQL is longer than %d KiB", MaxBytes>>10))
 	}
-	l.rest = strings.TrimPrefix(text, "\ufeff")
-	l.at = Start
+	l := &lexer{rest: strings.TrimPrefix(text, "\ufeff"), at: Start, claims: claims}
 	var tokens []token
 	var open []int
 	var depth Nesting

@@ -60,7 +60,7 @@ type Statement struct {
 
 // Parse reads one SELECT.
 func Parse(text string) *Statement {
-	p := &parser{tokens: lex(text)}
+	p := &parser{tokens: lex(text, false)}
 	q := p.query()
 	ended := false
 	for p.accept(";") {
@@ -75,7 +75,7 @@ func Parse(text string) *Statement {
 
 // ParseExpr reads an expression that has no parameters.
 func ParseExpr(text string) Expr {
-	p := &parser{tokens: lex(text)}
+	p := &parser{tokens: lex(text, false)}
 	e := p.expression()
 	p.expectEnd()
 	if len(p.placeholders) > 0 {
@@ -86,8 +86,7 @@ func ParseExpr(text string) Expr {
 
 // ParseRule reads the condition of a row rule, and lists its claims.
 func ParseRule(text string) (Expr, []*Placeholder) {
-	l := &lexer{claims: true}
-	p := &parser{tokens: l.lex(text), claims: true}
+	p := &parser{tokens: lex(text, true), claims: true}
 	e := p.expression()
 	p.expectEnd()
 	return e, p.placeholders
