@@ -3,7 +3,6 @@ package query
 import (
 	"bytes"
 	"errors"
-	"slices"
 	"unicode/utf8"
 
 	"qis/query/scalar"
@@ -31,10 +30,12 @@ func pattern(_ Run, args []scalar.Value) (scalar.Value, error) {
 }
 
 func concat(run Run, args []scalar.Value) (scalar.Value, error) {
-	if err := run.CheckLength(len(args[0]) + len(args[1])); err != nil {
+	size := len(args[0]) + len(args[1])
+	if err := run.CheckLength(size); err != nil {
 		return nil, err
 	}
-	return notNull(slices.Concat(args...)), nil
+	joined := append(make(scalar.Value, 0, size), args[0]...)
+	return append(joined, args[1]...), nil
 }
 
 func replace(run Run, args []scalar.Value) (scalar.Value, error) {
