@@ -29,7 +29,8 @@ views:
   common: {sql: "SELECT id, owner, 10 / n AS share FROM s.a INTERSECT SELECT id, owner, m FROM s.b ORDER BY 1 LIMIT 9"}
   probed: {sql: "SELECT id, min(owner) AS owner FROM s.b b WHERE EXISTS (SELECT 1 FROM s.a a WHERE a.id = b.id AND 10 / a.n > 1) GROUP BY id"}
   huge: {sql: "SELECT id, min(owner) AS owner, sum(CAST(9000000000000000000 AS bigint)) AS total FROM s.a GROUP BY id"}
-  vast: {sql: "SELECT id, min(owner) AS owner, sum(CAST(1e308 AS float8)) AS total, avg(n * CAST(1e300 AS float8)) AS mean FROM s.a GROUP BY id"}
+  vast: {sql: "SELECT id, min(owner) AS owner, sum(CAST(1e308 AS float8)) AS total FROM s.a GROUP BY id"}
+  averaged: {sql: "SELECT id, min(owner) AS owner, avg(CAST(1e308 AS float8)) AS mean FROM s.a GROUP BY id"}
   nonzero: {sql: "SELECT id, n FROM s.a WHERE n <> 0 AND n * n > 0"}
 roles:
   owner:
@@ -55,7 +56,7 @@ func TestARuleOnAViewHidesTheErrorsAndNoticesOfItsHiddenRows(t *testing.T) {
 			}
 			ann.expect(`{ summed { total } }`, `{"summed":[{"total":"2"}]}`)
 			ann.expect(`{ huge { total } }`, `{"huge":[{"total":"9000000000000000000"}]}`)
-			ann.expect(`{ vast { total mean } }`, `{"vast":[{"total":1e+308,"mean":5e+300}]}`)
+			ann.expect(`{ vast { total } averaged { mean } }`, `{"vast":[{"total":1e+308}],"averaged":[{"mean":1e+308}]}`)
 
 			// Whoever sees the row is told.
 			bob.expect(`{ r: merged(where: {id: {_eq: 1}}) { id } }`, `{"r":[]}`)
