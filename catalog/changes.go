@@ -61,6 +61,12 @@ func (t *Table) Holder(name string) *Column {
 // FirstSeen is the version in which the table appeared, under this name or one that it was renamed from.
 func (t *Table) FirstSeen() int { return cmp.Or(t.Inherited, t.Added) }
 
+// StoodInFor reports whether an alias is the scratch name under which a table was built, before it took an older name.
+// What other tables had the scratch name before is then of no account.
+func (t *Table) StoodInFor(live *Table) bool {
+	return t.Added > live.Added && (!t.Takeover.Open() || len(t.Takeover.From) == 0)
+}
+
 // AwaitsRename reports whether a table is an alias whose rename no curator has accepted, or that has since been renamed again.
 func (s *Source) AwaitsRename(t *Table) bool {
 	return t.Status == Renamed && slices.ContainsFunc(s.Tables, func(alias *Table) bool {

@@ -29,6 +29,13 @@ func (d *Draft) subject(source, element string) (subject, error) {
 			s.named = table
 			return s, nil
 		}
+		for _, column := range table.Columns {
+			if slices.Contains(d.revealed, column.ID) && columnElement(table.Name, column.Name) == element {
+				s.named = table
+				s.column = column
+				return s, nil
+			}
+		}
 	}
 	if element != "" {
 		s.named, s.column, err = newFinder(found, refuseTies).element(catalog.SplitName(element))

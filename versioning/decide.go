@@ -8,8 +8,21 @@ import (
 	"qis/catalog"
 )
 
-// Reveal lets decisions name some tables that their source does not export, since they wait for just such a decision.
-func (d *Draft) Reveal(tables []catalog.ID) { d.revealed = tables }
+// Reveal lets decisions name some elements that their source does not export, since they wait for just such a decision.
+func (d *Draft) Reveal(elements ...catalog.ID) { d.revealed = append(d.revealed, elements...) }
+
+// RevealSuccessors reveals the columns that came just as an exported one went, of which one may be its new name.
+func (d *Draft) RevealSuccessors(source, element string) {
+	s, err := d.subject(source, element)
+	if err != nil || s.column == nil || s.column.Status != catalog.Removed {
+		return
+	}
+	for _, column := range liveColumns(s.before.Table(s.named.Def.Name)) {
+		if arrival(&column.Element) == s.column.Left.Version {
+			d.Reveal(column.ID)
+		}
+	}
+}
 
 // Accept takes a table or column as it is now: whatever waits for a decision about it stops waiting.
 func (d *Draft) Accept(source, element string) error {

@@ -101,7 +101,7 @@ func (c *capture) examination(i int, twins map[string]bool) *examination {
 	provable := c.sameEpoch && was.Bound() && was.Def.Origin != "" && now.Origin != ""
 	nameRetaken := was.Status == catalog.Renamed && c.source.Tables[i].Status == catalog.Live
 	e.sameTable = provable && was.Def.Origin == now.Origin
-	e.otherTable = !e.sameTable && (provable || nameRetaken || !was.Bound())
+	e.otherTable = !e.sameTable && (provable || nameRetaken || !was.Bound() || was.Def.View != now.View)
 	e.altered = e.otherTable
 	if c.owns(i) {
 		e.compareDefinitions()
@@ -158,6 +158,8 @@ type outcome struct {
 	evidence.Finding
 	// unconfirmed and vindicated set and lift a doubt. takeover says that the name has gone to another column.
 	unconfirmed, vindicated, takeover bool
+	// rivals are the columns that it may have gone to, where From does not say.
+	rivals []string
 }
 
 // examine decides about a column, given as it was before binding and as it is after.
@@ -194,15 +196,20 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 	nameRetaken := old.Status == catalog.Renamed && column.Status == catalog.Live && !e.sameTable
 	isNew := returned || nameRetaken || e.sameTable && replaced(old.Def.Origin, column.Def.Origin) || e.mayBeRenamedOver(old, column)
 	narrowed := !widens(old.Def.Type, column.Def.Type)
+	moved := !e.sameTable && !e.otherTable && e.moved(old, column)
 	finding := e.judge(sample, old, evidence.Question{
 		Now:      column.Def.Name,
 		Altered:  retyped(old.Def, column.Def),
-		Suspect:  isNew || narrowed || !e.sameTable && !e.otherTable && e.moved(old, column),
+		Suspect:  isNew || narrowed || moved,
 		MayBeNew: !e.sameTable,
 		Last:     !e.reshaped && !e.onlyTwin && !e.isFile && column.Position == len(e.now.Columns)-1,
-		Reshaped: e.reshaped && !e.isFile,
+		Reshaped: e.reshaped,
+		IsFile:   e.isFile,
 	})
 	isNew = isNew || finding.Replaced || finding.From != ""
+	if finding.Weak && !e.sameTable && !e.otherTable && !e.isFile {
+		isNew = isNew || moved && column.Position == len(e.now.Columns)-1 || e.displaced(old, column)
+	}
 	wasEmpty := e.rows != nil && sample.Empty(e.rows.At)
 	// A type that is inferred turns to text or a list with one odd value, which is a change to data alone.
 	outgrown := old.Def.Native == column.Def.Native && (column.Def.Type.Is(catalog.String) || column.Def.Type.List)
@@ -215,8 +222,17 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 		o.takeover = isNew && finding.Weak && !e.isLater(o.From, old) || finding.From != "" && !e.isLater(finding.From, old)
 	case wasEmpty && len(e.rows.Values) == 0:
 		o.takeover = o.From != "" && !e.isLater(o.From, old)
+	case isNew:
+		o.takeover = true
 	default:
-		o.takeover = isNew
+		o.rivals = e.rivals(sample, old, column)
+		o.takeover = len(o.rivals) > 0
+		o.unconfirmed = o.unconfirmed || o.takeover && moved && !e.isFile
+	}
+	// A label that no sampled row has may have been respelt as the enum became text. Only a rule must fear that.
+	if !o.takeover && old.Def.Enum != "" && column.Def.Enum == "" && !sample.ShowsLabels(old.Def.Name, old.Def.Enum) {
+		o.takeover = true
+		o.rivals = []string{old.Def.Name}
 	}
 	return o
 }
@@ -318,11 +334,11 @@ func (e *examination) rowsAsSpelledIn(version int) *evidence.Rows {
 	return &rows
 }
 
-// moved reports whether a column has changed places with another that the table still has.
+// moved reports whether a column that stood where old did has changed places with another that the table still has.
 func (e *examination) moved(old, column *catalog.Column) bool {
 	return slices.ContainsFunc(liveColumns(e.was), func(other *catalog.Column) bool {
 		now := e.position(other.Def.Name)
-		return now >= 0 && other.Position != old.Position && (other.Position < old.Position) != (now < column.Position)
+		return now >= 0 && now != column.Position && other.Position != old.Position && (other.Position < old.Position) != (now < column.Position)
 	})
 }
 
@@ -331,6 +347,33 @@ func (e *examination) mayBeRenamedOver(old, column *catalog.Column) bool {
 	return !e.sameTable && retyped(old.Def, column.Def) && slices.ContainsFunc(liveColumns(e.was), func(other *catalog.Column) bool {
 		return e.position(other.Def.Name) < 0 && !retyped(other.Def, column.Def) && e.moved(old, column)
 	})
+}
+
+// rivals lists the columns that may have been renamed to this one's name: they had its type and its place, and the
+// rows do not rule them out. Where a source cannot prove a rename, that looks the same as if they had been dropped or moved.
+func (e *examination) rivals(sample *evidence.Sample, old, column *catalog.Column) (names []string) {
+	if e.sameTable || e.rows == nil || len(e.rows.Values) == 0 {
+		return nil
+	}
+	for _, other := range liveColumns(e.was) {
+		left := e.position(other.Def.Name) < 0 || e.moved(old, column)
+		if other == old || !left || retyped(other.Def, column.Def) || e.moved(other, column) {
+			continue
+		}
+		if sample == nil || !e.compare(sample).RulesOut(other.Def.Name, old.Def.Name, column.Def.Name) {
+			names = append(names, other.Def.Name)
+		}
+	}
+	return names
+}
+
+// displaced reports whether a column has gone to the end, and a new one of its type has its place, as after a rename and an ADD.
+func (e *examination) displaced(old, column *catalog.Column) bool {
+	if column.Position <= old.Position || column.Position != len(e.now.Columns)-1 {
+		return false
+	}
+	usurper := e.now.Columns[old.Position]
+	return e.was.Holder(usurper.Name) == nil && !retyped(old.Def, usurper)
 }
 
 func (e *examination) position(name string) int {

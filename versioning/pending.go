@@ -48,7 +48,7 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 			switch {
 			case column.Unconfirmed() && column.Bound():
 				pending = append(pending, Pending{Kind: PendingUnconfirmed, Element: element, Message: "Column " + element + " " + repair.Doubt(column) + "."})
-			case column.Superseded() && column.Status == catalog.Removed:
+			case column.Superseded() && column.Status == catalog.Removed && !rolledBack(table, column):
 				inFull := stillHolds(table, column.Change)
 				change := Pending{Kind: PendingMeaning, Element: element, Message: describeChange(table, column, inFull)}
 				if inFull && column.Change.Restoring != "" {
@@ -59,6 +59,12 @@ func PendingChanges(source *catalog.Source) (pending []Pending) {
 		}
 	}
 	return pending
+}
+
+// rolledBack reports whether an element served a meaning that has since given way to the first one again.
+func rolledBack(table *catalog.Table, column *catalog.Column) bool {
+	first := table.Column(column.Original)
+	return first != nil && first.Superseded() && first.Change.Accepted == column.Change.At.Version
 }
 
 // stillHolds reports whether the column that a change's proposal reads is exported, and is as it was at the change.

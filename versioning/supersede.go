@@ -18,7 +18,7 @@ func (c *capture) record(i, j int, e *examination, o outcome) {
 	table := c.table(i)
 	old, column := e.was.Columns[j], table.Columns[j]
 	if o.takeover {
-		column.Takeover = c.columnTakeover(e.was, old, o.From)
+		column.Takeover = c.columnTakeover(e.was, old, append(o.rivals, o.From))
 	}
 	switch {
 	case o.Verdict == evidence.Changed:
@@ -47,14 +47,16 @@ func (c *capture) liftTakeover(column *catalog.Column, with catalog.Stamp) {
 	}
 }
 
-// columnTakeover records that a name has gone to the column that was called from, or to an unknown one.
+// columnTakeover records that a name has gone to one of some columns, or else to an unknown one.
 // What no admin has accepted of either is carried along, so that two steps hide no more than one.
-func (c *capture) columnTakeover(table *catalog.Table, old *catalog.Column, from string) *catalog.Takeover {
-	takeover := &catalog.Takeover{At: c.draft.stamp, Unknown: from == ""}
+func (c *capture) columnTakeover(table *catalog.Table, old *catalog.Column, from []string) *catalog.Takeover {
+	takeover := &catalog.Takeover{At: c.draft.stamp, Unknown: cmp.Or(from...) == ""}
 	carry(takeover, old.Takeover)
-	if donor := table.Holder(from); donor != nil {
-		takeover.From = addName(takeover.From, from)
-		carry(takeover, donor.Takeover)
+	for _, name := range from {
+		if donor := table.Holder(name); donor != nil {
+			takeover.From = addName(takeover.From, name)
+			carry(takeover, donor.Takeover)
+		}
 	}
 	return takeover
 }

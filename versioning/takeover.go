@@ -49,6 +49,7 @@ func (t *tracer) traceNew(i int) {
 	})
 	if len(formers) > 0 {
 		t.table(i).Takeover = t.takeover(nil, formers, true)
+		inheritTakeovers(t.table(i), formers...)
 	}
 }
 
@@ -61,6 +62,7 @@ func (t *tracer) traceReplaced(i int, e *examination) {
 	isCopy := e.isCopy(formers)
 	if len(formers) > 0 || !isCopy {
 		t.table(i).Takeover = t.takeover(e.was.Takeover, formers, isCopy)
+		inheritTakeovers(t.table(i), formers...)
 	}
 }
 
@@ -99,10 +101,28 @@ func (t *tracer) handOn(alias *catalog.Table) {
 	heir := t.table(t.index[followed.Def.Name])
 	takeover := &catalog.Takeover{At: t.draft.stamp, From: []string{alias.Name.String()}, Copy: true}
 	carry(takeover, heir.Takeover)
-	carry(takeover, alias.Takeover)
+	if !alias.StoodInFor(heir) {
+		carry(takeover, alias.Takeover)
+	}
 	heir.Takeover = takeover
 	heir.Inherited = min(heir.FirstSeen(), alias.FirstSeen())
 	heir.Admitted = max(heir.Admitted, alias.Admitted)
+	inheritTakeovers(heir, alias)
+}
+
+// inheritTakeovers keeps the columns that changed hands under a table's former names waiting under its new one.
+func inheritTakeovers(table *catalog.Table, formers ...*catalog.Table) {
+	for _, former := range formers {
+		if former.Added > table.Added {
+			continue // the columns have just been compared with those that the older name had
+		}
+		for _, was := range former.Columns {
+			column := table.Holder(was.Def.Name)
+			if column != nil && was.Bound() && was.Takeover.Open() && !column.Takeover.Open() {
+				column.Takeover = was.Takeover
+			}
+		}
+	}
 }
 
 // formers lists the elements, as they were, whose table the element at an index may have now. e is its examination, or nil if it is new.
@@ -116,6 +136,7 @@ func (t *tracer) formers(i int, e *examination) (formers []*catalog.Table) {
 		case t.sameEpoch && now.Origin != "":
 			likely = former.Def.Origin == now.Origin
 		case !sameNames(former, now):
+			likely = e != nil && e.absorbed(former, t.source.Tables[j], t.draft.witness.History(former.ID).Latest())
 		case e == nil && t.examined[j] != nil && t.examined[j].onlyTwin:
 			sample, rows := t.examined[j].history.Latest(), t.draft.witness.Rows(now)
 			likely = sample == nil || rows == nil || evidence.Compare(sample, rows, nil).SameRows()
@@ -136,6 +157,19 @@ func sameNames(table *catalog.Table, captured *catalog.CapturedTable) bool {
 		column := table.Holder(def.Name)
 		return column == nil || column.Status != catalog.Live
 	})
+}
+
+// absorbed reports whether the table may be another that has just gone, altered: it has all the other's columns,
+// and one of them is new to it, or it has the other's rows.
+func (e *examination) absorbed(other, after *catalog.Table, sample *evidence.Sample) bool {
+	gained := false
+	for _, column := range liveColumns(other) {
+		if e.position(column.Def.Name) < 0 {
+			return after.Status != catalog.Live && e.resembles(sample)
+		}
+		gained = gained || e.was.Holder(column.Def.Name) == nil
+	}
+	return after.Status != catalog.Live && (gained || e.resembles(sample))
 }
 
 // resembles reports whether the table's rows are more like those of another table's sample than like its own.
@@ -172,6 +206,9 @@ func (e *examination) isCopy(formers []*catalog.Table) bool {
 	if slices.ContainsFunc(formers, e.isPeer) {
 		return known && e.compare(own).Identical()
 	}
+	if known && !e.sameRows() && slices.ContainsFunc(formers, e.isStranger) {
+		return false
+	}
 	sameTypes := !slices.ContainsFunc(e.now.Columns, func(def catalog.ColumnDef) bool {
 		column := e.was.Holder(def.Name)
 		return column == nil || !widens(column.Def.Type, def.Type)
@@ -181,9 +218,18 @@ func (e *examination) isCopy(formers []*catalog.Table) bool {
 
 // isPeer reports whether another table is as old as this one, and is not known as its stand-in.
 func (e *examination) isPeer(other *catalog.Table) bool {
+	return other.FirstSeen() <= e.was.FirstSeen() && !e.replacedBefore(other) && !namedAsStandIn(other.Name.Name, e.was.Name.Name)
+}
+
+// isStranger reports whether nothing in another table's name suggests that it was made to replace this one.
+func (e *examination) isStranger(other *catalog.Table) bool {
+	related := strings.Contains(strings.ToLower(other.Name.Name), strings.ToLower(e.was.Name.Name))
+	return !related && !e.replacedBefore(other) && !namedAsStandIn(other.Name.Name, "")
+}
+
+func (e *examination) replacedBefore(other *catalog.Table) bool {
 	earlier := e.was.Takeover
-	accepted := earlier != nil && (earlier.Accepted != 0 || earlier.Copy) && slices.Contains(earlier.From, other.Name.String())
-	return other.FirstSeen() <= e.was.FirstSeen() && !accepted && !namedAsStandIn(other.Name.Name, e.was.Name.Name)
+	return earlier != nil && (earlier.Accepted != 0 || earlier.Copy) && slices.Contains(earlier.From, other.Name.String())
 }
 
 // standInWords are what migration tools and nightly jobs add to the name of a table that they rebuild.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"qis/internal/store"
@@ -211,5 +212,112 @@ func TestARuleOnAColumnThatIsAddedAgainAsItWasDeniesItsTable(t *testing.T) {
 		c := sampled(t, governed(t, ruled, db.connect("s")))
 		db.exec(t, "ALTER TABLE t DROP n; ALTER TABLE t ADD n int DEFAULT 1")
 		c.as("ruled").expect(`{ s_t { id } }`, `{"s_t":null}`, "FORBIDDEN")
+	})
+}
+
+// Each case fills t, lets qis sample it, writes some more, and then migrates. The sample alone never proves what has happened.
+func TestANameIsDeniedWhereTheSampleCannotVouchForIt(t *testing.T) {
+	const (
+		table    = "CREATE TABLE t(id int PRIMARY KEY, title varchar(9), secret varchar(9), n int DEFAULT 1);"
+		roles    = `roles: {r: {tables: {s.t: {columns: [id, title], rows: "n = 1"}}}}`
+		takeName = "ALTER TABLE t DROP title; ALTER TABLE t RENAME COLUMN secret TO title"
+		fourRows = "INSERT INTO t VALUES (1, 'a', 'hush', 0), (2, 'b', 'hush', 0), (3, 'c', 'hush', 0), (4, 'd', 'hush', 1)"
+		allShown = "INSERT INTO t VALUES (1, 'a', 'hush', 1), (2, 'b', 'hush', 1)"
+	)
+	for name, c := range map[string]struct{ sampled, migration string }{
+		"one row":          {"INSERT INTO t VALUES (1, 'a', 'hush', 1)", takeName},
+		"no row":           {"DELETE FROM t", allShown + ";" + takeName},
+		"nulls":            {"INSERT INTO t(id) VALUES (1), (2)", "UPDATE t SET secret = 'hush';" + takeName},
+		"other rows":       {allShown, "UPDATE t SET id = id + 9, title = 'x', secret = 'hush2';" + takeName},
+		"a swap":           {"DELETE FROM t", allShown + "; ALTER TABLE t RENAME COLUMN title TO x; ALTER TABLE t RENAME COLUMN secret TO title; ALTER TABLE t RENAME COLUMN x TO secret"},
+		"a rule's column":  {allShown, "UPDATE t SET n = 0; ALTER TABLE t RENAME COLUMN n TO n_old; ALTER TABLE t ADD n int DEFAULT 1"},
+		"a rebuilt column": {fourRows, strings.Replace(table, " t(", " t2(", 1) + "INSERT INTO t2(id, title, secret) SELECT id, title, secret FROM t; DROP TABLE t; ALTER TABLE t2 RENAME TO t"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			byEngine{}.run(t, table+c.sampled, func(t *testing.T, db database, _ string) {
+				admin := sampled(t, governed(t, roles, db.connect("s")))
+				db.exec(t, c.migration)
+				admin.capture()
+				admin.as("r").expect(`{ s_t { title } }`, `{"s_t":null}`, "FORBIDDEN")
+			})
+		})
+	}
+}
+
+func TestARuleStaysDeniedUnderItsTablesNextName(t *testing.T) {
+	const roles = `roles: {r: {tables: {"s.*": {}, s.t: {rows: "n = 1"}}}}`
+	byEngine{}.run(t, "CREATE TABLE t(id int PRIMARY KEY, n int, body text); INSERT INTO t VALUES (1, 1, 'open'), (2, 0, 'hush')", func(t *testing.T, db database, _ string) {
+		c := sampled(t, governed(t, roles, db.connect("s")))
+		for _, step := range []string{
+			"ALTER TABLE t DROP n; ALTER TABLE t ADD n int DEFAULT 1", "CREATE TABLE t_tmp AS SELECT * FROM t",
+			"ALTER TABLE t RENAME TO t_backup", "ALTER TABLE t_tmp RENAME TO t",
+		} {
+			db.exec(t, step)
+			c.capture()
+			for _, name := range []string{"t", "t_backup"} {
+				neverSays(t, c.as("r").ask(`{ s_`+name+` { body } }`).JSON(), "hush")
+			}
+		}
+	})
+}
+
+func TestOneCopyAndSwapAfterAnotherLocksNobodyOut(t *testing.T) {
+	eachGuarded(t, func(t *testing.T, c client, migrate func(string)) {
+		columns := "id int PRIMARY KEY, owner varchar(20), secret varchar(20)"
+		for round := range 3 {
+			columns += fmt.Sprintf(", extra%d int", round)
+			migrate("CREATE TABLE _p_gho(" + columns + ")")
+			migrate("INSERT INTO _p_gho(id, owner, secret) SELECT id, owner, secret FROM p")
+			migrate("ALTER TABLE p RENAME TO _p_del; ALTER TABLE _p_gho RENAME TO p")
+			migrate("DROP TABLE _p_del")
+			c.as("wide", "sub", "ann").expect(`{ s_p { id } }`, `{"s_p":[{"id":1}]}`)
+		}
+	})
+}
+
+func TestAStrangerThatTakesAGrantedNameIsDenied(t *testing.T) {
+	for name, steps := range map[string][]string{
+		"a view":           {"DROP TABLE note; CREATE VIEW note AS SELECT id, secret AS body, owner FROM p"},
+		"an altered table": {"DROP TABLE note; ALTER TABLE vault ADD z int; ALTER TABLE vault RENAME TO note"},
+		"a later table":    {"CREATE TABLE safe(id int PRIMARY KEY, body varchar(20)); INSERT INTO safe VALUES (7, 'hush')", "DROP TABLE note; ALTER TABLE safe RENAME TO note"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachGuarded(t, func(t *testing.T, c client, migrate func(string)) {
+				for _, step := range steps {
+					migrate(step)
+				}
+				c.as("wide", "sub", "ann").expect(`{ s_note { body } }`, `{"s_note":null}`, "FORBIDDEN")
+			})
+		})
+	}
+}
+
+func TestAnAdminConfirmsTheRenameOfAColumnThatAnExportLists(t *testing.T) {
+	db := newSQLite(t, guardedTables)
+	c := sampled(t, governed(t, `sources: {s: {url: s.db, export: {page: {columns: [id, title]}}}}`, db.connect("s")))
+	db.exec(t, "ALTER TABLE page RENAME COLUMN title TO heading")
+	c.capture()
+	c.as("admin").refused(`mutation { qisConfirmRename(source: "s", from: "page.title", to: "page.secret") { version } }`, "BAD_USER_INPUT", "no column secret")
+	c.settle("qisConfirmRename", `from: "page.title", to: "page.heading"`)
+	c.expect(`{ s_page_by_pk(id: 1) { title } }`, `{"s_page_by_pk":{"title":"one"}}`)
+}
+
+func TestARuleOnAnEnumThatBecomesTextNeedsItsLabelsSampled(t *testing.T) {
+	db := newPostgres(t, `CREATE TYPE state AS ENUM ('open', 'private'); CREATE TABLE t(id int PRIMARY KEY, st state);
+		INSERT INTO t SELECT i, (CASE i WHEN 500 THEN 'private' ELSE 'open' END)::state FROM generate_series(1, 1000) i`)
+	c := sampled(t, governed(t, `roles: {r: {tables: {s.t: {rows: "st <> 'private'"}}}, lister: {tables: {s.t: {columns: [id, st]}}}}`, db.connect("s")))
+	db.exec(t, "ALTER TABLE t ALTER st TYPE text USING replace(st::text, 'private', 'hidden')")
+	c.capture()
+	c.as("r").expect(`{ s_t_by_pk(id: 500) { id } }`, `{"s_t_by_pk":null}`, "FORBIDDEN")
+	c.as("lister").expect(`{ s_t_by_pk(id: 1) { st } }`, `{"s_t_by_pk":{"st":"open"}}`)
+}
+
+func TestANightlyRebuildMayMoveAndResetValues(t *testing.T) {
+	const table = "CREATE TABLE %s(k int PRIMARY KEY, today int, yesterday int, hits int);"
+	byEngine{}.run(t, fmt.Sprintf(table, "t")+"INSERT INTO t VALUES (1, 517, 31, 4), (2, 629, 47, 9), (3, 733, 59, 2), (4, 841, 67, 7)", func(t *testing.T, db database, _ string) {
+		c := sampled(t, governed(t, "{}", db.connect("s")))
+		db.exec(t, fmt.Sprintf(table, "t_new")+"INSERT INTO t_new SELECT k, k * 1013 + 77, today, 0 FROM t; DROP TABLE t; ALTER TABLE t_new RENAME TO t")
+		c.capture()
+		c.expect(`{ s_t_by_pk(k: 1) { yesterday hits } }`, `{"s_t_by_pk":{"yesterday":517,"hits":0}}`)
 	})
 }

@@ -59,11 +59,10 @@ func (g *Gateway) UndoDecision(ctx context.Context, source, element string) (*ca
 func (g *Gateway) decide(ctx context.Context, action, source, element string, edit func(*versioning.Draft) error) (*catalog.Source, error) {
 	return g.curateSource(ctx, action, source, element, func(draft *versioning.Draft) error {
 		if review := g.current.Load().policies.ExportReview(source); review != nil && g.isAdmin(ctx) {
-			var waiting []catalog.ID
 			for _, wait := range review.Waits {
-				waiting = append(waiting, wait.Table.ID)
+				draft.Reveal(wait.Table.ID)
 			}
-			draft.Reveal(waiting)
+			draft.RevealSuccessors(source, element)
 		}
 		return edit(draft)
 	})

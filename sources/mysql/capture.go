@@ -57,6 +57,9 @@ func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.
 	if err != nil {
 		return err
 	}
+	if err := c.outwaitNewest(ctx, listings); err != nil {
+		return err
+	}
 	c.schema.Fingerprint = fingerprintOf(listings)
 	for _, l := range listings {
 		c.addTables(l)

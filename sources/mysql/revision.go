@@ -1,11 +1,13 @@
 package mysql
 
 import (
+	"context"
 	"hash"
 	"hash/fnv"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"qis/catalog"
 	"qis/query"
@@ -31,6 +33,24 @@ func (c *capture) addRevisions(l listing) {
 	for name, sum := range hashes {
 		c.tables[c.nameIn(l, name)].Revision = strconv.FormatUint(sum.Sum64(), 36)
 	}
+}
+
+// outwaitNewest lets the second end in which a table was made or altered. A further change within it would leave no sign.
+func (c *capture) outwaitNewest(ctx context.Context, listings []listing) error {
+	const fileClockLag = 20 * time.Millisecond
+	var clock []string
+	if err := c.session.query(ctx, `SELECT NOW(), MICROSECOND(NOW(6))`, eachRow(func(r []string) { clock = r })); err != nil {
+		return err
+	}
+	now := clock[0]
+	elapsed, _ := strconv.Atoi(clock[1])
+	for _, l := range listings {
+		if slices.ContainsFunc(l.tables, func(r []string) bool { return r[4] == now }) {
+			time.Sleep(time.Second + fileClockLag - time.Duration(elapsed)*time.Microsecond)
+			break
+		}
+	}
+	return nil
 }
 
 func hashCells(sum hash.Hash64, cells ...string) {

@@ -17,6 +17,8 @@ type Question struct {
 	MayBeNew, Last bool
 	// Reshaped says that the table has other columns or types, and was not just filled again.
 	Reshaped bool
+	// IsFile says that new values come with each new version.
+	IsFile bool
 	// Explained asks only for a change that a conversion or a swap explains.
 	Explained bool
 }
@@ -80,7 +82,8 @@ func (c *Comparison) judge(q Question) Finding {
 	}
 	switch {
 	case n.equal > 0 && n.near+n.other+n.emptied == 0:
-		return Finding{Verdict: Same, Exact: true, Weak: p.variety() == 1 && !c.sample.Whole}
+		onlyRow := c.today.Whole && len(c.today.Values) == 1
+		return Finding{Verdict: Same, Exact: true, Weak: p.variety() == 1 && !onlyRow}
 	case n.equal > 4*n.emptied && p.agreesBeyondChance() && (!q.Suspect || !p.recodes()):
 		return Finding{Verdict: Same, Exact: n.equal >= 4*(n.near+n.other) && n.equal >= 16*n.emptied}
 	case p.wasCopied():
@@ -97,6 +100,10 @@ func (p *pairs) judgeSwap(q Question, own counts) (_ Finding, found bool) {
 	switch {
 	case f.From == "" && f.To == "":
 		return Finding{}, false
+	case !q.Suspect && !q.Reshaped && (f.From == "" || f.To == ""):
+		return Finding{}, false // values that move one way are data, as today's become yesterday's
+	case !q.Suspect && !q.MayBeNew && f.To == "" && own.comparable()+own.emptied == 0:
+		return Finding{}, false // a backfill of an empty column
 	case own.equal > 0 && own.near+own.other+own.emptied == 0:
 		return Finding{Verdict: Same, From: f.From}, true // a copy in which the nulls were filled
 	case 5*own.equal >= 4*own.comparable() && own.equal > own.emptied:
@@ -116,10 +123,10 @@ func (p *pairs) donor(q Question, own counts) (name string) {
 	for _, other := range p.sample.Columns {
 		crossed := p.pairs(other.Name, q.Now)
 		n := crossed.count()
-		if other.Name == q.Was || n.all <= best || !crossed.holds(n, own, q) {
+		kept := p.successor(other.Name)
+		if other.Name == q.Was || n.all <= best || !crossed.holds(n, own, q.Suspect || kept == nil && q.MayBeNew && !p.moving()) {
 			continue
 		}
-		kept := p.successor(other.Name)
 		if kept == nil || kept == p.now || q.Suspect || p.pairs(other.Name, kept.def.Name).count().all < n.all {
 			name = other.Name
 			best = n.all
@@ -137,10 +144,10 @@ func (p *pairs) recipient(q Question, own counts) (name string) {
 	for _, other := range p.columns {
 		crossed := p.pairs(q.Was, other.def.Name)
 		n := crossed.count()
-		if other == p.now || n.all <= best || !crossed.holds(n, own, q) {
+		before := p.pairs(other.def.Name, other.def.Name)
+		if other == p.now || n.all <= best || !crossed.holds(n, own, q.Suspect || before == nil && q.MayBeNew && !p.moving()) {
 			continue
 		}
-		before := p.pairs(other.def.Name, other.def.Name)
 		if before == nil || before.count().all < n.all {
 			name = other.def.Name
 			best = n.all
@@ -150,10 +157,11 @@ func (p *pairs) recipient(q Question, own counts) (name string) {
 }
 
 // holds reports whether two different columns agree too well for chance.
-func (p *pairs) holds(n, own counts, q Question) bool {
+// With grounds for suspicion, such as that one of them has just come or gone, a single row is enough.
+func (p *pairs) holds(n, own counts, suspected bool) bool {
 	many := n.equal >= own.equal+3 && p.variety() >= 3 && p.agreesBeyondChance() && 2*n.equal >= n.comparable()
 	nearlyAll := n.equal > 0 && 10*n.all >= 9*len(p.rows)
-	return many || nearlyAll && (q.Suspect || n.all >= own.all+2 && p.variety() > 1)
+	return many || nearlyAll && (suspected || n.all >= own.all+2 && p.variety() > 1)
 }
 
 // wasCopied reports whether the sample had an exact copy of a counter, which has since gone: it has taken the counter's name.
@@ -172,12 +180,14 @@ func (p *pairs) judgeOtherValues(q Question, n counts) Finding {
 	const minRows = 3
 	still := !p.moving() && p.today.At.Sub(p.sample.Taken) < Day
 	if (q.MayBeNew || q.Suspect) && p.flattened() {
-		likely := q.Suspect || q.Last || q.Altered
+		likely := q.Suspect || q.Altered || q.Last && p.sameRowsBeside(p.was.Name)
 		switch {
 		case n.emptied >= minRows || likely && n.emptied > 0:
 			return Finding{Replaced: true}
-		case n.other >= minRows && still && q.Reshaped, n.other > 0 && likely:
+		case n.other >= minRows && still && q.Reshaped && !q.IsFile, n.other > 0 && likely:
 			return Finding{Verdict: Changed, Evidence: "differed, and are now all the same"}
+		case n.other >= minRows && still && !q.IsFile && p.SameRows(): // a rebuild has left it to its default
+			return Finding{Replaced: true}
 		}
 	}
 	counter := p.was.Type.Numeric() || p.was.Type.Is(catalog.Date, catalog.Time, catalog.LocalDateTime, catalog.DateTime)
@@ -186,7 +196,7 @@ func (p *pairs) judgeOtherValues(q Question, n counts) Finding {
 		return Finding{}
 	case counter && 2*p.stepped() > n.other && (!q.Suspect || !p.was.Watched):
 		return Finding{}
-	case !q.Suspect && (n.other < minRows || !q.Reshaped || counter && !p.was.Watched || !q.Altered && !p.SameRows()):
+	case !q.Suspect && (n.other < minRows || !q.Reshaped || q.IsFile || counter && !p.was.Watched || !q.Altered && !p.SameRows()):
 		return Finding{}
 	}
 	return Finding{Verdict: Changed, Evidence: "had held still, and now differ in nearly every row"}

@@ -246,9 +246,9 @@ func (r *repairer) use(role Role, exprs ...query.Expr) {
 		}
 		code, what := loss(use)
 		if role == Output {
-			r.notice(code, use.Element(), what+", so it is null")
+			r.notice(code, use.sourceElement(), what+", so it is null")
 		} else {
-			r.fail(use.Element(), fmt.Errorf("%s, and the query %s it", what, verb), false)
+			r.fail(use.sourceElement(), fmt.Errorf("%s, and the query %s it", what, verb), false)
 		}
 	}
 }

@@ -125,9 +125,9 @@ func removal(source *catalog.Source, kind, element string, when catalog.Stamp) s
 // loss says why a column has no values.
 func loss(use Use) (query.Code, string) {
 	if change := use.Column.Change; use.Column.Superseded() && change.Accepted == 0 {
-		return query.MeaningChanged, fmt.Sprintf("column %s changed meaning in source %s on %s", use.Element(), use.Source.Name, day(change.At))
+		return query.MeaningChanged, fmt.Sprintf("column %s changed meaning in source %s on %s", use.sourceElement(), use.Source.Name, day(change.At))
 	}
-	return query.ElementRemoved, removal(use.Source, "column", use.Element(), use.Column.Left)
+	return query.ElementRemoved, removal(use.Source, "column", use.sourceElement(), use.Column.Left)
 }
 
 func day(when catalog.Stamp) string { return when.At.UTC().Format(time.DateOnly) }

@@ -52,6 +52,14 @@ func (u Use) Element() string {
 	return query.ElementName(u.Table.Name, u.Column.Name)
 }
 
+// sourceElement is Element as the source spells it, which is all that a client knows of a column such as price_v2.
+func (u Use) sourceElement() string {
+	if u.Column == nil {
+		return u.Element()
+	}
+	return query.ElementName(u.Table.Name, u.Column.SourceName())
+}
+
 // Lost reports whether the source no longer has the table or column.
 func (u Use) Lost() bool {
 	if u.merged != nil {
@@ -74,7 +82,7 @@ func Doubts(uses []Use) (notices []query.Notice) {
 }
 
 func (u Use) doubt() query.Notice {
-	return query.Notice{Code: query.MeaningUnconfirmed, Element: u.Element(), Message: "column " + u.Element() + " " + Doubt(u.Column)}
+	return query.Notice{Code: query.MeaningUnconfirmed, Element: u.sourceElement(), Message: "column " + u.sourceElement() + " " + Doubt(u.Column)}
 }
 
 // unconfirmed reports whether the column is read as it was published before a change that nothing has vouched for.

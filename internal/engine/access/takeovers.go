@@ -45,6 +45,10 @@ func (w *warden) follow(names []placed, h *holding) *holding {
 	if isPattern(h.from.Table) {
 		h = w.keepRestriction(names, h)
 	}
+	live := names[0].table
+	names = slices.DeleteFunc(slices.Clone(names), func(p placed) bool {
+		return p.table.StoodInFor(live) && (isPattern(h.from.Table) || !w.matcher(h.from.Table)(p))
+	})
 	narrowed := *h
 	if taken, reason := w.distrust(names, h.from); reason != nil {
 		w.wait(repair.Broken, taken, nil, reason)
@@ -165,7 +169,7 @@ func barOn(p placed, column *catalog.Column, h *holding) *bar {
 	if !takeover.Open() || column.Status == catalog.Removed || column.Status == catalog.Restored || h != nil && h.columns == nil {
 		return nil
 	}
-	known := slices.ContainsFunc(takeover.From, func(name string) bool { return h == nil || !lists(h.from, name) })
+	known := slices.ContainsFunc(takeover.From, func(name string) bool { return name != column.Def.Name && (h == nil || !lists(h.from, name)) })
 	if !known && !takeover.Unknown {
 		return nil
 	}
