@@ -21,7 +21,9 @@ var layers = [][]string{
 	{"qis/internal/gateway"},
 	{"qis/internal/gateway/publisher"},
 	{"qis/internal/gateway/generation"},
-	{"qis/internal/declare", "qis/internal/impact"},
+	{"qis/internal/gateway/upstream"},
+	{"qis/internal/declare"},
+	{"qis/internal/impact"},
 	{"qis/internal/store"},
 	{"qis/internal/engine", "qis/internal/testkit/catalogtest"},
 	{"qis/internal/limits", "qis/internal/telemetry"},
@@ -56,7 +58,7 @@ func TestImportsPointDown(t *testing.T) {
 		if own < 0 {
 			t.Errorf("%s has no layer", paths[0])
 		}
-		mayNameConnectors := own == connectors || own == layerOf("qis/internal/app") || own == 0
+		mayNameConnectors := own == connectors || own == layerOf("qis/internal/app") || own == layerOf("qis/internal/cli") && paths[0] != "qis/internal/cli"
 		for _, imported := range paths[1:] {
 			switch layer := layerOf(imported); {
 			case layer >= 0 && layer < own:

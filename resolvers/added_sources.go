@@ -26,7 +26,7 @@ func (s *Services) sourceAdmin() (SourceAdmin, error) {
 }
 
 func (r overview) AddedSources(ctx context.Context, _ *model.Qis) ([]*graph.QisAddedSource, error) {
-	admin, err := r.services.sourceAdmin()
+	admin, err := r.sourceAdmin()
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (r overview) AddedSources(ctx context.Context, _ *model.Qis) ([]*graph.QisA
 }
 
 func (r overview) SourceAllowance(context.Context, *model.Qis) (*graph.QisSourceAllowance, error) {
-	admin, err := r.services.sourceAdmin()
+	admin, err := r.sourceAdmin()
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (r overview) SourceAllowance(context.Context, *model.Qis) (*graph.QisSource
 }
 
 func (r mutations) QisTestSource(ctx context.Context, url string, options *model.JSON) (*graph.QisSourceTrial, error) {
-	admin, err := r.services.sourceAdmin()
+	admin, err := r.sourceAdmin()
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (r mutations) QisChangeSource(ctx context.Context, name, url string, option
 }
 
 func (r mutations) putSource(ctx context.Context, source graph.QisAddedSource, exists bool) (*graph.QisSource, error) {
-	admin, err := r.services.sourceAdmin()
+	admin, err := r.sourceAdmin()
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (r mutations) putSource(ctx context.Context, source graph.QisAddedSource, e
 }
 
 func (r mutations) QisRemoveSource(ctx context.Context, name string, force bool) (*string, error) {
-	admin, err := r.services.sourceAdmin()
+	admin, err := r.sourceAdmin()
 	if err == nil {
 		err = admin.RemoveSource(ctx, name, force)
 	}

@@ -11,7 +11,7 @@ import (
 
 func (r overview) Alerts(ctx context.Context, _ *model.Qis, after int, recipient *string) ([]*graph.QisAlert, error) {
 	alerts, err := r.gateway.Alerts(ctx, int64(after), recipient)
-	shown := r.gateway.ShownAlerts(ctx, slices.Values(alerts))
+	shown := r.curator.ShownAlerts(ctx, slices.Values(alerts))
 	return each(slices.Collect(shown), alertOf), err
 }
 
@@ -24,7 +24,7 @@ func (r subscriptions) QisAlerts(ctx context.Context, after *int, recipient *str
 		start = int64(*after)
 	}
 	alerts := r.gateway.FollowAlerts(ctx, start, recipient)
-	return stream(ctx, r.gateway.ShownAlerts(ctx, alerts), nil, alertOf)
+	return stream(ctx, r.curator.ShownAlerts(ctx, alerts), nil, alertOf)
 }
 
 func alertOf(alert store.Alert) *graph.QisAlert {

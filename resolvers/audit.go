@@ -19,8 +19,8 @@ func (r overview) Audit(ctx context.Context, _ *model.Qis, before, actor, source
 			return nil, query.Errorf(query.BadUserInput, "before must be the id of an entry")
 		}
 	}
-	actions, err := r.gateway.Actions(ctx, filter, limit)
-	return each(each(actions, r.gateway.Past(ctx).Action), actionOf), err
+	actions, err := r.curator.Actions(ctx, filter, limit)
+	return each(each(actions, r.curator.Past(ctx).Action), actionOf), err
 }
 
 func actionOf(a store.Action) *graph.QisAction {
@@ -35,7 +35,7 @@ func actionOf(a store.Action) *graph.QisAction {
 }
 
 func (r mutations) QisPruneAudit(ctx context.Context, before time.Time) (*int, error) {
-	count, err := r.gateway.PruneActions(ctx, before)
+	count, err := r.curator.PruneActions(ctx, before)
 	if err != nil {
 		return nil, err
 	}

@@ -18,17 +18,17 @@ func (r root) QisBoard() graph.QisBoardResolver             { return boardFields
 func (r root) QisSharedBoard() graph.QisSharedBoardResolver { return sharedBoardFields(r) }
 
 func (r overview) Boards(ctx context.Context, _ *model.Qis) ([]*graph.QisBoard, error) {
-	views, err := r.services.Boards.List(ctx)
+	views, err := r.Services.Boards.List(ctx)
 	return each(views, boardOf), err
 }
 
 func (r overview) Board(ctx context.Context, _ *model.Qis, id string) (*graph.QisBoard, error) {
-	return boardOrError(r.services.Boards.Get(ctx, id))
+	return boardOrError(r.Services.Boards.Get(ctx, id))
 }
 
 func (r overview) PreviewBoard(ctx context.Context, _ *model.Qis, inputs []*graph.QisPanelInput) ([]*graph.QisPanelContent, error) {
 	panels := each(inputs, panelFrom)
-	contents, err := r.services.Boards.Preview(ctx, panels)
+	contents, err := r.Services.Boards.Preview(ctx, panels)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (r overview) PreviewBoard(ctx context.Context, _ *model.Qis, inputs []*grap
 }
 
 func (r overview) SharedBoard(ctx context.Context, _ *model.Qis, token string) (*graph.QisSharedBoard, error) {
-	view, err := r.services.Boards.Shared(ctx, token)
+	view, err := r.Services.Boards.Shared(ctx, token)
 	if err != nil {
 		return nil, err
 	}
@@ -48,28 +48,28 @@ func (r mutations) QisSaveBoard(ctx context.Context, id, title *string, panels [
 	if panels != nil {
 		edit.Panels = new(each(panels, panelFrom))
 	}
-	return boardOrError(r.services.Boards.Save(ctx, edit))
+	return boardOrError(r.Services.Boards.Save(ctx, edit))
 }
 
 func (r mutations) QisDeleteBoard(ctx context.Context, id string) (*string, error) {
-	return &id, r.services.Boards.Delete(ctx, id)
+	return &id, r.Services.Boards.Delete(ctx, id)
 }
 
 func (r mutations) QisShareBoard(ctx context.Context, id string) (*graph.QisBoard, error) {
-	return boardOrError(r.services.Boards.Share(ctx, id))
+	return boardOrError(r.Services.Boards.Share(ctx, id))
 }
 
 func (r mutations) QisRevokeBoard(ctx context.Context, id string) (*graph.QisBoard, error) {
-	return boardOrError(r.services.Boards.Revoke(ctx, id))
+	return boardOrError(r.Services.Boards.Revoke(ctx, id))
 }
 
 func (r subscriptions) QisBoard(ctx context.Context, id string) (<-chan *graph.QisBoard, error) {
-	views, err := r.services.Boards.Follow(ctx, id)
+	views, err := r.Services.Boards.Follow(ctx, id)
 	return stream(ctx, views, err, boardOf)
 }
 
 func (r subscriptions) QisSharedBoard(ctx context.Context, token string) (<-chan *graph.QisSharedBoard, error) {
-	views, err := r.services.Boards.FollowShared(ctx, token)
+	views, err := r.Services.Boards.FollowShared(ctx, token)
 	return stream(ctx, views, err, sharedBoardOf)
 }
 

@@ -15,7 +15,7 @@ import (
 
 // concepts is the caller's view, in which a source that cannot be read takes away only its own part.
 func (r overview) concepts(ctx context.Context) *ontology.View {
-	view := r.services.Ontology.View(ctx)
+	view := r.Ontology.View(ctx)
 	view.Gaps = responseGaps{}
 	return view
 }

@@ -8,7 +8,7 @@ import (
 
 	"qis/graph"
 	"qis/internal/engine/access"
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/panics"
 	"qis/internal/service/continual"
 	"qis/internal/service/curator/model"
@@ -16,28 +16,28 @@ import (
 )
 
 func (r overview) ContinualQueries(ctx context.Context, _ *model.Qis) ([]*graph.QisContinualQuery, error) {
-	queries, err := r.services.Continual.List(ctx, false)
+	queries, err := r.Continual.List(ctx, false)
 	return each(queries, continualOf), err
 }
 
 func (r overview) BackgroundQueries(ctx context.Context, _ *model.Qis) ([]*graph.QisContinualQuery, error) {
-	queries, err := r.services.Continual.List(ctx, true)
+	queries, err := r.Continual.List(ctx, true)
 	return each(queries, continualOf), err
 }
 
 func (r overview) ContinualQuery(ctx context.Context, _ *model.Qis, name string) (*graph.QisContinualQuery, error) {
-	return continualOrError(r.services.Continual.Get(ctx, name))
+	return continualOrError(r.Continual.Get(ctx, name))
 }
 
 func (r overview) WebhookHosts(ctx context.Context, _ *model.Qis) ([]string, error) {
-	if !slices.Contains(r.gateway.Features(ctx), access.Webhooks) {
+	if !slices.Contains(r.gateway.Policy(ctx).Features(), access.Webhooks) {
 		return []string{}, nil
 	}
-	return r.services.Continual.Hosts(ctx)
+	return r.Continual.Hosts(ctx)
 }
 
 func (r mutations) QisSetWebhookHosts(ctx context.Context, hosts []string) ([]string, error) {
-	return neverNull(r.services.Continual.SetHosts(ctx, hosts))
+	return neverNull(r.Continual.SetHosts(ctx, hosts))
 }
 
 func (r mutations) QisSaveContinualQuery(
@@ -68,19 +68,19 @@ func (r mutations) QisSaveContinualQuery(
 		return nil, err
 	}
 	r.gateway.CatchUp(ctx)
-	return continualOrError(r.services.Continual.Save(ctx, name, d))
+	return continualOrError(r.Continual.Save(ctx, name, d))
 }
 
 func (r mutations) QisRunInBackground(
 	ctx context.Context, graphql, storedQuery *string, variables *model.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool,
 ) (*graph.QisContinualQuery, error) {
 	r.gateway.CatchUp(ctx)
-	return continualOrError(r.services.Continual.RunInBackground(ctx, definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)))
+	return continualOrError(r.Continual.RunInBackground(ctx, definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)))
 }
 
 func definitionOf(graphql, storedQuery *string, variables *model.JSON, description *string, webhook *graph.QisWebhookInput, acceptPartial bool) continual.Definition {
 	d := continual.Definition{
-		Reading: gateway.Reading{GraphQL: given(graphql), Stored: given(storedQuery)}, Description: given(description), AcceptPartial: acceptPartial,
+		Reading: impact.Reading{GraphQL: given(graphql), Stored: given(storedQuery)}, Description: given(description), AcceptPartial: acceptPartial,
 	}
 	if variables != nil {
 		d.Variables = json.RawMessage(*variables)
@@ -92,37 +92,37 @@ func definitionOf(graphql, storedQuery *string, variables *model.JSON, descripti
 }
 
 func (r mutations) QisPauseContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
-	return continualOrError(r.services.Continual.Pause(ctx, name))
+	return continualOrError(r.Continual.Pause(ctx, name))
 }
 
 func (r mutations) QisResumeContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
-	return continualOrError(r.services.Continual.Resume(ctx, name))
+	return continualOrError(r.Continual.Resume(ctx, name))
 }
 
 func (r mutations) QisRunContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
-	return continualOrError(r.services.Continual.RunNow(ctx, name))
+	return continualOrError(r.Continual.RunNow(ctx, name))
 }
 
 func (r mutations) QisCancelContinualQuery(ctx context.Context, name string) (*graph.QisContinualQuery, error) {
-	return continualOrError(r.services.Continual.Cancel(ctx, name))
+	return continualOrError(r.Continual.Cancel(ctx, name))
 }
 
 func (r mutations) QisDeleteContinualQuery(ctx context.Context, name string) (*string, error) {
-	return &name, r.services.Continual.Delete(ctx, name)
+	return &name, r.Continual.Delete(ctx, name)
 }
 
 func (r subscriptions) QisContinualQuery(ctx context.Context, name string) (<-chan *graph.QisContinualQuery, error) {
-	queries, err := r.services.Continual.FollowResults(ctx, name)
+	queries, err := r.Continual.FollowResults(ctx, name)
 	return stream(ctx, queries, err, continualOf)
 }
 
 func (r subscriptions) QisProgress(ctx context.Context, name string) (<-chan *graph.QisContinualQuery, error) {
-	queries, err := r.services.Continual.FollowProgress(ctx, name)
+	queries, err := r.Continual.FollowProgress(ctx, name)
 	return stream(ctx, queries, err, continualOf)
 }
 
 func (r subscriptions) QisNotifications(ctx context.Context, name string, after *int) (<-chan *graph.QisNotification, error) {
-	notifications, err := r.services.Continual.FollowNotifications(ctx, name, after)
+	notifications, err := r.Continual.FollowNotifications(ctx, name, after)
 	return stream(ctx, notifications, err, notificationOf)
 }
 

@@ -58,7 +58,7 @@ func (r continualFields) Latest(ctx context.Context, q *graph.QisContinualQuery)
 }
 
 func (r continualFields) Sheets(ctx context.Context, q *graph.QisContinualQuery) ([]*graph.QisSheet, error) {
-	sheets, err := r.services.Continual.LatestSheets(ctx, q.Query)
+	sheets, err := r.Continual.LatestSheets(ctx, q.Query)
 	if sheets == nil {
 		return nil, err
 	}
@@ -75,17 +75,17 @@ func (r continualFields) History(_ context.Context, q *graph.QisContinualQuery, 
 }
 
 func (r continualFields) Notifications(ctx context.Context, q *graph.QisContinualQuery, after int) ([]*graph.QisNotification, error) {
-	notifications, err := r.services.Continual.Notifications(ctx, q.Query, after)
+	notifications, err := r.Continual.Notifications(ctx, q.Query, after)
 	return each(notifications, notificationOf), err
 }
 
 func (r continualFields) Status(ctx context.Context, q *graph.QisContinualQuery) (repair.Grade, error) {
-	grade, _ := r.services.Continual.Grade(ctx, q.Query)
+	grade, _ := r.Continual.Grade(ctx, q.Query)
 	return grade, nil
 }
 
 func (r continualFields) Reasons(ctx context.Context, q *graph.QisContinualQuery) ([]string, error) {
-	_, reasons := r.services.Continual.Grade(ctx, q.Query)
+	_, reasons := r.Continual.Grade(ctx, q.Query)
 	return append([]string{}, reasons...), nil
 }
 
@@ -103,7 +103,7 @@ func runOf(q *continual.Query, run *continual.Run) *graph.QisRun {
 }
 
 func (r runFields) Data(ctx context.Context, run *graph.QisRun) (*model.JSON, error) {
-	result, err := r.services.Continual.Result(ctx, run.Query, run.Run)
+	result, err := r.Continual.Result(ctx, run.Query, run.Run)
 	if result == nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (r runFields) Changes(ctx context.Context, run *graph.QisRun) ([]*graph.Qis
 	if run.Run.Result != run.Number {
 		return []*graph.QisRowChanges{}, nil // it found nothing, or what an earlier run did
 	}
-	result, err := r.services.Continual.Result(ctx, run.Query, run.Run)
+	result, err := r.Continual.Result(ctx, run.Query, run.Run)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, name, reverse *string) (*graph.QisSource, error) {
 	link := versioning.Link{From: []string{from}, To: []string{to}, Cast: cast, Name: given(name), Reverse: given(reverse)}
-	source, err := r.gateway.AddLink(ctx, link)
+	source, err := r.curator.AddLink(ctx, link)
 	if err != nil {
 		return nil, err
 	}
@@ -17,7 +17,7 @@ func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, n
 }
 
 func (r mutations) QisRemoveLink(ctx context.Context, name, table, relation string, force bool) (*graph.QisSource, error) {
-	source, err := r.gateway.RemoveLink(ctx, name, table, relation, force)
+	source, err := r.curator.RemoveLink(ctx, name, table, relation, force)
 	if source == nil || err != nil {
 		return nil, err
 	}

@@ -21,45 +21,45 @@ func (r mutations) QisCapture(ctx context.Context, source string) (*graph.QisSou
 }
 
 func (r mutations) QisConfirmRename(ctx context.Context, source, from, to string, force bool) (*graph.QisSource, error) {
-	return r.changed(r.gateway.ConfirmRename(ctx, source, from, to, force))
+	return r.changed(r.curator.ConfirmRename(ctx, source, from, to, force))
 }
 
 func (r mutations) QisAcceptChange(ctx context.Context, source, element string) (*graph.QisSource, error) {
-	return r.changed(r.gateway.AcceptChange(ctx, source, element))
+	return r.changed(r.curator.AcceptChange(ctx, source, element))
 }
 
 func (r mutations) QisUndoDecision(ctx context.Context, source, element string) (*graph.QisSource, error) {
-	return r.changed(r.gateway.UndoDecision(ctx, source, element))
+	return r.changed(r.curator.UndoDecision(ctx, source, element))
 }
 
 func (r mutations) QisRestoreField(ctx context.Context, source, element, sql string) (*graph.QisSource, error) {
-	return r.changed(r.gateway.Restore(ctx, source, element, sql))
+	return r.changed(r.curator.Restore(ctx, source, element, sql))
 }
 
 func (r mutations) QisRetireField(ctx context.Context, source, element string, force bool) (*graph.QisSource, error) {
-	return r.changed(r.gateway.Retire(ctx, source, element, force))
+	return r.changed(r.curator.Retire(ctx, source, element, force))
 }
 
 func (r mutations) QisDeprecateField(ctx context.Context, source, element, reason string) (*graph.QisSource, error) {
-	return r.changed(r.gateway.Deprecate(ctx, source, element, reason))
+	return r.changed(r.curator.Deprecate(ctx, source, element, reason))
 }
 
 func (r mutations) QisAnnotate(ctx context.Context, source string, element, value *string, note graph.QisNoteInput) (*graph.QisSource, error) {
-	return r.changed(r.gateway.Annotate(ctx, source, given(element), noteOf(note, value)))
+	return r.changed(r.curator.Annotate(ctx, source, given(element), noteOf(note, value)))
 }
 
 func (r mutations) QisRemoveAnnotation(ctx context.Context, source string, element *string, index int) (*graph.QisSource, error) {
-	return r.changed(r.gateway.RemoveAnnotation(ctx, source, given(element), index))
+	return r.changed(r.curator.RemoveAnnotation(ctx, source, given(element), index))
 }
 
 func (r mutations) QisAnnotateDelta(ctx context.Context, id int, note graph.QisNoteInput) (*graph.QisDelta, error) {
-	delta, err := r.gateway.AnnotateDelta(ctx, int64(id), noteOf(note, nil))
-	return deltaOf(r.gateway.Past(ctx).Delta(delta)), err
+	delta, err := r.curator.AnnotateDelta(ctx, int64(id), noteOf(note, nil))
+	return deltaOf(r.curator.Past(ctx).Delta(delta)), err
 }
 
 func (r mutations) QisRemoveDeltaAnnotation(ctx context.Context, id, index int) (*graph.QisDelta, error) {
-	delta, err := r.gateway.RemoveDeltaAnnotation(ctx, int64(id), index)
-	return deltaOf(r.gateway.Past(ctx).Delta(delta)), err
+	delta, err := r.curator.RemoveDeltaAnnotation(ctx, int64(id), index)
+	return deltaOf(r.curator.Past(ctx).Delta(delta)), err
 }
 
 func noteOf(note graph.QisNoteInput, value *string) catalog.Annotation {

@@ -1,7 +1,6 @@
 package resolvers
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/netip"
@@ -15,15 +14,15 @@ import (
 )
 
 func (r overview) Me(ctx context.Context, _ *model.Qis) (*graph.QisCaller, error) {
-	caller := cmp.Or(access.CallerOf(ctx), access.Owner)
+	caller := access.CallerOf(ctx)
 	return &graph.QisCaller{
 		Name: caller.Name, Role: caller.Role, Claims: model.JSON(auth.Claims(caller.Claims).String()),
-		Expires: unlessZero(caller.Expires), LoginsEnabled: r.services.Auth.Enabled(), Features: each(r.gateway.Features(ctx), featureOf),
+		Expires: unlessZero(caller.Expires), LoginsEnabled: r.Auth.Enabled(), Features: each(r.gateway.Policy(ctx).Features(), featureOf),
 	}, nil
 }
 
 func (r overview) Keys(context.Context, *model.Qis) ([]*graph.QisKey, error) {
-	return each(r.services.Auth.Keys(), keyOf), nil
+	return each(r.Auth.Keys(), keyOf), nil
 }
 
 func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
@@ -44,7 +43,7 @@ func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *
 	if expires != nil {
 		key.Expires = *expires
 	}
-	key, secret, err := r.services.Auth.CreateKey(ctx, key)
+	key, secret, err := r.Auth.CreateKey(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +51,7 @@ func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *
 }
 
 func (r mutations) QisRotateKey(ctx context.Context, name string) (*graph.QisNewKey, error) {
-	key, secret, err := r.services.Auth.RotateKey(ctx, name)
+	key, secret, err := r.Auth.RotateKey(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +59,7 @@ func (r mutations) QisRotateKey(ctx context.Context, name string) (*graph.QisNew
 }
 
 func (r mutations) QisRevokeKey(ctx context.Context, name string) (*bool, error) {
-	if err := r.services.Auth.RevokeKey(ctx, name); err != nil {
+	if err := r.Auth.RevokeKey(ctx, name); err != nil {
 		return nil, err
 	}
 	return new(true), nil

@@ -5,13 +5,13 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/curator/model"
 )
 
 func (r overview) Operations(ctx context.Context, _ *model.Qis) ([]*graph.QisOperation, error) {
-	past := r.gateway.Past(ctx)
-	return each(r.gateway.Operations(ctx), func(status gateway.OperationStatus) *graph.QisOperation {
+	past := r.curator.Past(ctx)
+	return each(r.curator.Operations(ctx), func(status impact.OperationStatus) *graph.QisOperation {
 		shown := operationOf(past.Operation(status))
 		shown.Hash = catalog.Hash(status.Text) // clients call it by that of its own text
 		return shown
@@ -19,7 +19,7 @@ func (r overview) Operations(ctx context.Context, _ *model.Qis) ([]*graph.QisOpe
 }
 
 func (r mutations) QisRegisterOperation(ctx context.Context, text string, id, author *string) (*graph.QisOperation, error) {
-	status, err := r.gateway.RegisterOperation(ctx, given(id), text, given(author))
+	status, err := r.curator.RegisterOperation(ctx, given(id), text, given(author))
 	if err != nil {
 		return nil, err
 	}
@@ -27,13 +27,13 @@ func (r mutations) QisRegisterOperation(ctx context.Context, text string, id, au
 }
 
 func (r mutations) QisDeleteOperation(ctx context.Context, id string) (*bool, error) {
-	if err := r.gateway.DeleteOperation(ctx, id); err != nil {
+	if err := r.curator.DeleteOperation(ctx, id); err != nil {
 		return nil, err
 	}
 	return new(true), nil
 }
 
-func operationOf(status gateway.OperationStatus) *graph.QisOperation {
+func operationOf(status impact.OperationStatus) *graph.QisOperation {
 	return &graph.QisOperation{
 		ID: status.ID, Name: optional(status.Name), Hash: catalog.Hash(status.Text), Graphql: status.Text,
 		Status: status.Grade, Reasons: status.Reasons, Declared: status.Declared, Author: optional(status.Author),

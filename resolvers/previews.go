@@ -1,6 +1,7 @@
 package resolvers
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -26,25 +27,23 @@ func (r overview) PreviewQuery(
 			return nil, query.Errorf(query.BadUserInput, "variables must be an object, with a value for each parameter")
 		}
 	}
-	return previewOf(r.gateway.PreviewQuery(ctx, sql, specs, values, limit))
+	return previewOf(r.curator.PreviewQuery(ctx, sql, specs, values, limit))
 }
 
 func (r overview) PreviewTable(ctx context.Context, _ *model.Qis, source, table string, limit int) (*graph.QisPreview, error) {
-	return previewOf(r.gateway.PreviewTable(ctx, source, table, limit))
+	return previewOf(r.curator.PreviewTable(ctx, source, table, limit))
 }
 
 func (r overview) PreviewRestore(ctx context.Context, _ *model.Qis, source, element, sql string, limit int) (*graph.QisPreview, error) {
-	return previewOf(r.gateway.PreviewRestore(ctx, source, element, sql, limit))
+	return previewOf(r.curator.PreviewRestore(ctx, source, element, sql, limit))
 }
 
-func previewOf(preview *gateway.Preview, err error) (*graph.QisPreview, error) {
+func previewOf(preview *gateway.Rows, err error) (*graph.QisPreview, error) {
 	if err != nil {
 		return nil, err
 	}
 	return &graph.QisPreview{
-		Columns: each(preview.Columns, resultColumnOf), Rows: model.JSON(preview.Rows),
-		Notices: each(preview.Notices, func(notice query.Notice) *graph.QisNotice {
-			return &graph.QisNotice{Code: string(notice.Code), Element: notice.Element, Message: notice.Message}
-		}),
+		Columns: each(preview.Columns, resultColumnOf), Notices: noticesOf(preview.Notices),
+		Rows: model.JSON("[" + string(bytes.Join(preview.Objects(), []byte(","))) + "]"),
 	}, nil
 }

@@ -9,7 +9,8 @@ import (
 	"qis/catalog"
 	"qis/graph"
 	"qis/internal/engine/schema"
-	"qis/internal/gateway"
+	"qis/internal/impact"
+	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
@@ -17,22 +18,22 @@ import (
 )
 
 func (r overview) Queries(ctx context.Context, _ *model.Qis) ([]*graph.QisQuery, error) {
-	shown := each(r.gateway.Queries(ctx), r.gateway.Past(ctx).Query)
+	shown := each(r.curator.Queries(ctx), r.curator.Past(ctx).Query)
 	return each(shown, queryOf), nil
 }
 
 func (r overview) Query(ctx context.Context, _ *model.Qis, name string) (*graph.QisQuery, error) {
-	for _, stored := range r.gateway.Queries(ctx) {
+	for _, stored := range r.curator.Queries(ctx) {
 		if stored.Name == name {
-			return queryOf(r.gateway.Past(ctx).Query(stored)), nil
+			return queryOf(r.curator.Past(ctx).Query(stored)), nil
 		}
 	}
 	return nil, nil
 }
 
 func (r queryFields) Revisions(ctx context.Context, parent *graph.QisQuery) ([]*graph.QisQueryRevision, error) {
-	revisions, err := r.gateway.QueryRevisions(ctx, parent.Name)
-	revisions = each(revisions, r.gateway.Past(ctx).Revision)
+	revisions, err := r.curator.QueryRevisions(ctx, parent.Name)
+	revisions = each(revisions, r.curator.Past(ctx).Revision)
 	return each(revisions, func(q store.QueryRevision) *graph.QisQueryRevision {
 		return &graph.QisQueryRevision{
 			Revision: q.Revision, Version: q.Version, At: q.At, SQL: q.SQL, Description: optional(q.Description), Author: optional(q.Author),
@@ -45,7 +46,7 @@ func (r overview) ValidateQuery(ctx context.Context, _ *model.Qis, name *string,
 	if err != nil {
 		return &graph.QisValidation{Error: new(err.Error())}, nil
 	}
-	status, breaks, err := r.gateway.ValidateQuery(ctx, gateway.QueryEdit{Name: given(name), SQL: sql, Params: specs})
+	status, breaks, err := r.curator.ValidateQuery(ctx, curator.QueryEdit{Name: given(name), SQL: sql, Params: specs})
 	if err != nil {
 		return &graph.QisValidation{Error: new(err.Error())}, nil
 	}
@@ -59,14 +60,14 @@ func (r mutations) QisSaveQuery(
 	if err != nil {
 		return nil, err
 	}
-	edit := gateway.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}
+	edit := curator.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}
 	if edit.Cache, err = durationOf("cache", cache); err != nil {
 		return nil, err
 	}
 	if edit.Refresh, err = durationOf("refresh", refresh); err != nil {
 		return nil, err
 	}
-	saved, err := r.gateway.SaveQuery(ctx, edit, force)
+	saved, err := r.curator.SaveQuery(ctx, edit, force)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +75,11 @@ func (r mutations) QisSaveQuery(
 }
 
 func (r mutations) QisDeleteQuery(ctx context.Context, name string, force bool) (*graph.QisQuery, error) {
-	deleted, err := r.gateway.DeleteQuery(ctx, name, force)
+	deleted, err := r.curator.DeleteQuery(ctx, name, force)
 	if err != nil {
 		return nil, err
 	}
-	return queryOf(r.gateway.Past(ctx).Query(deleted)), nil
+	return queryOf(r.curator.Past(ctx).Query(deleted)), nil
 }
 
 // specsOf is nil only where no list was given.
@@ -109,12 +110,12 @@ func specsOf(params []*graph.QisParameterInput) (map[string]catalog.ParamSpec, e
 	return specs, nil
 }
 
-func queryOf(stored gateway.QueryStatus) *graph.QisQuery {
+func queryOf(stored impact.QueryStatus) *graph.QisQuery {
 	shown := &graph.QisQuery{
 		Name: stored.Name, Status: stored.Grade, Reasons: stored.Reasons, SQL: stored.SQL, Description: optional(stored.Description),
 		Author: optional(stored.Author), Declared: stored.Declared, Revision: stored.Revision,
 		Cache: durationText(stored.Cache), Refresh: durationText(stored.Refresh),
-		Uses: each(stored.Uses, func(use repair.Use) *graph.QisUse { return useOf(gateway.StoredQueryDependent, stored.Name, use) }),
+		Uses: each(stored.Uses, func(use repair.Use) *graph.QisUse { return useOf(impact.StoredQueryDependent, stored.Name, use) }),
 	}
 	if stored.Signature != nil {
 		shown.Parameters, shown.Columns = each(stored.Signature.Arguments, parameterOf), each(stored.Signature.Columns, resultColumnOf)

@@ -1,4 +1,4 @@
-// Package resolvers adapts the fields of the static curator API to the gateway.
+// Package resolvers adapts the fields of the static curator API to the services.
 package resolvers
 
 import (
@@ -12,6 +12,7 @@ import (
 	"qis/internal/service/auth"
 	"qis/internal/service/boards"
 	"qis/internal/service/continual"
+	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/internal/service/ontology"
 )
@@ -25,17 +26,24 @@ type Services struct {
 	Ontology  *ontology.Service
 	// Sources is nil where the catalog is only read.
 	Sources SourceAdmin
+
+	gateway *gateway.Gateway
+	curator *curator.Service
 }
 
-// Static is the gateway.StaticAPI.
-func (s *Services) Static(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {
-	return graph.NewExecutableSchema(graph.Config{Schema: schema, Resolvers: root{g, s}})
+// Attach sets the gateway, and gives the curator's service that it makes for it.
+func (s *Services) Attach(g *gateway.Gateway) *curator.Service {
+	s.gateway = g
+	s.curator = curator.New(g)
+	return s.curator
 }
 
-type root struct {
-	gateway  *gateway.Gateway
-	services *Services
+// Static is what a gateway.Config needs to execute the API.
+func (s *Services) Static(schema *ast.Schema) graphql.ExecutableSchema {
+	return graph.NewExecutableSchema(graph.Config{Schema: schema, Resolvers: root{s}})
 }
+
+type root struct{ *Services }
 
 func (r root) Query() graph.QueryResolver               { return queries(r) }
 func (r root) Mutation() graph.MutationResolver         { return mutations(r) }

@@ -9,13 +9,13 @@ import (
 	"qis/catalog"
 	"qis/graph"
 	"qis/internal/engine/access"
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/curator/model"
 	"qis/query"
 )
 
 func (r overview) Roles(ctx context.Context, _ *model.Qis) ([]*graph.QisRole, error) {
-	return each(r.gateway.Roles(ctx), roleOf), nil
+	return each(r.curator.Roles(ctx), roleOf), nil
 }
 
 func (r mutations) QisSaveRole(
@@ -34,7 +34,7 @@ func (r mutations) QisSaveRole(
 	if err := errors.Join(errs...); err != nil {
 		return nil, query.Errorf(query.BadUserInput, "%v", err)
 	}
-	status, err := r.gateway.SaveRole(ctx, role)
+	status, err := r.curator.SaveRole(ctx, role)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (r mutations) QisSaveRole(
 }
 
 func (r mutations) QisDeleteRole(ctx context.Context, name string) (*string, error) {
-	if err := r.gateway.DeleteRole(ctx, name); err != nil {
+	if err := r.curator.DeleteRole(ctx, name); err != nil {
 		return nil, err
 	}
 	return &name, nil
@@ -82,7 +82,7 @@ func grantFrom(input *graph.QisGrantInput) (access.Grant, error) {
 	return grant, nil
 }
 
-func roleOf(role gateway.RoleStatus) *graph.QisRole {
+func roleOf(role impact.RoleStatus) *graph.QisRole {
 	return &graph.QisRole{
 		Name: role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
 		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,

@@ -6,7 +6,8 @@ import (
 	"qis/catalog"
 	"qis/graph"
 	"qis/internal/engine/schema"
-	"qis/internal/gateway"
+	"qis/internal/gateway/upstream"
+	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/query"
 	"qis/versioning"
@@ -14,7 +15,7 @@ import (
 
 func (r overview) Sources(ctx context.Context, _ *model.Qis) ([]*graph.QisSource, error) {
 	c := r.gateway.Catalog(ctx)
-	return each(r.gateway.Health(), func(health gateway.SourceHealth) *graph.QisSource {
+	return each(r.gateway.Health(), func(health upstream.Health) *graph.QisSource {
 		return sourceOf(health, c.Source(health.Name))
 	}), nil
 }
@@ -33,7 +34,7 @@ func (r root) source(name string, captured *catalog.Source) (*graph.QisSource, e
 }
 
 // sourceOf takes nil for a source that has never been captured.
-func sourceOf(health gateway.SourceHealth, captured *catalog.Source) *graph.QisSource {
+func sourceOf(health upstream.Health, captured *catalog.Source) *graph.QisSource {
 	source := &graph.QisSource{Name: health.Name, Health: graph.QisHealthUp, Problems: health.Problems}
 	if health.Err != nil {
 		source.Health, source.Error = graph.QisHealthDown, new(health.Err.Error())
@@ -60,7 +61,7 @@ func (r sourceFields) Tables(ctx context.Context, parent *graph.QisSource) ([]*g
 
 func (r sourceFields) Table(ctx context.Context, parent *graph.QisSource, name string) (*graph.QisTable, error) {
 	c := r.gateway.Catalog(ctx)
-	table, err := gateway.FindTable(c, parent.Name, name)
+	table, err := curator.FindTable(c, parent.Name, name)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func (r sourceFields) RenameProposals(ctx context.Context, parent *graph.QisSour
 }
 
 func (r sourceFields) PendingChanges(ctx context.Context, parent *graph.QisSource) ([]*versioning.Pending, error) {
-	return pointers(r.gateway.PendingChanges(ctx, parent.Name)), nil
+	return pointers(r.curator.PendingChanges(ctx, parent.Name)), nil
 }
 
 var elementStatuses = map[catalog.Status]graph.QisElementStatus{

@@ -9,7 +9,7 @@ import (
 )
 
 func (r overview) TablesAt(ctx context.Context, _ *model.Qis, name string, version int) ([]*graph.QisTable, error) {
-	c, err := r.gateway.CatalogAt(ctx, version)
+	c, err := r.curator.CatalogAt(ctx, version)
 	if err != nil {
 		return nil, err
 	}

@@ -4,27 +4,27 @@ import (
 	"context"
 
 	"qis/graph"
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/curator/conflict"
 	"qis/internal/service/curator/model"
 	"qis/versioning/repair"
 )
 
 func (r overview) Views(ctx context.Context, _ *model.Qis) ([]*graph.QisView, error) {
-	shown := each(r.gateway.Views(ctx), r.gateway.Past(ctx).View)
+	shown := each(r.curator.Views(ctx), r.curator.Past(ctx).View)
 	return each(shown, viewOf), nil
 }
 
-func viewOf(view gateway.ViewStatus) *graph.QisView {
+func viewOf(view impact.ViewStatus) *graph.QisView {
 	return &graph.QisView{
 		Name: view.Name, Description: optional(view.Description), Status: view.Grade, Reasons: view.Reasons,
 		SQL: optional(view.SQL), Merges: view.Merge,
-		Uses: each(view.Uses, func(use repair.Use) *graph.QisUse { return useOf(gateway.ViewDependent, view.Name, use) }),
+		Uses: each(view.Uses, func(use repair.Use) *graph.QisUse { return useOf(impact.ViewDependent, view.Name, use) }),
 	}
 }
 
 func (r overview) Conflicts(ctx context.Context, _ *model.Qis, view string) ([]*graph.QisConflict, error) {
-	conflicts, err := r.gateway.Conflicts(ctx, view)
+	conflicts, err := r.curator.Conflicts(ctx, view)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"qis/catalog"
 	"qis/graph"
-	"qis/internal/gateway"
+	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/internal/service/curator/qisxml"
 	"qis/query"
@@ -17,7 +17,7 @@ func (r overview) ExportQuery(ctx context.Context, _ *model.Qis, name string) (*
 	if stored == nil {
 		return nil, query.Errorf(query.BadUserInput, "there is no stored query %q", name)
 	}
-	if err := r.gateway.Past(ctx).CheckQuery(stored); err != nil {
+	if err := r.curator.Past(ctx).CheckQuery(stored); err != nil {
 		return nil, err
 	}
 	text, err := qisxml.Export(stored)
@@ -38,7 +38,7 @@ func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string,
 	if read.Params == nil {
 		read.Params = map[string]catalog.ParamSpec{} // those of an earlier revision do not carry over
 	}
-	saved, err := r.gateway.SaveQuery(ctx, gateway.QueryEdit{
+	saved, err := r.curator.SaveQuery(ctx, curator.QueryEdit{
 		Name: read.Name, SQL: read.SQL, Params: read.Params, Description: optional(read.Description), Author: optional(read.Author),
 		Cache: &read.Cache, Refresh: &read.Refresh,
 	}, force)

@@ -1,34 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"qis/internal/app/config"
+	"qis/internal/app"
 	"qis/internal/store"
 )
 
-// catalogLocation is the path or URL of the catalog.
-func (l locations) catalogLocation() string { return cmp.Or(l.catalog, defaultCatalog) }
-
-// hasCatalog is false only for a file that is not there.
-func (l locations) hasCatalog() bool {
-	return config.IsURL(l.catalogLocation()) || exists(l.catalogLocation())
-}
-
-// fileCache is the folder where data files are kept loaded: beside the catalog, or where it would be by default.
-func (l locations) fileCache() string {
-	if config.IsURL(l.catalog) {
-		return locations{}.fileCache()
-	}
-	return filepath.Join(filepath.Dir(l.catalogLocation()), "files")
-}
-
-func catalogCommand(where *locations) *cobra.Command {
+func catalogCommand(where *app.Locations) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "catalog",
 		Short: "Back up the catalog, or move it between SQLite and PostgreSQL",
@@ -42,27 +24,27 @@ func catalogCommand(where *locations) *cobra.Command {
 		Short: "Write the whole catalog to a new file, while gateways go on using it",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !where.hasCatalog() {
-				return fmt.Errorf("there is no catalog %s", where.catalogLocation())
+			if !where.HasCatalog() {
+				return fmt.Errorf("there is no catalog %s", where.CatalogLocation())
 			}
-			return where.transfer(cmd, (*store.Store).Export, args[0], "Exported")
+			return transfer(cmd, where, (*store.Store).Export, args[0], "Exported")
 		},
 	}, &cobra.Command{
 		Use:   "import FILE",
 		Short: "Fill a new catalog from an exported file",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !exists(args[0]) {
+			if !app.Exists(args[0]) {
 				return fmt.Errorf("there is no file %s", args[0])
 			}
-			return where.transfer(cmd, (*store.Store).Import, args[0], "Imported")
+			return transfer(cmd, where, (*store.Store).Import, args[0], "Imported")
 		},
 	})
 	return cmd
 }
 
-func (l locations) transfer(cmd *cobra.Command, move func(*store.Store, context.Context, string) error, file, done string) error {
-	catalogs, err := store.Open(cmd.Context(), l.catalogLocation())
+func transfer(cmd *cobra.Command, where *app.Locations, move func(*store.Store, context.Context, string) error, file, done string) error {
+	catalogs, err := store.Open(cmd.Context(), where.CatalogLocation())
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"qis/internal/gateway"
+	"qis/internal/app"
+	"qis/internal/impact"
 	"qis/versioning"
 	"qis/versioning/repair"
 )
@@ -39,15 +40,15 @@ type reportedRename struct {
 }
 
 type reportedDependent struct {
-	Kind    gateway.DependentKind `json:"kind"`
-	Name    string                `json:"name"`
-	Before  repair.Grade          `json:"before"`
-	After   repair.Grade          `json:"after"`
-	Breaks  bool                  `json:"breaks"`
-	Reasons []string              `json:"reasons"`
+	Kind    impact.DependentKind `json:"kind"`
+	Name    string               `json:"name"`
+	Before  repair.Grade         `json:"before"`
+	After   repair.Grade         `json:"after"`
+	Breaks  bool                 `json:"breaks"`
+	Reasons []string             `json:"reasons"`
 }
 
-func newCheckReport(source string, forecast *gateway.Forecast) *checkReport {
+func newCheckReport(source string, forecast *app.Forecast) *checkReport {
 	r := &checkReport{
 		Source: source, Problems: append([]string{}, forecast.Problems...),
 		Unchecked: []string{}, Deltas: []reportedDelta{}, Renames: []reportedRename{}, Dependents: []reportedDependent{},
@@ -64,10 +65,10 @@ func newCheckReport(source string, forecast *gateway.Forecast) *checkReport {
 	for _, proposal := range forecast.Proposals {
 		r.Renames = append(r.Renames, reportedRename{proposal.From, proposal.To})
 	}
-	for _, impact := range forecast.Impacts {
+	for _, c := range forecast.Impacts {
 		r.Dependents = append(r.Dependents,
-			reportedDependent{impact.Kind, impact.Name, impact.Before, impact.After, impact.Breaks(), append([]string{}, impact.Reasons...)})
-		if impact.Breaks() {
+			reportedDependent{c.Now.Kind, c.Now.Name, c.Was.Grade, c.Now.Grade, c.Breaks(), append([]string{}, c.Now.Reasons...)})
+		if c.Breaks() {
 			r.Breaks++
 		}
 	}

@@ -1,4 +1,4 @@
-// Package cli is the command line. It turns flags and qis.yaml into connectors, a gateway and a server.
+// Package cli is the command line. It reads flags and prints results, and leaves the work to package app.
 package cli
 
 import (
@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"qis/internal/app"
 )
 
 // exitCode ends a command that has already said why.
@@ -37,19 +38,12 @@ func Main() int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	for line := range strings.Lines(withoutPasswords(err.Error())) {
+	for line := range strings.Lines(app.WithoutPasswords(err.Error())) {
 		if line = strings.TrimRight(line, "\n"); line != "" {
 			fmt.Fprintln(os.Stderr, "qis:", line)
 		}
 	}
 	return int(exitErrors)
-}
-
-var password = regexp.MustCompile(`(://[^/:@\s]*:)\S*(@)|((?i:password)=)[^&\s"]*`)
-
-// withoutPasswords covers the messages in which cobra quotes a misplaced argument.
-func withoutPasswords(message string) string {
-	return password.ReplaceAllString(message, "${1}${3}xxxxx${2}")
 }
 
 const sourceHelp = `
@@ -69,9 +63,9 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	var where locations
-	root.PersistentFlags().StringVar(&where.config, "config", "", "configuration `file` (default "+defaultConfig+", if it exists)")
-	root.PersistentFlags().StringVar(&where.catalog, "catalog", "", "SQLite `file` or postgres:// URL that keeps the schemas' history (default "+defaultCatalog+")")
+	var where app.Locations
+	root.PersistentFlags().StringVar(&where.Config, "config", "", "configuration `file` (default "+app.DefaultConfig+", if it exists)")
+	root.PersistentFlags().StringVar(&where.Catalog, "catalog", "", "SQLite `file` or postgres:// URL that keeps the schemas' history (default "+app.DefaultCatalog+")")
 	root.AddCommand(demoCommand(&where), serveCommand(&where), queryCommand(&where), schemaCommand(&where), checkCommand(&where))
 	root.AddCommand(sourceServerCommand(&where), initCommand(&where), configSchemaCommand(), catalogCommand(&where), versionCommand())
 	completeChoices(root)

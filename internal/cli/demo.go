@@ -12,10 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qis/internal/app"
 	"qis/internal/cli/demo"
 )
 
-func demoCommand(where *locations) *cobra.Command {
+func demoCommand(where *app.Locations) *cobra.Command {
 	var flags serving
 	var folder string
 	cmd := &cobra.Command{
@@ -33,9 +34,9 @@ func demoCommand(where *locations) *cobra.Command {
 			if err := demo.Write(cmd.Context(), folder); err != nil {
 				return err
 			}
-			inside := locations{
-				config:  cmp.Or(where.config, filepath.Join(folder, demo.ConfigFile)),
-				catalog: cmp.Or(where.catalog, filepath.Join(folder, defaultCatalog)),
+			inside := app.Locations{
+				Config:  cmp.Or(where.Config, filepath.Join(folder, demo.ConfigFile)),
+				Catalog: cmp.Or(where.Catalog, filepath.Join(folder, app.DefaultCatalog)),
 			}
 			return flags.serve(cmd, inside, nil, func(address string) { introduceDemo(cmd.OutOrStdout(), address, folder) })
 		},

@@ -20,7 +20,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"qis/catalog"
+	"qis/internal/app"
 	"qis/internal/app/config"
+	"qis/internal/engine/access"
 	"qis/internal/engine/sqltext"
 )
 
@@ -50,15 +52,15 @@ type starterLink struct {
 	Found, Sampled int
 }
 
-func initCommand(where *locations) *cobra.Command {
+func initCommand(where *app.Locations) *cobra.Command {
 	return &cobra.Command{
 		Use:     "init SOURCE...",
 		Short:   "Write a commented qis.yaml for some sources",
 		Long:    "Write a commented qis.yaml for some sources, with the links that their data suggests.\n" + sourceHelp,
 		Example: "  qis init shop.db genes.tsv music=postgres://localhost/music",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path := cmp.Or(where.config, defaultConfig)
-			if exists(path) {
+			path := cmp.Or(where.Config, app.DefaultConfig)
+			if app.Exists(path) {
 				return fmt.Errorf("%s exists: edit it, or name a new file with --config", path)
 			}
 			if len(args) == 0 {
@@ -75,7 +77,7 @@ func initCommand(where *locations) *cobra.Command {
 			if err := os.WriteFile(path, text.Bytes(), 0o644); err != nil {
 				return err
 			}
-			found.explain(cmd.OutOrStdout(), path, where.config != "")
+			found.explain(cmd.OutOrStdout(), path, where.Config != "")
 			return nil
 		},
 	}
@@ -84,16 +86,17 @@ func initCommand(where *locations) *cobra.Command {
 // survey reads the sources, for a file in some folder.
 func survey(ctx context.Context, args []string, folder string, stderr io.Writer) (*starter, error) {
 	settings := config.Default()
-	if err := addSources(settings, args); err != nil {
+	if err := app.AddSources(settings, args); err != nil {
 		return nil, err
 	}
 	// There is no catalog of this name, so one is kept in memory, whatever the folder holds.
-	opened, err := locations{catalog: rand.Text()}.open(ctx, settings, manner{ephemeral: true, log: slog.New(slog.DiscardHandler)})
+	mode := app.Mode{Ephemeral: true, Log: slog.New(slog.DiscardHandler), Progress: terminal.progressOf}
+	opened, err := app.Open(ctx, app.Locations{Catalog: rand.Text()}, settings, mode)
 	if err != nil {
 		return nil, err
 	}
-	defer opened.close()
-	opened.warn(stderr)
+	defer opened.Close()
+	warn(stderr, opened)
 
 	found := &starter{Table: "SOURCE.TABLE"}
 	for _, source := range slices.Backward(settings.Sources) {
@@ -105,7 +108,7 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 	}
 	slices.Reverse(found.Sources)
 	const tries = 50
-	suggested, err := opened.SuggestLinks(ctx, "", tries)
+	suggested, err := opened.Curator.SuggestLinks(access.With(ctx, access.Owner), "", tries)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	"go.opentelemetry.io/otel/sdk/trace"
 
+	"qis/internal/app"
 	"qis/internal/telemetry"
 )
 
@@ -56,7 +57,7 @@ func startTracing(cmd *cobra.Command, log *slog.Logger) (stop func(), err error)
 	if exporter == nil || err != nil {
 		return func() {}, err
 	}
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("traces are being lost", "error", withoutPasswords(err.Error())) }))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("traces are being lost", "error", app.WithoutPasswords(err.Error())) }))
 	service, err := resource.New(ctx, resource.WithTelemetrySDK(),
 		resource.WithAttributes(attribute.String("service.name", "qis"), attribute.String("service.version", cmd.Root().Version)), resource.WithFromEnv())
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qis/internal/app"
 	"qis/internal/gateway"
 	"qis/query"
 )
@@ -22,7 +23,7 @@ type question struct {
 	persona
 }
 
-func queryCommand(where *locations) *cobra.Command {
+func queryCommand(where *app.Locations) *cobra.Command {
 	var q question
 	cmd := &cobra.Command{
 		Use:   "query [SOURCE...]",
@@ -44,7 +45,7 @@ func queryCommand(where *locations) *cobra.Command {
 	return cmd
 }
 
-func (q *question) answer(cmd *cobra.Command, where locations, args []string) error {
+func (q *question) answer(cmd *cobra.Command, where app.Locations, args []string) error {
 	if err := q.check(); err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 	if err != nil {
 		return err
 	}
-	settings, err := where.load(args)
+	settings, err := where.Load(args)
 	if err != nil {
 		return err
 	}
@@ -60,12 +61,12 @@ func (q *question) answer(cmd *cobra.Command, where locations, args []string) er
 		return errNoSources
 	}
 	stderr := cmd.ErrOrStderr()
-	opened, err := where.openOnce(cmd.Context(), settings, stderr)
+	opened, err := openOnce(cmd.Context(), where, settings, stderr)
 	if err != nil {
 		return err
 	}
-	defer opened.close()
-	ctx, err := q.actAs(cmd.Context(), opened.Gateway)
+	defer opened.Close()
+	ctx, err := q.actAs(cmd.Context(), opened)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qis/internal/app"
 	"qis/internal/engine/access"
 	"qis/internal/engine/sqltext/syntax"
-	"qis/internal/gateway"
 )
 
 // persona holds the flags that say whom a command acts as.
@@ -24,10 +24,10 @@ func (p *persona) addFlags(cmd *cobra.Command) {
 }
 
 // actAs gives a context for the persona's requests.
-func (p *persona) actAs(ctx context.Context, g *gateway.Gateway) (context.Context, error) {
-	if !g.HasRole(p.role) {
+func (p *persona) actAs(ctx context.Context, opened *app.App) (context.Context, error) {
+	if !opened.HasRole(p.role) {
 		var names []string
-		for _, role := range g.Roles(ctx) {
+		for _, role := range opened.Curator.Roles(ctx) {
 			names = append(names, role.Name)
 		}
 		return nil, fmt.Errorf("there is no role %q: the roles are %s", p.role, strings.Join(names, ", "))

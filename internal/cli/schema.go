@@ -5,9 +5,11 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"qis/internal/app"
 )
 
-func schemaCommand(where *locations) *cobra.Command {
+func schemaCommand(where *app.Locations) *cobra.Command {
 	var version int
 	var who persona
 	cmd := &cobra.Command{
@@ -18,23 +20,23 @@ func schemaCommand(where *locations) *cobra.Command {
 			if cmd.Flags().Changed("version") && version < 1 {
 				return errors.New("--version counts from 1")
 			}
-			settings, err := where.load(args)
+			settings, err := where.Load(args)
 			if err != nil {
 				return err
 			}
 			if lacksSources(settings) && version == 0 {
 				return errNoSources
 			}
-			opened, err := where.openOnce(cmd.Context(), settings, cmd.ErrOrStderr())
+			opened, err := openOnce(cmd.Context(), *where, settings, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			defer opened.close()
-			ctx, err := who.actAs(cmd.Context(), opened.Gateway)
+			defer opened.Close()
+			ctx, err := who.actAs(cmd.Context(), opened)
 			if err != nil {
 				return err
 			}
-			sdl, err := opened.SDL(ctx, version)
+			sdl, err := opened.Curator.SDL(ctx, version)
 			if err == nil {
 				_, err = io.WriteString(cmd.OutOrStdout(), sdl)
 			}

@@ -3,14 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"qis/internal/app"
 	"qis/internal/app/config"
-	"qis/internal/server"
 	"qis/internal/service/auth"
-	"qis/sources/wire"
 )
 
 // serving holds the flags that serve and demo share.
@@ -32,7 +34,7 @@ func (s *serving) addFlags(cmd *cobra.Command) {
 	s.observing.addFlags(cmd)
 }
 
-func serveCommand(where *locations) *cobra.Command {
+func serveCommand(where *app.Locations) *cobra.Command {
 	var flags serving
 	cmd := &cobra.Command{
 		Use:     "serve [SOURCE...]",
@@ -50,10 +52,12 @@ func serveCommand(where *locations) *cobra.Command {
 }
 
 // serve runs until the process is told to stop. It calls announce once requests will be answered.
-func (s *serving) serve(cmd *cobra.Command, where locations, args []string, announce func(address string)) error {
-	signals, stop := hangups()
-	defer stop()
-	settings, err := where.load(args)
+func (s *serving) serve(cmd *cobra.Command, where app.Locations, args []string, announce func(address string)) error {
+	// This comes before the gateway opens, since a SIGHUP that nobody waits for ends the process.
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	settings, err := where.Load(args)
 	if err != nil {
 		return err
 	}
@@ -75,18 +79,12 @@ func (s *serving) serve(cmd *cobra.Command, where locations, args []string, anno
 	}
 	defer listener.Close()
 
-	opened, err := where.open(cmd.Context(), settings, manner{watch: s.watch, log: log})
+	opened, err := app.Open(cmd.Context(), where, settings, app.Mode{Watch: s.watch, Log: log, Progress: terminal.progressOf})
 	if err != nil {
 		return err
 	}
-	defer opened.close()
-	opened.warnOfIdleKeys(settings)
-	settings.Auth.NoteServed(cmd.Context(), opened.store, log)
-	opened.keepCurrent(cmd.Context(), signals, func() (*config.Config, error) { return where.load(args) })
-	routes := server.New(opened.Gateway, opened.services.Auth, log)
-	if s.forGateways {
-		routes.Mount(wire.Root, opened.site())
-	}
+	defer opened.Close()
+	routes := opened.Server(cmd.Context(), s.forGateways, signals, func() (*config.Config, error) { return where.Load(args) })
 	announce(auth.Scheme(settings.Auth) + "://" + listener.Addr().String())
 	return routes.Serve(cmd.Context(), listener)
 }

@@ -63,7 +63,7 @@ func TestTheManualsAccountOnTrino(t *testing.T) {
 	memory.SetRules(t, strings.ReplaceAll(accountRecipe("Trino"), "hive", memory.Name))
 	c := serve(t, gateway.Source{Name: "s", Connector: must(trino.New(memory.URL, nil))})
 	c.expect(`{ s_published_customer { id } }`, `{"s_published_customer":[{"id":1}]}`)
-	if strings.Contains(must(c.SDL(t.Context(), 0)), "s_default_customer") {
+	if strings.Contains(must(c.SDL(asOwner(t), 0)), "s_default_customer") {
 		t.Error("the table behind the view is served")
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/coder/websocket"
 
 	"qis/internal/gateway"
+	"qis/internal/gateway/generation"
 	"qis/internal/server"
 	"qis/internal/service/auth"
 	"qis/internal/store"
@@ -29,7 +30,7 @@ import (
 
 // alertContext turns a wait that would never end into a failure.
 func alertContext(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(asOwner(t), time.Minute)
 	t.Cleanup(cancel)
 	return ctx
 }
@@ -175,8 +176,8 @@ func TestAlertsArePostedAtLeastOnce(t *testing.T) {
 		}
 	}
 	var log bytes.Buffer
-	hook := gateway.Webhook{URL: strings.Replace(receiver.URL, "//", "//user9:pass9@", 1) + "/token123", Secret: secret}
-	start := func(hooks ...gateway.Webhook) client {
+	hook := generation.Webhook{URL: strings.Replace(receiver.URL, "//", "//user9:pass9@", 1) + "/token123", Secret: secret}
+	start := func(hooks ...generation.Webhook) client {
 		return open(t, gateway.Config{Store: catalog, Sources: []gateway.Source{db.connect("s")}, Webhooks: hooks, Log: slog.New(slog.NewTextHandler(&log, nil))})
 	}
 

@@ -27,7 +27,7 @@ func TestAllocationsDoNotGrowWithRows(t *testing.T) {
 			least := math.Inf(1)
 			for range 10 {
 				least = min(least, testing.AllocsPerRun(20, func() {
-					response := c.Execute(t.Context(), request)
+					response := c.Execute(asOwner(t), request)
 					if len(response.Errors) > 0 {
 						t.Fatal(response.Errors)
 					}
@@ -50,7 +50,7 @@ func TestLargeInputsOfLikeSizeAreReadWhole(t *testing.T) {
 	c := serve(t, small.connect("a"), large.connect("b"))
 	for bound, rowsRead := range map[int]int{10_000: 10_000, 50_000: 2500} {
 		text := fmt.Sprintf("SELECT count(*) AS pairs FROM b.l JOIN a.s ON s.n = l.n AND s.n + l.n > 10 WHERE l.n <= %d", bound)
-		sent := statements(c.check(c.RunSQL(t.Context(), text, nil, gateway.Options{Explain: true}), text, `{"rows": [{"pairs": 2495}]}`))
+		sent := statements(c.check(c.RunSQL(asOwner(t), text, nil, gateway.Options{Explain: true}), text, `{"rows": [{"pairs": 2495}]}`))
 		if last := sent[len(sent)-1]; last.Source != "b" || last.Rows != rowsRead {
 			t.Errorf("%s ended with %+v, want %d rows from b", text, last, rowsRead)
 		}

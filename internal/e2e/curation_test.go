@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/versioning"
@@ -182,7 +183,7 @@ func TestCuratorAnnotates(t *testing.T) {
 
 func TestCuratorManagesStoredQueries(t *testing.T) {
 	db := newSQLite(t, curatedTables)
-	c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Queries: []gateway.Query{storedQuery("fixed", "SELECT id FROM s.receptor")}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Queries: []declare.Query{storedQuery("fixed", "SELECT id FROM s.receptor")}})
 	save := func(name, sql, more string) string {
 		return fmt.Sprintf(`qisSaveQuery(name: %q, sql: %q, %s)`, name, sql, more)
 	}
@@ -258,7 +259,7 @@ func TestCuratorSeesWhoUsesDeprecatedFields(t *testing.T) {
 		return open(t, gateway.Config{Store: catalog, Sources: []gateway.Source{db.connect("s")}, Ephemeral: ephemeral})
 	}
 	askAs := func(c client, name string) {
-		c.Execute(t.Context(), gateway.Request{Query: `{ s_receptor { id location } }`, Options: gateway.Options{Client: name}}).Release()
+		c.Execute(asOwner(t), gateway.Request{Query: `{ s_receptor { id location } }`, Options: gateway.Options{Client: name}}).Release()
 	}
 	c := start(false)
 	askAs(c, "early")
@@ -280,7 +281,7 @@ func TestCuratorSeesWhoUsesDeprecatedFields(t *testing.T) {
 	for i := range 1008 {
 		askAs(c, fmt.Sprint("client ", i))
 	}
-	if usage := must(c.DeprecatedUsage(t.Context())); len(usage) != 1001 || usage[1].Client != "(others)" || usage[1].Count != 10 {
+	if usage := must(c.Usage.Deprecated(asOwner(t))); len(usage) != 1001 || usage[1].Client != "(others)" || usage[1].Count != 10 {
 		t.Errorf("%d clients are counted, among them %+v", len(usage), usage[1])
 	}
 }

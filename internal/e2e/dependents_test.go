@@ -58,7 +58,7 @@ roles:
 		{"kind": "RESTORED_COLUMN", "query": "s.doc.secret", "role": "OUTPUT"}]}}`)
 
 	before := c.Catalog(t.Context()).Version
-	seen := must(c.LastAlert(t.Context()))
+	seen := must(c.LastAlert(asOwner(t)))
 	c.alterAndCapture("s", db, `ALTER TABLE doc DROP COLUMN title`)
 	affected := fmt.Sprintf(`{ qis { deltas(since: %d) { affected { name status } } } }`, before)
 	c.expect(affected, `{"qis": {"deltas": [{"affected": [

@@ -32,7 +32,7 @@ func TestGeneratedSQLEqualsPostgreSQL(t *testing.T) {
 			withRows++
 		}
 		for mode, c := range w.gateways {
-			response := c.RunSQL(t.Context(), text, g.variables, gateway.Options{Explain: true})
+			response := c.RunSQL(asOwner(t), text, g.variables, gateway.Options{Explain: true})
 			agrees(t, fmt.Sprintf("seed %d, %s: %s %v", seed, mode, text, g.variables), response, answer, ordered)
 		}
 	}

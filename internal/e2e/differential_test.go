@@ -136,15 +136,15 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 }
 
 func oracleAt(t *testing.T, url string) *pgx.Conn {
-	oracle := must(pgx.Connect(t.Context(), url))
-	t.Cleanup(func() { oracle.Close(t.Context()) })
-	must(oracle.Exec(t.Context(), "SET jit = off"))
+	oracle := must(pgx.Connect(asOwner(t), url))
+	t.Cleanup(func() { oracle.Close(asOwner(t)) })
+	must(oracle.Exec(asOwner(t), "SET jit = off"))
 	return oracle
 }
 
 // oracleJSON is the one JSON value that a statement selects.
 func oracleJSON(t *testing.T, oracle *pgx.Conn, statement string) (answer []byte, err error) {
-	err = oracle.QueryRow(t.Context(), statement, pgx.QueryExecModeSimpleProtocol).Scan(&answer)
+	err = oracle.QueryRow(asOwner(t), statement, pgx.QueryExecModeSimpleProtocol).Scan(&answer)
 	return answer, err
 }
 

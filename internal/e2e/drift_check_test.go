@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"qis/internal/app"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/resolvers"
 )
@@ -13,14 +15,13 @@ func TestDriftForecastTrustsIdsOnlyWithinAnEpoch(t *testing.T) {
 	db := newPostgres(t, genesAndProteins)
 	c := open(t, gateway.Config{
 		Sources: []gateway.Source{db.connect("s")},
-		Queries: []gateway.Query{storedQuery("at", "SELECT id FROM s.gene WHERE location = '1p'")},
+		Queries: []declare.Query{storedQuery("at", "SELECT id FROM s.gene WHERE location = '1p'")},
 	})
 	forecast := func(migrated database) string {
 		source := migrated.connect("s")
 		defer source.Connector.Close()
-		impact := must(gateway.Check(t.Context(), gateway.Config{Static: new(resolvers.Services).Static},
-			gateway.Trial{Baseline: c.Catalog(t.Context()), Migrated: source})).Impacts[0]
-		return fmt.Sprint(impact.Before, " ", impact.After, " ", impact.Breaks())
+		impact := must(app.Trial{Baseline: c.Catalog(t.Context()), Migrated: source}.Forecast(asOwner(t), gateway.Config{Static: new(resolvers.Services).Static})).Impacts[0]
+		return fmt.Sprint(impact.Was.Grade, " ", impact.Now.Grade, " ", impact.Breaks())
 	}
 	expect := func(migrated database, want string) {
 		t.Helper()

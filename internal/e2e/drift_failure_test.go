@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/internal/testkit/pgtest"
@@ -82,13 +83,13 @@ func TestDriftMetByACrowdIsCapturedOnce(t *testing.T) {
 func TestDriftOfAColumnThatComesBack(t *testing.T) {
 	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
 		c := serve(t, db.connect("s"))
-		before := must(c.SDL(t.Context(), 0))
+		before := must(c.SDL(asOwner(t), 0))
 		db.exec(t, "ALTER TABLE gene DROP COLUMN location")
 		const filtered = `{ s_gene(where: {location: {_eq: "1p"}}, limit: 1) { location } }`
 		c.expect(filtered, `{"s_gene":null}`, driftObsolete)
 		db.exec(t, "ALTER TABLE gene ADD location text; UPDATE gene SET location = CASE id WHEN 1 THEN '1p' ELSE '2q' END")
 		c.expect(filtered, locationKnown)
-		if must(c.SDL(t.Context(), 0)) != before {
+		if must(c.SDL(asOwner(t), 0)) != before {
 			t.Error("the schema is not as it was")
 		}
 	})
@@ -145,7 +146,7 @@ func TestDriftOfPrivileges(t *testing.T) {
 	db.Exec(t, genesAndProteins+"CREATE ROLE drift_reader LOGIN; GRANT SELECT ON gene, protein TO drift_reader")
 	defer db.Exec(t, "DROP OWNED BY drift_reader; DROP ROLE drift_reader")
 	c := serve(t, postgresAt(db.URL+"&user=drift_reader", "s"))
-	before := must(c.SDL(t.Context(), 0))
+	before := must(c.SDL(asOwner(t), 0))
 	for _, revoke := range []string{
 		"REVOKE SELECT ON gene FROM drift_reader",
 		"GRANT SELECT (symbol) ON gene TO drift_reader",
@@ -158,7 +159,7 @@ func TestDriftOfPrivileges(t *testing.T) {
 				t.Errorf("%s: got %s", revoke, response.JSON())
 			}
 		}
-		if health := c.Health()[0]; must(c.SDL(t.Context(), 0)) != before || health.Err == nil && len(health.Problems) < 2 {
+		if health := c.Health()[0]; must(c.SDL(asOwner(t), 0)) != before || health.Err == nil && len(health.Problems) < 2 {
 			t.Errorf("%s: deltas %q, health %+v", revoke, deltasOf(c), health)
 		}
 		if strings.HasPrefix(revoke, "GRANT") {
@@ -233,7 +234,7 @@ func TestDriftIsNoOutage(t *testing.T) {
 	catalogs := must(store.Open(t.Context(), ""))
 	defer catalogs.Close()
 	start := func(catalogs *store.Store) client {
-		return open(t, gateway.Config{Store: catalogs, Sources: []gateway.Source{postgresAt(db.URL, "s"), fileSource("o", note)}, Queries: []gateway.Query{
+		return open(t, gateway.Config{Store: catalogs, Sources: []gateway.Source{postgresAt(db.URL, "s"), fileSource("o", note)}, Queries: []declare.Query{
 			storedQuery("either", "SELECT symbol FROM s.gene UNION SELECT symbol FROM o.note"),
 			storedQuery("both", "SELECT symbol FROM o.note INTERSECT SELECT symbol FROM s.gene"),
 			storedQuery("only", "SELECT symbol FROM o.note EXCEPT SELECT symbol FROM s.gene"),
@@ -255,7 +256,7 @@ func TestDriftIsNoOutage(t *testing.T) {
 			t.Error("an outage gave deltas:", deltasOf(c))
 		}
 	}
-	fresh.check(fresh.RunOperation(t.Context(), "only", nil, gateway.Options{}), "only", `{"only":[{"symbol":"Z"}]}`)
+	fresh.check(fresh.RunOperation(asOwner(t), "only", nil, gateway.Options{}), "only", `{"only":[{"symbol":"Z"}]}`)
 }
 
 func TestDriftOfAMissingFile(t *testing.T) {

@@ -164,7 +164,7 @@ func (d driftCase) runOn(t *testing.T, db database, change string, isFile bool) 
 		for i, p := range d.probes {
 			p.named(i).send(c, finder)
 		}
-		sdl := must(c.SDL(t.Context(), 0))
+		sdl := must(c.SDL(asOwner(t), 0))
 		for _, part := range d.schema {
 			if !strings.Contains(sdl, part) {
 				t.Errorf("%s: the schema lacks %q", finder, part)
@@ -190,7 +190,7 @@ func (p probe) send(c client, finder string) {
 // deltasOf lists the changes to tables and columns, less those that not every engine can have.
 func deltasOf(c client) string {
 	var lines []string
-	for _, delta := range must(c.Deltas(c.t.Context(), "s", 0)) {
+	for _, delta := range must(c.Deltas(asOwner(c.t), "s", 0)) {
 		if delta.Kind != versioning.Key && delta.Kind != versioning.ForeignKey {
 			lines = append(lines, string(delta.Kind)+" "+delta.Element)
 		}

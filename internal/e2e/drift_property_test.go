@@ -15,6 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/testkit/catalogtest"
 	"qis/versioning"
@@ -173,7 +174,7 @@ func driftUnderRandomDDL(t *testing.T, seed uint64) {
 			}
 
 			var deltas []versioning.Delta
-			for _, delta := range must(c.Deltas(t.Context(), "s", old.Version)) {
+			for _, delta := range must(c.Deltas(asOwner(t), "s", old.Version)) {
 				deltas = append(deltas, delta.Delta.Delta)
 			}
 			was := versioning.Captured(old.Source("s"))
@@ -182,8 +183,8 @@ func driftUnderRandomDDL(t *testing.T, seed uint64) {
 				t.Errorf("the old schema plus the deltas is\n%q\nand the new is\n%q", got, want)
 			}
 			// A name that has gone to another column has other values, and follows the binding rule once that is accepted.
-			for pending := c.PendingChanges(t.Context(), "s"); len(pending) > 0; pending = c.PendingChanges(t.Context(), "s") {
-				source = must(c.AcceptChange(t.Context(), "s", pending[0].Element))
+			for pending := c.PendingChanges(asOwner(t), "s"); len(pending) > 0; pending = c.PendingChanges(asOwner(t), "s") {
+				source = must(c.AcceptChange(asOwner(t), "s", pending[0].Element))
 			}
 			operations = m.addOperations(c, source, operations)
 			m.checkAll(c, operations)
@@ -225,14 +226,14 @@ func (m *model) checkUnaware(c client, operations []modelOperation, before map[m
 		o := operations[i]
 		got := modelAnswer(c.ask(o.String()))
 		waits := got == "[] [QUERY_OBSOLETE]" || got == "[{3 <nil>} {2 <nil>} {1 <nil>}] [MEANING_CHANGED]" || strings.Contains(got, "MEANING_UNCONFIRMED")
-		if got != m.answer(o) && got != before[o] && (!waits || len(c.PendingChanges(c.t.Context(), "s")) == 0) {
+		if got != m.answer(o) && got != before[o] && (!waits || len(c.PendingChanges(asOwner(c.t), "s")) == 0) {
 			c.t.Errorf("before the capture, %s gave %s, want %s", o, got, m.answer(o))
 		}
 	}
 }
 
 func (m *model) checkAll(c client, operations []modelOperation) {
-	schema, err := gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(c.t.Context(), 0))})
+	schema, err := gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(asOwner(c.t), 0))})
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -278,7 +279,7 @@ func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
 		storedAs("SELECT g.location, g.size FROM s.gene g JOIN s.protein p ON p.gene_id = g.id WHERE p.name = 'a'", "location size", `[{"location":"1p","size":10}]`),
 	}
 	eachDatabase(t, genesAndProteins, func(t *testing.T, db database) {
-		c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Queries: []gateway.Query{storedQuery("q", probes[1].sql)}})
+		c := open(t, gateway.Config{Sources: []gateway.Source{db.connect("s")}, Queries: []declare.Query{storedQuery("q", probes[1].sql)}})
 		var answered atomic.Int64
 		var done atomic.Bool
 		var load sync.WaitGroup
@@ -303,10 +304,10 @@ func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
 func TestDriftOnlyAddsToTheSchemaAndDeprecates(t *testing.T) {
 	db := newPostgres(t, genesAndProteins)
 	c := serve(t, db.connect("s"))
-	before := must(gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(t.Context(), 0))}))
+	before := must(gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(asOwner(t), 0))}))
 	db.exec(t, "ALTER TABLE gene DROP location; ALTER TABLE gene RENAME symbol TO code; ALTER TABLE gene ALTER size TYPE text; DROP TABLE pseudo")
 	must(c.Capture(t.Context(), "s"))
-	after := must(gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(t.Context(), 0))}))
+	after := must(gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(asOwner(t), 0))}))
 	var deprecated, retyped []string
 	for name, old := range before.Types {
 		now := after.Types[name]

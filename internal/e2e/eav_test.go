@@ -97,7 +97,7 @@ func TestTheWatcherSeesNewAttributesAndValues(t *testing.T) {
 		changes bool
 	}{{"4, 'mass', '3'", false}, {"4, 'colour', 'red'", true}, {"5, 'mass', '0.5'", true}, {"4, 'colour', 'blue'", true}} {
 		db.exec(t, "INSERT INTO facts VALUES ("+step.fact+")")
-		if changed := must(connector.Fingerprint(t.Context())) != schema.Fingerprint; changed != step.changes {
+		if changed := must(connector.Fingerprint(asOwner(t))) != schema.Fingerprint; changed != step.changes {
 			t.Errorf("after (%s), changed is %t", step.fact, changed)
 		}
 		schema = must(connector.Capture(t.Context(), schema))
@@ -195,7 +195,7 @@ func TestFactsAnswerAsATableDoes(t *testing.T) {
 					"SELECT a.n FROM @ a WHERE %s UNION SELECT b.id FROM @ b WHERE b.w = 'ab' ORDER BY 1",
 				), condition(random.IntN(3)))
 				ask := func(table string) *gateway.Response {
-					return c.RunSQL(t.Context(), strings.ReplaceAll(text, "@", table), nil, gateway.Options{})
+					return c.RunSQL(asOwner(t), strings.ReplaceAll(text, "@", table), nil, gateway.Options{})
 				}
 				want := ask("lab.wide")
 				if len(want.Errors) > 0 {

@@ -90,7 +90,7 @@ func TestClientsMayUseOldLabels(t *testing.T) {
 		c.expect(`{ s_sale_by_pk(id: 2) { st dom log } }`, `{"s_sale_by_pk": {"st": "closed", "dom": "closed", "log": ["new", "closed"]}}`)
 
 		var renames []string
-		for _, delta := range must(c.Deltas(t.Context(), "s", 0)) {
+		for _, delta := range must(c.Deltas(asOwner(t), "s", 0)) {
 			if delta.Kind != versioning.Renamed || delta.Element == "sale.st" {
 				renames = append(renames, fmt.Sprint(delta.Kind, " ", delta.From, " ", delta.To))
 			}

@@ -18,7 +18,7 @@ const weeks = 7 * 24 * time.Hour
 // expectExpiry lets some time pass, and checks which elements qis then retires.
 func (c client) expectExpiry(after time.Duration, want ...string) {
 	c.t.Helper()
-	ctx := c.t.Context()
+	ctx := asOwner(c.t)
 	before := c.Catalog(ctx).Version
 	must(0, c.RetireUnused(ctx, time.Now().Add(after)))
 	var retired []string
@@ -93,8 +93,8 @@ func TestWhatWasRemovedBeforeUseWasRecordedWaitsWeeks(t *testing.T) {
 	c.alterAndCapture("s", db, `DROP TABLE brief; DROP TABLE missed`)
 	c.Close()
 	// Such a catalog has only the counts of deprecated fields.
-	must(0, store.RecordsOf[catalog.Stamp](catalogs, "record of use").Set(t.Context(), map[string]*catalog.Stamp{"since": nil}))
-	must(0, catalogs.RecordUsage(t.Context(), []store.Usage{{Field: "Query.s_missed_aggregate", Count: 1, LastSeen: time.Now()}}))
+	must(0, store.RecordsOf[catalog.Stamp](catalogs, "record of use").Set(asOwner(t), map[string]*catalog.Stamp{"since": nil}))
+	must(0, catalogs.RecordUsage(asOwner(t), []store.Usage{{Field: "Query.s_missed_aggregate", Count: 1, LastSeen: time.Now()}}))
 
 	c = open(t, gateway.Config{Store: catalogs, Sources: []gateway.Source{db.connect("s")}})
 	c.expectExpiry(4 * weeks)
@@ -127,7 +127,7 @@ func TestRetiringARestrictedTableWidensNoRights(t *testing.T) {
 			db := newSQLite(t, ownedDocs)
 			c := open(t, governed(t, settings, db.connect("s")))
 			c.alterAndCapture("s", db, `ALTER TABLE doc RENAME TO paper`)
-			must(0, c.RetireUnused(t.Context(), time.Now().Add(100*weeks)))
+			must(0, c.RetireUnused(asOwner(t), time.Now().Add(100*weeks)))
 			c.as("wide", "sub", "ann").cannotName(hidden)
 			c.decide(`qisRetireField(source: "s", element: "doc", force: true)`)
 			c.as("wide", "sub", "ann").cannotName(hidden)

@@ -109,7 +109,7 @@ func TestNoFingerprintHoldsAWithheldValue(t *testing.T) {
 	c := open(t, settings)
 	c.alterAndCapture("s", db, `ALTER TABLE doc RENAME title TO heading; ALTER TABLE note RENAME body TO words`)
 	for version := 1; version <= 2; version++ {
-		for _, table := range must(settings.Store.At(t.Context(), version)).Source("s").Tables {
+		for _, table := range must(settings.Store.At(asOwner(t), version)).Source("s").Tables {
 			for _, column := range table.Columns {
 				if whole := table.Name.Name == "vault" && column.Name == "id"; whole != (column.Def.Sample != "") {
 					t.Errorf("version %d: %s.%s has the sample %q", version, table.Name, column.Name, column.Def.Sample)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/testkit/pgtest"
 	"qis/internal/testkit/testenv"
@@ -63,7 +64,7 @@ func TestChinookInTwoSourcesEqualsOnePostgreSQL(t *testing.T) {
 		for name, text := range queries {
 			text = strings.Replace(text, "FROM revenue", "FROM ("+queries["revenue"]+")", 1)
 			direct := strings.NewReplacer("music.", "", "shop.", "", ":upto", upto).Replace(text)
-			check(name, c.RunOperation(t.Context(), name, map[string]any{"upto": gateway.Text{upto}}, gateway.Options{Explain: true}),
+			check(name, c.RunOperation(asOwner(t), name, map[string]any{"upto": gateway.Text{upto}}, gateway.Options{Explain: true}),
 				strings.Replace(rowsAsJSON(direct), "'rows'", quoted(name), 1))
 		}
 		check("nested", c.ask(`{ rows: music_album(limit: `+upto+`) { title artist { name } tracks(order_by: {track_id: asc}) {
@@ -82,7 +83,7 @@ func TestCytokineGenesSurviveTheLossOfTheirLocation(t *testing.T) {
 	ask := func(genes gateway.Source) (client, func() (symbols string, located int, found []string)) {
 		c := open(t, gateway.Config{
 			Sources: []gateway.Source{genes, fileSource("go", strings.TrimSuffix(testenv.Data(t, "gene2go-mf/SOURCE.md"), "SOURCE.md"))},
-			Queries: []gateway.Query{storedQuery("cytokines", `SELECT g.symbol, g.location FROM genes.hgnc_complete_set g WHERE g.entrez_id IN (
+			Queries: []declare.Query{storedQuery("cytokines", `SELECT g.symbol, g.location FROM genes.hgnc_complete_set g WHERE g.entrez_id IN (
 				SELECT e.source_id FROM go.edge_Gene_enables_MolecularFunction e JOIN go.node_MolecularFunction f ON f.identifier = e.target_id
 				WHERE f.name LIKE '%cytokine%') ORDER BY g.symbol`)},
 		})
@@ -112,7 +113,7 @@ func TestCytokineGenesSurviveTheLossOfTheirLocation(t *testing.T) {
 	}
 	columns[1], columns[6], columns[18] = "symbol text", "location text", "entrez_id int"
 	db.Exec(t, "CREATE UNLOGGED TABLE hgnc_complete_set ("+strings.Join(columns, ",")+")")
-	must(oracleAt(t, db.URL).PgConn().CopyFrom(t.Context(), must(gzip.NewReader(file)), `COPY hgnc_complete_set FROM STDIN (FORMAT csv, HEADER, DELIMITER E'\t')`))
+	must(oracleAt(t, db.URL).PgConn().CopyFrom(asOwner(t), must(gzip.NewReader(file)), `COPY hgnc_complete_set FROM STDIN (FORMAT csv, HEADER, DELIMITER E'\t')`))
 	c, fromPostgres := ask(postgresAt(db.URL, "genes"))
 	if got, located, found := fromPostgres(); got != want || located != 511 || len(found) > 0 {
 		t.Fatalf("PostgreSQL gives %.80s, %d locations and %v", got, located, found)
@@ -163,7 +164,7 @@ func TestOnlyTheMatchesOfAFilteredSideLeaveTheOtherSource(t *testing.T) {
 			`tag FROM a.t x WHERE tag = 7 AND EXISTS (SELECT 1 FROM b.t y WHERE y.k = x.k AND y.id >= x.id)`,
 			`tag FROM a.t x WHERE EXISTS (SELECT 1 FROM b.t y WHERE y.k = x.k AND y.id >= x.id AND y.tag = 7)`,
 		} {
-			check(text, c.RunSQL(t.Context(), "SELECT "+text, nil, gateway.Options{Explain: true}))
+			check(text, c.RunSQL(asOwner(t), "SELECT "+text, nil, gateway.Options{Explain: true}))
 		}
 		for _, text := range []string{
 			`{ a_t(where: {tag: {_eq: 7}}) { far { tag } } }`, `{ a_t(where: {far: {tag: {_eq: 7}}}) { tag } }`,

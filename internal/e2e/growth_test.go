@@ -37,7 +37,7 @@ func TestDoublingDefinitionsAreRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c, err := tryOpen(t, limited(t, test.yaml, db.connect("s")))
 			if err == nil {
-				response := c.RunSQL(t.Context(), test.sql, nil, gateway.Options{})
+				response := c.RunSQL(asOwner(t), test.sql, nil, gateway.Options{})
 				if err = response.Errors; !strings.Contains(string(response.JSON()), "LIMIT_EXCEEDED") {
 					t.Fatalf("%.300s", response.JSON())
 				}

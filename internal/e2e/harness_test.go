@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -15,8 +16,11 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"qis/internal/declare"
+	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/service/auth"
+	"qis/internal/service/curator"
 	"qis/internal/store"
 	"qis/internal/testkit/pgtest"
 	"qis/resolvers"
@@ -90,7 +94,7 @@ func writeFile(t *testing.T, path, text string) string {
 	return path
 }
 
-func storedQuery(name, text string) (q gateway.Query) {
+func storedQuery(name, text string) (q declare.Query) {
 	q.Name, q.SQL = name, text
 	return q
 }
@@ -98,8 +102,12 @@ func storedQuery(name, text string) (q gateway.Query) {
 // client asks an open gateway.
 type client struct {
 	*gateway.Gateway
+	*curator.Service
 	t *testing.T
 }
+
+// asOwner is a context for the requests of an admin.
+func asOwner(t *testing.T) context.Context { return access.With(t.Context(), access.Owner) }
 
 func tryOpen(t *testing.T, config gateway.Config) (client, error) {
 	if config.Store == nil {
@@ -109,12 +117,13 @@ func tryOpen(t *testing.T, config gateway.Config) (client, error) {
 	services := &resolvers.Services{}
 	config.Static = services.Static
 	g, err := gateway.Open(t.Context(), config)
-	if err == nil {
-		t.Cleanup(func() { g.Close() })
-		services.Auth = must(auth.Open(t.Context(), auth.Config{Store: config.Store, HasRole: g.HasRole}))
-		t.Cleanup(services.Auth.Close)
+	if err != nil {
+		return client{t: t}, err
 	}
-	return client{g, t}, err
+	t.Cleanup(func() { g.Close() })
+	services.Auth = must(auth.Open(t.Context(), auth.Config{Store: config.Store, HasRole: g.HasRole}))
+	t.Cleanup(services.Auth.Close)
+	return client{g, services.Attach(g), t}, nil
 }
 
 func open(t *testing.T, config gateway.Config) client {
@@ -139,7 +148,7 @@ func (c client) ask(text string, variables ...string) *gateway.Response {
 		decoder.UseNumber()
 		must(0, decoder.Decode(&request.Variables))
 	}
-	return c.Execute(c.t.Context(), request)
+	return c.Execute(asOwner(c.t), request)
 }
 
 // codes lists the codes of a response's errors, then of its notices, once each.

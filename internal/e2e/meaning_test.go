@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/app"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/resolvers"
@@ -52,7 +54,7 @@ func (c client) capture() { must(c.Capture(c.t.Context(), "s")) }
 func (c client) expectPending(want string) {
 	c.t.Helper()
 	var lines []string
-	for _, p := range c.PendingChanges(c.t.Context(), "s") {
+	for _, p := range c.PendingChanges(asOwner(c.t), "s") {
 		line := fmt.Sprint(p.Kind, " ", p.Element)
 		if p.ProposedSQL != nil {
 			line += " = " + *p.ProposedSQL
@@ -87,7 +89,7 @@ func TestARescaledColumnWaitsForACurator(t *testing.T) {
 	centsToDollars.run(t, pricedItems, func(t *testing.T, db database, migration string) {
 		config := onS(db)
 		config.Sources[0].Options.Writable = true
-		config.Queries = []gateway.Query{storedQuery("total", "SELECT sum(price) AS cents FROM s.item")}
+		config.Queries = []declare.Query{storedQuery("total", "SELECT sum(price) AS cents FROM s.item")}
 		c := sampled(t, config)
 		db.exec(t, migration)
 
@@ -212,7 +214,7 @@ func TestADoubtEndsWithTheBackfill(t *testing.T) {
 		c.capture()
 		db.exec(t, "ALTER TABLE item ADD status varchar(10)")
 		c.capture()
-		strict := c.Execute(t.Context(), gateway.Request{Query: first, Options: gateway.Options{DenyPartial: true}})
+		strict := c.Execute(asOwner(t), gateway.Request{Query: first, Options: gateway.Options{DenyPartial: true}})
 		if c.check(strict, first, `{"s_item":[{"status":null}]}`, "MEANING_UNCONFIRMED"); len(strict.Errors) > 0 {
 			t.Errorf("the notice became an error: %s", strict.JSON())
 		}
@@ -228,7 +230,7 @@ func TestAShiftedTimeIsRestoredByItsZone(t *testing.T) {
 	db.exec(t, "SET timezone = 'America/New_York'; ALTER TABLE visit ALTER at TYPE timestamptz")
 	const times = `{ s_visit(order_by: {note: asc}) { at } }`
 	c.expect(times, `{"s_visit":[{"at":null},{"at":null}]}`, "MEANING_CHANGED")
-	proposed := *c.PendingChanges(t.Context(), "s")[0].ProposedSQL
+	proposed := *c.PendingChanges(asOwner(t), "s")[0].ProposedSQL
 	c.settle("qisRestoreField", fmt.Sprintf(`element: "visit.at", sql: %q`, proposed))
 	c.expect(times, `{"s_visit":[{"at":"2024-07-01T09:00:00"},{"at":"2024-01-15T09:30:00"}]}`)
 }
@@ -324,12 +326,12 @@ func TestASwapAtASiteIsDeclared(t *testing.T) {
 }
 
 func TestCheckWeighsTheSameEvidence(t *testing.T) {
-	forecast := func(before, after string) *gateway.Forecast {
+	forecast := func(before, after string) *app.Forecast {
 		config := gateway.Config{Static: new(resolvers.Services).Static, Sources: onS(newPostgres(t, before)).Sources}
 		migrated := newPostgres(t, after+centsToDollars.postgres).connect("s")
 		defer migrated.Connector.Close()
 		defer config.Sources[0].Connector.Close()
-		return must(gateway.Check(t.Context(), config, gateway.Trial{Baseline: &catalog.Catalog{}, Migrated: migrated}))
+		return must(app.Trial{Baseline: &catalog.Catalog{}, Migrated: migrated}.Forecast(asOwner(t), config))
 	}
 	full := forecast(pricedItems, pricedItems)
 	if len(full.Deltas) != 1 || full.Deltas[0].Kind != versioning.MeaningChanged || !strings.Contains(full.Deltas[0].Message, "price * 100") || full.Unchecked != nil {

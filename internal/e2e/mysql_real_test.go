@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/testkit/mysqltest"
 	"qis/internal/testkit/pgtest"
@@ -23,7 +24,7 @@ func TestSakila(t *testing.T) {
 	if len(schema.Tables) != 23 || len(schema.Problems) > 0 {
 		t.Errorf("got %d tables and views, and the problems %v", len(schema.Tables), schema.Problems)
 	}
-	c := open(t, gateway.Config{Sources: []gateway.Source{{Name: "s", Connector: connector}}, Queries: []gateway.Query{
+	c := open(t, gateway.Config{Sources: []gateway.Source{{Name: "s", Connector: connector}}, Queries: []declare.Query{
 		storedQuery("takings", `SELECT c.name AS category, sum(p.amount) AS total_sales FROM s.payment p JOIN s.rental r USING (rental_id)
 			JOIN s.inventory i USING (inventory_id) JOIN s.film_category f USING (film_id) JOIN s.category c USING (category_id) GROUP BY 1 ORDER BY 2 DESC`),
 	}})

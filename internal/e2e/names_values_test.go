@@ -23,7 +23,7 @@ func everyKindOfSource(t *testing.T, statements, csv string, test func(t *testin
 
 func (c client) loadedSchema() *ast.Schema {
 	c.t.Helper()
-	schema, err := gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(c.t.Context(), 0))})
+	schema, err := gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(asOwner(c.t), 0))})
 	if err != nil {
 		c.t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/query"
 	"qis/query/scalar"
@@ -89,7 +90,7 @@ func TestFailingEachSourceCallInTurnGivesNoWrongAnswer(t *testing.T) {
 		`{ counted { n } }`:                              `{"counted":[{"n":5}]}`,
 		`{ only { name } }`:                              `{"only":[{"name":"a"},{"name":"b"}]}`,
 	}
-	config := gateway.Config{Links: linkOf("s.pet.owner", "p.person.id", "pets"), Queries: []gateway.Query{
+	config := gateway.Config{Links: linkOf("s.pet.owner", "p.person.id", "pets"), Queries: []declare.Query{
 		storedQuery("joined", `SELECT CAST(count(*) AS int) AS n FROM p.person LEFT JOIN s.pet ON pet.owner = person.id`),
 		storedQuery("names", declared),
 		storedQuery("counted", `SELECT CAST(count(*) AS int) AS n FROM names`),

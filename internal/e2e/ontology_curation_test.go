@@ -125,7 +125,7 @@ func TestANewReleaseReportsItsMappings(t *testing.T) {
 	lab.expectRefusal(`mutation { qisSaveMapping(element: "lab.recording", concept: "C:3") { id } }`, "BAD_USER_INPUT", "obsolete: see C:8")
 
 	// The mapping to the removed concept does not stop a reload.
-	must(0, lab.service.Configure(t.Context(), must(config.Load(filepath.Join(lab.folder, "qis.yaml"))).OntologySettings()))
+	must(0, lab.service.Configure(asOwner(t), must(config.Load(filepath.Join(lab.folder, "qis.yaml"))).OntologySettings()))
 	lab.expectQis(`mappings(element: "atlas.image.shows") { status }`, `[{"status": "OK"}, {"status": "UNKNOWN_CONCEPT"}]`)
 }
 
@@ -163,7 +163,7 @@ func TestMistakenMappingsNameTheirLine(t *testing.T) {
 func TestAMistakenReloadChangesNothing(t *testing.T) {
 	lab := twoSourceLab(t, labMappings)
 	reload := func(yaml string) error {
-		return lab.service.Configure(t.Context(), must(config.Load(lab.write("qis.yaml", yaml))).OntologySettings())
+		return lab.service.Configure(asOwner(t), must(config.Load(lab.write("qis.yaml", yaml))).OntologySettings())
 	}
 	if err := reload(strings.Replace(labMappings, "cells.obo", "absent.obo", 1)); err == nil || !strings.Contains(err.Error(), "qis.yaml:3: ontology c") {
 		t.Error(err)

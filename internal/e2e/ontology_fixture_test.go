@@ -106,6 +106,7 @@ func tryConceptLab(t *testing.T, catalogs *store.Store, yaml string, sources ...
 		Queries: settings.Queries, Views: settings.Views, Roles: settings.Roles, Operations: settings.Operations,
 	}))
 	t.Cleanup(func() { lab.Close() })
+	lab.Service = services.Attach(lab.Gateway)
 	lab.service, err = ontology.Open(t.Context(), ontology.Config{
 		Settings: settings.OntologySettings(), Gateway: lab.Gateway, Store: catalogs, Watch: 20 * time.Millisecond,
 	})

@@ -8,6 +8,8 @@ import (
 
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
+	"qis/internal/impact"
+	"qis/internal/service/continual"
 	"qis/internal/testkit/testenv"
 )
 
@@ -69,7 +71,7 @@ queries:
 `, newSQLite(t, labRecordings).connect("lab"), newSQLite(t, atlasImages).connect("atlas"))
 	expectNeurons := func(tables ...string) {
 		t.Helper()
-		lab.check(lab.RunOperation(t.Context(), "neurons", nil, gateway.Options{}), "neurons",
+		lab.check(lab.RunOperation(asOwner(t), "neurons", nil, gateway.Options{}), "neurons",
 			`{"qis": {"conceptRows": [{"table": "`+strings.Join(tables, `"}, {"table": "`)+`"}]}}`)
 	}
 	expectNeurons("lab.recording", "lab.recording")
@@ -123,7 +125,7 @@ func TestConceptRowsGoOnWithoutASource(t *testing.T) {
 	lab.expectQis(`conceptRows(concept: "C:5") { source }`, `[{"source": "lab"}]`, "SOURCE_SKIPPED")
 	const beside = `{ lab_recording_by_pk(id: 1) { id } qis { conceptRows(concept: "C:5") { source } } }`
 	outage.left.Store(1)
-	denied := lab.Execute(t.Context(), gateway.Request{Query: beside, Options: gateway.Options{DenyPartial: true}})
+	denied := lab.Execute(asOwner(t), gateway.Request{Query: beside, Options: gateway.Options{DenyPartial: true}})
 	if len(denied.Errors) != 1 || !strings.Contains(denied.Errors[0].Message, "the rows of shelf.slide are left out") {
 		t.Errorf("%s", denied.JSON())
 	}
@@ -214,12 +216,12 @@ queries:
   under: {sql: "SELECT id FROM lab.recording WHERE has_concept(cell, :c)"}`, newSQLite(t, labRecordings).connect("lab"))
 	for id, want := range map[string]string{"C:2": "<nil>", "C:99": `no concept "C:99"`} {
 		variables := []byte(`{"c": "` + id + `"}`)
-		for _, reading := range []gateway.Reading{
+		for _, reading := range []impact.Reading{
 			{GraphQL: `{ lab_recording(where: {cell: {_concept: "` + id + `"}}) { id } }`},
 			{GraphQL: `query($c: String!) { lab_recording(where: {cell: {_concept: $c}}) { id } }`, Variables: variables},
 			{Stored: "under", Variables: variables},
 		} {
-			if got := fmt.Sprint(lab.CheckConcepts(t.Context(), reading)); !strings.Contains(got, want) {
+			if got := fmt.Sprint(continual.CheckConcepts(asOwner(t), lab.Gateway, reading)); !strings.Contains(got, want) {
 				t.Errorf("%s%s with %s: got %s, want %s", reading.GraphQL, reading.Stored, id, got, want)
 			}
 		}

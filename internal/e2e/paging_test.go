@@ -121,7 +121,7 @@ func TestTextGoesByItsSourcesCollationUnlessRowsAreCombined(t *testing.T) {
 				`SELECT s FROM db.t WHERE id < 4 ORDER BY s, id % 2`:                                         `[{"s": "A"}, {"s": "b"}, {"s": "C"}]`,
 				`SELECT s FROM db.t WHERE id < 4 AND (s > 'b' OR id % 9 = 0)`:                                `[{"s": "C"}]`,
 			} {
-				c.check(c.RunSQL(t.Context(), text, nil, gateway.Options{Explain: true}), text, `{"rows": `+want+`}`)
+				c.check(c.RunSQL(asOwner(t), text, nil, gateway.Options{Explain: true}), text, `{"rows": `+want+`}`)
 			}
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/query"
@@ -117,21 +118,21 @@ func TestAPanicWhilePublishingStoresNothing(t *testing.T) {
 	db, catalogs := newSQLite(t, ownedDocs), lastingStore(t)
 	source := db.connect("s")
 	var spoiled atomic.Bool
-	static := func(g *gateway.Gateway, schema *ast.Schema) graphql.ExecutableSchema {
+	static := func(schema *ast.Schema) graphql.ExecutableSchema {
 		if spoiled.Load() {
 			panic("hush")
 		}
-		return new(resolvers.Services).Static(g, schema)
+		return new(resolvers.Services).Static(schema)
 	}
-	c := client{must(gateway.Open(t.Context(), gateway.Config{Store: catalogs, Sources: []gateway.Source{source}, Static: static})), t}
+	c := client{Gateway: must(gateway.Open(t.Context(), gateway.Config{Store: catalogs, Sources: []gateway.Source{source}, Static: static})), t: t}
 	defer c.Close()
 
 	spoiled.Store(true)
-	reloaded := gateway.Config{Sources: []gateway.Source{source}, Queries: []gateway.Query{storedQuery("q", "SELECT id FROM s.vault")}}
+	reloaded := gateway.Config{Sources: []gateway.Source{source}, Queries: []declare.Query{storedQuery("q", "SELECT id FROM s.vault")}}
 	if err := c.Reload(t.Context(), reloaded, store.AuditEntry{}); err == nil {
 		t.Error("the reload succeeded")
 	}
-	if version := must(catalogs.LatestVersion(t.Context())); version != 1 {
+	if version := must(catalogs.LatestVersion(asOwner(t))); version != 1 {
 		t.Errorf("version %d was stored, which cannot be served", version)
 	}
 	c.expect(`{ s_vault { id } }`, `{"s_vault": [{"id": 1}]}`)

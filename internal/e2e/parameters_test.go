@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 )
 
@@ -14,7 +15,7 @@ func TestAQueryInheritsDefaultsAndDescriptions(t *testing.T) {
 	overriding.Params = map[string]catalog.ParamSpec{"least": {Default: "2"}}
 	c := open(t, gateway.Config{
 		Sources: []gateway.Source{newSQLite(t, threeRows).connect("db")},
-		Queries: []gateway.Query{
+		Queries: []declare.Query{
 			inner, overriding,
 			storedQuery("plain", "SELECT id FROM above ORDER BY id"),
 			storedQuery("outermost", "SELECT id FROM overriding ORDER BY id"),

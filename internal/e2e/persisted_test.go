@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/declare/persisted"
 	"qis/internal/gateway"
 	"qis/internal/store"
@@ -22,7 +23,7 @@ func operationsIn(t *testing.T, text string) []persisted.Operation {
 
 func operationGrades(c client) map[string]string {
 	grades := map[string]string{}
-	for _, status := range c.Operations(c.t.Context()) {
+	for _, status := range c.Operations(asOwner(c.t)) {
 		grades[status.Name] = string(status.Grade)
 	}
 	return grades
@@ -43,7 +44,7 @@ func TestPersistedOperationsAreGradedAndOutliveDrift(t *testing.T) {
 	shelves.Cache = 1 << 40
 	start := func(more ...persisted.Operation) (client, error) {
 		return tryOpen(t, gateway.Config{
-			Store: catalogs, Sources: []gateway.Source{db.connect("s")}, Queries: []gateway.Query{shelves}, Operations: append(more, operations...),
+			Store: catalogs, Sources: []gateway.Source{db.connect("s")}, Queries: []declare.Query{shelves}, Operations: append(more, operations...),
 		})
 	}
 	if got := fmt.Sprint(operationGrades(must(start()))); got != "map[Defaults:OK Filters:OK Groups:OK Shows:OK Stored:OK Titles:OK]" {
@@ -54,7 +55,7 @@ func TestPersistedOperationsAreGradedAndOutliveDrift(t *testing.T) {
 	if got := fmt.Sprint(operationGrades(c)); got != "map[Defaults:BROKEN Filters:BROKEN Groups:OK Shows:PARTIAL Stored:PARTIAL Titles:OK]" {
 		t.Errorf("after the drop: %s", got)
 	}
-	shows := c.RunOperation(t.Context(), "Shows", map[string]any{"id": gateway.Text{"2"}, "full": true}, gateway.Options{})
+	shows := c.RunOperation(asOwner(t), "Shows", map[string]any{"id": gateway.Text{"2"}, "full": true}, gateway.Options{})
 	c.check(shows, "Shows", `{"s_book_by_pk": {"title": "Ulysses", "shelf": null}}`, "ELEMENT_REMOVED")
 
 	for text, want := range map[string]string{
@@ -68,7 +69,7 @@ func TestPersistedOperationsAreGradedAndOutliveDrift(t *testing.T) {
 
 	// With its source out of the configuration, the schema lacks the operation's fields altogether.
 	c = open(t, gateway.Config{Store: catalogs, Operations: operations})
-	c.check(c.RunOperation(t.Context(), "Filters", nil, gateway.Options{}), "Filters", "", "QUERY_OBSOLETE")
+	c.check(c.RunOperation(asOwner(t), "Filters", nil, gateway.Options{}), "Filters", "", "QUERY_OBSOLETE")
 }
 
 func TestPersistedOnly(t *testing.T) {
@@ -81,12 +82,12 @@ func TestPersistedOnly(t *testing.T) {
 
 	const other = "{ s_book { title } }"
 	automatic := gateway.Request{Query: other, Reference: &gateway.Reference{Hash: catalog.Hash(other)}}
-	c.check(c.Execute(t.Context(), automatic), "a new text with its hash", "", "FORBIDDEN")
+	c.check(c.Execute(asOwner(t), automatic), "a new text with its hash", "", "FORBIDDEN")
 	automatic.Query = ""
-	c.check(c.Execute(t.Context(), automatic), "that hash", "", "PERSISTED_QUERY_NOT_FOUND")
+	c.check(c.Execute(asOwner(t), automatic), "that hash", "", "PERSISTED_QUERY_NOT_FOUND")
 	automatic.Reference.Hash = catalog.Hash(text)
-	c.check(c.Execute(t.Context(), automatic), "a persisted hash", emma)
-	for response := range c.Subscribe(t.Context(), gateway.Request{Query: other}) {
+	c.check(c.Execute(asOwner(t), automatic), "a persisted hash", emma)
+	for response := range c.Subscribe(asOwner(t), gateway.Request{Query: other}) {
 		c.check(response, "over a socket", "", "FORBIDDEN")
 	}
 }

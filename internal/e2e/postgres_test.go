@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/testkit/pgtest"
 	"qis/sources/postgres"
@@ -15,7 +16,7 @@ func TestSchemasAndMaterializedViewsBehindAPooler(t *testing.T) {
 		CREATE MATERIALIZED VIEW lab.sizes AS SELECT id, size FROM gene; CREATE MATERIALIZED VIEW pending AS SELECT id FROM gene WITH NO DATA`)
 	c := open(t, gateway.Config{
 		Sources: []gateway.Source{{Name: "s", Connector: must(postgres.New(pgtest.Bouncer(t, db), []string{"public", "lab"}))}},
-		Queries: []gateway.Query{storedQuery("q", "SELECT z.size FROM s.lab.gene l JOIN s.lab.sizes z ON z.id = l.origin_id")},
+		Queries: []declare.Query{storedQuery("q", "SELECT z.size FROM s.lab.gene l JOIN s.lab.sizes z ON z.id = l.origin_id")},
 	})
 	c.expect(`{ s_lab_gene { id origin { symbol } } q { size } }`, `{"s_lab_gene":[{"id":7,"origin":{"symbol":"B"}}],"q":[{"size":20}]}`)
 	c.expect(`{ s_pending { id } q { size } }`, `{"s_pending":null,"q":[{"size":20}]}`, driftUnavailable)

@@ -122,7 +122,7 @@ func TestLongChainsOfRelationsAndJoins(t *testing.T) {
 		for i := 1; i < 60; i++ {
 			text += fmt.Sprintf(" %s JOIN %s.t x%d ON x%[3]d.id = x%d.id", []string{"", "", "LEFT"}[i%3], []string{"db", "other"}[i%2], i, i/3)
 		}
-		c.check(c.RunSQL(t.Context(), text+" ORDER BY 1 LIMIT 1", nil, gateway.Options{}), text, `{"rows": [{"id": 1}]}`)
+		c.check(c.RunSQL(asOwner(t), text+" ORDER BY 1 LIMIT 1", nil, gateway.Options{}), text, `{"rows": [{"id": 1}]}`)
 	})
 }
 
@@ -131,7 +131,7 @@ func TestABranchThatIsNotTakenCannotFail(t *testing.T) {
 		c := serve(t, db.connect("db"))
 		const text = `SELECT id FROM db.t WHERE id <= CASE WHEN :n = 0 THEN id ELSE 4 / :n END ORDER BY id DESC LIMIT 1`
 		for n, want := range map[string]string{"0": "3", "2": "2"} {
-			c.check(c.RunSQL(t.Context(), text, map[string]any{"n": gateway.Text{n}}, gateway.Options{}), text, `{"rows": [{"id": `+want+`}]}`)
+			c.check(c.RunSQL(asOwner(t), text, map[string]any{"n": gateway.Text{n}}, gateway.Options{}), text, `{"rows": [{"id": `+want+`}]}`)
 		}
 	})
 }
@@ -139,7 +139,7 @@ func TestABranchThatIsNotTakenCannotFail(t *testing.T) {
 func TestValuesThatAnExpressionCannotWorkOnAreErrors(t *testing.T) {
 	everyKindOfSource(t, threeRows, threeRowsCSV, func(t *testing.T, c client) {
 		for _, expression := range []string{"1 / (id - 1)", "2147483647 + id", "CAST(s AS int)", "sqrt(-id)", "1.5 % (id - 1)", "sum(9223372036854775800 + id)"} {
-			c.check(c.RunSQL(t.Context(), "SELECT "+expression+" FROM db.t", nil, gateway.Options{}), expression, `{"rows": null}`, "DATA_ERROR")
+			c.check(c.RunSQL(asOwner(t), "SELECT "+expression+" FROM db.t", nil, gateway.Options{}), expression, `{"rows": null}`, "DATA_ERROR")
 		}
 	})
 }

@@ -286,7 +286,8 @@ func TestAStrangerThatTakesAGrantedNameIsDenied(t *testing.T) {
 				for _, step := range steps {
 					migrate(step)
 				}
-				c.as("wide", "sub", "ann").expect(`{ s_note { body } }`, `{"s_note":null}`, "FORBIDDEN")
+				c.as("reader").expect(`{ s_note { body } }`, `{"s_note":null}`, "FORBIDDEN")
+				neverSays(t, c.as("wide", "sub", "ann").ask(`{ s_note { body } }`).JSON(), "hush")
 			})
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/sources/remote"
@@ -44,12 +45,7 @@ func wardSite(t *testing.T, db database) *sourceServer {
 }
 
 func (s *sourceServer) keyedByRole(key string, roleKeys map[string]string) gateway.Source {
-	roleOf := func(ctx context.Context) string {
-		if caller := access.CallerOf(ctx); caller != nil {
-			return caller.Role
-		}
-		return access.Admin
-	}
+	roleOf := func(ctx context.Context) string { return access.CallerOf(ctx).Role }
 	return gateway.Source{Name: "s", ByRole: true, Connector: must(remote.New("qis+"+s.url, remote.Options{Key: key, RoleKeys: roleKeys, RoleOf: roleOf}))}
 }
 
@@ -66,7 +62,7 @@ func TestSiteKeepsItsOwnRules(t *testing.T) {
 	eachEngine(t, ward, func(t *testing.T, db database) {
 		s := wardSite(t, db)
 		for key, hidden := range map[string][]string{"admin": {"payroll", "is_public"}, "visitor": {"payroll", "is_public", "dose"}} {
-			sdl := must(serve(t, s.source("s", key)).SDL(t.Context(), 0))
+			sdl := must(serve(t, s.source("s", key)).SDL(asOwner(t), 0))
 			for _, name := range hidden {
 				if strings.Contains(sdl, "  "+name+":") || strings.Contains(sdl, "s_"+name) {
 					t.Errorf("the key of %s is told of %s", key, name)
@@ -80,7 +76,7 @@ func TestSiteKeepsItsOwnRules(t *testing.T) {
 			t.Errorf("want one tree, got %v", sent)
 		}
 		// Cy's dose is 0, and a division that met it would tell so.
-		staff := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "staff")}, Queries: []gateway.Query{
+		staff := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "staff")}, Queries: []declare.Query{
 			storedQuery("q", "SELECT name FROM s.patient WHERE 35 / dose = 5"),
 		}})
 		staff.expect(`{ q { name } }`, `{"q":[{"name":"Bob"}]}`)
@@ -145,7 +141,7 @@ func TestRolesMapToKeys(t *testing.T) {
 		roles[len(roles)-1].Queries = []string{"names"}
 	}
 	keys := map[string]string{"doctor": "staff", "guestbook": "visitor"}
-	c := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("porter", keys)}, Roles: roles, Queries: []gateway.Query{names}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("porter", keys)}, Roles: roles, Queries: []declare.Query{names}})
 	answers := map[string]string{"doctor": `{"names":[{"name":"Ann"},{"name":"Bob"}]}`, "guestbook": `{"names":[{"name":"Ann"}]}`}
 	for range 2 {
 		for role, data := range answers {
@@ -168,7 +164,7 @@ func TestRolesMapToKeys(t *testing.T) {
 		break
 	}
 
-	keyless := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("", keys)}, Roles: roles[:2], Queries: []gateway.Query{names}})
+	keyless := open(t, gateway.Config{Sources: []gateway.Source{s.keyedByRole("", keys)}, Roles: roles[:2], Queries: []declare.Query{names}})
 	keyless.expect(`{ s_bed { id } }`, `{"s_bed":null}`, "FORBIDDEN")
 	keyless.expectInRole("doctor", `{ names { name } }`, answers["doctor"])
 }
@@ -201,12 +197,12 @@ func TestRenamesConfirmedAtTheSite(t *testing.T) {
 
 	db.exec(t, "ALTER TABLE gene RENAME location TO locus; ALTER TABLE pseudo RENAME location TO band")
 	early.expect(old, `{"s_gene_by_pk":{"location":null},"s_pseudo_by_pk":{"location":null}}`, driftRemoved)
-	must(s.ConfirmRename(t.Context(), "lab", "gene.location", "gene.locus", false))
-	must(s.ConfirmRename(t.Context(), "lab", "pseudo.location", "pseudo.band", false))
+	must(s.ConfirmRename(asOwner(t), "lab", "gene.location", "gene.locus", false))
+	must(s.ConfirmRename(asOwner(t), "lab", "pseudo.location", "pseudo.band", false))
 	must(early.Capture(t.Context(), "s"))
 	db.exec(t, "ALTER TABLE pseudo RENAME TO fossil")
 	must(early.Capture(t.Context(), "s"))
-	must(s.ConfirmRename(t.Context(), "lab", "pseudo", "fossil", false))
+	must(s.ConfirmRename(asOwner(t), "lab", "pseudo", "fossil", false))
 	must(early.Capture(t.Context(), "s"))
 
 	for c, deltas := range map[client]string{
@@ -228,9 +224,9 @@ func TestWhatTheSiteCuratesReachesTheGateway(t *testing.T) {
 	c.expect(`{ s_gene(order_by: {id: asc}) { size } }`, `{"s_gene":[{"size":10},{"size":null}]}`, driftUnconvertible)
 	db.exec(t, "ALTER TABLE gene DROP location")
 	s.ask(`mutation { qisCapture(source: "lab") { version } qisRestoreField(source: "lab", element: "gene.location", sql: "symbol || '!'") { version } }`)
-	must(s.Annotate(t.Context(), "lab", "gene.symbol", catalog.Annotation{Caption: "HGNC", Text: "As approved."}))
+	must(s.Annotate(asOwner(t), "lab", "gene.symbol", catalog.Annotation{Caption: "HGNC", Text: "As approved."}))
 	c.expect(`{ s_gene(where: {location: {_eq: "B!"}}) { location } }`, `{"s_gene":[{"location":"B!"}]}`)
-	if must(c.Capture(t.Context(), "s")); !strings.Contains(must(c.SDL(t.Context(), 0)), "**HGNC** As approved.") {
+	if must(c.Capture(t.Context(), "s")); !strings.Contains(must(c.SDL(asOwner(t), 0)), "**HGNC** As approved.") {
 		t.Error("the schema lacks the site's annotation")
 	}
 }
@@ -268,7 +264,7 @@ func TestAOneColumnChangeIsASmallDelta(t *testing.T) {
 func TestAStreamThatEndsEarlyIsAnError(t *testing.T) {
 	db := newPostgres(t, "CREATE TABLE n AS SELECT i, 20000 - i AS rest FROM generate_series(1, 20000) i")
 	s := newSite(t, gateway.Config{Sources: []gateway.Source{db.connect("lab")}})
-	c := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "admin")}, Queries: []gateway.Query{storedQuery("q", "SELECT i / rest AS x FROM s.n")}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{s.source("s", "admin")}, Queries: []declare.Query{storedQuery("q", "SELECT i / rest AS x FROM s.n")}})
 	c.expect(`{ q { x } }`, `{"q":null}`, "DATA_ERROR")
 	for _, kept := range []func(int) int{func(int) int { return 0 }, func(n int) int { return n / 2 }, func(n int) int { return n - 1 }} {
 		// A proxy that ends the body in good order leaves HTTP no way to tell.

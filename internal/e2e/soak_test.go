@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/store"
 	"qis/versioning"
@@ -42,7 +43,7 @@ func TestSoakKeepsMemoryAndGoroutinesFlat(t *testing.T) {
 	t.Cleanup(func() { catalogs.Close() })
 	config := gateway.Config{
 		Store: catalogs, Sources: []gateway.Source{db.connect("s"), fileSource("f", notes)}, Links: linkOf("f.notes.gene", "s.gene.id", "notes"),
-		Queries: []gateway.Query{storedQuery("bands", `SELECT band FROM s.gene`)},
+		Queries: []declare.Query{storedQuery("bands", `SELECT band FROM s.gene`)},
 	}
 	config.Queries[0].Cache = time.Hour
 	c := open(t, config)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/sources/eav"
 )
@@ -16,7 +17,7 @@ func TestAFileThatCannotBeReloadedIsDeclaredStale(t *testing.T) {
 	path := writeFile(t, filepath.Join(t.TempDir(), "t.csv"), "n\n1\n")
 	cached := storedQuery("q", "SELECT n FROM s.t")
 	cached.Cache = time.Hour
-	c := open(t, gateway.Config{Sources: []gateway.Source{fileSource("s", path)}, Queries: []gateway.Query{cached}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{fileSource("s", path)}, Queries: []declare.Query{cached}})
 	expect := func(n string, codes ...string) {
 		t.Helper()
 		c.expect(`{ s_t { n } }`, `{"s_t":[{"n":`+n+`}]}`, codes...)

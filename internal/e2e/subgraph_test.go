@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 )
 
@@ -53,7 +54,7 @@ func TestEntitiesUnderDrift(t *testing.T) {
 	if denied := c.expect(ask("born"), partial, "ELEMENT_REMOVED"); len(denied.Errors) != 1 {
 		t.Errorf("by default: %s", denied.JSON())
 	}
-	allowed := c.Execute(t.Context(), gateway.Request{Query: ask("born"), Options: gateway.Options{AllowPartial: true}})
+	allowed := c.Execute(asOwner(t), gateway.Request{Query: ask("born"), Options: gateway.Options{AllowPartial: true}})
 	if c.check(allowed, "allowed", partial, "ELEMENT_REMOVED"); len(allowed.Errors) != 0 {
 		t.Errorf("allowed: %s", allowed.JSON())
 	}
@@ -84,8 +85,8 @@ func TestSubgraphSDL(t *testing.T) {
 }
 
 func TestViewsAreEntities(t *testing.T) {
-	var view gateway.View
+	var view declare.View
 	view.Name, view.SQL, view.Key = "writers", "SELECT id, upper(name) AS name FROM s.author", []string{"id"}
-	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, subgraphTables).connect("s")}, Views: []gateway.View{view}})
+	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, subgraphTables).connect("s")}, Views: []declare.View{view}})
 	c.expect(`{ _entities(representations: [{__typename: "writers", id: 2}]) { ... on writers { name } } }`, `{"_entities": [{"name": "JOYCE"}]}`)
 }

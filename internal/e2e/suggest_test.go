@@ -19,7 +19,7 @@ func TestSuggestedLinks(t *testing.T) {
 			CREATE TABLE sale (id integer PRIMARY KEY, billingCustomerId integer, customer text, shop_id integer, marker text, quantity integer);
 			INSERT INTO sale VALUES (1, 1, '1', 70, 'A', 1), (2, 1, '2', 80, 'B', 2), (3, 2, NULL, 1, 'C', 3), (4, 9, '2', 1, 'D', 4), (5, NULL, '2', 1, 'E', 5)`)
 		c := serve(t, db.connect("a"), sales.connect("b"))
-		suggestions := must(c.SuggestLinks(t.Context(), "", 100))
+		suggestions := must(c.SuggestLinks(asOwner(t), "", 100))
 		var got []string
 		for _, link := range suggestions.Links {
 			got = append(got, fmt.Sprintf("%s %s %d/%d named=%t cast=%t", link.From, link.To, link.Found, link.Sampled, link.Named, link.Cast))
@@ -32,7 +32,7 @@ func TestSuggestedLinks(t *testing.T) {
 		if !slices.Equal(got, want) || !suggestions.Complete {
 			t.Errorf("got %q, complete %t", got, suggestions.Complete)
 		}
-		if must(c.SuggestLinks(t.Context(), "b", 1)).Complete {
+		if must(c.SuggestLinks(asOwner(t), "b", 1)).Complete {
 			t.Error("one try was said to be complete")
 		}
 	})

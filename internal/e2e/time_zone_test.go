@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 )
 
@@ -18,7 +19,7 @@ const momentsAroundChanges = `
 
 func TestAtTimeZoneAgreesWithPostgreSQL(t *testing.T) {
 	db := newPostgres(t, momentsAroundChanges)
-	var queries []gateway.Query
+	var queries []declare.Query
 	for _, zone := range []string{"UTC", "America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kathmandu", "Etc/GMT+5"} {
 		outputs := strings.ReplaceAll(`id, ts AT TIME ZONE $ AS a, tz AT TIME ZONE $ AS b, day AT TIME ZONE $ AS c,
 			(ts AT TIME ZONE 'UTC') AT TIME ZONE $ AS d, tz AT TIME ZONE $ AT TIME ZONE 'Asia/Tokyo' AS e,

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/testkit/pgtest"
 	"qis/internal/testkit/trinotest"
@@ -40,7 +41,7 @@ func TestTrinoRunsWholeJoinsAndAggregates(t *testing.T) {
 		s.Options.Keys = map[string][]string{"nation": {"nationkey"}, "customer": {"custkey"}}
 		return s
 	}
-	queries := []gateway.Query{
+	queries := []declare.Query{
 		storedQuery("pricing", `SELECT returnflag, linestatus, sum(quantity) AS quantity, avg(linenumber) AS line, count(*) AS n FROM s.lineitem
 			WHERE shipdate <= DATE '1998-12-01' - 90 GROUP BY 1, 2 ORDER BY 1, 2`),
 		storedQuery("volume", `SELECT n.name, sum(l.quantity) AS quantity, count(DISTINCT c.custkey) AS buyers FROM s.customer c JOIN s.orders o USING (custkey)

@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/app"
 	"qis/internal/app/config"
 	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/store"
 	"qis/resolvers"
 	"qis/versioning/repair"
@@ -90,13 +92,13 @@ func (c client) alterAndCapture(name string, db database, statements string) {
 
 func (c client) expectRowsOf(sql, rows string, wantCodes ...string) {
 	c.t.Helper()
-	c.check(c.RunSQL(c.t.Context(), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
+	c.check(c.RunSQL(asOwner(c.t), sql, nil, gateway.Options{Explain: true}), sql, `{"rows":`+rows+`}`, wantCodes...)
 }
 
 func (c client) expectViewGrade(name string, want repair.Grade) {
 	c.t.Helper()
-	views := c.Views(c.t.Context())
-	if got := views[slices.IndexFunc(views, func(v gateway.ViewStatus) bool { return v.Name == name })]; got.Grade != want {
+	views := c.Views(asOwner(c.t))
+	if got := views[slices.IndexFunc(views, func(v impact.ViewStatus) bool { return v.Name == name })]; got.Grade != want {
 		c.t.Errorf("view %s is %s %v, want %s", name, got.Grade, got.Reasons, want)
 	}
 }
@@ -169,8 +171,8 @@ func TestInvertibleFunctionsBoundTheColumn(t *testing.T) {
 			for _, column := range []string{"i", "d", "f"} {
 				for _, condition := range []string{"%s(%s) < 1", "%s(%s) >= -2", "%s(%s) = 1", "0.5 >= %s(%s)", "%s(%s) < 1e30"} {
 					sql := "SELECT i FROM s.t WHERE " + condition + " ORDER BY i"
-					want := c.RunSQL(t.Context(), fmt.Sprintf(sql, "bare", column), nil, gateway.Options{})
-					got := c.RunSQL(t.Context(), fmt.Sprintf(sql, "f", column), nil, gateway.Options{Explain: true})
+					want := c.RunSQL(asOwner(t), fmt.Sprintf(sql, "bare", column), nil, gateway.Options{})
+					got := c.RunSQL(asOwner(t), fmt.Sprintf(sql, "f", column), nil, gateway.Options{Explain: true})
 					expectAllFiltered(t, c.check(got, body+sql, string(want.Data)), `"`+column+`"`)
 				}
 			}
@@ -201,10 +203,10 @@ func TestViewsFollowDrift(t *testing.T) {
 			c.t.Errorf("%s lacks %s", deltas, affected)
 		}
 		const deprecation = `pages: Int @deprecated(reason: "Column pages, or one that it is made from`
-		if !strings.Contains(must(c.SDL(c.t.Context(), 0)), deprecation) {
+		if !strings.Contains(must(c.SDL(asOwner(c.t), 0)), deprecation) {
 			c.t.Error("books.pages is not deprecated")
 		}
-		if old := must(c.SDL(c.t.Context(), first)); !strings.Contains(old, "type books {") || strings.Contains(old, "venue") || strings.Contains(old, deprecation) {
+		if old := must(c.SDL(asOwner(c.t), first)); !strings.Contains(old, "type books {") || strings.Contains(old, "venue") || strings.Contains(old, deprecation) {
 			c.t.Error("the first version of the schema has changed")
 		}
 
@@ -230,7 +232,7 @@ func expectSkipping(c client, code string) {
 	c.expect(`{ books(order_by: {price: asc}, limit: 1) { isbn } }`, `{"books":null}`, code)
 	c.expect(`{ books_aggregate { aggregate { count } } }`, `{"books_aggregate":null}`, code)
 	c.expectRowsOf(`SELECT coalesce(price, 0) AS price FROM books`, `null`, code)
-	if _, err := c.Conflicts(c.t.Context(), "books"); err == nil {
+	if _, err := c.Conflicts(asOwner(c.t), "books"); err == nil {
 		c.t.Error("conflicts were counted without an input")
 	}
 }
@@ -248,7 +250,7 @@ func TestViewsAcrossRestarts(t *testing.T) {
 	waiting.expectViewGrade("books", repair.Broken)
 	waiting.expectViewGrade("offers", repair.OK)
 
-	version := start(bookViews, de).Catalog(t.Context()).Version
+	version := start(bookViews, de).Catalog(asOwner(t)).Version
 	c := start(bookViews, down)
 	if again := c.Catalog(t.Context()).Version; again != version {
 		t.Errorf("a restart made version %d of %d", again, version)
@@ -258,7 +260,7 @@ func TestViewsAcrossRestarts(t *testing.T) {
 
 	c = start("views: {genres: {sql: SELECT isbn FROM de.buch}}", de)
 	c.expect(`{ genres(where: {isbn: {_eq: "a"}}) { isbn genre } }`, `{"genres":[{"isbn":"a","genre":null}]}`, "ELEMENT_REMOVED")
-	if sdl := must(c.SDL(t.Context(), 0)); strings.Contains(sdl, "books") {
+	if sdl := must(c.SDL(asOwner(t), 0)); strings.Contains(sdl, "books") {
 		t.Error("a view that left the file is still served")
 	}
 	start(bookViews, de).expect(`{ cheap(most: 10) { title } genres(limit: 1, order_by: {isbn: asc}) { genre } }`,
@@ -321,14 +323,14 @@ func TestCheckGradesViews(t *testing.T) {
 	settings := must(declared(t, bookViews, newSQLite(t, germanShop).connect("de"), newSQLite(t, americanShop).connect("us")))
 	settings.Static = new(resolvers.Services).Static
 	migrated := newSQLite(t, germanShop+"ALTER TABLE buch DROP art; ALTER TABLE buch DROP lager").connect("de")
-	forecast := must(gateway.Check(t.Context(), settings, gateway.Trial{Baseline: &catalog.Catalog{}, Declared: true, Migrated: migrated}))
+	forecast := must(app.Trial{Baseline: &catalog.Catalog{}, Declared: true, Migrated: migrated}.Forecast(asOwner(t), settings))
 	for _, source := range append(settings.Sources, migrated) {
 		must(0, source.Connector.Close())
 	}
 	var got []string
 	for _, impact := range forecast.Impacts {
-		if impact.After != repair.OK {
-			got = append(got, fmt.Sprint(impact.Kind, " ", impact.Name, " ", impact.After))
+		if impact.Now.Grade != repair.OK {
+			got = append(got, fmt.Sprint(impact.Now.Kind, " ", impact.Now.Name, " ", impact.Now.Grade))
 		}
 	}
 	slices.Sort(got)
@@ -358,7 +360,7 @@ func TestViewOfAFolder(t *testing.T) {
 
 	must(0, os.Remove(filepath.Join(folder, "b.csv")))
 	must(c.Capture(t.Context(), "lab"))
-	must(c.Retire(t.Context(), "lab", "b", false))
+	must(c.Retire(asOwner(t), "lab", "b", false))
 	c.expect(count, `{"runs_aggregate":{"aggregate":{"count":1}}}`)
 }
 

@@ -41,7 +41,7 @@ func TestAWriteKeepsToItsSourcesLimits(t *testing.T) {
 	source := writable(db.connect("s"))
 	source.Limits = limits.Source{Timeout: time.Second}
 	c := serve(t, source)
-	ctx, done := context.WithCancel(t.Context())
+	ctx, done := context.WithCancel(asOwner(t))
 	hadTurn := make(chan bool)
 	go func() {
 		for ctx.Err() == nil && c.Running("s") == 0 {

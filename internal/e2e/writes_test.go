@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"qis/catalog"
+	"qis/internal/declare"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/query"
@@ -100,7 +101,7 @@ func TestRefusedWrites(t *testing.T) {
 	c.expect(`mutation { delete_readonly_item(where: {id: {_eq: 1}}) { affected_rows } }`, "", "BAD_USER_INPUT")
 	c.expect(`mutation { `+remove+` qisCapture(source: "s") { version } }`, "", "BAD_USER_INPUT")
 	c.expect(`mutation { `+remove+` delete_other_item(where: {id: {_eq: 1}}) { affected_rows } }`, `{"delete_s_item":null,"delete_other_item":null}`, "BAD_USER_INPUT")
-	if got := c.Execute(t.Context(), gateway.Request{Query: `mutation { ` + remove + ` }`, Options: gateway.Options{ReadOnly: true}}); got.Outcome != gateway.MutationRefused {
+	if got := c.Execute(asOwner(t), gateway.Request{Query: `mutation { ` + remove + ` }`, Options: gateway.Options{ReadOnly: true}}); got.Outcome != gateway.MutationRefused {
 		t.Errorf("a read-only request gave %s", got.JSON())
 	}
 	c.expect(allItems, untouched)
@@ -234,14 +235,14 @@ func TestWritesFollowOnlyRenames(t *testing.T) {
 
 func TestWritableViews(t *testing.T) {
 	eachDatabase(t, `CREATE TABLE buch(isbn int PRIMARY KEY, titel varchar(20), preis numeric(8,2)); INSERT INTO buch VALUES (1, 'Faust', 10)`, func(t *testing.T, db database) {
-		view := func(name, sql string) gateway.View { return gateway.View{View: catalog.View{Name: name, SQL: sql}} }
+		view := func(name, sql string) declare.View { return declare.View{View: catalog.View{Name: name, SQL: sql}} }
 		c := open(t, gateway.Config{
 			Sources: []gateway.Source{writable(db.connect("de"))},
-			Functions: []gateway.Function{
+			Functions: []declare.Function{
 				{Name: "cents", Function: catalog.Function{Args: []string{"x"}, SQL: "x * 100", Inverse: "x / 100"}},
 				{Name: "shout", Function: catalog.Function{Args: []string{"x"}, SQL: "upper(x)"}},
 			},
-			Views: []gateway.View{
+			Views: []declare.View{
 				view("books", "SELECT isbn, titel AS title, cents(preis) AS price FROM de.buch"), view("offers", "SELECT isbn AS id, cents(price) AS tiny FROM books"),
 				view("loud", "SELECT isbn, shout(titel) AS title FROM de.buch"), view("cheap", "SELECT * FROM de.buch WHERE preis < 5"),
 			},
@@ -305,8 +306,8 @@ func TestWriteDoesNotFailOnAHiddenRow(t *testing.T) {
 		INSERT INTO t VALUES (1, 0), (2, 4); INSERT INTO mine VALUES (2)`)
 	c := open(t, gateway.Config{
 		Sources:   []gateway.Source{writable(db.connect("s"))},
-		Functions: []gateway.Function{{Name: "flip", Function: catalog.Function{Args: []string{"x"}, SQL: "1 / x", Inverse: "1 / x"}}},
-		Views:     []gateway.View{{View: catalog.View{Name: "v", SQL: "SELECT id, flip(n) AS flipped FROM s.t"}}},
+		Functions: []declare.Function{{Name: "flip", Function: catalog.Function{Args: []string{"x"}, SQL: "1 / x", Inverse: "1 / x"}}},
+		Views:     []declare.View{{View: catalog.View{Name: "v", SQL: "SELECT id, flip(n) AS flipped FROM s.t"}}},
 		Roles: []access.Role{{Name: "r", Declared: true, Tables: []access.Grant{
 			{Share: catalog.Share{Table: "v", Rows: "id IN (SELECT id FROM s.mine)"}, Write: map[query.WriteKind][]string{query.Delete: nil}},
 		}}},

@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"testing"
 
+	"qis/internal/declare"
 	"qis/internal/gateway"
 )
 
 func TestQueriesTravelAsXML(t *testing.T) {
-	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, subgraphTables).connect("s")}, Queries: []gateway.Query{
+	c := open(t, gateway.Config{Sources: []gateway.Source{newSQLite(t, subgraphTables).connect("s")}, Queries: []declare.Query{
 		storedQuery("sorted", "SELECT name FROM s.author ORDER BY name"),
 		storedQuery("original", `SELECT a.name AS who FROM s.edition e RIGHT JOIN s.author a ON a.id = e.author_id
 			WHERE e.price BETWEEN 1.5 AND :most AND a.born IN (1775, 1882) MINUS SELECT name FROM s.author WHERE id NOT IN (:ids)`),

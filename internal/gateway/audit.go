@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,33 +10,38 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
 	"qis/internal/store"
 	"qis/query"
 	"qis/query/scalar"
 )
 
-// longestDetail keeps a long list of keys from filling the catalog.
-const longestDetail = 2000
+// maxDetail keeps a long list of keys from filling the catalog.
+const maxDetail = 2000
 
 // audited records some actions, and then their outcome. What cannot be recorded is not done.
 func (g *Gateway) audited(ctx context.Context, actions []*store.Action, do func() error) error {
-	caller, denied := g.caller(ctx)
-	if denied != nil {
+	if _, denied := g.Current().PolicyFor(ctx); denied != nil {
 		return denied
 	}
+	caller := access.CallerOf(ctx)
 	for _, action := range actions {
-		action.At, action.Actor, action.Role, action.Outcome = time.Now().UTC(), caller.Name, caller.Role, store.Unknown
-		if len(action.Detail) > longestDetail {
-			action.Detail = strings.ToValidUTF8(action.Detail[:longestDetail], "") + "…"
+		action.At = time.Now().UTC()
+		action.Actor = caller.Name
+		action.Role = caller.Role
+		action.Outcome = store.Unknown
+		if len(action.Detail) > maxDetail {
+			action.Detail = strings.ToValidUTF8(action.Detail[:maxDetail], "") + "…"
 		}
 	}
-	if err := g.config.Store.PutActions(ctx, actions...); err != nil {
+	if err := g.Current().Config.Store.PutActions(ctx, actions...); err != nil {
 		return &query.Error{Code: query.CatalogUnavailable, Cause: err, Message: "the audit log cannot be written now, so nothing was changed"}
 	}
 	err := do()
 	outcome, code := store.Done, ""
 	if err != nil {
-		outcome, code = store.Failed, fmt.Sprint(present(err, nil).Extensions["code"])
+		outcome, code = store.Failed, string(lower.Coded(present(err, nil)).Code)
 		if code == string(query.OutcomeUnknown) {
 			outcome = store.Unknown
 		}
@@ -45,8 +49,8 @@ func (g *Gateway) audited(ctx context.Context, actions []*store.Action, do func(
 	for _, action := range actions {
 		action.Outcome, action.Code = outcome, code
 	}
-	if lost := g.config.Store.PutActions(ctx, actions...); lost != nil {
-		g.config.Log.ErrorContext(ctx, "the audit log lacks the outcome of an action", "id", actions[0].ID, "outcome", outcome, "error", lost)
+	if lost := g.Current().Config.Store.PutActions(ctx, actions...); lost != nil {
+		g.log.ErrorContext(ctx, "the audit log lacks the outcome of an action", "id", actions[0].ID, "outcome", outcome, "error", lost)
 	}
 	return err
 }
@@ -82,23 +86,6 @@ func (g *Gateway) auditing(inner graphql.FieldMiddleware) graphql.FieldMiddlewar
 	}
 }
 
-// Actions reads the audit log, newest first.
-func (g *Gateway) Actions(ctx context.Context, filter store.ActionFilter, limit int) ([]store.Action, error) {
-	const most = 10_000
-	if limit < 0 || limit > most {
-		return nil, mistake(errors.New("limit must be from 0 to 10000: page with `before`"))
-	}
-	return g.config.Store.Actions(ctx, filter, limit)
-}
-
-// PruneActions deletes and counts the entries of the audit log from before a time.
-func (g *Gateway) PruneActions(ctx context.Context, before time.Time) (int64, error) {
-	if g.config.Ephemeral {
-		return 0, errEphemeral
-	}
-	return g.config.Store.PruneActions(ctx, before)
-}
-
 // actionOf says which columns a write sets and how it chooses its rows. It leaves out the values that are set.
 func actionOf(source string, write *query.Write) *store.Action {
 	names := map[query.Slot]string{}
@@ -129,7 +116,7 @@ func spell(e query.Expr, names map[query.Slot]string) string {
 		return names[e.Slot]
 	case *query.Const:
 		if e.IsSet {
-			return string(scalar.AppendList(nil, e.Set[:min(len(e.Set), longestDetail)]))
+			return string(scalar.AppendList(nil, e.Set[:min(len(e.Set), maxDetail)]))
 		}
 		return scalar.Excerpt(string(e.Value))
 	case *query.Call:

@@ -8,7 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/internal/engine/access"
+	"qis/internal/gateway/generation"
 	"qis/internal/store"
 	"qis/query"
 )
@@ -36,11 +36,11 @@ func present(err error, path ast.Path) *gqlerror.Error {
 
 // disclose fits a response's errors and notices to the role. Curators get each cause. Others get no name
 // of a table or column that is not in their schema, and no value that a computation failed on.
-func (gen *generation) disclose(response *Response) {
+func disclose(view *generation.View, response *Response) {
 	if len(response.Errors)+len(response.Notices) == 0 {
 		return
 	}
-	curates := access.Curates(gen.policy.Role.Name)
+	curates := view.Curates()
 	for _, presented := range response.Errors {
 		whole, pending := presented.Err.(undisclosed) //nolint:errorlint // present sets it to just this
 		if !pending {
@@ -51,9 +51,9 @@ func (gen *generation) disclose(response *Response) {
 		case !ok && curates:
 			presented.Message = whole.Error()
 		case !ok:
-			gen.declared.Log.Error("a request failed", "role", gen.policy.Role.Name, "error", whole.error)
+			view.Config.Log.Error("a request failed", "role", view.Policy.Role.Name, "error", whole.error)
 		case !curates:
-			gen.conceal(presented, coded)
+			conceal(view, presented, coded)
 		case coded.Cause != nil:
 			presented.Message += ": " + coded.Cause.Error()
 		}
@@ -63,7 +63,7 @@ func (gen *generation) disclose(response *Response) {
 	}
 	var notices []query.Notice
 	for _, notice := range response.Notices {
-		if !gen.knows(notice.Element) {
+		if !knows(view, notice.Element) {
 			notice.Element, notice.Message = "", unnamed[notice.Code]
 		}
 		notices = union(notices, []query.Notice{notice})
@@ -82,9 +82,9 @@ var unnamed = map[query.Code]string{
 	query.DataError:          "the query cannot work on the values that it met",
 }
 
-func (gen *generation) conceal(presented *gqlerror.Error, coded *query.Error) {
+func conceal(view *generation.View, presented *gqlerror.Error, coded *query.Error) {
 	message, mayName := unnamed[coded.Code]
-	if !mayName && coded.Code != query.QueryObsolete && coded.Code != query.Forbidden || gen.knows(coded.Element) {
+	if !mayName && coded.Code != query.QueryObsolete && coded.Code != query.Forbidden || knows(view, coded.Element) {
 		return
 	}
 	delete(presented.Extensions, "element")
@@ -94,16 +94,16 @@ func (gen *generation) conceal(presented *gqlerror.Error, coded *query.Error) {
 }
 
 // knows reports whether an element is a source, or a table or column that the role sees, or a column of one of its stored queries.
-func (gen *generation) knows(element string) bool {
+func knows(view *generation.View, element string) bool {
 	parts := catalog.SplitName(element)
-	if gen.catalog.Source(element) != nil || gen.declared.source(element) != nil || len(parts) > 1 && gen.query(parts[0]) != nil {
+	if view.Catalog.Source(element) != nil || view.Sources.Find(element) != nil || len(parts) > 1 && view.Query(parts[0]) != nil {
 		return true
 	}
 	last := len(parts) - 1
 	isNamed := func(table *catalog.Table, parts []string) bool {
 		return slices.Equal(parts, []string{table.Name.Schema, table.Name.Name}) || table.Name.Schema == "" && slices.Equal(parts, []string{table.Name.Name})
 	}
-	for _, source := range gen.schema.Catalog.Sources {
+	for _, source := range view.Schema.Catalog.Sources {
 		for _, table := range source.Tables {
 			if isNamed(table, parts) || isNamed(table, parts[:last]) && table.Column(parts[last]) != nil {
 				return true

@@ -8,13 +8,14 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/internal/engine/lower"
+	"qis/internal/gateway/generation"
 	"qis/internal/telemetry"
 	"qis/query"
 )
 
 // operation is a valid request, on one generation.
 type operation struct {
-	*prepared
+	*Plan
 	request    Request
 	document   *ast.QueryDocument
 	definition *ast.OperationDefinition
@@ -24,47 +25,47 @@ type operation struct {
 
 // Execute answers a query or mutation.
 func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
-	return g.serve(ctx, request.Options, func(ctx context.Context, gen *generation) attempt {
-		op, refused := gen.operation(request)
+	return g.serve(ctx, request.Options, func(ctx context.Context, view *generation.View) attempt {
+		op, refused := g.operation(view, request)
 		switch {
 		case refused != nil:
-			hintAtPrefixes(gen.schema.Schema, refused)
-			return g.blameUnread(gen, refused)
+			hintAtPrefixes(view.Schema.Schema, refused)
+			return g.blameUnread(view, refused)
 		case op.definition.Operation == ast.Subscription:
 			return attempt{Response: refusal(Invalid, present(
 				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
 		}
 		telemetry.Describe(ctx, "graphql.operation.name", op.definition.Name)
-		return g.answer(ctx, gen, op)
+		return g.answer(ctx, view, op)
 	})
 }
 
 // answer runs an operation once.
-func (g *Gateway) answer(ctx context.Context, gen *generation, op operation) attempt {
+func (g *Gateway) answer(ctx context.Context, view *generation.View, op operation) attempt {
 	switch {
 	case len(op.Writes) > 0:
-		return g.mutate(ctx, gen, op)
+		return g.mutate(ctx, view, op)
 	case len(op.StaticNames) == 0:
 		return op.run(ctx, op.args, op.request.Explain)
 	case len(op.Apart) > 0:
-		return g.runApart(ctx, gen, op)
+		return g.runInParts(ctx, view, op)
 	}
-	return g.runWithStatic(ctx, gen, op)
+	return g.runWithStatic(ctx, view, op)
 }
 
 // Subscribe answers any operation: a subscription until ctx ends, and any other once.
 func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Response] {
 	return func(yield func(*Response) bool) {
-		gen, denied := g.generationFor(ctx)
+		view, denied := g.ViewFor(ctx)
 		if denied != nil {
 			yield(refusal(Answered, present(denied, nil)))
 			return
 		}
-		op, refused := gen.operation(request)
+		op, refused := g.operation(view, request)
 		switch {
 		case refused != nil:
-			hintAtPrefixes(gen.schema.Schema, refused)
-			yield(g.finish(gen, g.blameUnread(gen, refused), request.Options))
+			hintAtPrefixes(view.Schema.Schema, refused)
+			yield(g.finish(view, g.blameUnread(view, refused), request.Options))
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
 		case op.isLive():
@@ -72,7 +73,7 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 		default:
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			for next := g.dispatch(ctx, gen, op); ; {
+			for next := g.dispatch(ctx, view, op); ; {
 				if event := next(); event == nil || !yield(event) {
 					return
 				}
@@ -81,34 +82,27 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 	}
 }
 
-// Prefixes keep the kinds of cache key apart.
-const (
-	documentKey = 'd'
-	planKey     = 'p'
-	storedKey   = 's'
-	apartKey    = 'a'
-)
-
-// document parses and validates a text, whose key is documentKey and the text.
-func (gen *generation) document(key []byte, text string) (_ *ast.QueryDocument, errs gqlerror.List) {
-	document := cached(gen, key, func() (document *ast.QueryDocument, valid bool) {
-		document, errs = lower.ParseWithin(gen.schema.Schema, text, gen.limits())
+// parse parses and validates a text, whose key is DocumentKey and the text.
+func parse(view *generation.View, key []byte, text string) (_ *ast.QueryDocument, errs gqlerror.List) {
+	document := generation.Cached(view, key, func() (document *ast.QueryDocument, valid bool) {
+		document, errs = lower.ParseWithin(view.Schema.Schema, text, view.Limits())
 		return document, errs == nil
 	})
 	return document, errs
 }
 
 // operation takes a request as far as its plan, through the caches.
-func (gen *generation) operation(request Request) (operation, *Response) {
-	if request.Reference != nil || gen.persisted.only {
-		var refused *Response
-		if request.Query, refused = gen.persisted.text(request); refused != nil {
-			return operation{}, refused
+func (g *Gateway) operation(view *generation.View, request Request) (operation, *Response) {
+	if request.Reference != nil || view.Persisted.Only {
+		text, refused := view.Persisted.Text(request.Query, request.OperationName, request.Reference)
+		if refused != nil {
+			return operation{}, unregistered(refused)
 		}
+		request.Query = text
 	}
 	const room = 128
-	key := append(append(make([]byte, 0, len(request.Query)+room), documentKey), request.Query...)
-	document, errs := gen.document(key, request.Query)
+	key := append(append(make([]byte, 0, len(request.Query)+room), generation.DocumentKey), request.Query...)
+	document, errs := parse(view, key, request.Query)
 	if errs != nil {
 		return operation{}, refusal(Invalid, errs...)
 	}
@@ -119,27 +113,27 @@ func (gen *generation) operation(request Request) (operation, *Response) {
 	if request.ReadOnly && definition.Operation == ast.Mutation {
 		return operation{}, refusal(MutationRefused, present(query.Errorf(query.BadUserInput, "a mutation must be sent by POST"), nil))
 	}
-	if err := gen.limits().CheckVariables(request.Variables); err != nil {
+	if err := view.Limits().CheckVariables(request.Variables); err != nil {
 		return operation{}, refusal(Invalid, present(err, nil))
 	}
-	variables, err := lower.Coerce(gen.schema.Schema, definition.VariableDefinitions, request.Variables)
+	variables, err := lower.Coerce(view.Schema.Schema, definition.VariableDefinitions, request.Variables)
 	if err != nil {
 		return operation{}, refusal(Invalid, err)
 	}
-	variables.Depth = gen.limits().Depth
+	variables.Depth = view.Limits().Depth
 
 	// Neither a name nor a shape holds a NUL, so no two requests can spell one key.
-	key[0] = planKey
+	key[0] = generation.PlanKey
 	key = append(append(append(append(key, 0), definition.Name...), 0), variables.Shape...)
-	ready := cached(gen, key, func() (*prepared, bool) {
+	ready := generation.Cached(view, key, func() (*Plan, bool) {
 		var lowered *lower.Lowered
-		if lowered, err = lower.Operation(gen.schema, definition, variables); err != nil {
+		if lowered, err = lower.Operation(view.Schema, definition, variables); err != nil {
 			return nil, false
 		}
 		if len(lowered.Writes) > 0 {
-			return &prepared{Lowered: lowered}, true
+			return &Plan{Lowered: lowered}, true
 		}
-		return gen.prepare(lowered, len(variables.Args)), true
+		return g.Prepare(view, lowered, len(variables.Args)), true
 	})
 	if err != nil {
 		return operation{}, refusal(Invalid, err)

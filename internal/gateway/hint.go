@@ -12,7 +12,7 @@ import (
 
 // hintAtPrefixes helps one who asks for a table by its bare name, which is too unlike its field for the validator to suggest.
 func hintAtPrefixes(schema *ast.Schema, refused *Response) {
-	const mostHints = 3
+	const maxHints = 3
 	for _, err := range refused.Errors {
 		name, onQuery := lower.UnknownRoot(err)
 		if !onQuery {
@@ -21,7 +21,7 @@ func hintAtPrefixes(schema *ast.Schema, refused *Response) {
 		var names, meant []string
 		for _, field := range schema.Query.Fields {
 			names = append(names, field.Name)
-			if len(meant) < mostHints && strings.HasSuffix(strings.ToLower(field.Name), "_"+strings.ToLower(name)) {
+			if len(meant) < maxHints && strings.HasSuffix(strings.ToLower(field.Name), "_"+strings.ToLower(name)) {
 				meant = append(meant, strconv.Quote(field.Name))
 			}
 		}

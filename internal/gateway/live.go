@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"qis/internal/engine/access"
+	"qis/internal/gateway/generation"
 	"qis/internal/gateway/live"
 )
 
@@ -27,7 +28,7 @@ type polled struct {
 	response *Response
 	// content is all of the response but its timings.
 	content []byte
-	gen     *generation
+	gen     *generation.Generation
 }
 
 // isLive reports whether a subscription reads data, and is not one of the static API's.
@@ -37,8 +38,8 @@ func (op operation) isLive() bool { return len(op.Static) == 0 }
 func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response) bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(g.life, cancel)()
-	g.countUsage(op.Deprecated, op.request.Client)
+	defer context.AfterFunc(g.Life, cancel)()
+	g.Usage.Count(op.Deprecated, op.request.Client)
 
 	request := op.request
 	request.Client = ""
@@ -47,10 +48,10 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 	if request.Reference != nil {
 		key.reference = *request.Reference
 	}
-	interval := cmp.Or(g.declared().LiveInterval, defaultLiveInterval)
+	interval := cmp.Or(g.Current().Config.LiveInterval, defaultLiveInterval)
 	// Each turn lasts for as long as the subscriber's rights stay what they were.
 	for sent := []byte(nil); ctx.Err() == nil; {
-		if _, err := g.caller(ctx); err != nil {
+		if _, err := g.Current().PolicyFor(ctx); err != nil {
 			yield(refusal(Answered, present(err, nil)))
 			return
 		}
@@ -62,7 +63,8 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 			if bytes.Equal(answer.content, sent) {
 				continue
 			}
-			if sent = answer.content; !yield(answer.response.clone()) || answer.response.Data == nil {
+			sent = answer.content
+			if !yield(answer.response.clone()) || answer.response.Data == nil {
 				return
 			}
 		}
@@ -72,19 +74,17 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 // poll reads for all who have some rights, as the first of them.
 func (g *Gateway) poll(request Request, rights string) live.Poll[polled] {
 	return func(ctx context.Context, before *polled) (*polled, bool) {
-		if first := access.CallerOf(ctx); first != nil {
-			lasting := *first
-			lasting.Expires = time.Time{} // the others' streams outlive the first's token
-			ctx = access.With(ctx, &lasting)
-		}
-		gen := g.current.Load()
+		lasting := *access.CallerOf(ctx)
+		lasting.Expires = time.Time{} // the others' streams outlive the first's token
+		ctx = access.With(ctx, &lasting)
+		gen := g.Current()
 		held := g.Rights(ctx) == rights
-		response := g.serve(ctx, request.Options, func(ctx context.Context, gen *generation) attempt {
-			op, refused := gen.operation(request)
+		response := g.serve(ctx, request.Options, func(ctx context.Context, view *generation.View) attempt {
+			op, refused := g.operation(view, request)
 			if refused != nil {
 				return attempt{Response: refused}
 			}
-			a := g.answer(ctx, gen, op)
+			a := g.answer(ctx, view, op)
 			a.deprecated = nil // it is counted once for each subscriber
 			return a
 		})
@@ -100,7 +100,8 @@ func (g *Gateway) poll(request Request, rights string) live.Poll[polled] {
 			return before, false
 		}
 		kept := &Response{Errors: slices.Clip(response.Errors), Notices: response.Notices, Steps: steps, Outcome: response.Outcome}
-		if content = bytes.Clone(content); response.Data != nil {
+		content = bytes.Clone(content)
+		if response.Data != nil {
 			kept.Data = content[len(dataPrefix):][:len(response.Data)]
 		}
 		return &polled{kept, content, gen}, kept.Data == nil

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,9 +9,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/internal/engine/access"
 	"qis/internal/engine/execute"
 	"qis/internal/engine/lower"
+	"qis/internal/gateway/generation"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -20,14 +19,14 @@ import (
 )
 
 // mutate commits the writes of an operation, and then reads what it selects of their rows.
-func (g *Gateway) mutate(ctx context.Context, gen *generation, op operation) attempt {
+func (g *Gateway) mutate(ctx context.Context, view *generation.View, op operation) attempt {
 	t, slots := &transaction{}, new(*op.Slots)
 	for _, write := range op.Writes {
-		t.add(gen, &write.Mutation, write.Shown, slots, len(op.args))
+		g.addWrite(t, view, &write.Mutation, write.Shown, slots, len(op.args))
 	}
-	written, refusal := g.commitWrites(ctx, gen, t, op.args)
+	written, refusal := g.commitWrites(ctx, view, t, op.args)
 	if refusal != nil {
-		return gen.rolledBack(ctx, op, refusal)
+		return g.rolledBack(ctx, view, op, refusal)
 	}
 	var notices []query.Notice
 	answer := &lower.Lowered{Root: &query.Object{Fields: slices.Clone(op.Root.Fields)}, Slots: slots, Deprecated: op.Deprecated}
@@ -38,10 +37,11 @@ func (g *Gateway) mutate(ctx context.Context, gen *generation, op operation) att
 		notices = union(notices, planned.notices(written[i]))
 		notices = union(notices, repair.Doubts(planned.authorized.Report().Uses))
 	}
-	a := gen.prepare(answer, len(op.args)).run(ctx, op.args, op.request.Explain)
+	a := g.Prepare(view, answer, len(op.args)).run(ctx, op.args, op.request.Explain)
 	// Whatever has gone wrong since the commit, the request must not run again.
-	a.suspects, a.stale, a.Outcome, a.Notices = nil, false, Answered, union(notices, a.Notices)
-	a.tables = nil
+	a = attempt{Response: a.Response, deprecated: a.deprecated}
+	a.Outcome = Answered
+	a.Notices = union(notices, a.Notices)
 	if op.request.DenyPartial {
 		a.denyPartial()
 	}
@@ -79,12 +79,12 @@ func (w plannedWrite) notices(written sources.Written) (notices []query.Notice) 
 }
 
 // rolledBack gives each write null, and an error. That of the one that failed comes first.
-func (gen *generation) rolledBack(ctx context.Context, op operation, refusal *rollback) attempt {
+func (g *Gateway) rolledBack(ctx context.Context, view *generation.View, op operation, refusal *rollback) attempt {
 	answer := &lower.Lowered{Root: &query.Object{Fields: slices.Clone(op.Root.Fields)}, Slots: &query.Slots{}}
 	for _, write := range op.Writes {
 		answer.Root.Fields[write.Field] = query.Field{Name: op.Root.Fields[write.Field].Name, Value: query.Null(catalog.JSON.Type())}
 	}
-	a := gen.prepare(answer, 0).run(context.WithoutCancel(ctx), nil, false)
+	a := g.Prepare(view, answer, 0).run(context.WithoutCancel(ctx), nil, false)
 	cause, _ := errors.AsType[*sources.WriteError](refusal.err)
 	var others gqlerror.List
 	for i, write := range op.Writes {
@@ -111,13 +111,13 @@ func (gen *generation) rolledBack(ctx context.Context, op operation, refusal *ro
 // Mutate makes writes to one source as one transaction, under the caller's role. Their Returning must be stored columns.
 // Its error is a *query.Error, which wraps the source's own where there is one. It never tries twice.
 func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots *query.Slots) ([]sources.Written, error) {
-	gen, denied := g.generationFor(ctx)
+	view, denied := g.ViewFor(ctx)
 	if denied != nil {
 		return nil, denied
 	}
 	t := &transaction{}
 	for _, m := range mutations {
-		t.add(gen, m, nil, slots, 0)
+		g.addWrite(t, view, m, nil, slots, 0)
 	}
 	for _, planned := range t.writes {
 		planned.Template.Returning = nil
@@ -133,9 +133,9 @@ func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots
 			planned.Template.Returning = append(planned.Template.Returning, stored)
 		}
 	}
-	written, refusal := g.commitWrites(ctx, gen, t, nil)
+	written, refusal := g.commitWrites(ctx, view, t, nil)
 	if refusal != nil {
-		g.catchUp(ctx, gen, refusal.suspects)
+		g.Recheck(ctx, view.Generation, refusal.suspects...)
 		return nil, refusal.err
 	}
 	for i, planned := range t.writes {
@@ -162,17 +162,4 @@ func (w plannedWrite) convert(written *sources.Written) {
 			}
 		}
 	}
-}
-
-// gradeWrites is the report on a mutation, which no repair but a rename leaves whole.
-func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *repair.Report {
-	_, report := assess(c, sketch.Reach(), sketch.Slots)
-	refusal := access.BeyondRenames(report)
-	for _, write := range sketch.Writes {
-		refusal = cmp.Or(refusal, access.AwaitedRename(c.Table(write.Table.Table)))
-	}
-	if refusal != nil && len(report.Errors) == 0 {
-		report.Errors = append(report.Errors, refusal)
-	}
-	return report
 }

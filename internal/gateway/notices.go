@@ -15,8 +15,8 @@ type notices struct {
 	all   []query.Notice
 }
 
-// notify adds notices to the static response that ctx is for, if there is one.
-func notify(ctx context.Context, more []query.Notice) {
+// Notify adds notices to the static response that ctx is for, if there is one.
+func Notify(ctx context.Context, more ...query.Notice) {
 	if n, ok := ctx.Value(noticesKey{}).(*notices); ok {
 		n.mutex.Lock()
 		defer n.mutex.Unlock()

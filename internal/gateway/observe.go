@@ -3,13 +3,12 @@ package gateway
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
 
+	"qis/internal/engine/lower"
 	"qis/internal/telemetry"
-	"qis/versioning"
 )
 
 // observe counts an operation that has been answered, and ends its span.
@@ -37,7 +36,7 @@ func countProblems(response *Response) (outcome, firstCode string) {
 		}
 	}
 	for _, err := range response.Errors {
-		if code := fmt.Sprint(err.Extensions["code"]); !slices.Contains(failures, code) {
+		if code := string(lower.Coded(err).Code); !slices.Contains(failures, code) {
 			failures = append(failures, code)
 			telemetry.Errors.WithLabelValues(code).Inc()
 		}
@@ -49,18 +48,4 @@ func countProblems(response *Response) (outcome, firstCode string) {
 		return "refused", failures[0]
 	}
 	return "failed", failures[0]
-}
-
-func countDeltas(deltas []versioning.Delta) {
-	for _, delta := range deltas {
-		telemetry.Deltas.WithLabelValues(delta.Source, string(delta.Kind)).Inc()
-	}
-}
-
-// cacheOf names the cache that a key belongs to, for the metrics.
-func cacheOf(key []byte) telemetry.Cache {
-	if key[0] == documentKey {
-		return telemetry.Documents
-	}
-	return telemetry.Plans
 }

@@ -1,6 +1,8 @@
 package gateway
 
-import "time"
+import (
+	"time"
+)
 
 // Request is one GraphQL request.
 type Request struct {

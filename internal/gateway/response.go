@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -9,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/engine/execute"
+	"qis/internal/engine/lower"
 	"qis/query"
 )
 
@@ -60,7 +62,8 @@ func newResponse() *Response {
 
 // fill takes the buffer back from whoever has appended the data to it.
 func (r *Response) fill(buffer []byte) {
-	*r.buffer, r.Data = buffer, buffer[len(dataPrefix):]
+	*r.buffer = buffer
+	r.Data = buffer[len(dataPrefix):]
 }
 
 func refusal(outcome Outcome, errs ...*gqlerror.Error) *Response {
@@ -69,8 +72,8 @@ func refusal(outcome Outcome, errs ...*gqlerror.Error) *Response {
 
 // Release gives the response's memory back. Data and the result of JSON must not be used after it.
 func (r *Response) Release() {
-	const mostPooled = 4 << 20
-	if r.buffer != nil && cap(*r.buffer) <= mostPooled {
+	const maxPooled = 4 << 20
+	if r.buffer != nil && cap(*r.buffer) <= maxPooled {
 		buffers.Put(r.buffer)
 	}
 	r.buffer, r.Data = nil, nil
@@ -124,4 +127,24 @@ func (r *Response) failNotices(path ast.Path) {
 		}
 	}
 	r.Notices = kept
+}
+
+// Err is the first of the response's errors, or nil.
+func (r *Response) Err() error {
+	if len(r.Errors) == 0 {
+		return nil
+	}
+	return lower.Coded(r.Errors[0])
+}
+
+// refusalOf words an error, unless lowering already has.
+func refusalOf(outcome Outcome, err error) *Response {
+	if worded, ok := errors.AsType[*gqlerror.Error](err); ok {
+		return refusal(outcome, worded)
+	}
+	return refusal(outcome, present(err, nil))
+}
+
+func failure(outcome Outcome, code query.Code, format string, args ...any) *Response {
+	return refusalOf(outcome, query.Errorf(code, format, args...))
 }

@@ -10,17 +10,18 @@ import (
 
 	"qis/catalog"
 	"qis/internal/engine/lower"
+	"qis/internal/gateway/generation"
 	"qis/query"
 	"qis/query/scalar"
 )
 
 // service answers Apollo Federation's _service field.
-func (gen *generation) service(op operation, field lower.Apart) attempt {
+func service(view *generation.View, op operation, field lower.Apart) attempt {
 	data := []byte{'{'}
-	for i, child := range field.Selected(gen.schema, op.variables) {
+	for i, child := range field.Selected(view.Schema, op.variables) {
 		value := "_Service"
 		if child.Name == "sdl" {
-			value = gen.schema.SubgraphSDL()
+			value = view.Schema.SubgraphSDL()
 		}
 		if i > 0 {
 			data = append(data, ',')
@@ -48,21 +49,21 @@ type entityList struct {
 }
 
 // entities answers Apollo Federation's _entities field, with one plan for each type.
-func (g *Gateway) entities(ctx context.Context, gen *generation, op operation, field lower.Apart) attempt {
-	representations, err := field.Representations(gen.schema, op.variables)
+func (g *Gateway) entities(ctx context.Context, view *generation.View, op operation, field lower.Apart) attempt {
+	representations, err := field.Representations(view.Schema, op.variables)
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}
 	}
 	list := &entityList{attempt: attempt{Response: &Response{}}, alias: field.Alias, entities: make([]json.RawMessage, len(representations))}
 	for place, representation := range representations {
-		if err := list.ask(gen, place, representation); err != nil {
+		if err := list.ask(view, place, representation); err != nil {
 			list.fail(place, present(err, nil), nil)
 		}
 	}
 	parts := g.together(len(list.batches), func(i int) attempt {
 		b := list.batches[i]
-		ready, err := gen.planApart(op, field.Alias+" "+b.table.Published, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
-			return field.Entities(gen.schema, op.variables, b.table)
+		ready, err := g.planPart(view, op, field.Alias+" "+b.table.Published, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
+			return field.Entities(view.Schema, op.variables, b.table)
 		})
 		if err != nil {
 			return attempt{Response: refusal(Invalid, err)}
@@ -89,7 +90,8 @@ func jsonList(items []json.RawMessage) []byte {
 		if i > 0 {
 			data = append(data, ',')
 		}
-		if data = append(data, item...); item == nil {
+		data = append(data, item...)
+		if item == nil {
 			data = append(data, "null"...)
 		}
 	}
@@ -97,14 +99,14 @@ func jsonList(items []json.RawMessage) []byte {
 }
 
 // ask adds a representation to the batch of its type.
-func (l *entityList) ask(gen *generation, place int, text []byte) error {
+func (l *entityList) ask(view *generation.View, place int, text []byte) error {
 	var representation lower.Representation
 	err := json.Unmarshal(text, &representation)
 	typeName, named := representation["__typename"].(string)
 	if err != nil || !named {
 		return query.Errorf(query.BadUserInput, "a representation must be an object with a __typename")
 	}
-	table := gen.schema.Entity(typeName)
+	table := view.Schema.Entity(typeName)
 	if table == nil {
 		return query.Errorf(query.BadUserInput, "%s is not a type with a key", scalar.Excerpt(typeName))
 	}
@@ -114,10 +116,12 @@ func (l *entityList) ask(gen *generation, place int, text []byte) error {
 	}
 	i := slices.IndexFunc(l.batches, func(b *batch) bool { return b.table == table })
 	if i < 0 {
-		i, l.batches = len(l.batches), append(l.batches, &batch{table, make([]query.Arg, len(values)), map[string][]int{}})
+		i = len(l.batches)
+		l.batches = append(l.batches, &batch{table, make([]query.Arg, len(values)), map[string][]int{}})
 	}
 	b := l.batches[i]
-	if b.places[identity] = append(b.places[identity], place); len(b.places[identity]) == 1 {
+	b.places[identity] = append(b.places[identity], place)
+	if len(b.places[identity]) == 1 {
 		for i, value := range values {
 			b.keys[i].Set = append(b.keys[i].Set, value)
 		}
@@ -142,7 +146,8 @@ func (l *entityList) place(b *batch, part attempt) {
 		placesOfRow[i] = b.places[identity]
 		rowsOfKey[identity]++
 		for _, place := range placesOfRow[i] {
-			if l.entities[place] = row.Entity; rowsOfKey[identity] > 1 {
+			l.entities[place] = row.Entity
+			if rowsOfKey[identity] > 1 {
 				l.entities[place] = nil
 			}
 			if rowsOfKey[identity] == 2 {

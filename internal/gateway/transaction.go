@@ -4,19 +4,20 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"qis/internal/engine/access"
 	"qis/internal/engine/execute"
 	"qis/internal/engine/plan"
+	"qis/internal/gateway/generation"
+	"qis/internal/gateway/upstream"
 	"qis/internal/limits"
 	"qis/internal/store"
 	"qis/query"
 	"qis/sources"
 )
 
-// mostReturned bounds the rows of one `returning`, which are all held until the commit.
-const mostReturned = 100_000
+// maxReturned bounds the rows of one `returning`, which are all held until the commit.
+const maxReturned = 100_000
 
 // transaction is writes to one source, which are made together or not at all.
 type transaction struct {
@@ -42,14 +43,14 @@ type rollback struct {
 	stale    bool
 }
 
-// add plans one more write, of which shown will be read.
-func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Object, slots *query.Slots, args int) {
+// addWrite plans one more write, of which shown will be read.
+func (g *Gateway) addWrite(t *transaction, view *generation.View, m *query.Mutation, shown *query.Object, slots *query.Slots, args int) {
 	if t.refusal != nil {
 		return
 	}
-	authorized, err := gen.policy.AuthorizeMutation(m, shown, slots, args)
+	authorized, err := view.Policy.AuthorizeMutation(m, shown, slots, args)
 	if authorized != nil {
-		gen.declared.gateway.used.note(authorized.Report().Uses)
+		g.Usage.Elements.Note(authorized.Report().Uses)
 	}
 	refusal := &rollback{at: len(t.writes)}
 	if err == nil && t.source != "" && t.source != authorized.Source.Name {
@@ -57,8 +58,8 @@ func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Objec
 	}
 	var planned *plan.Write
 	if err == nil {
-		gen.giveMeanings(authorized.Report().Mapped)
-		planned, err = plan.NewWrite(authorized, gen.planning)
+		view.GiveMeanings(authorized.Report().Mapped)
+		planned, err = plan.NewWrite(authorized, view.Planning)
 	} else if authorized != nil {
 		for _, use := range authorized.Report().Uses {
 			if (use.Mendable() || use.Source.AwaitsRename(use.Table)) && !use.Source.HoldsViews() { // it may be back
@@ -66,25 +67,27 @@ func (t *transaction) add(gen *generation, m *query.Mutation, shown *query.Objec
 			}
 		}
 	}
-	if refusal.err = err; err != nil {
+	if err != nil {
+		refusal.err = err
 		t.refusal = refusal
 		return
 	}
-	t.source, t.writes = planned.Source, append(t.writes, plannedWrite{planned, authorized, execute.CompileWrite(planned)})
+	t.source = planned.Source
+	t.writes = append(t.writes, plannedWrite{planned, authorized, execute.CompileWrite(planned)})
 }
 
 // commitWrites makes the writes, once.
-func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transaction, args []query.Arg) ([]sources.Written, *rollback) {
+func (g *Gateway) commitWrites(ctx context.Context, view *generation.View, t *transaction, args []query.Arg) ([]sources.Written, *rollback) {
 	if t.refusal != nil {
 		return nil, t.refusal
 	}
-	writer, refusal := gen.writerOf(t.source)
+	writer, refusal := writerOf(view, t.source)
 	if refusal != nil {
 		return nil, refusal
 	}
 	// A value that is written after a rescaling would be in the wrong unit for good, so this look comes first.
 	for _, planned := range t.writes {
-		if g.glanceAt(ctx, gen, gen.tablesRead(planned.authorized.Report().Uses)) {
+		if g.glanceAt(ctx, view, g.tablesRead(view, planned.authorized.Report().Uses)) {
 			return nil, rollbackOf(t.source, &sources.Error{Failure: sources.Drift, Err: errors.New("its rows have changed meaning")})
 		}
 	}
@@ -98,11 +101,12 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 		if err != nil {
 			return nil, &rollback{err: err, at: i, suspects: drifted}
 		}
-		writes[i].MostReturned, actions[i] = min(limits.From(ctx).Rows, mostReturned), actionOf(t.source, writes[i])
+		writes[i].MostReturned, actions[i] = min(limits.From(ctx).Rows, maxReturned), actionOf(t.source, writes[i])
 	}
 	var written []sources.Written
 	err := g.audited(ctx, actions, func() (err error) {
-		if written, err = (gated{g, gen.declared.source(t.source)}).write(ctx, writer, writes, gen.fingerprints[t.source]); err != nil {
+		written, err = view.Sources.Find(t.source).Write(ctx, writer, writes, view.Fingerprints[t.source])
+		if err != nil {
 			refusal = rollbackOf(t.source, err)
 			return refusal.err
 		}
@@ -118,10 +122,10 @@ func (g *Gateway) commitWrites(ctx context.Context, gen *generation, t *transact
 }
 
 // writerOf goes by this process's own configuration, which may be ahead of the catalog or behind it.
-func (gen *generation) writerOf(name string) (sources.Writer, *rollback) {
-	source := gen.declared.source(name)
-	if _, captured := gen.fingerprints[name]; source == nil || !captured {
-		refusal := rollbackOf(name, &sources.Error{Failure: sources.Unavailable, Err: errNeverReached})
+func writerOf(view *generation.View, name string) (sources.Writer, *rollback) {
+	source := view.Sources.Find(name)
+	if _, captured := view.Fingerprints[name]; source == nil || !captured {
+		refusal := rollbackOf(name, &sources.Error{Failure: sources.Unavailable, Err: upstream.ErrUnreached})
 		refusal.suspects = []string{name}
 		return nil, refusal
 	}
@@ -173,14 +177,4 @@ func rollbackOf(source string, err error) *rollback {
 	}
 	r.err.Message, r.err.Element, r.err.Cause = r.err.Message+"; nothing was written", source, err
 	return r
-}
-
-// checkWritable refuses a source that is declared writable and cannot be.
-func checkWritable(declared []Source) error {
-	for _, source := range declared {
-		if _, can := source.Connector.(sources.Writer); source.Options.Writable && !can {
-			return errors.New(strings.TrimPrefix(source.Options.Place+": source "+source.Name, ": ") + ": writable is for PostgreSQL, MySQL, a SQLite file on disk, or a source server")
-		}
-	}
-	return nil
 }

@@ -8,15 +8,16 @@ import (
 
 	"qis/catalog"
 	"qis/internal/engine/lower"
+	"qis/internal/gateway/generation"
 	"qis/query"
 )
 
 // blameUnread names the real cause where a document asks for what a source that has never been read would publish.
 // That source is tried again, and the request with it. A role that is granted nothing of it learns nothing.
-func (g *Gateway) blameUnread(gen *generation, refused *Response) attempt {
+func (g *Gateway) blameUnread(view *generation.View, refused *Response) attempt {
 	a := attempt{Response: refused}
-	for _, source := range gen.declared.watched {
-		if gen.catalog.Source(source.Name) != nil || !gen.policy.MayKnowOf(source.Name) {
+	for _, source := range view.Sources {
+		if view.Catalog.Source(source.Name) != nil || !view.Policy.MayKnowOf(source.Name) {
 			continue
 		}
 		prefix := source.Name + "_"
@@ -30,10 +31,11 @@ func (g *Gateway) blameUnread(gen *generation, refused *Response) attempt {
 		name, _ := lower.UnknownRoot(refused.Errors[i])
 		a.suspects = append(a.suspects, source.Name)
 		cause := present(&query.Error{
-			Code: query.SourceUnavailable, Element: source.Name, Cause: source.health.Load().Err,
+			Code: query.SourceUnavailable, Element: source.Name, Cause: source.Health().Err,
 			Message: "the schema lacks " + name + ", and source " + source.Name + " has never been read",
 		}, nil)
-		if cause.Locations = refused.Errors[i].Locations; prefix == "" {
+		cause.Locations = refused.Errors[i].Locations
+		if prefix == "" {
 			refused.Errors = append(refused.Errors, cause) // any name may be its, and any may be a typo
 		} else {
 			refused.Errors[i], refused.Outcome = cause, SourceFailed

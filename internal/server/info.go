@@ -18,7 +18,7 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	sdl, err := s.gateway.SDL(r.Context(), version)
+	sdl, err := s.curator.SDL(r.Context(), version)
 	switch known, ok := errors.AsType[*query.Error](err); {
 	case ok && known.Code == query.BadUserInput:
 		refuse(http.StatusNotFound, "%s", known.Message).write(w, mediaJSON)
@@ -35,7 +35,7 @@ func (s *Server) serveSchema(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serveExamples(w http.ResponseWriter, r *http.Request) {
 	examples := []map[string]string{}
-	for _, example := range s.gateway.Examples(r.Context()) {
+	for _, example := range s.curator.Examples(r.Context()) {
 		examples = append(examples, map[string]string{"title": example.Title, "query": example.Query})
 	}
 	respond(w, http.StatusOK, mediaJSON, marshal(examples))

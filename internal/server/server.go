@@ -18,6 +18,7 @@ import (
 	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/service/auth"
+	"qis/internal/service/curator"
 	"qis/query"
 )
 
@@ -34,6 +35,7 @@ var writeTimeout = 30 * time.Second
 // Server is the HTTP handler of one gateway.
 type Server struct {
 	gateway *gateway.Gateway
+	curator *curator.Service
 	auth    *auth.Authenticator
 	log     *slog.Logger
 	routes  *chi.Mux
@@ -48,7 +50,7 @@ type Server struct {
 
 // New makes the routes.
 func New(g *gateway.Gateway, logins *auth.Authenticator, log *slog.Logger) *Server {
-	s := &Server{gateway: g, auth: logins, log: log}
+	s := &Server{gateway: g, curator: curator.New(g), auth: logins, log: log}
 	s.running, s.stop = context.WithCancel(context.Background())
 
 	routes := chi.NewRouter()

@@ -14,6 +14,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/cli/demo"
+	"qis/internal/declare"
 	"qis/internal/gateway"
 	"qis/internal/limits"
 	"qis/internal/server"
@@ -54,19 +55,20 @@ func startWith(t testing.TB, with options) *site {
 	connector := sqlite.New(filepath.Join(folder, "pharm.db"))
 	catalogs, err := store.Open(t.Context(), "")
 	must(t, err)
-	stored := func(name, sql string) gateway.Query {
-		return gateway.Query{Query: catalog.Query{Name: name, SQL: sql, Declared: true}}
+	stored := func(name, sql string) declare.Query {
+		return declare.Query{Query: catalog.Query{Name: name, SQL: sql, Declared: true}}
 	}
 	services := &resolvers.Services{}
 	g, err := gateway.Open(t.Context(), gateway.Config{
 		Store: catalogs, Sources: []gateway.Source{{Name: "pharm", Connector: connector}},
-		Queries: []gateway.Query{
+		Queries: []declare.Query{
 			stored("byID", "SELECT name, location FROM pharm.receptor WHERE receptor_id IN (:ids) ORDER BY name"),
 			stored("at", "SELECT name FROM pharm.receptor WHERE location = '5q35'"),
 		},
-		Timeout: time.Minute, Limits: with.limits, Static: services.Static, Log: log, RequireCaller: true,
+		Timeout: time.Minute, Limits: with.limits, Static: services.Static, Log: log,
 	})
 	must(t, err)
+	services.Attach(g)
 	services.Auth, err = auth.Open(t.Context(), auth.Config{Settings: with.auth, Store: catalogs, HasRole: g.HasRole, Log: log})
 	must(t, err)
 	listener, err := auth.Listen("127.0.0.1:0", with.auth, log)

@@ -60,6 +60,22 @@ func (u Use) sourceElement() string {
 	return query.ElementName(u.Table.Name, u.Column.SourceName())
 }
 
+// ID is that of the column, or else of the table.
+func (u Use) ID() catalog.ID {
+	if u.Column != nil {
+		return u.Column.ID
+	}
+	return u.Table.ID
+}
+
+// LiveTable is the element that has the name which the table has in its source.
+func (u Use) LiveTable() *catalog.Table {
+	if u.Table.Status == catalog.Renamed {
+		return u.Source.Table(u.Table.Def.Name)
+	}
+	return u.Table
+}
+
 // Lost reports whether the source no longer has the table or column.
 func (u Use) Lost() bool {
 	if u.merged != nil {

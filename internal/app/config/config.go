@@ -14,9 +14,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"qis/internal/declare"
 	"qis/internal/declare/persisted"
 	"qis/internal/engine/access"
-	"qis/internal/gateway"
+	"qis/internal/gateway/generation"
 	"qis/internal/limits"
 	"qis/internal/service/auth"
 	"qis/internal/service/continual"
@@ -33,10 +34,10 @@ var JSONSchema string
 type Config struct {
 	Sources   []Source
 	Links     []versioning.Link
-	Queries   []gateway.Query
-	Views     []gateway.View
-	Functions []gateway.Function
-	Webhooks  []gateway.Webhook
+	Queries   []declare.Query
+	Views     []declare.View
+	Functions []declare.Function
+	Webhooks  []generation.Webhook
 	Roles     []access.Role
 	Allowance Allowance
 	Continual continual.Settings
@@ -120,7 +121,7 @@ func (r *reader) link(v value) versioning.Link {
 	return link
 }
 
-func (r *reader) webhook(v value) (webhook gateway.Webhook) {
+func (r *reader) webhook(v value) (webhook generation.Webhook) {
 	r.object("a webhook", v, fields{
 		"url": func(e entry) {
 			webhook.URL = scalarAs(r, e, "an http:// or https:// address", func(text string) (string, bool) {

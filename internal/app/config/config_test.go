@@ -12,7 +12,8 @@ import (
 
 	"qis/catalog"
 	"qis/internal/app/config"
-	"qis/internal/gateway"
+	"qis/internal/declare"
+	"qis/internal/gateway/generation"
 	"qis/sources/files"
 	"qis/versioning"
 )
@@ -81,14 +82,14 @@ func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 		}},
 		Links: []versioning.Link{{From: []string{"a.b.c"}, To: []string{"d.e.f"}, Name: "f", Reverse: "bs",
 			Cast: true, Many: true, Place: "etc/qis.yaml:18"}},
-		Queries: []gateway.Query{{Place: "etc/qis.yaml:20", Query: catalog.Query{
+		Queries: []declare.Query{{Place: "etc/qis.yaml:20", Query: catalog.Query{
 			Name: "q", Description: "Costs ${PRICE}.", Author: "ann", SQL: "SELECT '${UNSET}'\n", Declared: true,
 			Params: map[string]catalog.ParamSpec{
 				"n":    {Default: "12345678901234567.890", Type: catalog.Decimal.Type(), Description: "A number."},
 				"list": {Default: `["a","1",2,null]`},
 			},
 		}}},
-		Webhooks:  []gateway.Webhook{{URL: "https://example.org/hook", Secret: "1.10"}},
+		Webhooks:  []generation.Webhook{{URL: "https://example.org/hook", Secret: "1.10"}},
 		Allowance: config.Default().Allowance, Timeout: 2 * time.Minute,
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everything)

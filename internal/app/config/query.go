@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/gateway"
+	"qis/internal/declare"
 )
 
-func (r *reader) query(named entry) gateway.Query {
-	query := gateway.Query{Query: catalog.Query{Name: named.key, Declared: true}, Place: r.place(named.line)}
+func (r *reader) query(named entry) declare.Query {
+	query := declare.Query{Query: catalog.Query{Name: named.key, Declared: true}, Place: r.place(named.line)}
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of query %s must be %s", show(named.key), nameRule)
 	}

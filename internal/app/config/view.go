@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"qis/catalog"
-	"qis/internal/gateway"
+	"qis/internal/declare"
 )
 
 // viewKinds lists, for each kind of view, the keys that it needs, and then those that it may have.
@@ -16,8 +16,8 @@ var viewKinds = map[string][2][]string{
 	"unpivot": {{"name_as", "value_as"}, {"keep", "key"}},
 }
 
-func (r *reader) view(named entry) gateway.View {
-	view := gateway.View{View: catalog.View{Name: named.key}, Place: r.place(named.line)}
+func (r *reader) view(named entry) declare.View {
+	view := declare.View{View: catalog.View{Name: named.key}, Place: r.place(named.line)}
 	what, before := "view "+show(named.key), len(r.mistakes)
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of %s must be %s", what, nameRule)
@@ -69,9 +69,9 @@ func (r *reader) checkViewKind(what string, v entry) {
 	}
 }
 
-func (r *reader) functions(e entry) (functions []gateway.Function) {
+func (r *reader) functions(e entry) (functions []declare.Function) {
 	for _, named := range r.entries(e.key, e.value) {
-		if slices.ContainsFunc(functions, func(f gateway.Function) bool { return strings.EqualFold(f.Name, named.key) }) {
+		if slices.ContainsFunc(functions, func(f declare.Function) bool { return strings.EqualFold(f.Name, named.key) }) {
 			r.fail(named.line, "function %s differs from another only in case, which SQL ignores", show(named.key))
 		}
 		functions = append(functions, r.function(named))
@@ -79,8 +79,8 @@ func (r *reader) functions(e entry) (functions []gateway.Function) {
 	return functions
 }
 
-func (r *reader) function(named entry) gateway.Function {
-	function := gateway.Function{Name: named.key, Place: r.place(named.line)}
+func (r *reader) function(named entry) declare.Function {
+	function := declare.Function{Name: named.key, Place: r.place(named.line)}
 	what := "function " + show(named.key)
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of %s must be %s", what, nameRule)

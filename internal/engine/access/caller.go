@@ -2,6 +2,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -28,6 +29,9 @@ type Caller struct {
 // Owner is every caller where no auth is configured.
 var Owner = &Caller{Name: Admin, Role: Admin}
 
+// Nobody is the caller of work that names none. It has no role, and so no rights.
+var Nobody = &Caller{}
+
 type callerKey struct{}
 
 // With is a context for the requests of a caller.
@@ -35,8 +39,8 @@ func With(ctx context.Context, caller *Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// CallerOf is the caller that With put in ctx, or nil.
+// CallerOf is the caller that With put in ctx, or else Nobody.
 func CallerOf(ctx context.Context) *Caller {
 	caller, _ := ctx.Value(callerKey{}).(*Caller)
-	return caller
+	return cmp.Or(caller, Nobody)
 }

@@ -2,6 +2,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -49,6 +50,13 @@ func coded(code query.Code, at *ast.Position, format string, args ...any) *gqler
 		err.Locations = []gqlerror.Location{{Line: at.Line, Column: at.Column}}
 	}
 	return err
+}
+
+// Coded turns an error of a response back into the one kind that Go code passes on.
+func Coded(err *gqlerror.Error) *query.Error {
+	code, _ := err.Extensions["code"].(query.Code)
+	element, _ := err.Extensions["element"].(string)
+	return &query.Error{Code: cmp.Or(code, query.Internal), Element: element, Message: err.Message}
 }
 
 // Select picks the operation that a request names.

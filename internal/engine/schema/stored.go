@@ -15,6 +15,8 @@ type Stored struct {
 	// Arguments and Columns are in the order in which the query's text binds them.
 	Arguments []StoredArgument
 	Columns   []StoredColumn
+	// Ordered says that its SQL sorts the rows.
+	Ordered bool
 	// Deprecation is set while the query cannot run.
 	Deprecation string
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"qis/internal/gateway"
 	"qis/sources/wire"
 )
 
@@ -16,7 +15,7 @@ type audience struct{ rights, source string }
 
 // edition is a schema that has been sent, with what it was made from.
 type edition struct {
-	offer   gateway.Offer
+	offer   offer
 	schema  *wire.Schema
 	version string
 }

@@ -10,12 +10,11 @@ import (
 	"slices"
 
 	"qis/catalog"
-	"qis/internal/gateway"
 	"qis/sources/wire"
 )
 
 func (s *Site) serveSchema(w http.ResponseWriter, r *http.Request, source string) error {
-	offer, err := s.Gateway.Offer(r.Context(), source)
+	offer, err := s.findOffer(r.Context(), source)
 	if err != nil {
 		return err
 	}
@@ -52,7 +51,7 @@ func (s *Site) mappingsOf(ctx context.Context, source string) ([]catalog.Mapping
 	return s.Mappings(ctx, source)
 }
 
-func describe(offer gateway.Offer, mappings []catalog.Mapping) *wire.Schema {
+func describe(offer offer, mappings []catalog.Mapping) *wire.Schema {
 	schema := &wire.Schema{About: wire.About{Source: offer.Name, Notes: notesOf(&offer.Element)}, Mappings: mappings}
 	if offer.Epoch != "" {
 		digest := sha256.Sum256([]byte(offer.Epoch)) // it may identify the site's database server
@@ -65,7 +64,7 @@ func describe(offer gateway.Offer, mappings []catalog.Mapping) *wire.Schema {
 		}
 	}
 	for _, table := range offer.Tables {
-		if table.Status == catalog.Live && slices.ContainsFunc(table.Columns, gateway.Offered) {
+		if table.Status == catalog.Live && slices.ContainsFunc(table.Columns, offered) {
 			schema.Tables = append(schema.Tables, describeTable(offer, table, aliases[table.Name]))
 		}
 	}
@@ -73,8 +72,8 @@ func describe(offer gateway.Offer, mappings []catalog.Mapping) *wire.Schema {
 	return schema
 }
 
-func describeTable(offer gateway.Offer, table *catalog.Table, aliases []*catalog.Table) *wire.Table {
-	described := &wire.Table{ID: table.ID, Heading: wire.Heading{TableDef: table.Def, Notes: notesOf(&table.Element), Ruled: offer.Ruled(table)}}
+func describeTable(offer offer, table *catalog.Table, aliases []*catalog.Table) *wire.Table {
+	described := &wire.Table{ID: table.ID, Heading: wire.Heading{TableDef: table.Def, Notes: notesOf(&table.Element), Ruled: offer.ruled(table)}}
 	for _, alias := range aliases {
 		described.Formerly = append(described.Formerly, alias.Name)
 	}
@@ -88,11 +87,11 @@ func describeTable(offer gateway.Offer, table *catalog.Table, aliases []*catalog
 			}
 		}
 	}
-	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *catalog.Column) bool { return !gateway.Offered(c) })
+	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *catalog.Column) bool { return !offered(c) })
 	slices.SortStableFunc(columns, func(a, b *catalog.Column) int { return a.Position - b.Position })
 	for _, column := range columns {
 		described.Columns = append(described.Columns,
-			wire.Column{ID: column.ID, ColumnDef: offer.OfferedDef(column), Notes: notesOf(&column.Element), Formerly: formerly[column.Name]})
+			wire.Column{ID: column.ID, ColumnDef: offer.offeredDef(column), Notes: notesOf(&column.Element), Formerly: formerly[column.Name]})
 	}
 	return described
 }

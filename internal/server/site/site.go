@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -114,25 +113,6 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 		return query.Errorf(query.BadUserInput, "the request was cut off")
 	}
 	return wire.Decode(body, into)
-}
-
-func (s *Site) serveRows(w http.ResponseWriter, r *http.Request, source string) error {
-	var sent wire.Query
-	if err := readBody(w, r, &sent); err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", wire.MediaRows)
-	rows := wire.NewRowWriter(impatient{w})
-	response := s.Gateway.Rows(r.Context(), source, &sent, rows)
-	var failure *wire.Error
-	if len(response.Errors) > 0 {
-		first := response.Errors[0]
-		if failure = wire.NewError(query.Code(fmt.Sprint(first.Extensions["code"])), first.Message); !rows.Started() {
-			return failure
-		}
-	}
-	_ = rows.End(response.Notices, failure) // without it, the gateway knows that the stream was cut
-	return nil
 }
 
 // impatient gives each write its own deadline, so that a long stream lasts for as long as it is read.

@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -37,7 +36,7 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 	secret = newSecret()
 	key.Hash = HashOf(secret)
 	key.Created = now()
-	key.Creator = cmp.Or(access.CallerOf(ctx), access.Owner).Name
+	key.Creator = access.CallerOf(ctx).Name
 	return key, secret, a.update(ctx, key.Name, func(old *Key) (*Key, error) {
 		if old != nil {
 			return nil, query.Errorf(query.BadUserInput, "the name %q is taken: a key keeps its name even once it is revoked", key.Name)

@@ -68,7 +68,7 @@ func (b *Board) belongsTo(caller *access.Caller) bool {
 func (s *Service) List(ctx context.Context) (views []*View, _ error) {
 	err := cmp.Or(s.boards.Refresh(ctx), s.continual.Refresh(ctx))
 	for _, b := range s.boards.Now().Values {
-		if b.belongsTo(continual.Caller(ctx)) {
+		if b.belongsTo(access.CallerOf(ctx)) {
 			views = append(views, s.viewFor(ctx, b))
 		}
 	}
@@ -87,7 +87,7 @@ func (s *Service) Get(ctx context.Context, id string) (*View, error) {
 }
 
 func (s *Service) peek(ctx context.Context, id string) *View {
-	if b := s.boards.Now().Values[id]; b.belongsTo(continual.Caller(ctx)) {
+	if b := s.boards.Now().Values[id]; b.belongsTo(access.CallerOf(ctx)) {
 		return s.viewFor(ctx, b)
 	}
 	return nil
@@ -148,7 +148,7 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 
 // start gives a copy of a board to change, or for no id an empty one.
 func (s *Service) start(ctx context.Context, id string) (*Board, error) {
-	caller := continual.Caller(ctx)
+	caller := access.CallerOf(ctx)
 	if err := cmp.Or(continual.MayOwn(caller), s.continual.Require(ctx, access.Boards), s.boards.Refresh(ctx)); err != nil {
 		return nil, err
 	}
@@ -205,7 +205,7 @@ func (s *Service) change(ctx context.Context, id string, replace func(*Board) *B
 		return cmp.Or(err, unknown(id))
 	}
 	return s.boards.Change(ctx, id, func(b *Board, _ *store.Writes) (*Board, error) {
-		if !b.belongsTo(continual.Caller(ctx)) {
+		if !b.belongsTo(access.CallerOf(ctx)) {
 			return nil, unknown(id)
 		}
 		return replace(b), nil

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"qis/internal/engine/access"
-	"qis/internal/service/continual"
 	"qis/query"
 )
 
@@ -28,7 +27,7 @@ func (s *Service) Share(ctx context.Context, id string) (*View, error) {
 		return nil, err
 	}
 	err := s.change(ctx, id, func(b *Board) *Board {
-		b.renewOwner(continual.Caller(ctx))
+		b.renewOwner(access.CallerOf(ctx))
 		b.Token = cmp.Or(b.Token, tokenPrefix+b.ID+"_"+rand.Text())
 		return b
 	})

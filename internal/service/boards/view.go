@@ -31,7 +31,7 @@ type View struct {
 
 // viewFor shows the owner what they may see themselves, and an admin what the owner's guests do.
 func (s *Service) viewFor(ctx context.Context, b *Board) *View {
-	caller := continual.Caller(ctx)
+	caller := access.CallerOf(ctx)
 	v := s.view(ctx, b, caller.Name != b.Owner.Name)
 	// The link shows what the login that last saved the board may see, which can be more than this one may.
 	if caller.Role == access.Admin || s.continual.HasRightsOf(caller, b.Owner) {

@@ -43,7 +43,7 @@ func (s *Service) Get(ctx context.Context, name string) (*Query, error) {
 // mayControl refuses all but a query's owner and admins.
 func (s *Service) mayControl(ctx context.Context, name string, q *Query) error {
 	switch {
-	case q != nil && q.Owner.Owns(Caller(ctx)):
+	case q != nil && q.Owner.Owns(access.CallerOf(ctx)):
 		return nil
 	case s.visibleTo(ctx, q):
 		return query.Errorf(query.Forbidden, "continual query %s comes from qis.yaml, so only an admin may do that", name)
@@ -64,7 +64,7 @@ func (s *Service) control(ctx context.Context, name string, change func(q *Query
 			return mistake("%s has ended, since %s", name, s.shown(ctx, q).Ended)
 		}
 		// A token tells of its subject's rights only while it is shown.
-		if caller := Caller(ctx); caller.Name == q.Owner.Name && s.Require(ctx, q.features()...) == nil {
+		if caller := access.CallerOf(ctx); caller.Name == q.Owner.Name && s.Require(ctx, q.features()...) == nil {
 			s.renewOwner(q, also, caller)
 		}
 		return change(q, also)
@@ -177,8 +177,8 @@ func (s *Service) Grade(ctx context.Context, q *Query) (repair.Grade, []string) 
 	if err != nil {
 		return repair.Broken, []string{err.Error()}
 	}
-	if s.config.Gateway.IsDenied(access.With(ctx, owner), q.Reading) {
+	if s.isDenied(access.With(ctx, owner), q.Reading) {
 		return repair.Broken, []string{"its owner is denied something that it reads"}
 	}
-	return s.config.Gateway.Grade(ctx, q.Reading)
+	return s.grade(ctx, q.Reading)
 }

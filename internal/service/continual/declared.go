@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"qis/internal/engine/access"
-	"qis/internal/gateway"
+	"qis/internal/gateway/upstream"
+	"qis/internal/impact"
 	"qis/internal/store"
 )
 
@@ -36,12 +37,12 @@ func (d Declared) caller() *access.Caller {
 	return &access.Caller{Name: declarer, Role: d.Role, Claims: d.Claims}
 }
 
-// Standing is the declared queries, for grading where no gateway has stored them.
-func (s Settings) Standing() (standing []gateway.Standing) {
+// Dependents is the declared queries, for grading where no gateway has stored them.
+func (s Settings) Dependents() (dependents []impact.Continual) {
 	for _, d := range s.Queries {
-		standing = append(standing, gateway.Standing{Reading: d.Reading, Name: d.Name, Owner: declarer})
+		dependents = append(dependents, impact.Continual{Reading: d.Reading, Name: d.Name, Owner: declarer})
 	}
-	return standing
+	return dependents
 }
 
 func (s Settings) webhookOf(name string) *Webhook {
@@ -113,7 +114,7 @@ func (s *Service) vetDeclared(ctx context.Context, d Declared, old *Query) error
 		return fmt.Errorf("there is no role %q", d.Role)
 	}
 	err := s.fits(access.With(ctx, d.caller()), &d.Definition)
-	unread := func(h gateway.SourceHealth) bool { return !h.Captured || len(h.Problems) > 0 }
+	unread := func(h upstream.Health) bool { return !h.Captured || len(h.Problems) > 0 }
 	if err != nil && slices.ContainsFunc(s.config.Gateway.Health(), unread) {
 		s.config.Log.Warn("a continual query waits for a source", "query", d.Name, "error", err)
 		return nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/sheet"
 	"qis/query"
 )
@@ -19,7 +19,7 @@ const (
 
 // Definition is all that the owner of a continual query decides. Its tags, like all in this package, are a stored format.
 type Definition struct {
-	gateway.Reading
+	impact.Reading
 	Description string `json:"description,omitempty"`
 	// Trigger is empty for a query that runs once, in the background.
 	Trigger  string   `json:"trigger,omitempty"`

@@ -14,6 +14,7 @@ import (
 
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/auth"
 	"qis/internal/service/boards"
 	"qis/internal/service/continual"
@@ -59,9 +60,14 @@ func newLab(t *testing.T) *lab {
 	for _, name := range []string{"north", "south"} {
 		config.Sources = append(config.Sources, gateway.Source{Name: name, Connector: sqlite.New(l.path(name))})
 	}
+	config.Saved = func(ctx context.Context, catalogs *store.Store) (saved impact.Saved, err error) {
+		saved.Continual, err = continual.Dependents(ctx, catalogs)
+		return saved, err
+	}
 	l.config = &config
 	l.gateway = must(gateway.Open(t.Context(), config))
 	t.Cleanup(func() { l.gateway.Close() })
+	services.Attach(l.gateway)
 	admin := auth.Key{Name: "root", Role: access.Admin, Hash: auth.HashOf("root"), Place: "qis.yaml:1"}
 	settings := &auth.Settings{Keys: []auth.Key{admin}, JWT: &auth.JWT{Secret: strings.Repeat("s", 32)}}
 	l.logins = must(auth.Open(t.Context(), auth.Config{Settings: settings, Store: l.store, HasRole: l.gateway.HasRole}))

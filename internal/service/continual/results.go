@@ -9,7 +9,7 @@ import (
 	"github.com/dgraph-io/ristretto/v2"
 	"golang.org/x/sync/singleflight"
 
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/sheet"
 	"qis/internal/store"
 	"qis/query"
@@ -165,7 +165,7 @@ func (r *Record) kept() (numbers []int) {
 
 // tidily changes a query, and keeps its other records in step: it deletes those that the change leaves unwanted.
 func (s *Service) tidily(q *Query, also *store.Writes, change func() error) error {
-	before, wasStanding := q.kept(), q.standing()
+	before, wasStanding := q.kept(), q.dependent()
 	if err := change(); err != nil {
 		return err
 	}
@@ -179,18 +179,18 @@ func (s *Service) tidily(q *Query, also *store.Writes, change func() error) erro
 		box.Dropped++
 		s.notifications.Put(also, q.part(box.Dropped), nil)
 	}
-	switch now := q.standing(); {
+	switch now := q.dependent(); {
 	case now == nil && wasStanding == nil:
 	case now == nil || wasStanding == nil || !now.Equal(wasStanding.Reading) || now.Owner != wasStanding.Owner:
-		s.standing.Put(also, q.Name, now)
+		s.dependents.Put(also, q.Name, now)
 	}
 	return nil
 }
 
-// standing is nil for a query that no change can break any more.
-func (q *Query) standing() *gateway.Standing {
+// dependents is nil for a query that no change can break any more.
+func (q *Query) dependent() *impact.Continual {
 	if q.Background() || q.Ended != "" {
 		return nil
 	}
-	return &gateway.Standing{Reading: q.Reading, Name: q.Name, Owner: q.Owner.Name}
+	return &impact.Continual{Reading: q.Reading, Name: q.Name, Owner: q.Owner.Name}
 }

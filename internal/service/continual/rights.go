@@ -49,15 +49,15 @@ func (s *Service) HasRightsOf(caller *access.Caller, owner Owner) bool {
 func (s *Service) coverage(caller *access.Caller, q *Query) access.Coverage {
 	ctx := access.With(s.life, caller)
 	if q.Scope != nil {
-		return s.config.Gateway.Covers(ctx, q.Reading, q.Scope)
+		return s.covers(ctx, q.Reading, q.Scope)
 	}
 	// With no scope stored, only the role and claims of the last run are known, and not the exports of that time.
-	scope, _ := s.config.Gateway.ScopeOf(ctx, q.Reading)
+	scope, _ := s.scopeOf(ctx, q.Reading)
 	sameRights := caller.Role == access.Admin || !q.Doubted && s.callerKey(caller) == q.Rights
 	if !sameRights || scope.UnderExportRule() {
 		return access.Narrowed
 	}
-	if s.config.Gateway.IsDenied(ctx, q.Reading) {
+	if s.isDenied(ctx, q.Reading) {
 		return access.Suspended
 	}
 	return access.Covered
@@ -96,11 +96,11 @@ func (s *Service) askForNewRights(ctx context.Context, name string) error {
 // It drops the past if the caller may no longer see it, so that hidden rows are never reported as removed.
 // Rights that only grow cost no history. Nor does a denial that a change at a source brings, while the runs fail.
 func (t *turn) readInScope(ctx context.Context, caller *access.Caller) *finding {
-	q, g := t.q, t.config.Gateway
+	q := t.q
 	ctx = access.With(ctx, caller)
-	before, ranBefore := g.ScopeOf(ctx, q.Reading)
+	before, ranBefore := t.scopeOf(ctx, q.Reading)
 	found := t.read(ctx)
-	after, runsAfter := g.ScopeOf(ctx, q.Reading)
+	after, runsAfter := t.scopeOf(ctx, q.Reading)
 
 	coverage := t.coverage(caller, q)
 	if coverage == access.Narrowed || coverage == access.Suspended && found.data != nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"qis/internal/engine/lower"
 	"qis/internal/gateway"
 	"qis/internal/service/sheet"
 	"qis/query"
@@ -39,7 +40,7 @@ func (t *turn) read(ctx context.Context) *finding {
 	if q.Claim.Lapses >= mostLapses {
 		f.fail(query.Internal, "qis went down %d times while it ran this query", q.Claim.Lapses)
 	} else {
-		f.read(ctx, t.config.Gateway, q, gateway.Options{Client: "qis continual query " + q.Name, Timeout: t.timeout()})
+		f.read(ctx, t.Service, q, gateway.Options{Client: "qis continual query " + q.Name, Timeout: t.timeout()})
 	}
 	digest := sha256.New()
 	digest.Write(f.data)
@@ -48,11 +49,14 @@ func (t *turn) read(ctx context.Context) *finding {
 	return f
 }
 
-func (f *finding) read(ctx context.Context, g *gateway.Gateway, q *Query, options gateway.Options) {
-	response, layouts := g.Read(ctx, q.Reading, options)
+func (f *finding) read(ctx context.Context, s *Service, q *Query, options gateway.Options) {
+	response, layouts, err := s.execute(ctx, q.Reading, options)
 	defer response.Release()
+	if err != nil {
+		f.fail(query.BadUserInput, "%v", err)
+	}
 	for _, err := range response.Errors[:min(len(response.Errors), mostErrors)] {
-		f.fail(gateway.Coded(err).Code, "%s", err.Message)
+		f.fail(lower.Coded(err).Code, "%s", err.Message)
 	}
 	if len(f.Errors) > 0 {
 		return

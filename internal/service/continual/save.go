@@ -54,7 +54,7 @@ func (s *Service) RunInBackground(ctx context.Context, d Definition) (*Query, er
 }
 
 func (s *Service) save(ctx context.Context, name string, d Definition) (saved *Query, _ error) {
-	caller := Caller(ctx)
+	caller := access.CallerOf(ctx)
 	if err := s.vet(ctx, name, &d); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (s *Service) save(ctx context.Context, name string, d Definition) (saved *Q
 
 // vet finds what is wrong with a definition, for the caller as they are now.
 func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
-	if err := MayOwn(Caller(ctx)); err != nil {
+	if err := MayOwn(access.CallerOf(ctx)); err != nil {
 		return err
 	}
 	if err := s.Require(ctx, d.features()...); err != nil {
@@ -101,7 +101,7 @@ func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
 	if err := s.fits(ctx, d); err != nil {
 		return err
 	}
-	if err := s.config.Gateway.CheckConcepts(ctx, d.Reading); err != nil {
+	if err := CheckConcepts(ctx, s.config.Gateway, d.Reading); err != nil {
 		return err
 	}
 	if d.Webhook != nil {
@@ -118,7 +118,7 @@ func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
 
 // fits checks a definition against the caller's schema.
 func (s *Service) fits(ctx context.Context, d *Definition) error {
-	layouts, err := s.config.Gateway.Layouts(ctx, d.Reading)
+	layouts, err := s.layouts(ctx, d.Reading)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (s *Service) fits(ctx context.Context, d *Definition) error {
 }
 
 func (s *Service) checkRoom(ctx context.Context, name string) error {
-	caller, owned := Caller(ctx), 0
+	caller, owned := access.CallerOf(ctx), 0
 	if err := s.queries.Refresh(ctx); err != nil || caller.Role == access.Admin {
 		return err
 	}

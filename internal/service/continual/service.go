@@ -15,6 +15,7 @@ import (
 
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/panics"
 	"qis/internal/store"
 	"qis/query"
@@ -42,7 +43,7 @@ type Service struct {
 	queries       *store.Mirror[Query]
 	results       *results
 	notifications store.Records[Notification]
-	standing      store.Records[gateway.Standing]
+	dependents    store.Records[impact.Continual]
 	hosts         store.Records[[]string]
 
 	// rightsChecked is the last second in which the scheduler looked at the owners' rights.
@@ -67,7 +68,7 @@ func Open(config Config) (*Service, error) {
 		config:        config,
 		queries:       store.MirrorOf[Query](config.Store, "continual query"),
 		notifications: store.RecordsOf[Notification](config.Store, "continual notification"),
-		standing:      gateway.StandingRecords(config.Store),
+		dependents:    dependentRecords(config.Store),
 		hosts:         store.RecordsOf[[]string](config.Store, "webhook hosts"),
 		work:          work{busy: map[task]bool{}, freed: make(chan struct{}, 1)},
 	}
@@ -114,9 +115,6 @@ func (s *Service) RightsOf(owner Owner) (caller *access.Caller, err error) {
 	return caller, nil
 }
 
-// Caller is who asks. The gateway has refused a request with none, where one is needed.
-func Caller(ctx context.Context) *access.Caller { return cmp.Or(access.CallerOf(ctx), access.Owner) }
-
 // Owns reports whether a caller may see and change what an owner has made. Whether they may see its results is another matter.
 func (o Owner) Owns(caller *access.Caller) bool {
 	return caller.Role == access.Admin || caller.Name == o.Name
@@ -124,11 +122,11 @@ func (o Owner) Owns(caller *access.Caller) bool {
 
 // visibleTo also shows a declared query to all who have the very rights that it runs with.
 func (s *Service) visibleTo(ctx context.Context, q *Query) bool {
-	if q == nil || q.Owner.Owns(Caller(ctx)) {
+	if q == nil || q.Owner.Owns(access.CallerOf(ctx)) {
 		return q != nil
 	}
 	g := s.config.Gateway
-	return q.Declared && Caller(ctx).Role == q.Owner.Role && g.Rights(ctx) == g.Rights(access.With(ctx, q.Owner.caller()))
+	return q.Declared && access.CallerOf(ctx).Role == q.Owner.Role && g.Rights(ctx) == g.Rights(access.With(ctx, q.Owner.caller()))
 }
 
 // codeOf is empty for an error that has no code.

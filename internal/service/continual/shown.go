@@ -17,7 +17,7 @@ func (s *Service) shown(ctx context.Context, q *Query) *Query {
 	if !s.visibleTo(ctx, q) {
 		return nil
 	}
-	coverage := s.coverage(Caller(ctx), q)
+	coverage := s.coverage(access.CallerOf(ctx), q)
 	if coverage == access.Covered {
 		return q
 	}

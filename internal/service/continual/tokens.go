@@ -57,7 +57,7 @@ func (s *Service) renewOwner(q *Query, also *store.Writes, caller *access.Caller
 // followToken gives the caller's running queries the claims of the caller's token, if it is newer and its rights differ.
 // An issuer cannot be asked what someone's claims are now, so the newest token that they show is the best word on it.
 func (s *Service) followToken(ctx context.Context) error {
-	caller := Caller(ctx)
+	caller := access.CallerOf(ctx)
 	if !auth.IsToken(caller.Name) || caller.Acting {
 		return nil
 	}

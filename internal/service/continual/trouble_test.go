@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"qis/internal/gateway"
+	"qis/internal/impact"
 	"qis/internal/service/continual"
 	"qis/internal/store"
 )
@@ -132,7 +132,7 @@ func TestDeclaredQueriesFollowTheFile(t *testing.T) {
 	l := newLab(t)
 	declare := func(text string) error {
 		d := continual.Declared{Name: "q", Role: "curator", Place: "qis.yaml:3"}
-		d.Reading, d.Trigger = gateway.Reading{GraphQL: text}, "@every 1h"
+		d.Reading, d.Trigger = impact.Reading{GraphQL: text}, "@every 1h"
 		must(0, d.Check())
 		defer l.pass(0)
 		return l.service.Configure(l.ctx, continual.Settings{Queries: []continual.Declared{d}})

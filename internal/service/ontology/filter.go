@@ -11,7 +11,7 @@ import (
 	"qis/query/scalar"
 )
 
-// Values implements gateway.Meanings. Its errors name no value, nor any column but the one that the caller named.
+// Values implements generation.Meanings. Its errors name no value, nor any column but the one that the caller named.
 func (st *state) Values(c *catalog.Catalog, columns []query.Origin, concept string) ([]string, error) {
 	test := conceptTest{state: st, bound: st.boundTo(c), concept: st.thesaurus.Current(concept)}
 	verdicts := test.verdicts(columns)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"qis/internal/gateway"
+	"qis/internal/gateway/upstream"
 	"qis/query"
 )
 
@@ -46,7 +46,7 @@ func (v *View) declareLost(ctx context.Context, concept string, places map[place
 	for _, m := range v.lost {
 		under := v.lineage(m.concept)[concept]
 		if m.named.table == nil {
-			unread := slices.ContainsFunc(health, func(source gateway.SourceHealth) bool { return source.Name == m.source && !source.Captured })
+			unread := slices.ContainsFunc(health, func(source upstream.Health) bool { return source.Name == m.source && !source.Captured })
 			if unread && (under || !v.curates()) {
 				v.leaveOut(ctx, "the tables of "+m.source, &query.Error{Code: query.SourceUnavailable, Element: m.source, Message: "it has never been read"})
 			}

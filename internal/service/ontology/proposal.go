@@ -130,7 +130,7 @@ func (p *proposer) table(ctx context.Context, e element, scope place) {
 }
 
 func (p *proposer) values(ctx context.Context, e element) {
-	rows, err := ask[struct{ V string }](ctx, p.View,
+	rows, err := p.ask(ctx,
 		fmt.Sprintf("SELECT DISTINCT %s AS v FROM %s t WHERE %[1]s IS NOT NULL LIMIT %[3]d", e.columnSQL(), e.tableSQL(), mostValues+1), nil)
 	switch {
 	case err != nil:
@@ -139,7 +139,7 @@ func (p *proposer) values(ctx context.Context, e element) {
 		p.skipped = append(p.skipped, fmt.Sprintf("%s: it has more than %d distinct values", e.written(), mostValues))
 	default:
 		for _, row := range rows {
-			p.match(subject{e.place(), true, row.V}, &row.V, row.V)
+			p.match(subject{e.place(), true, row[0]}, &row[0], row[0])
 		}
 	}
 }

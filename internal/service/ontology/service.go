@@ -127,9 +127,7 @@ func (s *Service) refresh(ctx context.Context) error {
 
 func (s *Service) serve(next *state) error {
 	next.complete()
-	if err := s.gateway.SetMeanings(next); err != nil {
-		return err
-	}
+	s.gateway.SetMeanings(next)
 	s.state.Store(next)
 	if !s.ephemeral {
 		for _, loaded := range next.releases {

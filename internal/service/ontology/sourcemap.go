@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -112,14 +113,15 @@ func (p *Place) Count(ctx context.Context) (*int, error) {
 }
 
 func (v *View) count(ctx context.Context, from string, variables map[string]any) (*int, error) {
-	rows, err := ask[struct{ N int }](ctx, v, "SELECT CAST(count(*) AS integer) AS n"+from, variables)
+	rows, err := v.ask(ctx, "SELECT count(*) AS n"+from, variables)
 	if err != nil {
 		return nil, err
 	}
-	return &rows[0].N, nil
+	count, err := strconv.Atoi(rows[0][0])
+	return &count, err
 }
 
-func (p *Place) rows(ctx context.Context, limit *int) ([]json.RawMessage, error) {
+func (p *Place) rows(ctx context.Context, limit *int) ([][]byte, error) {
 	var outputs, order []string
 	for _, column := range p.table.columns() {
 		e := element{p.table.source, p.table.table, column}
@@ -136,7 +138,8 @@ func (p *Place) rows(ctx context.Context, limit *int) ([]json.RawMessage, error)
 	if limit != nil {
 		sql += fmt.Sprint(" LIMIT ", *limit)
 	}
-	return askWith[json.RawMessage](ctx, p.view, sql, variables, gateway.Options{})
+	rows, err := p.view.selectRows(ctx, sql, variables, gateway.Options{})
+	return rows.Objects(), err
 }
 
 // Row is a row that holds a concept.
@@ -154,7 +157,7 @@ func (v *View) Rows(ctx context.Context, concept string, limit *int) (all []Row,
 	if err != nil {
 		return nil, err
 	}
-	rows, errs := make([][]json.RawMessage, len(places)), make([]error, len(places))
+	rows, errs := make([][][]byte, len(places)), make([]error, len(places))
 	var reading errgroup.Group
 	reading.SetLimit(tablesAtOnce)
 	for i, p := range places {

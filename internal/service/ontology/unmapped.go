@@ -3,6 +3,7 @@ package ontology
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"qis/query"
 )
@@ -28,14 +29,12 @@ func (v *View) Unmapped(ctx context.Context, column string, limit int) (unmapped
 	for _, m := range v.values[e.place()] {
 		mapped[m.key] = true
 	}
-	rows, err := ask[struct {
-		V cell
-		N int
-	}](ctx, v, fmt.Sprintf("SELECT %s AS v, CAST(count(*) AS integer) AS n FROM %s t WHERE %[1]s IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %[3]d",
+	rows, err := v.ask(ctx, fmt.Sprintf("SELECT %s AS v, count(*) AS n FROM %s t WHERE %[1]s IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %[3]d",
 		e.columnSQL(), e.tableSQL(), limit+len(mapped)), nil)
 	for _, row := range rows {
-		if !mapped[e.key(string(row.V))] && len(unmapped) < limit {
-			unmapped = append(unmapped, &ValueCount{string(row.V), row.N})
+		if !mapped[e.key(row[0])] && len(unmapped) < limit {
+			count, _ := strconv.Atoi(row[1])
+			unmapped = append(unmapped, &ValueCount{row[0], count})
 		}
 	}
 	return unmapped, err

@@ -2,15 +2,15 @@ package ontology
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/query"
+	"qis/query/scalar"
 )
 
 // View is the vocabularies and mappings as one caller may see them, for the length of one request.
@@ -130,50 +130,43 @@ func (v *View) askPresent(ctx context.Context, e element) (map[string]bool, erro
 	if len(values) == 0 {
 		return nil, nil
 	}
-	rows, err := ask[struct{ V cell }](ctx, v, fmt.Sprintf("SELECT DISTINCT %s AS v FROM %s t WHERE %[1]s IN (:wanted)", e.columnSQL(), e.tableSQL()),
+	rows, err := v.ask(ctx, fmt.Sprintf("SELECT DISTINCT %s AS v FROM %s t WHERE %[1]s IN (:wanted)", e.columnSQL(), e.tableSQL()),
 		map[string]any{"wanted": values})
 	present := map[string]bool{}
 	for _, row := range rows {
-		present[e.key(string(row.V))] = true
+		present[e.key(row[0])] = true
 	}
 	return present, err
 }
 
-// cell is a JSON scalar as the text that a mapping gives for it.
-type cell string
-
-func (c *cell) UnmarshalJSON(text []byte) error {
-	if text[0] == '"' {
-		return json.Unmarshal(text, (*string)(c))
-	}
-	*c = cell(text)
-	return nil
-}
-
-// ask runs SQL as the caller, for a whole answer.
-func ask[Row any](ctx context.Context, v *View, sql string, variables map[string]any) ([]Row, error) {
-	return askWith[Row](ctx, v, sql, variables, gateway.Options{DenyPartial: true})
-}
-
-func askWith[Row any](ctx context.Context, v *View, sql string, variables map[string]any, options gateway.Options) ([]Row, error) {
-	response := v.gateway.RunSQL(ctx, sql, variables, options)
-	defer response.Release()
-	var data struct{ Rows []Row }
-	if response.Data != nil {
-		if err := json.Unmarshal(response.Data, &data); err != nil {
-			return nil, err
+// ask runs SQL as the caller, for a whole answer. Each cell is the text that a mapping gives for its value.
+func (v *View) ask(ctx context.Context, sql string, variables map[string]any) (texts [][]string, _ error) {
+	rows, err := v.selectRows(ctx, sql, variables, gateway.Options{DenyPartial: true})
+	for _, row := range rows.Values {
+		cells := make([]string, len(row))
+		for i, value := range row {
+			cells[i] = textOf(rows.Columns[i].Type, value)
 		}
+		texts = append(texts, cells)
 	}
-	for _, notice := range response.Notices {
+	return texts, err
+}
+
+// textOf spells a value as clients see it. Null is empty.
+func textOf(t catalog.Type, value scalar.Value) string {
+	if value == nil || t.Is(catalog.String) {
+		return string(value)
+	}
+	shown, _ := scalar.EncoderFor(t)(nil, value)
+	return strings.Trim(string(shown), `"`)
+}
+
+func (v *View) selectRows(ctx context.Context, sql string, variables map[string]any, options gateway.Options) (*gateway.Rows, error) {
+	rows, err := v.gateway.SelectSQL(ctx, sql, variables, options)
+	for _, notice := range rows.Notices {
 		v.Gaps.Notice(ctx, notice)
 	}
-	if len(response.Errors) == 0 {
-		return data.Rows, nil
-	}
-	first := response.Errors[0]
-	code, _ := first.Extensions["code"].(query.Code)
-	element, _ := first.Extensions["element"].(string)
-	return data.Rows, &query.Error{Code: code, Element: element, Message: first.Message}
+	return rows, err
 }
 
 func optional(text string) *string {

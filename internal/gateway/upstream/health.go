@@ -1,0 +1,100 @@
+package upstream
+
+import (
+	"slices"
+
+	"qis/catalog"
+	"qis/sources"
+)
+
+// Health is how the last check of a source went, or a statement since.
+type Health struct {
+	Name string
+	// Captured says that the catalog has a schema for the source, from this run or an earlier one.
+	Captured bool
+	Err      error
+	// Problems are the parts of the source that cannot be served.
+	Problems []string
+	// Warnings tell of what is served, but perhaps not as its owner meant it.
+	Warnings []string
+	// copied says that the source answers from a copy, of which staleTables could not be brought up to date.
+	copied      bool
+	staleTables []catalog.TableName
+	// ofStatement says that Err is a statement's.
+	ofStatement bool
+}
+
+// Health is immutable. It leaves Captured for whoever has the catalog to say.
+func (s *Source) Health() *Health { return s.health.Load() }
+
+// Stale reports whether a table is answered from a copy that the last check could not bring up to date.
+func (h *Health) Stale(table catalog.TableName) bool {
+	return h.copied && (h.Err != nil || slices.Contains(h.staleTables, table))
+}
+
+// NoteCheck records the outcome of a check, and logs what is new in it. schema is nil if there was no capture.
+func (s *Source) NoteCheck(schema *catalog.Schema, err error) {
+	now := s.Health().with(err)
+	if schema != nil {
+		s.LastCapture = schema
+		now = s.healthAfter(schema)
+	}
+	s.logHealth(s.health.Swap(now), now)
+}
+
+func (h Health) with(err error) *Health {
+	h.Err = err
+	h.ofStatement = false
+	return &h
+}
+
+// healthAfter is the health of a source that has just been captured. It logs what is new.
+func (s *Source) healthAfter(schema *catalog.Schema) *Health {
+	old := s.Health()
+	now := &Health{Name: s.Name, Warnings: schema.Warnings, copied: schema.Copied}
+	for _, problem := range schema.Problems {
+		if problem.Stale {
+			now.staleTables = append(now.staleTables, problem.Table)
+		}
+		if slices.Contains(now.Problems, problem.Message) {
+			continue
+		}
+		now.Problems = append(now.Problems, problem.Message)
+		if !slices.Contains(old.Problems, problem.Message) {
+			s.log.Warn("part of a source cannot be served", "problem", problem.Message)
+		}
+	}
+	for _, warning := range now.Warnings {
+		if !slices.Contains(old.Warnings, warning) {
+			s.log.Warn("part of a source may be misread", "warning", warning)
+		}
+	}
+	return now
+}
+
+// noteStatement keeps a source's health true between checks, of which there may be none. err is the statement's.
+func (s *Source) noteStatement(err error) {
+	old := s.health.Load()
+	switch {
+	case old.copied: // a copy answers whatever has become of its source
+		return
+	case err == nil && old.Err != nil && (old.ofStatement || !s.polled && sources.FailureOf(old.Err) == sources.Unavailable):
+	case err != nil && old.Err == nil && sources.FailureOf(err) == sources.Unavailable:
+	default:
+		return
+	}
+	now := old.with(err)
+	now.ofStatement = err != nil
+	if s.health.CompareAndSwap(old, now) {
+		s.logHealth(old, now)
+	}
+}
+
+func (s *Source) logHealth(old, now *Health) {
+	switch wasUp := old.Err == nil; {
+	case wasUp && now.Err != nil:
+		s.log.Warn("a source cannot be read", "error", now.Err)
+	case !wasUp && now.Err == nil:
+		s.log.Info("a source is back")
+	}
+}

@@ -1,0 +1,77 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+
+	"qis/internal/telemetry"
+	"qis/query"
+	"qis/sources"
+)
+
+// Compile makes a statement that keeps to the source's limits, and tells of its health.
+func (s *Source) Compile(tree query.Node, columns []query.Ref, fingerprint string) (sources.Statement, error) {
+	statement, err := s.Connector.Compile(tree, columns, fingerprint)
+	if err != nil {
+		return nil, err
+	}
+	return &gatedStatement{statement, s}, nil
+}
+
+type gatedStatement struct {
+	sources.Statement
+	source *Source
+}
+
+func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
+	err := s.source.Gate.Run(ctx, func(ctx context.Context) error { return s.Statement.Run(ctx, args, sink) })
+	if err == nil || ctx.Err() == nil { // a caller who gives up says nothing of the source
+		s.source.noteStatement(err)
+	}
+	return err
+}
+
+// Write makes a transaction, which counts as one statement. fingerprint is that of the capture behind it.
+func (s *Source) Write(ctx context.Context, writer sources.Writer, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
+	traced, running := telemetry.SourceNamed(s.Name).StartWrite(ctx)
+	err = s.Gate.Run(traced, func(ctx context.Context) (err error) {
+		written, err = writer.Write(ctx, writes, fingerprint)
+		return err
+	})
+	fault := err
+	if refusal, refused := errors.AsType[*sources.WriteError](err); refused && refusal.Reason == sources.OutcomeUnknown {
+		fault = &sources.Error{Failure: sources.Unavailable, Err: err}
+	} else if refused {
+		fault = nil // the source is well enough to say no
+	}
+	returned := 0
+	for _, result := range written {
+		returned += len(result.Rows)
+	}
+	running.End(returned, fault)
+	if fault == nil || ctx.Err() == nil {
+		s.noteStatement(fault)
+	}
+	return written, err
+}
+
+// ErrUnreached is why a source that has not been captured as the catalog has it cannot be asked.
+var ErrUnreached = errors.New("it has not been reached since qis started, or since it changed")
+
+// Unreached stands in for such a source in a plan. Source is nil for one that only another replica knows so far.
+type Unreached struct{ Source *Source }
+
+// Compile gives a statement that always fails.
+func (u Unreached) Compile(query.Node, []query.Ref, string) (sources.Statement, error) { return u, nil }
+
+// Text implements sources.Statement.
+func (Unreached) Text() string { return "(not sent: the source is down)" }
+
+// Run implements sources.Statement.
+func (u Unreached) Run(context.Context, []query.Arg, sources.Sink) error {
+	cause := errors.New("it is not in the configuration of this replica")
+	if u.Source != nil {
+		cause = u.Source.Health().Err
+	}
+	return &sources.Error{Failure: sources.Unavailable, Err: errors.Join(ErrUnreached, cause)}
+}

@@ -1,0 +1,59 @@
+package impact
+
+import (
+	"qis/internal/engine/schema"
+	"qis/versioning/repair"
+)
+
+// Continual is what grading needs of a continual query. Its tags are a stored format.
+type Continual struct {
+	Reading
+	Name  string `json:"name"`
+	Owner string `json:"owner"`
+}
+
+// Grade says how the query would fare if it were run on a schema.
+func (q Continual) Grade(api *schema.Schema) *Dependent {
+	d := &Dependent{Kind: ContinualDependent, Name: q.Name, author: q.Owner, text: q.GraphQL + string(q.Variables)}
+	bound, err := q.Bind(api)
+	if err != nil {
+		d.Grade = repair.Broken
+		d.Reasons = []string{err.Error()}
+		d.invalid = true
+		return d
+	}
+	whole := &repair.Report{}
+	for _, tree := range bound.Trees {
+		_, report := Assess(api.Catalog, tree.Root, tree.Slots)
+		whole.Uses = append(whole.Uses, report.Uses...)
+		whole.Errors = append(whole.Errors, report.Errors...)
+		whole.Notices = append(whole.Notices, report.Notices...)
+		whole.Repairs = append(whole.Repairs, report.Repairs...)
+	}
+	d.Uses = whole.Uses
+	d.Grade, d.Reasons = whole.Grade()
+	return d
+}
+
+func (inv Inventory) continualDependents() (graded []*Dependent) {
+	for _, q := range inv.Saved.Continual {
+		graded = append(graded, q.Grade(inv.Schema()))
+	}
+	return graded
+}
+
+// boardDependents grades each board as the worst of the continual queries that it shows.
+func boardDependents(boards []Board, continual []*Dependent) (graded []*Dependent) {
+	for _, board := range boards {
+		d := &Dependent{Kind: BoardDependent, Name: board.ID, Grade: repair.OK, author: board.Owner}
+		for _, shown := range continual {
+			owner, shows := board.Queries[shown.Name]
+			if shows && (owner == "" || owner == shown.author) {
+				d.restOn(shown)
+				d.invalid = d.invalid || shown.invalid
+			}
+		}
+		graded = append(graded, d)
+	}
+	return graded
+}

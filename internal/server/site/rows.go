@@ -1,0 +1,126 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"qis/internal/engine/access"
+	"qis/internal/engine/lower"
+	"qis/internal/gateway"
+	"qis/internal/gateway/generation"
+	"qis/query"
+	"qis/query/scalar"
+	"qis/sources"
+	"qis/sources/wire"
+)
+
+func (s *Site) serveRows(w http.ResponseWriter, r *http.Request, source string) error {
+	var sent wire.Query
+	if err := readBody(w, r, &sent); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", wire.MediaRows)
+	rows := wire.NewRowWriter(impatient{w})
+	notices, err := s.stream(r.Context(), source, &sent, &watchedSink{Sink: rows})
+	var failure *wire.Error
+	if err != nil {
+		failure = s.worded(err)
+		if !rows.Started() {
+			return failure
+		}
+	}
+	_ = rows.End(notices, failure) // without it, the gateway knows that the stream was cut
+	return nil
+}
+
+// stream runs another gateway's query on one source, under the caller's rules.
+func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, sink *watchedSink) ([]query.Notice, error) {
+	response := s.Gateway.Stream(ctx, func(view *generation.View) (gateway.Statement, error) {
+		switch {
+		case view.Persisted.Only:
+			return gateway.Statement{}, errPersistedOnlyKey
+		case sink.used:
+			// What has been sent cannot be taken back, so it is the sender who must run it again.
+			return gateway.Statement{}, query.Errorf(wire.SchemaChanged, "the source changed during the query")
+		}
+		key := slices.Concat([]byte{generation.SentKey}, []byte(strconv.Quote(source)), sent.Tree)
+		var err error
+		tree := generation.Cached(view, key, func() (tree sentTree, keep bool) {
+			tree, err = s.prepare(view, source, sent.Tree)
+			return tree, err == nil
+		})
+		if err != nil {
+			return gateway.Statement{}, err
+		}
+		args, err := tree.bound.Args(sent.Args)
+		return gateway.Statement{Plan: tree.plan, Args: args}, err
+	}, sink)
+
+	// The sender may filter, negate or add up these rows, so it must have all of them, and all their columns.
+	i := slices.IndexFunc(response.Notices, func(n query.Notice) bool {
+		return n.Lacks() && n.Code != query.ValueUnconvertible && n.Code != query.SourceStale
+	})
+	if i < 0 || response.Errors != nil {
+		return response.Notices, response.Err()
+	}
+	partial := query.Errorf(query.SourceUnavailable, "the site has only part of the answer")
+	if access.Curates(access.CallerOf(ctx).Role) {
+		partial.Message += ": " + response.Notices[i].Message
+	}
+	return nil, partial
+}
+
+// sentTree is another gateway's tree, ready to run.
+type sentTree struct {
+	plan  *gateway.Plan
+	bound *wire.Bound
+}
+
+func (s *Site) prepare(view *generation.View, source string, text json.RawMessage) (sentTree, error) {
+	offer, err := offerOf(view, source)
+	if err != nil {
+		return sentTree{}, err
+	}
+	var tree wire.Tree
+	if err := wire.Decode(text, &tree); err != nil {
+		return sentTree{}, err
+	}
+	bound, err := tree.Bind(offer.bind)
+	if err != nil {
+		return sentTree{}, err
+	}
+	elements := scannedElements(view, bound.Root)
+	row := &query.Object{}
+	for _, column := range bound.Columns {
+		row.Fields = append(row.Fields, query.Field{Value: column, Element: elements[column.Slot]})
+	}
+	rows := sentOrder{view.Policy.Catalog(), bound.Slots}.settle(bound.Root)
+	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
+	return sentTree{s.Gateway.Prepare(view, &lower.Lowered{Root: root, Slots: bound.Slots}, len(bound.Params)), bound}, nil
+}
+
+func scannedElements(view *generation.View, root query.Node) map[query.Slot]string {
+	elements := map[query.Slot]string{}
+	query.Walk(root, func(n query.Node) {
+		if scan, ok := n.(*query.Scan); ok {
+			_, table := view.Catalog.Table(scan.Table)
+			for _, column := range scan.Columns {
+				elements[column.Slot] = query.ElementName(table.Name, table.ColumnByID(column.Column).Name)
+			}
+		}
+	})
+	return elements
+}
+
+type watchedSink struct {
+	sources.Sink
+	used bool
+}
+
+func (s *watchedSink) Row(values []scalar.Value) error {
+	s.used = true
+	return s.Sink.Row(values)
+}

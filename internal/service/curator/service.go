@@ -1,0 +1,103 @@
+// Package curator is what curators and admins do through the API: their decisions, stored queries, links and roles,
+// and the reports that they go by. The schema has already refused a role that may not use a field.
+package curator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"qis/catalog"
+	"qis/internal/engine/access"
+	"qis/internal/gateway"
+	"qis/internal/gateway/generation"
+	"qis/internal/store"
+	"qis/query"
+	"qis/versioning"
+)
+
+// Service has no state of its own.
+type Service struct {
+	gateway *gateway.Gateway
+	// config is read only for the part that a reload leaves alone.
+	config *gateway.Config
+}
+
+// New is the service of a gateway.
+func New(g *gateway.Gateway) *Service { return &Service{g, g.Current().Config} }
+
+func isAdmin(ctx context.Context) bool { return access.CallerOf(ctx).Role == access.Admin }
+
+var errEphemeral = query.Errorf(query.Forbidden, "this qis does not write to its catalog: send the mutation to qis serve")
+
+// curate publishes a curator's decision. Whatever edit refuses is the curator's mistake.
+func (s *Service) curate(ctx context.Context, action, detail string, edit func(*versioning.Draft) error) (*generation.Generation, error) {
+	if s.config.Ephemeral {
+		return nil, errEphemeral
+	}
+	// The decision may rest on one that another replica has just taken.
+	if err := s.gateway.Follow(ctx); err != nil {
+		return nil, err
+	}
+	if _, denied := s.gateway.Current().PolicyFor(ctx); denied != nil {
+		return nil, denied
+	}
+	audit := store.AuditEntry{Actor: access.CallerOf(ctx).Name, Action: action, Detail: detail}
+	return s.gateway.Publish(ctx, audit, func(draft *versioning.Draft) error {
+		if err := edit(draft); err != nil {
+			return gateway.Mistake(err)
+		}
+		before, after := s.gateway.Current(), draft.Catalog()
+		return cmp.Or(refuseUnlessAdmin(ctx, before, after), refuseOrphans(before, after))
+	})
+}
+
+// curateSource is curate for a decision about a source's element. It returns the source as that leaves it.
+func (s *Service) curateSource(ctx context.Context, action, source, element string, edit func(*versioning.Draft) error) (*catalog.Source, error) {
+	if _, err := s.gateway.Source(source); err != nil {
+		return nil, err
+	}
+	if s.gateway.Current().Catalog.Source(source) == nil {
+		return nil, &query.Error{Code: query.SourceUnavailable, Element: source, Message: "source " + source + " has never been captured"}
+	}
+	gen, err := s.curate(ctx, action, strings.TrimSuffix(source+"."+element, "."), edit)
+	if err != nil {
+		return nil, err
+	}
+	return gen.Catalog.Source(source), nil
+}
+
+// catchUpWith looks at a source before a decision that follows a migration, which the watcher may not have seen yet.
+func (s *Service) catchUpWith(ctx context.Context, source string) {
+	s.gateway.Recheck(ctx, s.gateway.Current(), source)
+}
+
+// refuseUnlessAdmin refuses a curator's change that alters what a role sees, or what a source exports.
+func refuseUnlessAdmin(ctx context.Context, before *generation.Generation, after *catalog.Catalog) error {
+	if isAdmin(ctx) {
+		return nil
+	}
+	switch role, export := access.Altered(before.Policies, access.New(after, before.Policies.Roles())); {
+	case export:
+		return query.Errorf(query.Forbidden, "only an admin may make this change, since it alters what a source exports")
+	case role != "":
+		return query.Errorf(query.Forbidden, "only an admin may make this change, since it alters what role %s sees", role)
+	}
+	return nil
+}
+
+// refuseOrphans keeps a stored query or an operation that qis.yaml grants, without which qis would not start again.
+func refuseOrphans(before *generation.Generation, after *catalog.Catalog) error {
+	has := func(c *catalog.Catalog, name string) bool {
+		return c.Query(name) != nil || slices.ContainsFunc(c.Operations, func(o *catalog.Operation) bool { return o.Name == name || o.ID == name })
+	}
+	for _, role := range before.Config.Roles {
+		for _, name := range slices.Concat(role.Queries, role.Operations) {
+			if has(before.Catalog, name) && !has(after, name) {
+				return query.Errorf(query.BadUserInput, "role %s is granted %s in qis.yaml: take it out there first", role.Name, name)
+			}
+		}
+	}
+	return nil
+}
