@@ -86,3 +86,15 @@ roles:
 	c.as("analyst").succeeds(other)
 	c.as("admin").succeeds(other)
 }
+
+func TestARequestWithNoCallerIsDenied(t *testing.T) {
+	c := serve(t, newSQLite(t, "CREATE TABLE t(id int)").connect("s"))
+	nobody := t.Context()
+	c.check(c.Execute(nobody, gateway.Request{Query: `{ s_t { id } }`}), "GraphQL", "", "UNAUTHENTICATED")
+	c.check(c.RunSQL(nobody, "SELECT id FROM s.t", nil, gateway.Options{}), "SQL", "", "UNAUTHENTICATED")
+	_, schemaErr := c.SDL(nobody, 0)
+	_, decisionErr := c.Deprecate(nobody, "s", "t", "old")
+	if schemaErr == nil || decisionErr == nil || c.Rights(nobody) != "" {
+		t.Errorf("the schema gave %v, a decision %v, and the rights are %q", schemaErr, decisionErr, c.Rights(nobody))
+	}
+}
