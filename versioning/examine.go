@@ -43,6 +43,8 @@ type examination struct {
 	isFile bool
 	// renamed maps the old names of columns to their new ones.
 	renamed map[string]string
+	// places holds the positions of now's columns, counted from 1.
+	places map[string]int
 
 	history     evidence.History
 	rows        *evidence.Rows
@@ -225,7 +227,7 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 	case isNew:
 		o.takeover = true
 	default:
-		o.rivals = e.rivals(sample, old, column)
+		o.rivals = e.rivals(sample, old, column, moved)
 		o.takeover = len(o.rivals) > 0
 		o.unconfirmed = o.unconfirmed || o.takeover && moved && !e.isFile
 	}
@@ -336,9 +338,9 @@ func (e *examination) rowsAsSpelledIn(version int) *evidence.Rows {
 
 // moved reports whether a column that stood where old did has changed places with another that the table still has.
 func (e *examination) moved(old, column *catalog.Column) bool {
-	return slices.ContainsFunc(liveColumns(e.was), func(other *catalog.Column) bool {
+	return slices.ContainsFunc(e.was.Columns, func(other *catalog.Column) bool {
 		now := e.position(other.Def.Name)
-		return now >= 0 && now != column.Position && other.Position != old.Position && (other.Position < old.Position) != (now < column.Position)
+		return other.Status == catalog.Live && now >= 0 && now != column.Position && other.Position != old.Position && (other.Position < old.Position) != (now < column.Position)
 	})
 }
 
@@ -351,13 +353,13 @@ func (e *examination) mayBeRenamedOver(old, column *catalog.Column) bool {
 
 // rivals lists the columns that may have been renamed to this one's name: they had its type and its place, and the
 // rows do not rule them out. Where a source cannot prove a rename, that looks the same as if they had been dropped or moved.
-func (e *examination) rivals(sample *evidence.Sample, old, column *catalog.Column) (names []string) {
+func (e *examination) rivals(sample *evidence.Sample, old, column *catalog.Column, moved bool) (names []string) {
 	if e.sameTable || e.rows == nil || len(e.rows.Values) == 0 {
 		return nil
 	}
-	for _, other := range liveColumns(e.was) {
-		left := e.position(other.Def.Name) < 0 || e.moved(old, column)
-		if other == old || !left || retyped(other.Def, column.Def) || e.moved(other, column) {
+	for _, other := range e.was.Columns {
+		left := moved || e.position(other.Def.Name) < 0
+		if other == old || other.Status != catalog.Live || !left || retyped(other.Def, column.Def) || e.moved(other, column) {
 			continue
 		}
 		if sample == nil || !e.compare(sample).RulesOut(other.Def.Name, old.Def.Name, column.Def.Name) {
@@ -376,8 +378,15 @@ func (e *examination) displaced(old, column *catalog.Column) bool {
 	return e.was.Holder(usurper.Name) == nil && !retyped(old.Def, usurper)
 }
 
+// position is that of a column in the table as it is now, or -1.
 func (e *examination) position(name string) int {
-	return slices.IndexFunc(e.now.Columns, func(def catalog.ColumnDef) bool { return def.Name == name })
+	if e.places == nil {
+		e.places = map[string]int{}
+		for i, def := range e.now.Columns {
+			e.places[def.Name] = i + 1
+		}
+	}
+	return e.places[name] - 1
 }
 
 // provedFormerName is the other name that the source proves a column to have had, if any.

@@ -5,6 +5,7 @@ import (
 	"hash"
 	"hash/fnv"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
