@@ -1,2 +1,0 @@
-// Package e2e holds the tests of the whole gateway, over real sources.
-package e2e
