@@ -13,7 +13,7 @@ import (
 )
 
 // This file and those on locks are all that touches SQLite's C interface. They stand in for database/sql, which takes
-// about 2 times as long for a read by key and 4 times for a scan, where it allocates for every cell and these bindings never do:
+// about 2 times as long for a read by key and 3 times for a scan, where it allocates for every cell and these bindings never do:
 //
 //	go test ./sources/sqlite -run '^$' -bench Bindings -count 4
 //

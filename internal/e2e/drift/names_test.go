@@ -8,8 +8,8 @@ import (
 	"qis/sources/eav"
 )
 
-// eachWayToPostgres serves a database as the writable source s: directly, behind a site, and beside pivoted facts. No watcher runs.
-func eachWayToPostgres(t *testing.T, statements string, test func(*testing.T, harness.Database, harness.Client)) {
+// eachWayToPostgres serves tableAndSuccessor as the writable source s: directly, behind a site, and beside pivoted facts. No watcher runs.
+func eachWayToPostgres(t *testing.T, test func(*testing.T, harness.Database, harness.Client)) {
 	for name, way := range map[string]func(*testing.T, harness.Database) gateway.Source{
 		"direct": func(_ *testing.T, db harness.Database) gateway.Source { return db.Connect("s") },
 		"site": func(t *testing.T, db harness.Database) gateway.Source {
@@ -20,7 +20,7 @@ func eachWayToPostgres(t *testing.T, statements string, test func(*testing.T, ha
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			db := harness.NewPostgres(t, harness.SampleFacts+";"+statements)
+			db := harness.NewPostgres(t, harness.SampleFacts+";"+tableAndSuccessor)
 			test(t, db, harness.Serve(t, harness.Writable(way(t, db))))
 		})
 	}
@@ -30,7 +30,7 @@ const tableAndSuccessor = `CREATE TABLE u(id int PRIMARY KEY, v text); INSERT IN
 	CREATE TABLE u_new(id int PRIMARY KEY, v text); INSERT INTO u_new VALUES (1, 'old'), (2, 'new')`
 
 func TestATableThatTakesAnAliasIsReadAtOnce(t *testing.T) {
-	eachWayToPostgres(t, tableAndSuccessor, func(t *testing.T, db harness.Database, c harness.Client) {
+	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		const read = `{ s_u(order_by: {id: asc}) { v } }`
 		db.Exec(t, "ALTER TABLE u RENAME TO u_old")
 		for range 3 {
@@ -42,7 +42,7 @@ func TestATableThatTakesAnAliasIsReadAtOnce(t *testing.T) {
 }
 
 func TestATableThatTakesAnAliasIsWrittenAtOnce(t *testing.T) {
-	eachWayToPostgres(t, tableAndSuccessor, func(t *testing.T, db harness.Database, c harness.Client) {
+	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		db.Exec(t, "ALTER TABLE u RENAME TO u_old")
 		c.Expect(`{ s_u { v } }`, `{"s_u": [{"v": "old"}]}`)
 		db.Exec(t, "ALTER TABLE u_new RENAME TO u")
@@ -53,14 +53,14 @@ func TestATableThatTakesAnAliasIsWrittenAtOnce(t *testing.T) {
 
 func TestAColumnThatTakesAnAliasIsUsedAtOnce(t *testing.T) {
 	const takeName = "ALTER TABLE u ADD v text; UPDATE u SET v = v_old"
-	eachWayToPostgres(t, tableAndSuccessor, func(t *testing.T, db harness.Database, c harness.Client) {
+	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		db.Exec(t, "ALTER TABLE u RENAME v TO v_old")
 		c.Expect(`{ s_u { v } }`, `{"s_u": [{"v": "old"}]}`)
 		db.Exec(t, takeName)
 		c.Expect(`mutation { w: insert_s_u(objects: {id: 3, v: "more"}) { affected_rows } }`, `{"w": {"affected_rows": 1}}`)
 		c.Expect(`{ s_u_by_pk(id: 3) { v_old } }`, `{"s_u_by_pk": {"v_old": null}}`)
 	})
-	eachWayToPostgres(t, tableAndSuccessor, func(t *testing.T, db harness.Database, c harness.Client) {
+	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		const read = `{ s_u(order_by: {id: asc}) { v } }`
 		db.Exec(t, "ALTER TABLE u RENAME v TO v_old")
 		c.Expect(read, `{"s_u": [{"v": "old"}]}`)

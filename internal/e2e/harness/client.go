@@ -17,7 +17,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
-	_ "modernc.org/sqlite"
+	_ "modernc.org/sqlite" // the driver of NewSQLite
 
 	"qis/internal/declare"
 	"qis/internal/declare/persisted"

@@ -48,7 +48,7 @@ func eachGuarded(t *testing.T, test func(t *testing.T, c harness.Client, migrate
 }
 
 func TestAPatternBesideARestrictionGrantsNoLaterTable(t *testing.T) {
-	eachGuarded(t, func(t *testing.T, c harness.Client, migrate func(string)) {
+	eachGuarded(t, func(_ *testing.T, c harness.Client, migrate func(string)) {
 		ann := c.As("wide", "sub", "ann")
 		migrate(copyOf("p", "p_new"))
 		ann.CannotName(`{ s_p_new { id } }`)
@@ -109,7 +109,7 @@ sources:
 }
 
 func TestARestrictionStaysWithItsTable(t *testing.T) {
-	eachGuarded(t, func(t *testing.T, c harness.Client, migrate func(string)) {
+	eachGuarded(t, func(_ *testing.T, c harness.Client, migrate func(string)) {
 		migrate("ALTER TABLE p RENAME TO names; CREATE TABLE p(id int PRIMARY KEY, owner varchar(20), secret varchar(20))")
 		ann := c.As("open", "sub", "ann")
 		ann.Expect(`{ s_names { id } }`, `{"s_names":[{"id":1}]}`)
@@ -160,7 +160,7 @@ func TestAHiddenTableThatTakesAGrantedNameIsDenied(t *testing.T) {
 }
 
 func TestARuleOnAReplacedColumnDeniesItsTable(t *testing.T) {
-	eachGuarded(t, func(t *testing.T, c harness.Client, migrate func(string)) {
+	eachGuarded(t, func(_ *testing.T, c harness.Client, migrate func(string)) {
 		ruled := c.As("ruled")
 		ruled.Expect(`{ s_page { id } }`, `{"s_page":[{"id":1}]}`)
 		migrate("ALTER TABLE page DROP n; ALTER TABLE page ADD n int DEFAULT 1")

@@ -104,7 +104,7 @@ func (b *binder) selectList(items []syntax.SelectItem, s *scope) []*term {
 		if item.Expr == nil {
 			starred := b.star(item, s)
 			outputs = append(outputs, starred...)
-			place = place + len(atBaseline(b, starred))
+			place += len(atBaseline(b, starred))
 			continue
 		}
 		place++

@@ -51,7 +51,7 @@ func readTop(lines *lineReader, s *Settings) (*top, error) {
 			t.skipped++
 		default:
 			t.lines = append(t.lines, line)
-			size = size + len(line)
+			size += len(line)
 			if (!blank && !isComment(line)) || size >= topBytes {
 				count++
 			}

@@ -122,6 +122,7 @@ func (l *lexer) skipBlockComment() {
 	panic(l.at.Errorf("this comment has no closing */"))
 }
 
+// StartsWord reports whether a text begins as a keyword or an unquoted name does.
 func StartsWord(text string) bool {
 	r, _ := utf8.DecodeRuneInString(text)
 	return r == '_' || unicode.IsLetter(r)
