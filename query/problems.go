@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"fmt"
 
 	"qis/catalog"
@@ -52,6 +53,17 @@ type Error struct {
 // Errorf makes an Error with no element or cause.
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// BadInput is the error for a caller's mistake.
+func BadInput(format string, args ...any) *Error { return Errorf(BadUserInput, format, args...) }
+
+// CodeOf is empty for an error that has no code.
+func CodeOf(err error) Code {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return ""
 }
 
 func (e *Error) Error() string { return e.Message }

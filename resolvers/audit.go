@@ -16,7 +16,7 @@ func (r overview) Audit(ctx context.Context, _ *model.Qis, before, actor, source
 	if before != nil {
 		var err error
 		if filter.BeforeID, err = strconv.ParseInt(*before, 10, 64); err != nil || filter.BeforeID < 1 {
-			return nil, query.Errorf(query.BadUserInput, "before must be the id of an entry")
+			return nil, query.BadInput("before must be the id of an entry")
 		}
 	}
 	actions, err := r.curator.Actions(ctx, filter, limit)

@@ -44,7 +44,7 @@ func (r overview) SharedBoard(ctx context.Context, _ *model.Qis, token string) (
 }
 
 func (r mutations) QisSaveBoard(ctx context.Context, id, title *string, panels []*graph.QisPanelInput, revision *int) (*graph.QisBoard, error) {
-	edit := boards.Edit{ID: given(id), Title: title, Revision: orZero(revision)}
+	edit := boards.Edit{ID: given(id), Title: title, Revision: given(revision)}
 	if panels != nil {
 		edit.Panels = new(each(panels, panelFrom))
 	}
@@ -103,9 +103,9 @@ func sharedBoardOf(v *boards.View) *graph.QisSharedBoard {
 // panelFrom leaves empty lists nil, as the store gives them back.
 func panelFrom(in *graph.QisPanelInput) boards.Panel {
 	p := boards.Panel{
-		Name: in.Name, Title: strings.TrimSpace(given(in.Title)), Kind: boards.Kind(in.Kind), Wide: orZero(in.Wide),
+		Name: in.Name, Title: strings.TrimSpace(given(in.Title)), Kind: boards.Kind(in.Kind), Wide: given(in.Wide),
 		Query: given(in.Query), Field: given(in.Field), From: given(in.From), Formula: strings.TrimSpace(given(in.Formula)),
-		Columns: append([]string(nil), in.Columns...), X: given(in.X), Y: given(in.Y), Split: given(in.Split), Summary: boards.Summary(orZero(in.Summary)),
+		Columns: append([]string(nil), in.Columns...), X: given(in.X), Y: given(in.Y), Split: given(in.Split), Summary: boards.Summary(given(in.Summary)),
 	}
 	for _, f := range in.Filters {
 		p.Filters = append(p.Filters, boards.Filter{Column: f.Column, Test: string(f.Test), Value: given(f.Value)})
@@ -130,7 +130,7 @@ func contentsOf(panels []boards.Panel, contents []boards.Content) []*graph.QisPa
 		p := panels[i]
 		shown[i] = &graph.QisPanelContent{
 			Name: p.Name, Title: p.Label(), Kind: graph.QisPanelKind(p.Kind), Wide: p.Wide, Split: optional(p.Split),
-			CheckedAt: nonZero(c.Checked), Warnings: append([]string{}, c.Warnings...),
+			CheckedAt: optional(c.Checked), Warnings: append([]string{}, c.Warnings...),
 		}
 		if c.Sheet != nil {
 			shown[i].Sheet = sheetOf(*c.Sheet)

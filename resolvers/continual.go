@@ -50,14 +50,14 @@ func (r mutations) QisSaveContinualQuery(
 	var err error
 	count := func(name string, number *int) int {
 		if number != nil && *number < 1 {
-			err = query.Errorf(query.BadUserInput, "%s must be at least 1, not %d", name, *number)
+			err = query.BadInput("%s must be at least 1, not %d", name, *number)
 		}
-		return orZero(number)
+		return given(number)
 	}
 	d.History = count("history", history)
 	if notify != nil {
 		d.Notify = continual.Notify{
-			When: continual.When(orZero(notify.When)), Schedule: given(notify.Schedule), Growth: count("growth", notify.Growth),
+			When: continual.When(given(notify.When)), Schedule: given(notify.Schedule), Growth: count("growth", notify.Growth),
 			CountColumn: given(notify.CountColumn), Condition: given(notify.Condition),
 		}
 	}
@@ -143,20 +143,4 @@ func stream[From, To any](ctx context.Context, items iter.Seq[From], err error, 
 		}
 	})
 	return events, nil
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
-}
-
-// nonZero is null for the zero value.
-func nonZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

@@ -36,10 +36,10 @@ func continualOf(q *continual.Query) *graph.QisContinualQuery {
 		Graphql: optional(q.GraphQL), StoredQuery: optional(q.Stored), Variables: optional(model.JSON(q.Variables)),
 		Trigger: optional(q.Trigger), TimeZone: q.TimeZone, Key: append([]string{}, q.Key...), HistoryLimit: q.History, AcceptPartial: q.AcceptPartial,
 		Notify: &graph.QisNotify{
-			When: graph.QisNotifyWhen(q.Notify.When), Schedule: optional(q.Notify.Schedule), Growth: nonZero(q.Notify.Growth),
+			When: graph.QisNotifyWhen(q.Notify.When), Schedule: optional(q.Notify.Schedule), Growth: optional(q.Notify.Growth),
 			CountColumn: optional(q.Notify.CountColumn), Condition: optional(q.Notify.Condition),
 		},
-		End: &graph.QisEnd{Until: optional(q.End.Until), Runs: nonZero(q.End.Runs), Condition: optional(q.End.Condition)},
+		End: &graph.QisEnd{Until: optional(q.End.Until), Runs: optional(q.End.Runs), Condition: optional(q.End.Condition)},
 	}
 	if next := q.NextRun(); !next.IsZero() {
 		shown.NextRun = &next
@@ -67,7 +67,7 @@ func (r continualFields) Sheets(ctx context.Context, q *graph.QisContinualQuery)
 
 func (r continualFields) History(_ context.Context, q *graph.QisContinualQuery, limit int) ([]*graph.QisRun, error) {
 	if limit < 0 {
-		return nil, query.Errorf(query.BadUserInput, "limit cannot be negative")
+		return nil, query.BadInput("limit cannot be negative")
 	}
 	runs := each(q.Query.Runs, func(run continual.Run) *graph.QisRun { return runOf(q.Query, &run) })
 	slices.Reverse(runs)
@@ -123,7 +123,7 @@ func (r runFields) Changes(ctx context.Context, run *graph.QisRun) ([]*graph.Qis
 
 func notificationOf(n *continual.Notification) *graph.QisNotification {
 	shown := &graph.QisNotification{
-		ID: n.ID, Number: n.Number, At: n.At, Kind: graph.QisNotificationKind(n.Kind), Message: n.Message, Run: nonZero(n.Run),
+		ID: n.ID, Number: n.Number, At: n.At, Kind: graph.QisNotificationKind(n.Kind), Message: n.Message, Run: optional(n.Run),
 		Data: optional(model.JSON(n.Data)), Changes: each(n.Changes, rowChangesOf), Notices: noticesOf(n.Notices), Omitted: append([]string{}, n.Omitted...),
 	}
 	if n.RowCount != nil {

@@ -9,11 +9,7 @@ import (
 
 func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, name, reverse *string) (*graph.QisSource, error) {
 	link := versioning.Link{From: []string{from}, To: []string{to}, Cast: cast, Name: given(name), Reverse: given(reverse)}
-	source, err := r.curator.AddLink(ctx, link)
-	if err != nil {
-		return nil, err
-	}
-	return root(r).source(source.Name, source)
+	return r.changed(r.curator.AddLink(ctx, link))
 }
 
 func (r mutations) QisRemoveLink(ctx context.Context, name, table, relation string, force bool) (*graph.QisSource, error) {

@@ -17,7 +17,7 @@ func (r overview) Me(ctx context.Context, _ *model.Qis) (*graph.QisCaller, error
 	caller := access.CallerOf(ctx)
 	return &graph.QisCaller{
 		Name: caller.Name, Role: caller.Role, Claims: model.JSON(auth.Claims(caller.Claims).String()),
-		Expires: unlessZero(caller.Expires), LoginsEnabled: r.Auth.Enabled(), Features: each(r.gateway.Policy(ctx).Features(), featureOf),
+		Expires: optional(caller.Expires.UTC()), LoginsEnabled: r.Auth.Enabled(), Features: each(r.gateway.Policy(ctx).Features(), featureOf),
 	}, nil
 }
 
@@ -28,15 +28,15 @@ func (r overview) Keys(context.Context, *model.Qis) ([]*graph.QisKey, error) {
 func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
 	key := auth.Key{Name: name, Role: role}
 	if claims != nil && json.Unmarshal([]byte(*claims), &key.Claims) != nil {
-		return nil, query.Errorf(query.BadUserInput, "claims must be an object")
+		return nil, query.BadInput("claims must be an object")
 	}
 	if networks != nil && len(networks) == 0 {
-		return nil, query.Errorf(query.BadUserInput, "networks is empty: leave it out for a key that works from anywhere")
+		return nil, query.BadInput("networks is empty: leave it out for a key that works from anywhere")
 	}
 	for _, text := range networks {
 		network, ok := auth.ParseNetwork(text)
 		if !ok {
-			return nil, query.Errorf(query.BadUserInput, "%q is not an address, or a range such as 10.0.0.0/8", text)
+			return nil, query.BadInput("%q is not an address, or a range such as 10.0.0.0/8", text)
 		}
 		key.Networks = append(key.Networks, network)
 	}
@@ -68,14 +68,7 @@ func (r mutations) QisRevokeKey(ctx context.Context, name string) (*bool, error)
 func keyOf(key auth.Key) *graph.QisKey {
 	return &graph.QisKey{
 		Name: key.Name, Role: key.Role, Claims: model.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
-		Expires: unlessZero(key.Expires), Declared: key.Place != "", Created: unlessZero(key.Created), Creator: optional(key.Creator),
-		Revoked: unlessZero(key.Revoked),
+		Expires: optional(key.Expires.UTC()), Declared: key.Place != "", Created: optional(key.Created.UTC()), Creator: optional(key.Creator),
+		Revoked: optional(key.Revoked.UTC()),
 	}
-}
-
-func unlessZero(moment time.Time) *time.Time {
-	if moment.IsZero() {
-		return nil
-	}
-	return new(moment.UTC())
 }

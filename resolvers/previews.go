@@ -24,7 +24,7 @@ func (r overview) PreviewQuery(
 		decoder := json.NewDecoder(strings.NewReader(string(*variables)))
 		decoder.UseNumber()
 		if decoder.Decode(&values) != nil {
-			return nil, query.Errorf(query.BadUserInput, "variables must be an object, with a value for each parameter")
+			return nil, query.BadInput("variables must be an object, with a value for each parameter")
 		}
 	}
 	return previewOf(r.curator.PreviewQuery(ctx, sql, specs, values, limit))

@@ -91,13 +91,13 @@ func specsOf(params []*graph.QisParameterInput) (map[string]catalog.ParamSpec, e
 	for _, param := range params {
 		name := strings.TrimPrefix(param.Name, ":")
 		if _, twice := specs[name]; twice {
-			return nil, query.Errorf(query.BadUserInput, "params names :%s twice", name)
+			return nil, query.BadInput("params names :%s twice", name)
 		}
 		spec := catalog.ParamSpec{Description: given(param.Description)}
 		if param.Type != nil {
 			var err error
 			if spec.Type, err = catalog.ParseType(*param.Type); err != nil {
-				return nil, query.Errorf(query.BadUserInput, "parameter :%s: %v", name, err)
+				return nil, query.BadInput("parameter :%s: %v", name, err)
 			}
 		}
 		if value, set := param.Default.ValueOK(); value != nil {
@@ -110,7 +110,7 @@ func specsOf(params []*graph.QisParameterInput) (map[string]catalog.ParamSpec, e
 	return specs, nil
 }
 
-func queryOf(stored impact.QueryStatus) *graph.QisQuery {
+func queryOf(stored *impact.StoredQuery) *graph.QisQuery {
 	shown := &graph.QisQuery{
 		Name: stored.Name, Status: stored.Grade, Reasons: stored.Reasons, SQL: stored.SQL, Description: optional(stored.Description),
 		Author: optional(stored.Author), Declared: stored.Declared, Revision: stored.Revision,
@@ -145,7 +145,7 @@ func durationOf(argument string, text *string) (*time.Duration, error) {
 	}
 	duration, err := time.ParseDuration(cmp.Or(*text, "0"))
 	if err != nil || duration < 0 {
-		return nil, query.Errorf(query.BadUserInput, "%s must be a duration with its unit, such as 30s or 5m, or 0 for none", argument)
+		return nil, query.BadInput("%s must be a duration with its unit, such as 30s or 5m, or 0 for none", argument)
 	}
 	return &duration, nil
 }

@@ -75,18 +75,19 @@ func each[From, To any](items []From, convert func(From) To) []To {
 
 func pointers[T any](items []T) []*T { return each(items, func(item T) *T { return &item }) }
 
-// optional is null for empty text.
-func optional[T ~string](text T) *T {
-	if text == "" {
+// optional is null for the zero value.
+func optional[T comparable](value T) *T {
+	var zero T
+	if value == zero {
 		return nil
 	}
-	return &text
+	return &value
 }
 
-// given is empty text for null.
-func given(text *string) string {
-	if text == nil {
-		return ""
+// given is the zero value for null.
+func given[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
 	}
-	return *text
+	return *value
 }

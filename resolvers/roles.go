@@ -32,7 +32,7 @@ func (r mutations) QisSaveRole(
 		role.Tables, errs = append(role.Tables, grant), append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
-		return nil, query.Errorf(query.BadUserInput, "%v", err)
+		return nil, query.BadInput("%v", err)
 	}
 	status, err := r.curator.SaveRole(ctx, role)
 	if err != nil {

@@ -30,7 +30,7 @@ func (r root) source(name string, captured *catalog.Source) (*graph.QisSource, e
 			return sourceOf(health, captured), nil
 		}
 	}
-	return nil, query.Errorf(query.BadUserInput, "there is no source %q", name)
+	return nil, query.BadInput("there is no source %q", name)
 }
 
 // sourceOf takes nil for a source that has never been captured.

@@ -15,14 +15,14 @@ import (
 func (r overview) ExportQuery(ctx context.Context, _ *model.Qis, name string) (*string, error) {
 	stored := r.gateway.Catalog(ctx).Query(name)
 	if stored == nil {
-		return nil, query.Errorf(query.BadUserInput, "there is no stored query %q", name)
+		return nil, query.BadInput("there is no stored query %q", name)
 	}
 	if err := r.curator.Past(ctx).CheckQuery(stored); err != nil {
 		return nil, err
 	}
 	text, err := qisxml.Export(stored)
 	if err != nil {
-		return nil, query.Errorf(query.BadUserInput, "%v", err)
+		return nil, query.BadInput("%v", err)
 	}
 	return &text, nil
 }
@@ -30,10 +30,10 @@ func (r overview) ExportQuery(ctx context.Context, _ *model.Qis, name string) (*
 func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*graph.QisQuery, error) {
 	read, err := qisxml.Import(xml)
 	if err != nil {
-		return nil, query.Errorf(query.BadUserInput, "the XML cannot be imported: %v", err)
+		return nil, query.BadInput("the XML cannot be imported: %v", err)
 	}
 	if read.Name = cmp.Or(given(name), read.Name); read.Name == "" {
-		return nil, query.Errorf(query.BadUserInput, "the query needs a name: give one here, or in <info>")
+		return nil, query.BadInput("the query needs a name: give one here, or in <info>")
 	}
 	if read.Params == nil {
 		read.Params = map[string]catalog.ParamSpec{} // those of an earlier revision do not carry over

@@ -79,7 +79,7 @@ func Open(ctx context.Context, where Locations, settings *config.Config, mode Mo
 }
 
 func (a *App) openGateway(ctx context.Context, location string, settings *config.Config) error {
-	declared, err := a.connectAll(settings, nil, nil)
+	declared, err := a.maker.connectAll(settings, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (a *App) openGateway(ctx context.Context, location string, settings *config
 		return err
 	}
 	if a.added, err = readAdded(ctx, a.store); err == nil {
-		a.connections, err = a.connectAll(settings, a.added, declared)
+		a.connections, err = a.maker.connectAll(settings, a.added, declared)
 	}
 	if err != nil {
 		upstream.CloseAll(sourcesOf(declared))

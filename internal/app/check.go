@@ -52,10 +52,12 @@ func Check(ctx context.Context, where Locations, m Migration, mode Mode) (string
 		return "", nil, err
 	}
 	// With no cache, data files are loaded into a folder that Close removes.
-	connected, err := connectorMaker{Mode: mode, links: settings.Links}.connectAll(wanted)
+	settings.Sources = wanted
+	connections, err := connectorMaker{Mode: mode}.connectAll(settings, nil, nil)
 	if err != nil {
 		return "", nil, err
 	}
+	connected := sourcesOf(connections)
 	defer upstream.CloseAll(connected)
 	trial.Migrated = connected[0]
 	forecast, err := trial.Forecast(ctx, mode.gatewayConfig(settings, connected[1:]))

@@ -18,7 +18,7 @@ type connection struct {
 }
 
 // connectAll connects the sources of a configuration and the added ones, but for those that an open connection serves as they are.
-func (a *App) connectAll(settings *config.Config, added map[string]addedSource, open []connection) ([]connection, error) {
+func (m connectorMaker) connectAll(settings *config.Config, added map[string]addedSource, open []connection) ([]connection, error) {
 	var connections, made []connection
 	connect := func(source config.Source) error {
 		wanted := describeConnection(settings, source)
@@ -26,7 +26,7 @@ func (a *App) connectAll(settings *config.Config, added map[string]addedSource, 
 			connections = append(connections, open[i])
 			return nil
 		}
-		fresh, err := a.connect(settings, source)
+		fresh, err := m.open(settings, source)
 		if err == nil {
 			connections, made = append(connections, fresh), append(made, fresh)
 		}
@@ -55,10 +55,9 @@ func (a *App) connectAll(settings *config.Config, added map[string]addedSource, 
 	return connections, nil
 }
 
-func (a *App) connect(settings *config.Config, source config.Source) (connection, error) {
-	maker := a.maker
-	maker.links = settings.Links
-	connected, err := maker.source(source)
+func (m connectorMaker) open(settings *config.Config, source config.Source) (connection, error) {
+	m.links = settings.Links
+	connected, err := m.source(source)
 	made := describeConnection(settings, source)
 	made.Source = connected
 	return made, err

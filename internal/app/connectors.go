@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"qis/internal/app/config"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
-	"qis/internal/gateway/upstream"
 	"qis/sources"
 	"qis/sources/mysql"
 	"qis/sources/postgres"
@@ -40,24 +38,6 @@ type connectorMaker struct {
 	links []versioning.Link
 	// cache is the folder where data files are kept loaded, or empty for none.
 	cache string
-}
-
-func (m connectorMaker) connectAll(declared []config.Source) ([]gateway.Source, error) {
-	var connected []gateway.Source
-	var mistakes []error
-	for _, source := range declared {
-		made, err := m.source(source)
-		if err != nil {
-			mistakes = append(mistakes, located(source, err))
-			continue
-		}
-		connected = append(connected, made)
-	}
-	if len(mistakes) > 0 {
-		upstream.CloseAll(connected)
-		return nil, errors.Join(mistakes...)
-	}
-	return connected, nil
 }
 
 func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {

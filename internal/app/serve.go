@@ -90,7 +90,7 @@ func (a *App) configureServices(ctx context.Context, settings *config.Config) er
 // configure serves a configuration with some added sources, or changes nothing. The caller holds configuring.
 // A ready connection takes the place of a new one, and is the gateway's from then on.
 func (a *App) configure(ctx context.Context, settings *config.Config, added map[string]addedSource, why store.AuditEntry, ready ...connection) error {
-	connections, err := a.connectAll(settings, added, slices.Concat(ready, a.connections))
+	connections, err := a.maker.connectAll(settings, added, slices.Concat(ready, a.connections))
 	if err != nil {
 		upstream.CloseAll(sourcesOf(ready))
 		return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"qis/graph"
+	"qis/internal/app/config"
 	"qis/internal/engine/access"
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
@@ -21,10 +22,6 @@ import (
 type sourceAdmin struct{ *App }
 
 var sourceName = regexp.MustCompile(`^\pL[\pL\pN_-]{0,62}$`)
-
-func refuse(format string, args ...any) error {
-	return query.Errorf(query.BadUserInput, format, args...)
-}
 
 func (a sourceAdmin) AddedSources(ctx context.Context) ([]*graph.QisAddedSource, error) {
 	added, err := readAdded(ctx, a.store)
@@ -69,15 +66,14 @@ func stored(source graph.QisAddedSource) addedSource {
 }
 
 // try connects to a source and captures it. The connection is open unless there is an error.
-func (a *App) try(ctx context.Context, name string, source addedSource) (connection, *graph.QisSourceTrial, error) {
-	settings := a.settings.Load()
+func (m connectorMaker) try(ctx context.Context, settings *config.Config, name string, source addedSource) (connection, *graph.QisSourceTrial, error) {
 	declared, err := settings.Allowance.Source(name, source.URL, string(source.Options))
 	var made connection
 	if err == nil {
-		made, err = a.connect(settings, declared)
+		made, err = m.open(settings, declared)
 	}
 	if err != nil {
-		return made, nil, refuse("%s", settings.Allowance.Conceal(err.Error()))
+		return made, nil, query.BadInput("%s", settings.Allowance.Conceal(err.Error()))
 	}
 	trial := &graph.QisSourceTrial{}
 	schema, err := made.Connector.Capture(ctx, nil)
@@ -96,10 +92,7 @@ func (a *App) try(ctx context.Context, name string, source addedSource) (connect
 
 func (a sourceAdmin) TestSource(ctx context.Context, source graph.QisAddedSource) (*graph.QisSourceTrial, error) {
 	// With no cache, a trial leaves no copy of a file behind.
-	passing := &App{maker: a.maker}
-	passing.maker.cache = ""
-	passing.settings.Store(a.settings.Load())
-	made, trial, err := passing.try(ctx, source.Name, stored(source))
+	made, trial, err := connectorMaker{Mode: a.mode}.try(ctx, a.settings.Load(), source.Name, stored(source))
 	if err != nil {
 		return nil, err
 	}
@@ -114,14 +107,14 @@ func (a sourceAdmin) PutSource(ctx context.Context, source graph.QisAddedSource,
 	if err != nil {
 		return err
 	}
-	made, trial, err := a.try(ctx, name, next)
+	made, trial, err := a.maker.try(ctx, a.settings.Load(), name, next)
 	switch {
 	case err != nil:
 		return err
 	case trial.Error != nil:
 		err = query.Errorf(query.SourceUnavailable, "source %s cannot be read: %s", name, *trial.Error)
 	case len(trial.Tables) == 0 && len(trial.Problems) > 0:
-		err = refuse("source %s has no table that can be read: %s", name, strings.Join(trial.Problems, "; "))
+		err = query.BadInput("source %s has no table that can be read: %s", name, strings.Join(trial.Problems, "; "))
 	}
 	if err != nil {
 		_ = made.Connector.Close()
@@ -144,7 +137,7 @@ func (a sourceAdmin) RemoveSource(ctx context.Context, name string, force bool) 
 	gen := a.Current()
 	readers := gen.Inventory(gen.Catalog, gen.Saved(ctx)).ReadersOf(name)
 	if len(readers) > 0 && !force {
-		return refuse("cannot remove source %s, which is read by %s: change what reads it, or pass force: true", name, strings.Join(readers, ", "))
+		return query.BadInput("cannot remove source %s, which is read by %s: change what reads it, or pass force: true", name, strings.Join(readers, ", "))
 	}
 	return a.change(ctx, "remove source", added, name, nil)
 }
@@ -159,11 +152,11 @@ func (a sourceAdmin) addedWith(ctx context.Context, name string, exists bool) (m
 	case declares(a.settings.Load(), name):
 		return nil, query.Errorf(query.Forbidden, "source %s is declared in qis.yaml or on the command line: change it there", name)
 	case exists && !found:
-		return nil, refuse("no source %q has been added", name)
+		return nil, query.BadInput("no source %q has been added", name)
 	case !exists && slices.ContainsFunc(slices.Collect(maps.Keys(added)), func(other string) bool { return strings.EqualFold(other, name) }):
-		return nil, refuse("there is a source %s already: use qisChangeSource, or another name", name)
+		return nil, query.BadInput("there is a source %s already: use qisChangeSource, or another name", name)
 	case !exists && !sourceName.MatchString(name):
-		return nil, refuse("a source's name is a letter, and then up to 62 letters, digits, _ and -")
+		return nil, query.BadInput("a source's name is a letter, and then up to 62 letters, digits, _ and -")
 	}
 	return added, nil
 }
@@ -180,7 +173,7 @@ func (a sourceAdmin) change(ctx context.Context, action string, added map[string
 	if err := a.configure(ctx, settings, next, why, ready...); store.IsOutage(err) {
 		return err
 	} else if err != nil {
-		return refuse("%s", settings.Allowance.Conceal(err.Error()))
+		return query.BadInput("%s", settings.Allowance.Conceal(err.Error()))
 	}
 	ctx = context.WithoutCancel(ctx)
 	if err := addedSources(a.store).Set(ctx, map[string]*addedSource{name: source}); err != nil {

@@ -33,7 +33,7 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 			return g.blameUnread(view, refused)
 		case op.definition.Operation == ast.Subscription:
 			return attempt{Response: refusal(Invalid, present(
-				query.Errorf(query.BadUserInput, "a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
+				query.BadInput("a subscription needs a WebSocket, or Accept: text/event-stream"), nil))}
 		}
 		telemetry.Describe(ctx, "graphql.operation.name", op.definition.Name)
 		return g.answer(ctx, view, op)
@@ -111,7 +111,7 @@ func (g *Gateway) operation(view *generation.View, request Request) (operation, 
 		return operation{}, refusal(Invalid, err)
 	}
 	if request.ReadOnly && definition.Operation == ast.Mutation {
-		return operation{}, refusal(MutationRefused, present(query.Errorf(query.BadUserInput, "a mutation must be sent by POST"), nil))
+		return operation{}, refusal(MutationRefused, present(query.BadInput("a mutation must be sent by POST"), nil))
 	}
 	if err := view.Limits().CheckVariables(request.Variables); err != nil {
 		return operation{}, refusal(Invalid, present(err, nil))

@@ -128,7 +128,7 @@ func (g *Gateway) Mutate(ctx context.Context, mutations []*query.Mutation, slots
 				plain = plain && (call.Op == query.OpConvert || stored.Of.Integer())
 			}
 			if !plain {
-				return nil, query.Errorf(query.BadUserInput, "a column that is computed here cannot be returned to another gateway")
+				return nil, query.BadInput("a column that is computed here cannot be returned to another gateway")
 			}
 			planned.Template.Returning = append(planned.Template.Returning, stored)
 		}

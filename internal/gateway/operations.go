@@ -27,7 +27,7 @@ func (g *Gateway) RunOperation(ctx context.Context, name string, variables map[s
 			return attempt{Response: failure(Answered, query.Forbidden, "role %s has no operation %q", role, name)}
 		}
 		if stored == nil {
-			return attempt{Response: refusal(NotFound, present(query.Errorf(query.BadUserInput, "there is no operation %q", name), nil))}
+			return attempt{Response: refusal(NotFound, present(query.BadInput("there is no operation %q", name), nil))}
 		}
 		if stored.Err != nil {
 			return unbound(view, stored)

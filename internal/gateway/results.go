@@ -12,6 +12,7 @@ import (
 	"qis/internal/engine/lower"
 	"qis/internal/gateway/generation"
 	"qis/internal/gateway/upstream"
+	"qis/internal/limits"
 	"qis/query"
 )
 
@@ -82,24 +83,17 @@ func (c call) fill(ctx context.Context, results *generation.Results, explain boo
 
 // keepResultsFresh refreshes each query that has a schedule when that is due, and after its results are emptied.
 func (g *Gateway) keepResultsFresh() {
-	ticker := time.NewTicker(catalog.LeastRefresh)
-	defer ticker.Stop()
 	var known *generation.Generation
 	var due map[string]time.Time
-	for {
-		select {
-		case <-g.Life.Done():
-			return
-		case now := <-ticker.C:
-			if gen := g.Current(); gen != known {
-				known = gen
-				due = map[string]time.Time{}
-			}
-			for _, stored := range known.Catalog.Queries {
-				if stored.Cache > 0 && stored.Refresh > 0 && !now.Before(due[stored.Name]) {
-					due[stored.Name] = now.Add(stored.Refresh - catalog.LeastRefresh/2) // ticks are not exact
-					g.refreshQuery(known, stored.Name)
-				}
+	for now := range limits.Every(g.Life, catalog.LeastRefresh) {
+		if gen := g.Current(); gen != known {
+			known = gen
+			due = map[string]time.Time{}
+		}
+		for _, stored := range known.Catalog.Queries {
+			if stored.Cache > 0 && stored.Refresh > 0 && !now.Before(due[stored.Name]) {
+				due[stored.Name] = now.Add(stored.Refresh - catalog.LeastRefresh/2) // ticks are not exact
+				g.refreshQuery(known, stored.Name)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func (g *Gateway) RunSQL(ctx context.Context, sql string, variables map[string]a
 	build := g.fromSQL(ctx, sql, variables)
 	return g.serve(ctx, options, func(ctx context.Context, view *generation.View) attempt {
 		statement, err := build(view)
-		if coded, ok := errors.AsType[*query.Error](err); ok && coded.Code == query.SourceUnavailable {
+		if query.CodeOf(err) == query.SourceUnavailable {
 			return attempt{Response: refusalOf(SourceFailed, err)}
 		}
 		if err != nil {
@@ -118,5 +118,5 @@ func Mistake(err error) error {
 	if unbound, ok := errors.AsType[*sqltext.Error](err); ok && unbound.TooLarge {
 		return query.Errorf(query.LimitExceeded, "%v", err)
 	}
-	return query.Errorf(query.BadUserInput, "%v", err)
+	return query.BadInput("%v", err)
 }

@@ -104,11 +104,11 @@ func (l *entityList) ask(view *generation.View, place int, text []byte) error {
 	err := json.Unmarshal(text, &representation)
 	typeName, named := representation["__typename"].(string)
 	if err != nil || !named {
-		return query.Errorf(query.BadUserInput, "a representation must be an object with a __typename")
+		return query.BadInput("a representation must be an object with a __typename")
 	}
 	table := view.Schema.Entity(typeName)
 	if table == nil {
-		return query.Errorf(query.BadUserInput, "%s is not a type with a key", scalar.Excerpt(typeName))
+		return query.BadInput("%s is not a type with a key", scalar.Excerpt(typeName))
 	}
 	values, identity, err := representation.Key(table)
 	if identity == "" {

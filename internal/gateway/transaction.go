@@ -54,7 +54,7 @@ func (g *Gateway) addWrite(t *transaction, view *generation.View, m *query.Mutat
 	}
 	refusal := &rollback{at: len(t.writes)}
 	if err == nil && t.source != "" && t.source != authorized.Source.Name {
-		err = query.Errorf(query.BadUserInput, "a request is one transaction, so it cannot write to two sources: send a request for each")
+		err = query.BadInput("a request is one transaction, so it cannot write to two sources: send a request for each")
 	}
 	var planned *plan.Write
 	if err == nil {

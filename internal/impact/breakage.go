@@ -50,9 +50,8 @@ func brokenQueries(before []*StoredQuery, after *catalog.Catalog) (breaks []stri
 			continue
 		}
 		now := Examine(after, definition)
-		was, _ := old.Grade()
-		if grade, reasons := now.Grade(); now.Err != nil || grade == repair.Broken && was != repair.Broken {
-			breaks = append(breaks, fmt.Sprintf("%s would be broken (%s)", old.Name, reasons[0]))
+		if now.Err != nil || now.Grade == repair.Broken && old.Grade != repair.Broken {
+			breaks = append(breaks, fmt.Sprintf("%s would be broken (%s)", old.Name, now.Reasons[0]))
 			continue
 		}
 		for _, change := range slices.Concat(lostColumns(old.Signature, now.Signature), lostArguments(old.Signature, now.Signature)) {

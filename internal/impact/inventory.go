@@ -65,7 +65,7 @@ func (inv Inventory) grantable() []*Dependent {
 }
 
 func queryDependents(queries []*StoredQuery) (graded []*Dependent) {
-	for _, q := range Statuses(queries) {
+	for _, q := range queries {
 		graded = append(graded, &Dependent{
 			Kind: StoredQueryDependent, Name: q.Name, Grade: q.Grade, Reasons: q.Reasons,
 			author: q.Author, Uses: q.Uses, Baseline: q.Baseline, text: q.SQL,

@@ -31,7 +31,7 @@ func (r Reading) Values() (values map[string]any, _ error) {
 	decoder := json.NewDecoder(bytes.NewReader(r.Variables))
 	decoder.UseNumber()
 	if len(r.Variables) > 0 && decoder.Decode(&values) != nil {
-		return nil, query.Errorf(query.BadUserInput, "variables must be an object, with a value for each variable")
+		return nil, query.BadInput("variables must be an object, with a value for each variable")
 	}
 	return values, nil
 }
@@ -78,14 +78,14 @@ func (r Reading) operation(api *schema.Schema) (*ast.OperationDefinition, error)
 		}
 	}
 	if text == "" {
-		return nil, query.Errorf(query.BadUserInput, "no stored query or persisted operation named %q can be run", r.Stored)
+		return nil, query.BadInput("no stored query or persisted operation named %q can be run", r.Stored)
 	}
 	document, errs := lower.Parse(api.Schema, text)
 	if errs != nil {
 		return nil, lower.Coded(errs[0])
 	}
 	if len(document.Operations) != 1 || document.Operations[0].Operation != ast.Query {
-		return nil, query.Errorf(query.BadUserInput, "the document must hold one query, and no mutation or subscription")
+		return nil, query.BadInput("the document must hold one query, and no mutation or subscription")
 	}
 	return document.Operations[0], nil
 }

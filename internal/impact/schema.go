@@ -70,7 +70,7 @@ func GrantedQueries(policy *access.Policy, all []*StoredQuery) (granted []*Store
 				signature.Columns[i].Deprecation = "The column behind it has been removed, changed or deprecated."
 			}
 		}
-		granted[len(granted)-1] = &StoredQuery{Query: stored.Query, Signature: &signature, report: stored.report}
+		granted[len(granted)-1] = &StoredQuery{Query: stored.Query, Signature: &signature}
 	}
 	return granted
 }

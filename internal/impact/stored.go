@@ -16,46 +16,16 @@ import (
 // StoredQuery is a stored query as one catalog version finds it.
 type StoredQuery struct {
 	*catalog.Query
-	// Signature and report are nil, and Err is set, where the text does not bind.
+	Grade   repair.Grade
+	Reasons []string
+	// Signature and Uses are nil, and Err is set, where the text does not bind.
 	Signature *schema.Stored
-	report    *repair.Report
+	Uses      []repair.Use
 	Err       error
 }
 
-// Grade says how the query would fare if it were run now, and why.
-func (q *StoredQuery) Grade() (repair.Grade, []string) {
-	if q.Err != nil {
-		return repair.Broken, []string{q.Err.Error()}
-	}
-	return q.report.Grade()
-}
-
-// QueryStatus is a stored query with its grade. Signature and Uses are nil where its text does not bind.
-type QueryStatus struct {
-	*catalog.Query
-	Grade     repair.Grade
-	Reasons   []string
-	Signature *schema.Stored
-	Uses      []repair.Use
-}
-
-// Status is the query with its grade.
-func (q *StoredQuery) Status() QueryStatus {
-	status := QueryStatus{Query: q.Query, Signature: q.Signature}
-	if q.report != nil {
-		status.Uses = q.report.Uses
-	}
-	status.Grade, status.Reasons = q.Grade()
-	return status
-}
-
-// Statuses grades each of some queries.
-func Statuses(queries []*StoredQuery) []QueryStatus {
-	list := make([]QueryStatus, len(queries))
-	for i, stored := range queries {
-		list[i] = stored.Status()
-	}
-	return list
+func unbound(definition *catalog.Query, err error) *StoredQuery {
+	return &StoredQuery{Query: definition, Grade: repair.Broken, Reasons: []string{err.Error()}, Err: err}
 }
 
 // ExamineAll examines the stored queries of a catalog.
@@ -72,7 +42,7 @@ func Examine(c *catalog.Catalog, definition *catalog.Query) *StoredQuery {
 	slots := &query.Slots{}
 	statement, err := lower.Bind(c, definition, slots)
 	if err != nil {
-		return &StoredQuery{Query: definition, Err: err}
+		return unbound(definition, err)
 	}
 	_, report := Assess(c, SelectAll(statement), slots)
 
@@ -82,12 +52,14 @@ func Examine(c *catalog.Catalog, definition *catalog.Query) *StoredQuery {
 	}
 	for _, parameter := range statement.Params {
 		if !catalog.Legal(parameter.Name) {
-			return &StoredQuery{Query: definition, Err: fmt.Errorf("parameter :%s needs a name of ASCII letters, digits and _", parameter.Name)}
+			return unbound(definition, fmt.Errorf("parameter :%s needs a name of ASCII letters, digits and _", parameter.Name))
 		}
 		signature.Arguments = append(signature.Arguments,
 			schema.StoredArgument{Name: parameter.Name, Type: parameter.Type, IsSet: parameter.IsSet, Spec: parameter.Spec})
 	}
-	return &StoredQuery{Query: definition, Signature: signature, report: report}
+	stored := &StoredQuery{Query: definition, Signature: signature, Uses: report.Uses}
+	stored.Grade, stored.Reasons = report.Grade()
+	return stored
 }
 
 func storedColumns(c *catalog.Catalog, outputs []sqltext.Output) []schema.StoredColumn {

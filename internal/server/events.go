@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qis/internal/gateway"
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/query"
 )
@@ -81,14 +82,7 @@ func oneLine(document []byte) []byte {
 }
 
 func every(ctx context.Context, interval time.Duration, act func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			panics.Run(nil, "a keep-alive", act)
-		}
+	for range limits.Every(ctx, interval) {
+		panics.Run(nil, "a keep-alive", act)
 	}
 }

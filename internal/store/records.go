@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"qis/internal/limits"
 	"qis/internal/panics"
 )
 
@@ -106,14 +107,8 @@ func (r Records[T]) Watch(ctx context.Context, reload func(context.Context) erro
 }
 
 func (r Records[T]) watch(ctx context.Context, reload func(context.Context) error) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for seen := int64(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	seen := int64(0)
+	for range limits.Every(ctx, pollInterval) {
 		if revision, err := r.Revision(ctx); err == nil && revision != seen && reload(ctx) == nil {
 			seen = revision
 		}

@@ -73,5 +73,5 @@ func Decode(text []byte, into any) error {
 }
 
 func malformed(format string, args ...any) error {
-	return query.Errorf(query.BadUserInput, format, args...)
+	return query.BadInput(format, args...)
 }

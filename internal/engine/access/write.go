@@ -181,7 +181,7 @@ func (w *Write) store(use repair.Use, values []query.Expr) *query.Error {
 		switch {
 		case value == nil:
 		case w.Rows[i][at] != nil:
-			return query.Errorf(query.BadUserInput, "%s is given a value twice, under two of its names", use.Element())
+			return query.BadInput("%s is given a value twice, under two of its names", use.Element())
 		case value.Type().Integer() && def.Type.Integer():
 			w.Rows[i][at] = value // the source knows its range
 		default:

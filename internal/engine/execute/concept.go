@@ -10,9 +10,9 @@ func (c *compiler) mapped(call *query.Call) argument {
 		case err != nil:
 			return query.Arg{}, err
 		case id == nil:
-			return query.Arg{}, query.Errorf(query.BadUserInput, "a concept's id cannot be null")
+			return query.Arg{}, query.BadInput("a concept's id cannot be null")
 		case call.Mapped.Values == nil:
-			return query.Arg{}, query.Errorf(query.BadUserInput, "a concept cannot be tested here")
+			return query.Arg{}, query.BadInput("a concept cannot be tested here")
 		default:
 			values, err := call.Mapped.Values(string(id))
 			return query.Arg{Set: values}, err

@@ -56,14 +56,14 @@ func (r Representation) Key(table *catalog.Table) (values []scalar.Value, identi
 	for _, part := range table.Key {
 		given, present := r[part.Name]
 		if !present {
-			return nil, "", query.Errorf(query.BadUserInput, "a representation of %s needs its key field %s", table.Published, part.Name)
+			return nil, "", query.BadInput("a representation of %s needs its key field %s", table.Published, part.Name)
 		}
 		if given == nil {
 			return nil, "", nil
 		}
 		value, err := scalarValue(schema.Literal(given), part.Type.Kind.String(), true)
 		if err != nil {
-			return nil, "", query.Errorf(query.BadUserInput, "key field %s of %s: %s", part.Name, table.Published, err.Message)
+			return nil, "", query.BadInput("key field %s of %s: %s", part.Name, table.Published, err.Message)
 		}
 		values = append(values, value)
 		identity = fmt.Sprintf("%s%q", identity, []byte(scalar.Normal(part.Type, value)))

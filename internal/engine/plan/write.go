@@ -140,7 +140,7 @@ func (p *planner) atSource(planned *Write, condition query.Expr) query.Expr {
 		_, err = source.Connector.Compile(query.Where(scan, condition), nil, source.Fingerprint)
 	}
 	if errors.Is(err, sources.ErrDeclined) {
-		p.fail(query.Errorf(query.BadUserInput, "source %s cannot itself test the write's `where`, or a row rule on it, with exactly its meaning, "+
+		p.fail(query.BadInput("source %s cannot itself test the write's `where`, or a row rule on it, with exactly its meaning, "+
 			"so nothing was written: if it is the `where`, read the rows' keys first and write by those", planned.Source))
 	}
 	return condition

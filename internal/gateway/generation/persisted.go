@@ -103,7 +103,7 @@ func (r *Registry) Named(name string) (string, *query.Error) {
 	case 1:
 		return operations[0].Text, nil
 	default:
-		return "", query.Errorf(query.BadUserInput, "%d persisted operations are named %s: call one by its id", len(operations), name)
+		return "", query.BadInput("%d persisted operations are named %s: call one by its id", len(operations), name)
 	}
 }
 
@@ -117,7 +117,7 @@ func (r *Registry) Admit(text string, reference *Reference) *query.Error {
 	}
 	hash := catalog.Hash(text)
 	if !strings.EqualFold(reference.Hash, hash) {
-		return query.Errorf(query.BadUserInput, "sha256Hash is not the SHA-256 of the query, which is %s", hash)
+		return query.BadInput("sha256Hash is not the SHA-256 of the query, which is %s", hash)
 	}
 	r.automatic.Set(r.role+" "+hash, text, int64(len(text)))
 	r.automatic.Wait()

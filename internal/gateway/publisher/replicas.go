@@ -7,6 +7,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/gateway/upstream"
+	"qis/internal/limits"
 	"qis/versioning"
 )
 
@@ -18,14 +19,8 @@ const (
 
 // followReplicas serves what other processes publish. While the store is down, the last generation stays.
 func (p *Publisher) followReplicas() {
-	ticker := time.NewTicker(followInterval)
-	defer ticker.Stop()
-	for down := false; ; {
-		select {
-		case <-p.Life.Done():
-			return
-		case <-ticker.C:
-		}
+	down := false
+	for range limits.Every(p.Life, followInterval) {
 		err := p.Follow(p.Life)
 		switch {
 		case p.Life.Err() != nil:

@@ -9,21 +9,15 @@ import (
 	"qis/catalog"
 	"qis/internal/gateway/generation"
 	"qis/internal/gateway/upstream"
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/query"
 	"qis/sources"
 )
 
 func (p *Publisher) watch(source *upstream.Source) {
-	ticker := time.NewTicker(p.config.Watch)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-source.Life.Done():
-			return
-		case now := <-ticker.C:
-			_ = p.Check(source.Life, source, now, false) // it is logged, and shown in Health
-		}
+	for now := range limits.Every(source.Life, p.config.Watch) {
+		_ = p.Check(source.Life, source, now, false) // it is logged, and shown in Health
 	}
 }
 
@@ -38,7 +32,7 @@ func (p *Publisher) Source(name string) (*upstream.Source, error) {
 	if source := gen.Sources.Find(name); source != nil {
 		return source, nil
 	}
-	return nil, query.Errorf(query.BadUserInput, "there is no source %q: the sources are %s", name, strings.Join(gen.Declared.SourceNames(), ", "))
+	return nil, query.BadInput("there is no source %q: the sources are %s", name, strings.Join(gen.Declared.SourceNames(), ", "))
 }
 
 // Health lists the sources in the order of the configuration.

@@ -99,7 +99,7 @@ func offeredName(view *generation.View, name string) (string, error) {
 	case len(names) == 0:
 		return "", query.Errorf(query.Forbidden, "the key may read no source of the site")
 	default:
-		return "", query.Errorf(query.BadUserInput, "the site has several sources, so end the URL with one of: /%s", strings.Join(names, ", /"))
+		return "", query.BadInput("the site has several sources, so end the URL with one of: /%s", strings.Join(names, ", /"))
 	}
 }
 

@@ -54,7 +54,7 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case route == wire.WriteRoute && r.Method == http.MethodPost:
 		err = s.serveWrite(w, r, source)
 	default:
-		err = query.Errorf(query.BadUserInput, "the routes are GET %s, POST %s and POST %s", wire.SchemaRoute, wire.RowsRoute, wire.WriteRoute)
+		err = query.BadInput("the routes are GET %s, POST %s and POST %s", wire.SchemaRoute, wire.RowsRoute, wire.WriteRoute)
 	}
 	if err != nil {
 		failure := s.worded(err)
@@ -103,14 +103,14 @@ func reply(w http.ResponseWriter, status int, body any) {
 func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 	// A page of another origin cannot send this type without asking first.
 	if media, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";"); media != wire.MediaJSON {
-		return query.Errorf(query.BadUserInput, "the Content-Type must be %s", wire.MediaJSON)
+		return query.BadInput("the Content-Type must be %s", wire.MediaJSON)
 	}
 	most := limits.From(r.Context()).Body
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(most)))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return limits.Exceeded("body", "the request is larger than %s", limits.Size(most))
 	} else if err != nil {
-		return query.Errorf(query.BadUserInput, "the request was cut off")
+		return query.BadInput("the request was cut off")
 	}
 	return wire.Decode(body, into)
 }

@@ -42,7 +42,7 @@ func (s *Site) transact(ctx context.Context, source string, sent *wire.Transacti
 	case view.Persisted.Only:
 		return nil, errPersistedOnlyKey
 	case len(sent.Writes) == 0:
-		return nil, query.Errorf(query.BadUserInput, "the transaction has no writes")
+		return nil, query.BadInput("the transaction has no writes")
 	}
 	offer, err := offerOf(view, source)
 	if err != nil {

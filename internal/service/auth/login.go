@@ -140,9 +140,9 @@ func (a *Authenticator) act(caller access.Caller, others []string, c Credentials
 	case !admin && (!own || c.claims != ""):
 		return nil, query.Errorf(query.Forbidden, "only an admin may act as another role, or with other claims")
 	case c.role == "":
-		return nil, query.Errorf(query.BadUserInput, "Qis-Claims needs Qis-Role")
+		return nil, query.BadInput("Qis-Claims needs Qis-Role")
 	case !a.hasRole(c.role):
-		return nil, query.Errorf(query.BadUserInput, "Qis-Role: there is no role %q", c.role)
+		return nil, query.BadInput("Qis-Role: there is no role %q", c.role)
 	}
 	caller.Role = c.role
 	if own && c.claims == "" {
@@ -150,7 +150,7 @@ func (a *Authenticator) act(caller access.Caller, others []string, c Credentials
 	}
 	var claims Claims
 	if c.claims != "" && json.Unmarshal([]byte(c.claims), &claims) != nil {
-		return nil, query.Errorf(query.BadUserInput, `Qis-Claims must be a JSON object, such as {"sub": "ann"}`)
+		return nil, query.BadInput(`Qis-Claims must be a JSON object, such as {"sub": "ann"}`)
 	}
 	caller.Claims = claims
 	caller.Acting = true

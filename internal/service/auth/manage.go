@@ -25,13 +25,13 @@ func (a *Authenticator) Keys() []Key {
 func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret string, err error) {
 	switch {
 	case !IsKeyName(key.Name):
-		return key, "", query.Errorf(query.BadUserInput, "a key's name must be %s", KeyNameRule)
+		return key, "", query.BadInput("a key's name must be %s", KeyNameRule)
 	case !a.hasRole(key.Role):
-		return key, "", query.Errorf(query.BadUserInput, "there is no role %q", key.Role)
+		return key, "", query.BadInput("there is no role %q", key.Role)
 	case expired(key.Expires):
-		return key, "", query.Errorf(query.BadUserInput, "expires is in the past")
+		return key, "", query.BadInput("expires is in the past")
 	case a.declares(key.Name):
-		return key, "", query.Errorf(query.BadUserInput, "qis.yaml has a key named %q", key.Name)
+		return key, "", query.BadInput("qis.yaml has a key named %q", key.Name)
 	}
 	secret = newSecret()
 	key.Hash = HashOf(secret)
@@ -39,7 +39,7 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 	key.Creator = access.CallerOf(ctx).Name
 	return key, secret, a.update(ctx, key.Name, func(old *Key) (*Key, error) {
 		if old != nil {
-			return nil, query.Errorf(query.BadUserInput, "the name %q is taken: a key keeps its name even once it is revoked", key.Name)
+			return nil, query.BadInput("the name %q is taken: a key keeps its name even once it is revoked", key.Name)
 		}
 		return &key, nil
 	})
@@ -67,18 +67,18 @@ func (a *Authenticator) edit(ctx context.Context, name string, edit func(*Key)) 
 			edit(key)
 			return key, nil
 		case a.declares(name):
-			return nil, query.Errorf(query.BadUserInput, "the key %q is declared in qis.yaml: change it there", name)
+			return nil, query.BadInput("the key %q is declared in qis.yaml: change it there", name)
 		case key != nil:
-			return nil, query.Errorf(query.BadUserInput, "the key %q has been revoked", name)
+			return nil, query.BadInput("the key %q has been revoked", name)
 		}
-		return nil, query.Errorf(query.BadUserInput, "there is no key named %q", name)
+		return nil, query.BadInput("there is no key named %q", name)
 	})
 }
 
 // update makes a change, and has this process act on it before it returns.
 func (a *Authenticator) update(ctx context.Context, name string, change func(old *Key) (*Key, error)) error {
 	if a.ephemeral {
-		return query.Errorf(query.BadUserInput, "this command leaves the catalog as it is: change keys through qis serve")
+		return query.BadInput("this command leaves the catalog as it is: change keys through qis serve")
 	}
 	if err := a.records.Update(ctx, name, change); err != nil {
 		return err

@@ -53,11 +53,7 @@ func Open(catalogs *store.Store, queries *continual.Service) *Service {
 	return s
 }
 
-func mistake(format string, args ...any) error {
-	return query.Errorf(query.BadUserInput, format, args...)
-}
-
-func unknown(id string) error { return mistake("you have no board with the id %q", id) }
+func unknown(id string) error { return query.BadInput("you have no board with the id %q", id) }
 
 // belongsTo takes nil for no board.
 func (b *Board) belongsTo(caller *access.Caller) bool {
@@ -128,7 +124,7 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 		case stored == nil:
 			return nil, unknown(b.ID)
 		case stored.Revision != old.Revision || stored.Revision != cmp.Or(edit.Revision, old.Revision):
-			return nil, mistake("the board has been changed since you read it: read it again, and then make your change")
+			return nil, query.BadInput("the board has been changed since you read it: read it again, and then make your change")
 		default:
 			b.Token = stored.Token
 		}
@@ -184,7 +180,7 @@ func (b *Board) check() error {
 	text, _ := json.Marshal(b.Panels) // it holds only text and Booleans
 	switch {
 	case b.Title == "" || len([]rune(b.Title)) > mostTitleRunes:
-		return mistake("give the board a title, of up to %d characters", mostTitleRunes)
+		return query.BadInput("give the board a title, of up to %d characters", mostTitleRunes)
 	case len(b.Panels) > mostPanels:
 		return query.Errorf(query.LimitExceeded, "a board may have %d panels, not %d", mostPanels, len(b.Panels))
 	case len(text) > mostSavedBytes:

@@ -10,6 +10,7 @@ import (
 
 	"qis/internal/service/continual"
 	"qis/internal/service/sheet"
+	"qis/query"
 )
 
 // Content is what a panel shows. With neither a Sheet nor an Err, it waits for a first result.
@@ -80,7 +81,7 @@ func (d drawer) inputs(ctx context.Context, p Panel, c *Content) (inputs []sheet
 		other, read := d.Panels[i], d.content(ctx, i)
 		switch {
 		case p.Formula != "" && other.Kind != Figure:
-			c.Err = mistake("a formula reads figures, and %s is not one", other.Label())
+			c.Err = query.BadInput("a formula reads figures, and %s is not one", other.Label())
 			return nil, false
 		case read.Err != nil:
 			c.Err = fmt.Errorf("it reads %s, which cannot be shown", other.Label())
@@ -104,7 +105,7 @@ func (d drawer) result(p Panel, c *Content) ([]sheet.Sheet, bool) {
 	case d.denied != nil:
 		c.Err = d.denied
 	case q == nil:
-		c.Err = mistake("there is no continual query named %s that the board's owner may read", p.Query)
+		c.Err = query.BadInput("there is no continual query named %s that the board's owner may read", p.Query)
 	default:
 		*c = d.standingOf(q)
 	}
@@ -114,7 +115,7 @@ func (d drawer) result(p Panel, c *Content) ([]sheet.Sheet, bool) {
 	}
 	i := slices.IndexFunc(sheets, func(s sheet.Sheet) bool { return p.Field == "" || s.Name == p.Field })
 	if i < 0 {
-		c.Err = mistake("%s has no field %q", p.Query, p.Field)
+		c.Err = query.BadInput("%s has no field %q", p.Query, p.Field)
 		return nil, false
 	}
 	return sheets[i : i+1], true

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"qis/internal/service/continual"
+	"qis/query"
 )
 
 // Kind is how a panel shows its rows.
@@ -113,19 +114,19 @@ func checkPanels(panels []Panel) error {
 			return err
 		}
 		if slices.ContainsFunc(panels[:i], func(other Panel) bool { return other.isNamed(p.Name) }) {
-			return mistake("two panels are named %s", p.Name)
+			return query.BadInput("two panels are named %s", p.Name)
 		}
 		if lack := p.lack(); lack != "" {
-			return mistake("%s: %s", p.Label(), lack)
+			return query.BadInput("%s: %s", p.Label(), lack)
 		}
 		if p.From != "" && len(p.reads(panels)) == 0 {
-			return mistake("%s reads the panel %s, which the board does not have", p.Label(), p.From)
+			return query.BadInput("%s reads the panel %s, which the board does not have", p.Label(), p.From)
 		}
 	}
 	cleared := map[int]bool{}
 	for i := range panels {
 		if circle := circleFrom(panels, []int{i}, cleared); circle != "" {
-			return mistake("panels cannot read each other in a circle: %s", circle)
+			return query.BadInput("panels cannot read each other in a circle: %s", circle)
 		}
 	}
 	return nil

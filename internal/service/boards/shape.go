@@ -11,6 +11,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/internal/service/sheet"
+	"qis/query"
 )
 
 // tests are the SQL of each kind of filter, over a column and a value. As in a spreadsheet, an empty cell "is not" any value.
@@ -34,7 +35,7 @@ func (p Panel) shape(ctx context.Context, input sheet.Sheet) (sheet.Sheet, error
 	}
 	for _, name := range used {
 		if name != "" && input.Index(name) < 0 {
-			return input, mistake("%s has no column %q", input.Name, name)
+			return input, query.BadInput("%s has no column %q", input.Name, name)
 		}
 	}
 	if p.Kind == Table && p.Summary == "" && len(p.Columns)+len(conditions) == 0 {
@@ -51,7 +52,7 @@ func (p Panel) shape(ctx context.Context, input sheet.Sheet) (sheet.Sheet, error
 	case err != nil:
 		return shown, err
 	case p.Kind == Figure && len(shown.Rows) > 1:
-		return shown, mistake("a figure is one value, and there are %d rows: choose a summary, or filter them", len(shown.Rows))
+		return shown, query.BadInput("a figure is one value, and there are %d rows: choose a summary, or filter them", len(shown.Rows))
 	}
 	return shown, nil
 }
@@ -104,7 +105,7 @@ func (p Panel) compute(ctx context.Context, figures []sheet.Sheet) (sheet.Sheet,
 	}
 	shown, err := selectFrom(ctx, p.Name, "SELECT (\n"+p.Formula+"\n) AS value FROM figures", values)
 	if err == nil && (len(shown.Columns) != 1 || len(shown.Rows) != 1) {
-		err = mistake("a formula must be one expression, such as 100 * green / total")
+		err = query.BadInput("a formula must be one expression, such as 100 * green / total")
 	}
 	return shown, err
 }
@@ -113,7 +114,7 @@ func (p Panel) compute(ctx context.Context, figures []sheet.Sheet) (sheet.Sheet,
 func selectFrom(ctx context.Context, name, sql string, input sheet.Sheet) (sheet.Sheet, error) {
 	shown, err := sheet.Select(ctx, name, sql, []sheet.Sheet{input})
 	if unbound, ok := errors.AsType[*sqltext.Error](err); ok {
-		return shown, mistake("%s", unbound.Message)
+		return shown, query.BadInput("%s", unbound.Message)
 	}
 	return shown, err
 }

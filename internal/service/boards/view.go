@@ -142,7 +142,7 @@ func (s *Service) vetPanels(ctx context.Context, b *Board, old []Panel) error {
 	}
 	for i, p := range b.Panels {
 		if coded, ok := errors.AsType[*query.Error](contents[i].Err); ok && coded.Code != query.DataError && !kept(p) {
-			return mistake("%s: %s", p.Label(), coded.Message)
+			return query.BadInput("%s: %s", p.Label(), coded.Message)
 		}
 	}
 	for name, q := range v.queries {

@@ -9,6 +9,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/internal/service/sheet"
+	"qis/query"
 )
 
 var wholeSelect = regexp.MustCompile(`(?is)^(\s|--[^\n]*\n|/\*.*?\*/)*(select|with)\b`)
@@ -57,8 +58,8 @@ func (d *Definition) checkConditions(ctx context.Context, layouts []sheet.Layout
 			continue
 		}
 		// An error of data, such as a division by a count of 0, may be that of the empty sheets alone.
-		if _, err := holds(ctx, c.sql, sheets, sheet.Changes{}); err != nil && codeOf(err) == "" {
-			return mistake("the condition to %s on: %v", c.what, err)
+		if _, err := holds(ctx, c.sql, sheets, sheet.Changes{}); err != nil && query.CodeOf(err) == "" {
+			return query.BadInput("the condition to %s on: %v", c.what, err)
 		}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"qis/versioning/repair"
 )
 
-func unknown(name string) error { return mistake("you have no continual query named %q", name) }
+func unknown(name string) error { return query.BadInput("you have no continual query named %q", name) }
 
 // List gives the queries that the caller may see: continual ones by name, or background ones by age.
 func (s *Service) List(ctx context.Context, background bool) (queries []*Query, _ error) {
@@ -61,7 +61,7 @@ func (s *Service) control(ctx context.Context, name string, change func(q *Query
 			return err
 		}
 		if q.Ended != "" {
-			return mistake("%s has ended, since %s", name, s.shown(ctx, q).Ended)
+			return query.BadInput("%s has ended, since %s", name, s.shown(ctx, q).Ended)
 		}
 		// A token tells of its subject's rights only while it is shown.
 		if caller := access.CallerOf(ctx); caller.Name == q.Owner.Name && s.Require(ctx, q.features()...) == nil {
@@ -82,7 +82,7 @@ func (s *Service) control(ctx context.Context, name string, change func(q *Query
 func (s *Service) Pause(ctx context.Context, name string) (*Query, error) {
 	return s.control(ctx, name, func(q *Query, _ *store.Writes) error {
 		if q.Background() {
-			return mistake("a background query cannot be paused, only cancelled")
+			return query.BadInput("a background query cannot be paused, only cancelled")
 		}
 		q.Paused = true
 		return nil
@@ -96,7 +96,7 @@ func (s *Service) Resume(ctx context.Context, name string) (*Query, error) {
 			return err
 		}
 		if _, err := s.RightsOf(q.Owner); err != nil {
-			return mistake("%s cannot run, since %v: save it again to take it over", name, err)
+			return query.BadInput("%s cannot run, since %v: save it again to take it over", name, err)
 		}
 		q.Paused, q.Stopped = false, ""
 		return nil
@@ -110,7 +110,7 @@ func (s *Service) RunNow(ctx context.Context, name string) (*Query, error) {
 			return err
 		}
 		if q.Stopped != "" {
-			return mistake("%s has stopped, since %s: resume it first", name, q.Stopped)
+			return query.BadInput("%s has stopped, since %s: resume it first", name, q.Stopped)
 		}
 		q.Asked = true
 		return nil
@@ -123,7 +123,7 @@ func (s *Service) Cancel(ctx context.Context, name string) (*Query, error) {
 		now := s.now()
 		timing, err := q.timing(name)
 		if err != nil || !q.wantsRun(now) {
-			return cmp.Or(err, mistake("%s has no run to cancel", name))
+			return cmp.Or[error](err, query.BadInput("%s has no run to cancel", name))
 		}
 		run := Run{Number: q.LastRun + 1, Started: now, Finished: now, Outcome: Cancelled}
 		if q.Claim != nil {
@@ -147,7 +147,7 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	}
 	return s.remove(ctx, name, func(q *Query) error {
 		if s.visibleTo(ctx, q) && q.Declared {
-			return mistake("continual query %s comes from qis.yaml: remove it there", name)
+			return query.BadInput("continual query %s comes from qis.yaml: remove it there", name)
 		}
 		return s.mayControl(ctx, name, q)
 	})

@@ -67,10 +67,6 @@ type Webhook struct {
 	Secret string `json:"secret,omitempty"`
 }
 
-func mistake(format string, args ...any) error {
-	return query.Errorf(query.BadUserInput, format, args...)
-}
-
 // Background reports whether the query runs only once.
 func (d *Definition) Background() bool { return d.Trigger == "" }
 
@@ -79,11 +75,11 @@ func (d *Definition) Check() error {
 	d.History, d.TimeZone = cmp.Or(d.History, defaultHistory), cmp.Or(strings.TrimSpace(d.TimeZone), "UTC")
 	switch {
 	case (strings.TrimSpace(d.GraphQL) == "") == (d.Stored == ""):
-		return mistake("give either a GraphQL query or the name of a stored one")
+		return query.BadInput("give either a GraphQL query or the name of a stored one")
 	case d.History < 1 || d.History > mostHistory:
-		return mistake("history must be from 1 to %d, not %d", mostHistory, d.History)
+		return query.BadInput("history must be from 1 to %d, not %d", mostHistory, d.History)
 	case d.End.Runs < 0:
-		return mistake("the number of runs to end after must be at least 1, not %d", d.End.Runs)
+		return query.BadInput("the number of runs to end after must be at least 1, not %d", d.End.Runs)
 	}
 	if err := d.Notify.check(); err != nil {
 		return err
@@ -104,13 +100,13 @@ func (n *Notify) check() error {
 		}
 		switch {
 		case detail.given && n.When != detail.when:
-			return mistake("notify has one rule: %s does not go with %s", detail.name, n.When)
+			return query.BadInput("notify has one rule: %s does not go with %s", detail.name, n.When)
 		case !detail.given && n.When == detail.when:
-			return mistake("to notify on %s, give the %[1]s", detail.name)
+			return query.BadInput("to notify on %s, give the %[1]s", detail.name)
 		}
 	}
 	if n.When = cmp.Or(n.When, OnChange); n.Growth < 0 {
-		return mistake("growth must be at least 1, not %d", n.Growth)
+		return query.BadInput("growth must be at least 1, not %d", n.Growth)
 	}
 	return nil
 }
@@ -124,21 +120,21 @@ type timing struct {
 func (d *Definition) timing(name string) (t timing, _ error) {
 	zone, err := time.LoadLocation(d.TimeZone)
 	if err != nil || zone == time.Local {
-		return t, mistake("there is no time zone %q: write one such as Europe/Paris or UTC", d.TimeZone)
+		return t, query.BadInput("there is no time zone %q: write one such as Europe/Paris or UTC", d.TimeZone)
 	}
 	if d.Trigger != "" {
 		if t.trigger, err = parseSchedule(d.Trigger, zone, name); err != nil {
-			return t, mistake("trigger %q: %v", d.Trigger, err)
+			return t, query.BadInput("trigger %q: %v", d.Trigger, err)
 		}
 	}
 	if d.Notify.Schedule != "" {
 		if t.digest, err = parseSchedule(d.Notify.Schedule, zone, name); err != nil {
-			return t, mistake("schedule %q: %v", d.Notify.Schedule, err)
+			return t, query.BadInput("schedule %q: %v", d.Notify.Schedule, err)
 		}
 	}
 	if d.End.Until != "" {
 		if t.until, err = parseEnd(d.End.Until, zone); err != nil {
-			return t, mistake("until %q: %v", d.End.Until, err)
+			return t, query.BadInput("until %q: %v", d.End.Until, err)
 		}
 	}
 	return t, nil
@@ -147,17 +143,17 @@ func (d *Definition) timing(name string) (t timing, _ error) {
 // arrange gives the first layout the key and the count that the definition names.
 func (d *Definition) arrange(layouts []sheet.Layout) error {
 	if len(layouts) == 0 {
-		return mistake("the query selects no data")
+		return query.BadInput("the query selects no data")
 	}
 	first := &layouts[0]
 	for _, name := range slices.Concat(d.Key, []string{d.Notify.CountColumn}) {
 		if first.Index(name) < 0 && (name != "" || slices.Contains(d.Key, "")) {
-			return mistake("%s has no column %q: its columns are %s", first.Name, name, columnNames(*first))
+			return query.BadInput("%s has no column %q: its columns are %s", first.Name, name, columnNames(*first))
 		}
 	}
 	if count := d.Notify.CountColumn; count != "" {
 		if t := first.Columns[first.Index(count)].Type; !t.Integer() {
-			return mistake("the column that counts rows must hold whole numbers, and %s is %s", count, t)
+			return query.BadInput("the column that counts rows must hold whole numbers, and %s is %s", count, t)
 		}
 		first.Count = count
 	}

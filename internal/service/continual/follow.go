@@ -5,6 +5,8 @@ import (
 	"context"
 	"iter"
 	"time"
+
+	"qis/query"
 )
 
 // Changed is closed at the next change of any query, on any replica.
@@ -99,7 +101,7 @@ func (s *Service) FollowNotifications(ctx context.Context, name string, after *i
 	}
 	last := first.Outbox.Last
 	if after != nil && *after > last {
-		return nil, mistake("%s has had only %s: it may have been deleted and made again", name, plural(int64(last), "notification"))
+		return nil, query.BadInput("%s has had only %s: it may have been deleted and made again", name, plural(int64(last), "notification"))
 	} else if after != nil {
 		last = *after
 	}

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"qis/query"
 )
 
 const hostsRecord = "allowed"
@@ -18,7 +20,7 @@ func CheckHost(entry string) error {
 	host := strings.TrimPrefix(entry, "*.")
 	if parsed, err := url.Parse("//" + host); err != nil || parsed.Host != host || parsed.Hostname() == "" || strings.ContainsAny(host, "*,;") ||
 		strings.Count(host, ":") > 1 && host[0] != '[' {
-		return mistake("%q is not a host: write hooks.example.org, hooks.example.org:8443, *.example.org or [::1], with no scheme or path", entry)
+		return query.BadInput("%q is not a host: write hooks.example.org, hooks.example.org:8443, *.example.org or [::1], with no scheme or path", entry)
 	}
 	return nil
 }
@@ -27,7 +29,7 @@ func CheckHost(entry string) error {
 func (h Hosts) admit(address string) error {
 	target, err := url.Parse(address)
 	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return mistake("a webhook's url must be an http:// or https:// address")
+		return query.BadInput("a webhook's url must be an http:// or https:// address")
 	}
 	name, port := strings.ToLower(target.Hostname()), cmp.Or(target.Port(), map[string]string{"http": "80", "https": "443"}[target.Scheme])
 	for _, entry := range h {
@@ -37,7 +39,7 @@ func (h Hosts) admit(address string) error {
 			return nil
 		}
 	}
-	return mistake("webhooks may not go to %s: an admin can allow it, by webhook_hosts in qis.yaml or by qisSetWebhookHosts", target.Host)
+	return query.BadInput("webhooks may not go to %s: an admin can allow it, by webhook_hosts in qis.yaml or by qisSetWebhookHosts", target.Host)
 }
 
 // Hosts lists those of qis.yaml and those that an admin has added.

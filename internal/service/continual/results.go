@@ -93,7 +93,7 @@ func newResults(s *store.Store) (*results, error) {
 }
 
 // ErrGone says that later runs have pushed a result out of the history.
-var ErrGone = query.Errorf(query.BadUserInput, "that result is no longer kept: ask again for the query")
+var ErrGone = query.BadInput("that result is no longer kept: ask again for the query")
 
 // Result gives the rows of one of a query's runs, or nil if it has none.
 func (s *Service) Result(ctx context.Context, q *Query, run *Run) (*Result, error) {

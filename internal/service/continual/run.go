@@ -144,7 +144,7 @@ func (t *turn) accept(ctx context.Context, f *finding, sheets []sheet.Sheet) err
 		}
 		held, err := holds(ctx, condition, sheets, first)
 		if err != nil {
-			f.fail(cmp.Or(codeOf(err), query.QueryObsolete), "the condition to %s on: %v", purpose, err)
+			f.fail(cmp.Or(query.CodeOf(err), query.QueryObsolete), "the condition to %s on: %v", purpose, err)
 		}
 		return held
 	}

@@ -23,7 +23,7 @@ const (
 // CheckName refuses what cannot name a continual query, a board or a part of one.
 func CheckName(name string) error {
 	if !catalog.Legal(name) || len(name) > mostNameBytes {
-		return mistake("the name %q must be up to %d ASCII letters, digits and _, and start with no digit and no __", name, mostNameBytes)
+		return query.BadInput("the name %q must be up to %d ASCII letters, digits and _, and start with no digit and no __", name, mostNameBytes)
 	}
 	return nil
 }
@@ -42,7 +42,7 @@ func (s *Service) Save(ctx context.Context, name string, d Definition) (*Query, 
 		return nil, err
 	}
 	if strings.TrimSpace(d.Trigger) == "" {
-		return nil, mistake("give a trigger, such as @every 1h or daily")
+		return nil, query.BadInput("give a trigger, such as @every 1h or daily")
 	}
 	return s.save(ctx, name, d)
 }
@@ -61,13 +61,13 @@ func (s *Service) save(ctx context.Context, name string, d Definition) (saved *Q
 	err := s.queries.Change(ctx, name, func(old *Query, also *store.Writes) (*Query, error) {
 		switch {
 		case old != nil && old.Declared:
-			return nil, mistake("continual query %s comes from qis.yaml: change it there", name)
+			return nil, query.BadInput("continual query %s comes from qis.yaml: change it there", name)
 		case old != nil && old.Owner.Name != caller.Name && caller.Role != access.Admin:
-			return nil, mistake("someone else has a continual query named %s: choose another name", name)
+			return nil, query.BadInput("someone else has a continual query named %s: choose another name", name)
 		}
 		if hook := d.Webhook; hook != nil && hook.Secret == "" {
 			if old == nil || old.Webhook == nil || old.Webhook.URL != hook.URL {
-				return nil, mistake("a webhook needs a secret, with which its posts are signed")
+				return nil, query.BadInput("a webhook needs a secret, with which its posts are signed")
 			}
 			d.Webhook = old.Webhook
 		}
@@ -96,7 +96,7 @@ func (s *Service) vet(ctx context.Context, name string, d *Definition) error {
 		return query.Errorf(query.LimitExceeded, "the definition has %d kB, and may have %d kB", len(text)>>10, mostSavedBytes>>10)
 	}
 	if timing, _ := d.timing(name); !timing.until.IsZero() && !timing.until.After(s.now()) {
-		return mistake("until %q has passed", d.End.Until)
+		return query.BadInput("until %q has passed", d.End.Until)
 	}
 	if err := s.fits(ctx, d); err != nil {
 		return err

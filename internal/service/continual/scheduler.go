@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/store"
 )
@@ -170,14 +171,7 @@ func (s *Service) hold(ctx context.Context, name string, renew func(q *Query) er
 	defer stop()
 	renewer.Go(func() {
 		defer stop() // work must not go on under a claim that nobody renews
-		ticker := time.NewTicker(heartbeat)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-working.Done():
-				return
-			case <-ticker.C:
-			}
+		for range limits.Every(working, heartbeat) {
 			if _, err := s.amend(ctx, name, func(q *Query, _ *store.Writes) error { return renew(q) }); errors.Is(err, errLost) {
 				stop()
 			}

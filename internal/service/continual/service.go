@@ -7,7 +7,6 @@ package continual
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -127,12 +126,4 @@ func (s *Service) visibleTo(ctx context.Context, q *Query) bool {
 	}
 	g := s.config.Gateway
 	return q.Declared && access.CallerOf(ctx).Role == q.Owner.Role && g.Rights(ctx) == g.Rights(access.With(ctx, q.Owner.caller()))
-}
-
-// codeOf is empty for an error that has no code.
-func codeOf(err error) query.Code {
-	if coded, ok := errors.AsType[*query.Error](err); ok {
-		return coded.Code
-	}
-	return ""
 }

@@ -21,7 +21,7 @@ func (s *Service) Conflicts(ctx context.Context, name string) ([]*conflict.Confl
 	overlap, err := s.gateway.Select(ctx, gateway.Options{}, func(view *generation.View) (gateway.Statement, error) {
 		merge := view.Catalog.View(name)
 		if merge == nil || merge.Definition.Merge == nil {
-			return gateway.Statement{}, query.Errorf(query.BadUserInput, "there is no merge view %q", name)
+			return gateway.Statement{}, query.BadInput("there is no merge view %q", name)
 		}
 		slots := &query.Slots{}
 		statement, columns, err := sqltext.BindOverlap(merge.Definition, sqltext.Env{Catalog: view.Catalog, Slots: slots})

@@ -34,7 +34,7 @@ func (s *Service) SDL(ctx context.Context, version int) (string, error) {
 	case errors.Is(err, store.ErrNotFound) && version == view.Catalog.Version:
 		return view.Schema.SDL(), nil // an ephemeral gateway's own version
 	case errors.Is(err, store.ErrNotFound):
-		return "", query.Errorf(query.BadUserInput, "there is no version %d of the schema", version)
+		return "", query.BadInput("there is no version %d of the schema", version)
 	case err != nil:
 		return "", err
 	}

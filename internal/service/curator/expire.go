@@ -9,6 +9,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/impact"
+	"qis/internal/limits"
 	"qis/internal/store"
 	"qis/versioning"
 	"qis/versioning/repair"
@@ -20,17 +21,10 @@ var errOvertaken = errors.New("another version has been published meanwhile")
 
 // KeepRetiringUnused runs in every replica until ctx ends. Whichever publishes first leaves the others nothing to do.
 func (s *Service) KeepRetiringUnused(ctx context.Context) {
-	ticker := time.NewTicker(expiryInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-ticker.C:
-			err := s.RetireUnused(ctx, now)
-			if err != nil && ctx.Err() == nil {
-				s.config.Log.Warn("what nothing uses cannot be retired for now", "error", err)
-			}
+	for now := range limits.Every(ctx, expiryInterval) {
+		err := s.RetireUnused(ctx, now)
+		if err != nil && ctx.Err() == nil {
+			s.config.Log.Warn("what nothing uses cannot be retired for now", "error", err)
 		}
 	}
 }

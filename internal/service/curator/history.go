@@ -21,7 +21,7 @@ type Delta struct {
 	store.Delta
 	Dependents []*impact.Dependent
 	// The rest are some kinds of Dependents again, in more detail.
-	Affected      []impact.QueryStatus
+	Affected      []*impact.StoredQuery
 	AffectedViews []impact.ViewStatus
 	AffectedRoles []impact.RoleStatus
 	// AffectedContinual names continual queries.
@@ -36,7 +36,7 @@ func (s *Service) impactOn(ctx context.Context, gen *generation.Generation) func
 		for _, d := range delta.Dependents {
 			switch d.Kind {
 			case impact.StoredQueryDependent:
-				delta.Affected = append(delta.Affected, gen.Admin.Query(d.Name).Status())
+				delta.Affected = append(delta.Affected, gen.Admin.Query(d.Name))
 			case impact.ViewDependent:
 				delta.AffectedViews = append(delta.AffectedViews, d.ViewStatus())
 			case impact.RoleDependent:
@@ -84,7 +84,7 @@ func (s *Service) CatalogAt(ctx context.Context, version int) (*catalog.Catalog,
 	}
 	earlier, err := s.config.Store.At(ctx, version)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, query.Errorf(query.BadUserInput, "there is no version %d of the catalog", version)
+		return nil, query.BadInput("there is no version %d of the catalog", version)
 	}
 	if err != nil {
 		return nil, err

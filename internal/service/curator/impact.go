@@ -31,8 +31,8 @@ func (s *Service) inventories(ctx context.Context, before, after *catalog.Catalo
 }
 
 // Queries grades each stored query against the sources as they are.
-func (s *Service) Queries(ctx context.Context) []impact.QueryStatus {
-	return impact.Statuses(s.gateway.Generation(ctx).Queries)
+func (s *Service) Queries(ctx context.Context) []*impact.StoredQuery {
+	return s.gateway.Generation(ctx).Queries
 }
 
 // Operations grades each persisted operation against the sources as they are.

@@ -16,7 +16,7 @@ func (s *Service) AddLink(ctx context.Context, link versioning.Link) (*catalog.S
 	for _, column := range []string{link.From[0], link.To[0]} {
 		parts := catalog.SplitName(column)
 		if len(parts) < 3 {
-			return nil, query.Errorf(query.BadUserInput, "%q is not of the form source.table.column", column)
+			return nil, query.BadInput("%q is not of the form source.table.column", column)
 		}
 		if _, err := s.gateway.Source(parts[0]); err != nil {
 			return nil, err

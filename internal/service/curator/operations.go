@@ -21,7 +21,7 @@ func (s *Service) RegisterOperation(ctx context.Context, id, text, author string
 		err = impact.Validate(s.gateway.Current().Admin.Schema, text)
 	}
 	if err != nil {
-		return impact.OperationStatus{}, query.Errorf(query.BadUserInput, "%v", err)
+		return impact.OperationStatus{}, query.BadInput("%v", err)
 	}
 	operation := &read.Operation
 	operation.Author = author
@@ -30,7 +30,7 @@ func (s *Service) RegisterOperation(ctx context.Context, id, text, author string
 	}
 	gen, err := s.curate(ctx, "register operation", operation.Label(), func(draft *versioning.Draft) error {
 		if old := operationWithID(draft.Catalog(), read.ID); old != nil && old.Text != text {
-			return query.Errorf(query.BadUserInput, "another operation has the id %q: delete it first, or choose a new id", read.ID)
+			return query.BadInput("another operation has the id %q: delete it first, or choose a new id", read.ID)
 		} else if old != nil {
 			operation = old
 		}
@@ -65,9 +65,9 @@ func (s *Service) DeleteOperation(ctx context.Context, id string) error {
 	_, err := s.curate(ctx, "delete operation", id, func(draft *versioning.Draft) error {
 		switch old := operationWithID(draft.Catalog(), id); {
 		case old == nil:
-			return query.Errorf(query.BadUserInput, "no persisted operation has the id %q", id)
+			return query.BadInput("no persisted operation has the id %q", id)
 		case old.Declared:
-			return query.Errorf(query.BadUserInput, "operation %s comes from a file that qis.yaml names: remove it there", old.Label())
+			return query.BadInput("operation %s comes from a file that qis.yaml names: remove it there", old.Label())
 		}
 		draft.DeleteOperations(func(operation *catalog.Operation) bool { return operation.ID == id })
 		return nil

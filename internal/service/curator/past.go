@@ -185,14 +185,15 @@ func (p *Past) Revision(revision store.QueryRevision) store.QueryRevision {
 }
 
 // Query is a stored query as it may be shown. One that names what is withheld cannot be bound, and so has no signature.
-func (p *Past) Query(status impact.QueryStatus) impact.QueryStatus {
+func (p *Past) Query(q *impact.StoredQuery) *impact.StoredQuery {
+	status := *q
 	status.Reasons = p.reasons(status.Baseline, status.Reasons)
 	if status.Signature == nil && p.hides(status.Baseline, status.SQL) {
 		stored := *status.Query
 		stored.SQL = "-- " + withheldText
 		status.Query = &stored
 	}
-	return status
+	return &status
 }
 
 // CheckQuery refuses a stored query whose text may not be shown.

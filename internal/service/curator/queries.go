@@ -63,7 +63,7 @@ func (e QueryEdit) definition(c *catalog.Catalog, old *catalog.Query) catalog.Qu
 }
 
 // SaveQuery creates or revises a stored query. Unless forced, it refuses a change that breaks anything.
-func (s *Service) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (impact.QueryStatus, error) {
+func (s *Service) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (*impact.StoredQuery, error) {
 	s.gateway.CatchUp(ctx)
 	gen, err := s.curate(ctx, "save query", edit.Name, func(draft *versioning.Draft) error {
 		breaks, err := s.putQuery(ctx, draft, edit)
@@ -73,28 +73,28 @@ func (s *Service) SaveQuery(ctx context.Context, edit QueryEdit, force bool) (im
 		return unlessForced(force, "save", edit.Name, breaks)
 	})
 	if err != nil {
-		return impact.QueryStatus{}, err
+		return nil, err
 	}
-	return gen.Admin.Query(edit.Name).Status(), nil
+	return gen.Admin.Query(edit.Name), nil
 }
 
 // ValidateQuery says what SaveQuery would make of a query, and what that would break. The name may be empty.
-func (s *Service) ValidateQuery(ctx context.Context, edit QueryEdit) (status impact.QueryStatus, breaks []string, err error) {
+func (s *Service) ValidateQuery(ctx context.Context, edit QueryEdit) (status *impact.StoredQuery, breaks []string, err error) {
 	c := s.gateway.Catalog(ctx).Whole()
 	if edit.Name == "" {
 		definition := edit.definition(c, nil)
-		return impact.Examine(c, &definition).Status(), nil, s.gateway.Current().Declared.Vet(c, &definition)
+		return impact.Examine(c, &definition), nil, s.gateway.Current().Declared.Vet(c, &definition)
 	}
 	draft := versioning.Next(c, time.Now())
 	if breaks, err = s.putQuery(ctx, draft, edit); err != nil {
-		return impact.QueryStatus{}, nil, err
+		return nil, nil, err
 	}
 	c = draft.Catalog()
-	return impact.Examine(c, c.Query(edit.Name)).Status(), breaks, nil
+	return impact.Examine(c, c.Query(edit.Name)), breaks, nil
 }
 
 // DeleteQuery deletes a stored query, and returns it as it was. Unless forced, it refuses while another reads it.
-func (s *Service) DeleteQuery(ctx context.Context, name string, force bool) (deleted impact.QueryStatus, err error) {
+func (s *Service) DeleteQuery(ctx context.Context, name string, force bool) (deleted *impact.StoredQuery, err error) {
 	_, err = s.curate(ctx, "delete query", name, func(draft *versioning.Draft) error {
 		before := draft.Catalog()
 		old := before.Query(name)
@@ -104,7 +104,7 @@ func (s *Service) DeleteQuery(ctx context.Context, name string, force bool) (del
 		case old.Declared:
 			return readOnly(name)
 		}
-		deleted = impact.Examine(before, old).Status()
+		deleted = impact.Examine(before, old)
 		draft.DeleteQuery(name)
 		return unlessForced(force, "delete", name, impact.Breakage(s.inventories(ctx, before, draft.Catalog())))
 	})

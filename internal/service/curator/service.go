@@ -95,7 +95,7 @@ func refuseOrphans(before *generation.Generation, after *catalog.Catalog) error 
 	for _, role := range before.Config.Roles {
 		for _, name := range slices.Concat(role.Queries, role.Operations) {
 			if has(before.Catalog, name) && !has(after, name) {
-				return query.Errorf(query.BadUserInput, "role %s is granted %s in qis.yaml: take it out there first", role.Name, name)
+				return query.BadInput("role %s is granted %s in qis.yaml: take it out there first", role.Name, name)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Service) SuggestLinks(ctx context.Context, source string, tries int) (*
 		return nil, err
 	}
 	if tries < 1 {
-		return nil, query.Errorf(query.BadUserInput, "tries must be at least 1")
+		return nil, query.BadInput("tries must be at least 1")
 	}
 	suggestions := &LinkSuggestions{Complete: true}
 	for candidate := range versioning.LinkCandidates(s.gateway.Catalog(ctx), source) {

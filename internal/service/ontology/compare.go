@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/query"
 	"qis/query/scalar"
 )
 
@@ -87,7 +88,7 @@ func (v *View) Translate(ctx context.Context, value, from, to string) (all []*Tr
 		meanings = append(meanings, m.binding.concept)
 	}
 	if len(meanings) == 0 {
-		return nil, mistake("%s has no mapped value %s", from, scalar.Excerpt(value))
+		return nil, query.BadInput("%s has no mapped value %s", from, scalar.Excerpt(value))
 	}
 	wordings := v.mappings(ctx, where(targets, func(m *binding) bool { return m.ofValue }))
 	given := map[*Mapping]bool{}

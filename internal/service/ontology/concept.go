@@ -8,6 +8,7 @@ import (
 
 	"qis/internal/service/ontology/thesaurus"
 	"qis/internal/service/ontology/vocabulary"
+	"qis/query"
 )
 
 // Concept is a term, as a caller sees it.
@@ -55,7 +56,7 @@ func byLabel(concepts []*Concept) []*Concept {
 
 func (v *View) checkOntology(name string) error {
 	if name != "" && !v.thesaurus.Has(name) {
-		return mistake("there is no ontology %q", name)
+		return query.BadInput("there is no ontology %q", name)
 	}
 	return nil
 }
@@ -63,7 +64,7 @@ func (v *View) checkOntology(name string) error {
 // Search finds concepts by id, label and synonym, best first.
 func (v *View) Search(ctx context.Context, q thesaurus.Query) (concepts []*Concept, err error) {
 	if q.Limit < 0 {
-		return nil, mistake("limit cannot be negative")
+		return nil, query.BadInput("limit cannot be negative")
 	}
 	q.Hidden = func(term *vocabulary.Term) bool { return v.hides(ctx, term) }
 	for _, hit := range v.thesaurus.Search(q) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/service/ontology/vocabulary"
 )
@@ -211,14 +212,8 @@ func (s *Service) reread(ctx context.Context, d Declared) error {
 
 // watchFiles loads a declared file that has changed, once it has stopped changing.
 func (s *Service) watchFiles(ctx context.Context, every time.Duration) {
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	for seen := map[string]string{}; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	seen := map[string]string{}
+	for range limits.Every(ctx, every) {
 		st := s.state.Load()
 		for _, d := range st.settings.Ontologies {
 			now := signature(d.URL)

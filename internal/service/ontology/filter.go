@@ -24,7 +24,7 @@ func (st *state) Values(c *catalog.Catalog, columns []query.Origin, concept stri
 		case matches:
 			values = append(values, value)
 		case matches | differs:
-			return nil, mistake("the inputs of this column give one value two meanings, of which only one is under %s: "+
+			return nil, query.BadInput("the inputs of this column give one value two meanings, of which only one is under %s: "+
 				"test each input, or have a curator map the value on the view's own column", test.concept)
 		}
 	}
@@ -82,14 +82,14 @@ func elementOf(c *catalog.Catalog, column query.Origin) element {
 
 func unmapped(c *catalog.Catalog, columns []query.Origin) error {
 	if len(columns) != 1 {
-		return mistake("only a column with mapped values can be tested for a concept, and this one is computed or has none")
+		return query.BadInput("only a column with mapped values can be tested for a concept, and this one is computed or has none")
 	}
 	name := elementOf(c, columns[0]).written().String()
 	return &query.Error{Code: query.BadUserInput, Element: name, Message: "no value of " + name + " is mapped to a concept, so it cannot be tested for one"}
 }
 
 func (st *state) unknown(id string) error {
-	return mistake("there is no concept %s%s", scalar.Excerpt(id), st.didYouMean(id))
+	return query.BadInput("there is no concept %s%s", scalar.Excerpt(id), st.didYouMean(id))
 }
 
 // didYouMean helps whoever gives a name for an id. It offers no local concept, whose label may be a hidden value.

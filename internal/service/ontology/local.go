@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"qis/internal/service/ontology/vocabulary"
+	"qis/query"
 )
 
 // LocalOntology names the vocabulary of the concepts that curators make.
@@ -83,15 +84,15 @@ func (v *View) describe(term *vocabulary.Term, d Description) error {
 			return err
 		}
 		if v.lineage(parent)[term.ID] {
-			return mistake("%s cannot go under %s, which is itself or below it", term.ID, parent)
+			return query.BadInput("%s cannot go under %s, which is itself or below it", term.ID, parent)
 		}
 		term.Parents = slices.Compact(sorted(append(term.Parents, parent)))
 	}
 	switch {
 	case term.Label == "":
-		return mistake("a concept needs a label")
+		return query.BadInput("a concept needs a label")
 	case len(term.Parents) == 0:
-		return mistake("a local concept needs a parent, so that the filters above it find its values")
+		return query.BadInput("a local concept needs a parent, so that the filters above it find its values")
 	}
 	return nil
 }
@@ -103,7 +104,7 @@ func (s *Service) CreateConcept(ctx context.Context, element string, value *stri
 	local := localConcept{Value: value}
 	err := s.change(ctx, func(v *View) error {
 		if element == "" && value != nil {
-			return mistake("a value needs the element that has it")
+			return query.BadInput("a value needs the element that has it")
 		}
 		if element != "" {
 			e, err := v.subjectOf(element, value)
@@ -157,13 +158,13 @@ func (s *Service) RetireConcept(ctx context.Context, id, replacement string) (*C
 		term.Obsolete, term.Parents = true, nil
 		if replacement == "" {
 			if len(v.thesaurus.Children(id)) > 0 {
-				return mistake("%s has concepts below it: move them, or give replacedBy", id)
+				return query.BadInput("%s has concepts below it: move them, or give replacedBy", id)
 			}
 			return nil
 		}
 		heir, err := v.usable(replacement)
 		if err == nil && v.lineage(heir)[id] {
-			err = mistake("%s cannot be replaced by %s, which is itself or below it", id, heir)
+			err = query.BadInput("%s cannot be replaced by %s, which is itself or below it", id, heir)
 		}
 		term.ReplacedBy = []string{heir}
 		return err
@@ -175,9 +176,9 @@ func (s *Service) editLocal(ctx context.Context, id string, edit func(*View, *vo
 		return s.locals.Update(ctx, id, func(local *localConcept) (*localConcept, error) {
 			switch {
 			case local == nil:
-				return nil, mistake("there is no local concept %q", id)
+				return nil, query.BadInput("there is no local concept %q", id)
 			case local.Obsolete:
-				return nil, mistake("%s has been retired", id)
+				return nil, query.BadInput("%s has been retired", id)
 			}
 			return local, edit(v, &local.Term)
 		})

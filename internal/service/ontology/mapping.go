@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"qis/internal/gateway"
+	"qis/query"
 )
 
 // Status is how a mapping fares.
@@ -134,9 +135,9 @@ func (v *View) subjectOf(name string, value *string) (element, error) {
 	}
 	switch {
 	case err != nil:
-		return e, mistake("%v", err)
+		return e, query.BadInput("%v", err)
 	case e.removed():
-		return e, mistake("%s has been removed from its source", e.written())
+		return e, query.BadInput("%s has been removed from its source", e.written())
 	}
 	return e, nil
 }
@@ -147,9 +148,9 @@ func (st *state) usable(id string) (string, error) {
 	case term == nil:
 		return "", st.unknown(id)
 	case term.Obsolete && len(term.ReplacedBy)+len(term.Consider) > 0:
-		return "", mistake("concept %s is obsolete: see %s", term.ID, strings.Join(slices.Concat(term.ReplacedBy, term.Consider), ", "))
+		return "", query.BadInput("concept %s is obsolete: see %s", term.ID, strings.Join(slices.Concat(term.ReplacedBy, term.Consider), ", "))
 	case term.Obsolete:
-		return "", mistake("concept %s is obsolete", term.ID)
+		return "", query.BadInput("concept %s is obsolete", term.ID)
 	default:
 		return term.ID, nil
 	}
@@ -211,11 +212,11 @@ func (s *Service) DeleteMapping(ctx context.Context, id string) error {
 		})
 		switch {
 		case len(same) == 0:
-			return nil, nil, mistake("there is no mapping %q", id)
+			return nil, nil, query.BadInput("there is no mapping %q", id)
 		case same[0].origin == FromFile:
-			return nil, nil, mistake("that mapping is declared in qis.yaml: remove it there")
+			return nil, nil, query.BadInput("that mapping is declared in qis.yaml: remove it there")
 		case same[0].origin == FromSource:
-			return nil, nil, mistake("that mapping is made by source %s: remove it there", same[0].source)
+			return nil, nil, query.BadInput("that mapping is made by source %s: remove it there", same[0].source)
 		}
 		return nil, same[:1], nil
 	})
@@ -236,7 +237,7 @@ func (s *Service) ReplaceConcept(ctx context.Context, from, to string) ([]*Mappi
 			moved = append(moved, binder.bind(Statement{old.Element, old.valueNow, to}, Curated))
 		}
 		if len(moved) == 0 {
-			err = mistake("the API has made no mapping to %q", from)
+			err = query.BadInput("the API has made no mapping to %q", from)
 		}
 		return moved, replaced, err
 	})

@@ -10,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/service/ontology/vocabulary"
+	"qis/query"
 )
 
 // Ontology is a loaded vocabulary, as curators see it.
@@ -57,9 +58,9 @@ func (o *Ontology) Affected(ctx context.Context) []Affected {
 func CheckName(name string) error {
 	switch {
 	case !catalog.Legal(strings.ReplaceAll(name, "-", "_")):
-		return mistake("the name of an ontology must be letters, digits, - and _, not starting with a digit")
+		return query.BadInput("the name of an ontology must be letters, digits, - and _, not starting with a digit")
 	case strings.EqualFold(name, LocalOntology):
-		return mistake("the name %s is that of the local concepts: choose another", LocalOntology)
+		return query.BadInput("the name %s is that of the local concepts: choose another", LocalOntology)
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func (s *Service) Load(ctx context.Context, name, location string, options vocab
 	st := s.state.Load()
 	if d := st.settings.declared(name); d != nil && location == "" && options.Relations == nil && options.Language == "" && !s.ephemeral {
 		if err := s.reread(ctx, *d); err != nil {
-			return nil, mistake("ontology %s: %v", name, err)
+			return nil, query.BadInput("ontology %s: %v", name, err)
 		}
 		return s.View(ctx).ontology(name), nil
 	}
@@ -82,7 +83,7 @@ func (s *Service) Load(ctx context.Context, name, location string, options vocab
 	}
 	return s.put(ctx, name, func() (release, error) {
 		if location == "" || st.settings.Admit == nil {
-			return release{}, mistake("it needs a url that qis may read")
+			return release{}, query.BadInput("it needs a url that qis may read")
 		}
 		admitted, err := st.settings.Admit(location)
 		if err != nil {
@@ -109,7 +110,7 @@ func (s *Service) put(ctx context.Context, name string, read func() (release, er
 	}
 	fresh, err := read()
 	if err != nil {
-		return nil, mistake("ontology %s: %v", name, err)
+		return nil, query.BadInput("ontology %s: %v", name, err)
 	}
 	if err := s.install(ctx, []release{fresh}, func(next *state) error { return s.refuseChange(next, name) }, nil); err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (s *Service) put(ctx context.Context, name string, read func() (release, er
 func (s *Service) Delete(ctx context.Context, name string) error {
 	return s.install(ctx, nil, func(next *state) error {
 		if _, loaded := next.releases[name]; !loaded {
-			return mistake("there is no ontology %q", name)
+			return query.BadInput("there is no ontology %q", name)
 		}
 		defer delete(next.releases, name)
 		return s.refuseChange(next, name)
@@ -133,7 +134,7 @@ func (s *Service) refuseChange(st *state, name string) error {
 	case s.ephemeral:
 		return errEphemeral
 	case st.releases[name].Declared:
-		return mistake("ontology %s is declared in qis.yaml: change it there", name)
+		return query.BadInput("ontology %s is declared in qis.yaml: change it there", name)
 	}
 	return nil
 }

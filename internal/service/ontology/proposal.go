@@ -10,6 +10,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/service/ontology/thesaurus"
+	"qis/query"
 )
 
 const (
@@ -179,7 +180,7 @@ func (v *View) chosen(ids []string) ([]*binding, error) {
 	var chosen []*binding
 	for _, id := range slices.Compact(sorted(ids)) {
 		if byID[id] == nil || byID[id].record.Decision == accepted {
-			return nil, mistake("there is no proposal %q, so none was changed", id)
+			return nil, query.BadInput("there is no proposal %q, so none was changed", id)
 		}
 		chosen = append(chosen, byID[id])
 	}

@@ -151,7 +151,3 @@ func (s *Service) change(ctx context.Context, edit func(*View) error) error {
 	}
 	return errors.Join(edit(s.View(ctx)), s.refresh(context.WithoutCancel(ctx)))
 }
-
-func mistake(format string, args ...any) error {
-	return query.Errorf(query.BadUserInput, format, args...)
-}

@@ -14,6 +14,7 @@ import (
 	"qis/internal/engine/sqltext"
 	"qis/internal/gateway"
 	"qis/internal/panics"
+	"qis/query"
 )
 
 // tablesAtOnce bounds the tables that one request reads together.
@@ -151,7 +152,7 @@ type Row struct {
 // Rows reads, from every table of the source map, the rows that hold a concept: up to limit of each, unless that is nil.
 func (v *View) Rows(ctx context.Context, concept string, limit *int) (all []Row, _ error) {
 	if limit != nil && *limit < 0 {
-		return nil, mistake("limit cannot be negative")
+		return nil, query.BadInput("limit cannot be negative")
 	}
 	places, err := v.SourceMap(ctx, concept)
 	if err != nil {

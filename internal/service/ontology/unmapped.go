@@ -21,9 +21,9 @@ func (v *View) Unmapped(ctx context.Context, column string, limit int) (unmapped
 	case err != nil:
 		return nil, err
 	case e.column == nil || !query.Mappable(e.column.Current().Type):
-		return nil, mistake("%s is not a column whose values can be mapped", e.written())
+		return nil, query.BadInput("%s is not a column whose values can be mapped", e.written())
 	case limit < 0:
-		return nil, mistake("limit cannot be negative")
+		return nil, query.BadInput("limit cannot be negative")
 	}
 	mapped := map[string]bool{}
 	for _, m := range v.values[e.place()] {

@@ -10,6 +10,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
+	"qis/query"
 	"qis/query/scalar"
 )
 
@@ -58,11 +59,11 @@ func (v *View) scope(name string) (element, error) {
 		if source := v.visible.Source(parts[0]); source != nil {
 			return element{source: source}, nil
 		}
-		return element{}, mistake("there is no source or view %q", name)
+		return element{}, query.BadInput("there is no source or view %q", name)
 	}
 	e, err := resolve(v.visible, name)
 	if err != nil {
-		return e, mistake("%v", err)
+		return e, query.BadInput("%v", err)
 	}
 	return e, nil
 }
