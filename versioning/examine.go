@@ -176,6 +176,10 @@ func (e *examination) examine(old, column *catalog.Column) outcome {
 	if o.Verdict == evidence.Changed {
 		return o
 	}
+	if !o.takeover && e.mayHideLabel(old, column) {
+		o.takeover = true
+		o.rivals = []string{old.Def.Name} // a takeover by itself denies only the rules that read it
+	}
 	if late := e.examineRetype(old, column); late.Verdict == evidence.Changed {
 		return outcome{Finding: late, takeover: o.takeover || !late.Converted}
 	}
@@ -209,9 +213,7 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 		IsFile:   e.isFile,
 	})
 	isNew = isNew || finding.Replaced || finding.From != ""
-	if finding.Weak && !e.sameTable && !e.otherTable && !e.isFile {
-		isNew = isNew || moved && column.Position == len(e.now.Columns)-1 || e.displaced(old, column)
-	}
+	isNew = isNew || finding.Weak && e.displaced(old, column)
 	wasEmpty := e.rows != nil && sample.Empty(e.rows.At)
 	// A type that is inferred turns to text or a list with one odd value, which is a change to data alone.
 	outgrown := old.Def.Native == column.Def.Native && (column.Def.Type.Is(catalog.String) || column.Def.Type.List)
@@ -231,12 +233,12 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 		o.takeover = len(o.rivals) > 0
 		o.unconfirmed = o.unconfirmed || o.takeover && moved && !e.isFile
 	}
-	// A label that no sampled row has may have been respelt as the enum became text. Only a rule must fear that.
-	if !o.takeover && old.Def.Enum != "" && column.Def.Enum == "" && !sample.ShowsLabels(old.Def.Name, old.Def.Enum) {
-		o.takeover = true
-		o.rivals = []string{old.Def.Name}
-	}
 	return o
+}
+
+// mayHideLabel reports whether an enum has become text, while one of its labels was in no sampled row and so may have been respelt.
+func (e *examination) mayHideLabel(old, column *catalog.Column) bool {
+	return old.Def.Enum != "" && column.Def.Enum == "" && !e.history.Latest().ShowsLabels(old.Def.Name, old.Def.Enum)
 }
 
 // examineRetype looks for a rescaling UPDATE that came shortly before a column's retype, or after it.
@@ -369,12 +371,15 @@ func (e *examination) rivals(sample *evidence.Sample, old, column *catalog.Colum
 	return names
 }
 
-// displaced reports whether a column has gone to the end, and a new one of its type has its place, as after a rename and an ADD.
+// displaced reports whether a column has gone to the end, as an ADD would put it: past others, or leaving its place to a new one of its type.
 func (e *examination) displaced(old, column *catalog.Column) bool {
-	if column.Position <= old.Position || column.Position != len(e.now.Columns)-1 {
+	if e.sameTable || e.otherTable || e.isFile || column.Position != len(e.now.Columns)-1 {
 		return false
 	}
-	usurper := e.now.Columns[old.Position]
+	if e.moved(old, column) {
+		return true
+	}
+	usurper := e.now.Columns[min(old.Position, column.Position)]
 	return e.was.Holder(usurper.Name) == nil && !retyped(old.Def, usurper)
 }
 
