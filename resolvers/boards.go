@@ -48,28 +48,28 @@ func (r mutations) QisSaveBoard(ctx context.Context, id, title *string, panels [
 	if panels != nil {
 		edit.Panels = new(each(panels, panelFrom))
 	}
-	return boardOrError(r.Services.Boards.Save(ctx, edit))
+	return boardOrError(r.Boards.Save(ctx, edit))
 }
 
 func (r mutations) QisDeleteBoard(ctx context.Context, id string) (*string, error) {
-	return &id, r.Services.Boards.Delete(ctx, id)
+	return &id, r.Boards.Delete(ctx, id)
 }
 
 func (r mutations) QisShareBoard(ctx context.Context, id string) (*graph.QisBoard, error) {
-	return boardOrError(r.Services.Boards.Share(ctx, id))
+	return boardOrError(r.Boards.Share(ctx, id))
 }
 
 func (r mutations) QisRevokeBoard(ctx context.Context, id string) (*graph.QisBoard, error) {
-	return boardOrError(r.Services.Boards.Revoke(ctx, id))
+	return boardOrError(r.Boards.Revoke(ctx, id))
 }
 
 func (r subscriptions) QisBoard(ctx context.Context, id string) (<-chan *graph.QisBoard, error) {
-	views, err := r.Services.Boards.Follow(ctx, id)
+	views, err := r.Boards.Follow(ctx, id)
 	return stream(ctx, views, err, boardOf)
 }
 
 func (r subscriptions) QisSharedBoard(ctx context.Context, token string) (<-chan *graph.QisSharedBoard, error) {
-	views, err := r.Services.Boards.FollowShared(ctx, token)
+	views, err := r.Boards.FollowShared(ctx, token)
 	return stream(ctx, views, err, sharedBoardOf)
 }
 

@@ -71,7 +71,7 @@ func (t *Trial) read(ctx context.Context, catalogs *store.Store, settings *confi
 	others := slices.DeleteFunc(t.Saved.Continual, func(stored impact.Continual) bool {
 		return slices.ContainsFunc(declared, func(d impact.Continual) bool { return d.Name == stored.Name })
 	})
-	t.Saved.Continual = append(declared, others...)
+	t.Saved.Continual = slices.Concat(declared, others)
 	if err != nil || catalogs == nil {
 		return err
 	}

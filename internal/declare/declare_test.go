@@ -24,8 +24,8 @@ func declaration(sources ...string) *declare.Declaration {
 	return d
 }
 
-func stored(name, sql string) declare.Query {
-	return declare.Query{Query: catalog.Query{Name: name, SQL: sql}, Place: "qis.yaml:7"}
+func stored(sql string) declare.Query {
+	return declare.Query{Query: catalog.Query{Name: "q", SQL: sql}, Place: "qis.yaml:7"}
 }
 
 func view(name, sql string) declare.View {
@@ -35,7 +35,7 @@ func view(name, sql string) declare.View {
 func TestAMistakeNamesItsPlace(t *testing.T) {
 	for want, edit := range map[string]func(*declare.Declaration){
 		"qis.yaml:7: query q: ": func(d *declare.Declaration) {
-			d.Queries = []declare.Query{stored("q", "SELECT titel FROM shop.book")}
+			d.Queries = []declare.Query{stored("SELECT titel FROM shop.book")}
 		},
 		"qis.yaml:7: view b: views form a cycle: a -> b -> a": func(d *declare.Declaration) {
 			d.Views = []declare.View{view("a", "SELECT * FROM b"), view("b", "SELECT * FROM a")}
@@ -58,7 +58,7 @@ func TestAMistakeNamesItsPlace(t *testing.T) {
 
 func TestDriftIsNoMistake(t *testing.T) {
 	d := declaration("shop")
-	d.Queries = []declare.Query{stored("q", "SELECT title FROM shop.book WHERE year > 2000")}
+	d.Queries = []declare.Query{stored("SELECT title FROM shop.book WHERE year > 2000")}
 	d.Views = []declare.View{view("titles", "SELECT id, title FROM shop.book")}
 	h := catalogtest.New(t).Capture("shop", book).Change(d.Apply)
 	baseline := h.Catalog.Query("q").Baseline
@@ -74,7 +74,7 @@ func TestDriftIsNoMistake(t *testing.T) {
 
 func TestAQueryWaitsForItsSource(t *testing.T) {
 	d := declaration("shop", "late")
-	d.Queries = []declare.Query{stored("q", "SELECT id FROM late.sale")}
+	d.Queries = []declare.Query{stored("SELECT id FROM late.sale")}
 	h := catalogtest.New(t).Capture("shop", book).Change(d.Apply)
 	if baseline := h.Catalog.Query("q").Baseline; baseline != 0 {
 		t.Errorf("it was bound in version %d, with no source", baseline)
@@ -96,7 +96,7 @@ func TestAViewMayReadOneThatIsDeclaredLater(t *testing.T) {
 
 func TestWhatIsNoLongerDeclaredGoes(t *testing.T) {
 	first, second := declaration("shop"), declaration("shop")
-	first.Queries = []declare.Query{stored("q", "SELECT id FROM shop.book")}
+	first.Queries = []declare.Query{stored("SELECT id FROM shop.book")}
 	h := catalogtest.New(t).Capture("shop", book).Change(first.Apply).Change(func(draft *versioning.Draft) error {
 		return draft.PutQuery(catalog.Query{Name: "saved", SQL: "SELECT id FROM shop.book", Baseline: 1})
 	})

@@ -133,7 +133,7 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 		}
 		a := run(ctx, view)
 		again := len(a.suspects) > 0 && tries < maxAttempts && g.Recheck(ctx, view.Generation, a.suspects...)
-		again = again || tries < maxAttempts && g.glanceAt(ctx, view, a.tables)
+		again = again || tries < maxAttempts && g.glanceAt(ctx, view, a.tables, false)
 		if !again && a.stale && staleTries < 2 && ctx.Err() == nil {
 			again = true
 			staleTries++

@@ -63,7 +63,7 @@ func inDoubt(table *catalog.Table) bool {
 
 // glanceAt notes that a request uses some tables, and looks at those whose rows may have changed meaning with no sign.
 // It reports whether that has changed the catalog, so that the request must run again.
-func (g *Gateway) glanceAt(ctx context.Context, view *generation.View, tables []tableRead) (changed bool) {
+func (g *Gateway) glanceAt(ctx context.Context, view *generation.View, tables []tableRead, writing bool) (changed bool) {
 	if view.Config.Ephemeral {
 		return false
 	}
@@ -73,7 +73,11 @@ func (g *Gateway) glanceAt(ctx context.Context, view *generation.View, tables []
 			continue
 		}
 		source, table := view.Catalog.Table(read.id)
-		if read.source.Sampler.Glance(ctx, source, table) {
+		glance := read.source.Sampler.Glance
+		if writing {
+			glance = read.source.Sampler.GlanceNow
+		}
+		if glance(ctx, source, table) {
 			_ = g.Check(ctx, read.source, time.Now(), true) // if it fails, so does the source
 		}
 		_, now := g.Current().Catalog.Table(read.id)

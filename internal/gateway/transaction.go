@@ -87,7 +87,7 @@ func (g *Gateway) commitWrites(ctx context.Context, view *generation.View, t *tr
 	}
 	// A value that is written after a rescaling would be in the wrong unit for good, so this look comes first.
 	for _, planned := range t.writes {
-		if g.glanceAt(ctx, view, g.tablesRead(view, planned.authorized.Report().Uses)) {
+		if g.glanceAt(ctx, view, g.tablesRead(view, planned.authorized.Report().Uses), true) {
 			return nil, rollbackOf(t.source, &sources.Error{Failure: sources.Drift, Err: errors.New("its rows have changed meaning")})
 		}
 	}

@@ -171,7 +171,7 @@ func TestARuleOnAReplacedColumnDeniesItsTable(t *testing.T) {
 }
 
 func TestRebuildsAndBackfillsLockNobodyOut(t *testing.T) {
-	eachGuarded(t, func(t *testing.T, c harness.Client, migrate func(string)) {
+	eachGuarded(t, func(_ *testing.T, c harness.Client, migrate func(string)) {
 		for night := range 2 {
 			body := fmt.Sprint("night ", night)
 			migrate(copyOf("note", "note_new") + "UPDATE note_new SET body = '" + body + "' WHERE id = 1")
@@ -263,7 +263,7 @@ func TestARuleStaysDeniedUnderItsTablesNextName(t *testing.T) {
 }
 
 func TestOneCopyAndSwapAfterAnotherLocksNobodyOut(t *testing.T) {
-	eachGuarded(t, func(t *testing.T, c harness.Client, migrate func(string)) {
+	eachGuarded(t, func(_ *testing.T, c harness.Client, migrate func(string)) {
 		columns := "id int PRIMARY KEY, owner varchar(20), secret varchar(20)"
 		for round := range 3 {
 			columns += fmt.Sprintf(", extra%d int", round)

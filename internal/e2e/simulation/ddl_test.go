@@ -82,7 +82,9 @@ func (e *episode) createTableAs(name string, from *table) *table {
 	t.key = nil
 	t.parent = nil
 	for _, c := range t.columns {
-		c.options = ""
+		if e.engine != mariadb { // which alone copies NOT NULL and defaults
+			c.options = ""
+		}
 	}
 	e.queue("CREATE TABLE %s AS SELECT * FROM %s", name, from.name)
 	e.register(t)

@@ -51,6 +51,12 @@ func (s *Sampler) Glance(ctx context.Context, source *catalog.Source, table *cat
 		return state.suspect.Load()
 	}
 	defer s.glances.spend(time.Now())
+	return s.GlanceNow(ctx, source, table)
+}
+
+// GlanceNow is Glance with no ration, for a write: a value that is written in the wrong unit stays wrong for good.
+func (s *Sampler) GlanceNow(ctx context.Context, source *catalog.Source, table *catalog.Table) bool {
+	state := s.tables.Of(table.ID)
 	history, rows := s.look(ctx, table, reader.glance)
 	if rows != nil && versioning.Reconsider(source, history, rows) {
 		state.suspect.Store(true)
