@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
 	"time"
 )
 
@@ -69,8 +68,12 @@ func (t *Table) StoodInFor(live *Table) bool {
 
 // AwaitsRename reports whether a table is an alias whose rename no curator has accepted, or that has since been renamed again.
 func (s *Source) AwaitsRename(t *Table) bool {
-	return t.Status == Renamed && slices.ContainsFunc(s.Tables, func(alias *Table) bool {
-		later := alias.Status == Renamed && alias.Def.Name == t.Def.Name && alias.Left.Version > t.RenameAccepted
-		return (alias == t || later) && alias.RenameAccepted == 0
-	})
+	left := 0
+	for alias := t; alias != nil && alias.Status == Renamed && alias.Left.Version >= left; alias = s.Table(alias.Via) {
+		if alias.RenameAccepted == 0 && (alias == t || alias.Left.Version > t.RenameAccepted) {
+			return true
+		}
+		left = alias.Left.Version + 1
+	}
+	return false
 }

@@ -137,6 +137,9 @@ type Table struct {
 	// RenameConfirmed says that the curator also made the alias, since the source could not prove the rename.
 	RenameAccepted  int  `json:"renameAccepted,omitempty"`
 	RenameConfirmed bool `json:"renameConfirmed,omitempty"`
+	// Via is the name that an alias was first renamed to, where that has been renamed again.
+	// If another table takes that name, as in a swap, the alias goes with it.
+	Via TableName `json:"via,omitzero"`
 	// Takeover is set once the name has gone to another table, or the table has come from another name.
 	Takeover *Takeover `json:"takeover,omitempty"`
 	// Admitted is the version in which an admin let patterns grant the table, or 0.

@@ -1,6 +1,7 @@
 package versioning
 
 import (
+	"cmp"
 	"slices"
 
 	"qis/catalog"
@@ -86,7 +87,7 @@ func (c *capture) tableBinder() binder[catalog.TableName] {
 		}
 	}
 	for _, table := range c.source.Tables {
-		known := lineage[catalog.TableName]{last: table.Def.Name}
+		known := lineage[catalog.TableName]{last: cmp.Or(table.Via, table.Def.Name)}
 		if c.sameEpoch && table.Status == catalog.Live {
 			known.origin = table.Def.Origin
 		}
@@ -117,6 +118,9 @@ func (c *capture) bindTables() {
 				c.table(i).RenameAccepted = 0
 				c.table(i).RenameConfirmed = false
 			}
+			if via := viaOf(table, name); via != table.Via {
+				c.table(i).Via = via
+			}
 			c.bindings[i] = captured
 			if traceable && replaced(table.Def.Origin, captured.Origin) {
 				c.table(i).Version = c.draft.stamp.Version
@@ -131,6 +135,15 @@ func (c *capture) bindTables() {
 		c.bindColumns(c.index[name], false)
 	}
 	c.source.Unreadable = unknownNames(c.held, c.index)
+}
+
+// viaOf is the Via of a table element that is about to stand for a name.
+func viaOf(table *catalog.Table, now catalog.TableName) catalog.TableName {
+	first := cmp.Or(table.Via, table.Def.Name)
+	if now == table.Name || now == first || first == table.Name {
+		return catalog.TableName{}
+	}
+	return first
 }
 
 func unknownNames[V any](tables map[catalog.TableName]V, known map[catalog.TableName]int) []catalog.TableName {

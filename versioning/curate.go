@@ -138,6 +138,7 @@ func (d *Draft) ConfirmRename(source, from, to string) error {
 	if old.column == nil {
 		table := old.table(slices.Index(old.before.Tables, old.named))
 		table.Def.Name = heir.named.Name
+		table.Via = catalog.TableName{}
 		table.RenameAccepted = d.stamp.Version
 		table.RenameConfirmed = true
 	} else {

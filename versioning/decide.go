@@ -229,6 +229,7 @@ func (s subject) undoTable() (decision string, _ error) {
 	case table.Status == catalog.Renamed && (table.RenameConfirmed || s.source.Epoch == "" && table.RenameAccepted == 0):
 		table.Status = catalog.Removed
 		table.Def.Name = table.Name
+		table.Via = catalog.TableName{}
 		table.Def.Origin = ""
 		table.RenameAccepted = 0
 		table.RenameConfirmed = false

@@ -261,6 +261,20 @@ func TestAWriteByATablesOldNameWaits(t *testing.T) {
 	c.Expect(insert, `{"insert_s_u":null}`, "QUERY_OBSOLETE")
 }
 
+func TestAnOlderNameGoesWithASwap(t *testing.T) {
+	db := harness.NewPostgres(t, "CREATE TABLE u(id int PRIMARY KEY); INSERT INTO u VALUES (1)")
+	config := onS(db)
+	config.Sources[0].Options.Writable = true
+	c := harness.Sampled(t, config)
+	db.Exec(t, "ALTER TABLE u RENAME TO users")
+	c.Settle("qisAcceptChange", `element: "u"`)
+	db.Exec(t, "CREATE TABLE users_tmp AS SELECT * FROM users; ALTER TABLE users RENAME TO users_backup")
+	c.Expect(`{ s_u { id } }`, `{"s_u":[{"id":1}]}`)
+	db.Exec(t, "ALTER TABLE users_tmp RENAME TO users")
+	c.Expect(`mutation { insert_s_u(objects: [{id: 9}]) { affected_rows } }`, `{"insert_s_u":{"affected_rows":1}}`)
+	c.Expect(`{ s_users(order_by: {id: asc}) { id } s_users_backup { id } }`, `{"s_users":[{"id":1},{"id":9}],"s_users_backup":[{"id":1}]}`)
+}
+
 func TestAChangeOfMeaningAtASiteIsDeclared(t *testing.T) {
 	db := harness.NewPostgresSite(t, pricedItems)
 	c := harness.Sampled(t, onS(db))
