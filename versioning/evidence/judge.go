@@ -86,7 +86,7 @@ func (c *Comparison) judge(q Question) Finding {
 		return Finding{Verdict: Same, Exact: true, Weak: p.variety() == 1 && !onlyRow}
 	case n.equal > 4*n.emptied && p.agreesBeyondChance() && (!q.Suspect || !p.recodes()):
 		return Finding{Verdict: Same, Exact: n.equal >= 4*(n.near+n.other) && n.equal >= 16*n.emptied}
-	case p.wasCopied():
+	case p.wasCopied(), p.keptCounting():
 		return Finding{Verdict: Same}
 	case q.Explained || c.byPlace:
 		return Finding{}
@@ -173,6 +173,20 @@ func (p *pairs) wasCopied() bool {
 		kept := p.successor(other.Name)
 		return other.Name != p.was.Name && (kept == nil || kept == p.now) && slices.Equal(other.Cells, p.was.Cells)
 	})
+}
+
+// keptCounting reports whether a counter is still about where it was in nearly every row, and those differ too widely for chance.
+func (p *pairs) keptCounting() bool {
+	const minMagnitudes = 4
+	magnitudes := map[string]bool{}
+	rows := 0
+	for _, row := range p.rows {
+		if row.value.family == isNumber && !p.blank(row.then) && row.then.near(row.now) {
+			magnitudes[row.value.rough()] = true
+			rows++
+		}
+	}
+	return p.moving() && len(magnitudes) >= minMagnitudes && 5*rows >= 4*p.count().comparable()
 }
 
 // judgeOtherValues weighs values that differ with no pattern. They count only if they would otherwise have held still.
