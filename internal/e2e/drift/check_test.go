@@ -12,6 +12,7 @@ import (
 )
 
 func TestDriftForecastTrustsIdsOnlyWithinAnEpoch(t *testing.T) {
+	t.Parallel()
 	const rename = "ALTER TABLE gene RENAME location TO locus"
 	db := harness.NewPostgres(t, harness.GenesAndProteins)
 	c := harness.Open(t, gateway.Config{

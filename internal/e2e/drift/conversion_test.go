@@ -70,6 +70,7 @@ func expectKDeclared(c harness.Client) {
 }
 
 func TestAConvertedColumnThatDecidesRowsDeclaresWhatItLoses(t *testing.T) {
+	t.Parallel()
 	harness.EachDatabase(t, codedOrders, func(t *testing.T, db harness.Database) {
 		harness.EachPlan(t, func() gateway.Config {
 			return harness.Governed(t, overCodedOrders, harness.Typed(db.Connect("s"), "ord.k", catalog.Int))
@@ -78,6 +79,7 @@ func TestAConvertedColumnThatDecidesRowsDeclaresWhatItLoses(t *testing.T) {
 }
 
 func TestASiteDeclaresWhatAConvertedColumnLoses(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, codedOrders)
 	site := harness.NewSite(t, gateway.Config{Sources: []gateway.Source{harness.Typed(db.Connect("lab"), "ord.k", catalog.Int)}})
 	const byK = `  coded: {tables: {s.ord: {rows: "k = 1"}}}`
@@ -87,6 +89,7 @@ func TestASiteDeclaresWhatAConvertedColumnLoses(t *testing.T) {
 }
 
 func TestARetypedOrRestoredColumnDeclaresWhatItLoses(t *testing.T) {
+	t.Parallel()
 	eachPlanOf := func(statements string, test func(c harness.Client, db harness.Database)) {
 		var db harness.Database
 		harness.EachPlan(t, func() gateway.Config {
@@ -110,6 +113,7 @@ func TestARetypedOrRestoredColumnDeclaresWhatItLoses(t *testing.T) {
 }
 
 func TestAFlagOrAFileCellThatDoesNotFitIsDeclaredByAFilter(t *testing.T) {
+	t.Parallel()
 	db := harness.NewMySQL(t, `CREATE TABLE t(id int PRIMARY KEY, flag tinyint(1)); INSERT INTO t VALUES (1, 1), (2, 0)`)
 	c := harness.Serve(t, harness.Typed(db.Connect("s"), "t.flag", catalog.Boolean))
 	const flagged = `{ s_t(where: {flag: {_eq: true}}) { id } }`
@@ -125,6 +129,7 @@ func TestAFlagOrAFileCellThatDoesNotFitIsDeclaredByAFilter(t *testing.T) {
 }
 
 func TestAUnionGoesOnWithoutAConvertedInputThatIsDown(t *testing.T) {
+	t.Parallel()
 	gone := filepath.Join(t.TempDir(), "gone.db")
 	lite := must(sql.Open("sqlite", gone))
 	must(lite.Exec(`CREATE TABLE t(k TEXT); INSERT INTO t VALUES ('1')`))

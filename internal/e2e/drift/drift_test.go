@@ -7,6 +7,7 @@ import (
 )
 
 func TestDriftThatLosesNothing(t *testing.T) {
+	t.Parallel()
 	driftCase{
 		name: "added", unseen: true, deltas: "ADDED extra, ADDED pseudo.kind",
 		probes: []probe{
@@ -38,6 +39,7 @@ func TestDriftThatLosesNothing(t *testing.T) {
 }
 
 func TestDriftOfDroppedColumns(t *testing.T) {
+	t.Parallel()
 	driftCase{
 		name: "column", deltas: "REMOVED gene.location", schema: []string{`location: String @deprecated(reason: "Column location was removed from source s on 2`},
 		probes: []probe{
@@ -93,6 +95,7 @@ func TestDriftOfDroppedColumns(t *testing.T) {
 }
 
 func TestDriftOfDroppedTables(t *testing.T) {
+	t.Parallel()
 	const both = "(SELECT symbol FROM s.gene UNION SELECT symbol FROM s.pseudo)"
 	driftCase{
 		name: "table", deltas: "REMOVED pseudo", schema: []string{`@deprecated(reason: "Table pseudo was removed from source s on 2`},
@@ -116,6 +119,7 @@ func TestDriftOfDroppedTables(t *testing.T) {
 }
 
 func TestDriftOfNames(t *testing.T) {
+	t.Parallel()
 	const renameColumn = "ALTER TABLE gene RENAME COLUMN location TO locus"
 	driftCase{
 		name: "proved", deltas: "RENAMED gene, RENAMED locus.id, RENAMED locus.symbol",
@@ -166,6 +170,7 @@ func TestDriftOfNames(t *testing.T) {
 }
 
 func TestDriftOfTypes(t *testing.T) {
+	t.Parallel()
 	asText := rebuiltGene("id int PRIMARY KEY, symbol text NOT NULL, location text, size text", "SELECT id, symbol, location, replace(size, '20', 'big') FROM gene")
 	driftCase{
 		name: "to text", deltas: "RETYPED gene.size", schema: []string{"size: Int @deprecated", "size_v2: String\n"},

@@ -63,6 +63,7 @@ func expectQueryGrades(c harness.Client, want string) {
 }
 
 func TestClientsMayUseOldLabels(t *testing.T) {
+	t.Parallel()
 	directAndBehindSite(t, labelledSales, func(t *testing.T, db harness.Database) {
 		c := harness.Serve(t, db.Connect("s"))
 		plain := harness.Open(t, gateway.Config{Sources: []gateway.Source{db.Connect("s")}, Plain: true})
@@ -109,6 +110,7 @@ func TestClientsMayUseOldLabels(t *testing.T) {
 }
 
 func TestOldLabelsAreWritten(t *testing.T) {
+	t.Parallel()
 	directAndBehindSite(t, labelledSales, func(t *testing.T, db harness.Database) {
 		c := harness.Open(t, harness.Governed(t, `views: {deal: {sql: "SELECT id, st FROM s.sale"}}`, harness.Writable(db.Connect("s"))))
 		db.Exec(t, relabel("paid", "settled"))
@@ -146,6 +148,7 @@ queries:
 `
 
 func TestStoredSQLKeepsItsLabels(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]struct{ sql, now string }{
 		"rename": {relabel("paid", "settled"), "settled"},
 		"swap":   {swapLabels("paid", "new"), "new"},
@@ -191,6 +194,7 @@ func TestStoredSQLKeepsItsLabels(t *testing.T) {
 }
 
 func TestLinksMatchOldLabels(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, labelledSales)
 	codes := harness.NewSQLite(t, `CREATE TABLE code (st text PRIMARY KEY, rank int); INSERT INTO code VALUES ('paid', 1), ('new', 2)`)
 	c := harness.Open(t, harness.Governed(t, `links: [{from: s.sale.st, to: c.code.st, name: code, reverse: sales}]`, db.Connect("s"), codes.Connect("c")))
@@ -208,6 +212,7 @@ func TestLinksMatchOldLabels(t *testing.T) {
 }
 
 func TestRulesWaitForTheirLabels(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, labelledSales)
 	reader := harness.Open(t, harness.Governed(t, `roles: {open: {tables: {s.sale: {rows: "st NOT IN ('private', 'void')"}}}}`, db.Connect("s"))).As("open")
 	reader.Expect(allSales, noRows, "FORBIDDEN")
@@ -225,6 +230,7 @@ roles:
 `
 
 func TestRulesBindToLabels(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]string{
 		"rename": relabel("private", "secret"),
 		"swap":   swapLabels("private", "new"),
@@ -265,6 +271,7 @@ func TestRulesBindToLabels(t *testing.T) {
 }
 
 func TestExportsBindToLabels(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, labelledSales)
 	site := harness.NewSite(t, harness.Governed(t, `sources: {lab: {url: lab, export: {sale: {columns: [id], rows: "st <> 'private'"}}}}`, db.Connect("lab")))
 	c := harness.Serve(t, site.AsSource("s", access.Admin))
@@ -274,6 +281,7 @@ func TestExportsBindToLabels(t *testing.T) {
 }
 
 func TestNoRowLeaksWhileLabelsKeepSwapping(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, labelledSales)
 	reader := harness.Open(t, harness.Governed(t, labelRules, db.Connect("s"))).As("open")
 	swapped := make(chan struct{})
@@ -307,6 +315,7 @@ roles:
 `
 
 func TestLabelsThatAnEnumLacks(t *testing.T) {
+	t.Parallel()
 	t.Run("postgres", func(t *testing.T) {
 		testUnknownLabels(t, harness.NewPostgres(t, labelledSales), func(label string) string { return "ALTER TYPE state ADD VALUE '" + label + "'" }, `
 			ALTER TYPE state RENAME TO former; CREATE TYPE state AS ENUM ('new', 'paid', 'late', 'void', 'secret');
@@ -357,6 +366,7 @@ func testUnknownLabels(t *testing.T, db harness.Database, add func(label string)
 }
 
 func TestMySQLLabelsAreReadExactly(t *testing.T) {
+	t.Parallel()
 	c := harness.Serve(t, harness.NewMySQL(t, `CREATE TABLE sale (id int PRIMARY KEY, st enum('it''s', 'a,b', 'c\n', 'd`+"\n"+`e', 'é'), mood enum('😀', 'flat') CHARSET utf8mb4);
 		INSERT INTO sale VALUES (1, 1, 1), (2, 2, 2), (3, 3, 2), (4, 4, 2), (5, 5, 2)`).Connect("s"))
 	for i, label := range []string{`it's`, `a,b`, `c\\n`, `d\ne`, `é`} {
@@ -366,6 +376,7 @@ func TestMySQLLabelsAreReadExactly(t *testing.T) {
 }
 
 func TestMappingsStayWithTheirLabels(t *testing.T) {
+	t.Parallel()
 	const yaml = `
 ontologies: {c: {url: cells.obo}}
 views: {cells: {sql: "SELECT id, cell FROM lab.recording"}}

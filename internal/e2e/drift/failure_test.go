@@ -71,6 +71,7 @@ func expectOneCapture(t *testing.T, db harness.Database, change, text, data, cod
 }
 
 func TestDriftMetByACrowdIsCapturedOnce(t *testing.T) {
+	t.Parallel()
 	harness.EachDatabase(t, harness.GenesAndProteins, func(t *testing.T, db harness.Database) {
 		expectOneCapture(t, db, "ALTER TABLE gene DROP COLUMN location", firstLocation, locationNull, harness.DriftRemoved)
 	})
@@ -82,6 +83,7 @@ func TestDriftMetByACrowdIsCapturedOnce(t *testing.T) {
 }
 
 func TestDriftOfAColumnThatComesBack(t *testing.T) {
+	t.Parallel()
 	harness.EachDatabase(t, harness.GenesAndProteins, func(t *testing.T, db harness.Database) {
 		c := harness.Serve(t, db.Connect("s"))
 		before := must(c.SDL(harness.AsOwner(t), 0))
@@ -97,6 +99,7 @@ func TestDriftOfAColumnThatComesBack(t *testing.T) {
 }
 
 func TestDriftWithAFailedCapturePublishesNothing(t *testing.T) {
+	t.Parallel()
 	harness.EachDatabase(t, harness.GenesAndProteins, func(t *testing.T, db harness.Database) {
 		source, captures := countCaptures(db.Connect("s"))
 		c := harness.Serve(t, source)
@@ -112,6 +115,7 @@ func TestDriftWithAFailedCapturePublishesNothing(t *testing.T) {
 }
 
 func TestDriftIgnoresHalfWrittenFiles(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	gene := harness.WriteFile(t, filepath.Join(folder, "gene.csv"), "id,location\n1,1p\n")
 	harness.WriteFile(t, filepath.Join(folder, "bad.csv"), "a,b\n1,2\n3,\"4\n")
@@ -130,6 +134,7 @@ func TestDriftIgnoresHalfWrittenFiles(t *testing.T) {
 }
 
 func TestDriftProposalsUseTheLatestValues(t *testing.T) {
+	t.Parallel()
 	path := harness.WriteFile(t, filepath.Join(t.TempDir(), "gene.csv"), "id,location\n1,old\n")
 	c := harness.Serve(t, harness.FileSource("s", path))
 	var source *catalog.Source
@@ -143,6 +148,7 @@ func TestDriftProposalsUseTheLatestValues(t *testing.T) {
 }
 
 func TestDriftOfPrivileges(t *testing.T) {
+	t.Parallel()
 	db := pgtest.New(t)
 	db.Exec(t, harness.GenesAndProteins+"CREATE ROLE drift_reader LOGIN; GRANT SELECT ON gene, protein TO drift_reader")
 	defer db.Exec(t, "DROP OWNED BY drift_reader; DROP ROLE drift_reader")
@@ -173,6 +179,7 @@ func TestDriftOfPrivileges(t *testing.T) {
 
 // A cast or a filter keeps the type of a result as it was, so that the server sees no reason to refuse.
 func TestDriftOfHiddenTypes(t *testing.T) {
+	t.Parallel()
 	for _, change := range []struct{ from, value, to, text, data, code string }{
 		{"float8", "0.1", "real", `{ s_t(where: {v: {_eq: 0.1}}) { id } }`, `[{"id":1}]`, ""},
 		{"int", "2", "numeric USING 1.5", `{ s_t(where: {v: {_gt: 1}}) { id } }`, `[]`, harness.DriftUnconvertible},
@@ -200,6 +207,7 @@ func TestDriftOfHiddenTypes(t *testing.T) {
 }
 
 func TestDriftBehindAPooler(t *testing.T) {
+	t.Parallel()
 	db := pgtest.New(t)
 	db.Exec(t, harness.GenesAndProteins)
 	c := harness.Serve(t, harness.PostgresAt(pgtest.Bouncer(t, db), "s"))
@@ -214,6 +222,7 @@ func TestDriftBehindAPooler(t *testing.T) {
 
 // A restore numbers the columns anew, so that kind has the id which location had.
 func TestDriftAfterADumpAndRestore(t *testing.T) {
+	t.Parallel()
 	catalogs := must(store.Open(t.Context(), ""))
 	defer catalogs.Close()
 	original := harness.NewPostgres(t, "CREATE TABLE gene(gone int, symbol text, location text); ALTER TABLE gene DROP gone")
@@ -226,6 +235,7 @@ func TestDriftAfterADumpAndRestore(t *testing.T) {
 }
 
 func TestDriftIsNoOutage(t *testing.T) {
+	t.Parallel()
 	server, err := pgtest.Start()
 	testproc.Check(t, err)
 	defer must(server, err).Close()
@@ -261,6 +271,7 @@ func TestDriftIsNoOutage(t *testing.T) {
 }
 
 func TestDriftOfAMissingFile(t *testing.T) {
+	t.Parallel()
 	path := harness.WriteFile(t, filepath.Join(t.TempDir(), "gene.csv"), "id,location\n1,1p\n")
 	c := harness.Serve(t, harness.FileSource("s", path))
 	must(0, os.Remove(path))

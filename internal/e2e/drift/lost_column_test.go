@@ -8,6 +8,7 @@ import (
 )
 
 func TestAnObsoleteQuerySaysHowItUsedTheColumn(t *testing.T) {
+	t.Parallel()
 	db := harness.NewSQLite(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, kind TEXT)")
 	c := harness.Open(t, must(harness.Declared(t, `
 queries:
@@ -25,6 +26,7 @@ queries:
 }
 
 func TestConflictsDeclareALostColumn(t *testing.T) {
+	t.Parallel()
 	db := harness.NewSQLite(t, `CREATE TABLE a (id INTEGER, x INTEGER, y INTEGER); INSERT INTO a VALUES (1, 1, 1);
 		CREATE TABLE b (id INTEGER, x INTEGER, y INTEGER); INSERT INTO b VALUES (1, 2, 2)`)
 	c := harness.Open(t, must(harness.Declared(t, "views: {both: {merge: [s.a, s.b], key: [id]}}", db.Connect("s"))))

@@ -37,6 +37,7 @@ func onS(db harness.Database) gateway.Config {
 }
 
 func TestARescaledColumnWaitsForACurator(t *testing.T) {
+	t.Parallel()
 	const dear = `{ s_item(where: {price: {_gt: 1000}}) { name } }`
 	centsToDollars.Run(t, pricedItems, func(t *testing.T, db harness.Database, migration string) {
 		config := onS(db)
@@ -78,6 +79,7 @@ func TestARescaledColumnWaitsForACurator(t *testing.T) {
 }
 
 func TestChangesOfMeaning(t *testing.T) {
+	t.Parallel()
 	const rename = "ALTER TABLE item RENAME COLUMN "
 	for name, c := range map[string]struct {
 		harness.ByEngine
@@ -135,6 +137,7 @@ const nut = `{ s_item(where: {id: {_eq: 1}}) { price } }`
 var retypedPrice = harness.ByEngine{Postgres: "ALTER TABLE item ALTER price TYPE numeric(10,2)", MySQL: "ALTER TABLE item MODIFY price decimal(10,2)", SQLite: rebuiltItem("decimal(10,2)", "price")}
 
 func TestARescalingUpdateMayComeAfterTheRetype(t *testing.T) {
+	t.Parallel()
 	retypedPrice.Run(t, pricedItems, func(t *testing.T, db harness.Database, migration string) {
 		c := harness.Sampled(t, onS(db))
 		db.Exec(t, migration)
@@ -149,6 +152,7 @@ func TestARescalingUpdateMayComeAfterTheRetype(t *testing.T) {
 }
 
 func TestARescalingUpdateMayComeBeforeTheRetype(t *testing.T) {
+	t.Parallel()
 	retypedPrice.Run(t, pricedItems, func(t *testing.T, db harness.Database, migration string) {
 		c := harness.Sampled(t, onS(db))
 		db.Exec(t, "UPDATE item SET price = price * 10")
@@ -159,6 +163,7 @@ func TestARescalingUpdateMayComeBeforeTheRetype(t *testing.T) {
 }
 
 func TestADoubtEndsWithTheBackfill(t *testing.T) {
+	t.Parallel()
 	const first = `{ s_item(where: {id: {_eq: 1}}) { status } }`
 	harness.ByEngine{Postgres: "CREATE TABLE kept AS SELECT id, status FROM item; ALTER TABLE item DROP status"}.Run(t, pricedItems, func(t *testing.T, db harness.Database, migration string) {
 		c := harness.Sampled(t, onS(db))
@@ -176,6 +181,7 @@ func TestADoubtEndsWithTheBackfill(t *testing.T) {
 }
 
 func TestAShiftedTimeIsRestoredByItsZone(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, `CREATE TABLE visit(at timestamp, note text);
 		INSERT INTO visit VALUES ('2024-07-01 09:00', 'summer'), ('2024-01-15 09:30', 'winter')`)
 	c := harness.Sampled(t, onS(db))
@@ -188,6 +194,7 @@ func TestAShiftedTimeIsRestoredByItsZone(t *testing.T) {
 }
 
 func TestAnEmptyTableNeedsNoEvidence(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, "CREATE TABLE t(id int PRIMARY KEY, n int)")
 	c := harness.Sampled(t, onS(db))
 	db.Exec(t, "ALTER TABLE t ALTER n TYPE text; INSERT INTO t VALUES (1, '7')")
@@ -195,6 +202,7 @@ func TestAnEmptyTableNeedsNoEvidence(t *testing.T) {
 }
 
 func TestFilesThatChangeMeaning(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ before, after, pending string }{
 		"decimal mark":    {"id;x\na;0.5\nb;1.234\n", "id;x\na;7,5\nb;1.234\n", "MEANING_CHANGED t.x"},
 		"saved in German": {"id;x\na;0.5\nb;1.234\n", "id;x\na;0,5\nb;1,234\n", ""},
@@ -215,6 +223,7 @@ func TestFilesThatChangeMeaning(t *testing.T) {
 }
 
 func TestARenameBetweenUnlikeColumnsAsks(t *testing.T) {
+	t.Parallel()
 	const names = `{ s_item(where: {id: {_eq: 1}}) { name } }`
 	migration := "ALTER TABLE item ADD label varchar(20); ALTER TABLE item ADD code varchar(20); UPDATE item SET label = name, code = 'x'; ALTER TABLE item DROP name"
 	harness.ByEngine{Postgres: migration}.Run(t, pricedItems, func(t *testing.T, db harness.Database, migration string) {
@@ -236,6 +245,7 @@ func TestARenameBetweenUnlikeColumnsAsks(t *testing.T) {
 }
 
 func TestAWriteByATablesOldNameWaits(t *testing.T) {
+	t.Parallel()
 	const insert = `mutation { insert_s_u(objects: [{id: 9}]) { affected_rows } }`
 	db := harness.NewPostgres(t, "CREATE TABLE u(id int PRIMARY KEY); INSERT INTO u VALUES (1)")
 	config := onS(db)
@@ -262,6 +272,7 @@ func TestAWriteByATablesOldNameWaits(t *testing.T) {
 }
 
 func TestAnOlderNameGoesWithASwap(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, "CREATE TABLE u(id int PRIMARY KEY); INSERT INTO u VALUES (1)")
 	config := onS(db)
 	config.Sources[0].Options.Writable = true
@@ -276,6 +287,7 @@ func TestAnOlderNameGoesWithASwap(t *testing.T) {
 }
 
 func TestAChangeOfMeaningAtASiteIsDeclared(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgresSite(t, pricedItems)
 	c := harness.Sampled(t, onS(db))
 	db.Exec(t, centsToDollars.Postgres)
@@ -284,6 +296,7 @@ func TestAChangeOfMeaningAtASiteIsDeclared(t *testing.T) {
 }
 
 func TestASwapAtASiteIsDeclared(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgresSite(t, pricedItems)
 	c := harness.Sampled(t, onS(db))
 	db.Exec(t, "ALTER TABLE item RENAME lat TO t; ALTER TABLE item RENAME lon TO lat; ALTER TABLE item RENAME t TO lon")
@@ -292,6 +305,7 @@ func TestASwapAtASiteIsDeclared(t *testing.T) {
 }
 
 func TestCheckWeighsTheSameEvidence(t *testing.T) {
+	t.Parallel()
 	forecast := func(before, after string) *app.Forecast {
 		config := gateway.Config{Static: new(resolvers.Services).Static, Sources: onS(harness.NewPostgres(t, before)).Sources}
 		migrated := harness.NewPostgres(t, after+centsToDollars.Postgres).Connect("s")

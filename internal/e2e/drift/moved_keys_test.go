@@ -69,6 +69,7 @@ func expectOwners(c harness.Client, work bool) {
 }
 
 func TestAKeyMovesToAnotherTable(t *testing.T) {
+	t.Parallel()
 	eachKeyMover(t, func(t *testing.T, c harness.Client, db harness.Database, m keyMover) {
 		expectOwners(c, true)
 		db.Exec(t, m.drop+m.referTo("orgs (id)"))
@@ -88,6 +89,7 @@ func TestAKeyMovesToAnotherTable(t *testing.T) {
 }
 
 func TestAKeyIsDroppedAndLaterLeadsElsewhere(t *testing.T) {
+	t.Parallel()
 	eachKeyMover(t, func(t *testing.T, c harness.Client, db harness.Database, m keyMover) {
 		c.AlterAndCapture("s", db, m.drop)
 		expectOwners(c, true)
@@ -97,6 +99,7 @@ func TestAKeyIsDroppedAndLaterLeadsElsewhere(t *testing.T) {
 }
 
 func TestAKeyMovesToOtherColumns(t *testing.T) {
+	t.Parallel()
 	eachKeyMover(t, func(t *testing.T, c harness.Client, db harness.Database, m keyMover) {
 		db.Exec(t, m.drop+m.referTo("users (code)"))
 		expectOwners(c, false)
@@ -105,6 +108,7 @@ func TestAKeyMovesToOtherColumns(t *testing.T) {
 }
 
 func TestAKeyFollowsItsTableThroughARebuild(t *testing.T) {
+	t.Parallel()
 	eachKeyMover(t, func(_ *testing.T, c harness.Client, db harness.Database, m keyMover) {
 		c.AlterAndCapture("s", db, `CREATE TABLE _users_new (id int PRIMARY KEY, name varchar(9), code int UNIQUE); INSERT INTO _users_new SELECT * FROM users`)
 		c.AlterAndCapture("s", db, `ALTER TABLE users RENAME TO _users_old; ALTER TABLE _users_new RENAME TO users`)
@@ -117,6 +121,7 @@ func TestAKeyFollowsItsTableThroughARebuild(t *testing.T) {
 }
 
 func TestAKeyFollowsWhatPostgresProvesTheSame(t *testing.T) {
+	t.Parallel()
 	const owners, ann = `{ s_docs { owner { name } } }`, `{"s_docs": [{"owner": {"name": "ann"}}]}`
 	for name, steps := range map[string][]string{
 		"table": {`ALTER TABLE users RENAME TO people`, `CREATE TABLE users (LIKE people INCLUDING ALL); INSERT INTO users TABLE people`},
@@ -137,6 +142,7 @@ func TestAKeyFollowsWhatPostgresProvesTheSame(t *testing.T) {
 }
 
 func TestKeysThatOverlap(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, ownersAndDocs+`ALTER TABLE users ADD org_id int DEFAULT 1, ADD UNIQUE (org_id, id);
 		ALTER TABLE docs ADD org_id int DEFAULT 1 CONSTRAINT housed REFERENCES orgs;
 		CREATE TABLE teams (org_id int, id int, PRIMARY KEY (org_id, id)); INSERT INTO teams VALUES (1, 1)`)

@@ -30,6 +30,7 @@ const tableAndSuccessor = `CREATE TABLE u(id int PRIMARY KEY, v text); INSERT IN
 	CREATE TABLE u_new(id int PRIMARY KEY, v text); INSERT INTO u_new VALUES (1, 'old'), (2, 'new')`
 
 func TestATableThatTakesAnAliasIsReadAtOnce(t *testing.T) {
+	t.Parallel()
 	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		const read = `{ s_u(order_by: {id: asc}) { v } }`
 		db.Exec(t, "ALTER TABLE u RENAME TO u_old")
@@ -42,6 +43,7 @@ func TestATableThatTakesAnAliasIsReadAtOnce(t *testing.T) {
 }
 
 func TestATableThatTakesAnAliasIsWrittenAtOnce(t *testing.T) {
+	t.Parallel()
 	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		db.Exec(t, "ALTER TABLE u RENAME TO u_old")
 		c.Expect(`{ s_u { v } }`, `{"s_u": [{"v": "old"}]}`)
@@ -52,6 +54,7 @@ func TestATableThatTakesAnAliasIsWrittenAtOnce(t *testing.T) {
 }
 
 func TestAColumnThatTakesAnAliasIsUsedAtOnce(t *testing.T) {
+	t.Parallel()
 	const takeName = "ALTER TABLE u ADD v text; UPDATE u SET v = v_old"
 	eachWayToPostgres(t, func(t *testing.T, db harness.Database, c harness.Client) {
 		db.Exec(t, "ALTER TABLE u RENAME v TO v_old")
@@ -70,6 +73,7 @@ func TestAColumnThatTakesAnAliasIsUsedAtOnce(t *testing.T) {
 }
 
 func TestAnAttributeThatTakesAnAliasIsReadAtOnce(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, `CREATE TABLE kinds(id int, name text); INSERT INTO kinds VALUES (1, 'mass'), (2, 'spare');
 		CREATE TABLE facts(id int, kind int, reading text); INSERT INTO facts VALUES (1, 1, '9'), (1, 2, '9'), (2, 2, '7')`)
 	options := harness.PlainSamples()

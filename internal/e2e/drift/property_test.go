@@ -146,6 +146,7 @@ func modelAnswer(response *gateway.Response) string {
 }
 
 func TestDriftUnderRandomDDL(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { driftUnderRandomDDL(t, seed) })
 	}
@@ -274,6 +275,7 @@ func survivableMigration(i int, engine string) string {
 }
 
 func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
+	t.Parallel()
 	probes := []probe{
 		asked(`{ s_gene(where: {size: {_gt: 10}}) { symbol location size proteins { name } } }`,
 			`{"s_gene":[{"symbol":"B","location":"2q","size":20,"proteins":[{"name":"b"}]}]}`),
@@ -303,6 +305,7 @@ func TestDriftFailsNoRequestUnderLoad(t *testing.T) {
 
 // These are the facts that schema-diffing tools go by.
 func TestDriftOnlyAddsToTheSchemaAndDeprecates(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, harness.GenesAndProteins)
 	c := harness.Serve(t, db.Connect("s"))
 	before := must(gqlparser.LoadSchema(&ast.Source{Input: must(c.SDL(harness.AsOwner(t), 0))}))

@@ -84,6 +84,7 @@ func (w widenedPair) expectAll(wantCodes ...string) {
 }
 
 func TestAWidenedKeyIsStillServedByItsSource(t *testing.T) {
+	t.Parallel()
 	const misfits = `INSERT INTO big(id, n) VALUES (5000000000, 8), (-5000000000, 9)`
 	for name, engine := range map[string]struct {
 		make             func(*testing.T, string) harness.Database
@@ -128,6 +129,7 @@ func expectOldWritesWork(c harness.Client) {
 }
 
 func TestADateThatBecameATimestampIsStillServedByItsSource(t *testing.T) {
+	t.Parallel()
 	db := harness.NewPostgres(t, `CREATE TABLE t(id int PRIMARY KEY, day date, x real);
 		INSERT INTO t SELECT i, date '2024-01-01' + i, i FROM generate_series(1, 300) i`)
 	c := harness.Serve(t, harness.Writable(db.Connect("s")))

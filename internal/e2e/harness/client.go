@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,7 @@ import (
 // Main runs a suite, and then stops its servers. It puts the gateway in a zone with summer time, which must show in no answer.
 func Main(m *testing.M) {
 	time.Local = must(time.LoadLocation("America/New_York"))
+	must(0, flag.Set("test.parallel", "6")) // most tests wait for a server, and not for a processor
 	pgtest.Main(m)
 }
 
