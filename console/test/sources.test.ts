@@ -69,8 +69,8 @@ test("the tree is searched and walked by keyboard", async (t) => {
   const page = await visit(t, await startDemo(t), "/console/sources");
   await page.getByRole("button", { name: "Export SVG" }).waitFor();
   await screenshot(page, "sources");
-  await page.getByRole("searchbox").focus();
-  await page.keyboard.type("transmit");
+  // Each letter makes a new tree a moment later, which would take the focus away.
+  await page.getByRole("searchbox").fill("transmit");
   await page.getByRole("treeitem", { name: "pharm.receptor.transmitter" }).waitFor();
   for (const key of ["Tab", "End", "Enter"]) await page.keyboard.press(key);
   await page.waitForURL(/table=receptor&column=transmitter/);
