@@ -39,6 +39,10 @@ func (s *Server) initialize() (err error) {
 	common := []string{"--no-defaults", "--datadir=" + filepath.Join(s.folder.Path, "data"), "--tmpdir=" + s.folder.Path}
 	var install *exec.Cmd
 	if mysqld := os.Getenv("QIS_TEST_MYSQLD"); mysqld != "" {
+		mysqld, err = testproc.Locate(mysqld)
+		if err != nil {
+			return err
+		}
 		install = s.folder.Command(mysqld, append(common, "--initialize-insecure")...)
 		s.command = append(append([]string{mysqld}, common...), "--mysqlx=off", "--skip-log-bin")
 	} else {

@@ -3,6 +3,7 @@ package pgtest
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 )
 
 // Server is a PostgreSQL cluster in a temporary folder. Neither outlives the process that made it.
+// Its programs are the system's newest, or those in the folder that QIS_TEST_POSTGRES names.
 type Server struct {
 	binaries string
 	folder   *testproc.Folder
@@ -39,6 +41,9 @@ func Start() (*Server, error) {
 }
 
 func findBinaries() (string, error) {
+	if folder := os.Getenv("QIS_TEST_POSTGRES"); folder != "" {
+		return testproc.Locate(folder)
+	}
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if len(found) > 0 {
 		newest := slices.MaxFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })

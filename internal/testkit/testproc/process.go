@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -130,6 +131,15 @@ func (f *Folder) Serve(ping func() error, stopSignal string, command ...string) 
 		output, _ := os.ReadFile(log.Name())
 		return nil, fmt.Errorf("%s did not start: %w\n%s", command[0], err, bytes.TrimSpace(output))
 	}
+}
+
+// Locate follows the links in the path of a server's programs, which may start in a home folder that its account cannot enter.
+func Locate(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
 }
 
 // FreePort is a loopback port that nothing listens on.
