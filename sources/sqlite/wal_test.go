@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -325,4 +326,19 @@ func TestWritesToAWALFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	expectOfOwner(t, connector.path, soundRows, "ok new")
+}
+
+func TestAFileReplacedWhileASessionOpensGetsNoEmptyWAL(t *testing.T) {
+	connector, _ := prepare(t, oldFile)
+	expectTidy(t, connector.path)
+	db, err := openDatabase(connector.uri(), lib.SQLITE_OPEN_READWRITE)
+	if err != nil {
+		t.Fatal(err)
+	}
+	replace(t, connector.path, "delete")
+	if err := connector.openLog(&session{database: db, file: connector.file}); !errors.Is(err, errMoved) {
+		t.Errorf("opening the -wal of a replaced file gave %v", err)
+	}
+	db.close()
+	expectTidy(t, connector.path)
 }

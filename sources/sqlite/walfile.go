@@ -61,8 +61,15 @@ func (c *Connector) attachLog(s *session) error {
 	log := &walFile{database: s.filename(), owner: s.file}
 	var err error
 	log.identity, err = os.Stat(log.path())
-	if err != nil || !isFile(log.database, log.owner) {
-		return errMoved // the -wal that it has opened may be the next file's
+	if err != nil {
+		return errMoved
+	}
+	if !isFile(log.database, log.owner) {
+		// The -wal that it has opened may be the next file's. An empty one may be its own making, which nobody else would remove.
+		if log.identity.Size() == 0 {
+			_ = log.removeIfStale()
+		}
+		return errMoved
 	}
 	known := c.wal.log
 	if known != nil && known.sessions > 0 && os.SameFile(known.owner, log.owner) && os.SameFile(known.identity, log.identity) {
@@ -113,8 +120,11 @@ func (l *walFile) removeIfStale() error {
 	defer successor.close()
 	unused := successor.lockExclusively() || successor.isReadOnly() && !successor.openElsewhere()
 	log := l.current()
-	if !unused || log == nil || log.ModTime().After(changeTime(l.database)) {
+	if !unused || log == nil {
 		return nil
+	}
+	if log.Size() > 0 && log.ModTime().After(changeTime(l.database)) {
+		return nil // these may be the new file's commits
 	}
 	if err := l.remove(); err != nil && log.Size() > 0 {
 		return fmt.Errorf("%s belongs to the file that it replaced, and must be removed: %w", l.path(), errors.Unwrap(err))
