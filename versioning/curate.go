@@ -72,8 +72,10 @@ func (s subject) eachColumn(visit func(*catalog.Column)) {
 			continue
 		}
 		for _, column := range s.table(i).Columns {
+			// Under an older name of the table, a namesake may stand for an earlier meaning of the column.
+			sameMeaning := supersededAt(column) == supersededAt(s.column)
 			twin := column.Name == s.column.Name && column.Def.Name == s.column.Def.Name
-			if twin || column.Def.Name == s.column.SourceName() && supersededAt(column) == supersededAt(s.column) {
+			if sameMeaning && (twin || column.Def.Name == s.column.SourceName()) {
 				visit(column)
 			}
 		}

@@ -78,6 +78,18 @@ func TestARescaledColumnWaitsForACurator(t *testing.T) {
 	})
 }
 
+func TestATablesOldNameFollowsEachRescale(t *testing.T) {
+	t.Parallel()
+	db := harness.NewPostgres(t, pricedItems)
+	c := harness.Sampled(t, onS(db))
+	c.AlterAndCapture("s", db, centsToDollars.Postgres)
+	c.Settle("qisRestoreField", `element: "item.price", sql: "price * 100"`)
+	c.AlterAndCapture("s", db, "ALTER TABLE item RENAME TO part")
+	c.AlterAndCapture("s", db, "ALTER TABLE part ALTER price TYPE numeric(12,2) USING price * 1000")
+	c.Settle("qisRestoreField", `element: "part.price", sql: "price / 1000"`)
+	c.Expect(`{ s_item(where: {id: {_eq: 1}}) { price } }`, `{"s_item":[{"price":500}]}`)
+}
+
 func TestChangesOfMeaning(t *testing.T) {
 	t.Parallel()
 	const rename = "ALTER TABLE item RENAME COLUMN "
