@@ -122,7 +122,7 @@ func (e *episode) judge(r *read, got *response) (outcome, string) {
 	switch {
 	case !answerable && got.failed():
 		return refused, ""
-	case !answerable && len(rows) == 0 && e.allEmpty(r.subjects):
+	case !answerable && len(rows) == 0 && e.listsNothing(r):
 		return right, ""
 	case !answerable:
 		return wrong, "what the request depends on is gone, so it has no right answer"
@@ -139,7 +139,12 @@ func (e *episode) judge(r *read, got *response) (outcome, string) {
 	return right, ""
 }
 
-func (e *episode) allEmpty(subjects []*subject) bool {
+// listsNothing reports whether a read is of an empty table. No relation is then followed, so none can fail.
+func (e *episode) listsNothing(r *read) bool {
+	subjects := r.subjects
+	if r.listed != nil {
+		subjects = []*subject{r.listed}
+	}
 	return !slices.ContainsFunc(subjects, func(s *subject) bool { return s.holder.dropped || len(e.truth(s)) > 0 })
 }
 

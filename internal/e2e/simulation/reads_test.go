@@ -14,7 +14,9 @@ type read struct {
 	// root is the one root field, with its arguments and selection.
 	root     string
 	subjects []*subject
-	shown    []*field
+	// listed is the subject whose rows a related read lists.
+	listed *subject
+	shown  []*field
 	// deciding fields say which rows come back.
 	deciding []*field
 	// summed says that the shown fields are totals.
@@ -162,6 +164,7 @@ func (e *episode) relating(as *role, root string) *read {
 
 func (e *episode) itemsWithOwners(as *role) *read {
 	r := e.relating(as, "s_item { id owner { handle } }")
+	r.listed = r.subjects[0]
 	r.shown = []*field{r.subjects[0].anchor(), r.subjects[1].field("handle")}
 	r.answer = func(tables ...[]row) []row {
 		byID := groupBy(tables[1], "id")
@@ -184,6 +187,7 @@ func (e *episode) itemsWithOwners(as *role) *read {
 
 func (e *episode) ownersWithTotals(as *role) *read {
 	r := e.relating(as, "s_owner { id items_aggregate { aggregate { count sum { price } } } }")
+	r.listed = r.subjects[1]
 	price := r.subjects[0].field("price")
 	r.shown = []*field{r.subjects[1].anchor(), price}
 	r.summed = true
