@@ -39,6 +39,15 @@ func (e Enum) Unpack() EnumType {
 	return t
 }
 
+// Names lists the spellings of the labels, in their order.
+func (t EnumType) Names() []string {
+	names := make([]string, len(t.Labels))
+	for i, label := range t.Labels {
+		names[i] = label.Name
+	}
+	return names
+}
+
 // Has reports whether a label has the given spelling.
 func (t EnumType) Has(name string) bool {
 	return slices.ContainsFunc(t.Labels, func(label Label) bool { return label.Name == name })
@@ -60,6 +69,7 @@ const (
 	LabelRenamed LabelChange = "renamed" // the source proved that From became To
 	LabelDropped LabelChange = "dropped" // From went, with no proof of a rename
 	LabelReused  LabelChange = "reused"  // a new label took To, a spelling that another had lost
+	LabelMoved   LabelChange = "moved"   // the values have another order: labels changed places, or the column ceased to be an enum
 )
 
 // Present stands for a catalog version that is later than every change.
@@ -128,6 +138,11 @@ func (c *Column) DroppedSince(version int) (label string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// ReorderedSince reports whether the order of the column's values has changed after a catalog version.
+func (c *Column) ReorderedSince(version int) bool {
+	return slices.ContainsFunc(c.Relabelings, func(step Relabeling) bool { return step.Change == LabelMoved && step.Version > version })
 }
 
 // LabelMeant is today's spelling of the label that a text means, if the text was written at a catalog version.

@@ -114,6 +114,8 @@ type ForeignKey struct {
 	TargetColumns []string  `json:"targetColumns"`
 	// Enforced is set where every row without nulls in Columns is sure to find its target.
 	Enforced bool `json:"enforced,omitempty"`
+	// Period is set where the last column is a range of time, which must lie within that of the target.
+	Period bool `json:"period,omitempty"`
 }
 
 // ColumnDef describes a column as its source has it.
@@ -130,8 +132,7 @@ type ColumnDef struct {
 	Origin string `json:"origin,omitempty"`
 	// Reading is the connector's own note of how to read the column exactly.
 	Reading string `json:"reading,omitempty"`
-	// Collation is set where the source orders the column's text in a way that the gateway can reproduce.
-	Collation Collation `json:"collation,omitempty"`
+	Comparison
 	// Enum is set where the column holds the labels of an enum.
 	Enum Enum `json:"enum,omitempty"`
 	// Sample is a fingerprint of some values, from NewSample. It is evidence for a proposed
@@ -168,12 +169,3 @@ func SplitName(dotted string) []string {
 	}
 	return append(parts, part.String())
 }
-
-// Collation is an order of text that differs from code point order by what it overlooks.
-type Collation string
-
-// The collations, by their names in SQLite.
-const (
-	IgnoreASCIICase      Collation = "NOCASE"
-	IgnoreTrailingSpaces Collation = "RTRIM"
-)

@@ -79,6 +79,12 @@ func Cast(e Expr, t catalog.Type) Expr {
 	return Apply(OpCast, t, e)
 }
 
+// AsText is a String that compares as text, even if its column is of a type that the source compares in its own way.
+func AsText(e Expr) Expr { return Apply(OpCast, e.Type(), e) }
+
+// IsAsText reports whether a call is one that AsText makes. It changes no value.
+func (c *Call) IsAsText() bool { return c.Op == OpCast && c.Args[0].Type() == c.Of }
+
 // Comparable is Cast for an operand of a comparison, where Int and BigInt need none.
 func Comparable(e Expr, t catalog.Type) Expr {
 	if e.Type().Integer() && t.Integer() {

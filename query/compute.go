@@ -41,14 +41,14 @@ func isNull(_ Run, args []scalar.Value) (scalar.Value, error) {
 }
 
 func comparison(holds func(sign int) bool) *Operator {
-	return &Operator{Accepts: ordered, Risk: never, Compute: func(_ *Call, order Order) Function {
+	return &Operator{Accepts: ordered, Risk: never, Compares: Ordering, Compute: func(_ *Call, order Order) Function {
 		return func(_ Run, args []scalar.Value) (scalar.Value, error) {
 			return scalar.Bool(holds(order(args[0], args[1]))), nil
 		}
 	}}
 }
 
-// equality is exact, whatever the collation.
+// equality is exact. The planner leaves any other kind to the source.
 func equality(equal bool) compute {
 	return func(call *Call, _ Order) Function {
 		compare := scalar.Comparer(call.Args[0].Type())
@@ -78,8 +78,7 @@ func nullIf(call *Call, _ Order) Function {
 
 // extreme picks the greatest operand for a direction of 1, and the least for -1.
 func extreme(direction int) compute {
-	return func(call *Call, _ Order) Function {
-		compare := scalar.Comparer(call.Of)
+	return func(_ *Call, compare Order) Function {
 		return func(_ Run, args []scalar.Value) (best scalar.Value, _ error) {
 			for _, v := range args {
 				if v != nil && (best == nil || direction*compare(v, best) > 0) {

@@ -56,8 +56,11 @@ type Call struct {
 	Op   Op
 	Args []Expr
 	Of   catalog.Type
-	// CodePoint orders text by code point, not by the source's collation. Equality is always exact.
+	// CodePoint compares the operands as plain text, whatever their source would do.
 	CodePoint bool
+	// As, which the planner sets, says how the operands compare: for OpIn each key, and otherwise all of them.
+	// Without it equality is exact, and order is that of a stored operand.
+	As []Comparison
 	// Element names the column in the notice for a value that OpConvert turns to null. Empty means no notice.
 	Element string
 	// Invertible marks the body of a function that has an inverse. It is a hint to the planner.
@@ -173,6 +176,17 @@ const (
 	OpFromCursor Op = "from cursor"
 	OpRowCount   Op = "row count" // its operand, which must not be negative
 	OpPattern    Op = "pattern"   // its operand, which must be a valid LIKE pattern
+)
+
+// Operators that only the source of their operands can compute.
+const (
+	// OpKeyEq is true where a key of the second operand's column would take the first for the same value.
+	OpKeyEq Op = "key ="
+	// OpWithin is true where one range lies within another.
+	OpWithin Op = "<@"
+	// OpRank is a BigInt that stands for its operand among the rows of one statement: it sorts as the operand does,
+	// and is equal where that is. It can only be a whole column of a Project.
+	OpRank Op = "rank"
 )
 
 // Operators by which the planner makes an error or a notice wait for a row rule.

@@ -121,10 +121,12 @@ func (f AggregateFunc) Result(arg catalog.Type) catalog.Type {
 // AggregateCall defines a slot by an aggregate function. Arg is nil for count(*).
 type AggregateCall struct {
 	Ref
-	Func      AggregateFunc
-	Arg       Expr
-	Distinct  bool
+	Func     AggregateFunc
+	Arg      Expr
+	Distinct bool
+	// CodePoint and As are as in a Call.
 	CodePoint bool
+	As        *Comparison
 	// Element describes the key, for the error of Once.
 	Element string
 }
@@ -172,7 +174,9 @@ type SortKey struct {
 	Expr       Expr
 	Desc       bool
 	NullsFirst bool
-	CodePoint  bool
+	// CodePoint and As are as in a Call.
+	CodePoint bool
+	As        *Comparison
 }
 
 // Limit skips Offset rows and keeps Count. Each is nil, or an integer that reads no slot and

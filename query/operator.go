@@ -20,6 +20,8 @@ type Operator struct {
 	Risk  func(call *Call) Risk
 	Nulls Nulls
 	Place Place
+	// Compares is set where the result depends on how the operands' source compares them.
+	Compares Comparing
 	// Compute prepares a call for the gateway to run. order compares its operands under their source's collation.
 	Compute func(call *Call, order Order) Function
 	// Special stands in for Compute where the executor must have code of its own,
@@ -55,6 +57,17 @@ const (
 	NullAware
 )
 
+// Comparing is what an operator asks of a comparison.
+type Comparing uint8
+
+// What can be asked.
+const (
+	Equality Comparing = iota + 1
+	Ordering
+	// KeyEquality is the equality of a unique index, which may overlook case or padding even in ordinary text.
+	KeyEquality
+)
+
 // Place is where an operator can run.
 type Place uint8
 
@@ -63,7 +76,10 @@ const (
 	// Anywhere is in a source whose dialect has the operator, and otherwise in the gateway.
 	Anywhere Place = iota
 	GatewayOnly
+	// SourceOnly is for an operator that one connector asks of another, which it wraps.
 	SourceOnly
+	// OwnSource is in the source that the operands come from, to which the planner takes the operator.
+	OwnSource
 	// Nowhere is for an operator that repair writes in terms of others.
 	Nowhere
 )
@@ -75,7 +91,10 @@ func (op Op) Operator() *Operator { return operators[op] }
 func Operators() iter.Seq2[Op, *Operator] { return maps.All(operators) }
 
 // Risk is that of the call itself, apart from its operands.
-func (c *Call) Risk() Risk { return c.Op.Operator().Risk(c) }
+func (c *Call) Risk() Risk {
+	parses := slices.ContainsFunc(c.As, func(as Comparison) bool { return as.Parsed })
+	return max(c.Op.Operator().Risk(c), rarelyIf(parses))
+}
 
 // RiskOf returns the greatest risk among the calls of e, outside its subqueries.
 func RiskOf(e Expr) Risk {

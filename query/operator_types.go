@@ -35,6 +35,8 @@ func equatable(c *Call) bool { return len(c.Args) == 2 && keysAndSets(c) }
 
 func ordered(c *Call) bool { return equatable(c) && c.Args[0].Type().Ordered() }
 
+func rankable(c *Call) bool { return len(c.Args) == 1 && c.Of.Is(catalog.BigInt) }
+
 func castable(c *Call) bool { return len(c.Args) == 1 && scalar.Castable(c.Args[0].Type(), c.Of) }
 
 func branches(c *Call) bool {

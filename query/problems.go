@@ -23,7 +23,9 @@ const (
 	CatalogUnavailable Code = "CATALOG_UNAVAILABLE"
 	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.
 	DataError Code = "DATA_ERROR"
-	Internal  Code = "INTERNAL"
+	// Unsupported is a comparison that qis can neither send to the source nor reproduce.
+	Unsupported Code = "UNSUPPORTED"
+	Internal    Code = "INTERNAL"
 )
 
 // Codes of notices.

@@ -32,8 +32,11 @@ type Field struct {
 type Nest struct {
 	From                  Node
 	ParentKeys, ChildKeys []Expr
-	Shape                 Shape
-	Object                *Object
+	// Match, if it is set, has the operator by which each parent key meets its child key: OpEq, OpKeyEq or OpWithin.
+	// Only a nest whose shape is One has it.
+	Match  []Op
+	Shape  Shape
+	Object *Object
 	// Size is the number of rows on a Page. From gives one more, to show that there are more.
 	Size Expr
 	// Backward says that From gives a Page's rows from last to first.

@@ -210,6 +210,19 @@ func Reads(exprs ...Expr) []Ref {
 // RowIndependent reports whether e is the same for every row, and so can be computed before any is read.
 func RowIndependent(e Expr) bool { return len(Reads(e)) == 0 && len(Subqueries(e)) == 0 }
 
+// IsGiven reports whether an expression holds an argument or a claim.
+func IsGiven(e Expr) (found bool) {
+	Inspect(e, func(part Expr) {
+		switch part := part.(type) {
+		case Param:
+			found = true
+		case *Const:
+			found = found || part.Given
+		}
+	})
+	return found
+}
+
 // OuterReads lists the slots that a subquery reads of an enclosing row.
 func OuterReads(n Node) []Ref {
 	var refs, own []Ref

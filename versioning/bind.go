@@ -278,7 +278,7 @@ func (c *capture) defineTable(i int) {
 }
 
 func sameForeignKey(a, b catalog.ForeignKey) bool {
-	return a.Target == b.Target && a.Enforced == b.Enforced &&
+	return a.Target == b.Target && a.Enforced == b.Enforced && a.Period == b.Period &&
 		slices.Equal(a.Columns, b.Columns) && slices.Equal(a.TargetColumns, b.TargetColumns)
 }
 

@@ -27,6 +27,10 @@ func (c *capture) trackLabels(epoch string) {
 }
 
 func (c *capture) trackColumn(old, column *catalog.Column, epoch string) {
+	moved := catalog.Relabeling{Version: c.draft.stamp.Version, Change: catalog.LabelMoved}
+	if (column.Def.Enum == "") != (old.Def.Enum == "") && column.Def.Native != old.Def.Native {
+		column.Relabelings = append(slices.Clip(column.Relabelings), moved)
+	}
 	if column.Def.Enum == "" || column.Def.Enum == old.Def.Enum {
 		return
 	}
@@ -41,7 +45,8 @@ func (c *capture) trackColumn(old, column *catalog.Column, epoch string) {
 		spellings[label.Origin] = label.Name
 	}
 	history := slices.Clone(column.Relabelings)
-	continued := map[string]bool{}
+	// continued lists the labels that go on, by their new spellings and in their old order.
+	var continued []string
 	for _, label := range was.Labels {
 		to, found := spellings[label.Origin]
 		respelled := found && label.Origin != "" && to != label.Name
@@ -51,24 +56,31 @@ func (c *capture) trackColumn(old, column *catalog.Column, epoch string) {
 			step.Change = catalog.LabelRenamed
 			step.To = to
 			history = append(history, step)
-			continued[to] = true
+			continued = append(continued, to)
 		case respelled && suspected, !now.Has(label.Name):
 			history = append(history, step)
 		default:
-			continued[label.Name] = true
+			continued = append(continued, label.Name)
 		}
 	}
-	for _, label := range now.Labels {
-		if !continued[label.Name] && wasLost(history, label.Name) {
-			history = append(history, catalog.Relabeling{Version: c.draft.stamp.Version, Change: catalog.LabelReused, To: label.Name})
+	var kept []string
+	for _, name := range now.Names() {
+		switch {
+		case slices.Contains(continued, name):
+			kept = append(kept, name)
+		case wasLost(history, name):
+			history = append(history, catalog.Relabeling{Version: c.draft.stamp.Version, Change: catalog.LabelReused, To: name})
 		}
+	}
+	if !slices.Equal(kept, continued) {
+		history = append(history, moved)
 	}
 	column.Relabelings = history
 }
 
 func wasLost(history []catalog.Relabeling, spelling string) bool {
 	return slices.ContainsFunc(history, func(step catalog.Relabeling) bool {
-		return step.Change != catalog.LabelReused && step.From == spelling
+		return (step.Change == catalog.LabelRenamed || step.Change == catalog.LabelDropped) && step.From == spelling
 	})
 }
 

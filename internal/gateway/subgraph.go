@@ -36,8 +36,32 @@ type batch struct {
 	table *catalog.Table
 	// keys holds a set for each part of the key.
 	keys []query.Arg
-	// places holds, by the identity of a key, where its entity goes in the answer.
-	places map[string][]int
+	// identities has that of each key in turn, and places, by identity, where the key's entity goes in the answer.
+	identities []string
+	places     map[string][]int
+	// single is set where keys holds one value for each part, which a row may spell in another way.
+	single bool
+}
+
+// misses gives a batch for each key that no row has in that very spelling, if the source takes other spellings for the same key.
+func (b *batch) misses(rowsOfKey map[string]int) (singles []*batch) {
+	respelled := func(part catalog.KeyPart) bool {
+		def := b.table.ColumnByID(part.Column).Def
+		return def.Loose || def.ComparedAs != ""
+	}
+	if b.single || !slices.ContainsFunc(b.table.Key, respelled) {
+		return nil
+	}
+	for i, identity := range b.identities {
+		if rowsOfKey[identity] > 0 {
+			continue
+		}
+		key := query.Map(b.keys, func(part query.Arg) query.Arg { return query.Arg{Value: part.Set[i]} })
+		singles = append(singles, &batch{
+			table: b.table, keys: key, identities: []string{identity}, places: map[string][]int{identity: b.places[identity]}, single: true,
+		})
+	}
+	return singles
 }
 
 // entityList is the answer to an _entities field, in the making.
@@ -60,21 +84,16 @@ func (g *Gateway) entities(ctx context.Context, view *generation.View, op operat
 			list.fail(place, present(err, nil), nil)
 		}
 	}
-	parts := g.together(len(list.batches), func(i int) attempt {
-		b := list.batches[i]
-		ready, err := g.planPart(view, op, field.Alias+" "+b.table.Published, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
-			return field.Entities(view.Schema, op.variables, b.table)
-		})
-		if err != nil {
-			return attempt{Response: refusal(Invalid, err)}
+	for batches := list.batches; len(batches) > 0; {
+		parts := g.together(len(batches), func(i int) attempt { return g.readBatch(ctx, view, op, field, batches[i]) })
+		var misses []*batch
+		for i, part := range parts {
+			if part.Data == nil {
+				return part
+			}
+			misses = append(misses, list.place(batches[i], part)...)
 		}
-		return ready.run(ctx, slices.Concat(op.args, b.keys), op.request.Explain)
-	})
-	for i, part := range parts {
-		if part.Data == nil {
-			return part
-		}
-		list.place(list.batches[i], part)
+		batches = misses
 	}
 	// A router drops a subgraph's extensions, so a notice would not reach the client.
 	if !op.request.AllowPartial {
@@ -82,6 +101,20 @@ func (g *Gateway) entities(ctx context.Context, view *generation.View, op operat
 	}
 	list.Data = jsonList(list.entities)
 	return list.attempt
+}
+
+func (g *Gateway) readBatch(ctx context.Context, view *generation.View, op operation, field lower.Apart, b *batch) attempt {
+	name := field.Alias + " " + b.table.Published
+	if b.single {
+		name += " single"
+	}
+	ready, err := g.planPart(view, op, name, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
+		return field.Entities(view.Schema, op.variables, b.table, b.single)
+	})
+	if err != nil {
+		return attempt{Response: refusal(Invalid, err)}
+	}
+	return ready.run(ctx, slices.Concat(op.args, b.keys), op.request.Explain)
 }
 
 func jsonList(items []json.RawMessage) []byte {
@@ -117,11 +150,12 @@ func (l *entityList) ask(view *generation.View, place int, text []byte) error {
 	i := slices.IndexFunc(l.batches, func(b *batch) bool { return b.table == table })
 	if i < 0 {
 		i = len(l.batches)
-		l.batches = append(l.batches, &batch{table, make([]query.Arg, len(values)), map[string][]int{}})
+		l.batches = append(l.batches, &batch{table: table, keys: make([]query.Arg, len(values)), places: map[string][]int{}})
 	}
 	b := l.batches[i]
 	b.places[identity] = append(b.places[identity], place)
 	if len(b.places[identity]) == 1 {
+		b.identities = append(b.identities, identity)
 		for i, value := range values {
 			b.keys[i].Set = append(b.keys[i].Set, value)
 		}
@@ -129,8 +163,8 @@ func (l *entityList) ask(view *generation.View, place int, text []byte) error {
 	return nil
 }
 
-// place moves a batch's rows, and their errors, to where they were asked for.
-func (l *entityList) place(b *batch, part attempt) {
+// place moves a batch's rows, and their errors, to where they were asked for. It returns the batches to try for the rest.
+func (l *entityList) place(b *batch, part attempt) []*batch {
 	var data struct {
 		Rows []struct {
 			Key    lower.Representation
@@ -143,6 +177,9 @@ func (l *entityList) place(b *batch, part attempt) {
 	placesOfRow, rowsOfKey := make([][]int, len(data.Rows)), map[string]int{}
 	for i, row := range data.Rows {
 		_, identity, _ := row.Key.Key(b.table) // a key that cannot be read has no places
+		if b.single {
+			identity = b.identities[0]
+		}
 		placesOfRow[i] = b.places[identity]
 		rowsOfKey[identity]++
 		for _, place := range placesOfRow[i] {
@@ -169,6 +206,10 @@ func (l *entityList) place(b *batch, part attempt) {
 	}
 	part.Errors = nil
 	l.absorb(part)
+	if data.Rows == nil {
+		return nil
+	}
+	return b.misses(rowsOfKey)
 }
 
 func (b *batch) allPlaces() (all []int) {

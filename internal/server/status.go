@@ -35,7 +35,7 @@ func statusOf(code query.Code) int {
 		return http.StatusUnauthorized
 	case query.Forbidden:
 		return http.StatusForbidden
-	case query.LimitExceeded, query.DataError:
+	case query.LimitExceeded, query.DataError, query.Unsupported:
 		return http.StatusUnprocessableEntity
 	case query.ConstraintViolation:
 		return http.StatusConflict

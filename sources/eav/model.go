@@ -130,7 +130,7 @@ func (p *pivot) addAttribute(a *attribute, name, suffix string, def catalog.Colu
 		}
 		def.Name, def.Type = name, f.served()
 		if f.exact() {
-			def.Collation = f.stored().Collation
+			def.Comparison = f.stored().Comparison
 		}
 		p.fields[name] = f
 		p.Columns = append(p.Columns, def)

@@ -1,6 +1,9 @@
 package mysql
 
 import (
+	"cmp"
+	"math"
+
 	"qis/catalog"
 	"qis/query"
 	"qis/sources/sqlgen"
@@ -22,9 +25,13 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 	case query.OpEq, query.OpNe, query.OpNotDistinct:
 		return d.equality(call.Op, args)
 	case query.OpLt, query.OpLe, query.OpGt, query.OpGe:
-		if collationsClash(args[0], args[1]) {
-			return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.SortedByCodePoint)...)
+		if goesByPosition(args[0].As) {
+			return sqlgen.Infix(call.Op, d.position(args[0]), d.position(args[1]))
 		}
+	case query.OpKeyEq:
+		return d.keyEquality(args[0], args[1])
+	case query.OpTrim, query.OpLeftTrim, query.OpRightTrim, query.OpLeft, query.OpRight, query.OpSubstr:
+		return d.cut(call, operands())
 	case query.OpLike:
 		return sqlgen.Infix(call.Op, operands()...)
 	case query.OpILike:
@@ -57,9 +64,16 @@ func (d dialect) equality(op query.Op, args []sqlgen.Term) string {
 	return sqlgen.Infix(op, sqlgen.Forms(d, args, sqlgen.Equated)...)
 }
 
-func collationsClash(a, b sqlgen.Term) bool {
-	return a.Type.Is(catalog.String) && a.Stored != nil && b.Stored != nil &&
-		parseReading(a.Reading()).collation != parseReading(b.Reading()).collation
+// cut has the forms that mean the same here: trimming spaces, and cutting at a constant place that is counted from the start.
+func (dialect) cut(call *query.Call, operands []string) string {
+	trims := map[query.Op]string{query.OpTrim: "trim", query.OpLeftTrim: "ltrim", query.OpRightTrim: "rtrim"}
+	for _, arg := range call.Args[1:] {
+		place, constant := arg.(*query.Const)
+		if trims[call.Op] != "" || !constant || place.Value.Int64() < 1 || place.Value.Int64() > math.MaxInt16 {
+			return sqlgen.Declined
+		}
+	}
+	return sqlgen.Function(cmp.Or(trims[call.Op], string(call.Op)), operands...)
 }
 
 func (d dialect) folded(op query.Op, t sqlgen.Term) string {

@@ -128,7 +128,12 @@ func (c *capture) addTables(l listing) {
 		}
 		column.Type, column.Lossy = kind.Type(), column.Lossy || method == readChecked
 		column.Enum = enumOf(fullType, charset)
-		column.Reading = reading{method: method, charset: charset, collation: collation}.String()
+		read := reading{method: method, charset: charset, collation: collation}
+		if method == readGeometry && len(r) > srsColumn {
+			read.srid = r[srsColumn]
+		}
+		column.Reading = read.String()
+		column.Comparison = c.dialect.comparisonOf(&column, read)
 		table.Columns = append(table.Columns, column)
 	}
 }

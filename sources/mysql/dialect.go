@@ -15,18 +15,19 @@ type dialect struct {
 	firstSchema string
 	// exact is the collation that orders by code point and pads nothing. folding is the one that knows the case of most letters.
 	exact, folding string
+	mariaDB        bool
 }
 
 func newDialect(version, firstSchema string) dialect {
 	if !strings.Contains(version, "MariaDB") {
-		return dialect{firstSchema, "utf8mb4_0900_bin", "utf8mb4_0900_ai_ci"}
+		return dialect{firstSchema, "utf8mb4_0900_bin", "utf8mb4_0900_ai_ci", false}
 	}
 	var major, minor int
 	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor)
 	if major == 10 && minor < 10 {
-		return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_unicode_520_ci"}
+		return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_unicode_520_ci", true}
 	}
-	return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_uca1400_ai_ci"}
+	return dialect{firstSchema, "utf8mb4_nopad_bin", "utf8mb4_uca1400_ai_ci", true}
 }
 
 func (dialect) Traits() sqlgen.Traits {
@@ -59,7 +60,12 @@ func (d dialect) exactly(sql string) string { return converted(sql, "utf8mb4", d
 
 func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 	method := parseReading(t.Reading()).method
+	if sql, own := d.ownForm(t, use); own {
+		return sql
+	}
 	switch {
+	case method == readVector && use != sqlgen.Output:
+		return "CAST(" + t.SQL + " AS BINARY)"
 	case t.Type.Is(catalog.JSON) && use != sqlgen.Output && use != sqlgen.Sorted:
 		return sqlgen.Declined
 	case method == readChecked && (use == sqlgen.Operand || use == sqlgen.Grouped):
@@ -89,11 +95,8 @@ func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 }
 
 func (d dialect) text(t sqlgen.Term, method string, use sqlgen.Use) string {
-	switch {
-	case use == sqlgen.Output, use == sqlgen.Sorted && (method == readText || sqlgen.IsParameter(t.SQL)):
+	if use == sqlgen.Output || use == sqlgen.Sorted && (method == readText || method == readLabel || t.Given) {
 		return t.SQL
-	case use == sqlgen.Sorted && method == readLabel:
-		return "concat(" + t.SQL + ")"
 	}
 	return d.exactly(t.SQL)
 }
@@ -128,9 +131,9 @@ func (d dialect) Aggregate(call query.AggregateCall, arg sqlgen.Term) string {
 	case !arg.Type.Ordered(), call.Func == query.Avg && !arg.Type.Is(catalog.Float):
 		return sqlgen.Declined
 	case call.Func == query.Min, call.Func == query.BoolAnd:
-		return "min(" + d.Form(arg, sqlgen.Ordering(call.CodePoint)) + ")"
+		return d.extreme("min", arg, sqlgen.Ordering(call.CodePoint))
 	case call.Func == query.Max, call.Func == query.BoolOr:
-		return "max(" + d.Form(arg, sqlgen.Ordering(call.CodePoint)) + ")"
+		return d.extreme("max", arg, sqlgen.Ordering(call.CodePoint))
 	case call.Distinct:
 		return sqlgen.Function(string(call.Func), "DISTINCT "+d.Form(arg, sqlgen.Operand))
 	}
@@ -161,6 +164,7 @@ func (d dialect) NullsKey(t sqlgen.Term, key query.SortKey) string {
 	if key.NullsFirst != key.Desc || t.NotNull && parseReading(t.Reading()).method != readChecked {
 		return ""
 	}
+	t.As = nil
 	isNull := "(" + d.Form(t, sqlgen.Sorted) + " IS NULL)"
 	if key.NullsFirst {
 		return isNull + " DESC"

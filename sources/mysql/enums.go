@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -20,15 +21,24 @@ func enumOf(fullType, charset string) catalog.Enum {
 	if !strings.HasPrefix(fullType, "enum(") || inexact {
 		return ""
 	}
-	var enum catalog.EnumType
-	for _, match := range quotedLabel.FindAllStringSubmatch(fullType, -1) {
-		enum.Labels = append(enum.Labels, catalog.Label{Name: labelEscapes.Replace(match[1])})
+	names := labelsOf(fullType)
+	// Outside strict mode, the server stores the empty string in place of any value that is no label, and sorts it first.
+	if !slices.Contains(names, "") {
+		names = slices.Insert(names, 0, "")
 	}
-	// Outside strict mode, the server stores the empty string in place of any value that is no label.
-	if !enum.Has("") {
-		enum.Labels = append(enum.Labels, catalog.Label{})
+	var enum catalog.EnumType
+	for _, name := range names {
+		enum.Labels = append(enum.Labels, catalog.Label{Name: name})
 	}
 	return enum.Pack()
+}
+
+// labelsOf reads the labels of an ENUM, or the members of a SET.
+func labelsOf(fullType string) (names []string) {
+	for _, match := range quotedLabel.FindAllStringSubmatch(fullType, -1) {
+		names = append(names, labelEscapes.Replace(match[1]))
+	}
+	return names
 }
 
 var wideCharset = regexp.MustCompile(`^(utf8mb4|utf16|utf32|gb18030)`)

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"strconv"
 	"strings"
 
 	"qis/catalog"
@@ -22,6 +23,8 @@ func (d dialect) Hint(call *query.Call, args []sqlgen.Term) string {
 	case left.method == readChecked, right.method == readChecked:
 		return sqlgen.Infix(call.Op, args[0].SQL, args[1].SQL)
 	case call.Op != query.OpEq:
+		return d.labelsInRange(call, args)
+	case isCastable(args[0].As):
 		return ""
 	case left.method == readText && right.method == readText && left.collation == right.collation,
 		args[0].Type.Is(catalog.UUID) && (args[0].Stored != nil || args[1].Stored != nil):
@@ -34,6 +37,26 @@ func (d dialect) Hint(call *query.Call, args []sqlgen.Term) string {
 		}
 	}
 	return strings.Join(hints, " AND ")
+}
+
+// labelsInRange lists the labels that a comparison of an enum with a given value holds for. The server works the list out once.
+func (d dialect) labelsInRange(call *query.Call, args []sqlgen.Term) string {
+	const maxLabels = 64
+	column, value := args[0], args[1]
+	if !value.Given || column.As == nil || column.Stored == nil || column.As.Enum == "" || column.Stored.Enum != column.As.Enum {
+		return ""
+	}
+	names := column.As.Enum.Unpack().Names()
+	if len(names) > maxLabels {
+		return ""
+	}
+	r := parseReading(column.Reading())
+	labels := make([]string, len(names))
+	for i, name := range names {
+		holds := sqlgen.Infix(call.Op, strconv.Itoa(i), d.position(value))
+		labels[i] = sqlgen.Function("if", holds, converted(textLiteral(name), r.charset, r.collation), "NULL")
+	}
+	return "(" + column.SQL + " IN " + sqlgen.Function("", labels...) + ")"
 }
 
 func (r reading) collated() bool {
@@ -49,10 +72,10 @@ func (d dialect) In(test sqlgen.Membership) string {
 			return sqlgen.Declined
 		case key.Type.Is(catalog.Time): // MySQL looks a time up by its text, so all get six places
 			keys[i] = "CAST(" + keys[i] + " AS TIME(6))"
-		case !test.Filters:
-		case r.collated() && r.charset != "utf8mb4":
+		case !test.Filters, isCastable(key.As):
+		case r.collated():
 			hints += "(" + key.SQL + " IN (" + sqlgen.Styled(styleConverted+r.charset+" "+r.collation, test.Bind(test.Sets[i])) + ")) AND "
-		case r.collated(), r.method == readChecked, r.method == readAsText && key.Type.Is(catalog.UUID):
+		case r.method == readChecked, r.method == readAsText && key.Type.Is(catalog.UUID):
 			hints += "(" + key.SQL + " IN (" + test.Bind(test.Sets[i]) + ")) AND "
 		}
 	}

@@ -18,8 +18,10 @@ const (
 		WHERE table_schema = %s AND ` + servedTypes
 	servedTypes  = `table_type NOT IN ('SEQUENCE', 'TEMPORARY')`
 	columnsQuery = `SELECT table_name, lpad(ordinal_position, 5, '0'), column_name, data_type, column_type, is_nullable,
-		character_set_name, collation_name, column_comment, privileges, column_default, extra
+		character_set_name, collation_name, column_comment, privileges, column_default, extra /*!80003 , srs_id */
 		FROM information_schema.columns WHERE table_schema = %s`
+	// srsColumn is the place of srs_id, which MariaDB does not have.
+	srsColumn    = 12
 	uniquesQuery = `SELECT table_name, index_name, lpad(seq_in_index, 5, '0'), column_name FROM information_schema.statistics
 		WHERE table_schema = %s AND non_unique = 0`
 	foreignKeysQuery = `SELECT table_name, constraint_name, lpad(ordinal_position, 5, '0'), column_name,

@@ -23,6 +23,8 @@ import (
 const (
 	styleCount  = "count"
 	styleOffset = "offset"
+	// styleBare is a text, or a null, that takes on the collation of what it is compared with.
+	styleBare = "bare"
 	// styleConverted is followed by the character set and the collation that a set's members are to have.
 	styleConverted = "converted "
 
@@ -49,7 +51,7 @@ func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) (
 		castTo = "SIGNED"
 	case t.Is(catalog.Decimal) && !bytes.ContainsRune(value, '.'):
 		castTo = "DECIMAL(65, 0)"
-	case value == nil:
+	case value == nil && style != styleBare:
 		castTo = cmp.Or(nullTypes[t.Kind], "CHAR")
 	}
 	if castTo != "" {
@@ -75,6 +77,9 @@ func appendMembers(dst []byte, style string, binding sqlgen.Binding, args []quer
 	before, after := "", ""
 	if target, ok := strings.CutPrefix(style, styleConverted); ok {
 		before, after = "CONVERT(", " USING "+strings.Replace(target, " ", ") COLLATE ", 1)
+		if collation, same := strings.CutPrefix(target, "utf8mb4 "); same {
+			before, after = "", " COLLATE "+collation
+		}
 	} else if len(binding.Parts) > 1 {
 		before, after = "(", ")"
 	}

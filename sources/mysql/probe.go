@@ -12,7 +12,7 @@ import (
 	"qis/sources"
 )
 
-// A probe selects no rows. It locks a table's definition, and shows the types in which its columns would come.
+// A probe selects no rows. It locks a table's definition, and shows the types in which its columns would come, unless it is a view.
 type probe struct {
 	table   *catalog.TableDef
 	columns []*catalog.ColumnDef
@@ -40,10 +40,22 @@ func (p probe) sql(d *dialect) string {
 	for i, column := range p.columns {
 		names[i] = quote(column.Name)
 	}
-	return "SELECT " + cmp.Or(strings.Join(names, ", "), "1") + " FROM " + d.Table(p.table) + " LIMIT 0;"
+	return selectNothing(d, p.table, cmp.Or(strings.Join(names, ", "), "1")) + ";"
+}
+
+// selectNothing has a view only in a subquery, since MySQL computes one of a single row while it plans a statement, whatever the limit.
+func selectNothing(d *dialect, table *catalog.TableDef, items string) string {
+	sql := "SELECT " + items + " FROM " + d.Table(table)
+	if table.View {
+		sql = "SELECT EXISTS (" + sql + ")"
+	}
+	return sql + " LIMIT 0"
 }
 
 func (p probe) check(r result) error {
+	if p.table.View {
+		return nil // its description shows the types
+	}
 	for i, column := range p.columns {
 		if wireType(r, i) != parseReading(column.Reading).wire {
 			return sources.Drift.Errorf("%s is no longer a %s", query.ElementName(p.table.Name, column.Name), column.Native)
@@ -79,7 +91,7 @@ func (c *capture) probeAll(ctx context.Context) error {
 // probe takes samples too, since the server has no ids to prove a rename by.
 func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error {
 	if len(table.Columns) == 0 { // the server then has the reason
-		if err := c.session.query(ctx, "SELECT * FROM "+c.dialect.Table(&table.TableDef)+" LIMIT 0"); err != nil {
+		if err := c.session.query(ctx, selectNothing(&c.dialect, &table.TableDef, "*")); err != nil {
 			return err
 		}
 		return errUnsettled
@@ -99,7 +111,7 @@ func (c *capture) probe(ctx context.Context, table *catalog.CapturedTable) error
 		return nil
 	}
 	if table.View {
-		if err := c.session.query(ctx, p.sql(&c.dialect), note); err != nil {
+		if err := c.session.query(ctx, p.sql(&c.dialect)); err != nil {
 			return err
 		}
 		return c.describeColumns(ctx, table)

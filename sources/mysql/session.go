@@ -17,7 +17,7 @@ import (
 const startSession = `SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
 	SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_auto_is_null = 0, sql_quote_show_create = 1, completion_type = 0,
 	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', sql_select_limit = 18446744073709551615,
-	max_sort_length = 16384, sort_buffer_size = 4194304
+	max_sort_length = 16384, sort_buffer_size = CAST(greatest(@@sort_buffer_size, 4194304) AS UNSIGNED)
 	/*M! , in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off' */;
 	SELECT version(), connection_id(), (SELECT host FROM information_schema.processlist WHERE id = connection_id()), ` + serverName
 

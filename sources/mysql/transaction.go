@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -66,7 +67,7 @@ func (t transaction) vet(ctx context.Context, write *query.Write, g *guard) (cou
 }
 
 func (t transaction) change(ctx context.Context, write *query.Write, into *sources.Written) (driver.Result, error) {
-	sql, err := sqlgen.GenerateWrite(t.dialect, write, sqlgen.WriteStyle{})
+	sql, err := sqlgen.GenerateWrite(t.dialect, write, sqlgen.WriteStyle{CopiesToRead: !t.dialect.mariaDB, Assigned: t.dialect.assigned})
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +84,24 @@ func (t transaction) change(ctx context.Context, write *query.Write, into *sourc
 	return outcome, err
 }
 
+// assigned reads a geometry from its well-known text. That has no reference system, so an update keeps the row's.
+func (d dialect) assigned(kind query.WriteKind, column *catalog.ColumnDef, value string) string {
+	r := parseReading(column.Reading)
+	if r.method != readGeometry {
+		return value
+	}
+	srid := cmp.Or(r.srid, "0")
+	if kind == query.Update {
+		srid = "coalesce(ST_SRID(" + quote(column.Name) + "), " + srid + ")"
+	}
+	// MariaDB makes null of a text that it cannot read. The text itself is then refused as no geometry.
+	geometry := sqlgen.Function("ST_GeomFromText", value, srid)
+	if !d.mariaDB {
+		return geometry
+	}
+	return sqlgen.Function("coalesce", "CAST("+geometry+" AS BINARY)", "CAST("+value+" AS BINARY)")
+}
+
 // read visits and counts the rows of a write's table that meet a condition.
 func (t transaction) read(
 	ctx context.Context, write *query.Write, condition query.Expr, columns []query.Ref, unreadable func(int), visit func([]scalar.Value) error,
@@ -95,8 +114,12 @@ func (t transaction) read(
 	if err != nil {
 		return 0, err
 	}
+	// FOR UPDATE takes a privilege that an account which only inserts does not have, and new rows are locked already.
+	if write.Kind != query.Insert {
+		text = append(text, " FOR UPDATE"...)
+	}
 	reader := newRowReader(sql.Columns)
-	err = t.query(ctx, string(text)+" FOR UPDATE", func(r result) error {
+	err = t.query(ctx, string(text), func(r result) error {
 		return eachValues(r, func(row []driver.Value) error {
 			values, err := reader.read(row, unreadable)
 			count++

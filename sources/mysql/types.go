@@ -16,7 +16,7 @@ const (
 	readNumber = "number"
 	// readSingle is FLOAT, which the server prints with six digits and compares with seventeen.
 	readSingle = "single"
-	// readText is text under a collation, and readLabel an ENUM or SET, which would sort by position.
+	// readText is text under a collation, and readLabel an ENUM or SET, which sorts by position but compares as text.
 	readText  = "text"
 	readLabel = "label"
 	// readChecked can hold what is no date or time of day: 0000-00-00, 2024-02-31, 25:00:00.
@@ -24,24 +24,29 @@ const (
 	// readAsText is cast to text, and readGeometry written as well-known text.
 	readAsText   = "cast"
 	readGeometry = "geometry"
+	// readVector is cast to bytes, since no operator takes it.
+	readVector = "vector"
 )
 
 // reading is a ColumnDef.Reading in its parts.
 type reading struct {
 	method, charset, collation string
+	// srid is the reference system that a geometry column is declared with.
+	srid string
 	// wire is how the server described the column in a result when it was captured.
 	wire string
 }
 
 func parseReading(text string) (r reading) {
 	r.method, text, _ = strings.Cut(text, "|")
+	r.method, r.srid, _ = strings.Cut(r.method, " ")
 	r.charset, text, _ = strings.Cut(text, "|")
 	r.collation, r.wire, _ = strings.Cut(text, "|")
 	return r
 }
 
 func (r reading) String() string {
-	return strings.Join([]string{r.method, r.charset, r.collation, r.wire}, "|")
+	return strings.Join([]string{strings.TrimSpace(r.method + " " + r.srid), r.charset, r.collation, r.wire}, "|")
 }
 
 // wireType describes a column of a result.
@@ -84,8 +89,10 @@ func mapType(name, full string) (kind catalog.Kind, method string) {
 		return catalog.LocalDateTime, readChecked
 	case "timestamp":
 		return catalog.DateTime, readChecked
-	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector":
+	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob":
 		return catalog.Bytes, readPlain
+	case "vector":
+		return catalog.Bytes, readVector
 	case "json":
 		return catalog.JSON, readPlain
 	case "uuid":

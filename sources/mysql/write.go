@@ -65,6 +65,8 @@ var reasons = map[uint16]sources.Reason{
 	1586:              sources.ViolatesUnique,
 	1451:              sources.ViolatesForeignKey,
 	1452:              sources.ViolatesForeignKey,
+	1216:              sources.ViolatesForeignKey, // the same two, where the account may not be told the constraint
+	1217:              sources.ViolatesForeignKey,
 	1048:              sources.ViolatesNotNull,
 	1364:              sources.ViolatesNotNull, // no value, and no default
 	3819:              sources.ViolatesCheck,
@@ -76,10 +78,11 @@ var reasons = map[uint16]sources.Reason{
 	1366:              sources.ValueRefused,
 	1406:              sources.ValueRefused, // too long
 	1416:              sources.ValueRefused, // a geometry
+	3037:              sources.ValueRefused,
+	3643:              sources.ValueRefused,
 	3140:              sources.ValueRefused, // not JSON
 	1906:              sources.ValueRefused, // a generated column
 	3105:              sources.ValueRefused,
-	1093:              sources.Unsupported, // a subquery on the table that is written
 	errDatabaseDenied: sources.NotPermitted,
 	errTableDenied:    sources.NotPermitted,
 	errColumnDenied:   sources.NotPermitted,

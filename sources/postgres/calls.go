@@ -10,14 +10,18 @@ import (
 )
 
 func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
+	if len(args) > 0 && args[0].ComparedAs(sqlgen.Sorted) != "" {
+		return d.nativeCall(call, args)
+	}
 	if collationsClash(args) {
 		args = slices.Clone(args)
 		for i, arg := range args {
-			args[i] = sqlgen.Term{SQL: d.Form(arg, sqlgen.Operand), Type: arg.Type}
+			args[i] = sqlgen.Term{SQL: d.Form(arg, sqlgen.Operand), Type: arg.Type, As: arg.As}
 		}
 	}
 	switch name := string(call.Op); call.Op {
 	case query.OpLike:
+		d.asBytes = false // a pattern counts characters
 		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Equated)...)
 	case query.OpILike:
 		return sqlgen.Infix(call.Op, d.foldable(args[0]), d.foldable(args[1]))

@@ -90,7 +90,12 @@ func (c *capture) each(sql string, params [][]byte, visit func(row)) {
 func (c *capture) readDatabase(schemas []string, schemaList [][]byte) {
 	var database string
 	var identifiable bool
-	c.each(databaseQuery, nil, func(r row) { c.dialect.firstSchema, database, identifiable = string(r[0]), string(r[1]), r.flag(2) })
+	c.each(databaseQuery, nil, func(r row) {
+		c.dialect.firstSchema = string(r[0])
+		database = string(r[1])
+		identifiable = r.flag(2)
+		c.dialect.codePointDefault = r.flag(3)
+	})
 	if identifiable {
 		c.each(clusterQuery, nil, func(r row) { c.schema.Epoch = string(r[0]) + "/" + database })
 	}
@@ -132,6 +137,8 @@ type table struct {
 type column struct {
 	catalog.ColumnDef
 	number uint32
+	// baseType is the oid of its type, under any domains, and collation that of its collation.
+	baseType, collation uint32
 	// xmin is the transaction that last wrote the column's row of pg_attribute.
 	xmin uint32
 	// known marks a column that may not be read now, but was captured before. It is captured still.
@@ -178,78 +185,36 @@ func (c *capture) readTables(schemaList [][]byte) {
 			column.Comment = string(r[2])
 		}
 	})
-	c.each(uniquesQuery, oids, c.addUnique)
-	c.each(foreignKeysQuery, oids, c.addForeignKey)
+	c.each(uncheckedNotNullsQuery, oids, func(r row) {
+		if column := c.tables[r.number(0)].column(r.number(1)); column != nil {
+			column.NotNull = false
+		}
+	})
+	c.readKeys(oids)
 	for _, t := range tables {
 		c.publish(t)
 	}
 }
 
 func (c *capture) readColumns(oids [][]byte) {
-	const noCollation, databaseCollation = 0, 100
 	derived := map[uint32]derivedType{}
 	c.each(typesQuery, nil, func(r row) { derived[r.number(0)] = derivedType{r.number(1), r.number(2), r.flag(3)} })
 	enums := c.readEnums(derived)
-	loose := map[uint32]bool{}
-	c.each(looseCollationsQuery, nil, func(r row) { loose[r.number(0)] = true })
 	c.each(columnsQuery, oids, func(r row) {
 		t, mapped := c.tables[r.number(0)], mapType(r.number(3), derived)
-		read := reading{method: mapped.method}
-		if collation := r.number(6); collation != noCollation && collation != databaseCollation {
-			read.collation, read.loose = string(r[6]), loose[collation]
-		}
-		t.columns = append(t.columns, column{number: r.number(1), xmin: r.number(7), granted: t.granted, ColumnDef: catalog.ColumnDef{
-			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: read.String(),
+		def := catalog.ColumnDef{
+			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: mapped.method,
 			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type), Enum: enums.of(r.number(3), mapped.Type),
-		}})
+		}
+		t.columns = append(t.columns, column{
+			ColumnDef: def, number: r.number(1), xmin: r.number(7), granted: t.granted,
+			baseType: baseOf(r.number(3), derived), collation: r.number(6),
+		})
 	})
+	c.readCollations()
+	c.readNativeTypes(derived)
 	for _, t := range c.tables {
 		slices.SortFunc(t.columns, func(a, b column) int { return cmp.Compare(a.number, b.number) })
-	}
-}
-
-// names reads a list of column numbers. It is nil unless all are columns that qis may read.
-// exact is set where the source's equality on them is that of qis.
-func (t *table) names(list scalar.Value) (names []string, exact bool) {
-	numbers, _ := scalar.Items(list)
-	exact = true
-	for _, number := range numbers {
-		column := t.column(uint32(number.Int64()))
-		if column == nil || !column.granted && !column.known {
-			return nil, false
-		}
-		r := parseReading(column.Reading)
-		exact = exact && !r.loose && (r.method == readPlain || r.method == readSmall)
-		names = append(names, column.Name)
-	}
-	return names, exact
-}
-
-func (c *capture) addUnique(r row) {
-	t := c.tables[r.number(0)]
-	t.indexes = append(t.indexes, r.number(3))
-	switch names, _ := t.names(r[2]); {
-	case names == nil, t.inherited:
-	case r.flag(1):
-		t.Key = names
-	case !slices.ContainsFunc(t.Uniques, func(known []string) bool { return slices.Equal(known, names) }):
-		t.Uniques = append(t.Uniques, names)
-	}
-}
-
-func (c *capture) addForeignKey(r row) {
-	t, target := c.tables[r.number(0)], c.tables[r.number(2)]
-	t.foreignKeys += uint64(r.number(5))
-	if target == nil {
-		return
-	}
-	columns, exact := t.names(r[1])
-	targetColumns, targetExact := target.names(r[3])
-	if columns != nil && target.Unique(targetColumns) {
-		t.ForeignKeys = append(t.ForeignKeys, catalog.ForeignKey{
-			Columns: columns, Target: target.Name, TargetColumns: targetColumns,
-			Enforced: r.flag(4) && !target.rowSecurity && !t.inherited && exact && targetExact,
-		})
 	}
 }
 

@@ -52,6 +52,9 @@ func New(url string, schemas []string) (*Connector, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	if err := applyLibpqOptions(&config.ConnConfig.Config); err != nil {
+		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %w", err)
+	}
 	setStartupParameters(config.ConnConfig.RuntimeParams)
 	config.ConnConfig.OnNotice = noteAnalysis
 	config.AfterConnect = startSession

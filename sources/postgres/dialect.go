@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,12 @@ type dialect struct {
 	// folding is a collation that maps case letter by letter over all of Unicode, or "" if there is none.
 	folding string
 	utf8    bool
+	// codePointDefault is set where the database's own collation is the order of code points.
+	codePointDefault bool
+	// natives has the types that columns are compared as.
+	natives map[string]nativeType
+	// asBytes tests text for equality in UTF-8, since a value has a character that the database's encoding lacks.
+	asBytes bool
 	// largeSets asks for tests of membership that hash their set.
 	largeSets bool
 }
@@ -38,15 +45,25 @@ func (dialect) Quote(name string) string { return sqlgen.QuoteIdentifier(name) }
 
 func (dialect) Placeholder(n int) string { return "$" + strconv.Itoa(n) }
 
-func (dialect) Typed(sql string, t catalog.Type) string { return cast(sql, t) }
+func (d dialect) Typed(sql string, t catalog.Type) string {
+	if d.asBytes && t.Is(catalog.String) {
+		return fromBytes + sql + "::bytea, 'UTF8')"
+	}
+	return cast(sql, t)
+}
 
 func cast(sql string, t catalog.Type) string { return sql + "::" + typeName(t) }
 
 func collate(sql, collation string) string { return "(" + sql + " COLLATE " + collation + ")" }
 
 func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
+	if t.ComparedAs(use) != "" {
+		return d.native(t, use)
+	}
 	r, sql := parseReading(t.Reading()), t.SQL
 	switch {
+	case t.Stored != nil && t.Stored.ComparedAs != "":
+		sql = asText(sql, t.Stored.ComparedAs, t.Type)
 	case r.method == readPlain, r.method == readSmall && use != sqlgen.Operand, r.method == readJSON && use == sqlgen.Output:
 	case r.method == readReal:
 		sql = cast(cast(sql, catalog.Type{Kind: catalog.String, List: t.Type.List}), t.Type)
@@ -60,9 +77,29 @@ func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 	case use == sqlgen.SortedByCodePoint:
 		return collate(sql, codePointCollation)
 	case use == sqlgen.Operand && r.collation != "", (use == sqlgen.Equated || use == sqlgen.Grouped) && r.loose:
-		return collate(sql, defaultCollation)
+		sql = collate(sql, defaultCollation)
+	case use == sqlgen.Keyed && t.As.Padded:
+		return d.collated(t, sql+"::bpchar")
+	case t.As != nil && (use == sqlgen.Sorted || use == sqlgen.Keyed):
+		return d.collated(t, sql)
+	}
+	if d.asBytes && use == sqlgen.Equated && t.Type.Is(catalog.String) {
+		return toBytes(sql)
 	}
 	return sql
+}
+
+// collated gives the SQL of a text the collation that it is compared by, unless it has that already.
+// A parameter takes on that of the other operand.
+func (d dialect) collated(t sqlgen.Term, sql string) string {
+	wanted := string(t.As.Collation)
+	switch {
+	case t.Stored != nil && t.Stored.Collation == t.As.Collation, t.Given:
+		return sql
+	case t.Stored == nil && (wanted == defaultCollation || wanted == "" && d.codePointDefault):
+		return sql
+	}
+	return collate(sql, cmp.Or(wanted, codePointCollation))
 }
 
 // collationsClash reports whether PostgreSQL would refuse to choose between the collations of terms.
@@ -83,7 +120,7 @@ func collationsClash(terms []sqlgen.Term) bool {
 // column is another. Texts that are the same are equal in that type too.
 func indexedType(t sqlgen.Term) (name string, ok bool) {
 	switch r := parseReading(t.Reading()); {
-	case t.Type.List:
+	case t.Type.List, t.ComparedAs(sqlgen.Equated) != "":
 	case r.method == readPadded:
 		return "bpchar", true
 	case r.method == readCaseless:
@@ -95,7 +132,7 @@ func indexedType(t sqlgen.Term) (name string, ok bool) {
 }
 
 func (d dialect) Hint(call *query.Call, args []sqlgen.Term) string {
-	if call.Op != query.OpEq || collationsClash(args) {
+	if call.Op != query.OpEq || collationsClash(args) || d.asBytes {
 		return ""
 	}
 	for i, column := range args {
@@ -117,13 +154,23 @@ func (d dialect) In(test sqlgen.Membership) string {
 	arrays := make([]string, len(keys))
 	var hints string
 	for i, set := range test.Sets {
-		if set.Type().List {
+		key := test.Keys[i]
+		switch {
+		case set.Type().List:
 			return sqlgen.Declined
+		case key.ComparedAs(sqlgen.Equated) != "":
+			arrays[i] = d.natives[key.As.ComparedAs].array(test.BindAs(set, key.As))
+		case d.asBytes && key.Type.Is(catalog.String):
+			arrays[i] = test.Bind(set) + "::bytea[]"
+		default:
+			arrays[i] = cast(test.Bind(set), catalog.Type{Kind: set.Type().Kind, List: true})
 		}
-		arrays[i] = cast(test.Bind(set), catalog.Type{Kind: set.Type().Kind, List: true})
-		if name, ok := indexedType(test.Keys[i]); ok && test.Filters {
-			hints += d.member(test.Keys[i].SQL, arrays[i]+"::"+name+"[]", true) + " AND "
+		if name, ok := indexedType(key); ok && test.Filters && !d.asBytes {
+			hints += d.member(key.SQL, arrays[i]+"::"+name+"[]", true) + " AND "
 		}
+	}
+	if slices.ContainsFunc(test.Keys, func(key sqlgen.Term) bool { return key.ComparedAs(sqlgen.Equated) != "" }) {
+		return hints + d.nativeIn(test, keys, arrays)
 	}
 	if len(keys) > 1 {
 		return hints + "(" + sqlgen.Function("", keys...) + " IN (SELECT * FROM " + sqlgen.Function("unnest", arrays...) + "))"
@@ -168,6 +215,8 @@ func (d dialect) extreme(call query.AggregateCall, arg sqlgen.Term) string {
 	switch {
 	case !arg.Type.Ordered():
 		return sqlgen.Declined
+	case arg.ComparedAs(sqlgen.Ordering(call.CodePoint)) != "":
+		return d.nativeExtreme(call.Func, arg)
 	case arg.Type.Is(catalog.Boolean):
 		return sqlgen.Function(name, sql+"::int4") + "::bool"
 	case arg.Type.Is(catalog.UUID, catalog.Bytes):
@@ -178,7 +227,9 @@ func (d dialect) extreme(call query.AggregateCall, arg sqlgen.Term) string {
 
 // uncollated takes from a result the collation by which it was chosen from among args.
 func uncollated(sql string, codePoint bool, args ...sqlgen.Term) string {
-	collated := func(t sqlgen.Term) bool { return strings.Contains(t.Reading(), collateMark) }
+	collated := func(t sqlgen.Term) bool {
+		return strings.Contains(t.Reading(), collateMark) || t.As != nil && t.As.Collation != defaultCollation
+	}
 	if args[0].Type.Kind == catalog.String && (codePoint || slices.ContainsFunc(args, collated)) {
 		return collate(sql, defaultCollation)
 	}

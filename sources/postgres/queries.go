@@ -24,7 +24,8 @@ const (
 			(SELECT ` + tally + ` FROM served x),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_attribute x WHERE attnum > 0 AND attrelid ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE indisunique AND indrelid ` + isServed + `),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE contype = 'f' AND conrelid ` + isServed + `),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE (contype = 'f' OR NOT convalidated)
+				AND (conrelid ` + isServed + ` OR conrelid IN (SELECT inhrelid FROM pg_catalog.pg_inherits) IS TRUE)),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_inherits x WHERE inhparent ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_description x
 				WHERE classoid = 'pg_catalog.pg_class'::regclass AND objoid ` + isServed + `),
@@ -39,8 +40,10 @@ const (
 	watchQuery = `SELECT moment, CASE WHEN moment <> $2 OR pg_is_in_recovery() THEN (` + fingerprintQuery + `) END
 		FROM concat_ws(' ', txid_current_snapshot(), pg_postmaster_start_time(), current_database(), current_schema()) moment`
 
-	databaseQuery = `SELECT current_schema(), oid, has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')
-		FROM pg_catalog.pg_database WHERE datname = current_database()`
+	// databaseQuery reads through JSON what older servers have no column for.
+	databaseQuery = `SELECT current_schema(), oid, has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE'),
+			CASE coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') WHEN 'c' THEN datcollate IN ('C', 'POSIX') WHEN 'b' THEN true END
+		FROM pg_catalog.pg_database d WHERE datname = current_database()`
 
 	clusterQuery = `SELECT system_identifier FROM pg_catalog.pg_control_system()`
 
@@ -55,8 +58,6 @@ const (
 
 	typesQuery = `SELECT oid, typbasetype, CASE WHEN typinput = 'pg_catalog.array_in'::regproc THEN typelem END, typname = 'citext'
 		FROM pg_catalog.pg_type WHERE typbasetype <> 0 OR typelem <> 0 OR typname = 'citext'`
-
-	looseCollationsQuery = `SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic`
 
 	tablesQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relrowsecurity,
 			c.relkind = 'r' AND c.oid IN (SELECT inhparent FROM pg_catalog.pg_inherits),
@@ -78,6 +79,23 @@ const (
 	uniquesQuery = `SELECT indrelid, indisprimary, (indkey::int2[])[0:indnkeyatts - 1], indexrelid FROM pg_catalog.pg_index
 		WHERE indrelid ` + isListed + ` AND indisunique AND indisvalid AND indpred IS NULL ORDER BY 1, 3`
 
-	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated, oid FROM pg_catalog.pg_constraint
+	// uncheckedNotNullsQuery finds NOT NULL … NOT VALID, under which old rows may still be null.
+	uncheckedNotNullsQuery = `SELECT conrelid, conkey[1] FROM pg_catalog.pg_constraint
+		WHERE conrelid ` + isListed + ` AND contype = 'n' AND NOT convalidated`
+
+	foreignKeysQuery = `SELECT conrelid, conkey, confrelid, confkey, convalidated, to_jsonb(k) ->> 'conperiod' = 'true', oid
+		FROM pg_catalog.pg_constraint k
 		WHERE conrelid ` + isListed + ` AND contype = 'f' AND conparentid = 0 ORDER BY conrelid, conkey, conname`
+
+	// partitionKeysQuery gives the foreign keys that partitions declare for themselves, as if their table had declared them.
+	partitionKeysQuery = `WITH RECURSIVE part (root, id) AS (
+			SELECT oid, oid FROM pg_catalog.pg_class WHERE relkind = 'p' AND oid ` + isListed + `
+			UNION ALL SELECT root, inhrelid FROM part JOIN pg_catalog.pg_inherits ON inhparent = id)
+		SELECT DISTINCT root, ARRAY(
+				SELECT whole.attnum FROM unnest(conkey) WITH ORDINALITY AS named (attnum, place)
+				JOIN pg_catalog.pg_attribute own ON own.attrelid = id AND own.attnum = named.attnum
+				JOIN pg_catalog.pg_attribute whole ON whole.attrelid = root AND whole.attname = own.attname ORDER BY place),
+			confrelid, confkey, false, to_jsonb(k) ->> 'conperiod' = 'true'
+		FROM part JOIN pg_catalog.pg_constraint k ON conrelid = id
+		WHERE id <> root AND contype = 'f' AND conparentid = 0 ORDER BY 1, 2, 3`
 )

@@ -27,7 +27,8 @@ func (t *table) keyOrdered() bool {
 			continue
 		}
 		method := parseReading(column.Reading).method
-		if !column.Type.Ordered() || method != readPlain && method != readSmall {
+		asStored := method == readPlain || method == readSmall || column.ComparedAs != "" && !column.Unordered
+		if !column.Type.Ordered() || !asStored {
 			return false
 		}
 	}

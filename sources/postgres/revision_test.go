@@ -25,7 +25,7 @@ func TestKeyOrderedAgreesWithThePlanner(t *testing.T) {
 	for columns, want := range map[string]bool{
 		"a int PRIMARY KEY": true, "a smallint PRIMARY KEY": true, `a varchar(9) COLLATE "C" PRIMARY KEY`: true,
 		"a uuid, b date, PRIMARY KEY (b, a)": true, "a numeric PRIMARY KEY": true,
-		"a char(3) PRIMARY KEY": false, "a real PRIMARY KEY": false, "a int, b inet, PRIMARY KEY (a, b)": false,
+		"a char(3) PRIMARY KEY": false, "a real PRIMARY KEY": false, "a int, b inet, PRIMARY KEY (a, b)": true,
 	} {
 		db := pgtest.New(t)
 		db.Exec(t, "CREATE TABLE t("+columns+", other text)")

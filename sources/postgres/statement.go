@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"qis/query"
-	"qis/query/scalar"
 	"qis/sources"
 	"qis/sources/sqlgen"
 )
@@ -32,7 +31,10 @@ type statement struct {
 	withTripwire func() (*sqlgen.Statement, error)
 	// forLargeSets is the statement in the form that hashes its sets.
 	forLargeSets func() (*sqlgen.Statement, error)
-	pace         pace
+	// asBytes is the statement in the form that takes any character. It is nil for a database in UTF-8.
+	asBytes func() (*sqlgen.Statement, error)
+	natives map[string]nativeType
+	pace    pace
 }
 
 // Compile implements sources.Connector.
@@ -59,6 +61,14 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 			large.largeSets = true
 			return sqlgen.Generate(large, tree, columns)
 		}),
+		natives: d.natives,
+	}
+	if !d.utf8 {
+		read.asBytes = sync.OnceValues(func() (*sqlgen.Statement, error) {
+			universal := *d
+			universal.asBytes = true
+			return sqlgen.Generate(universal, tree, columns)
+		})
 	}
 	return c.withLabelCheck(read, labelCheck(query.Scans(tree))), nil
 }
@@ -86,7 +96,9 @@ type run struct {
 	statement *statement
 	sql       *sqlgen.Statement
 	// kept is unset for a statement that is not to be prepared.
-	kept    bool
+	kept bool
+	// asBytes is set where sql takes its texts as bytes.
+	asBytes bool
 	changes uint64
 	args    []query.Arg
 	sink    sources.Sink
@@ -121,21 +133,13 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		}
 		return err
 	})
+	if err != nil && r.sinkErr == nil && r.bytes == 0 {
+		err = r.recover(ctx, err)
+	}
 	if r.sinkErr != nil {
 		return r.sinkErr
 	}
 	return err
-}
-
-func (r *run) appendParams(params [][]byte) [][]byte {
-	for _, binding := range r.sql.Bindings {
-		arg := binding.Arg(0, r.args)
-		if binding.IsSet {
-			arg.Value = scalar.AppendList(nil, arg.Set)
-		}
-		params = append(params, arg.Value)
-	}
-	return params
 }
 
 func (r *run) on(ctx context.Context, s *session) error {

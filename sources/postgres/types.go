@@ -116,6 +116,14 @@ type derivedType struct {
 	citext        bool
 }
 
+// baseOf is the type under a domain, or else the type itself.
+func baseOf(oid uint32, derived map[uint32]derivedType) uint32 {
+	for derived[oid].base != 0 {
+		oid = derived[oid].base
+	}
+	return oid
+}
+
 func mapType(oid uint32, derived map[uint32]derivedType) mapping {
 	if known, ok := builtins[oid]; ok {
 		return known

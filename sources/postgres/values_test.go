@@ -29,7 +29,7 @@ func TestTypes(t *testing.T) {
 		{"varchar(5)", "String", "ab|AB|ab ", ""},
 		{"char(5)", "String", "ab|AB", ""},
 		{"name", "String", "ab|AB", ""},
-		{"citext", "String", "ab|AB", ""},
+		{"citext", "String", "ab|AC", ""},
 		{"text COLLATE caseless", "String", "ab|AB", ""},
 		{`text COLLATE "und-x-icu"`, "String", "ab|AB", ""},
 		{"mood", "String", "|on hold|2x", ""},

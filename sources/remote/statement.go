@@ -115,6 +115,8 @@ func (c *Connector) explain(ctx context.Context, err error, fingerprint string) 
 		return &query.Error{Code: code, Message: "the site that holds these rows denies them to your role", Cause: err}
 	case query.LimitExceeded:
 		return &query.Error{Code: code, Message: "the query passes a limit of the site that holds these rows", Cause: err}
+	case query.Unsupported:
+		return &query.Error{Code: code, Message: "the site that holds these rows cannot compare their values in this way", Cause: err}
 	}
 	return classify(ctx, err)
 }

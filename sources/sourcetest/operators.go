@@ -47,7 +47,10 @@ func testOperatorsThatNeverFail(t *testing.T, source Source) {
 	seconds := append(query.AsExprs(query.Outputs(right)), integer(2), query.Literal(catalog.Decimal.Type(), "1.5"))
 	pairs := &query.Join{Left: left, Right: right, On: query.Bool(true)}
 	ran := 0
-	for op := range query.Operators() {
+	for op, operator := range query.Operators() {
+		if operator.Place == query.OwnSource {
+			continue // only the planner knows which columns it suits
+		}
 		taken := &query.Project{Input: pairs}
 		var results []query.Ref
 		for _, call := range neverFailing(op, firsts, seconds) {

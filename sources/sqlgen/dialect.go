@@ -54,6 +54,18 @@ type Term struct {
 	Stored *catalog.ColumnDef
 	// NotNull is set for a column that is declared so, and that no outer join has touched.
 	NotNull bool
+	// As is set on an operand of a comparison that is not one of plain text.
+	As *query.Comparison
+	// Given is set on a constant or parameter that is compared with a value of the row.
+	Given bool
+}
+
+// ComparedAs names the source's own type that a use compares the term as, or is empty.
+func (t Term) ComparedAs(use Use) string {
+	if t.As == nil || use == Output || use == Operand || use == SortedByCodePoint {
+		return ""
+	}
+	return t.As.ComparedAs
 }
 
 // Reading is the connector's note on a stored column, and "" for a computed value.
@@ -77,8 +89,10 @@ const (
 	Sorted
 	// SortedByCodePoint is the value with text in code point order.
 	SortedByCodePoint
-	// Equated is equal only to the very same value.
+	// Equated is equal only to the very same value, unless Term.As names a type with an equality of its own.
 	Equated
+	// Keyed is equal where a key of the column that Term.As describes would say so.
+	Keyed
 	// Grouped is Equated, for a value that goes on to stand for its group.
 	Grouped
 )
@@ -96,8 +110,9 @@ type Membership struct {
 	Keys []Term
 	// Sets has a *query.Const or query.Param for each key.
 	Sets []query.Expr
-	// Bind makes one parameter of one or more of the sets.
-	Bind func(sets ...query.Expr) string
+	// Bind makes one parameter of one or more of the sets. BindAs is for a set whose key has Term.As.
+	Bind   func(sets ...query.Expr) string
+	BindAs func(set query.Expr, as *query.Comparison) string
 	// Filters is set where the test must be true for a row to be kept. False and null are then
 	// alike, and a hint may be added.
 	Filters bool
@@ -143,6 +158,8 @@ func Standard(d Dialect, call *query.Call, args []Term) string {
 		return "(" + d.Form(args[0], Sorted) + " IS NULL)"
 	case query.OpEq, query.OpNe, query.OpNotDistinct:
 		return Infix(call.Op, Forms(d, args, Equated)...)
+	case query.OpKeyEq:
+		return Infix(query.OpEq, Forms(d, args, Keyed)...)
 	case query.OpLt, query.OpLe, query.OpGt, query.OpGe:
 		return Infix(call.Op, Forms(d, args, Ordering(call.CodePoint))...)
 	case query.OpCoalesce:

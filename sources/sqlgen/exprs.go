@@ -20,6 +20,9 @@ func (g *generator) term(e query.Expr, s scope) Term {
 			sql = g.dialect.Typed(g.bind(Binding{Parts: []query.Expr{e}}), e.Type())
 		}
 	case *query.Call:
+		if e.IsAsText() {
+			return g.term(e.Args[0], s)
+		}
 		sql = g.call(e, s, false)
 	case *query.Exists:
 		sql = g.exists(e, s)
@@ -48,12 +51,15 @@ func (g *generator) conditions(condition query.Expr, s scope) []string {
 // call writes a call. Where it filters, the result may be several conditions joined by AND.
 func (g *generator) call(call *query.Call, s scope, filters bool) string {
 	switch {
-	case call.Op.Operator().Place == query.GatewayOnly:
+	case call.Op.Operator().Place == query.GatewayOnly, call.Op == query.OpRank:
+		return Declined
+	case call.Op.Operator().Compares == query.KeyEquality && len(call.As) == 0:
 		return Declined
 	case call.Op == query.OpIn:
 		return g.in(call, s, filters)
 	}
 	args := g.terms(call.Args, s)
+	g.compare(call, args, call.Args, comparisonOf(call, 0, args, filters))
 	sql := g.dialect.Call(call, args)
 	if filters {
 		if hint := g.dialect.Hint(call, args); hint != "" {
@@ -70,8 +76,15 @@ func (g *generator) in(call *query.Call, s scope, filters bool) string {
 			return Declined
 		}
 	}
+	terms := g.terms(keys, s)
+	for i := range terms {
+		g.compare(call, terms[i:i+1], keys[i:], comparisonOf(call, i, terms[i:i+1], filters))
+	}
 	return g.dialect.In(Membership{
-		Keys:    g.terms(keys, s),
+		Keys: terms,
+		BindAs: func(set query.Expr, as *query.Comparison) string {
+			return g.bindAs(set, as, query.Equality)
+		},
 		Sets:    sets,
 		Bind:    func(sets ...query.Expr) string { return g.bind(Binding{Parts: sets, IsSet: true}) },
 		Filters: filters,

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/sources"
 )
@@ -25,6 +26,10 @@ type Binding struct {
 	// Parts are each a *query.Const or a query.Param.
 	Parts []query.Expr
 	IsSet bool
+	// As is set where the value is to be read as a type of the source's own, and not as text.
+	As *query.Comparison
+	// Labels is set where the value is tested for equality with an enum. A value that is none of them matches no row.
+	Labels map[string]bool
 }
 
 // Arg is the value of one of the parts, in a run with the given arguments.
@@ -39,6 +44,7 @@ func (b Binding) Arg(part int, args []query.Arg) query.Arg {
 // Any truths are conditions of the connector's own, which hold for every row.
 func Generate(dialect Dialect, tree query.Node, columns []query.Ref, truths ...string) (*Statement, error) {
 	g := newGenerator(dialect)
+	g.tree = tree
 	b := g.node(tree)
 	if g.declined {
 		return nil, sources.ErrDeclined
@@ -62,13 +68,18 @@ type generator struct {
 	dialect  Dialect
 	traits   Traits
 	declined bool
-	aliases  int
-	bindings []Binding
+	// comparisons describes the slots of tree, once something has asked.
+	tree        query.Node
+	comparisons query.Comparisons
+	aliases     int
+	bindings    []Binding
 	// enclosing holds the rows around the subquery that is being written.
 	enclosing []scope
 	scans     []*query.Scan
 	// written is the name of the table that a write changes, which no alias may hide.
 	written string
+	// copied, if it is set, names a table that must be read through a copy, as must any view, which may be over it.
+	copied *catalog.TableName
 }
 
 // checked notes whether the dialect has declined any part of sql.
@@ -89,7 +100,7 @@ func (g *generator) alias() string {
 // bind gives a stand-in for a placeholder. Its number is not known yet, since some never reach the text.
 func (g *generator) bind(binding Binding) string {
 	index := slices.IndexFunc(g.bindings, func(b Binding) bool {
-		return b.IsSet == binding.IsSet && slices.Equal(b.Parts, binding.Parts)
+		return b.IsSet == binding.IsSet && b.As == binding.As && slices.Equal(b.Parts, binding.Parts)
 	})
 	if index < 0 {
 		index = len(g.bindings)

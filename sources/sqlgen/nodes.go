@@ -41,7 +41,12 @@ func (g *generator) node(n query.Node) *block {
 func (g *generator) scan(n *query.Scan) *block {
 	g.scans = append(g.scans, n)
 	alias := g.alias()
-	return &block{from: func() string { return g.dialect.Table(n.Def) + " " + alias }, scope: columnsOf(g.dialect, n, alias)}
+	b := &block{from: func() string { return g.dialect.Table(n.Def) + " " + alias }, scope: columnsOf(g.dialect, n, alias)}
+	if g.copied != nil && (n.Def.Name == *g.copied || n.Def.View) {
+		b.limit = g.dialect.Limit("", "") // which keeps the subquery from being merged
+		b, _ = g.nest(b)
+	}
+	return b
 }
 
 func columnsOf(dialect Dialect, n *query.Scan, alias string) scope {
@@ -100,9 +105,14 @@ func (g *generator) filter(n *query.Filter) *block {
 
 func (g *generator) project(n *query.Project) *block {
 	b := g.node(n.Input)
-	b = g.ordered(b, mustNest(b, n))
+	ranks := slices.ContainsFunc(n.Columns, func(c query.Computed) bool { return rankOf(c.Expr) != nil })
+	b = g.ordered(b, mustNest(b, n) || ranks && b.limit != "")
 	terms := make(map[query.Slot]Term, len(n.Columns))
 	for _, column := range n.Columns {
+		if rank := rankOf(column.Expr); rank != nil {
+			terms[column.Slot] = g.rank(rank, b.scope)
+			continue
+		}
 		terms[column.Slot] = g.term(column.Expr, b.scope)
 		// A copy of one of the block's own columns turns null with it; that of an enclosing row does not.
 		if _, copied := column.Expr.(query.Ref); !copied || len(g.enclosing) > 0 {
@@ -110,7 +120,7 @@ func (g *generator) project(n *query.Project) *block {
 		}
 	}
 	b.scope = scopeOf(terms).or(b.scope)
-	return b
+	return g.ordered(b, ranks) // only a select list can hold a window
 }
 
 func (g *generator) join(n *query.Join) *block {
@@ -167,10 +177,7 @@ func (g *generator) aggregate(n *query.Aggregate) *block {
 	b = g.unordered(b, b.grouped)
 	terms := map[query.Slot]Term{}
 	for _, key := range n.Keys {
-		term := g.term(key, b.scope)
-		if grouped := g.checked(g.dialect.Form(term, Grouped)); grouped != term.SQL {
-			term = Term{SQL: grouped, Type: term.Type}
-		}
+		term := g.groupKey(g.groupedTerm(key, b.scope))
 		terms[key.Slot] = term
 		b.groupBy = append(b.groupBy, term.SQL)
 	}
@@ -195,9 +202,9 @@ func (g *generator) aggregateCall(call query.AggregateCall, s scope) string {
 	case call.Func == query.Once:
 		return Declined
 	case call.Func != query.Count:
-		return g.dialect.Aggregate(call, arg)
+		return g.dialect.Aggregate(call, sortedAs(arg, call.As, call.CodePoint))
 	case call.Distinct:
-		return "count(DISTINCT " + g.dialect.Form(arg, Grouped) + ")"
+		return "count(DISTINCT " + g.dialect.Form(g.groupedTerm(call.Arg, s), Grouped) + ")"
 	default:
 		return "count(" + g.dialect.Form(arg, Operand) + ")"
 	}
@@ -216,14 +223,21 @@ func (g *generator) setOp(n *query.SetOp) *block {
 	terms := map[query.Slot]Term{}
 	selectColumn := func(column int) {
 		ref := n.Columns[column]
-		terms[ref.Slot] = Term{SQL: alias + "." + columnName(len(items[0])), Type: ref.Of}
+		united := Term{SQL: alias + "." + columnName(len(items[0])), Type: ref.Of}
 		for i, b := range inputs {
 			term := g.term(n.Inputs[i].Columns[column], b.scope)
+			item := g.dialect.Form(term, Operand)
 			if compares {
-				g.checked(g.dialect.Form(term, Grouped))
+				term.As = g.grouping(ref)
+				key := g.groupKey(term)
+				if term.As != nil {
+					item = key.SQL
+					united.Stored = key.Stored
+				}
 			}
-			items[i] = append(items[i], g.checked(g.dialect.Form(term, Operand)))
+			items[i] = append(items[i], g.checked(item))
 		}
+		terms[ref.Slot] = united
 	}
 	if compares {
 		for column := range n.Columns {
@@ -252,7 +266,7 @@ func (g *generator) sort(n *query.Sort) *block {
 	b := g.node(n.Input)
 	b = g.unordered(b, mustNest(b, n))
 	for _, key := range n.Keys {
-		b.order = append(b.order, sortKey{key, g.term(key.Expr, b.scope)})
+		b.order = append(b.order, sortKey{key, sortedAs(g.term(key.Expr, b.scope), key.As, key.CodePoint)})
 	}
 	return b
 }
@@ -268,7 +282,8 @@ func (g *generator) limit(n *query.Limit) *block {
 		b.limit = g.dialect.Limit(count, offset)
 		return b
 	}
-	partition := strings.Join(Forms(g.dialect, g.terms(n.Per, b.scope), Equated), ", ")
+	per := query.Map(n.Per, func(e query.Expr) Term { return g.groupedTerm(e, b.scope) })
+	partition := strings.Join(Forms(g.dialect, per, Equated), ", ")
 	window := g.checked("row_number() OVER (PARTITION BY " + partition + g.orderBy(b.order) + ")")
 	sorted := len(b.order) > 0
 	outer, sub := g.nest(b)

@@ -18,6 +18,10 @@ type WriteStyle struct {
 	NoDefault bool
 	// Returning is for a database that has the clause. Without it, the write's Returning and Check are left to the caller.
 	Returning bool
+	// CopiesToRead is for a database that lets a subquery read the table that is written only through a copy.
+	CopiesToRead bool
+	// Assigned, if it is set, gives the SQL that stores a value in a column.
+	Assigned func(kind query.WriteKind, column *catalog.ColumnDef, value string) string
 }
 
 // Passed is the text of the last column of a row that meets its write's Check.
@@ -26,6 +30,10 @@ const Passed = "1"
 // GenerateWrite writes the statement for a write. Its result has the Columns, the Witnesses, and last, if the write has a Check, whether the row has Passed.
 func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Statement, error) {
 	g := newGenerator(dialect)
+	g.tree = query.Where(write.Table, write.Where, write.Check)
+	if style.CopiesToRead {
+		g.copied = &write.Table.Def.Name
+	}
 	g.written = write.Table.Def.Name.Name
 	g.scans = []*query.Scan{write.Table}
 	// SQLite's RETURNING knows the table by no alias.
@@ -37,7 +45,7 @@ func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Stat
 	case query.Insert:
 		statement.Text = "INSERT" + style.Modifier + " INTO " + table + g.inserted(write, style)
 	case query.Update:
-		names, values := g.assigned(write, write.Rows[0], false)
+		names, values := g.assigned(write, write.Rows[0], style)
 		for i := range names {
 			names[i] += " = " + values[i]
 		}
@@ -75,7 +83,7 @@ func (g *generator) inserted(write *query.Write, style WriteStyle) string {
 	var names, rows []string
 	for _, cells := range write.Rows {
 		var values []string
-		names, values = g.assigned(write, cells, style.NoDefault)
+		names, values = g.assigned(write, cells, style)
 		rows = append(rows, Function("", values...))
 	}
 	if len(names) == 0 && style.Returning {
@@ -85,15 +93,18 @@ func (g *generator) inserted(write *query.Write, style WriteStyle) string {
 }
 
 // assigned leaves its placeholders untyped, so that the database reads each as its column's own type.
-func (g *generator) assigned(write *query.Write, cells []query.Cell, omitDefaults bool) (names, values []string) {
+func (g *generator) assigned(write *query.Write, cells []query.Cell, style WriteStyle) (names, values []string) {
 	for i, cell := range cells {
-		if cell.Default && omitDefaults {
+		if cell.Default && style.NoDefault {
 			continue
 		}
 		ref, value := write.Columns[i], "DEFAULT"
 		if !cell.Default {
 			value = marker + strconv.Itoa(len(g.bindings)) + marker
 			g.bindings = append(g.bindings, Binding{Parts: []query.Expr{&query.Const{Arg: query.Arg{Value: cell.Value}, Of: ref.Of}}})
+		}
+		if !cell.Default && style.Assigned != nil {
+			value = style.Assigned(write.Kind, ColumnOf(write.Table, ref), value)
 		}
 		names, values = append(names, g.dialect.Quote(ColumnOf(write.Table, ref).Name)), append(values, value)
 	}

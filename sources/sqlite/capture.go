@@ -24,6 +24,7 @@ type capture struct {
 	*session
 	previous map[string]*catalog.CapturedTable
 	thorough bool
+	utf16    bool
 }
 
 // Capture implements sources.Connector.
@@ -41,13 +42,15 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		if s.file.Size() == 0 && len(capture.previous) > 0 {
 			return c.unavailable(errors.New("it is empty, as if it were being rewritten"))
 		}
-		if err := capture.tables(schema); err != nil {
-			return err
-		}
-		return s.each("SELECT encoding <> 'UTF-8' FROM pragma_encoding", nil, func(r row) error {
-			c.utf16.Store(r.flag(0))
+		err := s.each("SELECT encoding <> 'UTF-8' FROM pragma_encoding", nil, func(r row) error {
+			capture.utf16 = r.flag(0)
 			return nil
 		})
+		if err != nil {
+			return err
+		}
+		c.utf16.Store(capture.utf16)
+		return capture.tables(schema)
 	})
 	if err != nil {
 		return nil, err
@@ -109,9 +112,7 @@ func (c capture) table(entry listedTable) (*catalog.CapturedTable, error) {
 	}
 	for _, column := range columns {
 		column.settle()
-		if column.Reading == readCollated {
-			column.Collation = catalog.Collation(strings.ToUpper(column.collation))
-		}
+		column.Comparison = column.comparison(c.utf16)
 		table.Columns = append(table.Columns, column.ColumnDef)
 	}
 	table.KeyOrdered = rowidKey

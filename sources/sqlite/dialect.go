@@ -36,8 +36,23 @@ func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 		return sqlgen.Declined
 	case t.Type.Is(catalog.Decimal):
 		return "(" + cleaned(t) + " COLLATE " + decimalCollation + ")"
+	case t.As != nil && t.Type.Is(catalog.String) && (use == sqlgen.Sorted || use == sqlgen.Keyed):
+		return collated(t)
 	case t.Reading() == readCollated && use != sqlgen.Sorted:
 		return "(" + t.SQL + " COLLATE BINARY)"
+	}
+	return cleaned(t)
+}
+
+// collated is a text under the collation that it is compared by.
+func collated(t sqlgen.Term) string {
+	switch collation := t.As.Collation; {
+	case t.As.Unordered:
+		return sqlgen.Declined
+	case t.Reading() == readCollated && t.Stored.Collation == collation:
+		return t.SQL
+	case collation == catalog.IgnoreASCIICase, collation == catalog.IgnoreTrailingSpaces:
+		return "(" + cleaned(t) + " COLLATE " + string(collation) + ")"
 	}
 	return cleaned(t)
 }

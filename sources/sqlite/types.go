@@ -146,3 +146,21 @@ func (c *column) textReading() string {
 	}
 	return readCollated
 }
+
+// binaryUTF16 stands for BINARY in a file whose text is UTF-16, where it is not the order of code points.
+const binaryUTF16 = "BINARY in UTF-16"
+
+// comparison says how a settled column compares.
+func (c *column) comparison(utf16 bool) catalog.Comparison {
+	collation := catalog.Collation(strings.ToUpper(c.collation))
+	switch {
+	case !c.Type.Is(catalog.String):
+	case c.Reading == readUncollated: // only its owner's program has that collation
+		return catalog.Comparison{Collation: collation, Unordered: true}
+	case collation != "" && collation != "BINARY":
+		return catalog.Comparison{Collation: collation, Loose: true}
+	case utf16:
+		return catalog.Comparison{Collation: binaryUTF16}
+	}
+	return catalog.Comparison{}
+}

@@ -65,6 +65,7 @@ func (c *capture) add(l listing) {
 		default:
 			column := catalog.ColumnDef{Name: detail, Native: native, NotNull: nullable == "NO", Comment: comment}
 			column.Type, column.Reading = mapType(native)
+			column.Comparison = comparisonOf(&column)
 			column.Lossy = isLossy(column.Type.Kind)
 			table.Columns = append(table.Columns, column)
 		}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -102,23 +101,16 @@ func (c *client) rows(ctx context.Context, sql string) (rows [][]string, err err
 	return rows, err
 }
 
-// busy lists the statuses after which the protocol has a client ask again.
-var busy = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-
 func (c *client) fetch(ctx context.Context, method, path, body string) (*page, error) {
-	for pause := 50 * time.Millisecond; ; pause *= 2 {
-		status, answer, err := c.send(ctx, method, path, body)
-		switch {
-		case err != nil:
+	retries := newRetries(method)
+	for {
+		answer, err := c.send(ctx, method, path, body)
+		if err != nil {
 			return nil, err
-		case status == http.StatusOK:
-			p := &page{}
-			if json.Unmarshal(answer, p) != nil || p.ID == "" {
-				return nil, fmt.Errorf("%s does not answer as Trino does: %s", c.origin, scalar.Excerpt(string(answer)))
-			}
-			return p, nil
-		case !slices.Contains(busy, status) || pause > time.Second:
-			return nil, fmt.Errorf("%s answered %d %s: %s", c.origin, status, http.StatusText(status), scalar.Excerpt(string(answer)))
+		}
+		pause, again := retries.after(answer)
+		if !again {
+			return c.pageOf(answer)
 		}
 		select {
 		case <-time.After(pause):
@@ -128,23 +120,42 @@ func (c *client) fetch(ctx context.Context, method, path, body string) (*page, e
 	}
 }
 
+func (c *client) pageOf(answer reply) (*page, error) {
+	if answer.status != http.StatusOK {
+		return nil, fmt.Errorf("%s answered %d %s: %s", c.origin, answer.status, http.StatusText(answer.status), scalar.Excerpt(string(answer.body)))
+	}
+	p := &page{}
+	if json.Unmarshal(answer.body, p) != nil || p.ID == "" {
+		return nil, fmt.Errorf("%s does not answer as Trino does: %s", c.origin, scalar.Excerpt(string(answer.body)))
+	}
+	return p, nil
+}
+
 func (c *client) cancel(ctx context.Context, path string) {
 	ctx, stop := context.WithTimeout(ctx, 10*time.Second)
 	defer stop()
-	_, _, _ = c.send(ctx, http.MethodDelete, path, "") // failing that, the server gives up on a client that stops asking
+	_, _ = c.send(ctx, http.MethodDelete, path, "") // failing that, the server gives up on a client that stops asking
 }
 
-func (c *client) send(ctx context.Context, method, path, body string) (status int, answer []byte, err error) {
+// reply is an answer over HTTP, which may be that of a proxy.
+type reply struct {
+	status     int
+	retryAfter string
+	body       []byte
+}
+
+func (c *client) send(ctx context.Context, method, path, body string) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.origin+path, strings.NewReader(body))
 	if err != nil {
-		return 0, nil, err
+		return reply{}, err
 	}
 	request.Header = c.header
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return 0, nil, err
+		return reply{}, err
 	}
 	defer response.Body.Close()
-	answer, err = io.ReadAll(response.Body)
-	return response.StatusCode, answer, err
+	answer := reply{status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
+	answer.body, err = io.ReadAll(response.Body)
+	return answer, err
 }

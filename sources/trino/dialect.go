@@ -40,6 +40,8 @@ func (dialect) Typed(sql string, t catalog.Type) string {
 
 func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 	switch {
+	case t.ComparedAs(use) != "":
+		return ownForm(t)
 	case use != sqlgen.Output && (!t.Type.Ordered() || t.Reading() == readOpaque):
 		return sqlgen.Declined
 	case use == sqlgen.Grouped && strings.Contains(t.SQL, "(EXISTS ("): // GROUP BY takes no subquery
@@ -76,6 +78,12 @@ func (dialect) Hint(*query.Call, []sqlgen.Term) string { return "" }
 
 func (d dialect) In(test sqlgen.Membership) string {
 	set := test.Bind(test.Sets...)
+	if slices.ContainsFunc(test.Keys, func(key sqlgen.Term) bool { return key.ComparedAs(sqlgen.Equated) != "" }) {
+		if len(test.Keys) > 1 {
+			return sqlgen.Declined
+		}
+		set = test.BindAs(test.Sets[0], test.Keys[0].As)
+	}
 	in := "(" + sqlgen.Function("", sqlgen.Forms(d, test.Keys, sqlgen.Equated)...) + " IN (" + set + "))"
 	switch {
 	case test.Filters:

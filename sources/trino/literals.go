@@ -37,6 +37,8 @@ func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) (
 	switch {
 	case style == styleAny:
 		return strconv.AppendBool(dst, len(arg.Set) > 0), nil
+	case binding.As != nil:
+		return appendOwnValues(dst, binding.As.ComparedAs, arg, binding.IsSet), nil
 	case binding.IsSet:
 		return appendSet(dst, binding, args)
 	case style == styleCount && arg.Value == nil:

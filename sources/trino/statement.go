@@ -2,7 +2,9 @@ package trino
 
 import (
 	"context"
+	"strings"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -82,9 +84,19 @@ func (s *statement) checkTypes(columns []resultColumn) error {
 		return sources.Unavailable.Errorf("the server sent %d columns, not %d", len(columns), s.width)
 	}
 	for i, term := range s.shown {
-		if t, reading := mapType(columns[i].Type); t != term.Stored.Type || reading != term.Stored.Reading {
+		if !showsType(columns[i].Type, term.Stored) {
 			return sources.Drift.Errorf("%s is no longer a %s", term.Stored.Name, term.Stored.Native)
 		}
 	}
 	return nil
+}
+
+// showsType reports whether a column of a result is of the type that was captured.
+func showsType(reported string, captured *catalog.ColumnDef) bool {
+	t, reading := mapType(reported)
+	// To a client that has not asked for it, the server sends a number as its text.
+	if strings.ReplaceAll(reported, "varchar", "number") == captured.Native {
+		return true
+	}
+	return t == captured.Type && reading == captured.Reading
 }

@@ -26,7 +26,7 @@ const (
 var plainKinds = map[string]catalog.Kind{
 	"tinyint": catalog.Int, "smallint": catalog.Int, "integer": catalog.Int, "bigint": catalog.BigInt, "decimal": catalog.Decimal,
 	"double": catalog.Float, "boolean": catalog.Boolean, "varchar": catalog.String, "date": catalog.Date, "uuid": catalog.UUID,
-	"varbinary": catalog.Bytes, "json": catalog.JSON,
+	"varbinary": catalog.Bytes, "json": catalog.JSON, "variant": catalog.JSON,
 }
 
 var clockKinds = map[string]catalog.Kind{"time": catalog.Time, "timestamp": catalog.LocalDateTime, "timestamp with time zone": catalog.DateTime}

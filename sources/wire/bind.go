@@ -2,6 +2,7 @@ package wire
 
 import (
 	"maps"
+	"slices"
 
 	"qis/catalog"
 	"qis/query"
@@ -33,6 +34,7 @@ func (t *Tree) Bind(tables Tables) (*Bound, error) {
 	b := newBinder(tables, t.Params)
 	root, row := b.node(&t.Root, nil)
 	b.Root, b.Columns = root, b.refs(t.Columns, row)
+	b.ranks -= returnedRanks(root)
 	return b.Bound, b.finish()
 }
 
@@ -41,7 +43,7 @@ type binder struct {
 	*Bound
 	tables              Tables
 	nodes, parts, depth int
-	subqueries          int
+	subqueries, ranks   int
 	// ruled is set by a table with hidden rows, and fallible names a computation that some values make fail.
 	ruled    bool
 	fallible string
@@ -59,10 +61,30 @@ func newBinder(tables Tables, params []Param) *binder {
 // finish refuses what could fail on a hidden row. A database may try any condition before the rule that hides
 // the row, and the error would then tell of its values.
 func (b *binder) finish() error {
+	b.require(b.ranks == 0, "a rank can only be returned, and not computed with")
 	if b.err == nil && b.ruled && b.fallible != "" {
 		return query.Errorf(SchemaChanged, "%s cannot be computed here, over a table that has row rules", b.fallible)
 	}
 	return b.err
+}
+
+// returnedRanks counts the ranks in the projections at the top of a tree that nothing reads.
+// Any other could be computed before a row rule, and tell how many rows that hides.
+func returnedRanks(n query.Node) (count int) {
+	var read []query.Ref
+	for {
+		project, ok := n.(*query.Project)
+		if !ok {
+			return count
+		}
+		for _, column := range project.Columns {
+			if call, ok := column.Expr.(*query.Call); ok && call.Op == query.OpRank && !slices.Contains(read, column.Ref) {
+				count++
+			}
+		}
+		read = append(read, query.Reads(query.Exprs(n)...)...)
+		n = project.Input
+	}
 }
 
 func (b *binder) require(holds bool, format string, args ...any) bool {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"errors"
+	"slices"
 
 	"qis/catalog"
 	"qis/query"
@@ -66,9 +67,12 @@ func (b *binder) call(e *Expr, s *scope) query.Expr {
 		call.Args[i] = b.expr(&e.Args[i], s)
 		b.require(query.IsSet(call.Args[i]) == (i >= values), "only the second half of the operands of IN are sets, and all of those")
 	}
-	offered := b.err == nil && call.WellTyped() && call.Op.Operator().Place == query.Anywhere
+	offered := b.err == nil && call.WellTyped() && slices.Contains([]query.Place{query.Anywhere, query.OwnSource}, call.Op.Operator().Place)
 	if !b.require(offered, "there is no operator %.40q from %v to %s", e.Op, each(call.Args, query.Expr.Type), call.Of) {
 		return query.Bool(false)
+	}
+	if call.Op == query.OpRank {
+		b.ranks++
 	}
 	if call.Risk() > query.NeverFails {
 		b.fallible = string(call.Op)

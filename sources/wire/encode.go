@@ -13,6 +13,9 @@ import (
 // of the result's. Whether a site will take the result is for Bind to say.
 func EncodeTree(root query.Node, columns []query.Ref) (_ *Tree, params []query.Param, _ error) {
 	e := &encoder{}
+	for _, scan := range query.Scans(root) {
+		e.native = e.native || slices.ContainsFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.ComparedAs != "" })
+	}
 	tree := &Tree{Root: e.node(root), Columns: slotsOf(columns)}
 	tree.Params = each(e.params, func(p query.Param) Param { return Param{p.Of, p.IsSet} })
 	return tree, e.params, e.err
@@ -27,6 +30,8 @@ func EncodeArgs(params []query.Param, args []query.Arg) ([]Arg, error) {
 
 type encoder struct {
 	params []query.Param
+	// native is set where the tree reads a column that its source compares in a way of its own.
+	native bool
 	err    error
 }
 
@@ -106,7 +111,9 @@ func (e *encoder) expr(x query.Expr) (sent Expr) {
 	case *query.Const:
 		sent = Expr{Type: x.Of, IsSet: x.IsSet, Arg: e.arg(x.Arg, x.IsSet)}
 	case *query.Call:
-		sent = Expr{Op: x.Op, Args: each(x.Args, e.expr), CodePoint: x.CodePoint, Type: x.Of}
+		// A site decides for itself how operands compare, unless it is told that they are plain text.
+		exact := x.As == nil && (x.Op.Operator().Compares == query.Equality || x.Op == query.OpLike || x.Op == query.OpNullIf)
+		sent = Expr{Op: x.Op, Args: each(x.Args, e.expr), CodePoint: x.CodePoint || exact && e.native, Type: x.Of}
 	case *query.Exists:
 		sent.Exists = new(e.node(x.Query))
 	}

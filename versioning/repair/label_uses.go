@@ -45,26 +45,49 @@ func (r relabeler) call(written *query.Call) (query.Expr, *labelled) {
 	}
 	switch call.Op {
 	case query.OpIsNull:
+	case query.OpCast:
+		if call.IsAsText() {
+			return call, values[0]
+		}
+		r.asText(call, values)
 	case query.OpEq, query.OpNe, query.OpNotDistinct, query.OpIn:
 		half := len(call.Args) / 2
 		for i := range half {
 			r.equate(call.Args, values, i, half+i)
 		}
+	case query.OpLt, query.OpLe, query.OpGt, query.OpGe:
+		if slices.ContainsFunc(call.Args, isAsText) {
+			r.asText(call, values)
+			break
+		}
+		r.checkOrder(values[0])
+		r.checkOrder(values[1])
+		r.equate(call.Args, values, 0, 1)
 	case query.OpNullIf:
 		if r.equate(call.Args, values, 0, 1) {
 			return call, values[0]
 		}
-	case query.OpCoalesce, query.OpCase:
+	case query.OpCoalesce, query.OpCase, query.OpGreatest, query.OpLeast:
 		return call, r.choose(call, values)
 	default:
-		for i := range call.Args {
-			call.Args[i] = r.asWritten(call.Args[i], values[i])
-		}
+		r.asText(call, values)
 	}
 	return call, nil
 }
 
-// equate repairs two operands that are tested for equality. It reports whether labels among them keep today's spelling.
+func isAsText(e query.Expr) bool {
+	call, ok := e.(*query.Call)
+	return ok && call.IsAsText()
+}
+
+// asText repairs a call that works on the spelling of labels.
+func (r relabeler) asText(call *query.Call, values []*labelled) {
+	for i := range call.Args {
+		call.Args[i] = r.asWritten(call.Args[i], values[i])
+	}
+}
+
+// equate repairs two operands that are compared. It reports whether labels among them keep today's spelling.
 func (r relabeler) equate(args []query.Expr, values []*labelled, i, j int) bool {
 	if !values[i].isEnum() {
 		i, j = j, i
@@ -86,14 +109,14 @@ func (r relabeler) equate(args []query.Expr, values []*labelled, i, j int) bool 
 	return false
 }
 
-// choose repairs coalesce or CASE, whose result is a label if every result is.
+// choose repairs a call such as coalesce or CASE, whose result is a label if every result is.
 func (r relabeler) choose(call *query.Call, values []*labelled) *labelled {
 	var results []*labelled
 	var literals []int
 	for i, arg := range call.Args {
 		switch _, literal := arg.(*query.Const); {
 		case !passesOn(call, i):
-		case literal && values[i] == nil && !isGiven(arg):
+		case literal && values[i] == nil && !query.IsGiven(arg):
 			literals = append(literals, i)
 		default:
 			results = append(results, values[i])
@@ -109,9 +132,7 @@ func (r relabeler) choose(call *query.Call, values []*labelled) *labelled {
 		}
 		return mixed
 	}
-	for i := range call.Args {
-		call.Args[i] = r.asWritten(call.Args[i], values[i])
-	}
+	r.asText(call, values)
 	return nil
 }
 
@@ -139,7 +160,7 @@ func (r relabeler) operand(e query.Expr, column *labelled) query.Expr {
 	if column.baseline == query.Verbatim {
 		return e
 	}
-	if isGiven(e) && !r.inRule && column.baseline > 0 {
+	if query.IsGiven(e) && !r.inRule && column.baseline > 0 {
 		column = column.at(0) // the argument of a stored query comes from a client, who is shown today's labels
 	}
 	if literal, ok := e.(*query.Const); ok {
@@ -154,19 +175,6 @@ func (r relabeler) operand(e query.Expr, column *labelled) query.Expr {
 		return call.MapArgs(func(item query.Expr) query.Expr { return r.operand(item, column) })
 	}
 	return spelled(e, column.spellings(r.refusal(column)))
-}
-
-// isGiven reports whether an expression holds an argument or a claim.
-func isGiven(e query.Expr) (found bool) {
-	query.Inspect(e, func(part query.Expr) {
-		switch part := part.(type) {
-		case query.Param:
-			found = true
-		case *query.Const:
-			found = found || part.Given
-		}
-	})
-	return found
 }
 
 // literal is operand for a constant, which is checked now, so that it counts in the grade.
@@ -238,6 +246,18 @@ func (r relabeler) checkDropped(columns []Use, baseline int) {
 		}
 		if label, dropped := use.Column.DroppedSince(versionOf(baseline)); dropped {
 			r.refuseUse(use, fmt.Sprintf("dropped (%q)", label), "is used as text")
+		}
+	}
+}
+
+// checkOrder refuses a rule on a range of labels once they have another order, since the range may now hold others.
+func (r relabeler) checkOrder(value *labelled) {
+	if !r.inRule || !value.isEnum() {
+		return
+	}
+	for _, use := range value.columns {
+		if use.Column.ReorderedSince(versionOf(value.baseline)) {
+			r.refuseUse(use, "moved", "is compared by its order")
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"qis/query"
 )
 
-// The labels of enums are repaired last, in one more walk of a tree. A value that is only passed on keeps today's
+// The labels of enums are repaired last, in one more walk of a tree. A value that is only passed on or sorted keeps today's
 // spelling, and what it is tested against is given that spelling too. Any other use, such as LIKE or a union with
 // text, gets the spelling that its author knew, and so gives the same rows. A row rule with such a use is refused.
 
@@ -70,7 +70,11 @@ func (r relabeler) tree(n query.Node) query.Node {
 		}
 	case *query.Sort:
 		for i, key := range n.Keys {
-			n.Keys[i].Expr = r.asWritten(r.expr(key.Expr, 0))
+			e, value := r.expr(key.Expr, 0)
+			if isAsText(e) {
+				e = r.asWritten(e, value)
+			}
+			n.Keys[i].Expr = e
 		}
 	case *query.Limit:
 		for i, per := range n.Per {
@@ -133,12 +137,8 @@ func (r relabeler) aggregated(n *query.Aggregate) {
 			continue
 		}
 		arg, value := r.expr(call.Arg, 0)
-		switch {
-		case call.Func == query.Count:
-		case n.Merges(): // the minimum of a group is its only value
+		if call.Func == query.Min || call.Func == query.Max {
 			r.define(call.Slot, value)
-		default:
-			arg = r.asWritten(arg, value)
 		}
 		n.Calls[i].Arg = arg
 	}

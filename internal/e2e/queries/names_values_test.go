@@ -159,5 +159,5 @@ func TestEnumsDomainsBytesAndWallTimes(t *testing.T) {
 	}
 	c.ExpectPages("db_t", "order_by: {b: asc}", 2, 1, 3)
 	c.ExpectPages("db_t", "order_by: {at: desc}", 2, 3, 1)
-	c.ExpectPages("db_t", "order_by: {e: asc}", 1, 3, 2)
+	c.ExpectPages("db_t", "order_by: {e: asc}", 2, 1, 3)
 }

@@ -34,7 +34,7 @@ func TestCursorsGiveEachRowOnce(t *testing.T) {
 	})
 }
 
-func TestTextGoesByItsSourcesCollationUnlessRowsAreCombined(t *testing.T) {
+func TestTextGoesByItsSourcesCollationUnlessThatIsBinary(t *testing.T) {
 	const rows = `INSERT INTO t (id, s) VALUES (1, 'b'), (2, 'A'), (3, 'C'), (4, 'a'), (5, 'B'), (6, 'A'); UPDATE t SET u = s`
 	lite := harness.NewSQLite(t, `CREATE TABLE t (id int PRIMARY KEY, s text COLLATE NOCASE, u text COLLATE NOCASE);`+rows)
 	pg := harness.NewPostgres(t, `CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
@@ -59,7 +59,7 @@ func TestTextGoesByItsSourcesCollationUnlessRowsAreCombined(t *testing.T) {
 				{"key": {"s": "A"}, "aggregate": {"avg": {"id": "2.0000000000000000"}}}, {"key": {"s": "b"}, "aggregate": {"avg": {"id": "1.00000000000000000000"}}},
 				{"key": {"s": "C"}, "aggregate": {"avg": {"id": "3.0000000000000000"}}}]}`)
 			for text, want := range map[string]string{
-				`SELECT a.s FROM db.t a JOIN binary.t b ON a.id = b.id WHERE a.s > 'B' ORDER BY a.s LIMIT 2`: `[{"s": "C"}, {"s": "a"}]`,
+				`SELECT a.s FROM db.t a JOIN binary.t b ON a.id = b.id WHERE a.s > 'B' ORDER BY a.s LIMIT 2`: `[{"s": "C"}]`,
 				`SELECT s FROM db.t WHERE id < 4 AND round(id * 1.5) > 0 ORDER BY s`:                         `[{"s": "A"}, {"s": "b"}, {"s": "C"}]`,
 				`SELECT s FROM db.t WHERE id < 4 ORDER BY s, id % 2`:                                         `[{"s": "A"}, {"s": "b"}, {"s": "C"}]`,
 				`SELECT s FROM db.t WHERE id < 4 AND (s > 'b' OR id % 9 = 0)`:                                `[{"s": "C"}]`,

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"unsafe"
@@ -13,7 +14,7 @@ import (
 // accumulator is the state of one aggregate function in one group.
 type accumulator struct {
 	count int64
-	// whole and float are running sums. value is the rest of an exact sum, or the extreme so far.
+	// whole and float are running sums, and whole also the rank of the extreme. value is the rest of an exact sum, or the extreme so far.
 	whole int64
 	float float64
 	value scalar.Value
@@ -24,16 +25,19 @@ type aggregateCall struct {
 	arg     evaluator
 	argType catalog.Type
 	compare query.Order
+	// rank, if it is set, is what the extreme is chosen by.
+	rank evaluator
 }
 
-func (c *compiler) aggregate(n *query.Aggregate, input operator) operator {
-	groupKey, calls := c.key(query.AsExprs(n.Keys)), make([]aggregateCall, len(n.Calls))
+func (c *compiler) aggregate(n *query.Aggregate, ranks map[query.Slot]query.Expr, input operator) operator {
+	groupKey := c.key(query.Map(n.Keys, func(key query.Ref) query.Expr { return cmp.Or(ranks[key.Slot], query.Expr(key)) }))
+	calls := make([]aggregateCall, len(n.Calls))
 	for i, call := range n.Calls {
 		arg := call.Arg
 		if arg == nil {
 			arg = query.Bool(true)
 		}
-		calls[i] = aggregateCall{call, c.expr(arg), arg.Type(), c.comparer(call.CodePoint, arg)}
+		calls[i] = aggregateCall{call, c.expr(arg), arg.Type(), comparer(call.As, arg.Type()), c.expr(ranks[call.Slot])}
 	}
 	return func(f *frame, emit func() error) error {
 		var found, distinct groups
@@ -101,6 +105,9 @@ func (c *aggregateCall) feed(f *frame, states []accumulator, which int, distinct
 	}
 	state := &states[which]
 	state.count++
+	if c.rank != nil {
+		return c.feedRanked(f, state, v)
+	}
 	switch c.Func {
 	case query.Sum, query.Avg:
 		state.add(c.argType, v)
@@ -112,6 +119,20 @@ func (c *aggregateCall) feed(f *frame, states []accumulator, which int, distinct
 		if state.count == 1 || c.compare(v, state.value) >= 0 {
 			state.value = v.Clone()
 		}
+	}
+	return nil
+}
+
+// feedRanked keeps the value with the least or the greatest rank.
+func (c *aggregateCall) feedRanked(f *frame, state *accumulator, v scalar.Value) error {
+	ranked, err := c.rank(f)
+	if err != nil {
+		return err
+	}
+	rank := ranked.Int64()
+	if state.count == 1 || c.Func == query.Min && rank < state.whole || c.Func == query.Max && rank > state.whole {
+		state.whole = rank
+		state.value = v.Clone()
 	}
 	return nil
 }

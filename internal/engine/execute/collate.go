@@ -9,21 +9,26 @@ import (
 	"qis/query/scalar"
 )
 
-// comparer orders the values of operands as their source would, unless codePoint is set or the columns among them disagree.
-func (c *compiler) comparer(codePoint bool, operands ...query.Expr) query.Order {
-	collations := map[catalog.Collation]bool{}
-	for _, operand := range operands {
-		if ref, ok := operand.(query.Ref); ok && !codePoint {
-			collations[c.collations[ref.Slot]] = true
-		}
-	}
+// comparer orders values as their source would. as is nil where their type says it all.
+func comparer(as *query.Comparison, t catalog.Type) query.Order {
 	switch {
-	case len(collations) == 1 && collations[catalog.IgnoreASCIICase]:
+	case as == nil:
+	case as.Enum != "":
+		return byLabel(as.Enum.Unpack().Names())
+	case as.Collation == catalog.IgnoreASCIICase:
 		return compareIgnoringASCIICase
-	case len(collations) == 1 && collations[catalog.IgnoreTrailingSpaces]:
+	case as.Collation == catalog.IgnoreTrailingSpaces:
 		return func(a, b scalar.Value) int { return bytes.Compare(bytes.TrimRight(a, " "), bytes.TrimRight(b, " ")) }
 	}
-	return scalar.Comparer(operands[0].Type())
+	return scalar.Comparer(t)
+}
+
+func byLabel(labels []string) query.Order {
+	places := make(map[string]int, len(labels))
+	for i, label := range labels {
+		places[label] = i + 1
+	}
+	return func(a, b scalar.Value) int { return cmp.Compare(places[string(a)], places[string(b)]) }
 }
 
 func compareIgnoringASCIICase(a, b scalar.Value) int {

@@ -60,8 +60,10 @@ func (c *compiler) call(call *query.Call) evaluator {
 
 func (c *compiler) function(call *query.Call) query.Function {
 	var order query.Order
-	if len(call.Args) > 0 {
-		order = c.comparer(call.CodePoint, call.Args...)
+	if len(call.As) > 0 {
+		order = comparer(&call.As[0], call.Args[0].Type())
+	} else if len(call.Args) > 0 {
+		order = comparer(nil, call.Args[0].Type())
 	}
 	return call.Op.Operator().Compute(call, order)
 }

@@ -183,7 +183,7 @@ func (c *compiler) local(op *plan.Local) operator {
 	case *query.Project:
 		return c.project(n, inputs[0])
 	case *query.Aggregate:
-		return c.aggregate(n, inputs[0])
+		return c.aggregate(n, op.Ranks, inputs[0])
 	case *query.SetOp:
 		return c.setOp(n, inputs)
 	case *query.Sort:

@@ -100,7 +100,7 @@ func TestOperatorsKeepToTheirEntriesOnAwkwardValues(t *testing.T) {
 	// These cannot be called on columns: they need sets, or more than a call's operands, or a zone written out.
 	untried := []query.Op{query.OpIn, query.OpSet, query.OpMapped, query.OpLabel, query.OpAtTimeZone}
 	for op, operator := range query.Operators() {
-		if operator.Place == query.SourceOnly || operator.Place == query.Nowhere || slices.Contains(untried, op) {
+		if operator.Place == query.SourceOnly || operator.Place == query.OwnSource || operator.Place == query.Nowhere || slices.Contains(untried, op) {
 			continue
 		}
 		t.Run(string(op), func(t *testing.T) {

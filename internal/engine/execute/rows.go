@@ -104,7 +104,7 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 }
 
 func (c *compiler) ordering(key query.SortKey) query.Order {
-	compare, null := c.comparer(key.CodePoint, key.Expr), 1
+	compare, null := comparer(key.As, key.Expr.Type()), 1
 	if key.NullsFirst {
 		null = -1
 	}

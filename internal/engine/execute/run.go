@@ -51,13 +51,12 @@ type compiler struct {
 	// subqueries give the rows of each subquery that earlier steps have prepared, for the current row.
 	subqueries map[*query.Exists]operator
 	// perRow is set inside a subquery that runs for each row, whose steps are too many to explain.
-	perRow     bool
-	collations map[query.Slot]catalog.Collation
+	perRow bool
 }
 
 // Compile prepares a plan.
 func Compile(p *plan.Plan) *Program {
-	c := &compiler{subqueries: map[*query.Exists]operator{}, collations: p.Collations}
+	c := &compiler{subqueries: map[*query.Exists]operator{}}
 	program := &Program{slots: p.Slots, args: p.Args}
 	program.root = c.object(p.Root, &program.nests)
 	program.sets, program.count = c.sets, c.nests

@@ -41,7 +41,7 @@ func (r *rows) groups(s *selected) *query.Nest {
 			field.Value, field.Element = ref, query.ElementName(r.table.Name, column.Name)
 		})
 	})
-	tree := limited(sorted(aggregate, thenBy(nil, aggregate.Keys)), r.argument(s, "limit").expr, r.argument(s, "offset").expr, nil)
+	tree := limited(sorted(aggregate, r.thenBy(nil, aggregate.Keys)), r.argument(s, "limit").expr, r.argument(s, "offset").expr, nil)
 	return &query.Nest{From: tree, Object: object}
 }
 

@@ -25,8 +25,8 @@ func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
 		root.Err = query.Errorf(query.QueryObsolete, "%s has lost the key that its cursors go by", r.table.Published)
 		return nil
 	}
-	order = thenBy(order, key)
-	tag := query.Literal(catalog.String.Type(), r.orderTag(terms))
+	order = r.thenBy(order, key)
+	tag := query.Literal(catalog.String.Type(), r.orderTag(terms, order))
 	if after.present() {
 		tree = query.Where(tree, r.beyond(order, after.expr, tag))
 	}
@@ -86,7 +86,7 @@ func (r *rows) pageInfo(s *selected, cursor query.Expr, backward, hasAfter, hasB
 }
 
 // orderTag stands for the table and order, so that a cursor from another is refused and not misread.
-func (r *rows) orderTag(terms input) string {
+func (r *rows) orderTag(terms input, order []query.SortKey) string {
 	text := fmt.Appendf(nil, "%s %d", r.table.Published, len(r.table.Def.Key))
 	var describe func(in input)
 	describe = func(in input) {
@@ -97,6 +97,18 @@ func (r *rows) orderTag(terms input) string {
 	}
 	for _, term := range terms.items {
 		describe(term)
+	}
+	// A column that comes to be sorted in another way has other rows after the same value.
+	for i, term := range order {
+		switch def := r.defs[term.Expr.(query.Ref).Slot]; {
+		case term.CodePoint:
+		case def.Enum != "":
+			text = fmt.Appendf(text, " %d by label", i)
+		case def.ComparedAs != "":
+			text = fmt.Appendf(text, " %d as %s", i, def.ComparedAs)
+		case def.Collation != "" && r.orderedAcrossSources && !r.source.CodePoint:
+			text = fmt.Appendf(text, " %d collated", i)
+		}
 	}
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 }
@@ -119,7 +131,12 @@ func (r *rows) beyond(order []query.SortKey, cursor, tag query.Expr) query.Expr 
 			past, reached = query.OpLt, query.OpLe
 		}
 		// Ties are found by order and not by equality, since a collation can tie texts that differ.
-		var isPast, isReached query.Expr = query.Test(past, term.Expr, at), query.Test(reached, term.Expr, at)
+		compared := func(op query.Op) query.Expr {
+			test := query.Test(op, term.Expr, at)
+			test.CodePoint = term.CodePoint
+			return test
+		}
+		isPast, isReached := compared(past), compared(reached)
 		if !r.alwaysKeyed(term.Expr) {
 			earlier, later := query.Test(query.OpIsNull, at), query.Test(query.OpIsNull, term.Expr)
 			if term.NullsFirst {

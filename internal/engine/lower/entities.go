@@ -23,14 +23,20 @@ func (a Apart) Representations(schema *schema.Schema, variables *Variables) ([]s
 
 // Entities lowers what an _entities field selects of one table, as {"rows": [{"key": {…}, "entity": {…}}]}.
 // After the arguments of the variables, it takes a set of values for each part of the key.
-func (a Apart) Entities(schema *schema.Schema, variables *Variables, table *catalog.Table) (*Lowered, *gqlerror.Error) {
+// With single, it takes one value for each, and matches those as the source's key does.
+func (a Apart) Entities(schema *schema.Schema, variables *Variables, table *catalog.Table, single bool) (*Lowered, *gqlerror.Error) {
 	l := newLowerer(schema, variables)
 	r, key := l.read(table.ID), &query.Object{}
 	var conditions []query.Expr
 	for i, part := range table.Key {
 		column := r.column(part.Column, part.Type)
 		key.Fields = append(key.Fields, query.Field{Name: part.Name, Value: column})
-		conditions = append(conditions, query.Test(query.OpIn, column, query.Param{Index: len(variables.Args) + i, Of: part.Type, IsSet: true}))
+		given := query.Param{Index: len(variables.Args) + i, Of: part.Type, IsSet: !single}
+		if single {
+			conditions = append(conditions, r.hasKey(part, given))
+		} else {
+			conditions = append(conditions, query.Test(query.OpIn, column, given))
+		}
 	}
 	asTable := &ast.Field{Definition: &ast.FieldDefinition{Type: ast.NamedType(table.Published, nil)}}
 	row := &query.Object{Fields: []query.Field{

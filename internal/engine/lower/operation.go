@@ -31,6 +31,8 @@ type lowerer struct {
 	Lowered
 	coercer
 	catalog *catalog.Catalog
+	// defs has the column behind each slot that is read from a table.
+	defs map[query.Slot]*catalog.ColumnDef
 	// collecting is the type of the object whose fields are being collected.
 	collecting string
 	// terms counts the conditions and sort keys so far.
@@ -74,6 +76,7 @@ func newLowerer(schema *schema.Schema, variables *Variables) *lowerer {
 		Lowered: Lowered{Slots: &query.Slots{}},
 		coercer: coercer{schema: schema.Schema, variables: variables},
 		catalog: schema.Catalog,
+		defs:    map[query.Slot]*catalog.ColumnDef{},
 	}
 }
 

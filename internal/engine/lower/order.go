@@ -36,25 +36,23 @@ func (r *rows) orderTerm(tree query.Node, keys []query.SortKey, term input) (que
 			})
 			continue
 		}
-		relation, target, near, far := r.follow(name)
+		way := r.follow(name)
+		target := way.target
 		var related query.Node = target.scan
-		var names []string
-		for _, id := range relation.TargetColumns {
-			names = append(names, target.table.ColumnByID(id).Def.Name)
+		if !target.table.Def.Unique(namesOf(target.table, way.TargetColumns)) || slices.ContainsFunc(way.far, isRespelled) {
+			related = &query.Limit{Input: related, Count: one, Per: way.far} // the join must not repeat a row
 		}
-		if !target.table.Def.Unique(names) || slices.ContainsFunc(far, isRespelled) {
-			related = &query.Limit{Input: related, Count: one, Per: far} // the join must not repeat a row
-		}
-		tree, keys = target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: equal(near, far)}, keys, direction)
+		tree, keys = target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: way.condition(way.near)}, keys, direction)
+		r.orderedAcrossSources = r.orderedAcrossSources || target.orderedAcrossSources || target.source != r.source
 	}
 	return tree, keys
 }
 
-// thenBy adds to an order those of refs that it does not have.
-func thenBy(keys []query.SortKey, refs []query.Ref) []query.SortKey {
+// thenBy adds to an order those of refs that it does not have. Any order will do for one that its source cannot sort.
+func (l *lowerer) thenBy(keys []query.SortKey, refs []query.Ref) []query.SortKey {
 	for _, ref := range refs {
 		if !slices.ContainsFunc(keys, func(key query.SortKey) bool { return key.Expr == query.Expr(ref) }) {
-			keys = append(keys, query.SortKey{Expr: ref})
+			keys = append(keys, query.SortKey{Expr: ref, CodePoint: l.defs[ref.Slot] != nil && l.defs[ref.Slot].Unordered})
 		}
 	}
 	return keys

@@ -14,8 +14,12 @@ type rows struct {
 	source *catalog.Source
 	table  *catalog.Table
 	scan   *query.Scan
+	// joined, if it is set, stands for scan where the rows are read.
+	joined query.Node
 	// hops counts the relations between it and the root field, in selections, conditions and orders alike.
 	hops int
+	// orderedAcrossSources is set once its order goes through a link to another source.
+	orderedAcrossSources bool
 }
 
 func (l *lowerer) read(id catalog.ID) *rows {
@@ -31,6 +35,7 @@ func (r *rows) column(id catalog.ID, as catalog.Type) query.Ref {
 	}
 	ref := r.Slots.New(as)
 	r.scan.Columns = append(r.scan.Columns, query.ScanColumn{Ref: ref, Column: id})
+	r.defs[ref.Slot] = &r.table.ColumnByID(id).Def
 	return ref
 }
 
@@ -87,43 +92,6 @@ func (r *rows) tieBreakers() []query.Ref {
 	return refs
 }
 
-// follow reads the table at the other end of a relation, and gives the keys of both ends in one type.
-func (r *rows) follow(name string) (relation *catalog.Relation, target *rows, near, far []query.Expr) {
-	relation = r.table.Relations[slices.IndexFunc(r.table.Relations, func(relation *catalog.Relation) bool {
-		return relation.Name == name || relation.Aggregate == name
-	})]
-	target = r.read(relation.Target)
-	target.hops = r.hops + 1
-	if relation.Moved.Version != 0 {
-		target.scan.Moved = relation
-	}
-	r.checkHops(name, target.hops)
-	for i, published := range relation.KeyTypes {
-		nearColumn := r.table.ColumnByID(relation.Columns[i])
-		farColumn := target.table.ColumnByID(relation.TargetColumns[i])
-		nearType, farType := nearColumn.Current().Type, farColumn.Current().Type
-		common, related := catalog.Common(nearType, farType)
-		if relation.Cast || !related {
-			nearType, farType, common = published, published, published
-		}
-		near = append(near, query.Comparable(r.column(nearColumn.ID, nearType), common))
-		far = append(far, query.Comparable(target.column(farColumn.ID, farType), common))
-		if relation.Link {
-			near[i] = linkKey(near[i], nearColumn, farColumn)
-			far[i] = linkKey(far[i], farColumn, nearColumn)
-		}
-	}
-	return relation, target, near, far
-}
-
-func equal(left, right []query.Expr) query.Expr {
-	conditions := make([]query.Expr, len(left))
-	for i := range left {
-		conditions[i] = query.Test(query.OpEq, left[i], right[i])
-	}
-	return query.And(conditions...)
-}
-
 // row lowers a selection on the table's type.
 func (r *rows) row(s *selected) *query.Object {
 	return r.object(s, func(child *selected, field *query.Field) {
@@ -132,26 +100,36 @@ func (r *rows) row(s *selected) *query.Object {
 			field.Value, field.Element = ref, query.ElementName(r.table.Name, column.Name)
 			return
 		}
-		relation, target, near, far := r.follow(child.Name)
+		way := r.follow(child.Name)
+		target := way.target
 		switch {
-		case !relation.Many:
-			field.Nest = &query.Nest{From: target.scan, ChildKeys: far, Shape: query.One, Object: target.row(child)}
-		case child.Name == relation.Aggregate:
-			field.Nest = target.summary(child, far)
+		case !way.Many:
+			field.Nest = &query.Nest{From: target.scan, ChildKeys: way.far, Match: way.match, Shape: query.One, Object: target.row(child)}
+		case child.Name == way.Aggregate:
+			field.Nest = target.summary(child, r.parentOfEach(way))
 		default:
-			field.Nest = target.list(child, far)
+			field.Nest = target.list(child, r.parentOfEach(way))
 		}
-		field.Nest.ParentKeys, field.Element = near, target.table.Name.String()
+		field.Nest.ParentKeys = way.near
+		field.Element = target.table.Name.String()
 	})
 }
 
 func (r *rows) byKey(s *selected) *query.Nest {
-	var columns, values []query.Expr
+	var conditions []query.Expr
 	for _, part := range r.table.Key {
-		columns = append(columns, r.column(part.Column, part.Type))
-		values = append(values, r.operand(r.argument(s, part.Name), part.Type))
+		conditions = append(conditions, r.hasKey(part, r.operand(r.argument(s, part.Name), part.Type)))
 	}
-	return &query.Nest{From: query.Where(r.scan, equal(columns, values)), Shape: query.One, Object: r.row(s)}
+	return &query.Nest{From: query.Where(r.scan, conditions...), Shape: query.One, Object: r.row(s)}
+}
+
+// hasKey is the condition that a part of the key is a value, as the source's key would have it.
+func (r *rows) hasKey(part catalog.KeyPart, value query.Expr) query.Expr {
+	column := r.column(part.Column, part.Type)
+	if def := r.table.ColumnByID(part.Column).Def; def.Loose && def.Type == part.Type {
+		return query.Test(query.OpKeyEq, value, column)
+	}
+	return query.Test(query.OpEq, column, value)
 }
 
 // list lowers a list of rows. On a relation, each value of per has a list, and so a limit, of its own.
@@ -161,7 +139,7 @@ func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
 	distinct := r.listed(r.argument(s, "distinct_on"))
 	if count != nil || offset != nil || len(distinct) > 0 {
 		// Ties would otherwise fall differently from one page to the next.
-		order = thenBy(order, slices.Concat(distinct, r.tieBreakers()))
+		order = r.thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}
 	object := r.row(s)
 	order = r.settled(order)
@@ -178,7 +156,7 @@ func (r *rows) settled(order []query.SortKey) []query.SortKey {
 		return order
 	}
 	if key := r.key(); len(key) > 0 {
-		return thenBy(order, key)
+		return r.thenBy(order, key)
 	}
 	for _, read := range slices.Clone(r.scan.Columns) {
 		column := r.table.ColumnByID(read.Column)

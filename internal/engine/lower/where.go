@@ -1,13 +1,15 @@
 package lower
 
 import (
+	"cmp"
+
 	"qis/catalog"
 	"qis/query"
 )
 
 // filtered is the table's rows that match a field's `where`.
 func (r *rows) filtered(s *selected) query.Node {
-	return query.Where(r.scan, r.condition(r.argument(s, "where")))
+	return query.Where(cmp.Or(r.joined, query.Node(r.scan)), r.condition(r.argument(s, "where")))
 }
 
 func (r *rows) condition(where input) query.Expr {
@@ -52,8 +54,8 @@ func (r *rows) member(name string, value input) query.Expr {
 		}
 		return query.And(conditions...)
 	}
-	_, target, near, far := r.follow(name)
-	return &query.Exists{Query: query.Where(target.scan, equal(far, near), target.condition(value))}
+	way := r.follow(name)
+	return &query.Exists{Query: query.Where(way.target.scan, way.condition(way.near), way.target.condition(value))}
 }
 
 var (

@@ -20,7 +20,7 @@ func (p *planner) allPushable(trees []query.Node) bool {
 
 // fetch gives all of n to its source, or is nil if no one source takes it.
 func (p *planner) fetch(n query.Node, columns []query.Ref) *Fetch {
-	if _, bare := n.(*query.Scan); p.Plain && !bare {
+	if _, bare := n.(*query.Scan); p.Plain && !bare && !p.isDelegated(n) {
 		return nil
 	}
 	name := soleSource(n)
@@ -77,13 +77,13 @@ func (p *planner) hoist(n query.Node, fetch *Fetch) query.Node {
 }
 
 // hoistExpr leaves in place what often fails where it is guarded: in a branch that may not be taken.
-// It also leaves OpTry, which is there to keep its node in the gateway.
+// It also leaves OpTry, which is there to keep its node in the gateway, and what only the source can compare.
 func (p *planner) hoistExpr(e query.Expr, fetch *Fetch, guarded bool) query.Expr {
 	switch e := e.(type) {
 	case *query.Exists:
 		return &query.Exists{Query: p.hoist(e.Query, fetch)}
 	case *query.Call:
-		if e.Op != query.OpTry && query.RowIndependent(e) && (!guarded || query.RiskOf(e) < query.FailsOften) {
+		if e.Op != query.OpTry && query.RowIndependent(e) && !needsSource(e) && (!guarded || query.RiskOf(e) < query.FailsOften) {
 			param := p.newParam(e.Of, query.IsSet(e))
 			fetch.Computed = append(fetch.Computed, ComputedArg{param, e})
 			return param

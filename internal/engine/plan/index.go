@@ -18,7 +18,7 @@ func (p *planner) afterIndexes(op Op, exprs ...query.Expr) Op {
 
 func (p *planner) indexAll(exprs []query.Expr, steps *Sequence) {
 	for _, subquery := range query.Subqueries(exprs...) {
-		d, ok := detach(subquery)
+		d, ok := p.detach(subquery)
 		if !ok {
 			rows := p.dependent(pushDown(subquery.Query), nil, steps)
 			*steps = append(*steps, &Dependent{Subquery: subquery, Rows: rows})
@@ -49,11 +49,12 @@ func (p *planner) dependent(n query.Node, need []query.Ref, steps *Sequence) Op 
 		p.index(part, detached{rows: n}, need, steps)
 		return &Matches{Subquery: part}
 	}
-	if d, ok := detach(part); ok && !ordered(n) {
+	if d, ok := p.detach(part); ok && !ordered(n) {
 		p.index(part, d, need, steps)
 		return &Matches{Subquery: part}
 	}
-	exprs := query.Exprs(n)
+	n, ranks := p.delegate(n)
+	exprs := exprsOf(n, ranks)
 	p.indexAll(exprs, steps)
 	reads := query.AddRefs(need, query.Reads(exprs...)...)
 	inputs := query.Map(query.Inputs(n), func(input query.Node) Op { return p.dependent(input, reads, steps) })
@@ -62,7 +63,7 @@ func (p *planner) dependent(n query.Node, need []query.Ref, steps *Sequence) Op 
 		join.Build, join.Probe = inputs[0], inputs[1]
 		return join
 	}
-	return &Local{Node: n, Inputs: inputs, Columns: need}
+	return &Local{Node: n, Inputs: inputs, Columns: need, Ranks: ranks}
 }
 
 // ordered reports whether the rows of n have an order, which detach would drop.

@@ -80,7 +80,7 @@ func (p *planner) substitute(e query.Expr) query.Expr {
 			return &query.Exists{Query: p.inline(part.Query)}
 		case *query.Call:
 			if asCall(part, query.OpLike, query.OpILike) != nil {
-				return checkPattern(query.Test(part.Op, p.substitute(part.Args[0]), p.substitute(part.Args[1])))
+				return checkPattern(part.MapArgs(p.substitute))
 			}
 		}
 		return nil

@@ -10,10 +10,14 @@ import (
 func (p *planner) join(n *query.Join, need []query.Ref) Op {
 	need = query.AddRefs(need, query.Reads(n.On)...)
 	if n.Kind != query.InnerJoin {
-		return p.hashJoin(n.Kind, p.op(n.Left, need), query.Outputs(n.Left), n.Right, query.Conjuncts(n.On), need)
+		sides := query.Inputs(n)
+		on := p.delegateJoin(n.Kind, sides, query.Conjuncts(n.On))
+		need = query.AddRefs(need, query.Reads(on...)...)
+		return p.hashJoin(n.Kind, p.op(sides[0], need), query.Outputs(sides[0]), sides[1], on, need)
 	}
 	inputs, conditions := p.flatten(n)
 	inputs, conditions = p.regroup(inputs, conditions)
+	conditions = p.delegateJoin(n.Kind, inputs, conditions)
 	need = query.AddRefs(need, query.Reads(conditions...)...)
 	var whole func(first int) Op
 	if len(inputs) == 2 && streams(inputs[0]) && streams(inputs[1]) {
@@ -106,20 +110,23 @@ func newJoin(kind query.JoinKind, built, probed []query.Ref, on []query.Expr, ne
 
 func (p *planner) hashJoin(kind query.JoinKind, build Op, built []query.Ref, probe query.Node, on []query.Expr, need []query.Ref) Op {
 	join := newJoin(kind, built, query.Outputs(probe), on, need)
-	if !join.KeepProbe {
+	ofLists := slices.ContainsFunc(join.ProbeKeys, func(key query.Expr) bool { return key.Type().List }) // no source takes a set of them
+	if !join.KeepProbe && !ofLists {
 		var matches query.Expr
-		matches, join.Sets = p.inKeySets(join.ProbeKeys)
+		matches, join.Sets = p.inKeySets(join.ProbeKeys, join.BuildKeys)
 		probe = pushDown(probe, matches)
 	}
 	join.Build, join.Probe = build, p.op(probe, need)
 	return p.afterIndexes(join, on...)
 }
 
-// splitKeys finds the conditions that equate something of one side with something of the other.
+// splitKeys finds the conditions that equate something of one side with something of the other, exactly.
 func splitKeys(conditions []query.Expr, left, right []query.Ref) (leftKeys, rightKeys, rest []query.Expr) {
 	of := func(e query.Expr, side []query.Ref) bool { return readsAny(e, side) && readsOnly(e, side) }
 	for _, condition := range conditions {
 		switch eq := asCall(condition, query.OpEq); {
+		case eq != nil && eq.NeedsSource():
+			rest = append(rest, condition)
 		case eq != nil && of(eq.Args[0], left) && of(eq.Args[1], right):
 			leftKeys, rightKeys = append(leftKeys, eq.Args[0]), append(rightKeys, eq.Args[1])
 		case eq != nil && of(eq.Args[1], left) && of(eq.Args[0], right):

@@ -52,7 +52,7 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 
 // output makes e available to the response: as a slot of the scope's rows, a constant or a parameter.
 func (p *planner) output(s *scope, e query.Expr) query.Expr {
-	switch e := p.substitute(e).(type) {
+	switch e := p.substitute(p.collateExpr(e, false)).(type) {
 	case *query.Const, query.Param:
 		return e
 	case query.Ref:
@@ -77,18 +77,19 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node, checks []c
 	p.err = nil
 
 	planned := &Nest{Shape: n.Shape, Size: n.Size, Backward: n.Backward}
+	tree, parentKeys, childKeys := p.exactKeys(n, tree)
 	var matches query.Expr
-	matches, planned.Sets = p.inKeySets(n.ChildKeys)
+	matches, planned.Sets = p.inKeySets(childKeys, parentKeys)
 	matches = p.substitute(matches)
 	s := &scope{checks: slices.Concat(checks, p.findChecks(tree, matches))}
 	var steps Sequence
-	s.tree = p.extract(pushDown(p.fenced(checked(tree), n.ChildKeys), matches), &steps)
+	s.tree = p.extract(pushDown(p.fenced(checked(tree), childKeys), matches), &steps)
 	if len(n.ChildKeys) > 0 && !p.Plain {
 		planned.Order = p.takeOrder(s)
 	}
 	planned.Object = p.object(s, n.Object)
-	for i, key := range n.ChildKeys {
-		planned.ParentKeys = append(planned.ParentKeys, p.output(parent, n.ParentKeys[i]))
+	for i, key := range childKeys {
+		planned.ParentKeys = append(planned.ParentKeys, p.output(parent, parentKeys[i]))
 		planned.ChildKeys = append(planned.ChildKeys, p.output(s, key))
 	}
 	planned.Columns = s.columns
@@ -97,6 +98,7 @@ func (p *planner) nest(parent *scope, n *query.Nest, tree query.Node, checks []c
 	}
 	steps = append(steps, p.op(withColumns(s.tree, s.computed), s.columns))
 	planned.Rows = steps
+	p.refuseUndelegated(steps)
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -126,11 +128,8 @@ func (p *planner) fold(s *scope, n *query.Nest, child query.Node) *Object {
 	if n.Shape != query.One || len(n.ChildKeys) == 0 || s.folds == maxFolds {
 		return nil
 	}
-	var keys, on []query.Expr
-	for i, key := range n.ChildKeys {
-		keys = append(keys, p.substitute(key))
-		on = append(on, query.Test(query.OpEq, p.substitute(n.ParentKeys[i]), keys[i]))
-	}
+	keys := query.Map(n.ChildKeys, p.substitute)
+	on := p.keyConditions(n)
 	present, bare := keys[0].(query.Ref)
 	child = pushDown(p.fenced(child, n.ChildKeys))
 	if !bare || !uniqueIn(child, keys) {

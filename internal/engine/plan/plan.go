@@ -3,7 +3,6 @@
 package plan
 
 import (
-	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -14,8 +13,6 @@ type Plan struct {
 	Root *Object
 	// Slots and Args are how many of each a run needs. The request's own arguments come first.
 	Slots, Args int
-	// Collations are those of the scanned columns that have one, for where the gateway orders one source's text.
-	Collations map[query.Slot]catalog.Collation
 }
 
 // Object mirrors query.Object.
@@ -87,6 +84,8 @@ type Local struct {
 	Inputs []Op
 	// Columns are the slots that later steps read.
 	Columns []query.Ref
+	// Ranks, for an aggregate, has what to compare in place of a key, or of the argument of a min or max, by its slot.
+	Ranks map[query.Slot]query.Expr
 }
 
 // Join holds the rows of Build in a hash table, and streams those of Probe past it.

@@ -32,8 +32,11 @@ type planner struct {
 	// inlined holds the expression behind each slot whose Project has been taken out of the tree.
 	inlined map[query.Slot]query.Expr
 	// keySets marks the arguments that hold keys from another step.
-	keySets    map[int]bool
-	collations map[query.Slot]catalog.Collation
+	keySets     map[int]bool
+	comparisons query.Comparisons
+	// delegated marks the slots that a source fills for a comparison in the gateway.
+	delegated   map[query.Slot]bool
+	domainScans map[*query.Scan]bool
 	// ruled marks the scans that are under a row rule.
 	ruled map[*query.Scan]bool
 	// ruleScans marks the scans of the rules' own subqueries, and ruleSlots what rules read.
@@ -52,13 +55,14 @@ func New(selection *access.Authorized, options Options) *Plan {
 	root, slots, args := selection.Tree()
 	p := newPlanner(options, slots, args)
 	object := p.object(&scope{}, root)
-	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Collations: p.collations}
+	return &Plan{Root: object, Slots: slots.Count, Args: p.args}
 }
 
 func newPlanner(options Options, slots *query.Slots, args int) *planner {
 	return &planner{
 		Options: options, slots: slots, args: args,
-		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{}, collations: map[query.Slot]catalog.Collation{},
+		inlined: map[query.Slot]query.Expr{}, keySets: map[int]bool{},
+		comparisons: query.Comparisons{}, delegated: map[query.Slot]bool{}, domainScans: map[*query.Scan]bool{},
 		ruled: map[*query.Scan]bool{}, ruleScans: map[*query.Scan]bool{}, ruleSlots: map[query.Slot]bool{},
 		deferredCells: map[query.Slot]bool{},
 	}
@@ -76,7 +80,8 @@ func (p *planner) newParam(t catalog.Type, isSet bool) query.Param {
 }
 
 // inKeySets is the condition that keys are among some that an earlier step will put in the returned arguments.
-func (p *planner) inKeySets(keys []query.Expr) (query.Expr, []int) {
+// That step takes them from the expressions others.
+func (p *planner) inKeySets(keys, others []query.Expr) (query.Expr, []int) {
 	if len(keys) == 0 {
 		return query.Bool(true), nil
 	}
@@ -85,10 +90,12 @@ func (p *planner) inKeySets(keys []query.Expr) (query.Expr, []int) {
 		sets[i] = p.newParam(key.Type(), true).Index
 		p.keySets[sets[i]] = true
 	}
-	return inSets(keys, sets), sets
+	test := inSets(keys, sets)
+	test.As = p.indexable(keys, others)
+	return test, sets
 }
 
-func inSets(keys []query.Expr, sets []int) query.Expr {
+func inSets(keys []query.Expr, sets []int) *query.Call {
 	operands := slices.Clone(keys)
 	for i, key := range keys {
 		member := key.Type()
@@ -167,13 +174,14 @@ func (p *planner) project(n *query.Project, need []query.Ref) Op {
 
 // local runs n in the gateway, and plans its inputs.
 func (p *planner) local(n query.Node, need []query.Ref) Op {
-	exprs := query.Exprs(n)
+	n, ranks := p.delegate(n)
+	exprs := exprsOf(n, ranks)
 	reads := query.Reads(exprs...)
 	if _, regroups := n.(*query.Aggregate); !regroups {
 		reads = query.AddRefs(need, reads...)
 	}
 	inputs := query.Map(query.Inputs(n), func(input query.Node) Op { return p.op(input, reads) })
-	local := &Local{Node: n, Inputs: inputs, Columns: need}
+	local := &Local{Node: n, Inputs: inputs, Columns: need, Ranks: ranks}
 	p.screen(local)
 	return p.afterIndexes(local, exprs...)
 }

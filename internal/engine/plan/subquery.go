@@ -15,9 +15,12 @@ type detached struct {
 }
 
 // detach is false for a subquery that reads the enclosing row from under an aggregate, limit or outer join.
-func detach(subquery *query.Exists) (detached, bool) {
+func (p *planner) detach(subquery *query.Exists) (detached, bool) {
 	outer := query.OuterReads(subquery.Query)
 	rows, correlated := pullUp(subquery.Query, outer)
+	if len(query.OuterReads(rows)) == 0 {
+		rows, correlated = p.delegateMatch(rows, correlated)
+	}
 	d := detached{rows: rows}
 	d.outerKeys, d.keys, d.residual = splitKeys(correlated, outer, query.Outputs(rows))
 	return d, len(query.OuterReads(rows)) == 0
@@ -87,7 +90,7 @@ func (p *planner) extract(n query.Node, steps *Sequence) query.Node {
 // Where it is a whole condition, null may stand for false.
 func (p *planner) extractSubquery(subquery *query.Exists, input query.Node, conditions []query.Expr, whole bool, steps *Sequence) query.Expr {
 	source := soleSource(input)
-	if d, ok := detach(subquery); ok && !p.readsAlone(d, source) {
+	if d, ok := p.detach(subquery); ok && !p.readsAlone(d, source) {
 		if len(d.residual) == 0 {
 			test, _ := p.testKeys(d, input, conditions, whole, steps)
 			return test
@@ -121,7 +124,7 @@ func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr
 		*steps = append(*steps, &Keys{From: p.rows(firstRow(d.rows), nil), Sets: []int{found.Index}})
 		return found, nil
 	}
-	test, sets := p.inKeySets(d.outerKeys)
+	test, sets := p.inKeySets(d.outerKeys, d.keys)
 	available := query.Outputs(input)
 	// The keys of the outer rows may go to another source only once those rows have met every rule.
 	narrowing, _ := partition(conditions, func(c query.Expr) bool {
@@ -161,7 +164,7 @@ func (p *planner) keysFromSmallerSide(d detached, outer query.Node, sets []int) 
 		if first == 0 {
 			return p.keys(inner, d.keys, sets)
 		}
-		wanted, wantedSets := p.inKeySets(d.keys)
+		wanted, wantedSets := p.inKeySets(d.keys, d.outerKeys)
 		return Sequence{p.keys(outer, d.outerKeys, wantedSets), p.keys(query.Where(inner, wanted), d.keys, sets)}
 	}, nil))
 }

@@ -66,6 +66,7 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 			p.slotOf(&scan, w, name)
 		}
 	}
+	p.refuseUndelegated(planned.Keys)
 	planned.Slots, planned.Args = slots.Count, p.args
 	return planned, p.err
 }
@@ -154,7 +155,7 @@ func (p *planner) byKeys(planned *Write, e query.Expr) query.Expr {
 		return e
 	}
 	readsWritten := slices.ContainsFunc(query.Scans(subquery.Query), func(scan *query.Scan) bool { return scan.Source == planned.Source })
-	d, apart := detach(subquery)
+	d, apart := p.detach(subquery)
 	if readsWritten || !apart || len(d.residual) > 0 {
 		return e
 	}

@@ -113,6 +113,11 @@ func (b *binder) explicitCast(e *syntax.Cast, s *scope) query.Expr {
 		panic(e.Errorf("%s cannot be cast to %s", from, e.To.Type))
 	}
 	converted := b.convert(v, e.To.Type)
+	if ref, ok := v.expr.(query.Ref); ok && ref.Of == e.To.Type && ref.Of.Is(catalog.String) {
+		if scanned, found := b.scanned[ref.Slot]; found && (scanned.column.Def.ComparedAs != "" || scanned.column.Def.Enum != "") {
+			converted = query.AsText(ref)
+		}
+	}
 	switch {
 	case !e.To.Sized:
 		return converted

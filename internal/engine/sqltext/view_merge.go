@@ -102,7 +102,9 @@ func (m *merger) fold(f query.AggregateFunc, column query.Ref) query.Expr {
 
 // valueOf is a value from one input's row. A group has no other, so its minimum is that value.
 func (m *merger) valueOf(input int, e query.Expr) query.Expr {
-	return m.fold(query.Min, m.from(input, e))
+	only := m.fold(query.Min, m.from(input, e))
+	m.groups.Calls[len(m.groups.Calls)-1].CodePoint = true // any order will do, and this one needs no source
+	return only
 }
 
 // unlessSkipped is null where the merge went on without an input.

@@ -1,6 +1,7 @@
 package generation
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -82,7 +83,8 @@ func (r *Registry) Text(sent, name string, reference *Reference) (string, *query
 		return "", query.Errorf(NotPersisted, "no persisted operation has the id %q", reference.ID)
 	case reference.Hash != "":
 		hash := strings.ToLower(reference.Hash)
-		if operation := r.byID[hash]; operation != nil {
+		// Apollo's clients send a manifest's id in the place of the hash, and that may be any text.
+		if operation := cmp.Or(r.byID[reference.Hash], r.byID[hash]); operation != nil {
 			return operation.Text, nil
 		}
 		text, found := r.automatic.Get(r.role + " " + hash)

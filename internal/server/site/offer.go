@@ -39,11 +39,12 @@ func (o offer) offeredDef(column *catalog.Column) catalog.ColumnDef {
 		def.NotNull = false
 	}
 	def.Lossy = def.Lossy || def.NotNull && !column.NonNull(def.Type)
-	if o.CodePoint || def.Type != column.Def.Type {
-		def.Collation = ""
-	}
 	if column.Status == catalog.Restored || def.Type != column.Def.Type {
 		def.Enum = ""
+		def.Comparison = catalog.Comparison{}
+	}
+	if o.CodePoint {
+		def.Collation = ""
 	}
 	return def
 }
