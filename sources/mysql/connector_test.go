@@ -94,7 +94,7 @@ func TestAChangedTypeIsDriftEvenInAFilter(t *testing.T) {
 }
 
 func TestCancellingStopsTheServer(t *testing.T) {
-	db, c := prepare(t, "CREATE VIEW slow AS SELECT max(x.n) AS n FROM (SELECT benchmark(1e11, md5(rand())) AS n UNION ALL SELECT 1) x")
+	db, c := prepare(t, "CREATE VIEW slow AS SELECT max(x.n) AS n FROM (SELECT benchmark(1e11, sha2(rand(), 256)) AS n UNION ALL SELECT 1) x")
 	scan, _ := c.Scan("slow")
 	statement, _ := c.Compile(scan, query.Outputs(scan)...)
 	ctx, cancel := context.WithCancel(t.Context())

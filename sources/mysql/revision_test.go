@@ -38,7 +38,7 @@ func TestKeyOrderedAgreesWithThePlanner(t *testing.T) {
 			err = read.connector.use(t.Context(), func(s *session) error {
 				return s.query(t.Context(), string(text), eachRow(func(r []string) { plan += strings.Join(r, " ") }))
 			})
-			if got := c.Table("t").KeyOrdered; err != nil || got != want || strings.Contains(plan, "filesort") == want {
+			if got := c.Table("t").KeyOrdered; err != nil || got != want || (strings.Contains(plan, "filesort") || strings.Contains(plan, "-> Sort")) == want {
 				t.Errorf("%s: KeyOrdered is %v, with the error %v and the plan %s", definition, got, err, plan)
 			}
 		}

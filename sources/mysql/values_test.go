@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -86,6 +87,9 @@ func TestImpossibleDatesAreNullAndDeclared(t *testing.T) {
 	}
 }
 
+// searchesIndex knows the plans of MariaDB, of MySQL 8, and of MySQL 9.
+var searchesIndex = regexp.MustCompile(`"access_type": "r|"index_access_type": "index_(lookup|range_scan)"`)
+
 func TestTextIsExactAndIndexesServe(t *testing.T) {
 	db, c := prepare(t, `CREATE TABLE t(a varchar(9), b varchar(9) CHARACTER SET latin1, e enum('z','ab'), d date, KEY(a), KEY(b), KEY(d));
 		INSERT INTO t WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500) SELECT i, i, 'z', '2000-01-01' FROM n;
@@ -101,7 +105,7 @@ func TestTextIsExactAndIndexesServe(t *testing.T) {
 		compiled, _ := c.Compile(query.Where(scan, condition), a, b)
 		text, _ := compiled.(*statement).template.Append([]byte("EXPLAIN FORMAT=JSON "), nil, spell)
 		var plan string
-		if err := pool.QueryRow(string(text)).Scan(&plan); err != nil || !strings.Contains(plan, `"access_type": "r`) {
+		if err := pool.QueryRow(string(text)).Scan(&plan); err != nil || !searchesIndex.MatchString(plan) {
 			t.Errorf("%s uses no index: %v %s", text, err, plan)
 		}
 	}

@@ -138,6 +138,9 @@ func (d dialect) Hint(call *query.Call, args []sqlgen.Term) string {
 	for i, column := range args {
 		if name, ok := indexedType(column); ok {
 			other := args[1-i]
+			if other.Stored != nil && parseReading(column.Reading()).loose {
+				return "" // the server can fail a merge join on one pair of columns under two collations
+			}
 			if otherName, ok := indexedType(other); ok && otherName == name {
 				return sqlgen.Infix(query.OpEq, column.SQL, other.SQL)
 			}

@@ -293,6 +293,9 @@ func (g *generator) limit(n *query.Limit) *block {
 	}
 	position := rank.SQL
 	if offset != "" {
+		if g.traits.UnsignedRowNumbers {
+			position = "CAST(" + position + " AS SIGNED)"
+		}
 		position += " - coalesce(" + offset + ", 0)"
 		outer.where = append(outer.where, position+" > 0")
 	}

@@ -16,6 +16,8 @@ type Traits struct {
 	NoValues bool
 	// NoLateral is for a database in which a subquery in FROM cannot read an enclosing row.
 	NoLateral bool
+	// UnsignedRowNumbers is for a database in which a row's number less an offset cannot be negative.
+	UnsignedRowNumbers bool
 }
 
 // Limited is a Dialect whose database has some of the Traits.

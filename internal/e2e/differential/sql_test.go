@@ -16,6 +16,7 @@ import (
 
 func TestGeneratedSQLEqualsPostgreSQL(t *testing.T) {
 	w, withRows := newWorld(t, nil), 0
+	refused := map[int]bool{}
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
 		g := &sqlWriter{Rand: random, source: sourcePicker(random), variables: map[string]any{}, literals: map[string]string{}}
@@ -34,8 +35,15 @@ func TestGeneratedSQLEqualsPostgreSQL(t *testing.T) {
 		}
 		for mode, c := range w.gateways {
 			response := c.RunSQL(harness.AsOwner(t), text, g.variables, gateway.Options{Explain: true})
+			if slices.Contains(harness.Codes(response), "UNSUPPORTED") {
+				refused[seed] = true // it orders text that only the gateway could compute
+				continue
+			}
 			agrees(t, fmt.Sprintf("seed %d, %s: %s %v", seed, mode, text, g.variables), response, answer, ordered)
 		}
+	}
+	if len(refused) > 1+*seedCount/100 {
+		t.Errorf("the seeds %v are refused", slices.Sorted(maps.Keys(refused)))
 	}
 	if withRows < *seedCount/2 {
 		t.Errorf("only %d of %d queries have rows", withRows, *seedCount)

@@ -70,21 +70,39 @@ func withOperand(call *query.Call, n int, operand query.Expr) *query.Call {
 	return changed
 }
 
-// lookedUp gives the rows of n with a column that the source computes for each value in the domain of its one varying operand.
-// It is nil if that cannot be done.
-func (p *planner) lookedUp(n query.Node, column query.Computed) query.Node {
-	call := column.Expr.(*query.Call)
-	varies := func(e query.Expr) bool { return !query.RowIndependent(e) }
-	i := slices.IndexFunc(call.Args, varies)
-	if i < 0 || slices.ContainsFunc(call.Args[i+1:], varies) || call.Op.Operator().Nulls == query.NullAware || ordered(n) {
+// soleInput finds the one part of a call that varies from row to row, and that its source holds unchanged. It may be nil.
+// Where that part is null, so is the call.
+func (p *planner) soleInput(call *query.Call) query.Expr {
+	varying := slices.DeleteFunc(slices.Clone(call.Args), query.RowIndependent)
+	if len(varying) != 1 || call.Op.Operator().Nulls == query.NullAware {
 		return nil
 	}
-	value := call.Args[i]
+	if !p.comparisons.Of(varying[0]).Computed {
+		return varying[0]
+	}
+	if reads := query.Reads(call); len(reads) == 1 && nullOnNulls(varying[0]) && len(query.Subqueries(call)) == 0 {
+		return reads[0]
+	}
+	return nil
+}
+
+// lookedUp gives the rows of n with a column that the source computes for each value in the domain of its sole input.
+// It is nil if that cannot be done.
+func (p *planner) lookedUp(n query.Node, column query.Computed) query.Node {
+	value := p.soleInput(column.Expr.(*query.Call))
+	if value == nil || ordered(n) {
+		return nil
+	}
 	d, ok := p.domainOf(value)
 	if !ok {
 		return nil
 	}
-	answer := query.Computed{Ref: p.slots.New(column.Of), Expr: withOperand(call, i, d.typed)}
+	answer := query.Computed{Ref: p.slots.New(column.Of), Expr: query.Replace(column.Expr, func(part query.Expr) query.Expr {
+		if part == value {
+			return d.typed
+		}
+		return nil
+	})}
 	p.delegated[answer.Slot] = true
 	answers := withColumns(d.rows, []query.Computed{answer})
 	if !p.pushable(answers, answer.Ref) {
