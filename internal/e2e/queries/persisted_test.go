@@ -2,6 +2,7 @@ package queries
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -99,4 +100,11 @@ func TestCuratorsHearOfPersistedOperations(t *testing.T) {
 	c.Expect(`mutation { qisRetireField(source: "s", element: "book.shelf", force: true) { name } }`, `{"qisRetireField": {"name": "s"}}`)
 	c.Expect(`{ qis { alerts(recipient: "ann") { kind operation status } } }`, `{"qis": {"alerts": [
 		{"kind": "OPERATION_STATUS", "operation": "1", "status": "PARTIAL"}, {"kind": "OPERATION_STATUS", "operation": "1", "status": "BROKEN"}]}}`)
+}
+
+func TestAManifestsIDMayHaveCapitals(t *testing.T) {
+	manifest := `{"format": "apollo-persisted-query-manifest", "version": 1, "operations": [{"id": "GetItems+Ab==", "body": "{ __typename }"}]}`
+	operations := must(persisted.Load(harness.WriteFile(t, filepath.Join(t.TempDir(), "manifest.json"), manifest)))
+	c := harness.Open(t, gateway.Config{Sources: []gateway.Source{harness.NewSQLite(t, harness.PersistedBooks).Connect("s")}, Operations: operations})
+	c.Verify(c.AskAs("admin", gateway.Request{Reference: &gateway.Reference{Hash: "GetItems+Ab=="}}), "by id", `{"__typename":"Query"}`)
 }
