@@ -83,7 +83,7 @@ func TestCollations(t *testing.T) {
 
 func TestFoldingInTheCLocale(t *testing.T) {
 	db := pgtest.New(t)
-	db.Exec(t, "CREATE DATABASE plain TEMPLATE template0 LOCALE 'C'")
+	db.Exec(t, "CREATE DATABASE plain TEMPLATE template0 LC_COLLATE 'C' LC_CTYPE 'C'")
 	defer db.Exec(t, "DROP DATABASE plain WITH (FORCE)")
 	plain := &pgtest.DB{URL: db.URL + "&dbname=plain"}
 	plain.Exec(t, "CREATE TABLE t(v text); INSERT INTO t VALUES ('ÉΣ')")

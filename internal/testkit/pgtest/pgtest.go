@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -51,10 +52,16 @@ func New(t testing.TB) *DB {
 	return &DB{URL: url}
 }
 
-// Exec runs one or more statements, and fails the test if they fail.
+// lacksICU finds the errors of a server that was built without ICU.
+var lacksICU = regexp.MustCompile(`ICU is not supported|collation "[^"]*-x-icu" .*does not exist`)
+
+// Exec runs one or more statements, and fails the test if they fail. It skips one that needs ICU on a server without it.
 func (db *DB) Exec(t testing.TB, sql string) {
 	t.Helper()
 	if err := execute(db.URL, sql); err != nil {
+		if lacksICU.MatchString(err.Error()) {
+			t.Skip(err)
+		}
 		t.Fatalf("%v\nin: %.500s", err, sql)
 	}
 }
