@@ -22,6 +22,8 @@ type lab struct {
 	postgres        *pgtest.Server
 	// programs has the paths of those that were given or have been built, by name.
 	programs map[string]string
+	// chinook is nil until it has been loaded.
+	chinook *chinook
 }
 
 func newLab(ctx context.Context, o options) (*lab, error) {
@@ -87,6 +89,9 @@ func (l *lab) create(ctx context.Context, name string, scripts ...string) (db da
 type chinook struct{ music, sales database }
 
 func (l *lab) loadChinook(ctx context.Context) (c chinook, err error) {
+	if l.chinook != nil {
+		return *l.chinook, nil
+	}
 	const file = "chinook/Chinook_PostgreSql.sql"
 	folder := os.Getenv("QIS_TEST_DATA")
 	if folder == "" {
@@ -105,8 +110,11 @@ func (l *lab) loadChinook(ctx context.Context) (c chinook, err error) {
 	}
 	fmt.Printf("%d cores, %s, PostgreSQL %s\n", runtime.NumCPU(), runtime.Version(), c.music.PgConn().ParameterStatus("server_version"))
 	const dropMusic = "DROP TABLE playlist_track, playlist, track, album, artist, genre, media_type CASCADE"
-	c.sales, err = l.create(ctx, "sales", script, dropMusic, "VACUUM ANALYZE")
-	return c, err
+	if c.sales, err = l.create(ctx, "sales", script, dropMusic, "VACUUM ANALYZE"); err != nil {
+		return c, err
+	}
+	l.chinook = new(c)
+	return c, nil
 }
 
 // output runs a command to its end. If it fails, the error has what it printed.

@@ -20,8 +20,8 @@ const (
 	wholeJoin = "SELECT c.region, count(*)::int AS pairs, sum((p.amount * c.batch) % 101)::int AS total FROM " +
 		customerFirst + " GROUP BY c.region ORDER BY c.region"
 
-	// linearGrowth is ten times, and a fifth more for noise and the processor's caches.
-	linearGrowth = 12
+	// linearGrowth is ten times, and a tenth more for noise and the processor's caches.
+	linearGrowth = 11
 )
 
 // filteredJoin is a join with one side cut down to ten rows.

@@ -120,7 +120,7 @@ func judgeSpeed(w work, results []result, card *scorecard) {
 	}
 	if theirs, ran := rates[handlerName]; ran {
 		card.judge(w.name+" against the handler", fmt.Sprintf("%.1f%%", 100*ours/theirs),
-			fmt.Sprintf("at least %.0f%%", 100*w.ofHandler), ours/theirs >= w.ofHandler)
+			fmt.Sprintf("at least %.0f%%", 100*ofHandler), ours/theirs >= ofHandler)
 	}
 	if theirs, ran := rates[postGraphileName]; ran {
 		card.judge(w.name+" against PostGraphile", fmt.Sprintf("%.2f times", ours/theirs),

@@ -14,9 +14,12 @@ type work struct {
 	// truth is SQL that builds the right answer in PostgreSQL, from one database that has every table.
 	truth  string
 	values []int
-	// The targets: the least share of the handler's rate, and the least multiple of PostGraphile's.
-	ofHandler, timesPostGraphile float64
+	// timesPostGraphile is the target, as a multiple of its rate.
+	timesPostGraphile float64
 }
+
+// ofHandler is the target of every work, as a share of the handler's rate.
+const ofHandler = 0.9
 
 // Pages go by key. With an offset, PostGraphile's SQL would also fetch the children of every row skipped.
 var works = []work{
@@ -25,7 +28,7 @@ var works = []work{
 		qis:          `album_by_pk(album_id: $n) { album_id title artist_id }`,
 		postGraphile: `albumByAlbumId(albumId: $n) { album_id: albumId title artist_id: artistId }`,
 		truth:        `SELECT to_json(a) FROM (SELECT album_id, title, artist_id FROM album WHERE album_id = $1) a`,
-		values:       series(1, 347, 1), ofHandler: 0.85, timesPostGraphile: 4,
+		values:       series(1, 347, 1), timesPostGraphile: 4,
 	},
 	{
 		name: "Q2", title: "20 albums with their tracks",
@@ -37,7 +40,7 @@ var works = []work{
 				SELECT json_build_object('track_id', track_id, 'name', name, 'milliseconds', milliseconds)
 				FROM track WHERE track.album_id = album.album_id ORDER BY track_id) AS tracks
 			FROM album WHERE album_id > $1 ORDER BY album_id LIMIT 20) a`,
-		values: series(0, 327, 3), ofHandler: 0.80, timesPostGraphile: 4,
+		values: series(0, 327, 3), timesPostGraphile: 4,
 	},
 	{
 		name: "Q3", title: "10 artists, albums, tracks, genre",
@@ -54,7 +57,7 @@ var works = []work{
 					FROM track WHERE track.album_id = album.album_id ORDER BY track_id))
 				FROM album WHERE album.artist_id = artist.artist_id ORDER BY album_id) AS albums
 			FROM artist WHERE artist_id > $1 ORDER BY artist_id LIMIT 10) a`,
-		values: series(0, 265, 3), ofHandler: 0.80, timesPostGraphile: 5,
+		values: series(0, 265, 3), timesPostGraphile: 5,
 	},
 	{
 		name: "Q4", title: "3,503 tracks, 6 columns",
@@ -63,7 +66,7 @@ var works = []work{
 			track_id: trackId name composer milliseconds bytes unit_price: unitPrice }`,
 		truth: `SELECT json_agg(t) FROM (SELECT track_id, name, composer, milliseconds, bytes, unit_price::text
 			FROM track ORDER BY track_id LIMIT $1) t`,
-		values: series(3503, 3518, 1), ofHandler: 0.80, timesPostGraphile: 12,
+		values: series(3503, 3518, 1), timesPostGraphile: 12,
 	},
 	{
 		name: "Q5", title: "100 invoice lines, with track and album from another database",
@@ -74,7 +77,7 @@ var works = []work{
 					(SELECT json_build_object('title', title) FROM album WHERE album.album_id = track.album_id))
 				FROM track WHERE track.track_id = invoice_line.track_id) AS track
 			FROM invoice_line WHERE invoice_line_id > $1 ORDER BY invoice_line_id LIMIT 100) l`,
-		values: series(0, 2140, 20), ofHandler: 0.75,
+		values: series(0, 2140, 20),
 	},
 }
 

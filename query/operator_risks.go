@@ -1,6 +1,7 @@
 package query
 
 import (
+	"math"
 	"slices"
 
 	"qis/catalog"
@@ -35,6 +36,12 @@ func sizeRisk(c *Call) Risk {
 func narrowingRisk(c *Call) Risk {
 	isWide := func(e Expr) bool { return e.Type().Is(catalog.BigInt) }
 	return rarelyIf(!isWide(c) && slices.ContainsFunc(c.Args, isWide))
+}
+
+// leftRisk allows for PostgreSQL before 12.6, which fails on a count near the greatest Int.
+func leftRisk(c *Call) Risk {
+	count, ok := c.Args[1].(*Const)
+	return max(narrowingRisk(c), rarelyIf(!ok || count.Value.Int64() > math.MaxInt16))
 }
 
 // signRisk allows for the least integer, which has no opposite.

@@ -121,7 +121,7 @@ var operators = map[Op]*Operator{
 	OpReplace:   {Names: []string{"replace"}, Signatures: []Signature{{text, text, text, text}}, Risk: rarely, Compute: always(replace)},
 	OpStrpos:    {Names: []string{"strpos", "position"}, Signatures: []Signature{{integer, text, text}}, Risk: never, Compute: always(strpos)},
 	OpSplitPart: {Names: []string{"split_part"}, Signatures: []Signature{{text, text, text, integer}}, Risk: rarely, Compute: always(splitPart)},
-	OpLeft:      {Names: []string{"left"}, Signatures: cutting, Risk: narrowingRisk, Compute: always(left)},
+	OpLeft:      {Names: []string{"left"}, Signatures: cutting, Risk: leftRisk, Compute: always(left)},
 	OpRight:     {Names: []string{"right"}, Signatures: cutting, Risk: narrowingRisk, Compute: always(right)},
 
 	OpExtract:    {Names: []string{"extract"}, Accepts: fieldAndMoment, Risk: rarely, Compute: extract},

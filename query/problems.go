@@ -17,8 +17,10 @@ const (
 	BadUserInput      Code = "BAD_USER_INPUT"
 	LimitExceeded     Code = "LIMIT_EXCEEDED"
 	Timeout           Code = "TIMEOUT"
-	Unauthenticated   Code = "UNAUTHENTICATED"
-	Forbidden         Code = "FORBIDDEN"
+	// Overloaded is a request for which the process has too little memory free.
+	Overloaded      Code = "OVERLOADED"
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
 	// CatalogUnavailable is a request that needs the catalog while that cannot be read or written.
 	CatalogUnavailable Code = "CATALOG_UNAVAILABLE"
 	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.

@@ -73,6 +73,8 @@ const (
 	Denied
 	// Invalid means that the source refused this statement or its values, and will again.
 	Invalid
+	// Locked means that a table is locked, and no row has been given. Only a read that is made Impatiently fails so.
+	Locked
 )
 
 // Error is a classified failure of a source.

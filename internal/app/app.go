@@ -14,6 +14,7 @@ import (
 	"qis/internal/gateway"
 	"qis/internal/gateway/upstream"
 	"qis/internal/impact"
+	"qis/internal/limits"
 	"qis/internal/service/auth"
 	"qis/internal/service/boards"
 	"qis/internal/service/continual"
@@ -95,12 +96,14 @@ func (a *App) openGateway(ctx context.Context, location string, settings *config
 		return errors.Join(err, a.store.Close())
 	}
 	a.settings.Store(settings)
+	limits.SetTotalMemory(settings.Limits.Total()) // the caches are sized from it
 	whole := a.mode.gatewayConfig(settings, sourcesOf(a.connections))
 	whole.Store = a.store
 	whole.Static = a.services.Static
 	if a.Gateway, err = gateway.Open(ctx, whole); err != nil {
 		return errors.Join(err, a.store.Close())
 	}
+	limits.SetTotalMemory(settings.Limits.Total()) // again, now that the catalog is in memory
 	return nil
 }
 
@@ -127,8 +130,8 @@ func (mode Mode) gatewayConfig(settings *config.Config, connected []gateway.Sour
 		Views: settings.Views, Functions: settings.Functions, Roles: settings.Roles,
 		Watch: mode.Watch, Timeout: settings.Timeout, Limits: settings.Limits, Ephemeral: mode.Ephemeral, Log: mode.Log,
 		Operations: settings.Operations, PersistedOnly: settings.PersistedOnly && !mode.Ephemeral,
-		LiveInterval: settings.LiveInterval,
-		Saved:        savedReader(settings),
+		LiveInterval: settings.LiveInterval, History: settings.History,
+		Saved: savedReader(settings),
 	}
 }
 

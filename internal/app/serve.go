@@ -8,6 +8,7 @@ import (
 
 	"qis/internal/app/config"
 	"qis/internal/gateway/upstream"
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/server"
 	"qis/internal/server/site"
@@ -98,6 +99,7 @@ func (a *App) configure(ctx context.Context, settings *config.Config, added map[
 	if err := a.Reload(ctx, a.mode.gatewayConfig(settings, sourcesOf(connections)), why); err != nil {
 		return err
 	}
+	limits.SetTotalMemory(settings.Limits.Total())
 	a.settings.Store(settings)
 	a.added, a.connections = added, connections
 	return nil

@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"qis/internal/engine/access"
@@ -10,6 +11,7 @@ import (
 	"qis/internal/engine/lower"
 	"qis/internal/engine/plan"
 	"qis/internal/gateway/generation"
+	"qis/internal/gateway/upstream"
 	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/telemetry"
@@ -32,6 +34,44 @@ type Plan struct {
 	// read are all the sources that it reads.
 	read   []string
 	tables []tableRead
+	// statements are those that it can send, and most how many one run can need of each source.
+	statements []sources.Statement
+	most       map[string]int
+	size       int
+}
+
+// Size estimates the bytes that a plan takes in a cache.
+func (p *Plan) Size() int { return p.size }
+
+// OpenMoment fixes one moment of each source for any runs of some plans, in a context that the moment is bound to.
+// It is nil where no source needs one. The caller must close it.
+func OpenMoment(ctx context.Context, plans ...*Plan) *upstream.Moment {
+	var statements []sources.Statement
+	most := map[string]int{}
+	for _, p := range plans {
+		statements = append(statements, p.statements...)
+		for source := range p.most {
+			most[source] = math.MaxInt
+		}
+	}
+	if reads := upstream.NewReads(statements, most); reads != nil {
+		return reads.Open(ctx)
+	}
+	return nil
+}
+
+// oneMoment is the OneMoment of a program. A run that is part of a larger request keeps to that one's moment.
+func oneMoment(reads *upstream.Reads) func(context.Context) (context.Context, func() []string) {
+	if reads == nil {
+		return nil
+	}
+	return func(ctx context.Context) (context.Context, func() []string) {
+		if sources.InMoment(ctx) {
+			return ctx, func() []string { return nil }
+		}
+		moment := reads.Open(ctx)
+		return moment.Bind(ctx), func() []string { return moment.Close(ctx) }
+	}
 }
 
 // Prepare repairs, authorizes, plans and compiles a lowered operation that takes some number of arguments.
@@ -41,7 +81,11 @@ func (g *Gateway) Prepare(view *generation.View, lowered *lower.Lowered, args in
 	view.GiveMeanings(report.Mapped)
 	g.Usage.Elements.Note(report.Uses)
 	p := &Plan{Lowered: lowered, authorized: authorized, notices: report.Notices, tables: g.tablesRead(view, report.Uses)}
-	p.program = execute.Compile(plan.New(authorized, view.Planning))
+	planned := plan.New(authorized, view.Planning)
+	p.statements, p.most = planned.Statements()
+	p.size = planned.Size()
+	p.program = execute.Compile(planned)
+	p.program.OneMoment = oneMoment(upstream.NewReads(p.statements, p.most))
 	for _, use := range report.Uses {
 		name := use.Source.Name
 		if !slices.Contains(p.read, name) {
@@ -76,6 +120,7 @@ func (p *Plan) run(ctx context.Context, args []query.Arg, explain bool) attempt 
 	response := newResponse()
 	result := p.program.Run(ctx, *response.buffer, args, explain)
 	response.fill(result.Data)
+	response.memory = result.Memory
 	return p.attemptOf(response, result)
 }
 
@@ -85,18 +130,23 @@ func (p *Plan) attemptOf(response *Response, result *execute.Result) attempt {
 	response.Steps = result.Steps
 	a := attempt{Response: response, suspects: append(result.Drifted, p.toRecheck...), deprecated: p.Deprecated, tables: p.tables}
 	failedRoots := 0
+	overloaded := false
 	for _, failure := range result.Failures {
 		response.Errors = append(response.Errors, present(failure.Err, failure.Path))
 		a.stale = a.stale || sources.FailureOf(failure.Err) == sources.Drift
 		if code := failure.Err.Code; len(failure.Path) == 1 && (code == query.SourceUnavailable || code == query.QueryObsolete) {
 			failedRoots++
 		}
+		overloaded = overloaded || failure.Err.Code == query.Overloaded
 	}
 	if slices.ContainsFunc(result.Failures, func(f execute.Failure) bool { return f.Err.Code == query.DataError }) {
 		a.suspects = append(a.suspects, p.read...) // a null or a second row may be the first sign of a lifted constraint
 	}
 	if failedRoots > 0 && failedRoots == len(p.Root.Fields) {
 		response.Outcome = SourceFailed
+	}
+	if overloaded && !response.HasData() {
+		response.Outcome = Overloaded
 	}
 	return a
 }

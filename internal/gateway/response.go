@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/execute"
 	"qis/internal/engine/lower"
+	"qis/internal/limits"
 	"qis/query"
 )
 
@@ -27,6 +30,8 @@ type Response struct {
 
 	// buffer holds dataPrefix and Data, so that the rest of the response can follow with no copy.
 	buffer *[]byte
+	// memory, which may be nil, is what the buffer counts for.
+	memory *limits.Loan
 }
 
 // Step is one thing that was done for a request.
@@ -48,6 +53,7 @@ const (
 	NotFound                       // there is no such operation
 	MutationRefused                // a mutation in a read-only request
 	SourceFailed                   // the source side left no data
+	Overloaded                     // the process had too little memory for any of it
 )
 
 const dataPrefix = `{"data":`
@@ -66,6 +72,20 @@ func (r *Response) fill(buffer []byte) {
 	r.Data = buffer[len(dataPrefix):]
 }
 
+// reserve counts a large copy of some cached rows in the process's memory. It counts twice, since the whole response copies it again.
+func (r *Response) reserve(ctx context.Context, bytes int) error {
+	const uncounted = 128 << 10
+	if bytes <= uncounted {
+		return nil
+	}
+	var account limits.Account
+	if err := account.Take(ctx, 2*bytes); err != nil {
+		return err
+	}
+	r.memory = account.Detach(2 * bytes)
+	return nil
+}
+
 func refusal(outcome Outcome, errs ...*gqlerror.Error) *Response {
 	return &Response{Outcome: outcome, Errors: errs}
 }
@@ -76,7 +96,20 @@ func (r *Response) Release() {
 	if r.buffer != nil && cap(*r.buffer) <= maxPooled {
 		buffers.Put(r.buffer)
 	}
+	r.memory.Close()
 	r.buffer, r.Data = nil, nil
+}
+
+// HasData reports whether any root field is not null.
+func (r *Response) HasData() bool {
+	// With nothing but nulls, each value follows a name, and a name is all that has quotes.
+	for rest := r.Data; ; {
+		_, value, found := bytes.Cut(rest, []byte(`":`))
+		if !found || !bytes.HasPrefix(value, []byte("null")) {
+			return found
+		}
+		rest = value
+	}
 }
 
 type explainedStep struct {

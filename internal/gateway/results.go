@@ -61,9 +61,20 @@ func (g *Gateway) runCached(ctx context.Context, view *generation.View, c call, 
 	}
 	rows, found := view.Results.Get(c.key)
 	if !found {
+		// Of equal calls that miss together, the first runs. The others then find its rows, or run too if it kept none.
+		done := view.Results.Await(ctx, c.key)
+		if done != nil {
+			defer done()
+		}
+		rows, found = view.Results.Peek(c.key)
+	}
+	if !found {
 		return c.fill(ctx, view.Results, explain)
 	}
 	response := newResponse()
+	if err := response.reserve(ctx, len(rows)); err != nil {
+		return attempt{Response: refusalOf(Overloaded, err)}
+	}
 	response.fill(append(append(append(*response.buffer, c.opening()...), rows...), '}'))
 	response.Notices = slices.Concat(c.plan.notices, c.plan.staleNotices())
 	if explain {

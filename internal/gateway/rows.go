@@ -54,7 +54,9 @@ func (g *Gateway) Select(ctx context.Context, options Options, build Builder) (*
 			return attempt{Response: refusalOf(Answered, err)}
 		}
 		*rows = Rows{Columns: statement.Columns, fields: statement.Plan.Root.Fields[0].Nest.Object.Fields}
-		a := statement.stream(ctx, &collector{Rows: rows, limit: view.Limits().Result})
+		sink := &collector{Rows: rows, ctx: ctx, limit: view.Limits().Result}
+		defer sink.account.Close()
+		a := statement.stream(ctx, sink)
 		a.Notices = union(a.Notices, rows.Notices)
 		a.deprecated = nil // a service is no client
 		if a.Errors != nil {
@@ -69,13 +71,19 @@ func (g *Gateway) Select(ctx context.Context, options Options, build Builder) (*
 // collector is the sink that fills Rows.
 type collector struct {
 	*Rows
+	ctx          context.Context
 	bytes, limit int
+	// account counts the rows in the process's memory, but for the last uncharged bytes.
+	account   limits.Account
+	uncharged int
 }
 
 func (c *collector) Row(values []scalar.Value) error {
+	const cellOverhead, chargeStep = 40, 128 << 10
 	row := make([]scalar.Value, len(values))
 	for i, value := range values {
 		c.bytes += len(value) + len(c.fields[i].Name)
+		c.uncharged += len(value) + cellOverhead
 		if value == nil {
 			continue
 		}
@@ -89,7 +97,11 @@ func (c *collector) Row(values []scalar.Value) error {
 		return limits.Exceeded("result", "the result is larger than %s", limits.Size(c.limit))
 	}
 	c.Values = append(c.Values, row)
-	return nil
+	if c.uncharged < chargeStep {
+		return nil
+	}
+	defer func() { c.uncharged = 0 }()
+	return c.account.Take(c.ctx, c.uncharged)
 }
 
 func (c *collector) Unreadable(column int) {

@@ -84,6 +84,19 @@ func (g *Gateway) entities(ctx context.Context, view *generation.View, op operat
 			list.fail(place, present(err, nil), nil)
 		}
 	}
+	// Each type has a plan of its own, and all are to be read at one moment.
+	if len(list.batches) > 1 {
+		var plans []*Plan
+		for _, b := range list.batches {
+			if ready, err := g.planBatch(view, op, field, b); err == nil {
+				plans = append(plans, ready)
+			}
+		}
+		if moment := OpenMoment(ctx, plans...); moment != nil {
+			defer moment.Close(ctx)
+			ctx = moment.Bind(ctx)
+		}
+	}
 	for batches := list.batches; len(batches) > 0; {
 		parts := g.together(len(batches), func(i int) attempt { return g.readBatch(ctx, view, op, field, batches[i]) })
 		var misses []*batch
@@ -103,14 +116,18 @@ func (g *Gateway) entities(ctx context.Context, view *generation.View, op operat
 	return list.attempt
 }
 
-func (g *Gateway) readBatch(ctx context.Context, view *generation.View, op operation, field lower.Apart, b *batch) attempt {
+func (g *Gateway) planBatch(view *generation.View, op operation, field lower.Apart, b *batch) (*Plan, *gqlerror.Error) {
 	name := field.Alias + " " + b.table.Published
 	if b.single {
 		name += " single"
 	}
-	ready, err := g.planPart(view, op, name, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
+	return g.planPart(view, op, name, len(b.keys), func() (*lower.Lowered, *gqlerror.Error) {
 		return field.Entities(view.Schema, op.variables, b.table, b.single)
 	})
+}
+
+func (g *Gateway) readBatch(ctx context.Context, view *generation.View, op operation, field lower.Apart, b *batch) attempt {
+	ready, err := g.planBatch(view, op, field, b)
 	if err != nil {
 		return attempt{Response: refusal(Invalid, err)}
 	}

@@ -46,6 +46,8 @@ var Most = Limits{
 type Settings struct {
 	All   Limits
 	Roles map[string]*Limits
+	// TotalMemory, unless it is 0, sizes the process's Memory.
+	TotalMemory int64
 }
 
 // Of gives the limits of a role.
@@ -57,6 +59,14 @@ func (s *Settings) Of(role string) *Limits {
 		return own
 	}
 	return &s.All
+}
+
+// Total is TotalMemory, or 0.
+func (s *Settings) Total() int64 {
+	if s == nil {
+		return 0
+	}
+	return s.TotalMemory
 }
 
 type key struct{}

@@ -13,12 +13,17 @@ import (
 // DefaultStatements is how many statements a source is asked to run at once, unless it is configured.
 const DefaultStatements = 128
 
+// DefaultCheckTimeout is how long a source may take to answer its check before it counts as down.
+const DefaultCheckTimeout = 15 * time.Second
+
 // Source keeps one source's troubles its own. The zero Source is the default.
 type Source struct {
 	// Timeout, unless it is 0, is how long a statement may take, waiting included, before the source counts as unavailable.
 	Timeout time.Duration
 	// Statements is how many may run at once. The rest wait their turn.
 	Statements int
+	// CheckTimeout, unless it is 0, stands in for DefaultCheckTimeout.
+	CheckTimeout time.Duration
 }
 
 // Gate holds the statements of one source to its limits.
@@ -45,11 +50,11 @@ func (g *Gate) Within(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithTimeoutCause(ctx, g.timeout, errSlow)
 }
 
-// Run does a read or a transaction in its turn.
-func (g *Gate) Run(ctx context.Context, work func(context.Context) error) error {
+// Timed does a read or a transaction, with its waits, within the source's timeout.
+func (g *Gate) Timed(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := g.Within(ctx)
 	defer cancel()
-	err := g.inTurn(ctx, work)
+	err := work(ctx)
 	if err == nil || !errors.Is(context.Cause(ctx), errSlow) {
 		return err
 	}
@@ -59,16 +64,23 @@ func (g *Gate) Run(ctx context.Context, work func(context.Context) error) error 
 	return &sources.Error{Failure: sources.Unavailable, Err: fmt.Errorf("it did not answer within its timeout of %s", g.timeout)}
 }
 
-func (g *Gate) inTurn(ctx context.Context, work func(context.Context) error) error {
+// Enter waits for a turn, which the caller ends with Leave.
+func (g *Gate) Enter(ctx context.Context) error {
 	select {
 	case g.turns <- struct{}{}: // by itself, this is several times cheaper than a choice
+		return nil
 	default:
-		select {
-		case g.turns <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	}
-	defer func() { <-g.turns }()
-	return work(ctx)
+	select {
+	case g.turns <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
+
+// Leave follows an Enter that succeeded.
+func (g *Gate) Leave() { <-g.turns }
+
+// Capacity is how many statements may have their turn at once.
+func (g *Gate) Capacity() int { return cap(g.turns) }

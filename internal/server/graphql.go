@@ -36,7 +36,7 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	}
 	status := http.StatusOK
 	// Clients that ask for application/json take any other status as a failure of the network.
-	if response.Outcome == gateway.MutationRefused || format == mediaGraphQL && response.Data == nil {
+	if response.Outcome == gateway.MutationRefused || response.Outcome == gateway.Overloaded || format == mediaGraphQL && response.Data == nil {
 		status = failureStatus(w, response)
 	}
 	respondAtOnce(w, r, status, format, response.JSON())

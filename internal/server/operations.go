@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -38,7 +37,7 @@ func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
 	switch failed := len(response.Errors) > 0; {
 	case failed && format == mediaCSV:
 		respond(w, failureStatus(w, response), mediaJSON, response.JSON())
-	case failed && !hasData(response):
+	case failed && !response.HasData():
 		respond(w, failureStatus(w, response), format, response.JSON())
 	case format == mediaCSV:
 		respondCSV(w, r, response)
@@ -71,21 +70,13 @@ func readVariables(w http.ResponseWriter, r *http.Request) (object, *refusal) {
 	return variables, nil
 }
 
-// hasData reports whether any root field is not null.
-func hasData(response *gateway.Response) bool {
-	var root map[string]json.RawMessage
-	if json.Unmarshal(response.Data, &root) != nil {
-		return false
-	}
-	for _, field := range root {
-		if string(field) != "null" {
-			return true
-		}
-	}
-	return false
-}
-
 func respondCSV(w http.ResponseWriter, r *http.Request, response *gateway.Response) {
+	// A table has a copy of each cell, a slice for it, and then its text.
+	const csvExpansion = 6
+	if refused := visitOf(w).reserve(r.Context(), csvExpansion*len(response.Data)); refused != nil {
+		refused.write(w, mediaJSON)
+		return
+	}
 	table, err := tabular.Of(response)
 	if err != nil {
 		refuse(http.StatusNotAcceptable, "cannot answer with CSV: %v", err).write(w, mediaJSON)

@@ -113,12 +113,25 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
 		}
 	}()
 	v := visitOf(w)
+	// A body is counted as it is announced before it is read, and then for what decoding and planning make of it.
+	const readExpansion, decodedExpansion = 2, 24
+	announced := v.limits.Body
+	if r.ContentLength >= 0 {
+		announced = int(min(r.ContentLength, int64(announced)))
+	}
+	if refused := v.reserve(r.Context(), readExpansion*announced); refused != nil {
+		return refused
+	}
 	if _, err := body.ReadFrom(http.MaxBytesReader(v.Unwrap(), r.Body, int64(v.limits.Body))); err != nil {
 		if errors.As(err, new(*http.MaxBytesError)) {
 			tooLarge := limits.Exceeded("body", "the body is over %s", limits.Size(v.limits.Body))
 			return &refusal{http.StatusRequestEntityTooLarge, tooLarge.Code, tooLarge.Message}
 		}
 		return badRequest("cannot read the body: %v", err)
+	}
+	v.memory.Close() // so that it may wait for the larger amount
+	if refused := v.reserve(r.Context(), decodedExpansion*body.Len()); refused != nil {
+		return refused
 	}
 	return decode("the body", body.Bytes(), into)
 }

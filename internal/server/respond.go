@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -36,8 +38,28 @@ func respond(w http.ResponseWriter, status int, format *media, body []byte) {
 	header := w.Header()
 	header["Content-Type"] = format.header
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	if status == http.StatusServiceUnavailable && visitOf(w).code == query.Overloaded {
+		header.Set("Retry-After", "1")
+	}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // A client that has left cannot be told.
+	_ = writePatiently(w, body) // A client that has left cannot be told.
+}
+
+// writePatiently gives each part of a long body its own deadline. A client that stops reading is dropped, and one that is only slow is not.
+func writePatiently(w http.ResponseWriter, body []byte) error {
+	const part = 256 << 10
+	if len(body) <= httpBuffer {
+		_, err := w.Write(body)
+		return err
+	}
+	control := http.NewResponseController(w)
+	for chunk := range slices.Chunk(body, part) {
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has deadlines
+		if _, err := w.Write(chunk); err != nil {
+			return err
+		}
+	}
+	return nil // net/http lifts the deadline once it has sent the rest
 }
 
 // negotiate picks the offer that Accept weighs highest. Among equals, one that is named beats

@@ -34,7 +34,7 @@ func (c *socket) subscribe(ctx context.Context, received message) {
 		c.close(closeDuplicateID, "Subscriber for "+id+" already exists")
 		return
 	}
-	v := *c.visit
+	v := visit{ResponseWriter: c.visit.ResponseWriter, id: c.visit.id, route: c.visit.route, span: c.visit.span, address: c.visit.address, caller: c.visit.caller}
 	v.started = time.Now()
 	v.operation = request.OperationName
 	v.limits = c.server.gateway.Limits(v.caller.Role)

@@ -20,6 +20,8 @@ func failureStatus(w http.ResponseWriter, response *gateway.Response) int {
 		return http.StatusMethodNotAllowed
 	case gateway.SourceFailed:
 		return http.StatusBadGateway
+	case gateway.Overloaded:
+		return http.StatusServiceUnavailable
 	}
 	if len(response.Errors) == 0 {
 		return http.StatusInternalServerError
@@ -39,7 +41,7 @@ func statusOf(code query.Code) int {
 		return http.StatusUnprocessableEntity
 	case query.ConstraintViolation:
 		return http.StatusConflict
-	case query.CatalogUnavailable:
+	case query.CatalogUnavailable, query.Overloaded:
 		return http.StatusServiceUnavailable
 	case query.Timeout:
 		return http.StatusGatewayTimeout

@@ -56,6 +56,8 @@ type visit struct {
 	// caller and limits are nil before a login.
 	caller *access.Caller
 	limits *limits.Limits
+	// memory is what its body, and any copy of its answer, count for.
+	memory limits.Account
 
 	operation string
 	status    int
@@ -98,11 +100,24 @@ func (v *visit) note(response *gateway.Response) {
 	}
 }
 
+// reserve counts some bytes in the process's memory until the request ends, unless they are few.
+func (v *visit) reserve(ctx context.Context, bytes int) *refusal {
+	const uncounted = 512 << 10
+	if bytes <= uncounted {
+		return nil
+	}
+	if err := v.memory.Take(ctx, bytes); err != nil {
+		return refusalOf(&query.Error{Code: cmp.Or(query.CodeOf(err), query.Timeout), Message: err.Error()})
+	}
+	return nil
+}
+
 // statusHungUp is what proxies record for a client that did not wait for its answer.
 const statusHungUp = 499
 
 // leave counts a request that has been answered, logs it and ends its span.
 func (s *Server) leave(v *visit, r *http.Request) {
+	v.memory.Close()
 	took := time.Since(v.started)
 	if v.code == query.Timeout && r.Context().Err() != nil {
 		v.status, v.code = statusHungUp, ""

@@ -35,7 +35,14 @@ func (s *Store) Latest(ctx context.Context) (*catalog.Catalog, error) {
 
 // At loads one version. It needs no transaction, since what is published never changes.
 func (s *Store) At(ctx context.Context, version int) (*catalog.Catalog, error) {
-	return s.load(ctx, &catalog.Catalog{}, version)
+	c, err := s.load(ctx, &catalog.Catalog{}, version)
+	// This comes after the loading, which a pruning may have overlapped.
+	if oldest, oldestErr := s.OldestVersion(ctx); oldestErr != nil {
+		return nil, oldestErr
+	} else if version > 0 && version < oldest {
+		return nil, fmt.Errorf("catalog version %d is no longer kept: %w", version, ErrNotFound)
+	}
+	return c, err
 }
 
 // After loads the newest version, which shares with known the sources and tables that have not changed since.

@@ -69,6 +69,8 @@ type formerGuard struct {
 	harmless atomic.Pointer[[]string]
 }
 
+func (g *formerGuard) reads() sources.Statement { return g.ids }
+
 func (g *formerGuard) check(ctx context.Context) error {
 	var ids []string
 	err := g.ids.Run(ctx, nil, visitor(func(row []scalar.Value) { ids = append(ids, string(row[0])) }))

@@ -15,6 +15,7 @@ import (
 // that has been dropped or retyped would just seem to have no values.
 type guard interface {
 	check(ctx context.Context) error
+	reads() sources.Statement
 }
 
 func guardsOf(in inner, scans []*pivotScan) ([]guard, error) {
@@ -66,6 +67,8 @@ type metadataGuard struct {
 	statement sources.Statement
 }
 
+func (g metadataGuard) reads() sources.Statement { return g.statement }
+
 func (g metadataGuard) check(ctx context.Context) error {
 	unchanged := 0
 	err := g.statement.Run(ctx, nil, visitor(func(values []scalar.Value) {
@@ -87,6 +90,8 @@ type witnessGuard struct {
 	attributes map[string]*attribute
 	statement  sources.Statement
 }
+
+func (g witnessGuard) reads() sources.Statement { return g.statement }
 
 func (g witnessGuard) check(ctx context.Context) error {
 	args := make([]query.Arg, len(g.store.entity))

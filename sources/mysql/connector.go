@@ -56,21 +56,51 @@ func New(url string, schemas []string) (*Connector, error) {
 // Close lets running statements finish, and fails those that start later.
 func (c *Connector) Close() error { return c.pool.Close() }
 
+// Connections implements sources.Pooled.
+func (c *Connector) Connections() int { return c.pool.Stats().MaxOpenConnections }
+
 // use lends work a session, and returns its error as it is.
 func (c *Connector) use(ctx context.Context, work func(*session) error) error {
-	conn, err := c.pool.Conn(ctx)
+	conn, err := c.acquire(ctx)
 	if err != nil {
-		if numberOf(err) == errDatabaseDenied {
-			return sources.Denied.Wrap(err)
-		}
+		return err
+	}
+	defer conn.Close()
+	return c.on(conn, work)
+}
+
+// useForCheck is use for a check of health, which a pool that is merely busy must not fail.
+func (c *Connector) useForCheck(ctx context.Context, work func(*session) error) error {
+	if stats := c.pool.Stats(); stats.InUse < stats.MaxOpenConnections {
+		return c.use(ctx, work)
+	}
+	conn, err := c.dialer.Connect(ctx)
+	if numberOf(err) != 0 {
+		return c.use(ctx, work) // the account may have no connection to spare
+	} else if err != nil {
 		return sources.Unavailable.Wrap(err)
 	}
 	defer conn.Close()
+	return work(conn.(*session))
+}
+
+func (c *Connector) acquire(ctx context.Context) (*sql.Conn, error) {
+	conn, err := c.pool.Conn(ctx)
+	switch {
+	case err == nil:
+		return conn, nil
+	case numberOf(err) == errDatabaseDenied:
+		return nil, sources.Denied.Wrap(err)
+	}
+	return nil, sources.Unavailable.Wrap(err)
+}
+
+func (c *Connector) on(conn *sql.Conn, work func(*session) error) error {
 	return conn.Raw(func(raw any) error {
 		s := raw.(*session)
 		err := work(s)
 		if err != nil && !s.IsValid() {
-			go panics.Run(nil, "the end of a MySQL session", func() { c.dialer.kill(s.thread) })
+			go panics.Run(nil, "the end of a MySQL session", func() { c.dialer.kill("CONNECTION", s.thread) })
 		}
 		return err
 	})

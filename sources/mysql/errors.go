@@ -16,6 +16,7 @@ const (
 	errTableDenied    = 1142
 	errColumnDenied   = 1143
 	errNoTable        = 1146
+	errLockWait       = 1205
 	errDeadlock       = 1213
 )
 
@@ -60,6 +61,8 @@ func classify(ctx context.Context, err error) error {
 		return ctx.Err()
 	case sources.FailureOf(err) != 0:
 		return err
+	case numberOf(err) == errLockWait && sources.IsImpatient(ctx):
+		return sources.Locked.Wrap(err)
 	case errors.Is(err, mysql.ErrPktTooLarge):
 		return sources.Invalid.Errorf("the statement, with its values, is larger than the server's max_allowed_packet")
 	}

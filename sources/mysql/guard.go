@@ -20,22 +20,24 @@ type guard struct {
 	connector   *Connector
 	dialect     *dialect
 	fingerprint string
-	// text is its statements, and checks has a reader for each.
-	text   string
-	checks []func(result) error
+	// text is its statements, and checks has a reader for each. impatient is the same, for a read that must not wait for a lock.
+	text, impatient string
+	probes          []probe
+	checks          []func(result) error
 }
 
 func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan) *guard {
 	g := &guard{connector: c, dialect: d, fingerprint: fingerprint}
 	history := c.captured.Load().history
-	for _, p := range probesOf(scans) {
+	g.probes = probesOf(scans)
+	for _, p := range g.probes {
 		captured, found := history.At(fingerprint, p.table.Name)
 		if !found {
 			// Either a later capture has lost the table, or its privilege is lost, which the probe then says.
-			g.add(p.sql(d), func(result) error { return g.changed(p.table.Name) })
+			g.addProbe(p, func(result) error { return g.changed(p.table.Name) })
 			continue
 		}
-		g.add(p.sql(d), p.check)
+		g.addProbe(p, p.check)
 		g.addDefinition(p.table, captured)
 	}
 	for _, scan := range scans {
@@ -52,7 +54,22 @@ func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan)
 
 func (g *guard) add(sql string, check func(result) error) {
 	g.text += sql
+	g.impatient += sql
 	g.checks = append(g.checks, check)
+}
+
+func (g *guard) addProbe(p probe, check func(result) error) {
+	g.text += p.sql(g.dialect)
+	g.impatient += g.dialect.impatiently(p.sql(g.dialect))
+	g.checks = append(g.checks, check)
+}
+
+// impatiently makes a SELECT wait for a table's lock as briefly as the server allows.
+func (d dialect) impatiently(sql string) string {
+	if d.mariaDB {
+		return "SET STATEMENT lock_wait_timeout = 0 FOR " + sql
+	}
+	return "SELECT /*+ SET_VAR(lock_wait_timeout = 1) */" + strings.TrimPrefix(sql, "SELECT")
 }
 
 func (g *guard) addDefinition(table *catalog.TableDef, captured definition) {

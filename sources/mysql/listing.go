@@ -80,7 +80,7 @@ func fingerprintOf(listings []listing) string {
 
 // Fingerprint implements sources.Connector.
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
-	err = c.use(ctx, func(s *session) error {
+	err = c.useForCheck(ctx, func(s *session) error {
 		listings, err := s.list(ctx, c.schemas)
 		fingerprint = c.captured.Load().fingerprintFor(fingerprintOf(listings))
 		return err

@@ -49,6 +49,8 @@ type session struct {
 	version string
 	server  string
 	thread  thread
+	// stopQuery, if it is set, ends a statement whose rows are not wanted. Otherwise the connection is closed for that.
+	stopQuery func()
 }
 
 // thread is a session as the server lists it.
@@ -80,9 +82,9 @@ func (d dialer) Connect(ctx context.Context) (driver.Conn, error) {
 	return s, nil
 }
 
-// kill stops the work of a closed session, which the server would otherwise finish. It checks the
+// kill stops the CONNECTION or the QUERY of a session, whose work the server would otherwise finish. It checks the
 // client's address, since after a restart or behind a balancer the id may be another's.
-func (d dialer) kill(t thread) {
+func (d dialer) kill(what string, t thread) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*d.timeout)
 	defer cancel()
 	conn, err := d.Connect(ctx)
@@ -93,7 +95,7 @@ func (d dialer) kill(t thread) {
 	s, found := conn.(*session), false
 	err = s.query(ctx, "SELECT host FROM information_schema.processlist WHERE id = "+t.id, eachRow(func(r []string) { found = r[0] == t.client }))
 	if err == nil && found && s.thread.id != t.id {
-		_, _ = s.ExecContext(ctx, "KILL "+t.id, nil)
+		_, _ = s.ExecContext(ctx, "KILL "+what+" "+t.id, nil)
 	}
 }
 
@@ -120,8 +122,19 @@ func (s *session) query(ctx context.Context, statements string, readers ...func(
 		return results.Close()
 	}
 	// Closing would read the rest with no limit. The driver hangs up if the context ends first.
-	timer := time.AfterFunc(drainTime, cancel)
-	defer timer.Stop()
+	stop, stopped := s.stopQuery, make(chan struct{})
+	if stop == nil {
+		stop = cancel
+	}
+	timer := time.AfterFunc(drainTime, func() {
+		defer close(stopped)
+		stop()
+	})
+	defer func() {
+		if !timer.Stop() {
+			<-stopped // or it could meet the next statement
+		}
+	}()
 	for more := true; more; {
 		more = results.NextResultSet() == nil
 	}

@@ -34,7 +34,12 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 func (s *statement) Text() string { return s.template.String() }
 
 func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	text, err := s.template.Append([]byte("BEGIN;"+s.guard.text), args, spell)
+	held, inSnapshot := ctx.Value(s.connector).(*snapshot)
+	guard := s.guard.text
+	if sources.IsImpatient(ctx) && !inSnapshot {
+		guard = s.guard.impatient
+	}
+	text, err := s.template.Append([]byte(guard), args, spell)
 	if err != nil {
 		return err
 	}
@@ -50,15 +55,20 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 			return sinkErr
 		})
 	}
-	err = s.connector.use(ctx, func(session *session) error {
-		err := session.query(ctx, string(text)+";COMMIT", append(slices.Clip(s.guard.checks), stream)...)
-		if err != nil {
-			session.rollBack(ctx)
-		}
-		return s.guard.explain(err)
-	})
+	readers := append(slices.Clip(s.guard.checks), stream)
+	if inSnapshot {
+		err = held.query(ctx, string(text), readers)
+	} else {
+		err = s.connector.use(ctx, func(session *session) error {
+			err := session.query(ctx, "BEGIN;"+string(text)+";COMMIT", readers...)
+			if err != nil {
+				session.rollBack(ctx)
+			}
+			return err
+		})
+	}
 	if sinkErr != nil {
 		return sinkErr
 	}
-	return classify(ctx, err)
+	return classify(ctx, s.guard.explain(err))
 }

@@ -112,7 +112,7 @@ func TestTextIsExactAndIndexesServe(t *testing.T) {
 	c.Expect(query.Where(scan, compare(b, query.OpEq, "😀")), refs(a))
 	c.Expect(query.Where(scan, query.Test(query.OpEq, a, b), compare(a, query.OpLike, "a%")), refs(a), "ab", "ab ")
 	c.Expect(&query.Limit{Input: &query.Sort{Input: scan, Keys: []query.SortKey{{Expr: e}}}, Count: query.Literal(catalog.Int.Type(), "1")}, refs(e), "z")
-	c.Expect(query.Where(scan, compare(a, query.OpGt, "AB")), refs(a), "ac")
+	c.Expect(query.Where(scan, compare(a, query.OpGt, "ABZ")), refs(a), "ac")
 }
 
 func TestValuesStayValues(t *testing.T) {

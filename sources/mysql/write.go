@@ -89,7 +89,7 @@ var reasons = map[uint16]sources.Reason{
 	1290:              sources.NotPermitted, // a read-only server
 	1792:              sources.NotPermitted,
 	errDeadlock:       sources.Contended,
-	1205:              sources.Contended,
+	errLockWait:       sources.Contended,
 }
 
 func refusalOf(err error) error {

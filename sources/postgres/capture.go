@@ -14,7 +14,7 @@ import (
 // Fingerprint implements sources.Connector.
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
 	last := cmp.Or(c.lastSeen.Load(), &sighting{})
-	err = c.use(ctx, func(s *session) error {
+	err = c.useForCheck(ctx, func(s *session) error {
 		return s.each(ctx, watchQuery, append(c.schemaList(), scalar.Text(last.moment)), func(r row) {
 			fingerprint = cmp.Or(string(r[1]), last.fingerprint)
 			c.lastSeen.Store(&sighting{string(r[0]), fingerprint})
@@ -131,7 +131,7 @@ type table struct {
 	foreignKeys uint64
 	// inherited is set for a table whose rows include those of others, which its constraints do not cover.
 	inherited, foreign, rowSecurity bool
-	usable, granted                 bool
+	usable, granted, materialized   bool
 }
 
 type column struct {
@@ -160,7 +160,7 @@ func (c *capture) readTables(schemaList [][]byte) {
 		kind := string(r[3])
 		t := &table{
 			TableDef: catalog.TableDef{Name: catalog.TableName{Name: string(r[2])}, View: kind == "v" || kind == "m", Origin: string(r[0])},
-			foreign:  kind == "f", rowSecurity: r.flag(4), inherited: r.flag(5), usable: r.flag(6), granted: r.flag(6) && r.flag(7),
+			foreign:  kind == "f", materialized: kind == "m", rowSecurity: r.flag(4), inherited: r.flag(5), usable: r.flag(6), granted: r.flag(6) && r.flag(7),
 		}
 		if schema := string(r[1]); schema != c.dialect.firstSchema {
 			t.Name.Schema = schema

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -96,13 +97,12 @@ func (c *Connector) Close() error {
 	return nil
 }
 
-// use lends work a session. If that turns out to have died in the pool before work has passed
-// anything on, it tries once more with a new one.
-func (c *Connector) use(ctx context.Context, work func(*session) error) error {
-	dead, err := c.attempt(ctx, work)
-	if dead && ctx.Err() == nil {
-		c.pool.Reset()
-		_, err = c.attempt(ctx, work)
+// use lends work a session: that of the context's snapshot, or else one of the pool.
+func (c *Connector) use(ctx context.Context, work func(*session) error) (err error) {
+	if held, inSnapshot := ctx.Value(c).(*snapshot); inSnapshot {
+		err = held.use(ctx, work)
+	} else {
+		err = c.usePool(ctx, work)
 	}
 	if err == nil {
 		return nil
@@ -113,15 +113,55 @@ func (c *Connector) use(ctx context.Context, work func(*session) error) error {
 	return err
 }
 
+// usePool tries again for as long as a patient caller meets a lock. It also tries once more with a new session
+// if the first turns out to have died in the pool, before work has passed anything on.
+func (c *Connector) usePool(ctx context.Context, work func(*session) error) error {
+	for {
+		dead, err := c.attempt(ctx, work)
+		if dead && ctx.Err() == nil {
+			c.pool.Reset()
+			_, err = c.attempt(ctx, work)
+		}
+		if sources.FailureOf(err) != sources.Locked || sources.IsImpatient(ctx) {
+			return err
+		}
+	}
+}
+
+// useForCheck is use for a check of health, which a pool that is merely busy must not fail.
+func (c *Connector) useForCheck(ctx context.Context, work func(*session) error) error {
+	if stat := c.pool.Stat(); stat.AcquiredConns() < stat.MaxConns() {
+		return c.use(ctx, work)
+	}
+	conn, err := pgx.ConnectConfig(ctx, c.pool.Config().ConnConfig)
+	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return c.use(ctx, work) // the account may have no connection to spare
+	} else if err != nil {
+		return classify(ctx, sources.Unavailable.Wrap(err))
+	}
+	defer conn.Close(ctx)
+	if err = startSession(ctx, conn); err == nil {
+		err = work(sessionOf(conn))
+	}
+	if err != nil {
+		return classify(ctx, err)
+	}
+	return nil
+}
+
 func (c *Connector) attempt(ctx context.Context, work func(*session) error) (dead bool, err error) {
 	conn, err := c.pool.Acquire(ctx)
 	if err != nil {
 		return false, sources.Unavailable.Wrap(err)
 	}
 	defer conn.Release()
-	s := conn.Conn().PgConn().CustomData()[sessionKey].(*session)
+	s := sessionOf(conn.Conn())
 	s.delivered = false
-	if err = work(s); err == nil || !s.conn.IsClosed() {
+	err = work(s)
+	if s.gaveUpOnLock(err) && !s.delivered {
+		return false, sources.Locked.Wrap(err)
+	}
+	if err == nil || !s.conn.IsClosed() {
 		return false, err
 	}
 	go panics.Run(nil, "the end of a PostgreSQL session", func() { keepCancelling(s.conn) })

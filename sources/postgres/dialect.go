@@ -182,7 +182,7 @@ func (d dialect) In(test sqlgen.Membership) string {
 		// ANY hashes only where both sides have one type.
 		return d.member(keys[0]+"::int8", arrays[0]+"::int8[]", false)
 	}
-	if !d.largeSets && test.Keys[0].Type.Is(catalog.Int, catalog.BigInt, catalog.UUID) {
+	if !d.largeSets && test.Keys[0].Type.Is(catalog.Int, catalog.BigInt, catalog.UUID) && !strings.HasPrefix(arrays[0], "ARRAY(") {
 		// Shown a short array, the server would plan again for every run, which costs more than the run.
 		arrays[0] = "(SELECT " + arrays[0] + ")::" + arrays[0][strings.LastIndex(arrays[0], "::")+2:]
 	}

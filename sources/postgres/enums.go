@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"qis/catalog"
 	"qis/query"
-	"qis/query/scalar"
-	"qis/sources"
 	"qis/sources/sqlgen"
 )
 
@@ -97,39 +94,6 @@ func labelCheck(scans []*query.Scan) string {
 	slices.Sort(guards)
 	return "SELECT " + strings.Join(slices.Compact(guards), " AND ")
 }
-
-// labelChecked is a statement that is followed by the check of its enums.
-type labelChecked struct {
-	*statement
-	check *statement
-}
-
-func (c *Connector) withLabelCheck(read *statement, text string) sources.Statement {
-	if text == "" {
-		return read
-	}
-	sql := &sqlgen.Statement{Text: text}
-	return labelChecked{read, &statement{
-		connector: c,
-		sql:       sql,
-		name:      sync.OnceValue(func() string { return nameOf(sql, nil) }),
-		// Only a statement with the tripwire can share a round trip with others.
-		withTripwire: func() (*sqlgen.Statement, error) { return &sqlgen.Statement{Text: text + " WHERE " + tripwire}, nil },
-	}}
-}
-
-func (s labelChecked) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	if err := s.statement.Run(ctx, args, sink); err != nil {
-		return err
-	}
-	return s.check.Run(ctx, nil, noSink{})
-}
-
-type noSink struct{}
-
-func (noSink) Row([]scalar.Value) error { return nil }
-
-func (noSink) Unreadable(int) {}
 
 // checkWrittenLabels follows a write, within its transaction.
 func (s *session) checkWrittenLabels(ctx context.Context, write *query.Write) error {

@@ -40,8 +40,16 @@ func classify(ctx context.Context, err error) error {
 	if sources.FailureOf(err) != 0 {
 		return err
 	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.SeverityUnlocalized == "ERROR" {
+		err = refused{err}
+	}
 	return failureOf(err).Wrap(err)
 }
+
+// refused is an error after which the session goes on.
+type refused struct{ error }
+
+func (r refused) Unwrap() []error { return []error{r.error, sources.ErrRefused} }
 
 func failureOf(err error) sources.Failure {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)

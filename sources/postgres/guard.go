@@ -22,6 +22,8 @@ type definition struct {
 	indexes []uint32
 	// foreignKeys changes when a key leads elsewhere, after which its relation would join unrelated rows.
 	foreignKeys uint64
+	// lockable is set where the account may use LOCK on it.
+	lockable bool
 }
 
 type columnVersion struct {
@@ -41,7 +43,7 @@ func (c *capture) definitions() map[catalog.TableName]definition {
 		for i, column := range t.columns {
 			columns[i] = columnVersion{column.Name, column.xmin}
 		}
-		definitions[t.Name] = definition{oid, columns, t.indexes, t.foreignKeys}
+		definitions[t.Name] = definition{oid, columns, t.indexes, t.foreignKeys, t.granted && !t.foreign && !t.materialized}
 	}
 	return definitions
 }
@@ -53,6 +55,8 @@ var errChanged = sources.Drift.Errorf("a table has changed since it was captured
 type guard struct {
 	sql    string
 	params [][]byte
+	// locks are the statements by which a snapshot locks the tables.
+	locks []string
 	// sum is that of the xmins which the query must give.
 	sum uint64
 	// everyRun is set where a change that it looks for would not make the server analyse a prepared statement again.
@@ -78,6 +82,7 @@ func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan)
 			oids = append(oids, strconv.FormatUint(uint64(captured.oid), 10))
 			versions = append(versions, captured.columns...)
 			conditions = append(conditions, g.sameTable(table, captured))
+			g.locks = append(g.locks, lockOf(table, captured))
 		}
 		names = append(names, scan.FormerColumns...)
 		for _, column := range scan.Columns {
@@ -94,6 +99,13 @@ func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan)
 	g.sql = fmt.Sprintf("WITH locked AS (SELECT FROM %s) SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid = ANY('{%s}') AND %s AND %s",
 		aliased(tables), strings.Join(oids, ","), g.named(names, versions), strings.Join(conditions, " AND "))
 	return g, nil
+}
+
+func lockOf(table string, captured definition) string {
+	if captured.lockable {
+		return "LOCK TABLE " + table + " IN ACCESS SHARE MODE;"
+	}
+	return "SELECT FROM " + table + " WHERE false;"
 }
 
 // aliased lets tables of one name in two schemas stand side by side.
@@ -122,6 +134,11 @@ func (g *guard) bind(value []byte) string {
 // sameTable finds a lost index by pg_table_is_visible, which is null for an oid that is gone and needs no planning.
 func (g *guard) sameTable(table string, captured definition) string {
 	condition := fmt.Sprintf("%s::regclass::oid = '%d'", g.bind(scalar.Text(table)), captured.oid)
+	if !captured.lockable {
+		// A snapshot is taken before it has this table's lock, and so must see that the table has not been rewritten since.
+		condition += fmt.Sprintf(" AND (SELECT relfilenode = coalesce(pg_catalog.pg_relation_filenode(oid), 0)"+
+			" FROM pg_catalog.pg_class WHERE oid = '%d')", captured.oid)
+	}
 	for _, index := range captured.indexes {
 		condition += fmt.Sprintf(" AND pg_catalog.pg_table_is_visible('%d') IS NOT NULL", index)
 	}

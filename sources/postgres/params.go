@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -70,7 +71,7 @@ func (r *run) recover(ctx context.Context, failure error) error {
 	const untranslatable = "22P05"
 	refusal, refused := errors.AsType[*pgconn.PgError](failure)
 	switch {
-	case !refused, sources.FailureOf(failure) == sources.Drift, sources.FailureOf(failure) == sources.Denied:
+	case !refused, slices.Contains([]sources.Failure{sources.Drift, sources.Denied, sources.Locked}, sources.FailureOf(failure)):
 		return failure
 	case refusal.Code == untranslatable && r.statement.asBytes != nil:
 		return r.runAsBytes(ctx, failure)

@@ -92,6 +92,16 @@ type preamble struct {
 	// begin is empty where the round trip's own transaction will do.
 	begin string
 	guard *guard
+	// impatient is set where the transaction is to give up on a lock soon.
+	impatient bool
+}
+
+// shortensWaits reports whether the transaction must set what a direct connection has for its whole session.
+func (p preamble) shortensWaits(s *session) bool { return p.impatient && s.pooled && s.impatient }
+
+// lengthensWaits reports whether the transaction must undo that, as one that writes does.
+func (p preamble) lengthensWaits(s *session) bool {
+	return !p.impatient && p.begin != "" && !s.pooled && s.impatient
 }
 
 func (p preamble) queue(s *session, batch *pgconn.Batch) {
@@ -101,6 +111,12 @@ func (p preamble) queue(s *session, batch *pgconn.Batch) {
 	if !s.canonical {
 		batch.ExecParams(makeCanonical, [][]byte{[]byte("t")}, nil, nil, nil)
 	}
+	if p.shortensWaits(s) {
+		batch.ExecParams("SELECT set_config('lock_timeout', '"+lockPatience+"', true)", nil, nil, nil, nil)
+	}
+	if p.lengthensWaits(s) {
+		batch.ExecParams("SET LOCAL lock_timeout TO DEFAULT", nil, nil, nil, nil)
+	}
 	if p.guard != nil {
 		batch.ExecParams(p.guard.sql, p.guard.params, nil, nil, nil)
 	}
@@ -108,7 +124,7 @@ func (p preamble) queue(s *session, batch *pgconn.Batch) {
 
 // read takes the results of what was queued, and gives the guard's verdict. Any other error is left for results.Close.
 func (p preamble) read(s *session, results *pgconn.MultiResultReader) error {
-	for _, queued := range []bool{p.begin != "", !s.canonical} {
+	for _, queued := range []bool{p.begin != "", !s.canonical, p.shortensWaits(s), p.lengthensWaits(s)} {
 		if queued && results.NextResult() {
 			_, _ = results.ResultReader().Close()
 		}

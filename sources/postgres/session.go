@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ const (
 	maxStatements = 256
 	// drainTime is how long it is worth reading unwanted rows, to keep a connection.
 	drainTime = 20 * time.Millisecond
+	// lockPatience is how many milliseconds a read waits for a table's lock before it lets its connection go.
+	lockPatience = "100"
 )
 
 // setStartupParameters sets what every pooler passes on, in place of whatever the URL says of it.
@@ -36,7 +39,7 @@ const (
 	inspectSession = `SELECT pg_backend_pid(), current_setting('extra_float_digits')::int > 0
 		AND current_setting('bytea_output') = 'hex' AND current_setting('TimeZone') = 'UTC'
 		AND current_setting('DateStyle') LIKE 'ISO%', current_setting('client_min_messages') IN ('warning', 'error'),
-		current_setting('default_transaction_isolation') IN ('repeatable read', 'serializable')`
+		current_setting('default_transaction_isolation') IN ('repeatable read', 'serializable'), current_setting('lock_timeout') = '0'`
 	// makeCanonical makes it print that text: for the transaction if $1 is true, or else for the session.
 	makeCanonical = `SELECT set_config('extra_float_digits', '3', $1), set_config('bytea_output', 'hex', $1),
 		set_config('TimeZone', 'UTC', $1), set_config('DateStyle', 'ISO', $1)`
@@ -51,6 +54,10 @@ type session struct {
 	canonical bool
 	// oneSnapshot is set where a transaction sees the catalog as it was before it waited for any lock.
 	oneSnapshot bool
+	// impatient is set where reads give up on a lock after lockPatience. An account's own lock_timeout is left as it is.
+	impatient bool
+	// inSnapshot is set while it serves a snapshot.
+	inSnapshot bool
 
 	prepared map[string]*prepared
 	// analyses counts the notices of tripwires.
@@ -74,7 +81,11 @@ func startSession(ctx context.Context, conn *pgx.Conn) error {
 		s.pooled, s.canonical = r.number(0) != s.conn.PID(), r.flag(1)
 		quiet = r.flag(2)
 		s.oneSnapshot = r.flag(3)
+		s.impatient = r.flag(4)
 	})
+	if err == nil && s.impatient && !s.pooled {
+		err = s.conn.Exec(ctx, "SET lock_timeout = "+lockPatience).Close()
+	}
 	if err == nil && quiet && !s.pooled {
 		err = s.conn.Exec(ctx, "SET client_min_messages = notice").Close()
 	}
@@ -83,6 +94,15 @@ func startSession(ctx context.Context, conn *pgx.Conn) error {
 	}
 	s.canonical = true
 	return s.each(ctx, makeCanonical, [][]byte{scalar.Bool(false)}, func(row) {})
+}
+
+func sessionOf(conn *pgx.Conn) *session { return conn.PgConn().CustomData()[sessionKey].(*session) }
+
+// gaveUpOnLock reports whether an error is due to lockPatience.
+func (s *session) gaveUpOnLock(err error) bool {
+	const lockNotAvailable = "55P03"
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	return refused && refusal.Code == lockNotAvailable && s.impatient
 }
 
 // row is a row of text, valid until the next.
@@ -129,6 +149,10 @@ func (s *session) makeRoom(ctx context.Context, changes uint64) error {
 // abandon ends a result early. If its rest does not come at once, pgconn cancels the statement and
 // closes the connection.
 func (s *session) abandon(result *pgconn.ResultReader) {
+	if s.inSnapshot {
+		s.cancelRest(result)
+		return
+	}
 	_ = s.conn.Conn().SetReadDeadline(time.Now().Add(drainTime))
 	_, _ = result.Close()
 	if !s.conn.IsClosed() {

@@ -84,7 +84,7 @@ func TestCollations(t *testing.T) {
 func TestFoldingInTheCLocale(t *testing.T) {
 	db := pgtest.New(t)
 	db.Exec(t, "CREATE DATABASE plain TEMPLATE template0 LC_COLLATE 'C' LC_CTYPE 'C'")
-	defer db.Exec(t, "DROP DATABASE plain WITH (FORCE)")
+	t.Cleanup(func() { db.Exec(t, "DROP DATABASE plain") }) // after the connector has closed
 	plain := &pgtest.DB{URL: db.URL + "&dbname=plain"}
 	plain.Exec(t, "CREATE TABLE t(v text); INSERT INTO t VALUES ('ÉΣ')")
 	c := st.Capture(t, connect(t, plain.URL))

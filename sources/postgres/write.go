@@ -56,7 +56,7 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 func (s *session) begin(ctx context.Context, g *guard) error {
 	if s.oneSnapshot {
 		// Wait for a running migration here, or the transaction's snapshot would not show it.
-		if err := s.verify(ctx, g); err != nil {
+		if err := s.verifyPatiently(ctx, g); err != nil {
 			return err
 		}
 	}
@@ -66,6 +66,14 @@ func (s *session) begin(ctx context.Context, g *guard) error {
 	results := s.conn.ExecBatch(ctx, &batch)
 	verdict := first.read(s, results)
 	return cmp.Or(results.Close(), verdict)
+}
+
+func (s *session) verifyPatiently(ctx context.Context, g *guard) error {
+	for {
+		if err := s.verify(ctx, g); !s.gaveUpOnLock(err) {
+			return err
+		}
+	}
 }
 
 func (s *session) transact(ctx context.Context, g *guard, work func() ([]sources.Written, error)) (written []sources.Written, err error) {

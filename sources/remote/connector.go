@@ -31,6 +31,8 @@ type Connector struct {
 	byRole   map[string]*login
 	fallback *login
 	captured atomic.Pointer[capture]
+	// momentsFrom is the time, in Unix nanoseconds, before which the site is not asked for a moment.
+	momentsFrom atomic.Int64
 }
 
 // capture is what Compile needs of the last capture.

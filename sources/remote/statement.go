@@ -55,7 +55,11 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		return sources.Invalid.Wrap(err)
 	}
 	request, _ := json.Marshal(wire.Query{Tree: s.tree, Args: sent}) // it holds only strings
-	stream, err := s.connector.site.ask(ctx, login.key, wire.RowsRoute, url.Values{"source": {s.source}}, request, wire.MediaRows)
+	parameters := url.Values{"source": {s.source}}
+	if held, ok := ctx.Value(s.connector).(*snapshot); ok && held.id != "" {
+		parameters.Set("moment", held.id)
+	}
+	stream, err := s.connector.site.ask(ctx, login.key, wire.RowsRoute, parameters, request, wire.MediaRows)
 	if err != nil {
 		return s.connector.explain(ctx, err, s.fingerprint)
 	}
@@ -111,6 +115,11 @@ func (c *Connector) explain(ctx context.Context, err error, fingerprint string) 
 		code = query.Forbidden
 	}
 	switch code {
+	case wire.UnknownMoment:
+		c.doWithoutMoments()
+		return sources.ErrSnapshotLost
+	case query.Overloaded:
+		return &query.Error{Code: code, Message: "the site that holds these rows has too little memory free: try again", Cause: err}
 	case query.Forbidden:
 		return &query.Error{Code: code, Message: "the site that holds these rows denies them to your role", Cause: err}
 	case query.LimitExceeded:

@@ -73,6 +73,8 @@ type generator struct {
 	comparisons query.Comparisons
 	aliases     int
 	bindings    []Binding
+	// linked has the SQL that stands for some parameters, by their indexes.
+	linked map[int]string
 	// enclosing holds the rows around the subquery that is being written.
 	enclosing []scope
 	scans     []*query.Scan
@@ -99,6 +101,9 @@ func (g *generator) alias() string {
 
 // bind gives a stand-in for a placeholder. Its number is not known yet, since some never reach the text.
 func (g *generator) bind(binding Binding) string {
+	if param, ok := binding.Parts[0].(query.Param); ok && g.linked[param.Index] != "" {
+		return g.linked[param.Index]
+	}
 	index := slices.IndexFunc(g.bindings, func(b Binding) bool {
 		return b.IsSet == binding.IsSet && b.As == binding.As && slices.Equal(b.Parts, binding.Parts)
 	})

@@ -91,6 +91,9 @@ func (c *Connector) read(ctx context.Context, work func(*session) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if held, inSnapshot := ctx.Value(c).(*snapshot); inSnapshot {
+		return held.read(ctx, work)
+	}
 	s, err := withRetries(ctx, c.acquire)
 	if err != nil {
 		return err

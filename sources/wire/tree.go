@@ -13,6 +13,16 @@ type Query struct {
 	Args []Arg           `json:"args,omitempty"`
 }
 
+// Trees asks for a moment, at which any of them can then be run by naming it in the parameter moment.
+type Trees struct {
+	Trees []json.RawMessage `json:"trees"`
+}
+
+// Moment is the answer to Trees. Its ID is empty where the site needs none to answer them alike.
+type Moment struct {
+	ID string `json:"id"`
+}
+
 // Tree is a query tree, with the slots to return.
 type Tree struct {
 	Root    Node         `json:"root"`

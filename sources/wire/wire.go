@@ -21,6 +21,9 @@ const (
 	SchemaRoute = "schema"
 	RowsRoute   = "rows"
 	WriteRoute  = "write"
+	// MomentRoute opens a moment for some trees, and EndRoute closes it.
+	MomentRoute = "moment"
+	EndRoute    = "end"
 )
 
 // The media types of answers.
@@ -33,6 +36,8 @@ const (
 const (
 	// SchemaChanged is a request that does not fit the schema that its key has now.
 	SchemaChanged query.Code = "SCHEMA_CHANGED"
+	// UnknownMoment is a request in a moment that has ended, or that another replica of the site has opened.
+	UnknownMoment query.Code = "UNKNOWN_MOMENT"
 	// UnsupportedVersion is a request in a version of the protocol that the server does not speak.
 	UnsupportedVersion query.Code = "UNSUPPORTED_VERSION"
 )

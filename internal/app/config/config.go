@@ -49,6 +49,8 @@ type Config struct {
 	Timeout time.Duration
 	// LiveInterval is the pause between the polls of a live query, or 0 for the default.
 	LiveInterval time.Duration
+	// History is how long alerts and earlier versions of the catalog are kept, or 0 for the default.
+	History time.Duration
 
 	Ontologies []ontology.Declared
 	Mappings   []ontology.DeclaredMapping
@@ -87,6 +89,7 @@ func (r *reader) config(root value) *Config {
 		"persisted_only":    func(e entry) { config.PersistedOnly = r.boolean(e) },
 		"queries":           func(e entry) { config.Queries = namedOf(r, e, r.query) },
 		"continual_queries": func(e entry) { config.Continual.Queries = namedOf(r, e, r.continualQuery) },
+		"history":           func(e entry) { config.History = r.duration(e) },
 		"live_interval":     func(e entry) { config.LiveInterval = r.duration(e) },
 		"continual_timeout": func(e entry) { config.Continual.Timeout = r.duration(e) },
 		"webhook_hosts":     func(e entry) { config.Continual.WebhookHosts = r.webhookHosts(e) },

@@ -12,13 +12,17 @@ import (
 	"qis/internal/limits"
 )
 
-const maxStatements = 10_000
+const (
+	maxStatements                  = 10_000
+	minTotalMemory, maxTotalMemory = 32 << 20, 1 << 42
+)
 
 func (r *reader) limits(section entry) *limits.Settings {
 	settings := &limits.Settings{All: limits.Default}
 	var roles entry
 	known := r.limitFields(&settings.All)
 	known["roles"] = func(e entry) { roles = e }
+	known["total_memory"] = func(e entry) { settings.TotalMemory = int64(r.byteSize(e, minTotalMemory, maxTotalMemory)) }
 	r.object("limits", section.value, known)
 	settings.Roles = mapOf(r, roles, func(role entry) *limits.Limits {
 		own := settings.All

@@ -52,21 +52,22 @@ func (r *reader) source(named entry) Source {
 	options := &source.Options
 	options.Place = source.Place
 	known := fields{
-		"url":        func(e entry) { source.URL = r.location(e) },
-		"schemas":    func(e entry) { source.Schemas = r.names(e) },
-		"prefix":     func(e entry) { options.Prefix = new(r.prefix(e)) },
-		"timeout":    func(e entry) { source.Limits.Timeout = r.duration(e) },
-		"statements": func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, maxStatements) },
-		"nullable":   func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
-		"collation":  func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
-		"export":     func(e entry) { options.Export = r.export(e) },
-		"keys":       func(e entry) { options.Keys = mapOf(r, e, r.names) },
-		"names":      func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
-		"key":        func(e entry) { source.Key = r.secretText(e) },
-		"role_keys":  func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
-		"eav":        func(e entry) { source.EAV = r.eav(e) },
-		"types":      func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
-		"writable":   func(e entry) { options.Writable = r.boolean(e) },
+		"url":           func(e entry) { source.URL = r.location(e) },
+		"schemas":       func(e entry) { source.Schemas = r.names(e) },
+		"prefix":        func(e entry) { options.Prefix = new(r.prefix(e)) },
+		"timeout":       func(e entry) { source.Limits.Timeout = r.duration(e) },
+		"check_timeout": func(e entry) { source.Limits.CheckTimeout = r.duration(e) },
+		"statements":    func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, maxStatements) },
+		"nullable":      func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
+		"collation":     func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
+		"export":        func(e entry) { options.Export = r.export(e) },
+		"keys":          func(e entry) { options.Keys = mapOf(r, e, r.names) },
+		"names":         func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"key":           func(e entry) { source.Key = r.secretText(e) },
+		"role_keys":     func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
+		"eav":           func(e entry) { source.EAV = r.eav(e) },
+		"types":         func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
+		"writable":      func(e entry) { options.Writable = r.boolean(e) },
 	}
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {

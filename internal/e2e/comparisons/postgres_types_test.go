@@ -42,7 +42,7 @@ var postgresSamples = []sample{
 	quoted("aclitem", "postgres=r/postgres|=w/postgres"), quoted("refcursor", "b|a"),
 	quoted("oidvector", "10 1|9 2"), quoted("int2vector", "10 1|9 2").refusing("order"),
 	quoted("regclass", "pg_type|pg_class"), quoted("regtype", "text|integer|boolean"), quoted("regproc", "now|pi"),
-	quoted("regprocedure", "now()|pi()"), quoted("regoper", "!!|0"), quoted("regoperator", "+(integer,integer)|-(integer,integer)"),
+	quoted("regprocedure", "now()|pi()"), quoted("regoper", "*<>|0"), quoted("regoperator", "+(integer,integer)|-(integer,integer)"),
 	quoted("regconfig", "simple|english"), quoted("regdictionary", "simple|english_stem"), quoted("regnamespace", "public|pg_catalog"),
 	quoted("regrole", "postgres|pg_monitor"), quoted("regcollation", `"POSIX"|"C"`),
 

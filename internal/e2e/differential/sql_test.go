@@ -94,7 +94,7 @@ var (
 			"$T - $T", "CAST($D % 1000 AS int)", "CAST($F AS int)", "CAST(extract(dow FROM $T) AS int)",
 		},
 		catalog.BigInt:  {"$L + $I", "$L / 2", "$L % 5", "CAST($I AS bigint)"},
-		catalog.Decimal: {"$D + $D", "$D - $I", "$D * $I", "round($D / nullif($D, 0), 3)", "round($D, 1)", "floor($D)", "ceil($D)", "abs($D)", "CAST($L AS numeric)", "extract(year FROM $T)"},
+		catalog.Decimal: {"$D + $D", "$D - $I", "$D * $I", "round($D / nullif($D, 0), 3)", "round($D, 1)", "floor($D)", "ceil($D)", "abs($D)", "CAST($L AS numeric)", "CAST(extract(year FROM $T) AS numeric)"},
 		catalog.Float:   {"$F + $F", "$F * 2", "$F / 4", "$F - $I", "round($F)", "floor($F)", "abs($F)"},
 		catalog.String: {
 			"$S || $S", "lower($S)", "upper($S)", "substr($S, $I % 4, 2)", "left($S, $I % 3)", "right($S, $I % 3)", "replace($S, 'a', $S)", "btrim($S, 'a')",

@@ -15,7 +15,7 @@ func TestDriftThatLosesNothing(t *testing.T) {
 			storedAs("SELECT * FROM s.pseudo WHERE id = 3", "symbol kind", `[{"symbol":"C","kind":"x"}]`),
 			storedAs("SELECT * FROM s.pseudo EXCEPT SELECT id, symbol, location FROM s.gene", "symbol", `[{"symbol":"C"}]`),
 		},
-	}.everywhere("BEGIN; ALTER TABLE pseudo ADD kind text DEFAULT 'x'; CREATE TABLE extra(n int); INSERT INTO extra VALUES (7); COMMIT").run(t)
+	}.everywhere("BEGIN; ALTER TABLE pseudo ADD kind varchar(9) DEFAULT 'x'; CREATE TABLE extra(n int); INSERT INTO extra VALUES (7); COMMIT").run(t)
 	driftCase{
 		name: "resized", unseen: true, deltas: "RESIZED gene.location", schema: []string{"  location: String\n"},
 		postgres: "ALTER TABLE gene ALTER location TYPE varchar(9)",

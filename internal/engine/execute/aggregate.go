@@ -42,6 +42,12 @@ func (c *compiler) aggregate(n *query.Aggregate, ranks map[query.Slot]query.Expr
 	return func(f *frame, emit func() error) error {
 		var found, distinct groups
 		var states []accumulator
+		charged := 0
+		defer func() {
+			found.free(f)
+			distinct.free(f)
+			f.free(charged)
+		}()
 		enter := func() (int, error) {
 			key, _ := groupKey.grouping(f) // slots cannot fail
 			if n.Merges() {
@@ -50,7 +56,7 @@ func (c *compiler) aggregate(n *query.Aggregate, ranks map[query.Slot]query.Expr
 			group, added, err := found.insert(f, key)
 			if added && err == nil {
 				states = append(states, make([]accumulator, len(calls))...)
-				err = errors.Join(found.rows.add(f, n.Keys), holdAccumulators(f, group, len(calls)))
+				err = errors.Join(found.rows.add(f, n.Keys), holdAccumulators(f, group, len(calls), &charged))
 			}
 			return group, err
 		}
@@ -82,13 +88,18 @@ func (c *compiler) aggregate(n *query.Aggregate, ranks map[query.Slot]query.Expr
 	}
 }
 
-// holdAccumulators counts the memory of some groups at a time.
-func holdAccumulators(f *frame, group, calls int) error {
+// holdAccumulators counts the memory of some groups at a time, and adds it to charged.
+func holdAccumulators(f *frame, group, calls int, charged *int) error {
 	const step = 256
 	if group%step != step-1 {
 		return nil
 	}
-	return f.hold(step * calls * int(unsafe.Sizeof(accumulator{})))
+	bytes := step * calls * int(unsafe.Sizeof(accumulator{}))
+	err := f.hold(bytes)
+	if err == nil {
+		*charged += bytes
+	}
+	return err
 }
 
 // feed adds the current row to one of states.

@@ -21,32 +21,50 @@ type Step struct {
 }
 
 // explained records what an operator does, in the runs that ask.
-func explained(op plan.Op, depth int, run operator) operator {
+func (c *compiler) explained(op plan.Op, run operator) operator {
+	depth := c.depth - 1
+	fetch, fetches := op.(*plan.Fetch)
+	part, bundled := c.parts[fetch]
 	return func(f *frame, emit func() error) error {
 		if !f.explain {
 			return run(f, emit)
 		}
-		step := Step{Text: describe(op), Depth: depth}
-		if fetch, ok := op.(*plan.Fetch); ok {
+		step, text := Step{Depth: depth}, func() string { return describe(op) }
+		if bundled && f.parts != nil {
+			text = func() string { return fmt.Sprintf("take the rows of part%d", part) }
+		} else if fetches {
 			step.Source = fetch.Source
 		}
-		f.mu.Lock()
-		position := len(f.result.Steps)
-		f.result.Steps = append(f.result.Steps, step)
-		f.mu.Unlock()
-
-		start := time.Now()
-		err := run(f, func() error {
-			step.Rows++
-			return emit()
+		return f.explained(step, text, func() (rows int, _ error) {
+			err := run(f, func() error {
+				rows++
+				return emit()
+			})
+			return rows, err
 		})
-		step.Duration = time.Since(start)
+	}
+}
 
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.result.Steps[position] = step
+// explained does the work of a step, and records it if the run is to be explained.
+func (r *run) explained(step Step, text func() string, work func() (rows int, err error)) (err error) {
+	if !r.explain {
+		_, err = work()
 		return err
 	}
+	step.Text = text()
+	r.mu.Lock()
+	position := len(r.result.Steps)
+	r.result.Steps = append(r.result.Steps, step)
+	r.mu.Unlock()
+
+	start := time.Now()
+	step.Rows, err = work()
+	step.Duration = time.Since(start)
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result.Steps[position] = step
+	return err
 }
 
 func describe(op plan.Op) string {

@@ -47,6 +47,7 @@ func (c *compiler) join(op *plan.Join) operator {
 	matches := matcher{c.key(op.ProbeKeys), op.BuildColumns, c.expr(op.Residual)}
 	return func(f *frame, emit func() error) error {
 		held, err := hashRows(f, build, buildKey, op.BuildColumns, op.Sets)
+		defer held.free(f)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,8 @@
 package execute
 
 import (
+	"unsafe"
+
 	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
@@ -86,8 +88,14 @@ func (k *key) collect(f *frame, g *groups, sets []int) (int, error) {
 			f.args[set].Set = append(f.args[set].Set, f.keep(values[i]))
 		}
 	}
+	if added && err == nil && len(sets) > 0 && group%keysPerCharge == keysPerCharge-1 {
+		// A key is in its set, and for a time also in the statement that takes the set.
+		err = f.hold(keysPerCharge * len(sets) * (int(unsafe.Sizeof(values[0])) + 2*len(values[0])))
+	}
 	return group, err
 }
+
+const keysPerCharge = 1024
 
 // keep copies a value into a block that it shares with others, to save an allocation for each.
 func (f *frame) keep(v scalar.Value) scalar.Value {

@@ -64,20 +64,26 @@ func (l loaded) release() {
 	}
 }
 
-// loadAll loads sibling nests at once. parent is nil at the root.
+// loadAll loads sibling nests, at once unless their rows are at hand. parent is nil at the root.
 func loadAll(f *frame, nests []*nest, parent *nest) {
-	if len(nests) == 1 {
-		nests[0].load(f, parent)
-	} else if len(nests) > 1 {
+	if len(nests) > 1 && f.parts == nil {
 		together(f, len(nests), func(f *frame, i int) { nests[i].load(f, parent) })
+		return
+	}
+	for _, n := range nests {
+		n.load(f, parent)
 	}
 }
 
 // load fetches the rows for all of parent's rows with one run of the plan, and then the nests inside them.
 func (n *nest) load(f *frame, parent *nest) {
 	held := groupsPool.Get().(*groups)
+	sets := n.Sets
+	if f.parts != nil {
+		sets = nil // the source has found the keys for itself
+	}
 	collect := func() error {
-		_, err := n.parentKey.collect(f, held, n.Sets)
+		_, err := n.parentKey.collect(f, held, sets)
 		return err
 	}
 	var err error
@@ -85,7 +91,7 @@ func (n *nest) load(f *frame, parent *nest) {
 		err = collect()
 	} else {
 		const maxReserved = 1024
-		for _, set := range n.Sets {
+		for _, set := range sets {
 			f.args[set].Set = make([]scalar.Value, 0, min(f.loaded[parent.id].rows.count, maxReserved))
 		}
 		err = f.loaded[parent.id].rows.each(f, parent.Columns, collect)

@@ -1,13 +1,10 @@
 package execute
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	"qis/internal/engine/plan"
-	"qis/internal/telemetry"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -48,7 +45,7 @@ func (c *compiler) operator(op plan.Op) operator {
 	if c.perRow {
 		return compiled
 	}
-	return explained(op, c.depth-1, compiled)
+	return c.explained(op, compiled)
 }
 
 func (c *compiler) sequence(ops plan.Sequence) operator {
@@ -69,90 +66,6 @@ func (c *compiler) sequence(ops plan.Sequence) operator {
 	}
 }
 
-// sink puts a source's rows in the frame.
-type sink struct {
-	rows  int
-	frame *frame
-	fetch *plan.Fetch
-	emit  func() error
-	// err is that of a later step, as against the source's own.
-	err error
-	// unreadable holds the bad cells of a screened row, until its filter lets it through.
-	unreadable []int
-	// deferred holds the slots of the next row's bad cells that are among Fetch.Deferred.
-	deferred []query.Slot
-}
-
-func (s *sink) Row(values []scalar.Value) error {
-	slots := s.frame.slots
-	for i, column := range s.fetch.Columns {
-		slots[column.Slot] = values[i]
-	}
-	s.rows++
-	if s.rows%progressStep == 0 {
-		s.frame.progress(progressStep)
-	}
-	if len(s.unreadable) > 0 {
-		s.frame.doubtful = s
-	}
-	if s.fetch.Deferred != nil {
-		s.frame.unreadable = s.deferred
-		s.deferred = nil
-	}
-	s.err = s.emit()
-	s.unreadable = s.unreadable[:0]
-	return s.err
-}
-
-func (s *sink) Unreadable(column int) {
-	if slot := s.fetch.Columns[column].Slot; slices.Contains(s.fetch.Deferred, slot) {
-		s.deferred = append(s.deferred, slot)
-		return
-	}
-	s.unreadable = append(s.unreadable, column)
-	if !s.fetch.Screened {
-		s.giveNotices()
-	}
-}
-
-func (s *sink) giveNotices() {
-	for _, column := range s.unreadable {
-		s.frame.Unconvertible(s.fetch.Elements[column], s.fetch.Columns[column].Of)
-	}
-	s.unreadable = s.unreadable[:0]
-}
-
-// computedArgs returns the step that fills in the arguments which the gateway computes for a source.
-func (c *compiler) computedArgs(args []plan.ComputedArg) func(*frame) error {
-	computed := query.Map(args, func(arg plan.ComputedArg) argument { return c.argument(arg.Expr) })
-	return func(f *frame) (err error) {
-		for i := 0; i < len(args) && err == nil; i++ {
-			f.args[args[i].Index], err = computed[i](f)
-		}
-		return err
-	}
-}
-
-func (c *compiler) fetch(fetch *plan.Fetch) operator {
-	computeArgs := c.computedArgs(fetch.Computed)
-	measured := telemetry.SourceNamed(fetch.Source)
-	return func(f *frame, emit func() error) error {
-		if err := computeArgs(f); err != nil {
-			return err
-		}
-		rows := &sink{frame: f, fetch: fetch, emit: emit}
-		ctx, running := measured.Start(f.ctx, fetch.Statement)
-		err := fetch.Statement.Run(ctx, f.args, rows)
-		f.progress(rows.rows % progressStep)
-		if err == nil || rows.err != nil {
-			running.End(rows.rows, nil)
-			return rows.err
-		}
-		running.End(rows.rows, cmp.Or(f.ctx.Err(), err))
-		return f.sourceError(fetch.Source, err)
-	}
-}
-
 func (c *compiler) keys(op *plan.Keys) operator {
 	from, key := c.operator(op.From), c.key(op.Keys)
 	if len(op.Keys) == 0 {
@@ -166,6 +79,7 @@ func (c *compiler) keys(op *plan.Keys) operator {
 	}
 	return func(f *frame, _ func() error) error {
 		var seen groups
+		defer seen.free(f)
 		return from(f, func() error {
 			_, err := key.collect(f, &seen, op.Sets)
 			return err

@@ -68,6 +68,8 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 	orders := query.Map(n.Keys, c.ordering)
 	return func(f *frame, emit func() error) error {
 		var rows, keys table
+		defer rows.free(f)
+		defer keys.free(f)
 		err := input(f, func() error {
 			for _, value := range values {
 				v, err := value(f)
@@ -135,6 +137,7 @@ func (c *compiler) limit(n *query.Limit, input operator) operator {
 			return err
 		}
 		var partitions groups
+		defer partitions.free(f)
 		var seen []int64
 		full := errors.New("this limit is reached")
 		err := input(f, func() error {

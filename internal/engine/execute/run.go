@@ -26,6 +26,10 @@ type Program struct {
 	root                     *object
 	nests                    []*nest // those directly in root
 	slots, args, sets, count int
+	bundle                   *bundle
+	// OneMoment, if it is set, gives a context in which all statements see each source at one moment. leave ends
+	// that, and names the sources that may have changed meanwhile. A run that needs only its bundle does not call it.
+	OneMoment func(ctx context.Context) (_ context.Context, leave func() (drifted []string))
 }
 
 // Result is the outcome of one run.
@@ -37,6 +41,8 @@ type Result struct {
 	// Drifted names the sources that seem to have changed. The result stands only if they have not.
 	Drifted []string
 	Steps   []Step
+	// Memory, which may be nil, is what Data counts for in the process's memory.
+	Memory *limits.Loan
 }
 
 // Failure is the error of one field.
@@ -52,12 +58,17 @@ type compiler struct {
 	subqueries map[*query.Exists]operator
 	// perRow is set inside a subquery that runs for each row, whose steps are too many to explain.
 	perRow bool
+	// parts numbers the fetches that are in the bundle.
+	parts map[*plan.Fetch]int
 }
 
 // Compile prepares a plan.
 func Compile(p *plan.Plan) *Program {
-	c := &compiler{subqueries: map[*query.Exists]operator{}}
+	c := &compiler{subqueries: map[*query.Exists]operator{}, parts: map[*plan.Fetch]int{}}
 	program := &Program{slots: p.Slots, args: p.Args}
+	if p.Bundle != nil {
+		program.bundle = c.bundle(p.Bundle)
+	}
 	program.root = c.object(p.Root, &program.nests)
 	program.sets, program.count = c.sets, c.nests
 	return program
@@ -69,8 +80,12 @@ type run struct {
 	limits  *limits.Limits
 	started time.Time
 	explain bool
+	// held is the bytes that count against limits.Memory. account has those, and the response's, in the process's memory.
 	held    atomic.Int64
+	account limits.Account
 	loaded  []loaded // by nest
+	// parts is set where the bundle has given the rows.
+	parts *parts
 
 	mu     sync.Mutex
 	result Result
@@ -106,20 +121,48 @@ func (p *Program) Run(ctx context.Context, dst []byte, args []query.Arg, explain
 	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now(), explain: explain, loaded: make([]loaded, p.count)}
 	f := r.newFrame(p.slots, p.args, p.sets, args)
 
-	w := writer{frame: f, out: dst, nextLook: rowsBetweenLooks}
+	defer r.account.Close()
+
+	w := writer{frame: f, out: dst, nextLook: rowsBetweenLooks, nextGrowth: min(uncountedResponse, r.limits.Result)}
+	if p.bundle != nil && !sources.InMoment(ctx) {
+		r.parts = p.bundle.load(f)
+	}
+	var written bool
 	if len(p.nests) == 1 && p.nests[0].streamable() {
 		w.streamed = p.nests[0]
+		p.atOneMoment(r, func() { written = w.object(p.root) })
 	} else {
-		loadAll(f, p.nests, nil)
+		p.atOneMoment(r, func() { loadAll(f, p.nests, nil) })
+		r.parts.release()
+		written = w.object(p.root)
 	}
-	if !w.object(p.root) {
+	if !written {
 		w.out = append(w.out[:len(dst)], "null"...)
 	}
 	for i := range r.loaded {
 		r.loaded[i].release()
 	}
-	r.result.Data = w.out
+	clear(r.loaded)
+	r.result.Data, r.result.Memory = w.finish()
 	return &r.result
+}
+
+// atOneMoment does all the reading of a run.
+func (p *Program) atOneMoment(r *run, read func()) {
+	if p.OneMoment == nil || r.parts != nil {
+		read()
+		return
+	}
+	outer := r.ctx
+	var leave func() []string
+	r.ctx, leave = p.OneMoment(outer)
+	defer func() {
+		r.ctx = outer
+		for _, source := range leave() {
+			r.Drifted(source)
+		}
+	}()
+	read()
 }
 
 // together runs a task for each index, at once, each on a frame of its own.
@@ -152,13 +195,31 @@ func together(f *frame, count int, task func(f *frame, i int)) {
 	wait.Wait()
 }
 
-// hold counts bytes that the run keeps until it ends. It is called often enough to be where a long run notices its time is up.
+// hold counts bytes that the run keeps, until it frees them or ends. It is called often enough to be where a long run notices
+// that its time is up. Bytes that it refuses are not counted.
 func (r *run) hold(bytes int) error {
-	if r.held.Add(int64(bytes)) > int64(r.limits.Memory) {
+	if r.held.Load()+int64(bytes) > int64(r.limits.Memory) {
 		return limits.Exceeded("memory", "the query needs more than %s of the gateway's memory", limits.Size(r.limits.Memory))
 	}
-	return r.ctx.Err()
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	if err := r.account.Take(r.ctx, withSlack(bytes)); err != nil {
+		return err
+	}
+	r.held.Add(int64(bytes))
+	return nil
 }
+
+func (r *run) free(bytes int) {
+	if bytes > 0 {
+		r.held.Add(-int64(bytes))
+		r.account.Give(withSlack(bytes))
+	}
+}
+
+// withSlack allows for the unused part of an array that grows, and for its copy while it does.
+func withSlack(bytes int) int { return 2 * bytes }
 
 func (r *run) notice(notice query.Notice) {
 	r.mu.Lock()

@@ -3,19 +3,32 @@ package execute
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"qis/query"
 	"qis/query/scalar"
 )
 
 func (c *compiler) setOp(n *query.SetOp, inputs []operator) operator {
+	merges := slices.ContainsFunc(n.Inputs, func(input query.SetInput) bool { return input.Skipped != nil })
+	if n.Kind == query.Union && n.All && !merges {
+		return streamedUnion(n, inputs)
+	}
 	rowKey := c.key(query.AsExprs(n.Columns))
 	return func(f *frame, emit func() error) error {
 		tables, errs := make([]table, len(inputs)), make([]error, len(inputs))
 		together(f, len(inputs), func(f *frame, i int) {
 			errs[i] = inputs[i](f, func() error { return tables[i].add(f, n.Inputs[i].Columns) })
+			if errs[i] != nil {
+				tables[i].free(f)
+			}
 		})
-		if err := skipUnavailable(f, n, tables, errs); err != nil {
+		defer func() {
+			for i := range tables {
+				tables[i].free(f)
+			}
+		}()
+		if err := skipUnavailable(f, n, errs); err != nil {
 			return err
 		}
 		if n.Kind != query.Union || !n.All {
@@ -31,19 +44,22 @@ func (c *compiler) setOp(n *query.SetOp, inputs []operator) operator {
 	}
 }
 
-// skipUnavailable empties, with a notice, the inputs that a union may go on without. Otherwise it gives their error.
-func skipUnavailable(f *frame, n *query.SetOp, tables []table, errs []error) error {
+// canSkip reports whether a union may go on without its ith input, which has failed.
+func canSkip(f *frame, n *query.SetOp, i int, err error) bool {
+	return n.Partial && !n.Inputs[i].Needed && f.coded(err).Code == query.SourceUnavailable
+}
+
+// skipUnavailable gives a notice for each input that has failed, if a union may go on without them. Otherwise it gives their error.
+func skipUnavailable(f *frame, n *query.SetOp, errs []error) error {
 	var down []*query.Error
 	for i, err := range errs {
 		if err == nil {
 			continue
 		}
-		coded := f.coded(err)
-		down = append(down, coded)
-		if !n.Partial || n.Inputs[i].Needed || coded.Code != query.SourceUnavailable || len(down) == len(errs) {
-			return coded
+		down = append(down, f.coded(err))
+		if !canSkip(f, n, i, err) || len(down) == len(n.Inputs) {
+			return f.coded(err)
 		}
-		tables[i].reset()
 	}
 	for _, err := range down {
 		f.skipped(err)
@@ -72,6 +88,7 @@ func flagSkipped(f *frame, n *query.SetOp, errs []error, emit func() error) func
 // compareRows emits each distinct row as many times as the operator makes of its counts in the inputs.
 func compareRows(f *frame, n *query.SetOp, tables []table, rowKey key, emit func() error) error {
 	var distinct groups
+	defer distinct.free(f)
 	var counts []int // by row, then by input
 	for i := range tables {
 		err := tables[i].each(f, n.Columns, func() error {

@@ -16,13 +16,14 @@ import (
 func (p *Program) Stream(ctx context.Context, args []query.Arg, sink sources.Sink) *Result {
 	r := &run{ctx: ctx, limits: limits.From(ctx), started: time.Now()}
 	f := r.newFrame(p.slots, p.args, p.sets, args)
+	defer r.account.Close()
 	root := &p.root.fields[0]
 	if root.Err != nil {
 		return &Result{Failures: []Failure{{Err: root.Err}}}
 	}
 	fields, count := root.nest.object.fields, 0
 	values := make([]scalar.Value, len(fields))
-	err := root.nest.rows(f, func() (err error) {
+	emit := func() (err error) {
 		count++
 		if count > f.limits.Rows {
 			return limits.Exceeded("rows", "the result has more than %d rows", f.limits.Rows)
@@ -36,7 +37,9 @@ func (p *Program) Stream(ctx context.Context, args []query.Arg, sink sources.Sin
 			}
 		}
 		return sink.Row(values)
-	})
+	}
+	var err error
+	p.atOneMoment(r, func() { err = root.nest.rows(f, emit) })
 	if err != nil {
 		f.result.Failures = []Failure{{Err: f.coded(err)}}
 	}

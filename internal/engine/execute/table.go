@@ -58,9 +58,35 @@ func (t *table) endRow(f *frame) error {
 	if size-t.charged < step {
 		return nil
 	}
-	more := size - t.charged
-	t.charged = size
-	return f.hold(more)
+	err := f.hold(size - t.charged)
+	if err == nil {
+		t.charged = size
+	}
+	return err
+}
+
+// addCells copies some cells of a row that a source has given.
+func (t *table) addCells(f *frame, values []scalar.Value, places []int) error {
+	data, ends := t.data, t.ends
+	if data == nil {
+		data = make([]byte, 0, 256)
+	}
+	for _, place := range places {
+		data = append(data, values[place]...)
+		ends = append(ends, cellEnd(data, values[place]))
+	}
+	t.data, t.ends = data, ends
+	return t.endRow(f)
+}
+
+// free empties the table, and gives back what it was charged for. It keeps arrays too small to have been charged.
+func (t *table) free(f *frame) {
+	if t.charged == 0 {
+		t.reset()
+		return
+	}
+	f.free(t.charged)
+	*t = table{}
 }
 
 func (t *table) cell(i int) scalar.Value {
@@ -191,6 +217,9 @@ func (g *groups) firstRow(key []byte) int32 {
 	}
 	return -1
 }
+
+// free gives back the memory of groups that will not be used again.
+func (g *groups) free(f *frame) { f.free(g.keys.charged + g.rows.charged) }
 
 func (g *groups) reset() {
 	g.keys.reset()

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -17,6 +18,9 @@ const maxFailures = 100
 
 // rowsBetweenLooks is large, so that what some sources gave in time is still written after another has used the time up.
 const rowsBetweenLooks = 1 << 18
+
+// uncountedResponse is the size up to which a response takes none of the process's memory, so that a small request is never refused.
+const uncountedResponse = 128 << 10
 
 type object struct {
 	fields  []field
@@ -73,6 +77,8 @@ type writer struct {
 	rows int
 	// nextLook is the count at which to see whether the time is up.
 	nextLook int
+	// nextGrowth is the length at which out needs more room, and charged how much of the process's memory it counts for.
+	nextGrowth, charged int
 	// stopped is the limit that the result has passed. It fails whole root fields, since a null further in would only let the rest pass it again.
 	stopped error
 }
@@ -195,7 +201,7 @@ func (w *writer) inside(f *field, position int, o *object) bool {
 	w.path = append(w.path, step{f.Name, position})
 	ok := w.object(o)
 	w.path = w.path[:len(w.path)-1]
-	if ok && (w.rows > w.limits.Rows || len(w.out) > w.limits.Result || w.rows >= w.nextLook) {
+	if ok && (w.rows > w.limits.Rows || len(w.out) > w.nextGrowth || w.rows >= w.nextLook) {
 		return w.goOn(f)
 	}
 	return ok
@@ -209,15 +215,44 @@ func (w *writer) goOn(f *field) bool {
 		w.stopped = limits.Exceeded("rows", "the result has more than %d rows", w.limits.Rows)
 	case len(w.out) > w.limits.Result:
 		w.stopped = limits.Exceeded("result", "the result is larger than %s", limits.Size(w.limits.Result))
+	case len(w.out) > w.nextGrowth:
+		w.stopped = w.grow()
 	default:
 		w.stopped = w.ctx.Err()
+		w.nextLook += rowsBetweenLooks
 	}
 	if w.stopped == nil {
-		w.nextLook += rowsBetweenLooks
 		return true
 	}
 	w.nextLook = 0
 	return w.fail(f, w.stopped)
+}
+
+// grow makes room for more of the response, once the process's memory has allowed it.
+func (w *writer) grow() error {
+	const margin = 64 << 10 // for the row that passes nextGrowth, and for the end of the response
+	size := max(cap(w.out), min(len(w.out)+len(w.out)/2, w.limits.Result)+2*margin)
+	if err := w.account.Take(w.ctx, size); err != nil {
+		return err
+	}
+	if size > cap(w.out) {
+		w.out = append(make([]byte, 0, size), w.out...)
+	}
+	w.account.Give(w.charged)
+	w.charged = size
+	w.nextGrowth = min(size-margin, w.limits.Result)
+	return nil
+}
+
+// finish gives the response, with the memory that it counts for. One that has failed leaves its large buffer behind.
+func (w *writer) finish() ([]byte, *limits.Loan) {
+	switch {
+	case w.charged == 0:
+		return w.out, nil
+	case len(w.out) <= uncountedResponse && w.stopped != nil:
+		return slices.Clone(w.out), nil
+	}
+	return w.out, w.account.Detach(w.charged)
 }
 
 func errManyRows(f *field) error {

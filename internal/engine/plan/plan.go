@@ -13,6 +13,8 @@ type Plan struct {
 	Root *Object
 	// Slots and Args are how many of each a run needs. The request's own arguments come first.
 	Slots, Args int
+	// Bundle, if it is set, is tried before the fetches run apart.
+	Bundle *Bundle
 }
 
 // Object mirrors query.Object.

@@ -55,7 +55,7 @@ func New(selection *access.Authorized, options Options) *Plan {
 	root, slots, args := selection.Tree()
 	p := newPlanner(options, slots, args)
 	object := p.object(&scope{}, root)
-	return &Plan{Root: object, Slots: slots.Count, Args: p.args}
+	return &Plan{Root: object, Slots: slots.Count, Args: p.args, Bundle: p.bundle(object)}
 }
 
 func newPlanner(options Options, slots *query.Slots, args int) *planner {
@@ -134,6 +134,7 @@ func (p *planner) op(n query.Node, need []query.Ref) Op {
 		if first := p.firstByWideColumns(n, need); first != nil {
 			return first
 		}
+		return p.local(p.limitInputs(n), need)
 	case *query.Sort:
 		// A filter keeps the order, so the source can still sort, by its own collation and indexes.
 		if filter, ok := n.Input.(*query.Filter); ok {

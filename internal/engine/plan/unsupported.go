@@ -7,36 +7,21 @@ import (
 // refuseUndelegated fails the nest that is being planned if the gateway is left with a comparison that only a source can make.
 // It is the last word, so a path through the planner that knows nothing of such comparisons cannot give a wrong answer.
 func (p *planner) refuseUndelegated(op Op) {
-	var steps []Op
 	switch op := op.(type) {
-	case Sequence:
-		steps = op
 	case *Local:
-		steps = op.Inputs
 		p.refuseInNode(op)
 	case *Join:
-		steps = []Op{op.Build, op.Probe}
 		p.refuseIn(op.Residual)
 		p.refuseIn(op.BuildKeys...)
 		p.refuseIn(op.ProbeKeys...)
 	case *Keys:
-		steps = []Op{op.From}
 		p.refuseIn(op.Keys...)
 	case *Index:
-		steps = []Op{op.From}
 		p.refuseIn(op.Residual)
 		p.refuseIn(op.Keys...)
 		p.refuseIn(op.OuterKeys...)
-	case *Dependent:
-		steps = []Op{op.Rows}
-	case *Check:
-		steps = []Op{op.Rows}
-	case *Choose:
-		for _, option := range op.Options {
-			steps = append(steps, option.Size, option.Then, option.Whole)
-		}
 	}
-	for _, step := range steps {
+	for _, step := range stepsOf(op) {
 		p.refuseUndelegated(step)
 	}
 }

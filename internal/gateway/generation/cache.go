@@ -18,7 +18,15 @@ const (
 	SentKey     = 't'
 )
 
-// Cached is the view's value under key, which create makes if need be. Its cost is reckoned from the length of the key.
+// These are the parts that each cache may have of the memory that is set aside for them all.
+const (
+	plansShare     = 0.375
+	resultsShare   = 0.5
+	automaticShare = 0.125
+)
+
+// Cached is the view's value under key, which create makes if need be. Its cost is reckoned from the length of the key,
+// and from its own Size if it has one.
 func Cached[T any](v *View, key []byte, create func() (value T, keep bool)) T {
 	defer runtime.KeepAlive(v)
 	key = binary.BigEndian.AppendUint32(key, v.scope)
@@ -34,7 +42,11 @@ func Cached[T any](v *View, key []byte, create func() (value T, keep bool)) T {
 	value, keep := create()
 	if keep {
 		const fixedCost, costPerByte = 4096, 64
-		v.cache.Set(key, value, int64(fixedCost+costPerByte*len(key)))
+		cost := fixedCost + costPerByte*len(key)
+		if sized, ok := any(value).(interface{ Size() int }); ok {
+			cost += sized.Size()
+		}
+		v.cache.Set(key, value, int64(cost))
 	}
 	return value
 }

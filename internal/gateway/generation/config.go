@@ -34,6 +34,8 @@ type Config struct {
 	Timeout time.Duration
 	// LiveInterval is the pause between the polls of a live query. 0 means a second.
 	LiveInterval time.Duration
+	// History is how long alerts and earlier versions are kept. 0 means a year.
+	History time.Duration
 	// PersistedOnly refuses all GraphQL that is not a persisted operation, but for the roles that say otherwise.
 	PersistedOnly bool
 	// Saved reads what services keep, so that it is graded too. It may be nil.

@@ -14,6 +14,7 @@ import (
 	"qis/internal/engine/plan"
 	"qis/internal/gateway/upstream"
 	"qis/internal/impact"
+	"qis/internal/limits"
 	"qis/internal/store"
 )
 
@@ -89,8 +90,8 @@ func (gen *Generation) Complete(old *Generation) {
 	gen.NeededTables = sync.OnceValue(func() map[catalog.ID]bool { return gen.Inventory(gen.Catalog, impact.Saved{}).NeededTables() })
 	gen.Planning = gen.planning()
 	gen.Results = newResults(gen.Catalog)
-	const cacheBytes, counters = 32 << 20, 20_000
-	gen.cache = newCache[[]byte, any](gen, counters, cacheBytes)
+	const cacheBytes, counters = 64 << 20, 20_000
+	gen.cache = newCache[[]byte, any](gen, counters, limits.Memory.CacheSize(cacheBytes, plansShare))
 }
 
 // RolesWith lists some declared roles, and then the stored ones whose names are still free.

@@ -9,6 +9,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/declare/persisted"
+	"qis/internal/limits"
 	"qis/internal/telemetry"
 	"qis/query"
 )
@@ -43,7 +44,7 @@ type automaticQueries struct {
 func newAutomaticQueries() *automaticQueries {
 	const cacheBytes, counters = 16 << 20, 50_000
 	queries := &automaticQueries{}
-	queries.Cache = newCache[string, string](queries, counters, cacheBytes)
+	queries.Cache = newCache[string, string](queries, counters, limits.Memory.CacheSize(cacheBytes, automaticShare))
 	return queries
 }
 

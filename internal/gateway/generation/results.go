@@ -2,6 +2,7 @@ package generation
 
 import (
 	"bytes"
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/dgraph-io/ristretto/v2"
 
 	"qis/catalog"
+	"qis/internal/limits"
 	"qis/internal/telemetry"
 )
 
@@ -23,6 +25,8 @@ type Results struct {
 	mu sync.Mutex
 	// recent holds the calls to refresh, by query, with the latest last.
 	recent map[string][]Call
+	// filling has a channel for each key whose rows are being read, which is closed when that ends.
+	filling map[string]chan struct{}
 }
 
 // Call is a call of a stored query that can be made again.
@@ -37,8 +41,8 @@ func newResults(c *catalog.Catalog) *Results {
 		return nil
 	}
 	const cacheBytes, counters = 256 << 20, 200_000
-	r := &Results{recent: map[string][]Call{}}
-	r.rows = newCache[[]byte, []byte](r, counters, cacheBytes)
+	r := &Results{recent: map[string][]Call{}, filling: map[string]chan struct{}{}}
+	r.rows = newCache[[]byte, []byte](r, counters, limits.Memory.CacheSize(cacheBytes, resultsShare))
 	return r
 }
 
@@ -50,9 +54,42 @@ func (r *Results) Get(key []byte) (rows []byte, found bool) {
 	return rows, found
 }
 
+// Peek is Get for a second look, which the metrics do not count.
+func (r *Results) Peek(key []byte) (rows []byte, found bool) {
+	defer runtime.KeepAlive(r)
+	return r.rows.Get(key)
+}
+
+// Await waits for whoever is reading the rows of a key. If nobody is, the caller is now, and must call done when it has finished.
+func (r *Results) Await(ctx context.Context, key []byte) (done func()) {
+	r.mu.Lock()
+	ended, found := r.filling[string(key)]
+	if !found {
+		ended = make(chan struct{})
+		r.filling[string(key)] = ended
+	}
+	r.mu.Unlock()
+	if found {
+		select {
+		case <-ended:
+		case <-ctx.Done():
+		}
+		return nil
+	}
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.filling, string(key))
+		close(ended)
+	}
+}
+
 // Put keeps a copy of some rows for a time.
 func (r *Results) Put(key, rows []byte, life time.Duration) {
 	defer runtime.KeepAlive(r)
+	if int64(len(rows)) > r.rows.MaxCost() {
+		return
+	}
 	r.rows.SetWithTTL(key, bytes.Clone(rows), int64(len(rows)), life)
 	r.rows.Wait()
 }

@@ -60,6 +60,7 @@ func Open(ctx context.Context, config generation.Config) (*Publisher, error) {
 	}
 	if !config.Ephemeral {
 		p.KeepRunning("the follower of replicas", p.followReplicas)
+		p.KeepRunning("the pruning of history", p.keepPruning)
 		p.background.Go(func() { p.roles.Watch(p.Life, p.FollowRoles) })
 	}
 	return p, nil

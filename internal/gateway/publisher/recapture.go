@@ -23,7 +23,7 @@ func (p *Publisher) recapture(ctx context.Context, source *upstream.Source, forc
 		return nil, err
 	}
 	if known, captured := p.Current().Fingerprints[source.Name]; captured && !force {
-		if fingerprint, err := source.Connector.Fingerprint(ctx); err != nil || fingerprint == known {
+		if fingerprint, err := source.Fingerprint(ctx); err != nil || fingerprint == known {
 			return nil, err
 		}
 	}

@@ -1,13 +1,16 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
 	"qis/catalog"
 	"qis/internal/gateway/upstream/sampling"
+	"qis/internal/limits"
 	"qis/internal/panics"
 	"qis/internal/telemetry"
 	"qis/sources"
@@ -52,6 +55,27 @@ func (s *Source) Check(ctx context.Context, since time.Time, force bool, look fu
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+var errNoAnswer = errors.New("it does not answer")
+
+// Fingerprint asks the source for its fingerprint, within its check_timeout. The caller must have the turn.
+func (s *Source) Fingerprint(ctx context.Context) (string, error) {
+	if s.Health().copied { // its check may be a download, and its copy answers meanwhile
+		return s.Connector.Fingerprint(ctx)
+	}
+	patience := cmp.Or(s.Limits.CheckTimeout, limits.DefaultCheckTimeout)
+	timed, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	fingerprint, err := s.Connector.Fingerprint(timed)
+	switch {
+	case err == nil, ctx.Err() != nil:
+	case timed.Err() != nil:
+		err = sources.Unavailable.Errorf("%w its check within %s (check_timeout)", errNoAnswer, patience)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded): // as when it takes no connection in time
+		err = sources.Unavailable.Errorf("%w: %w", errNoAnswer, err)
+	}
+	return fingerprint, err
 }
 
 // TakeTurn waits until no check is under way, and keeps others from starting until EndTurn.

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"errors"
 	"slices"
 
 	"qis/catalog"
@@ -22,10 +23,21 @@ type Health struct {
 	staleTables []catalog.TableName
 	// ofStatement says that Err is a statement's.
 	ofStatement bool
+	// timedOut says that the last check got no answer in time.
+	timedOut bool
 }
 
 // Health is immutable. It leaves Captured for whoever has the catalog to say.
 func (s *Source) Health() *Health { return s.health.Load() }
+
+// unresponsive is the error of a source that the watcher has found not to answer in time, or nil.
+// A request is not sent to it, since it would only wait.
+func (s *Source) unresponsive() error {
+	if health := s.Health(); health.timedOut && s.polled {
+		return sources.Unavailable.Wrap(health.Err)
+	}
+	return nil
+}
 
 // Stale reports whether a table is answered from a copy that the last check could not bring up to date.
 func (h *Health) Stale(table catalog.TableName) bool {
@@ -35,6 +47,7 @@ func (h *Health) Stale(table catalog.TableName) bool {
 // NoteCheck records the outcome of a check, and logs what is new in it. schema is nil if there was no capture.
 func (s *Source) NoteCheck(schema *catalog.Schema, err error) {
 	now := s.Health().with(err)
+	now.timedOut = errors.Is(err, errNoAnswer)
 	if schema != nil {
 		s.LastCapture = schema
 		now = s.healthAfter(schema)
@@ -45,6 +58,7 @@ func (s *Source) NoteCheck(schema *catalog.Schema, err error) {
 func (h Health) with(err error) *Health {
 	h.Err = err
 	h.ofStatement = false
+	h.timedOut = false
 	return &h
 }
 

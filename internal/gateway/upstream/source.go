@@ -36,6 +36,11 @@ type Source struct {
 	Life context.Context
 	End  context.CancelFunc
 
+	// capacity is how many statements it can run at once. Snapshots and transactions may each take only a part of that.
+	capacity         int
+	tickets, writers chan struct{}
+	locks            *lockQueues
+
 	log    *slog.Logger
 	health atomic.Pointer[Health]
 	// polled says that a watcher checks it.
@@ -53,6 +58,17 @@ type Source struct {
 func New(life context.Context, config Config, samples *sampling.Tables, polled bool, log *slog.Logger) *Source {
 	s := &Source{Config: config, log: log.With("source", config.Name), polled: polled, turn: make(chan struct{}, 1)}
 	s.Gate = limits.NewGate(config.Limits)
+	s.capacity = s.Gate.Capacity()
+	if pooled, ok := config.Connector.(sources.Pooled); ok && pooled.Connections() > 0 {
+		s.capacity = min(s.capacity, pooled.Connections())
+	}
+	snapshots := max(1, s.capacity*3/4)
+	if bound, ok := config.Connector.(sources.SnapshotBound); ok {
+		snapshots = min(snapshots, bound.Snapshots())
+	}
+	s.tickets = make(chan struct{}, snapshots)
+	s.writers = make(chan struct{}, max(1, s.capacity/2))
+	s.locks = newLockQueues(s.capacity)
 	s.Sampler = sampling.NewSampler(config.Connector, samples)
 	s.Life, s.End = context.WithCancel(life)
 	s.health.Store(&Health{Name: config.Name})

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"qis/internal/telemetry"
 	"qis/query"
@@ -15,16 +16,60 @@ func (s *Source) Compile(tree query.Node, columns []query.Ref, fingerprint strin
 	if err != nil {
 		return nil, err
 	}
-	return &gatedStatement{statement, s}, nil
+	return s.gated(statement, query.Scans(tree)), nil
+}
+
+// Bundle implements sources.Bundler, as far as the connector does.
+func (s *Source) Bundle(parts []sources.Part) (*sources.Bundle, error) {
+	bundler, able := s.Connector.(sources.Bundler)
+	if !able {
+		return nil, sources.ErrDeclined
+	}
+	parts = slices.Clone(parts)
+	var scans []*query.Scan
+	for i, part := range parts {
+		gated := part.Statement.(*gatedStatement)
+		parts[i].Statement = gated.Statement
+		scans = append(scans, gated.scans...)
+	}
+	bundle, err := bundler.Bundle(parts)
+	if err != nil {
+		return nil, err
+	}
+	bundle.Few = s.gated(bundle.Few, scans)
+	bundle.Many = s.gated(bundle.Many, scans)
+	return bundle, nil
 }
 
 type gatedStatement struct {
 	sources.Statement
 	source *Source
+	scans  []*query.Scan
+	tables string
+}
+
+func (s *Source) gated(statement sources.Statement, scans []*query.Scan) *gatedStatement {
+	return &gatedStatement{statement, s, scans, tablesOf(scans)}
+}
+
+func (s *gatedStatement) runAlone(ctx context.Context, args []query.Arg, sink sources.Sink) error {
+	if err := s.source.Gate.Enter(ctx); err != nil {
+		return err
+	}
+	defer s.source.Gate.Leave()
+	return s.Statement.Run(sources.Impatiently(ctx), args, sink)
 }
 
 func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources.Sink) error {
-	err := s.source.Gate.Run(ctx, func(ctx context.Context) error { return s.Statement.Run(ctx, args, sink) })
+	if err := s.source.unresponsive(); err != nil {
+		return err
+	}
+	err := s.source.Gate.Timed(ctx, func(ctx context.Context) error {
+		if held := heldIn(ctx, s.source); held != nil {
+			return held.run(ctx, s.Statement, args, sink)
+		}
+		return s.source.locks.run(ctx, s.tables, func() error { return s.runAlone(ctx, args, sink) })
+	})
 	if err == nil || ctx.Err() == nil { // a caller who gives up says nothing of the source
 		s.source.noteStatement(err)
 	}
@@ -33,8 +78,22 @@ func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources
 
 // Write makes a transaction, which counts as one statement. fingerprint is that of the capture behind it.
 func (s *Source) Write(ctx context.Context, writer sources.Writer, writes []*query.Write, fingerprint string) (written []sources.Written, err error) {
+	if err := s.unresponsive(); err != nil {
+		return nil, err
+	}
 	traced, running := telemetry.SourceNamed(s.Name).StartWrite(ctx)
-	err = s.Gate.Run(traced, func(ctx context.Context) (err error) {
+	err = s.Gate.Timed(traced, func(ctx context.Context) (err error) {
+		// Writes wait for locks at the source, so they may take only some of its connections.
+		select {
+		case s.writers <- struct{}{}:
+			defer func() { <-s.writers }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := s.Gate.Enter(ctx); err != nil {
+			return err
+		}
+		defer s.Gate.Leave()
 		written, err = writer.Write(ctx, writes, fingerprint)
 		return err
 	})

@@ -22,9 +22,18 @@ func (s *Site) serveRows(w http.ResponseWriter, r *http.Request, source string) 
 	if err := readBody(w, r, &sent); err != nil {
 		return err
 	}
+	ctx := r.Context()
+	var at *moment
+	if id := r.URL.Query().Get("moment"); id != "" {
+		if at = s.moments.use(id, s.Gateway.Rights(ctx)); at == nil {
+			return query.Errorf(wire.UnknownMoment, "there is no such moment")
+		}
+		defer at.rest()
+		ctx = at.Bind(ctx)
+	}
 	w.Header().Set("Content-Type", wire.MediaRows)
 	rows := wire.NewRowWriter(impatient{w})
-	notices, err := s.stream(r.Context(), source, &sent, &watchedSink{Sink: rows})
+	notices, err := s.stream(ctx, source, &sent, at, &watchedSink{Sink: rows})
 	var failure *wire.Error
 	if err != nil {
 		failure = s.worded(err)
@@ -36,8 +45,8 @@ func (s *Site) serveRows(w http.ResponseWriter, r *http.Request, source string) 
 	return nil
 }
 
-// stream runs another gateway's query on one source, under the caller's rules.
-func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, sink *watchedSink) ([]query.Notice, error) {
+// stream runs another gateway's query on one source, under the caller's rules. at may be nil.
+func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, at *moment, sink *watchedSink) ([]query.Notice, error) {
 	response := s.Gateway.Stream(ctx, func(view *generation.View) (gateway.Statement, error) {
 		switch {
 		case view.Persisted.Only:
@@ -46,12 +55,10 @@ func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, sink
 			// What has been sent cannot be taken back, so it is the sender who must run it again.
 			return gateway.Statement{}, query.Errorf(wire.SchemaChanged, "the source changed during the query")
 		}
-		key := slices.Concat([]byte{generation.SentKey}, []byte(strconv.Quote(source)), sent.Tree)
-		var err error
-		tree := generation.Cached(view, key, func() (tree sentTree, keep bool) {
-			tree, err = s.prepare(view, source, sent.Tree)
-			return tree, err == nil
-		})
+		tree, err := s.prepared(view, source, sent.Tree)
+		if err == nil && at != nil && at.catalogVersion != view.Catalog.Version {
+			err = query.Errorf(wire.SchemaChanged, "the source has changed since the moment began")
+		}
 		if err != nil {
 			return gateway.Statement{}, err
 		}
@@ -77,6 +84,19 @@ func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, sink
 type sentTree struct {
 	plan  *gateway.Plan
 	bound *wire.Bound
+}
+
+// Size is for the cache.
+func (t sentTree) Size() int { return t.plan.Size() }
+
+// prepared is prepare through the cache.
+func (s *Site) prepared(view *generation.View, source string, text json.RawMessage) (_ sentTree, err error) {
+	key := slices.Concat([]byte{generation.SentKey}, []byte(strconv.Quote(source)), text)
+	tree := generation.Cached(view, key, func() (tree sentTree, keep bool) {
+		tree, err = s.prepare(view, source, text)
+		return tree, err == nil
+	})
+	return tree, err
 }
 
 func (s *Site) prepare(view *generation.View, source string, text json.RawMessage) (sentTree, error) {

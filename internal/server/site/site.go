@@ -34,6 +34,7 @@ type Config struct {
 type Site struct {
 	Config
 	history history
+	moments moments
 }
 
 // New makes a Site.
@@ -51,6 +52,10 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = s.serveSchema(w, r, source)
 	case route == wire.RowsRoute && r.Method == http.MethodPost:
 		err = s.serveRows(w, r, source)
+	case route == wire.MomentRoute && r.Method == http.MethodPost:
+		err = s.serveMoment(w, r, source)
+	case route == wire.EndRoute && r.Method == http.MethodPost:
+		s.serveEnd(w, r)
 	case route == wire.WriteRoute && r.Method == http.MethodPost:
 		err = s.serveWrite(w, r, source)
 	default:
@@ -82,8 +87,10 @@ func statusOf(code query.Code) int {
 		return http.StatusUnauthorized
 	case query.Forbidden:
 		return http.StatusForbidden
-	case wire.SchemaChanged:
+	case wire.SchemaChanged, wire.UnknownMoment:
 		return http.StatusConflict
+	case query.Overloaded:
+		return http.StatusServiceUnavailable
 	case query.Timeout:
 		return http.StatusGatewayTimeout
 	case query.SourceUnavailable, query.QueryObsolete, query.OutcomeUnknown:

@@ -59,6 +59,13 @@ func (s *Service) Deltas(ctx context.Context, source string, since int) ([]Delta
 			return nil, err
 		}
 	}
+	oldest, err := s.config.Store.OldestVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if since > 0 && since < oldest {
+		return nil, query.BadInput("the deltas up to version %d are no longer all kept: ask for those since that version, or since 0 for what there is", oldest)
+	}
 	stored, err := s.config.Store.Deltas(ctx, source, since)
 	withImpact := s.impactOn(ctx, gen)
 	var deltas []Delta

@@ -48,7 +48,7 @@ func New(t testing.TB) *DB {
 	name := fmt.Sprintf("test%d", databases.Add(1))
 	url, err := server.Create(name)
 	testproc.Check(t, err)
-	t.Cleanup(func() { _ = execute(server.url("postgres"), "DROP DATABASE "+name+" WITH (FORCE)") })
+	t.Cleanup(func() { _ = execute(server.URL("postgres"), "DROP DATABASE "+name+" WITH (FORCE)") })
 	return &DB{URL: url}
 }
 

@@ -70,10 +70,27 @@ func (s *Server) initialize() error {
 	return s.Restart()
 }
 
+// Standby copies the server into one that follows it.
+func (s *Server) Standby() (standby *Server, err error) {
+	standby = &Server{binaries: s.binaries}
+	if standby.port, err = testproc.FreePort(); err != nil {
+		return nil, err
+	}
+	if standby.folder, err = testproc.NewFolder("postgres"); err != nil {
+		return nil, err
+	}
+	output, err := standby.folder.Command(filepath.Join(s.binaries, "pg_basebackup"), "--pgdata", standby.data(),
+		"--dbname", s.URL("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync").CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("pg_basebackup: %w\n%s", err, output)
+	}
+	return standby, standby.Restart()
+}
+
 // Restart stops the server if it is running, and starts it again with the same data and port.
 func (s *Server) Restart() (err error) {
 	s.Stop()
-	s.process, err = s.folder.Serve(pinger(s.url("postgres")), "INT", filepath.Join(s.binaries, "postgres"),
+	s.process, err = s.folder.Serve(pinger(s.URL("postgres")), "INT", filepath.Join(s.binaries, "postgres"),
 		"-D", s.data(), "-p", strconv.Itoa(s.port), "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=",
 		"-c", "fsync=off", "-c", "synchronous_commit=off", "-c", "full_page_writes=off",
 		"-c", "max_connections=200", "-c", "max_locks_per_transaction=256")
@@ -96,10 +113,11 @@ func (s *Server) Close() {
 
 // Create makes an empty database, and returns the URL that connects to it as a superuser.
 func (s *Server) Create(name string) (string, error) {
-	return s.url(name), execute(s.url("postgres"), "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
+	return s.URL(name), execute(s.URL("postgres"), "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
 }
 
-func (s *Server) url(database string) string { return urlOf(s.port, database) }
+// URL connects to one of the server's databases as a superuser.
+func (s *Server) URL(database string) string { return urlOf(s.port, database) }
 
 func urlOf(port int, database string) string {
 	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/%s?sslmode=disable", port, database)
