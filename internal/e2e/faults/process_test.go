@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -25,13 +26,18 @@ import (
 	"qis/internal/testkit/pgtest"
 )
 
-const asBinary = "QIS_TEST_AS_BINARY"
+const (
+	asBinary = "QIS_TEST_AS_BINARY"
+	// dataCap, as an argument NAME=KiB, has the kernel refuse qis more memory than that.
+	dataCap = "QIS_TEST_DATA_CAP"
+)
 
 // TestMain lets the test binary stand in for qis, so that the race detector covers the processes too.
 func TestMain(m *testing.M) {
 	if os.Getenv(asBinary) != "" {
 		os.Exit(cli.Main())
 	}
+	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 16 // or long runs use up the ports
 	pgtest.Main(m)
 }
 
@@ -115,6 +121,9 @@ func (f folder) launch(t *testing.T, args ...string) *process {
 		default:
 			p.Env = append(p.Env, arg)
 		}
+	}
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, dataCap) }) {
+		p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -d "$` + dataCap + `" && exec "$@"`, "sh"}, p.Args...)
 	}
 	must(0, p.Start())
 	go func() {
