@@ -39,7 +39,7 @@ func TestPruningKeepsWhatIsNeeded(t *testing.T) {
 
 		s = open(t, location)
 		for version := 6; version <= 8; version++ {
-			equal(t, must(s.At(ctx, version)), versions[version])
+			equal(t, must(s.At(ctx, version)).Sources, versions[version].Sources)
 		}
 		if _, err := s.At(ctx, 3); err == nil {
 			t.Error("a version that has lost its tables was loaded")

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"unicode/utf8"
 
@@ -111,8 +112,12 @@ var plainInJSON = func() (plain [256]bool) {
 
 // AppendJSONString is the Encoder of String. Bytes that are not UTF-8 become U+FFFD.
 func AppendJSONString(dst []byte, v Value) ([]byte, bool) {
-	for i, c := range v {
-		if !plainInJSON[c] {
+	i := 0
+	for i+8 <= len(v) && arePlain(binary.LittleEndian.Uint64(v[i:])) {
+		i += 8
+	}
+	for ; i < len(v); i++ {
+		if !plainInJSON[v[i]] {
 			return appendEscaped(dst, v, i)
 		}
 	}
@@ -147,4 +152,13 @@ func appendEscaped(dst []byte, v Value, plain int) ([]byte, bool) {
 		}
 	}
 	return append(append(dst, v[start:]...), '"'), valid
+}
+
+// arePlain tests eight bytes at once. Subtracting from a byte that is too small sets its top bit, as does a byte beyond ASCII.
+func arePlain(word uint64) bool {
+	const each, tops = 0x0101010101010101, 0x8080808080808080
+	control := word - each*' '
+	quote := (word ^ each*'"') - each
+	backslash := (word ^ each*'\\') - each
+	return (word|control|quote|backslash)&tops == 0
 }

@@ -28,7 +28,7 @@ type matcher struct {
 // each makes every match current in turn.
 func (m matcher) each(f *frame, held *groups, visit func(row int32) error) error {
 	key, err := m.key.matching(f)
-	for row, tried := held.firstRow(key), 1; row >= 0 && err == nil; row, tried = held.next[row], tried+1 {
+	for row, tried := held.firstRow(key), 1; row >= 0 && err == nil; row, tried = held.nextRow(row), tried+1 {
 		held.rows.load(f, int(row), m.columns)
 		var holds scalar.Value
 		if holds, err = m.residual(f); err == nil && holds.IsTrue() {
@@ -53,7 +53,10 @@ func (c *compiler) join(op *plan.Join) operator {
 		}
 		matched, found := make([]bool, held.rows.count), false
 		pair := func(row int32) error {
-			matched[row], found = true, true
+			found = true
+			if op.KeepBuild {
+				matched[row] = true
+			}
 			return emit()
 		}
 		if held.keys.count > 0 || op.KeepProbe {

@@ -1,10 +1,6 @@
 package execute
 
 import (
-	"bytes"
-	"hash/maphash"
-	"slices"
-
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -126,104 +122,4 @@ func clearSlots(f *frame, columns []query.Ref) {
 	for _, column := range columns {
 		f.slots[column.Slot] = nil
 	}
-}
-
-// groups numbers distinct keys from 0, and can chain rows to each.
-type groups struct {
-	keys    table
-	buckets []int32 // a group plus 1, by open addressing
-	// first and last are by group, and next by row of rows. -1 ends a chain.
-	first, last, next []int32
-	rows              table
-}
-
-var hashSeed = maphash.MakeSeed()
-
-// find is the group of a key, or -1.
-func (g *groups) find(key []byte) int {
-	if len(g.buckets) == 0 {
-		return -1
-	}
-	return int(*g.bucket(key)) - 1
-}
-
-func (g *groups) bucket(key []byte) *int32 {
-	mask := uint64(len(g.buckets) - 1)
-	for i := maphash.Bytes(hashSeed, key); ; i++ {
-		if bucket := &g.buckets[i&mask]; *bucket == 0 || bytes.Equal(g.keys.cell(int(*bucket)-1), key) {
-			return bucket
-		}
-	}
-}
-
-// insert is the group of a key, and whether the key is new.
-func (g *groups) insert(f *frame, key []byte) (group int, added bool, err error) {
-	if 2*g.keys.count >= len(g.buckets) {
-		g.buckets = make([]int32, max(64, 2*len(g.buckets)))
-		for i := range g.keys.count {
-			*g.bucket(g.keys.cell(i)) = int32(i + 1)
-		}
-	}
-	bucket := g.bucket(key)
-	if *bucket != 0 {
-		return int(*bucket) - 1, false, nil
-	}
-	g.keys.addCell(key)
-	err = g.keys.endRow(f)
-	*bucket = int32(g.keys.count)
-	g.first, g.last = append(g.first, -1), append(g.last, -1)
-	return g.keys.count - 1, true, err
-}
-
-// chain adds the current row to the end of a group, or to none if that is -1.
-func (g *groups) chain(f *frame, group int, columns []query.Ref) error {
-	row := int32(g.rows.count)
-	g.next = append(g.next, -1)
-	switch {
-	case group < 0:
-	case g.first[group] < 0:
-		g.first[group], g.last[group] = row, row
-	default:
-		g.next[g.last[group]], g.last[group] = row, row
-	}
-	return g.rows.add(f, columns)
-}
-
-// sortChains puts the rows of each group in order.
-func (g *groups) sortChains(compare func(a, b int32) int) {
-	chain := make([]int32, 0, 64)
-	for group, row := range g.first {
-		for chain = chain[:0]; row >= 0; row = g.next[row] {
-			chain = append(chain, row)
-		}
-		if slices.IsSortedFunc(chain, compare) {
-			continue
-		}
-		slices.SortFunc(chain, compare)
-		g.first[group], g.last[group] = chain[0], chain[len(chain)-1]
-		for i, next := range append(chain[1:], -1) {
-			g.next[chain[i]] = next
-		}
-	}
-}
-
-// firstRow starts the chain of a key. It is -1 for a key with no rows, or a nil key.
-func (g *groups) firstRow(key []byte) int32 {
-	if key == nil {
-		return -1
-	}
-	if group := g.find(key); group >= 0 {
-		return g.first[group]
-	}
-	return -1
-}
-
-// free gives back the memory of groups that will not be used again.
-func (g *groups) free(f *frame) { f.free(g.keys.charged + g.rows.charged) }
-
-func (g *groups) reset() {
-	g.keys.reset()
-	g.rows.reset()
-	clear(g.buckets)
-	g.first, g.last, g.next = g.first[:0], g.last[:0], g.next[:0]
 }
