@@ -54,14 +54,38 @@ func (w *Written) MarkUnreadable(column int) {
 	}
 }
 
-// WriteEach does writes in order, up to the first that fails, and gives a *WriteError the index of that one.
-func WriteEach(writes []*query.Write, do func(*query.Write, *Written) error) ([]Written, error) {
+// Reader reads a source as one write has left it. In ctx the connector's statements run within the transaction, and must do so one at a time.
+type Reader func(ctx context.Context, written Written)
+
+type readersKey struct{}
+
+// WithReaders gives the writes of a transaction their readers, by index. A write that needs none has nil.
+// A Writer that cannot read within its transaction calls none of them.
+func WithReaders(ctx context.Context, readers []Reader) context.Context {
+	return context.WithValue(ctx, readersKey{}, readers)
+}
+
+// Transaction is a Writer's open transaction.
+type Transaction struct {
+	// Write does one write.
+	Write func(*query.Write, *Written) error
+	// Lend calls read with a context in which statements run within the transaction. It fails if that has been lost meanwhile.
+	Lend func(read func(context.Context)) error
+}
+
+// WriteEach does writes in order, each followed by its reader, up to the first that fails. It gives a *WriteError the index of that one.
+func (t Transaction) WriteEach(ctx context.Context, writes []*query.Write) ([]Written, error) {
+	readers, _ := ctx.Value(readersKey{}).([]Reader)
 	written := make([]Written, len(writes))
 	for i, write := range writes {
-		if err := do(write, &written[i]); err != nil {
-			if refusal, ok := errors.AsType[*WriteError](err); ok {
-				refusal.Index = i
-			}
+		err := t.Write(write, &written[i])
+		if err == nil && readers != nil && readers[i] != nil {
+			err = t.Lend(func(ctx context.Context) { readers[i](ctx, written[i]) })
+		}
+		if refusal, ok := errors.AsType[*WriteError](err); ok {
+			refusal.Index = i
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

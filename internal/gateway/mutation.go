@@ -9,39 +9,31 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
-	"qis/internal/engine/execute"
 	"qis/internal/engine/lower"
 	"qis/internal/gateway/generation"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
-	"qis/versioning/repair"
 )
 
-// mutate commits the writes of an operation, and then reads what it selects of their rows.
+// mutate commits the writes of an operation, and answers with what it selects of their rows.
 func (g *Gateway) mutate(ctx context.Context, view *generation.View, op operation) attempt {
 	t, slots := &transaction{}, new(*op.Slots)
 	for _, write := range op.Writes {
 		g.addWrite(t, view, &write.Mutation, write.Shown, slots, len(op.args))
 	}
+	r := &returning{gateway: g, view: view, op: op, writes: t.writes, slots: slots}
+	defer r.close(ctx)
+	if t.refusal == nil {
+		t.readers = r.open(ctx, view.Sources.Find(t.source))
+	}
 	written, refusal := g.commitWrites(ctx, view, t, op.args)
 	if refusal != nil {
 		return g.rolledBack(ctx, view, op, refusal)
 	}
-	var notices []query.Notice
-	answer := &lower.Lowered{Root: &query.Object{Fields: slices.Clone(op.Root.Fields)}, Slots: slots, Deprecated: op.Deprecated}
-	for i, write := range op.Writes {
-		planned, count := t.writes[i], query.Literal(catalog.Int.Type(), string(scalar.Integer(written[i].Count)))
-		field := &answer.Root.Fields[write.Field]
-		*field = write.Answer(*field, count, planned.returned(written[i], len(write.Shown.Fields) > 0))
-		notices = union(notices, planned.notices(written[i]))
-		notices = union(notices, repair.Doubts(planned.authorized.Report().Uses))
-	}
-	a := g.Prepare(view, answer, len(op.args)).run(ctx, op.args, op.request.Explain)
 	// Whatever has gone wrong since the commit, the request must not run again.
-	a = attempt{Response: a.Response, deprecated: a.deprecated}
+	a := attempt{Response: r.answer(ctx, written), deprecated: op.Deprecated}
 	a.Outcome = Answered
-	a.Notices = union(notices, a.Notices)
 	if op.request.DenyPartial {
 		a.denyPartial()
 	}
@@ -49,33 +41,6 @@ func (g *Gateway) mutate(ctx context.Context, view *generation.View, op operatio
 		err.Extensions["committed"] = true
 	}
 	return a
-}
-
-// returned is the rows that a write has given back, in the slots that were asked for.
-func (w plannedWrite) returned(written sources.Written, listed bool) query.Node {
-	values := &query.Values{Columns: w.Template.Returning}
-	if listed && len(values.Columns) == 0 {
-		values.Rows = make([][]query.Expr, written.Count)
-	}
-	for _, row := range written.Rows {
-		cells := make([]query.Expr, len(row))
-		for i, value := range row {
-			cells[i] = &query.Const{Arg: query.Arg{Value: value}, Of: values.Columns[i].Of}
-		}
-		values.Rows = append(values.Rows, cells)
-	}
-	computed := slices.DeleteFunc(slices.Clone(w.Returned), func(c query.Computed) bool { return c.Expr == query.Expr(c.Ref) })
-	return &query.Project{Input: values, Columns: computed}
-}
-
-func (w plannedWrite) notices(written sources.Written) (notices []query.Notice) {
-	for _, column := range w.Template.Table.Columns {
-		if slices.ContainsFunc(written.Unreadable, func(i int) bool { return w.Template.Returning[i] == column.Ref }) {
-			element := query.ElementName(w.Template.Table.Def.Name, column.Def.Name)
-			notices = append(notices, execute.Unconvertible(element, column.Of))
-		}
-	}
-	return notices
 }
 
 // rolledBack gives each write null, and an error. That of the one that failed comes first.

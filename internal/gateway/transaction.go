@@ -23,6 +23,8 @@ const maxReturned = 100_000
 type transaction struct {
 	source string
 	writes []plannedWrite
+	// readers, which may be nil, read within it.
+	readers []sources.Reader
 	// refusal, if set, is why it cannot start.
 	refusal *rollback
 }
@@ -105,7 +107,7 @@ func (g *Gateway) commitWrites(ctx context.Context, view *generation.View, t *tr
 	}
 	var written []sources.Written
 	err := g.audited(ctx, actions, func() (err error) {
-		written, err = view.Sources.Find(t.source).Write(ctx, writer, writes, view.Fingerprints[t.source])
+		written, err = view.Sources.Find(t.source).Write(sources.WithReaders(ctx, t.readers), writer, writes, view.Fingerprints[t.source])
 		if err != nil {
 			refusal = rollbackOf(t.source, err)
 			return refusal.err

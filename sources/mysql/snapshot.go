@@ -19,7 +19,9 @@ const beginSnapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TR
 type snapshot struct {
 	connector *Connector
 	conn      *sql.Conn
-	lost      bool
+	// use lends work the session.
+	use  func(work func(*session) error) error
+	lost bool
 }
 
 var _ sources.Snapshotter = (*Connector)(nil)
@@ -38,7 +40,8 @@ func (c *Connector) Snapshot(ctx context.Context, statements []sources.Statement
 		return nil, classify(ctx, err)
 	}
 	s := &snapshot{connector: c, conn: conn}
-	if err := c.on(conn, func(session *session) error { return session.beginSnapshot(ctx, slices.Compact(probes)) }); err != nil {
+	s.use = func(work func(*session) error) error { return c.on(conn, work) }
+	if err := s.use(func(session *session) error { return session.beginSnapshot(ctx, slices.Compact(probes)) }); err != nil {
 		s.end(ctx)
 		return nil, classify(ctx, err)
 	}
@@ -81,7 +84,7 @@ func (s *snapshot) query(ctx context.Context, statements string, readers []func(
 	if s.lost {
 		return sources.ErrSnapshotLost
 	}
-	return s.connector.on(s.conn, func(session *session) error {
+	return s.use(func(session *session) error {
 		session.stopQuery = func() { s.connector.dialer.kill("QUERY", session.thread) }
 		defer func() { session.stopQuery = nil }()
 		err := session.query(ctx, statements, readers...)

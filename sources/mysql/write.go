@@ -26,9 +26,12 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		t := transaction{s, d}
 		_, failure = s.ExecContext(ctx, begin, nil)
 		if failure == nil {
-			written, failure = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
-				return refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
-			})
+			written, failure = sources.Transaction{
+				Write: func(write *query.Write, into *sources.Written) error {
+					return refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
+				},
+				Lend: func(read func(context.Context)) error { return c.lend(ctx, s, read) },
+			}.WriteEach(ctx, writes)
 		}
 		if failure == nil {
 			failure = ctx.Err()
@@ -57,6 +60,16 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		return nil, refusal
 	}
 	return nil, classify(ctx, failure)
+}
+
+// lend lets reads use a transaction as they would a snapshot.
+func (c *Connector) lend(ctx context.Context, s *session, read func(context.Context)) error {
+	lent := &snapshot{connector: c, use: func(work func(*session) error) error { return work(s) }}
+	read(lent.Bind(ctx))
+	if lent.lost && ctx.Err() == nil {
+		return sources.Refuse(sources.Contended, "the transaction was lost while its rows were read")
+	}
+	return ctx.Err()
 }
 
 // reasons classifies by error number. What is not here means the same as for a read.

@@ -37,9 +37,12 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	var refusal error
 	err = c.use(ctx, func(s *session) (err error) {
 		written, err = s.transact(ctx, guard, func() ([]sources.Written, error) {
-			return sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
-				return refusalOf(sqlgen.InParts(write, maxCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
-			})
+			return sources.Transaction{
+				Write: func(write *query.Write, into *sources.Written) error {
+					return refusalOf(sqlgen.InParts(write, maxCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
+				},
+				Lend: func(read func(context.Context)) error { return c.lend(ctx, s, read) },
+			}.WriteEach(ctx, writes)
 		})
 		if _, refused := errors.AsType[*sources.WriteError](err); refused {
 			refusal, err = err, nil // it stands even if ctx has ended meanwhile
@@ -50,6 +53,17 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		return nil, err
 	}
 	return written, nil
+}
+
+// lend lets reads use a transaction as they would a snapshot, so that one which fails spares the writes.
+func (c *Connector) lend(ctx context.Context, s *session, read func(context.Context)) error {
+	if err := s.conn.Exec(ctx, "SAVEPOINT qis").Close(); err != nil {
+		return err
+	}
+	s.inSnapshot = true
+	read((&snapshot{connector: c, session: s}).Bind(ctx))
+	s.inSnapshot = false
+	return s.conn.Exec(ctx, "RELEASE qis").Close()
 }
 
 // begin starts a transaction in which the guard's tables are as they were captured.

@@ -37,9 +37,12 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	err = c.begin(s, stateOf(fingerprint))
 	if err == nil {
 		d := dialect{utf16: c.utf16.Load()}
-		written, err = sources.WriteEach(writes, func(write *query.Write, into *sources.Written) error {
-			return refusalOf(sqlgen.InParts(write, 1, func(part *query.Write) error { return s.write(d, part, into) }))
-		})
+		written, err = sources.Transaction{
+			Write: func(write *query.Write, into *sources.Written) error {
+				return refusalOf(sqlgen.InParts(write, 1, func(part *query.Write) error { return s.write(d, part, into) }))
+			},
+			Lend: func(read func(context.Context)) error { return c.lendTransaction(ctx, s, read) },
+		}.WriteEach(ctx, writes)
 	}
 	if !stop() || ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -57,6 +60,16 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		return nil, c.classify(ctx, refusalOf(err))
 	}
 	return written, nil
+}
+
+// lendTransaction lets reads use a transaction as they would a snapshot.
+func (c *Connector) lendTransaction(ctx context.Context, s *session, read func(context.Context)) error {
+	lent := &snapshot{connector: c, session: s}
+	read(lent.Bind(ctx))
+	if lent.interrupted && ctx.Err() == nil {
+		return sources.Refuse(sources.Contended, "a read of its rows was cut short")
+	}
+	return ctx.Err()
 }
 
 func (c *Connector) openForWriting() (*session, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"qis/internal/telemetry"
 	"qis/query"
@@ -65,6 +66,9 @@ func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources
 		return err
 	}
 	err := s.source.Gate.Timed(ctx, func(ctx context.Context) error {
+		if t, _ := ctx.Value(transactionKey{}).(*transaction); t != nil && t.source == s.source {
+			return t.run(ctx, s.Statement, args, sink)
+		}
 		if held := heldIn(ctx, s.source); held != nil {
 			return held.run(ctx, s.Statement, args, sink)
 		}
@@ -74,6 +78,25 @@ func (s *gatedStatement) Run(ctx context.Context, args []query.Arg, sink sources
 		s.source.noteStatement(err)
 	}
 	return err
+}
+
+type transactionKey struct{}
+
+// transaction is an open write, whose connection its readers share.
+type transaction struct {
+	source *Source
+	turn   sync.Mutex
+}
+
+// InTransaction takes the context of a sources.Reader, and gives one in which the source's statements take turns within its write.
+func (s *Source) InTransaction(ctx context.Context) context.Context {
+	return context.WithValue(ctx, transactionKey{}, &transaction{source: s})
+}
+
+func (t *transaction) run(ctx context.Context, statement sources.Statement, args []query.Arg, sink sources.Sink) error {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	return statement.Run(ctx, args, sink)
 }
 
 // Write makes a transaction, which counts as one statement. fingerprint is that of the capture behind it.
