@@ -100,6 +100,8 @@ type Source struct {
 	RuleBaselines map[string]int `json:"ruleBaselines,omitempty"`
 	// Mappings are those of its last capture.
 	Mappings []Mapping `json:"mappings,omitempty"`
+	// Answers are those that curators have given to the questions of its files, oldest first.
+	Answers []Answer `json:"answers,omitempty"`
 	// Functions are those of qis.yaml. Only the ViewSource has any.
 	Functions map[string]Function `json:"functions,omitempty"`
 }

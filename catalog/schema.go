@@ -15,8 +15,12 @@ type Schema struct {
 	Epoch    string
 	Tables   []*CapturedTable
 	Problems []Problem
-	// Warnings tell curators of what is served, but perhaps not as its owner meant it.
-	Warnings []string
+	// Questions are those that the tables and columns are marked with.
+	Questions []OpenQuestion
+	// Answers is set only in the previous schema that a capture is given.
+	Answers []Answer
+	// PassedOver says of each file in a folder that is not served why not.
+	PassedOver []PassedFile
 	// Copied is set where statements read a copy, and so go on answering while the source cannot be read.
 	Copied bool
 	// Costly is set where reading even a few rows of a table may scan it, so that qis takes no samples.
@@ -34,6 +38,12 @@ type Problem struct {
 	Denied []string
 	// Stale is set where the table is still served, from an earlier version.
 	Stale bool
+}
+
+// PassedFile is a file of a folder that holds no table, as far as qis can tell.
+type PassedFile struct {
+	// Table is the name that its table would have.
+	Name, Table, Reason string
 }
 
 // CapturedTable is a table or view with its columns, in the source's order.
@@ -97,6 +107,7 @@ type TableDef struct {
 	KeyAssumed  bool         `json:"keyAssumed,omitempty"`
 	Uniques     [][]string   `json:"uniques,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreignKeys,omitempty"`
+	Question    Question     `json:"question,omitzero"`
 }
 
 // Unique reports whether the source guarantees that no two rows agree, without nulls, on all the columns.
@@ -137,7 +148,9 @@ type ColumnDef struct {
 	Enum Enum `json:"enum,omitempty"`
 	// Sample is a fingerprint of some values, from NewSample. It is evidence for a proposed
 	// rename in a source that cannot prove one, and a change in it is no change of schema.
-	Sample Sample `json:"sample,omitempty"`
+	Sample    Sample    `json:"sample,omitempty"`
+	Inference Inference `json:"inference,omitempty"`
+	Question  Question  `json:"question,omitzero"`
 }
 
 // QuoteName writes one part of a dotted name, in double quotes where it needs them.

@@ -60,6 +60,7 @@ type MutationResolver interface {
 	QisCapture(ctx context.Context, source string) (*QisSource, error)
 	QisConfirmRename(ctx context.Context, source string, from string, to string, force bool) (*QisSource, error)
 	QisAcceptChange(ctx context.Context, source string, element string) (*QisSource, error)
+	QisAnswerQuestion(ctx context.Context, source string, element string, choice string) (*QisSource, error)
 	QisUndoDecision(ctx context.Context, source string, element string) (*QisSource, error)
 	QisRestoreField(ctx context.Context, source string, element string, sql string) (*QisSource, error)
 	QisRetireField(ctx context.Context, source string, element string, force bool) (*QisSource, error)
@@ -115,6 +116,7 @@ type QisResolver interface {
 	Sources(ctx context.Context, obj *model.Qis) ([]*QisSource, error)
 	Source(ctx context.Context, obj *model.Qis, name string) (*QisSource, error)
 	Deltas(ctx context.Context, obj *model.Qis, source *string, since int) ([]*QisDelta, error)
+	Questions(ctx context.Context, obj *model.Qis) ([]*QisQuestion, error)
 	Queries(ctx context.Context, obj *model.Qis) ([]*QisQuery, error)
 	Query(ctx context.Context, obj *model.Qis, name string) (*QisQuery, error)
 	ExportQuery(ctx context.Context, obj *model.Qis, name string) (*string, error)
@@ -381,7 +383,17 @@ type Mutation {
     element: String!
   ): QisSource
 
-  "Takes back the last rename, restoring expression, acceptance or retirement of a table or column."
+  "Says how a file is to be read where it can be in two ways. The answer holds for its later versions too."
+  qisAnswerQuestion(
+    "The source's name."
+    source: String!
+    "An element of ` + "`" + `questions` + "`" + `."
+    element: String!
+    "One of its ` + "`" + `choices` + "`" + `."
+    choice: String!
+  ): QisSource
+
+  "Takes back the last rename, restoring expression, acceptance, answer or retirement of a table or column."
   qisUndoDecision(
     "The source's name."
     source: String!
@@ -522,6 +534,8 @@ type Qis {
   source("Its name." name: String!): QisSource
   "The changes of the sources, oldest first."
   deltas("Only this source's." source: String, "Only those after this version." since: Int! = 0): [QisDelta!]!
+  "Where a file can be read in two ways. Answers that depend on one have the notice ` + "`" + `DATA_AMBIGUOUS` + "`" + `."
+  questions: [QisQuestion!]!
   "The stored queries, by name."
   queries: [QisQuery!]!
   "One stored query, or null if there is none of that name."
@@ -617,6 +631,8 @@ type QisSource {
   error: String
   "The parts of it that cannot be served, such as a table whose privileges were lost, or a malformed file."
   problems: [String!]!
+  "The files of a folder that are taken for no data, each with the reason."
+  passedOver: [String!]!
   "Curators' notes."
   annotations: [QisAnnotation!]!
   "Every table name that it has or had."
@@ -627,6 +643,18 @@ type QisSource {
   renameProposals: [QisRenameProposal!]!
   "The changes that wait for a decision."
   pendingChanges: [QisPendingChange!]!
+}
+
+"A table or column of a file that can be read in two ways, and is served in one."
+type QisQuestion {
+  "The source's name."
+  source: String!
+  "The table or column."
+  element: String!
+  "What is in doubt, with the cell and the option that decides."
+  message: String!
+  "The answers for ` + "`" + `qisAnswerQuestion` + "`" + `. The first is the reading that is served. A source server's questions have none here."
+  choices: [String!]!
 }
 
 "A change that waits for ` + "`" + `qisAcceptChange` + "`" + `, or for a column ` + "`" + `qisRestoreField` + "`" + `."
@@ -859,7 +887,7 @@ enum QisDeltaKind {
   COMMENTED
   "Rows show that a column means something else."
   MEANING_CHANGED
-  "A curator accepted a change, or a column came to hold its old values again."
+  "A curator accepted a change or answered a question, or a column came to hold its old values again."
   ACCEPTED
   "A curator took a decision back."
   UNDONE
@@ -2742,6 +2770,8 @@ func (ec *executionContext) childFields_Qis(ctx context.Context, field graphql.C
 		return ec.fieldContext_Qis_source(ctx, field)
 	case "deltas":
 		return ec.fieldContext_Qis_deltas(ctx, field)
+	case "questions":
+		return ec.fieldContext_Qis_questions(ctx, field)
 	case "queries":
 		return ec.fieldContext_Qis_queries(ctx, field)
 	case "query":
@@ -3716,6 +3746,20 @@ func (ec *executionContext) childFields_QisQueryRevision(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type QisQueryRevision", field.Name)
 }
 
+func (ec *executionContext) childFields_QisQuestion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_QisQuestion_source(ctx, field)
+	case "element":
+		return ec.fieldContext_QisQuestion_element(ctx, field)
+	case "message":
+		return ec.fieldContext_QisQuestion_message(ctx, field)
+	case "choices":
+		return ec.fieldContext_QisQuestion_choices(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisQuestion", field.Name)
+}
+
 func (ec *executionContext) childFields_QisRelation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3922,6 +3966,8 @@ func (ec *executionContext) childFields_QisSource(ctx context.Context, field gra
 		return ec.fieldContext_QisSource_error(ctx, field)
 	case "problems":
 		return ec.fieldContext_QisSource_problems(ctx, field)
+	case "passedOver":
+		return ec.fieldContext_QisSource_passedOver(ctx, field)
 	case "annotations":
 		return ec.fieldContext_QisSource_annotations(ctx, field)
 	case "tables":
@@ -4419,6 +4465,36 @@ func (ec *executionContext) field_Mutation_qisAnnotate_args(ctx context.Context,
 		return nil, err
 	}
 	args["note"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisAnswerQuestion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "choice",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["choice"] = arg2
 	return args, nil
 }
 
@@ -6750,6 +6826,50 @@ func (ec *executionContext) fieldContext_Mutation_qisAcceptChange(ctx context.Co
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisAcceptChange_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisAnswerQuestion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisAnswerQuestion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisAnswerQuestion(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["choice"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisAnswerQuestion(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisAnswerQuestion_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -9095,6 +9215,38 @@ func (ec *executionContext) fieldContext_Qis_deltas(ctx context.Context, field g
 	if fc.Args, err = ec.field_Qis_deltas_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Qis_questions(ctx context.Context, field graphql.CollectedField, obj *model.Qis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Qis_questions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Qis().Questions(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisQuestion) graphql.Marshaler {
+			return ec.marshalNQisQuestion2ᚕᚖqisᚋgraphᚐQisQuestionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Qis_questions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Qis",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisQuestion(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -18340,6 +18492,98 @@ func (ec *executionContext) fieldContext_QisQueryRevision_author(_ context.Conte
 	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisQuestion_source(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuestion_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Source, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuestion_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuestion", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQuestion_element(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuestion_element(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Element, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuestion_element(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuestion", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQuestion_message(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuestion_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuestion_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuestion", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQuestion_choices(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQuestion_choices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Choices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQuestion_choices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQuestion", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisRelation_name(ctx context.Context, field graphql.CollectedField, obj *QisRelation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19945,6 +20189,29 @@ func (ec *executionContext) _QisSource_problems(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_QisSource_problems(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSource_passedOver(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_passedOver(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PassedOver, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_passedOver(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
 }
 
@@ -23665,6 +23932,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisAnswerQuestion":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisAnswerQuestion(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisUndoDecision":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisUndoDecision(ctx, field)
@@ -24064,6 +24338,12 @@ func (ec *executionContext) _Qis(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Qis_deltas(ctx, field, obj)
+				})
+		case "questions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Qis_questions(ctx, field, obj)
 				})
 		case "queries":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -27155,6 +27435,54 @@ func (ec *executionContext) _QisQueryRevision(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var qisQuestionImplementors = []string{"QisQuestion"}
+
+func (ec *executionContext) _QisQuestion(ctx context.Context, sel ast.SelectionSet, obj *QisQuestion) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisQuestionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisQuestion")
+		case "source":
+			out.Values[i] = ec._QisQuestion_source(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "element":
+			out.Values[i] = ec._QisQuestion_element(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._QisQuestion_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "choices":
+			out.Values[i] = ec._QisQuestion_choices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisRelationImplementors = []string{"QisRelation"}
 
 func (ec *executionContext) _QisRelation(ctx context.Context, sel ast.SelectionSet, obj *QisRelation) graphql.Marshaler {
@@ -27832,6 +28160,11 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 			}
 		case "problems":
 			out.Values[i] = ec._QisSource_problems(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "passedOver":
+			out.Values[i] = ec._QisSource_passedOver(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -30198,6 +30531,30 @@ func (ec *executionContext) marshalNQisQueryStatus2qisᚋversioningᚋrepairᚐG
 		graphql.AddInvalidNullFromMarshaler(ctx, "QisQueryStatus!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNQisQuestion2ᚕᚖqisᚋgraphᚐQisQuestionᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisQuestion) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisQuestion2ᚖqisᚋgraphᚐQisQuestion(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisQuestion2ᚖqisᚋgraphᚐQisQuestion(ctx context.Context, sel ast.SelectionSet, v *QisQuestion) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisQuestion!")
+		return graphql.Null
+	}
+	return ec._QisQuestion(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisRelation2ᚕᚖqisᚋgraphᚐQisRelationᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisRelation) graphql.Marshaler {

@@ -755,6 +755,18 @@ type QisQueryRevision struct {
 	Author *string `json:"author,omitempty"`
 }
 
+// A table or column of a file that can be read in two ways, and is served in one.
+type QisQuestion struct {
+	// The source's name.
+	Source string `json:"source"`
+	// The table or column.
+	Element string `json:"element"`
+	// What is in doubt, with the cell and the option that decides.
+	Message string `json:"message"`
+	// The answers for `qisAnswerQuestion`. The first is the reading that is served. A source server's questions have none here.
+	Choices []string `json:"choices"`
+}
+
 // One direction of a foreign key or link.
 type QisRelation struct {
 	// Its GraphQL field.
@@ -900,6 +912,8 @@ type QisSource struct {
 	Error *string `json:"error,omitempty"`
 	// The parts of it that cannot be served, such as a table whose privileges were lost, or a malformed file.
 	Problems []string `json:"problems"`
+	// The files of a folder that are taken for no data, each with the reason.
+	PassedOver []string `json:"passedOver"`
 	// Curators' notes.
 	Annotations []*QisAnnotation `json:"annotations"`
 }

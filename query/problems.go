@@ -37,6 +37,8 @@ const (
 	SourceSkipped      Code = "SOURCE_SKIPPED"
 	// SourceStale is an answer from the last good version of a file, whose latest cannot be read.
 	SourceStale Code = "SOURCE_STALE"
+	// DataAmbiguous is an answer that depends on which of two ways a file is read in.
+	DataAmbiguous Code = "DATA_AMBIGUOUS"
 	// MeaningChanged is a null in place of a column whose values have come to mean something else.
 	MeaningChanged Code = "MEANING_CHANGED"
 	// MeaningUnconfirmed is a column that was retyped or replaced, with no evidence of what it means now.

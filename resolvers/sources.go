@@ -41,6 +41,9 @@ func sourceOf(health upstream.Health, captured *catalog.Source) *graph.QisSource
 	} else if len(health.Problems) > 0 {
 		source.Health = graph.QisHealthDegraded
 	}
+	if captured == nil || captured.Export == nil {
+		source.PassedOver = each(health.PassedOver, func(file catalog.PassedFile) string { return file.Name + ": " + file.Reason })
+	}
 	if captured != nil {
 		source.Version, source.Annotations = captured.Version, annotationsOf(captured.Annotations)
 		if captured.Export != nil && len(health.Problems) > 0 {

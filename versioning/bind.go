@@ -200,6 +200,7 @@ func (c *capture) bindColumns(i int, sameTable bool) {
 			if sameTable && column.Bound() && replaced(column.Def.Origin, def.Origin) {
 				column.Version = c.draft.stamp.Version
 			}
+			takeFirstType(table, column, def.Type)
 			define(column, def, positions[name])
 		}
 		if status := statusOf(&column.Element, found, ownName); status != column.Status {
@@ -270,7 +271,7 @@ func (c *capture) defineTable(i int) {
 	}
 	old := &c.source.Tables[i].Def
 	if old.Name != def.Name || old.View != def.View || old.Comment != def.Comment || old.Origin != def.Origin ||
-		old.KeyAssumed != def.KeyAssumed || !slices.Equal(old.Key, def.Key) ||
+		old.Question != def.Question || old.KeyAssumed != def.KeyAssumed || !slices.Equal(old.Key, def.Key) ||
 		!slices.EqualFunc(old.Uniques, def.Uniques, slices.Equal) ||
 		!slices.EqualFunc(old.ForeignKeys, def.ForeignKeys, sameForeignKey) {
 		c.table(i).Def = cloneDef(def)

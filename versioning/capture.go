@@ -124,7 +124,7 @@ func Captured(source *catalog.Source) *catalog.Schema {
 	if source == nil {
 		return nil
 	}
-	schema := &catalog.Schema{Epoch: source.Epoch, Mappings: source.Mappings}
+	schema := &catalog.Schema{Epoch: source.Epoch, Mappings: source.Mappings, Answers: source.Answers}
 	for _, table := range source.Tables {
 		if table.Status == catalog.Live {
 			schema.Tables = append(schema.Tables, capturedTable(table))

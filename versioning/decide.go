@@ -121,7 +121,7 @@ func (s subject) eachHeir(visit func(*catalog.Column)) {
 
 var errNoDecision = errors.New("no decision about it is in force")
 
-// Undo takes back the last decision about an element: a retirement, a restoring expression, an acceptance or a rename.
+// Undo takes back the last decision about an element: a retirement, a restoring expression, an acceptance, a rename or an answer.
 func (d *Draft) Undo(source, element string) error {
 	s, field, err := d.retiree(source, element)
 	if err != nil {
@@ -136,6 +136,9 @@ func (d *Draft) Undo(source, element string) error {
 		decision, err = s.undoTable()
 	default:
 		err = errNoDecision
+	}
+	if errors.Is(err, errNoDecision) && s.withdrawAnswer() {
+		decision, err = "answer to the question", nil
 	}
 	if err != nil {
 		return fmt.Errorf("cannot undo anything about %s.%s: %w", source, element, err)

@@ -113,6 +113,7 @@ func tableEssence(t catalog.Table) catalog.Table {
 
 func columnEssence(c catalog.Column) catalog.Column {
 	c.Def.Origin, c.Def.Sample, c.Position = "", "", 0
+	c.Def.Inference = ""
 	c.Def.Enum = "" // it holds origins too, and a label that goes is in the Relabelings
 	return c
 }

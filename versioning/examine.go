@@ -169,6 +169,8 @@ func (e *examination) examine(old, column *catalog.Column) outcome {
 	switch {
 	case old.Superseded() && !column.Bound():
 		return outcome{vindicated: e.hasOldValuesAgain(old)}
+	case old.Def.Inference == catalog.FromNothing && old.Bound(): // it had no meaning to lose
+		return outcome{}
 	case !column.Bound(), !old.Bound() && column.Def.Name != old.Def.Name:
 		return outcome{}
 	}
@@ -217,7 +219,8 @@ func (e *examination) examineChange(old, column *catalog.Column) outcome {
 	wasEmpty := e.rows != nil && sample.Empty(e.rows.At)
 	// A type that is inferred turns to text or a list with one odd value, which is a change to data alone.
 	outgrown := old.Def.Native == column.Def.Native && (column.Def.Type.Is(catalog.String) || column.Def.Type.List)
-	o := outcome{Finding: finding, unconfirmed: finding.Verdict == evidence.Unknown && (isNew || narrowed && !outgrown) && !wasEmpty}
+	answered := old.Def.Question.Message != "" && column.Def.Question.Message == ""
+	o := outcome{Finding: finding, unconfirmed: finding.Verdict == evidence.Unknown && (isNew || narrowed && !outgrown && !answered) && !wasEmpty}
 	o.From = cmp.Or(e.provedFormerName(column, old), finding.From)
 	switch {
 	case finding.Verdict == evidence.Changed:

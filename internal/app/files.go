@@ -34,6 +34,7 @@ func (m connectorMaker) connectFiles(source config.Source) (sources.Connector, e
 		if source.DownloadTimeout != 0 {
 			return nil, errors.New("download_timeout is for http(s) addresses, and this is a path")
 		}
+		options.Quiet = files.UsualQuiet // a download is whole before it is read
 		return files.New(source.URL, options)
 	}
 	if err := options.Check(); err != nil {

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,8 @@ type starterSource struct {
 	// Variable, if any, stands in for a URL that may hold a secret.
 	Variable string
 	Tables   string
+	// Notes tell of its open questions, and of the files that are passed over.
+	Notes []string
 }
 
 type starterLink struct {
@@ -101,7 +104,9 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 	found := &starter{Table: "SOURCE.TABLE"}
 	for _, source := range slices.Backward(settings.Sources) {
 		captured := opened.Catalog(ctx).Source(source.Name)
-		found.Sources = append(found.Sources, describeSource(source, captured, folder))
+		described := describeSource(source, captured, folder)
+		described.Notes = notesOn(ctx, opened, source.Name)
+		found.Sources = append(found.Sources, described)
 		if captured != nil && len(captured.Tables) > 0 {
 			found.Table = sqltext.Spell(source.Name, captured.Tables[0].Name.Name)
 		}
@@ -116,6 +121,22 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 		found.Links = append(found.Links, starterLink{link.From.String(), link.To.String(), link.Cast, link.Found, link.Sampled})
 	}
 	return found, nil
+}
+
+// notesOn gives each note on one line, so that it stays within its comment.
+func notesOn(ctx context.Context, opened *app.App, source string) (notes []string) {
+	for _, question := range opened.Curator.Questions(access.With(ctx, access.Owner)) {
+		if question.Source == source {
+			notes = append(notes, "Question: "+question.Message)
+		}
+	}
+	for _, file := range opened.Current().Sources.Find(source).Health().PassedOver {
+		notes = append(notes, "Passed over: "+file.Name+": "+file.Reason)
+	}
+	for i, note := range notes {
+		notes[i] = strings.Join(strings.FieldsFunc(note, func(r rune) bool { return !unicode.IsPrint(r) }), " ")
+	}
+	return notes
 }
 
 func describeSource(source config.Source, captured *catalog.Source, folder string) starterSource {
@@ -167,6 +188,9 @@ func yamlScalar(text string) string {
 func (s *starter) explain(out io.Writer, path string, named bool) {
 	fmt.Fprintf(out, "Wrote %s.\n", path)
 	for _, source := range s.Sources {
+		for _, note := range source.Notes {
+			fmt.Fprintf(out, "%s: %s\n", source.Name, note)
+		}
 		if source.Variable != "" {
 			fmt.Fprintf(out, "The URL of %s may hold a secret, so it is left out: set %s to it.\n", source.Name, source.Variable)
 		}

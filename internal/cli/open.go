@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 
 	"qis/internal/app"
 	"qis/internal/app/config"
@@ -35,7 +34,7 @@ func warn(stderr io.Writer, opened *app.App) {
 		if source.Err != nil {
 			fmt.Fprintf(stderr, "qis: warning: source %s cannot be read: %v\n", source.Name, source.Err)
 		}
-		for _, problem := range slices.Concat(source.Problems, source.Warnings) {
+		for _, problem := range source.Problems {
 			fmt.Fprintf(stderr, "qis: warning: source %s: %s\n", source.Name, problem)
 		}
 	}

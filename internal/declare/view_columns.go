@@ -33,7 +33,9 @@ func describeView(c *catalog.Catalog, view *catalog.View, statement *sqltext.Sta
 		}
 		column := catalog.ColumnDef{Name: output.Name, Type: output.Ref.Of, NotNull: output.NonNull, Lossy: !output.NonNull}
 		if _, origin := c.Table(output.Table); origin != nil {
-			column.Comment = origin.ColumnByID(output.Column).Def.Comment
+			def := origin.ColumnByID(output.Column).Def
+			column.Comment = def.Comment
+			column.Question = def.Question
 		} else if view.Merge != nil && output.Name == catalog.SourcesColumn {
 			column.Comment = "The inputs of the merge that have this row."
 		}

@@ -79,6 +79,7 @@ var unnamed = map[query.Code]string{
 	query.MeaningUnconfirmed: "a column behind the answer was retyped or replaced, and may mean something else",
 	query.SourceSkipped:      "rows are missing from a union or merge",
 	query.SourceStale:        "part of the answer comes from an earlier version of a file",
+	query.DataAmbiguous:      "a file behind the answer can be read in two ways, and a curator has yet to say which is right",
 	query.DataError:          "the query cannot work on the values that it met",
 }
 

@@ -28,6 +28,7 @@ type Plan struct {
 	authorized *access.Authorized
 	program    *execute.Program
 	notices    []query.Notice
+	questions  []ambiguity
 	// toRecheck are the sources to check whenever it runs, since it fails without asking them: those that
 	// have been down since the start, and those that had lost what it needs, which may be back.
 	toRecheck []string
@@ -81,6 +82,7 @@ func (g *Gateway) Prepare(view *generation.View, lowered *lower.Lowered, args in
 	view.GiveMeanings(report.Mapped)
 	g.Usage.Elements.Note(report.Uses)
 	p := &Plan{Lowered: lowered, authorized: authorized, notices: report.Notices, tables: g.tablesRead(view, report.Uses)}
+	p.questions = ambiguities(view, report.Questioned)
 	planned := plan.New(authorized, view.Planning)
 	p.statements, p.most = planned.Statements()
 	p.size = planned.Size()
@@ -124,9 +126,21 @@ func (p *Plan) run(ctx context.Context, args []query.Arg, explain bool) attempt 
 	return p.attemptOf(response, result)
 }
 
+// noticesWith lists the notices that every run has now, and those of one run.
+func (p *Plan) noticesWith(ofRun []query.Notice) []query.Notice {
+	notices := slices.Concat(p.notices, ofRun, p.staleNotices())
+	for _, question := range p.questions {
+		notice := question.notice()
+		// A source server tells of its questions too, in fewer words.
+		notices = slices.DeleteFunc(notices, func(n query.Notice) bool { return n.Code == notice.Code && n.Element == notice.Element })
+		notices = append(notices, notice)
+	}
+	return notices
+}
+
 // attemptOf completes a response with what a run has found.
 func (p *Plan) attemptOf(response *Response, result *execute.Result) attempt {
-	response.Notices = slices.Concat(p.notices, result.Notices, p.staleNotices())
+	response.Notices = p.noticesWith(result.Notices)
 	response.Steps = result.Steps
 	a := attempt{Response: response, suspects: append(result.Drifted, p.toRecheck...), deprecated: p.Deprecated, tables: p.tables}
 	failedRoots := 0

@@ -76,7 +76,7 @@ func (g *Gateway) runCached(ctx context.Context, view *generation.View, c call, 
 		return attempt{Response: refusalOf(Overloaded, err)}
 	}
 	response.fill(append(append(append(*response.buffer, c.opening()...), rows...), '}'))
-	response.Notices = slices.Concat(c.plan.notices, c.plan.staleNotices())
+	response.Notices = c.plan.noticesWith(nil)
 	if explain {
 		response.Steps = []Step{{Text: "cached result of " + c.query.Name}}
 	}

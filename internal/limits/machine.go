@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 
@@ -33,4 +34,18 @@ func SetTotalMemory(total int64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetMemoryLimit(min(available/10*7, total+total/4+2*int64(live[0].Value.Uint64())))
+}
+
+// collectBefore frees garbage before a large allocation that would take the heap past its limit.
+// The collector would start only then, and several such allocations can outrun it.
+func collectBefore(bytes int64) {
+	const large = 4 << 20
+	if bytes < large {
+		return
+	}
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/gomemlimit:bytes"}}
+	metrics.Read(samples)
+	if samples[0].Value.Uint64()+uint64(bytes) > samples[1].Value.Uint64()/10*9 {
+		runtime.GC()
+	}
 }

@@ -78,6 +78,7 @@ func (a *Account) Take(ctx context.Context, bytes int) error {
 		held := a.held.Load()
 		if Memory.tryTake(more, held+more) {
 			a.held.Add(more)
+			collectBefore(more)
 			return nil
 		}
 		if held > 0 || waited >= memoryPatience || more > Memory.room(more) {

@@ -45,7 +45,7 @@ func statusOf(code query.Code) int {
 		return http.StatusServiceUnavailable
 	case query.Timeout:
 		return http.StatusGatewayTimeout
-	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale:
+	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale, query.DataAmbiguous:
 		return http.StatusBadGateway
 	}
 	return http.StatusInternalServerError

@@ -52,7 +52,7 @@ func build(ctx context.Context, in inner, options Options, previous *catalog.Sch
 	b := &builder{previous: previous, last: last, hidden: map[catalog.TableName]bool{}, model: &model{
 		inner: in, pivots: map[catalog.TableName]*pivot{}, surveys: map[string]surveys{}, finders: map[string]*finder{},
 		schema: &catalog.Schema{Epoch: in.captured.Epoch + epochMark, Problems: slices.Clone(in.captured.Problems),
-			Warnings: in.captured.Warnings, Copied: in.captured.Copied, Costly: in.captured.Costly, Mappings: in.captured.Mappings},
+			Questions: in.captured.Questions, PassedOver: in.captured.PassedOver, Copied: in.captured.Copied, Costly: in.captured.Costly, Mappings: in.captured.Mappings},
 	}}
 	for _, plain := range options.Plain {
 		if err := b.contain("eav: "+plain.Name, originMark+plainOrigin(plain.Name), b.plain(ctx, plain, options.Types)); err != nil {
@@ -92,6 +92,11 @@ func (b *builder) add(p *pivot, f *finder) {
 	p.Columns[0].Reading = f.memory()
 	b.pivots[p.Name] = p
 	b.made = append(b.made, p)
+	for _, table := range f.tables { // its rows are in doubt where theirs are
+		if read := b.captured.Table(table); read != nil && read.Question.Message != "" {
+			p.Question = catalog.Question{Message: "is pivoted from " + table.String() + ", which " + read.Question.Message}
+		}
+	}
 	for _, problem := range b.captured.Problems {
 		if problem.Stale && slices.Contains(f.tables, problem.Table) {
 			b.schema.Problems = append(b.schema.Problems, catalog.Problem{Table: p.Name, Message: problem.Message, Stale: true})

@@ -6,6 +6,7 @@
 package eav
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -119,13 +120,13 @@ func (c *Connector) look(ctx context.Context, captured, previous *catalog.Schema
 
 // innerBefore is what the inner source held at its last capture, as far as that is known.
 func (c *Connector) innerBefore(previous *catalog.Schema) *catalog.Schema {
+	previous = cmp.Or(previous, &catalog.Schema{})
 	if c.last.model != nil {
-		return c.last.captured
+		before := *c.last.captured
+		before.Answers = previous.Answers
+		return &before
 	}
-	if previous == nil {
-		return nil
-	}
-	before := &catalog.Schema{Epoch: innerEpoch(previous.Epoch)}
+	before := &catalog.Schema{Epoch: innerEpoch(previous.Epoch), Answers: previous.Answers}
 	for _, table := range previous.Tables {
 		if !pivoted(table) {
 			before.Tables = append(before.Tables, table)

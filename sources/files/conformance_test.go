@@ -29,7 +29,7 @@ func folderOf(t *testing.T, format filetest.Format) sourcetest.Source {
 	typesByTable, keys := c.Declared()
 	return sourcetest.Source{
 		Connector:  c,
-		CannotHold: map[string][]string{"xml": {""}, "xlsx": {""}}[format.Extension],
+		CannotHold: map[string][]string{"xml": {""}, "xlsx": {""}, "xls": {""}, "ods": {""}}[format.Extension],
 		Write: func(table sourcetest.Table) {
 			saved, types := filetest.Table{Name: table.Name, Rows: table.Rows, Null: sourcetest.Null}, map[string]catalog.Type{}
 			for _, column := range table.Columns {

@@ -30,7 +30,9 @@ type Connector struct {
 	mu          sync.RWMutex
 	current     *loadedCopy
 	fingerprint string
-	closed      bool
+	// answers are those that the last capture was given.
+	answers []catalog.Answer
+	closed  bool
 
 	retiring sync.WaitGroup
 }
@@ -68,7 +70,9 @@ func (c *Connector) Fingerprint(context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return found.fingerprint(), nil
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return found.fingerprint(c.answers), nil
 }
 
 // Capture loads the files that have changed, and serves the result. If it fails, what was served still is.
@@ -82,13 +86,17 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	if err != nil {
 		return nil, err
 	}
-	next, problems, err := c.refresh(ctx, found, cmp.Or(previous, &catalog.Schema{}))
+	previous = cmp.Or(previous, &catalog.Schema{})
+	c.mu.Lock()
+	c.answers = previous.Answers
+	c.mu.Unlock()
+	next, problems, err := c.refresh(ctx, found, previous)
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, sources.Unavailable.Wrap(err)
 	}
-	schema := &catalog.Schema{Fingerprint: found.fingerprint(), Problems: problems, Copied: true}
+	schema := &catalog.Schema{Fingerprint: found.fingerprint(previous.Answers), Problems: problems, PassedOver: found.passedOver, Copied: true}
 	next.manifest.describe(schema)
 	c.settings.reportUnmatched(next.manifest, schema)
 	c.serve(next, schema.Fingerprint)

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"qis/catalog"
 	"qis/sources/files/fault"
 	"qis/sources/files/format"
 )
@@ -40,8 +42,9 @@ func statFile(path string) dataFile {
 
 // listing is the data files at a location.
 type listing struct {
-	files  []dataFile
-	folder bool
+	files      []dataFile
+	folder     bool
+	passedOver []catalog.PassedFile
 }
 
 func list(location string) (listing, error) {
@@ -56,12 +59,20 @@ func list(location string) (listing, error) {
 	found := listing{folder: true}
 	for _, entry := range entries {
 		name := entry.Name()
-		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
-		if !hidden && !entry.IsDir() && format.HasKnownExtension(name) {
+		switch {
+		case strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$"): // as editors and exporters name their scratch files
+		case entry.IsDir():
+			found.passOver(name, "it is a folder: make it a source of its own")
+		case !format.HasKnownExtension(name):
+			found.passOver(name, format.WhyUnknown(name))
+		default:
 			found.files = append(found.files, statFile(filepath.Join(location, name)))
 		}
 	}
 	switch {
+	case len(found.files) == 0 && len(found.passedOver) > 0:
+		first := found.passedOver[0]
+		return found, fmt.Errorf("the folder holds no data files: %s is passed over, since %s", first.Name, first.Reason)
 	case len(found.files) == 0:
 		return found, errors.New("the folder holds no data files, such as .csv, .json, .xml, .xlsx or .parquet")
 	case len(found.files) > maxFiles:
@@ -70,18 +81,37 @@ func list(location string) (listing, error) {
 	return found, nil
 }
 
-func (l listing) fingerprint() string {
+func (l *listing) passOver(name, reason string) {
+	if len(l.passedOver) < maxFiles {
+		l.passedOver = append(l.passedOver, catalog.PassedFile{Name: name, Table: format.TableNameOf(name), Reason: reason})
+	}
+}
+
+// fingerprint covers the answers too, since they change how the same files are read.
+func (l *listing) fingerprint(answers []catalog.Answer) string {
 	hash := sha256.New()
+	fmt.Fprintln(hash, answers, l.passedOver)
 	for _, file := range l.files {
 		fmt.Fprintf(hash, "%q %s\n", file.Name(), file.stamp)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }
 
-// settle waits out the clock tick of the last write, after which any other write changes the stamp.
-func (f dataFile) settle() {
-	const tick = 12 * time.Millisecond
-	if age := time.Since(f.modified); age.Abs() < tick {
-		time.Sleep(tick - age)
+// awaitQuiet waits until a file has gone unwritten for a time, and fails with errChanging as soon as it is written.
+func (f dataFile) awaitQuiet(ctx context.Context, quiet time.Duration) error {
+	// After one tick of the file system's clock, any other write changes the stamp.
+	const tick, poll = 12 * time.Millisecond, 50 * time.Millisecond
+	quiet = max(quiet, tick)
+	age := max(time.Since(f.modified), 0) // another machine's clock may be ahead
+	for left := quiet - age; left > 0; left -= poll {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(left, poll)):
+		}
+		if statFile(f.Path).stamp != f.stamp {
+			return errChanging
+		}
 	}
+	return nil
 }

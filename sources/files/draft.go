@@ -98,7 +98,7 @@ func (d *draft) carryOver(ctx context.Context, from string, files manifest) (man
 	}
 	carried := manifest{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		carried[name] = &loadedFile{Stamp: files[name].Stamp, Unread: files[name].Unread}
+		carried[name] = &loadedFile{Stamp: files[name].Stamp, Answers: files[name].Answers, Unread: files[name].Unread}
 		for _, earlier := range files[name].Tables {
 			table := *earlier
 			if err := errors.Join(d.create(ctx, &table), d.index(ctx, &table)); err != nil {

@@ -26,17 +26,23 @@ func (d *draft) load(ctx context.Context, s *settings, in *format.Input, text *f
 		return nil, fault.At(0, "the name of the table %q, or of one of its columns, holds a NUL character", text.Name)
 	}
 	in.Progress.Enter("finding the types of " + text.Name)
-	found, err := infer.Columns(ctx, &text.Cells, &s.reading.Options, s.declaredTypes(text.Name, text.Names()), typesIn(previous, text.Name))
+	known := infer.Known{Declared: s.declaredTypes(text.Name, text.Names()), Earlier: columnsIn(previous, text.Name)}
+	found, err := infer.Columns(ctx, &text.Cells, &s.reading.Options, known)
 	if err != nil {
 		return nil, err
 	}
 	s.Log.Debug("found the types", "file", in.File.Name(), "table", text.Name, "rows", found.Rows)
-	columns, table := found.Columns, &loadedTable{Name: text.Name, Origin: text.Origin, Parent: text.Parent, Warnings: found.Warnings}
+	columns := found.Columns
+	table := &loadedTable{Name: text.Name, Origin: text.Origin, Parent: text.Parent, Question: text.Inquiry.Question(""), Questions: text.Inquiry.Open}
 	names := namespace{rowNumber: true, "rowid": true}
 	for _, c := range columns {
 		def := catalog.ColumnDef{Name: c.Name, Type: c.Type, Reading: sqlite.Clean, Comment: c.Hint.Origin, NotNull: c.Hint.Serial}
-		def.Lossy = c.Declared.Is(catalog.Float) || c.Hint.Stated.Is(catalog.Float) // it may hold NaN
-		table.Columns = append(table.Columns, loadedColumn{ColumnDef: def, Stored: names.claim(c.Name), Found: c.Found, Serial: c.Hint.Serial, Convention: c.Convention()})
+		def.Lossy = c.Type.Is(catalog.Float) && (c.Infinite || c.Declared.Is(catalog.Float) || c.Hint.Stated.Is(catalog.Float)) // it may hold NaN
+		def.Inference = c.Inference
+		def.Question = text.Inquiry.Question(c.Name)
+		table.Columns = append(table.Columns, loadedColumn{
+			ColumnDef: def, Stored: names.claim(c.Name), Found: c.Found, Earlier: c.Earlier, Widened: c.Widened(), Serial: c.Hint.Serial, Convention: c.Convention(),
+		})
 	}
 	table.setKey(lookUp(s.Keys, text.Name))
 	table.Indexes = chooseIndexes(table, lookUp(s.Indexes, text.Name), found.Rows)
@@ -88,7 +94,7 @@ func (c *converter) convert(i int, cell string) (driver.Value, error) {
 		if col.IsNull(cell) {
 			return nil, nil
 		}
-		if sampled {
+		if sampled && col.Inference != catalog.FromNothing {
 			c.samples[i] = append(c.samples[i], cell)
 		}
 		return cell, nil

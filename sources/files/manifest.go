@@ -15,8 +15,10 @@ import (
 type manifest map[string]*loadedFile
 
 type loadedFile struct {
-	Stamp  string
-	Tables []*loadedTable
+	Stamp string
+	// Answers are all that the source had when it was loaded.
+	Answers []catalog.Answer
+	Tables  []*loadedTable
 	// Unread has the sheets that cannot be served.
 	Unread []catalog.Problem
 }
@@ -29,14 +31,19 @@ type loadedTable struct {
 	Columns        []loadedColumn
 	Key            []string
 	Indexes        [][]string
-	Warnings       []string
+	// Question is that of the table itself. Questions has those of its columns too.
+	Question  catalog.Question
+	Questions []catalog.OpenQuestion
 }
 
 type loadedColumn struct {
 	catalog.ColumnDef
 	Stored string
 	Found  catalog.Kind
-	Serial bool
+	// Earlier is the type that it had to keep, and Widened says that this made a difference.
+	Earlier catalog.Type `json:",omitzero"`
+	Widened bool
+	Serial  bool
 	// Convention is for catalog.CapturedTable.Conventions.
 	Convention string `json:",omitempty"`
 }
@@ -52,20 +59,14 @@ func (m manifest) table(name string) *loadedTable {
 	return nil
 }
 
-// describe adds the tables to a schema, with their warnings and the sheets that cannot be served.
+// describe adds the tables to a schema, with their questions and the sheets that cannot be served.
 func (m manifest) describe(schema *catalog.Schema) {
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		file := m[name]
 		schema.Problems = append(schema.Problems, file.Unread...)
 		for _, table := range file.Tables {
 			schema.Tables = append(schema.Tables, table.captured())
-			place := name
-			if len(file.Tables) > 1 {
-				place = fmt.Sprintf("%s: table %q", name, table.Name)
-			}
-			for _, warning := range table.Warnings {
-				schema.Warnings = append(schema.Warnings, place+": "+warning)
-			}
+			schema.Questions = append(schema.Questions, table.Questions...)
 		}
 	}
 }
@@ -74,6 +75,7 @@ func (t *loadedTable) captured() *catalog.CapturedTable {
 	captured := &catalog.CapturedTable{}
 	conventions := map[string]string{}
 	captured.Name, captured.Comment, captured.Key = catalog.TableName{Name: t.Name}, t.Origin, slices.Clone(t.Key)
+	captured.Question = t.Question
 	for _, c := range t.Columns {
 		captured.Columns = append(captured.Columns, c.ColumnDef)
 		if c.Convention != "" {
@@ -98,17 +100,25 @@ func (t *loadedTable) captured() *catalog.CapturedTable {
 // numbered reports whether qis has added the column of row numbers.
 func (t *loadedTable) numbered() bool { return t.Columns[0].Serial }
 
-// typedFor reports whether loading the file again after previous would give the same types.
-func (f *loadedFile) typedFor(previous *catalog.Schema, s *settings) bool {
+// readAsFor reports whether loading the file again after previous would give the same tables.
+func (f *loadedFile) readAsFor(previous *catalog.Schema) bool {
 	for _, table := range f.Tables {
-		earlier, declared := typesIn(previous, table.Name), s.declaredTypes(table.Name, table.columnNames())
+		if !slices.Equal(answersOf(f.Answers, table.Name), answersOf(previous.Answers, table.Name)) {
+			return false
+		}
+		known := infer.Known{Earlier: columnsIn(previous, table.Name)}
 		for _, c := range table.Columns {
-			if !c.Serial && s.reading.TypeOf(declared[c.Name], c.Found, earlier[c.Name]) != c.Type {
+			kept := known.Kept(c.Name)
+			if !c.Serial && kept != c.Earlier && kept != c.Type && (kept.Kind != 0 || c.Widened) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func answersOf(answers []catalog.Answer, table string) []catalog.Answer {
+	return slices.DeleteFunc(slices.Clone(answers), func(a catalog.Answer) bool { return a.Table.Name != table })
 }
 
 func (t *loadedTable) columnNames() []string {
@@ -180,13 +190,13 @@ func (s *settings) reportUnmatched(m manifest, schema *catalog.Schema) {
 	}
 }
 
-// typesIn gives the types of a table's columns in a schema.
-func typesIn(schema *catalog.Schema, name string) map[string]catalog.Type {
-	types := map[string]catalog.Type{}
+// columnsIn gives a table's columns in a schema, by their names.
+func columnsIn(schema *catalog.Schema, name string) map[string]catalog.ColumnDef {
+	columns := map[string]catalog.ColumnDef{}
 	if table := schema.Table(catalog.TableName{Name: name}); table != nil {
 		for _, c := range table.Columns {
-			types[c.Name] = c.Type
+			columns[c.Name] = c
 		}
 	}
-	return types
+	return columns
 }

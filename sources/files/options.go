@@ -2,10 +2,13 @@ package files
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"qis/catalog"
 	"qis/sources/files/format"
@@ -26,6 +29,12 @@ type Options struct {
 	DateOrder string
 	// HeaderRow is the line that holds the column names, or 0 where none does.
 	HeaderRow *int
+	// LastRow is the line of the last row, "end" or "above_total".
+	LastRow string
+	// Quote is one character, or "none".
+	Quote string
+	// Comments are what the lines to skip start with.
+	Comments []string
 	// Nulls are the cells that stand for null.
 	Nulls []string
 	// AllText reads every cell as a String, just as it is written.
@@ -41,10 +50,15 @@ type Options struct {
 	// Repeated names the elements that are related tables even where no record has two.
 	Repeated []string
 	Limits   Limits
-	Log      *slog.Logger `json:"-"`
+	// Quiet is how long a file must have gone unwritten to count as whole.
+	Quiet time.Duration `json:"-"`
+	Log   *slog.Logger  `json:"-"`
 	// Progress is told how far a long load has come, and "" when it ends.
 	Progress func(status string) `json:"-"`
 }
+
+// UsualQuiet is the Quiet for a file that may be rewritten in place.
+const UsualQuiet = time.Second
 
 // Limits bounds what is loaded.
 type Limits = format.Limits
@@ -98,6 +112,9 @@ func (o Options) check() (*settings, error) {
 			return nil, fmt.Errorf("keys: the key of %q must list one or more columns, each once", table)
 		}
 	}
+	if err := s.checkLines(); err != nil {
+		return nil, err
+	}
 	var err error
 	if s.reading.Encoding, err = format.EncodingNamed(o.Encoding); err != nil {
 		return nil, err
@@ -109,6 +126,29 @@ func (o Options) check() (*settings, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// checkLines reads the options that say which lines are rows.
+func (s *settings) checkLines() error {
+	reading := &s.reading
+	reading.Comments = s.Comments
+	reading.QuoteStated = s.Quote != ""
+	if !strings.EqualFold(s.Quote, "none") {
+		reading.Quote = cmp.Or(s.Quote, `"`)
+	}
+	reading.LastRow = strings.ToLower(s.LastRow)
+	reading.LastLine, _ = strconv.Atoi(s.LastRow)
+	switch quote := reading.Quote; {
+	case quote != "" && quote != `"` && (!format.CanSeparate(quote) || quote == reading.Separator || quote == " "):
+		return fmt.Errorf(`quote: %q cannot quote a cell: write one character, such as "'", or none`, s.Quote)
+	case reading.LastLine < 1 && !slices.Contains([]string{"", "end", infer.AboveTotal}, reading.LastRow):
+		return fmt.Errorf("last_row: %q is not a line number, end or %s", s.LastRow, infer.AboveTotal)
+	case s.HeaderRow != nil && reading.LastLine > 0 && reading.LastLine < *s.HeaderRow:
+		return fmt.Errorf("last_row: line %d is above header_row", reading.LastLine)
+	case slices.Contains(s.Comments, ""):
+		return errors.New("comment: every line starts with empty text: write a mark such as \"#\"")
+	}
+	return nil
 }
 
 func typesByTable(types map[string]catalog.Type) (map[string]map[string]catalog.Type, error) {

@@ -28,8 +28,8 @@ func TestRealFiles(t *testing.T) {
 		"gene2go-mf/edge_Gene_enables_MolecularFunction.csv.gz": "223402 x 4, from source_id",
 		"gene2go-mf/node_MolecularFunction.csv.gz":              "5038 x 2, from identifier",
 		"gtopdb/targets_and_families.csv":                       "3352 x 37, from Type",
-		"goa-human/test-uniprot.gaf":                            "232 x 17, from column_1",
-		"goa-human/goa_human_head_gaf22.gaf":                    "10 x 17, from column_1",
+		"goa-human/test-uniprot.gaf":                            "232 x 17, from db",
+		"goa-human/goa_human_head_gaf22.gaf":                    "10 x 17, from db",
 		"eav-measurements/mof.csv":                              "60889 x 4, from eventID",
 		"parquet-penguins/penguins.parquet":                     "342 x 7, from species",
 	} {
@@ -39,13 +39,14 @@ func TestRealFiles(t *testing.T) {
 			scan := testkit.ScanOf(t, schema, format.TableNameOf(filepath.Base(name)))
 			rows := testkit.RowsOf(t, testkit.Compile(t, c, schema, scan))
 			testkit.Expect(t, fmt.Sprintf("%d x %d, from %s", len(rows), len(scan.Columns), scan.Columns[0].Def.Name), want)
+			testkit.Expect(t, testkit.Asked(schema), "")
 		})
 	}
 }
 
 func TestRealFilesOfSeveralTables(t *testing.T) {
 	for name, want := range map[string]map[string]int{
-		"xlsx-alien-fishes/ExotischeVissenVlaanderen2016.xlsx": {"Checklist": 25, "Blad5": 12},
+		"xlsx-alien-fishes/ExotischeVissenVlaanderen2016.xlsx": {"Checklist": 25, "Blad5": 11},
 		"pubmed-xml/pubmed1.xml":                               {"PubmedArticle": 2},
 		"pubmed-xml/pubmed7.xml":                               {"PubmedArticle": 1},
 		"go-nucleus/go-nucleus.json":                           {"nodes": 318, "edges": 465},
@@ -56,6 +57,8 @@ func TestRealFilesOfSeveralTables(t *testing.T) {
 			c := testkit.Open(t, testenv.Data(t, name), files.Options{})
 			schema := testkit.Capture(t, c, nil)
 			testkit.Expect(t, len(schema.Problems), 0)
+			// The years of one column have "1980s" and "17th c." among them.
+			testkit.Expect(t, strings.TrimPrefix(testkit.Asked(schema), "Checklist.Introduction:type"), "")
 			for table, rows := range want {
 				testkit.Expect(t, len(testkit.RowsOf(t, testkit.Compile(t, c, schema, testkit.ScanOf(t, schema, table)))), rows)
 			}

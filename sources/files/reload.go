@@ -17,9 +17,13 @@ import (
 type refusal struct {
 	stamp string
 	err   error
+	// answers are those that it was read with.
+	answers []catalog.Answer
+	// changing marks a file that was being written when it was last looked at.
+	changing bool
 }
 
-var errChanging = errors.New("the file changed while it was being read")
+var errChanging = errors.New("the file is still being written")
 
 // reload makes the next copy from the files that have changed, and from base for the rest.
 type reload struct {
@@ -53,7 +57,7 @@ func (r *reload) run(ctx context.Context, found listing) (*loadedCopy, error) {
 	}
 	for _, file := range found.files {
 		last := old[file.Name()]
-		if last != nil && last.Stamp == file.stamp && last.typedFor(r.previous, r.settings) {
+		if last != nil && last.Stamp == file.stamp && last.readAsFor(r.previous) {
 			continue
 		}
 		if err := r.attempt(ctx, file); err != nil {
@@ -100,18 +104,22 @@ func (r *reload) attempt(ctx context.Context, file dataFile) error {
 	if file.err != nil {
 		return file.err
 	}
-	if before, ok := r.refusedBefore[file.Name()]; ok && before.stamp == file.stamp {
+	before := r.refusedBefore[file.Name()]
+	if before.err != nil && before.stamp == file.stamp && slices.Equal(before.answers, r.previous.Answers) {
 		r.refused[file.Name()] = before
 		return before.err
 	}
+	if err := file.awaitQuiet(ctx, r.quietFor(file, before)); err != nil {
+		r.refused[file.Name()] = refusal{changing: true}
+		return err
+	}
 	started := time.Now()
-	file.settle()
 	loaded, err := r.load(ctx, file)
 	if fault.Find(err) != nil {
 		if statFile(file.Path).stamp != file.stamp {
 			return errChanging
 		}
-		r.refused[file.Name()] = refusal{file.stamp, err}
+		r.refused[file.Name()] = refusal{stamp: file.stamp, err: err, answers: r.previous.Answers}
 	}
 	if err != nil {
 		return err
@@ -120,6 +128,17 @@ func (r *reload) attempt(ctx context.Context, file dataFile) error {
 	delete(r.kept, file.Name())
 	r.settings.Log.Info("loaded a file", "file", file.Name(), "took", time.Since(started).Round(time.Millisecond))
 	return nil
+}
+
+// quietFor waits longer for a writer that has shown itself slow, and less where there is nothing to serve meanwhile.
+func (r *reload) quietFor(file dataFile, before refusal) time.Duration {
+	switch {
+	case before.changing:
+		return 2 * r.settings.Quiet
+	case r.kept[file.Name()] == nil:
+		return r.settings.Quiet / 2
+	}
+	return r.settings.Quiet
 }
 
 func (r *reload) startDraft(ctx context.Context) (err error) {

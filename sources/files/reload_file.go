@@ -22,7 +22,7 @@ func (r *reload) load(ctx context.Context, file dataFile) (*loadedFile, error) {
 	if err := r.startDraft(ctx); err != nil {
 		return nil, err
 	}
-	loaded := &loadedFile{Stamp: file.stamp}
+	loaded := &loadedFile{Stamp: file.stamp, Answers: r.previous.Answers}
 	return loaded, r.draft.transaction(ctx, func() error {
 		for _, text := range tables {
 			if err := r.loadTable(ctx, in, text, loaded); err != nil {

@@ -17,7 +17,7 @@ import (
 )
 
 // copyFormat must change whenever the same file would be read or stored differently.
-const copyFormat = 3
+const copyFormat = 4
 
 const (
 	privatePrefix = "files-run-"

@@ -87,6 +87,8 @@ func tell(sink sources.Sink, notices []query.Notice) error {
 			notice.Message = "a value at the site does not fit its type, so it counts as null"
 		case notice.Code == query.MeaningUnconfirmed:
 			notice.Message = "a column at the site was retyped or replaced, and may mean something else"
+		case notice.Code == query.DataAmbiguous:
+			notice.Message = "a file at the site can be read in two ways, and a curator there has yet to say which is right"
 		case notice.Code == query.SourceStale && listens:
 			notice.Message = "the site cannot read the latest version of a file, so the rows are those of the last that it could"
 		default:

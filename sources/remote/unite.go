@@ -17,7 +17,7 @@ func unite(seen []*wire.Schema) (_ *catalog.Schema, ruled map[catalog.TableName]
 		for _, sent := range part.Tables {
 			table := tables[sent.Name]
 			if table == nil {
-				table = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: sent.Name, View: sent.View, Origin: sent.Origin}}
+				table = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: sent.Name, View: sent.View, Origin: sent.Origin, Question: sent.Question}}
 				table.Comment = describe(sent.Comment, sent.Notes, part.Notes)
 				tables[sent.Name] = table
 				schema.Tables = append(schema.Tables, table)

@@ -133,6 +133,9 @@ func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 	case *query.Call:
 		connects := e.Op == query.OpAnd || e.Op == query.OpOr
 		call := e.MapArgs(func(arg query.Expr) query.Expr { return r.condition(arg, mayLose && connects) })
+		if call.Op.Operator().Compares == query.Ordering {
+			r.askOfOrder(call.Args...)
+		}
 		if call.Op == query.OpConcept {
 			return r.concept(call)
 		}
@@ -163,6 +166,7 @@ func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
 			r.provenance[call.Slot] = r.provenance.of(call.Arg)
 			if call.Func == query.Min || call.Func == query.Max {
 				r.origins.add(call.Slot, call.Arg)
+				r.askOfOrder(call.Arg)
 			}
 			call.Arg = r.condition(call.Arg, false)
 		}
@@ -231,7 +235,11 @@ func (r *repairer) use(role Role, exprs ...query.Expr) {
 	} else {
 		r.need(exprs...)
 	}
+	if role == Sort {
+		r.askOfOrder(exprs...)
+	}
 	for _, use := range r.provenance.of(exprs...) {
+		r.ask(use, false)
 		if use.merged != nil {
 			continue
 		}

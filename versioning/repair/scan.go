@@ -26,6 +26,7 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 	case table.Status == catalog.Renamed:
 		r.repaired("table %s is now %s", table.Name, table.Def.Name)
 	}
+	r.ask(use, false)
 	scan := &query.Scan{Table: n.Table, Source: source.Name, Def: &table.Def}
 	// A tree from another gateway has that gateway's former names.
 	scan.FormerName = n.FormerName

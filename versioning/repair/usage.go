@@ -154,6 +154,8 @@ type Report struct {
 	Repairs []string
 	Notices []query.Notice
 	Errors  []*query.Error
+	// Questioned are the elements whose open questions the answer depends on. They are no fault of the query, and leave its grade alone.
+	Questioned []Use
 	// Mapped are the tests of concepts, which need their Values before they run.
 	Mapped []*query.Mapped
 }

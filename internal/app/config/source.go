@@ -87,7 +87,10 @@ func (r *reader) fileFields(source *Source) fields {
 		"decimal":    func(e entry) { file.DecimalMark = r.nonEmpty(e) },
 		"date_order": func(e entry) { file.DateOrder = r.nonEmpty(e) },
 		"header_row": func(e entry) { file.HeaderRow = new(r.lineNumber(e)) },
-		"nulls":      func(e entry) { file.Nulls = r.nulls(e) },
+		"last_row":   func(e entry) { file.LastRow = r.nonEmpty(e) },
+		"quote":      func(e entry) { file.Quote = r.nonEmpty(e) },
+		"comment":    func(e entry) { file.Comments = r.texts(e) },
+		"nulls":      func(e entry) { file.Nulls = r.texts(e) },
 		"all_text":   func(e entry) { file.AllText = r.boolean(e) },
 		"tables":     func(e entry) { file.Tables = mapOf(r, e, r.nonEmpty) },
 		"repeated":   func(e entry) { file.Repeated = r.names(e) },
@@ -132,8 +135,8 @@ func (r *reader) lineNumber(e entry) int {
 	})
 }
 
-// nulls reads NULL as those four letters, which is what the author of `nulls: [NA, NULL]` means.
-func (r *reader) nulls(e entry) []string {
+// texts reads NULL as those four letters, which is what the author of `nulls: [NA, NULL]` means.
+func (r *reader) texts(e entry) []string {
 	items := e.items
 	if e.shape != list {
 		items = []value{e.value}

@@ -53,13 +53,13 @@ func TestEveryTypeOfMySQL(t *testing.T) {
 	db := server.Open(t)
 	var tables []truth
 	for i, s := range mysqlSamples {
-		print := "CAST(v AS CHAR)"
+		printed := "CAST(v AS CHAR)"
 		if strings.HasPrefix(s.values[0], "ST_") {
-			print = "ST_AsText(v)"
+			printed = "ST_AsText(v)"
 		} else if strings.HasPrefix(s.values[0], "X'") || strings.HasPrefix(s.sqlType, "bit") {
-			print = "hex(v)"
+			printed = "hex(v)"
 		}
-		if known, found := learn(t, db, s, fmt.Sprint("t", i), print); found {
+		if known, found := learn(t, db, s, fmt.Sprint("t", i), printed); found {
 			tables = append(tables, known)
 		}
 	}

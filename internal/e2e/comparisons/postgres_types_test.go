@@ -82,14 +82,14 @@ func postgresTypes(t *testing.T) (url string, tables []truth) {
 			AND NOT EXISTS (SELECT FROM pg_type element WHERE element.typarray = t.oid)`)[1:]
 	sampled := slices.Clone(withoutInput)
 	for i, s := range postgresSamples {
-		print := "format('%s', v)"
+		printed := "format('%s', v)"
 		if strings.HasPrefix(s.sqlType, "bpchar") {
-			print = "v::text"
+			printed = "v::text"
 		}
 		// Without libxml, a server has the type and refuses its values.
 		if _, err := db.Exec("SELECT " + s.values[0] + "::" + s.sqlType); err != nil && s.sqlType == "xml" {
 			sampled = append(sampled, s.sqlType)
-		} else if known, found := learn(t, db, s, fmt.Sprint("t", i), print); found {
+		} else if known, found := learn(t, db, s, fmt.Sprint("t", i), printed); found {
 			name, _, _ := strings.Cut(strings.Trim(s.sqlType, `"`), "(")
 			sampled = append(sampled, name)
 			tables = append(tables, known)

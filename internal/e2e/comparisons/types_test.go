@@ -34,7 +34,7 @@ type truth struct {
 }
 
 // learn makes the table of a sample. It is false if the server does not have the type.
-func learn(t *testing.T, db *sql.DB, s sample, table, print string) (truth, bool) {
+func learn(t *testing.T, db *sql.DB, s sample, table, printed string) (truth, bool) {
 	if _, err := db.Exec(fmt.Sprintf("CREATE TABLE %s (id integer PRIMARY KEY, v %s)", table, s.sqlType)); err != nil {
 		return truth{}, false
 	}
@@ -62,7 +62,7 @@ func learn(t *testing.T, db *sql.DB, s sample, table, print string) (truth, bool
 		must(fmt.Sscan(text, &n))
 		return n
 	}
-	each("SELECT id, "+print+" FROM $t WHERE id <= "+fmt.Sprint(len(s.values)+1), func(id int, text string) { known.printed[id] = text })
+	each("SELECT id, "+printed+" FROM $t WHERE id <= "+fmt.Sprint(len(s.values)+1), func(id int, text string) { known.printed[id] = text })
 	rank := map[int]int{}
 	if each("SELECT id, dense_rank() OVER (ORDER BY v) FROM $t WHERE id <= "+fmt.Sprint(len(s.values)+1), func(id int, n string) { rank[id] = number(n) }) {
 		known.rank = rank

@@ -53,3 +53,12 @@ func (p *Policy) MayKnowOf(source string) bool {
 		})
 	})
 }
+
+// Restricts reports whether some role sees only some of a table's rows.
+func (ps *Policies) Restricts(id catalog.ID) bool {
+	return slices.ContainsFunc(ps.roles, func(role Role) bool {
+		policy := ps.Of(role.Name)
+		_, seen := policy.Catalog().Table(id)
+		return seen != nil && !policy.ReadsAllRows(id)
+	})
+}

@@ -115,16 +115,16 @@ func movedDeprecation(table *catalog.Table, moved *catalog.Relation) string {
 	return reason
 }
 
-// ColumnDescription is the source's comment and the curators' notes, and the source's name where published differs.
+// ColumnDescription is the source's comment, the curators' notes, any open question, and the source's name where published differs.
 func ColumnDescription(column *catalog.Column, published string) string {
-	if column.SourceName() == published && len(column.Annotations) == 0 {
+	if column.SourceName() == published && len(column.Annotations) == 0 && column.Def.Question.Message == "" {
 		return column.Def.Comment
 	}
 	origin := ""
 	if column.SourceName() != published {
 		origin = "Column `" + column.SourceName() + "`."
 	}
-	return paragraphs(column.Def.Comment, notes(column.Annotations), origin)
+	return paragraphs(column.Def.Comment, notes(column.Annotations), openQuestion("column", column.Def.Question), origin)
 }
 
 func tableDescription(source *catalog.Source, table *catalog.Table) string {
@@ -136,7 +136,14 @@ func tableDescription(source *catalog.Source, table *catalog.Table) string {
 	if source.HoldsViews() {
 		origin = "An integrated view."
 	}
-	return paragraphs(table.Def.Comment, notes(table.Annotations), origin, notes(source.Annotations))
+	return paragraphs(table.Def.Comment, notes(table.Annotations), openQuestion("table", table.Def.Question), origin, notes(source.Annotations))
+}
+
+func openQuestion(kind string, question catalog.Question) string {
+	if question.Message == "" {
+		return ""
+	}
+	return "**Open question:** this " + kind + " " + question.Message + "."
 }
 
 func notes(annotations []catalog.Annotation) string {

@@ -15,9 +15,11 @@ type Health struct {
 	Captured bool
 	Err      error
 	// Problems are the parts of the source that cannot be served.
-	Problems []string
-	// Warnings tell of what is served, but perhaps not as its owner meant it.
-	Warnings []string
+	Problems   []string
+	Questions  []catalog.OpenQuestion
+	PassedOver []catalog.PassedFile
+	// Refusals holds, by table, why one that has never been read cannot be.
+	Refusals map[catalog.TableName]string
 	// copied says that the source answers from a copy, of which staleTables could not be brought up to date.
 	copied      bool
 	staleTables []catalog.TableName
@@ -44,6 +46,16 @@ func (h *Health) Stale(table catalog.TableName) bool {
 	return h.copied && (h.Err != nil || slices.Contains(h.staleTables, table))
 }
 
+// Question finds the first open question of a table or column, whatever its topic.
+func (h *Health) Question(of catalog.Subject) (catalog.OpenQuestion, bool) {
+	for _, open := range h.Questions {
+		if open.Table == of.Table && open.Column == of.Column {
+			return open, true
+		}
+	}
+	return catalog.OpenQuestion{}, false
+}
+
 // NoteCheck records the outcome of a check, and logs what is new in it. schema is nil if there was no capture.
 func (s *Source) NoteCheck(schema *catalog.Schema, err error) {
 	now := s.Health().with(err)
@@ -65,10 +77,12 @@ func (h Health) with(err error) *Health {
 // healthAfter is the health of a source that has just been captured. It logs what is new.
 func (s *Source) healthAfter(schema *catalog.Schema) *Health {
 	old := s.Health()
-	now := &Health{Name: s.Name, Warnings: schema.Warnings, copied: schema.Copied}
+	now := &Health{Name: s.Name, Questions: schema.Questions, PassedOver: schema.PassedOver, Refusals: map[catalog.TableName]string{}, copied: schema.Copied}
 	for _, problem := range schema.Problems {
 		if problem.Stale {
 			now.staleTables = append(now.staleTables, problem.Table)
+		} else {
+			now.Refusals[problem.Table] = problem.Message
 		}
 		if slices.Contains(now.Problems, problem.Message) {
 			continue
@@ -78,9 +92,14 @@ func (s *Source) healthAfter(schema *catalog.Schema) *Health {
 			s.log.Warn("part of a source cannot be served", "problem", problem.Message)
 		}
 	}
-	for _, warning := range now.Warnings {
-		if !slices.Contains(old.Warnings, warning) {
-			s.log.Warn("part of a source may be misread", "warning", warning)
+	for _, open := range now.Questions {
+		if before, _ := old.Question(open.Subject); before.Topic != open.Topic {
+			s.log.Warn("a file can be read in two ways", "element", open.Element(), "question", open.Message, "evidence", open.Evidence)
+		}
+	}
+	for _, passed := range now.PassedOver {
+		if !slices.Contains(old.PassedOver, passed) {
+			s.log.Info("a file is passed over", "file", passed.Name, "reason", passed.Reason)
 		}
 	}
 	return now

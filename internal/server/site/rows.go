@@ -68,7 +68,7 @@ func (s *Site) stream(ctx context.Context, source string, sent *wire.Query, at *
 
 	// The sender may filter, negate or add up these rows, so it must have all of them, and all their columns.
 	i := slices.IndexFunc(response.Notices, func(n query.Notice) bool {
-		return n.Lacks() && n.Code != query.ValueUnconvertible && n.Code != query.SourceStale
+		return n.Lacks() && n.Code != query.ValueUnconvertible && n.Code != query.SourceStale && n.Code != query.DataAmbiguous
 	})
 	if i < 0 || response.Errors != nil {
 		return response.Notices, response.Err()

@@ -192,7 +192,7 @@ func (t *turn) compare(ctx context.Context, f *finding, sheets []sheet.Sheet) ([
 	if f.Outcome == Partial && known != nil {
 		// A column that is only displayed is the one thing whose loss leaves the rows as they are.
 		rowsMissing := slices.ContainsFunc(f.Notices, func(n query.Notice) bool {
-			return n.Lacks() && n.Code != query.ElementRemoved && n.Code != query.MeaningChanged
+			return n.Lacks() && n.Code != query.ElementRemoved && n.Code != query.MeaningChanged && n.Code != query.DataAmbiguous
 		})
 		sheets = slices.Clone(sheets)
 		for i, s := range sheets {

@@ -51,7 +51,12 @@ func (s *Service) AcceptChange(ctx context.Context, source, element string) (*ca
 
 // UndoDecision takes back the last decision about a table or column.
 func (s *Service) UndoDecision(ctx context.Context, source, element string) (*catalog.Source, error) {
-	return s.decide(ctx, "undo decision", source, element, func(draft *versioning.Draft) error { return draft.Undo(source, element) })
+	before := s.gateway.Current().Catalog.Source(source)
+	after, err := s.decide(ctx, "undo decision", source, element, func(draft *versioning.Draft) error { return draft.Undo(source, element) })
+	if err != nil || before == nil || slices.Equal(before.Answers, after.Answers) {
+		return after, err
+	}
+	return s.gateway.Capture(ctx, source)
 }
 
 // decide is curateSource for a decision that an admin may also take about a table which an export keeps back until then.

@@ -33,7 +33,8 @@ type Format struct {
 
 // Formats has one of each reader.
 var Formats = []Format{
-	{"csv", asCSV}, {"tsv.gz", asZippedTSV}, {"json", asJSON}, {"jsonl", asJSONLines}, {"xml", asXML}, {"xlsx", asWorkbook}, {"parquet", asParquet},
+	{"csv", asCSV}, {"tsv.gz", asZippedTSV}, {"json", asJSON}, {"jsonl", asJSONLines}, {"xml", asXML}, {"parquet", asParquet},
+	{"xlsx", asWorkbook}, {"xls", asOldWorkbook}, {"ods", asOpenDocument},
 }
 
 func check(t testing.TB, err error) {

@@ -182,7 +182,7 @@ func TestFailuresNameTheirCauseAndNoSecret(t *testing.T) {
 		case "/login.csv":
 			_, _ = io.WriteString(w, "\n<!DOCTYPE html><title>Log in</title>")
 		case "/ragged.csv":
-			_, _ = io.WriteString(w, "a,b\n1,2\n3\n")
+			_, _ = io.WriteString(w, "a,b\n1,2\n3,4,5\n")
 		case "/dropped.csv":
 			panic(http.ErrAbortHandler)
 		default:

@@ -14,6 +14,8 @@ type assembly struct {
 	markup bool
 	rows   *shape
 	fields []*shape
+	// flags marks the fields that are empty text wherever they are present.
+	flags []bool
 	// numbered rows begin with their own number, and then with their parent's if there are parents.
 	numbered bool
 	parents  *shape
@@ -28,6 +30,9 @@ func (a *assembly) each(ctx context.Context, visit func(line int, cells []string
 	texts := make([][]*cursor, len(a.fields))
 	for i, field := range a.fields {
 		texts[i] = a.textsOf(field, &failure)
+		if a.flags[i] {
+			texts[i] = []*cursor{spool.open(&field.starts, &failure)}
+		}
 	}
 	a.in.Progress.begin(int64(a.rows.count))
 	var cells []string

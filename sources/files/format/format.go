@@ -5,6 +5,7 @@ package format
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"qis/sources/files/fault"
@@ -16,23 +17,33 @@ type reader func(ctx context.Context, in *Input) ([]*Table, error)
 
 // formats holds the reader of each extension.
 var formats = map[string]reader{
-	".csv":     delimitedBy(","),
-	".psv":     delimitedBy("|"),
-	".tsv":     delimitedBy("\t"),
-	".tab":     delimitedBy("\t"),
-	".txt":     delimitedBy("\t"),
-	".gaf":     delimitedBy("\t"),
-	".xml":     readXML,
-	".rdf":     readXML,
-	".owl":     readXML,
-	".rss":     readXML,
-	".atom":    readXML,
-	".json":    readJSON,
-	".jsonl":   readJSONLines,
-	".ndjson":  readJSONLines,
-	".xlsx":    readWorkbook,
-	".xlsm":    readWorkbook,
-	".parquet": readParquet,
+	".csv":        delimitedBy(",", nil),
+	".psv":        delimitedBy("|", nil),
+	".tsv":        delimitedBy("\t", nil),
+	".tab":        delimitedBy("\t", nil),
+	".txt":        delimitedBy("\t", nil),
+	".gaf":        delimitedBy("\t", gaf),
+	".vcf":        delimitedBy("\t", vcf),
+	".gff":        delimitedBy("\t", gff),
+	".gff3":       delimitedBy("\t", gff),
+	".gtf":        delimitedBy("\t", gtf),
+	".bed":        delimitedBy("\t", bed),
+	".bedgraph":   delimitedBy("\t", bedGraph),
+	".broadpeak":  delimitedBy("\t", broadPeak),
+	".narrowpeak": delimitedBy("\t", narrowPeak),
+	".xml":        readXML,
+	".rdf":        readXML,
+	".owl":        readXML,
+	".rss":        readXML,
+	".atom":       readXML,
+	".json":       readJSON,
+	".jsonl":      readJSONLines,
+	".ndjson":     readJSONLines,
+	".xlsx":       readWorkbook,
+	".xlsm":       readWorkbook,
+	".xls":        readOldWorkbook,
+	".ods":        readOpenDocument,
+	".parquet":    readParquet,
 }
 
 // Table is a table whose cells are still text.
@@ -55,7 +66,7 @@ func formatOf(name string) (reader, error) {
 		return read, nil
 	}
 	switch extension {
-	case ".xls", ".xlsb", ".ods", ".numbers":
+	case ".xlsb", ".numbers":
 		return nil, fault.At(0, "%s files cannot be read: save the workbook as .xlsx or CSV", extension)
 	case ".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst":
 		return nil, fault.At(0, "%s files cannot be read: unpack the data, or compress it with gzip", extension)
@@ -64,20 +75,32 @@ func formatOf(name string) (reader, error) {
 	case ".sql":
 		return nil, fault.At(0, "a SQL script cannot be served: run it in a database, and serve that")
 	}
-	return delimitedBy(","), nil
+	return delimitedBy(",", nil), nil
+}
+
+// WhyUnknown says why a file that has no known extension is passed over in a folder.
+func WhyUnknown(name string) string {
+	if _, err := formatOf(name); err != nil {
+		return err.Error()
+	}
+	return "its extension is not that of a data file: to read it as delimited text, make it a source of its own"
 }
 
 // HasKnownExtension reports whether the name of a file tells its format.
 func HasKnownExtension(name string) bool { return formats[extensionOf(name)] != nil }
 
 func unzippedName(name string) string {
-	if strings.EqualFold(filepath.Ext(name), ".gz") {
-		return name[:len(name)-len(".gz")]
+	if extension := filepath.Ext(name); strings.EqualFold(extension, ".gz") || strings.EqualFold(extension, ".bgz") {
+		return strings.TrimSuffix(name, extension)
 	}
 	return name
 }
 
 func extensionOf(name string) string { return strings.ToLower(filepath.Ext(unzippedName(name))) }
+
+// innerExtensions are those that a table's name loses before the last one too, as in "genes.csv.txt".
+// The list is fixed, since a longer one would rename tables.
+var innerExtensions = strings.Fields(".csv .psv .tsv .tab .txt .gaf .xml .rdf .owl .rss .atom .json .jsonl .ndjson .xlsx .xlsm .parquet")
 
 // TableNameOf drops the extensions of a file's name, and keeps other dots: "sales.2024.csv.gz" is "sales.2024".
 func TableNameOf(fileName string) string {
@@ -88,7 +111,7 @@ func TableNameOf(fileName string) string {
 			return name
 		}
 		name = stem
-		if formats[strings.ToLower(filepath.Ext(name))] == nil {
+		if !slices.Contains(innerExtensions, strings.ToLower(filepath.Ext(name))) {
 			return name
 		}
 	}

@@ -147,3 +147,40 @@ func isYear(cell string) bool {
 	year, err := strconv.Atoi(cell)
 	return err == nil && 1800 <= year && year <= 2200
 }
+
+// hasRowNames recognises a table as R writes it, whose header has no name for the first column.
+// A header of one name is as likely to be a title, unless the file has another sign of R.
+func hasRowNames(records []record, likeR bool) bool {
+	names, rows := records[0].cells, records[1:]
+	if len(rows) == 0 || filled(names) < len(names) || len(names) == 1 && !likeR || rows[0].afterBlank {
+		return false
+	}
+	seen := map[string]bool{}
+	lastFilled := false
+	for _, r := range rows {
+		if len(r.cells) != len(names)+1 || seen[r.cells[0]] {
+			return false
+		}
+		seen[r.cells[0]] = true
+		lastFilled = lastFilled || r.cells[len(names)] != ""
+	}
+	// The first row must be one of values. If it could be a header, what stands above it may be a title.
+	hasValue := func(cells []string) bool {
+		return slices.ContainsFunc(cells, func(cell string) bool { return infer.FamilyOf(cell) != infer.TextFamily })
+	}
+	firstIsRow := hasValue(rows[0].cells) || len(names) > 1
+	return lastFilled && !hasValue(names) && firstIsRow && compareWithRest(rows).unlike == 0
+}
+
+// refuseNarrowRows refuses a header that is wider than every row, where the first of those could be the real one.
+func refuseNarrowRows(records []record, found *layout) error {
+	rows := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.line <= found.line || isComment(r.cells[0]) })
+	if len(rows) < 2 || slices.ContainsFunc(rows, func(r record) bool { return len(r.cells) >= extent(found.header) }) {
+		return nil
+	}
+	if len(rows[0].cells) > 1 && len(compareWithRest(rows).like) > 0 {
+		return nil
+	}
+	return fault.At(found.line, "this may be a title or the header, since no row below has its %d cells when split at %q: set header_row, or separator",
+		extent(found.header), found.separator)
+}

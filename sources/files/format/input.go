@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"qis/sources/files/fault"
+	"qis/sources/files/infer"
 )
 
 // File is a data file.
@@ -51,7 +52,17 @@ func (in *Input) Tables(ctx context.Context) ([]*Table, error) {
 	if err := in.Limits.checkSize(in.File.Size); err != nil {
 		return nil, err
 	}
-	return read(ctx, in)
+	tables, err := read(ctx, in)
+	for _, table := range tables {
+		if table.Inquiry == nil {
+			table.Inquiry = in.inquiryOf(table.Name)
+		}
+	}
+	return tables, err
+}
+
+func (in *Input) inquiryOf(table string) *infer.Inquiry {
+	return &infer.Inquiry{Table: table, Answers: in.names.Previous.Answers}
 }
 
 // Close deletes the scratch file. If that fails, the file goes with its folder in the end.

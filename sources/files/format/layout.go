@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,22 @@ type top struct {
 	skipped int
 	// declared is the separator that a first line such as "sep=;" gives.
 	declared string
+	quote    string
+	// comments are those of the option.
+	comments []string
+	// fenced is set where a line has said that the table begins, as in a GEO series matrix.
+	fenced bool
 }
+
+// The lines around the table of a GEO series matrix, and the starts of those above it, which may be very many and long.
+const (
+	matrixBegin = "!series_matrix_table_begin"
+	matrixEnd   = "!series_matrix_table_end"
+)
+
+var matrixNotes = []string{"!Series_", "!Sample_"}
+
+func (t *top) lineAt(number int) string { return t.lines[number-t.skipped-1] }
 
 // record is a row of the top that is not blank.
 type record struct {
@@ -32,8 +48,8 @@ type record struct {
 	afterBlank bool
 }
 
-func readTop(lines *lineReader, s *Settings) (*top, error) {
-	t := &top{}
+func readTop(lines *lineReader, s *Settings, quote string) (*top, error) {
+	t := &top{quote: quote, comments: s.Comments}
 	for size, count := 0, 0; count < 2 || (count < topLines && size < topBytes); {
 		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
@@ -47,7 +63,16 @@ func readTop(lines *lineReader, s *Settings) (*top, error) {
 		case lines.number == 1 && declares && CanSeparate(declared):
 			t.declared = declared
 			t.skipped++
-		case s.HeaderRow != nil && lines.number < *s.HeaderRow, blank && len(t.lines) == 0:
+		case strings.HasPrefix(line, matrixBegin):
+			t.lines = nil
+			t.skipped = lines.number
+			t.fenced = true
+			size, count = 0, 0
+		case t.fenced && strings.HasPrefix(line, matrixEnd), s.LastLine > 0 && lines.number > s.LastLine:
+			count = topLines
+		case s.HeaderRow != nil && lines.number < *s.HeaderRow:
+			t.skipped++
+		case len(t.lines) == 0 && (blank || startsWithAny(line, s.Comments) || startsWithAny(line, matrixNotes)):
 			t.skipped++
 		default:
 			t.lines = append(t.lines, line)
@@ -67,7 +92,7 @@ func readTop(lines *lineReader, s *Settings) (*top, error) {
 func (t *top) records(separator string) ([]record, error) {
 	var records []record
 	at, afterBlank, inComments := 0, false, true
-	reader := recordReader{separator: separator, line: t.skipped}
+	reader := recordReader{separator: separator, quote: t.quote, escapes: separator == " ", ignored: t.comments, line: t.skipped}
 	reader.nextLine = func() (string, error) {
 		if at == len(t.lines) {
 			return "", io.EOF
@@ -84,6 +109,8 @@ func (t *top) records(separator string) ([]record, error) {
 		}
 		cells, err := reader.next()
 		switch {
+		case isEnd(err):
+			return records, nil
 		case err != nil && inComments:
 			continue
 		case err != nil:
@@ -137,8 +164,32 @@ func (t *top) separator(usual string) string {
 			best, bestShare, bestWidth, bestHasDecimals = candidate, share, width, hasDecimals
 		}
 	}
+	if bestWidth == 1 && t.partedBySpaces(usual) {
+		return " "
+	}
 	return best
 }
+
+// partedBySpaces recognises what R's write.table gives, in a top that no other separator splits.
+func (t *top) partedBySpaces(usual string) bool {
+	records, err := t.records(" ")
+	if len(records) < 2 || err != nil && len(t.lines) < topLines {
+		return false
+	}
+	width := len(records[1].cells)
+	names := len(records[0].cells)
+	if width < 2 || names != width && names != width-1 || slices.ContainsFunc(records[1:], func(r record) bool { return len(r.cells) != width }) {
+		return false
+	}
+	if quotedNames.MatchString(t.lineAt(records[0].line)) {
+		return true
+	}
+	// With no quotes, it must be told from one column of "5 kg" or of dates and times.
+	last := records[1].cells[width-1]
+	return usual != "," && names > 1 && infer.FamilyOf(last) != infer.TextFamily && infer.FamilyOf(t.lineAt(records[1].line)) == infer.TextFamily
+}
+
+var quotedNames = regexp.MustCompile(`^"[^"]*"( "[^"]*")*\s*$`)
 
 // commasAreDecimal is true where there are commas below the first record, and each is within a number.
 func commasAreDecimal(records []record) bool {
@@ -157,20 +208,55 @@ func commasAreDecimal(records []record) bool {
 }
 
 func (t *top) layout(usual string, s *Settings) (*layout, error) {
+	if len(t.lines) == 0 {
+		return nil, fault.At(*s.HeaderRow, "header_row points here, but there are no column names")
+	}
 	separator := s.Separator
 	if separator == "" {
 		separator = t.declared
 	}
-	if separator == "" {
+	if separator == "" && t.fenced {
+		separator = "\t"
+	} else if separator == "" && t.quote == `"` && quotedNames.MatchString(t.lines[0]) && t.partedBySpaces(usual) {
+		separator = " " // whatever the quoted cells hold
+	} else if separator == "" {
 		separator = t.separator(usual)
 	}
 	records, broken := t.records(separator)
 	if len(records) == 0 && broken != nil {
 		return nil, broken
 	}
-	found, err := findTable(records, separator, s)
-	if err == nil && s.HeaderRow == nil && broken == nil && !strings.ContainsAny(t.lines[found.line-t.skipped-1], "\r\n") {
+	found, err := t.findTable(records, separator, s)
+	if err != nil {
+		return nil, err
+	}
+	if s.HeaderRow == nil && broken == nil && !strings.ContainsAny(t.lineAt(found.line), "\r\n") {
 		return nil, fault.At(found.line, "the file ends within its first row: is it cut short?")
+	}
+	found.quote = t.quote
+	found.escapes = separator == " " || found.rowNames && separator == "\t"
+	if t.fenced {
+		found.last = matrixEnd
+		found.needsLast = true
+	}
+	return found, nil
+}
+
+func (t *top) findTable(records []record, separator string, s *Settings) (*layout, error) {
+	if t.fenced && len(records) > 0 && s.HeaderRow == nil {
+		return newLayout(separator, records[0], true), nil
+	}
+	quotedHeader := len(records) > 0 && t.quote != "" && strings.HasPrefix(t.lineAt(records[0].line), t.quote)
+	below := slices.IndexFunc(records, func(r record) bool { return !isComment(r.cells[0]) })
+	if below >= 0 && (s.HeaderRow == nil || *s.HeaderRow == records[below].line) && hasRowNames(records[below:], quotedHeader || separator == "\t") {
+		found := newLayout(separator, records[below], true)
+		found.header = slices.Insert(found.header, 0, "")
+		found.rowNames = true
+		return found, nil
+	}
+	found, err := findTable(records, separator, s)
+	if err == nil && found.named && s.HeaderRow == nil {
+		err = refuseNarrowRows(records, found)
 	}
 	return found, err
 }

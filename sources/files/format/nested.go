@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -109,10 +110,22 @@ func (n *nesting) textTables() ([]*Table, error) {
 	if len(tables) == 0 {
 		tables = n.in.names.allEmptied()
 	}
+	if len(tables) == 0 && !n.markup {
+		tables = []*Table{rowless(n.in.File.Table)}
+	}
 	if len(tables) == 0 {
 		return nil, fault.At(0, "the file holds no records")
 	}
 	return tables, nil
+}
+
+// rowless is the table of an empty list, whose columns nothing shows.
+func rowless(name string) *Table {
+	table := &Table{Name: name}
+	table.Header = []string{RowColumn}
+	table.Hints = []infer.Hint{{Serial: true}}
+	table.Each = func(context.Context, func(int, []string) error) error { return nil }
+	return table
 }
 
 // nameTables names a related table after its element, and adds its parent's name where others have that element too.
@@ -156,8 +169,15 @@ func (n *nesting) textTable(t *nestedTable) *Table {
 		if len(steps) > 0 {
 			field = steps[len(steps)-1]
 		}
+		hint := infer.Hint{Origin: fieldOrigin(steps), Stated: field.stated, Literals: field.literals}
+		// All that a flag such as <done/> says is that it is there.
+		isFlag := n.markup && !field.hasText && !field.attribute && field.count < t.count
+		if isFlag {
+			hint.Literals = infer.EmptyLiteral
+		}
 		rows.fields = append(rows.fields, field)
-		table.Hints = append(table.Hints, infer.Hint{Origin: fieldOrigin(steps), Stated: field.stated, Literals: field.literals})
+		rows.flags = append(rows.flags, isFlag)
+		table.Hints = append(table.Hints, hint)
 	}
 	table.Each = rows.each
 	return table

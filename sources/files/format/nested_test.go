@@ -103,7 +103,6 @@ func TestNestedFaults(t *testing.T) {
 		{"t.xml", strings.Repeat("<a>", 101), "max_depth"},
 		{"t.xml", "<r>\n<g d='01/02/2024'/></r>", "line 2: \"01/02/2024\" in column \"d\""},
 		{"t.json", " ", "the file is empty"},
-		{"t.json", "[]", "holds no records"},
 		{"t.json", `[{"a":NaN}]`, "write null"},
 		{"t.obo", "[Term]", "under ontologies"},
 		{"t.json", "7", "no records"},

@@ -107,7 +107,7 @@ func TestFaultsNameTheLineAndTheOption(t *testing.T) {
 		{"# nothing\n", files.Options{}, []string{"only comments"}},
 		{"id,na", files.Options{}, []string{"line 1", "cut short"}},
 		{"a,b\n\"1\n\",2\n3", files.Options{}, []string{"line 4", "1 cells", "separator"}},
-		{"a,b\n1,2,3\n4,5,6\n", files.Options{}, []string{"line 2", "3 cells", "header_row"}},
+		{"a,b\n1,2\n4,5,6\n", files.Options{}, []string{"line 3", "3 cells", "header_row"}},
 		{"a,b\n1,\"x\n2,y\n", files.Options{}, []string{"line 2", "never closed"}},
 		{"a,b\n1,\"x\"y\n", files.Options{}, []string{"line 2", "closing quote"}},
 		{"a,b\n1,\xeb\n", files.Options{}, []string{"line 2", "encoding"}},
@@ -145,7 +145,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 		folder + "/missing.csv": "no such file",
 		t.TempDir():             "no data files",
 		testkit.Write(t, folder, "cut.csv.gz", whole[:len(whole)-4]):                                             "cut short",
-		testkit.Write(t, folder, "book.xls", "PK"):                                                               "save the workbook",
+		testkit.Write(t, folder, "book.xlsb", "PK"):                                                              "save the workbook",
 		testkit.Write(t, folder, "bomb.csv.gz", testkit.Zipped(t, strings.Repeat("a", 1000)+"\n"+bombContent())): "max_unzipped",
 	} {
 		_, err := testkit.Open(t, path, files.Options{}).Capture(t.Context(), nil)

@@ -24,6 +24,13 @@ type Settings struct {
 	EncodingStated bool
 	// HeaderRow is the line that holds the column names, or 0 where none does, or nil to find it.
 	HeaderRow *int
+	// LastLine is that of the table's last row, or 0 to find it.
+	LastLine int
+	// Quote is one character, or empty for none. Unless QuoteStated, a TSV file may prove to have none.
+	Quote       string
+	QuoteStated bool
+	// Comments are what the lines to skip start with. It is nil to tell them by their shape.
+	Comments  []string
 	Selectors []*Selector
 	// Repeated names the elements that are related tables even where no record has two.
 	Repeated []string

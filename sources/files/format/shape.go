@@ -139,6 +139,8 @@ func (r *recorder) text(value string, kind infer.Literal) error {
 		value = " " // indentation matters only as a gap between words
 	case kind == infer.StringLiteral && (blank || r.in.IsNull(value)):
 		kind = infer.EmptyLiteral
+	case kind == infer.StringLiteral && infer.IsMarker(value):
+		kind = 0 // it leaves a column of numbers one
 	}
 	node.literals |= kind
 	node.withText = node.withText || !blank || kind != 0

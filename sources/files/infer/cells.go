@@ -18,6 +18,10 @@ type Cells struct {
 	DropBlank bool
 	// Separator is evidence of the decimal mark, in the formats that have one.
 	Separator string
+	// MayEndInTotal is set in the formats that people add a row of sums to.
+	MayEndInTotal bool
+	// Inquiry takes the questions of the table. Each may add to it.
+	Inquiry *Inquiry
 	// Each visits the records, which are as wide as the header. It is called more than once.
 	// The slice of cells is valid only until visit returns.
 	Each func(ctx context.Context, visit func(line int, cells []string) error) error
@@ -47,6 +51,8 @@ const (
 	StringLiteral
 	// EmptyLiteral is a string of no characters that is not a null.
 	EmptyLiteral
+	// NumberCell is a spreadsheet's number, which is spelled with the decimal mark of the options.
+	NumberCell
 )
 
 // known is the type of a column whatever its cells, or where that is Int, the narrowest that it may have.

@@ -3,7 +3,6 @@ package infer
 
 import (
 	"cmp"
-	"context"
 	"strconv"
 	"strings"
 
@@ -23,8 +22,16 @@ type Column struct {
 	Type catalog.Type
 	// Found is the kind that the values alone call for, or 0 if there are none.
 	Found catalog.Kind
-	mark  byte
-	order dateOrder
+	// Earlier is the type that it had to keep, if any.
+	Earlier catalog.Type
+	// Inference is FromNothing for as long as it has never held a value.
+	Inference catalog.Inference
+	// Infinite is set where a cell is an infinity.
+	Infinite bool
+	// commaInDoubt is set where it is text, since its commas may part the items of lists.
+	commaInDoubt bool
+	mark         byte
+	order        dateOrder
 	// ambiguous says that some cell would give another value by the other mark or order.
 	ambiguous bool
 }
@@ -46,62 +53,6 @@ func (c *Column) Convention() string {
 	return "the month first"
 }
 
-// Result is what one read of a whole table shows.
-type Result struct {
-	Columns  []Column
-	Rows     int
-	Warnings []string
-}
-
-// Columns reads a whole table to find the type and spelling of each column. declared and earlier hold, by name,
-// the types that the configuration gives and those of the last capture. If the last row is a total, it is left out of table.
-func Columns(ctx context.Context, table *Cells, options *Options, declared, earlier map[string]catalog.Type) (*Result, error) {
-	names := table.Names()
-	columns := make([]Column, len(names))
-	surveys := make([]survey, len(names))
-	var unsettled []int
-	for i, name := range names {
-		h := table.hint(i)
-		columns[i] = Column{Name: name, Position: i, Hint: h, Declared: declared[name], Options: options.forColumn(h)}
-		settled := h.Serial || (h.Stated.Kind > catalog.Int && (declared[name].Kind == 0 || !h.Stated.Is(catalog.String)))
-		if !settled {
-			unsettled = append(unsettled, i)
-		}
-	}
-	found := &Result{}
-	warning, err := table.eachButTotal(ctx, table.Hints == nil && !options.AllText, func(line int, cells []string) {
-		for _, i := range unsettled {
-			surveys[i].add(line, cells[i], columns[i].Options)
-		}
-		found.Rows++
-	})
-	if err != nil {
-		return nil, err
-	}
-	found.warn(warning)
-	habits := habitsOf(surveys, table.Separator)
-	for i, c := range columns {
-		seen := &surveys[i]
-		if table.DropBlank && seen.values == 0 && strings.TrimSpace(table.Header[i]) == "" {
-			continue
-		}
-		doubt := c.choose(seen, habits)
-		c.Type = c.TypeOf(c.Declared, c.Found, earlier[c.Name])
-		if doubt != nil && !c.Type.Is(catalog.String) {
-			return nil, doubt
-		}
-		found.warn(c.warning(seen, earlier[c.Name]))
-		found.Columns = append(found.Columns, c)
-	}
-	return found, nil
-}
-
-func (i *Result) warn(warning string) {
-	if warning != "" {
-		i.Warnings = append(i.Warnings, warning)
-	}
-}
-
 // habits is what the columns that can be read in only one way show of a file.
 type habits struct {
 	separator                          string
@@ -110,7 +61,8 @@ type habits struct {
 
 func habitsOf(surveys []survey, separator string) habits {
 	h := habits{separator: separator}
-	for _, s := range surveys {
+	for i := range surveys {
+		s := &surveys[i]
 		if s.pure(numberFamily) {
 			h.point = h.point || (s.point.holds() && s.comma.failed && s.point.traits&hasFraction != 0)
 			h.comma = h.comma || (s.comma.holds() && s.point.failed && s.comma.traits&hasFraction != 0)
@@ -141,11 +93,19 @@ func (c *Column) choose(seen *survey, h habits) (doubt error) {
 	}
 	mayBeNames := chosen.traits&(mayBeName|isQuantity) == mayBeName && c.Hint.Literals&NumberLiteral == 0
 	quoted := c.Hint.Literals&StringLiteral != 0 && seen.family != momentFamily
+	spelledAsCodes := c.Hint.Literals == 0 && chosen.places.paddedFraction() && codeLikeName.MatchString(c.Name)
+	c.Infinite = seen.infinite.line != 0
 	switch {
+	case seen.values == 0 && c.Infinite:
+		c.Found = catalog.String
 	case seen.values == 0:
 		c.Found = c.Hint.known().Kind
-	case !seen.pure(seen.family) || !chosen.holds() || mayBeNames || quoted:
+	case !seen.pure(seen.family), !chosen.holds(), c.only == NoFamily && (mayBeNames || quoted || spelledAsCodes):
 		c.Found = catalog.String
+	case c.Infinite && chosen.kind != catalog.Int && chosen.kind != catalog.Float:
+		c.Found = catalog.String
+	case c.Infinite:
+		c.Found = catalog.Float
 	default:
 		c.Found = chosen.kind
 	}
@@ -164,11 +124,16 @@ func (c *Column) chooseMark(seen *survey, h habits) (reading, error) {
 		return point, nil
 	case point.holds() && point.traits&hasGroups == 0 && !commaFile:
 		return point, nil
+	case !point.holds() && comma.traits&hasFraction != 0 && (!commaFile || h.separator != ";" && comma.places.paddedFraction() && comma.places.uneven()):
+		// 12,8 beside 7,10 is more likely two pairs, since whoever pads decimals pads them all.
+		c.commaInDoubt = seen.pure(numberFamily) && c.Hint.Literals&StringLiteral == 0
+		c.mark = ',' // for a column that types makes a number
+		return reading{}, nil
 	case !point.holds() && commaFile, h.separator == ";" && h.comma && !h.point:
 		c.mark = ','
 		return comma, nil
-	case !point.holds() && (h.point || comma.traits&hasFraction == 0):
-		return reading{}, nil // lists such as 1,2 and addresses such as 10.100.200.123
+	case !point.holds():
+		return reading{}, nil // addresses such as 10.100.200.123
 	}
 	return reading{kind: catalog.Float}, fault.At(seen.ambiguous.line,
 		`%s in column %q can be read in more than one way: set decimal to "." or ",", or make the column a String under types`,
@@ -192,9 +157,12 @@ func (c *Column) chooseOrder(seen *survey, h habits) (reading, error) {
 
 // Value converts a cell of a column that is not a String.
 func (c *Column) Value(cell string) (scalar.Value, error) {
-	cell = Trim(cell)
+	cell = c.prepared(cell)
+	statedFloat := c.Declared.Is(catalog.Float) || c.Hint.Stated.Is(catalog.Float)
 	switch {
-	case cell == "" || c.IsNull(cell):
+	case cell == "":
+		return nil, nil
+	case IsMarker(cell) && !c.Type.Is(catalog.JSON, catalog.Bytes) && (!statedFloat || !strings.EqualFold(cell, "NaN")):
 		return nil, nil
 	case c.Type.Numeric():
 		return numberValue(c.Type, cell, c.mark)

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -187,4 +188,15 @@ func numberValue(t catalog.Type, cell string, mark byte) (scalar.Value, error) {
 		}
 	}
 	return scalar.Parse(t, n.text)
+}
+
+// ChangesAsNumber reports whether a text can be read as a number, which would then be written in another way.
+func (o *Options) ChangesAsNumber(cell string) bool {
+	mark := cmp.Or(o.DecimalMark, ".")[0]
+	n, isNumber := readNumber(cell, mark)
+	if !isNumber {
+		return o.DecimalMark == "" && IsNumber(cell, ',')
+	}
+	significant, written := placesOf(n)
+	return significant != written || n.whole == 0 || n.traits&(hasGroups|mayBeName) != 0 || cell == "-0" || strings.HasPrefix(cell, "−")
 }

@@ -14,8 +14,30 @@ type Options struct {
 	AllText bool
 	// DecimalMark is ".", "," or empty. DateOrder is "dmy", "mdy" or empty.
 	DecimalMark, DateOrder string
+	// LastRow is AboveTotal, or any other text where the last row is not in doubt.
+	LastRow string
 	// keepsEmpty is set for a column in which empty text is no null.
 	keepsEmpty bool
+	// only is set where a curator has said that the cells of any other family are null.
+	only Family
+}
+
+// prepared is a cell as a number, date or Boolean is read from it. It is empty for a null.
+func (o *Options) prepared(cell string) string {
+	cell = Trim(cell)
+	if o.IsNull(cell) {
+		return ""
+	}
+	if o.only == NoFamily {
+		return cell
+	}
+	if o.only == numberFamily {
+		cell = plainAmount(cell)
+	}
+	if new(survey).classify(0, cell, o) != o.only && !isInfinity(cell) {
+		return ""
+	}
+	return cell
 }
 
 // IsNull reports whether a cell stands for no value.
@@ -35,8 +57,8 @@ func (o Options) forColumn(h Hint) *Options {
 	return &o
 }
 
-// TypeOf is the type that a column is served as.
-func (o *Options) TypeOf(declared catalog.Type, found catalog.Kind, earlier catalog.Type) catalog.Type {
+// typeOf is the type that a column is served as.
+func (o *Options) typeOf(declared catalog.Type, found catalog.Kind, earlier catalog.Type) catalog.Type {
 	if declared.Kind != 0 {
 		return declared
 	}

@@ -40,16 +40,6 @@ func FamilyOf(cell string) Family {
 	return s.classify(0, cell, &Options{})
 }
 
-// isPlaceholder is true of what people and programs write for a missing value.
-func isPlaceholder(cell string) bool {
-	if len(cell) > len("#DIV/0!") || (cell != "" && '0' <= cell[0] && cell[0] <= '9') {
-		return false
-	}
-	return slices.Contains(placeholders, strings.ToLower(cell))
-}
-
-var placeholders = []string{"na", "n/a", "nan", "null", "none", `\n`, "-", ".", "?", "#n/a", "#div/0!", "#value!"}
-
 // witness is the first cell that showed something.
 type witness struct {
 	line int
@@ -67,18 +57,21 @@ type reading struct {
 	// kind is 0 until a cell fits.
 	kind   catalog.Kind
 	traits numberTraits
+	places placeCounts
 	long   bool
 	failed bool
 }
 
-func (r reading) holds() bool { return r.kind != 0 && !r.failed }
+func (r *reading) holds() bool { return r.kind != 0 && !r.failed }
 
 func (r *reading) addNumber(n number, ok bool) {
 	r.failed = r.failed || !ok
 	if r.failed {
 		return
 	}
-	r.traits, r.long = r.traits|n.traits, r.long || n.whole > floatDigits
+	r.traits |= n.traits
+	r.long = r.long || n.whole > floatDigits
+	r.places.add(n)
 	switch kind := n.kind(); {
 	case r.kind == catalog.Decimal || kind == catalog.Decimal, r.long && max(r.kind, kind) == catalog.Float:
 		r.kind = catalog.Decimal
@@ -108,49 +101,55 @@ func widen(a, b catalog.Kind) catalog.Kind {
 	return catalog.String
 }
 
-// maxOddCells is how many cells of text a column may have and still look meant for another type.
-const maxOddCells = 10
-
 // survey gathers what all the cells of a column have in common.
 type survey struct {
 	family Family
-	// values counts the cells that are not null, and typed and odd those that are and are not of some family.
-	values, typed, odd int
-	// serials and shortYears count the cells that would be dates if an option said so.
-	serials, shortYears int
-	// amounts counts the odd cells that are numbers with a sign of their unit, or an accountant's minus.
-	amounts int
-	// firstOdd is the first cell of text, and ambiguous the first that two readings disagree on.
-	firstOdd, ambiguous  witness
-	point, comma         reading
-	dayFirst, monthFirst reading
+	// values counts the cells that are neither null nor a marker, typed those of them that are of some family,
+	// and serials those that would be dates if an option said so.
+	values, typed, serials int
+	markers                int
+	oddCells
+	// isText is set once nothing more can be learned.
+	isText bool
+	// varies is set once two typed cells have differed.
+	varies bool
+	// first is the first typed cell, infinite the first infinity, and ambiguous the first that two readings disagree on.
+	first, infinite, ambiguous witness
+	point, comma               reading
+	dayFirst, monthFirst       reading
 }
 
 func (s *survey) add(line int, cell string, options *Options) {
-	if s.odd > maxOddCells {
+	if s.isText {
 		return
 	}
-	cell = Trim(cell)
-	if cell == "" || options.IsNull(cell) {
+	cell = options.prepared(cell)
+	switch {
+	case cell == "":
+		return
+	case len(s.kinds) > 0 && slices.Contains(s.kinds, cell): // the usual cell in a column of categories
+		s.values++
+		s.odd++
 		return
 	}
-	s.values++
-	if f := s.classify(line, cell, options); f != TextFamily {
+	switch f := s.classify(line, cell, options); {
+	case f != TextFamily:
 		s.family = s.family.With(f)
-		s.typed++
-		if s.serials == s.values-1 && f == numberFamily && mayBeSerial(cell) {
+		s.first.note(line, cell)
+		s.varies = s.varies || cell != s.first.cell
+		if s.serials == s.values && f == numberFamily && mayBeSerial(cell) {
 			s.serials++
 		}
-		return
-	}
-	s.firstOdd.note(line, cell)
-	if !isPlaceholder(cell) {
-		s.odd++
-		if options.DateOrder == "" && hasShortYear(cell) {
-			s.shortYears++
-		} else if formattedAmount.MatchString(cell) {
-			s.amounts++
-		}
+		s.typed++
+		s.values++
+	case IsMarker(cell):
+		s.markers++
+	case isInfinity(cell):
+		s.infinite.note(line, cell)
+	default:
+		s.values++
+		s.addOdd(line, cell, options)
+		s.isText = len(s.kinds) > maxOddKinds && s.odd > s.typed+s.censored
 	}
 }
 

@@ -1,8 +1,8 @@
 package infer
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -28,10 +28,25 @@ type totalRow struct {
 	cells []string
 }
 
-// eachButTotal visits the records. If mayTotal, a last row that proves to be a total of the others is left out, from later reads too.
-func (t *Cells) eachButTotal(ctx context.Context, mayTotal bool, visit func(line int, cells []string)) (warning string, err error) {
+// AboveTotal is the value of last_row that leaves out a last row which is labelled as a total.
+const AboveTotal = "above_total"
+
+const (
+	totalTopic = "total"
+	asTotal    = "total"
+	asRow      = "row"
+)
+
+var (
+	leftOutTotal = OfValues(totalTopic, "is served without its last row, which seems to be the total of the others: set last_row to above_total, or to end", asTotal, asRow)
+	keptTotal    = OfValues(totalTopic, "has a last row that is called a total, and is not the sum of the others: set last_row to end, or to above_total", asRow, asTotal)
+)
+
+// eachButTotal visits the records. A last row that is taken for a total is left out, from later reads too.
+func (t *Cells) eachButTotal(ctx context.Context, options *Options, visit func(line int, cells []string)) error {
+	mayTotal := t.MayEndInTotal && (options.LastRow == AboveTotal || options.LastRow == "" && !options.AllText)
 	var held *totalRow
-	err = t.Each(ctx, func(line int, cells []string) error {
+	err := t.Each(ctx, func(line int, cells []string) error {
 		if held != nil {
 			visit(held.line, held.cells)
 		}
@@ -44,14 +59,24 @@ func (t *Cells) eachButTotal(ctx context.Context, mayTotal bool, visit func(line
 		return nil
 	})
 	if err != nil || held == nil {
-		return "", err
+		return err
 	}
-	if isTotal, err := t.sumsTheRest(ctx, *held); isTotal || err != nil {
+	choice := asTotal
+	if options.LastRow != AboveTotal {
+		doubt := keptTotal
+		if isSum, err := t.sumsTheRest(ctx, *held); err != nil {
+			return err
+		} else if isSum {
+			doubt = leftOutTotal
+		}
+		choice = t.Inquiry.Ask("", doubt, held.line, cmp.Or(held.cells...))
+	}
+	if choice == asTotal {
 		t.leaveOut(held.line)
-		return fmt.Sprintf("line %d is left out, since it is the total of the rows above it", held.line), err
+	} else {
+		visit(held.line, held.cells)
 	}
-	visit(held.line, held.cells)
-	return fmt.Sprintf("line %d looks like a total, but is not the sum of the rows above it, so it is served as a row", held.line), nil
+	return nil
 }
 
 // sumCheck adds up a column, to compare with the number in its last row.

@@ -25,7 +25,7 @@ func TestTypesComeFromTheWholeColumn(t *testing.T) {
 		"+4930123|+4420123":                     "String / +4930123 / +4420123",
 		"SEPT2|MARCH1|2-Sep":                    "String / SEPT2 / MARCH1 / 2-Sep",
 		"10.100.200.123":                        "String / 10.100.200.123",
-		"1|NA":                                  "String / 1 / NA",
+		"1|NA":                                  "Int / 1 / ∅",
 		"TRUE|false":                            "Boolean / t / f",
 		"true|1":                                "String / true / 1",
 		"2024-02-30":                            "String / 2024-02-30",

@@ -189,3 +189,40 @@ func RefusalOf(t *testing.T, fileName, content string, options files.Options) er
 	_, err := Open(t, Write(t, t.TempDir(), fileName, content), options).Capture(t.Context(), nil)
 	return err
 }
+
+// Asked lists the open questions of a schema, as "t.count:type".
+func Asked(schema *catalog.Schema) string {
+	var asked []string
+	for _, open := range schema.Questions {
+		asked = append(asked, open.Element()+":"+open.Topic)
+	}
+	return strings.Join(asked, " ")
+}
+
+// Case is a file whose tables are to be read in one way. Want is as ShowAll gives them, but needs no name for a lone table t.
+type Case struct {
+	Content, Want, Asked string
+	Options              files.Options
+	// Answered is the table after each answer to the first question.
+	Answered map[string]string
+}
+
+// Check loads each case from a file of some name.
+func Check(t *testing.T, fileName string, cases map[string]Case) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			connector := Open(t, Write(t, t.TempDir(), fileName, c.Content), c.Options)
+			schema := Capture(t, connector, nil)
+			Expect(t, strings.TrimPrefix(ShowAll(t, connector, schema), "t = "), c.Want)
+			Expect(t, Asked(schema), c.Asked)
+			Expect(t, len(schema.Problems), 0)
+			for choice, want := range c.Answered {
+				previous := *schema
+				previous.Answers = []catalog.Answer{{Subject: schema.Questions[0].Subject, Choice: choice}}
+				answered := Capture(t, connector, &previous)
+				Expect(t, strings.TrimPrefix(ShowAll(t, connector, answered), "t = "), want)
+				Expect(t, Asked(answered), "")
+			}
+		})
+	}
+}

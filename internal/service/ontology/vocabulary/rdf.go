@@ -3,7 +3,7 @@ package vocabulary
 import (
 	"cmp"
 	"errors"
-	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,20 +70,25 @@ func (g *triples) object(subject, predicate string) node {
 	return node{}
 }
 
-func resolve(base, iri string) string {
-	if base == "" || strings.Contains(iri, "://") {
-		return iri
+// addList gives the head of a new list.
+func (g *triples) addList(members []node) string {
+	head := rdf + "nil"
+	for _, member := range slices.Backward(members) {
+		cell := g.newBlank()
+		g.add(cell, rdf+"first", member)
+		g.add(cell, rdf+"rest", node{text: head})
+		head = cell
 	}
-	if iri == "" || iri[0] == '#' {
-		document, _, _ := strings.Cut(base, "#")
-		return document + iri
+	return head
+}
+
+// members lists the items of a list, which a file may have made circular.
+func (g *triples) members(cell string) (items []string) {
+	for seen := map[string]bool{}; g.object(cell, rdf+"rest").text != "" && !seen[cell]; cell = g.object(cell, rdf+"rest").text {
+		seen[cell] = true
+		items = append(items, g.object(cell, rdf+"first").text)
 	}
-	from, baseErr := url.Parse(base)
-	relative, err := url.Parse(iri)
-	if baseErr != nil || err != nil || relative.IsAbs() {
-		return iri
-	}
-	return from.ResolveReference(relative).String()
+	return items
 }
 
 func (g *triples) interpret() {
@@ -104,6 +109,46 @@ func (g *triples) interpret() {
 			}
 		}
 	}
+	g.placeByDefinitions()
+}
+
+// placeByDefinitions reads the intersections and unions that classes are defined as. It leaves alone a class whose parents,
+// or children, the file states: its publisher has had a reasoner work those out, and these would only repeat them.
+func (g *triples) placeByDefinitions() {
+	hasParents, hasChildren := map[string]bool{}, map[string]bool{}
+	for id, term := range g.terms {
+		for _, parent := range term.Parents {
+			hasParents[id] = true
+			hasChildren[parent] = true
+		}
+	}
+	for _, subject := range g.subjects {
+		term := g.terms[Compact(subject)]
+		if term == nil {
+			continue
+		}
+		for _, s := range g.definitions(subject) {
+			isUnion := s.predicate == owl+"unionOf" || s.predicate == owl+"disjointUnionOf"
+			for _, member := range g.members(s.object.text) {
+				if s.predicate == owl+"intersectionOf" && !hasParents[term.ID] {
+					g.place(term, member)
+				} else if isUnion && !hasChildren[term.ID] {
+					g.adopt(term, member)
+				}
+			}
+		}
+	}
+}
+
+// definitions lists what is said of a class, and of the unnamed ones that it is equivalent to.
+func (g *triples) definitions(class string) []statement {
+	all := slices.Clone(g.about[class])
+	for _, s := range g.about[class] {
+		if s.predicate == owl+"equivalentClass" && blank(s.object.text) {
+			all = append(all, g.about[s.object.text]...)
+		}
+	}
+	return all
 }
 
 // isConcept goes by type, and for a subject that has none by the properties that only concepts have.
@@ -147,9 +192,7 @@ func (g *triples) describe(term *Term, predicate string, object node) {
 	case skos + "broader", skos + "broaderTransitive", skos + "broadMatch", rdfs + "subClassOf":
 		g.place(term, object.text)
 	case skos + "narrower", skos + "narrowerTransitive":
-		if child := g.terms[Compact(object.text)]; child != nil {
-			child.Parents = append(child.Parents, term.ID)
-		}
+		g.adopt(term, object.text)
 	default:
 		// Some publishers have a `deprecated` of their own beside OWL's.
 		if strings.HasSuffix(predicate, "#deprecated") {
@@ -159,12 +202,27 @@ func (g *triples) describe(term *Term, predicate string, object node) {
 	}
 }
 
-// place puts a term below a class, or relates it to one by an existential restriction.
-func (g *triples) place(term *Term, parent string) {
-	if !blank(parent) && parent != owl+"Thing" {
-		term.Parents = append(term.Parents, Compact(parent))
-	} else if target := g.object(parent, owl+"someValuesFrom").text; target != "" && !blank(target) {
-		g.relate(term.ID, Compact(g.object(parent, owl+"onProperty").text), Compact(target))
+func (g *triples) adopt(parent *Term, child string) {
+	if term := g.terms[Compact(child)]; term != nil {
+		term.Parents = append(term.Parents, parent.ID)
+	}
+}
+
+// place puts a term below a class or below each member of an intersection, or relates it to one by an existential restriction.
+func (g *triples) place(term *Term, class string) {
+	seen := map[string]bool{}
+	for classes := []string{class}; len(classes) > 0; classes = classes[1:] {
+		switch parent := classes[0]; {
+		case seen[parent], parent == "", parent == owl+"Thing":
+		case !blank(parent):
+			term.Parents = append(term.Parents, Compact(parent))
+		default:
+			seen[parent] = true
+			classes = append(classes, g.members(g.object(parent, owl+"intersectionOf").text)...)
+			if target := g.object(parent, owl+"someValuesFrom").text; target != "" && !blank(target) {
+				g.relate(term.ID, Compact(g.object(parent, owl+"onProperty").text), Compact(target))
+			}
+		}
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -29,7 +31,16 @@ type xmlScope struct {
 var entity = regexp.MustCompile(`<!ENTITY\s+([\w.-]+)\s+["']([^"']{0,1000})["']`)
 
 func (b *builder) readRDFXML(text io.Reader) error {
-	r := &rdfXMLReader{b.newTriples(), xml.NewDecoder(text)}
+	g := b.newTriples()
+	if err := g.parseRDFXML(text, ""); err != nil {
+		return err
+	}
+	g.interpret()
+	return nil
+}
+
+func (g *triples) parseRDFXML(text io.Reader, base string) error {
+	r := &rdfXMLReader{g, xml.NewDecoder(text)}
 	r.decoder.Entity = map[string]string{}
 	r.decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -41,18 +52,17 @@ func (b *builder) readRDFXML(text io.Reader) error {
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}
-	err := r.document()
+	err := r.document(xmlScope{base: base})
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 		return fmt.Errorf("line %d: this is not valid XML: %s", syntax.Line, syntax.Msg)
 	} else if err != nil {
 		line, _ := r.decoder.InputPos()
 		return fmt.Errorf("line %d: %w", line, err)
 	}
-	r.interpret()
 	return nil
 }
 
-func (r *rdfXMLReader) document() error {
+func (r *rdfXMLReader) document(outer xmlScope) error {
 	for {
 		token, err := r.decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -66,15 +76,71 @@ func (r *rdfXMLReader) document() error {
 				r.decoder.Entity[string(declared[1])] = string(declared[2])
 			}
 		case xml.StartElement:
-			if iriOf(token.Name) != rdf+"RDF" {
-				return fmt.Errorf("it starts with <%s>, and RDF/XML with <rdf:RDF>", token.Name.Local)
-			}
-			scope := r.enter(token, xmlScope{})
-			if _, err := r.content(func(child xml.StartElement) error { _, err := r.resource(child, scope); return err }); err != nil {
+			if err := r.root(token, outer); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// root reads rdf:RDF, or the one resource that may stand in its place.
+func (r *rdfXMLReader) root(element xml.StartElement, outer xmlScope) (err error) {
+	isOWLXML := iriOf(element.Name) == owl+"Ontology" && attributeOf(element, "about") == ""
+	isPage := strings.EqualFold(element.Name.Local, "html")
+	switch {
+	case iriOf(element.Name) == rdf+"RDF":
+		_, err = r.resources(r.enter(element, outer))
+	case strings.Contains(element.Name.Space, ":") && !isOWLXML && !isPage:
+		_, err = r.resource(element, outer)
+	default:
+		err = fmt.Errorf("it starts with <%s>, and RDF/XML with <rdf:RDF>", element.Name.Local)
+	}
+	return err
+}
+
+// resources reads to the end of an element that holds any number of them.
+func (r *rdfXMLReader) resources(scope xmlScope) (all []node, _ error) {
+	_, err := r.content(func(child xml.StartElement) error {
+		resource, err := r.resource(child, scope)
+		all = append(all, node{text: resource})
+		return err
+	})
+	return all, err
+}
+
+// attributeOf is the value of one of RDF's own attributes, or "".
+func attributeOf(element xml.StartElement, name string) string {
+	for _, attribute := range element.Attr {
+		if attribute.Name == (xml.Name{Space: rdf, Local: name}) {
+			return attribute.Value
+		}
+	}
+	return ""
+}
+
+// syntaxNames are those that the grammar takes for itself, so that no class or property can have them.
+var syntaxNames = strings.Fields("RDF ID about parseType resource nodeID datatype aboutEach aboutEachPrefix bagID")
+
+// checkAttributes refuses those that the grammar has no meaning for, alone or together.
+func checkAttributes(element xml.StartElement) error {
+	has := func(name string) bool {
+		return slices.ContainsFunc(element.Attr, func(a xml.Attr) bool { return a.Name == xml.Name{Space: rdf, Local: name} })
+	}
+	for _, name := range []string{"li", "aboutEach", "aboutEachPrefix", "bagID"} {
+		if has(name) {
+			return fmt.Errorf("RDF/XML has no attribute rdf:%s", name)
+		}
+	}
+	for _, pair := range [][2]string{{"about", "ID"}, {"about", "nodeID"}, {"resource", "nodeID"}, {"resource", "parseType"}} {
+		if has(pair[0]) && has(pair[1]) {
+			return fmt.Errorf("<%s> cannot have both rdf:%s and rdf:%s", element.Name.Local, pair[0], pair[1])
+		}
+	}
+	return nil
+}
+
+func isSyntax(name xml.Name, also ...string) bool {
+	return name.Space == rdf && (slices.Contains(syntaxNames, name.Local) || slices.Contains(also, name.Local))
 }
 
 func iriOf(name xml.Name) string { return name.Space + name.Local }
@@ -124,7 +190,7 @@ func (r *rdfXMLReader) identify(element xml.StartElement, scope xmlScope, isProp
 			subject = resolve(scope.base, "#"+attribute.Value)
 		case name == rdf+"nodeID":
 			subject = "_:" + attribute.Value
-		case name == rdf+"type" || attribute.Name.Space != rdf && attribute.Name.Space != xmlNamespace && strings.Contains(attribute.Name.Space, ":"):
+		case !isSyntax(attribute.Name, "li", "Description") && attribute.Name.Space != xmlNamespace && strings.Contains(attribute.Name.Space, ":"):
 			described = append(described, attribute)
 		}
 	}
@@ -132,12 +198,22 @@ func (r *rdfXMLReader) identify(element xml.StartElement, scope xmlScope, isProp
 		subject = r.newBlank()
 	}
 	for _, attribute := range described {
-		r.add(subject, iriOf(attribute.Name), node{attribute.Value, scope.language, attribute.Name.Space != rdf})
+		object := node{attribute.Value, scope.language, true}
+		if iriOf(attribute.Name) == rdf+"type" {
+			object = node{text: resolve(scope.base, attribute.Value)}
+		}
+		r.add(subject, iriOf(attribute.Name), object)
 	}
 	return subject
 }
 
 func (r *rdfXMLReader) resource(element xml.StartElement, outer xmlScope) (string, error) {
+	if isSyntax(element.Name, "li") {
+		return "", fmt.Errorf("<rdf:%s> cannot stand for a resource", element.Name.Local)
+	}
+	if err := checkAttributes(element); err != nil {
+		return "", err
+	}
 	scope := r.enter(element, outer)
 	subject := r.identify(element, scope, false)
 	if kind := iriOf(element.Name); kind != rdf+"Description" {
@@ -150,29 +226,56 @@ func (r *rdfXMLReader) properties(subject string, scope xmlScope) error {
 	if scope.depth > deepest {
 		return errTooDeep
 	}
+	items := 0
 	_, err := r.content(func(child xml.StartElement) error {
+		if isSyntax(child.Name, "Description") {
+			return fmt.Errorf("<rdf:%s> cannot stand for a property", child.Name.Local)
+		}
 		if !strings.Contains(child.Name.Space, ":") {
 			return fmt.Errorf("the prefix of <%s> has no xmlns declaration", strings.TrimPrefix(child.Name.Space+":"+child.Name.Local, ":"))
 		}
-		object, err := r.property(child, r.enter(child, scope))
-		r.add(subject, iriOf(child.Name), object)
+		predicate := iriOf(child.Name)
+		if predicate == rdf+"li" {
+			items++
+			predicate = rdf + "_" + strconv.Itoa(items)
+		}
+		inner := r.enter(child, scope)
+		object, err := r.property(child, inner)
+		r.add(subject, predicate, object)
+		if id := attributeOf(child, "ID"); id != "" {
+			r.reify(resolve(inner.base, "#"+id), subject, predicate, object)
+		}
 		return err
 	})
 	return err
 }
 
+func (r *rdfXMLReader) reify(statement, subject, predicate string, object node) {
+	r.add(statement, rdf+"type", node{text: rdf + "Statement"})
+	r.add(statement, rdf+"subject", node{text: subject})
+	r.add(statement, rdf+"predicate", node{text: predicate})
+	r.add(statement, rdf+"object", object)
+}
+
 // property reads the object of a property's element.
 func (r *rdfXMLReader) property(element xml.StartElement, scope xmlScope) (node, error) {
-	for _, attribute := range element.Attr {
-		switch {
-		case iriOf(attribute.Name) != rdf+"parseType" || attribute.Value == "Collection":
-		case attribute.Value == "Resource":
-			object := r.newBlank()
-			return node{text: object}, r.properties(object, scope)
-		default:
-			text, err := r.markup()
-			return node{text, scope.language, true}, err
-		}
+	if err := checkAttributes(element); err != nil {
+		return node{}, err
+	}
+	switch attributeOf(element, "parseType") {
+	case "":
+	case "Collection":
+		members, err := r.resources(scope)
+		return node{text: r.addList(members)}, err
+	case "Resource":
+		object := r.newBlank()
+		return node{text: object}, r.properties(object, scope)
+	default:
+		text, err := r.markup()
+		return node{text, scope.language, true}, err
+	}
+	if attributeOf(element, "datatype") != "" {
+		scope.language = ""
 	}
 	object := r.identify(element, scope, true)
 	text, err := r.content(func(child xml.StartElement) (err error) {

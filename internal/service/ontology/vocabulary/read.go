@@ -40,7 +40,7 @@ var formats = []struct {
 }{
 	{regexp.MustCompile(`^\s*\{`), (*builder).readGraphs},
 	{regexp.MustCompile(`^\s*<([?!]|html>|[\w:.-]+\s)`), (*builder).readRDFXML},
-	{regexp.MustCompile(`(?i)^(\s*#[^\r\n]*)*\s*(@prefix|@base|prefix\s|base\s|<|_:)`), (*builder).readTurtle},
+	{regexp.MustCompile(`(?i)^(\s*#[^\r\n]*[\r\n])*\s*(@prefix|@base|prefix\s|base\s|<|_:|\(|\[\s*(\]|<|a\s))`), (*builder).readTurtle},
 	{regexp.MustCompile(`(?i)^(\s*[!#][^\r\n]*)*\s*(\[(term|typedef|instance)\]|[\w-]+[ \t]*:)`), (*builder).readOBO},
 }
 

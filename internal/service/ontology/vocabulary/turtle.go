@@ -23,19 +23,24 @@ func (b *builder) readTurtle(text io.Reader) error {
 	if err != nil {
 		return err
 	}
-	p := &turtleParser{triples: b.newTriples(), whole: string(all), prefixes: map[string]string{}}
+	g := b.newTriples()
+	if err := g.parseTurtle(string(all), ""); err != nil {
+		return err
+	}
+	g.interpret()
+	return nil
+}
+
+func (g *triples) parseTurtle(text, base string) error {
+	p := &turtleParser{triples: g, whole: text, base: base, prefixes: map[string]string{}}
 	for p.rest = p.whole; p.peek() != 0; {
 		p.statement()
 	}
 	if p.rest != "" {
 		p.expected("a statement")
 	}
-	if p.err != nil {
-		return p.err
-	}
-	b.Prefixes = p.prefixes
-	p.interpret()
-	return nil
+	g.Prefixes = p.prefixes
+	return p.err
 }
 
 func (p *turtleParser) fail(format string, args ...any) {
@@ -83,11 +88,15 @@ func (p *turtleParser) need(mark byte) {
 func (p *turtleParser) statement() {
 	start := p.rest
 	dotted := p.take('@')
-	switch word := strings.ToLower(p.word()); word {
+	word := p.word()
+	if !dotted {
+		word = strings.ToLower(word) // as in SPARQL
+	}
+	switch word {
 	case "prefix":
 		p.peek()
 		name, isPrefix := strings.CutSuffix(p.word(), ":")
-		if !isPrefix {
+		if !isPrefix || !turtlePrefix.MatchString(name) {
 			p.expected("a prefix and its colon")
 		}
 		p.prefixes[name] = p.bracketed()
@@ -95,7 +104,8 @@ func (p *turtleParser) statement() {
 		p.base = p.bracketed()
 	default:
 		p.rest, dotted = start, true
-		if subject := p.resource(); !strings.HasPrefix(start, "[") || p.peek() != '.' {
+		subject := p.resource()
+		if described := strings.HasPrefix(start, "[") && p.about[subject] != nil; !described || p.peek() != '.' {
 			p.properties(subject)
 		}
 	}
@@ -123,6 +133,9 @@ func (p *turtleParser) predicate() string {
 		return rdf + "type"
 	}
 	p.rest = start
+	if strings.HasPrefix(start, "_:") {
+		p.expected("a predicate")
+	}
 	return p.iri()
 }
 
@@ -130,15 +143,18 @@ func (p *turtleParser) value() node {
 	if c := p.peek(); c == '"' || c == '\'' {
 		literal := node{text: p.quoted(), literal: true}
 		if p.take('@') {
-			literal.language = p.word()
+			literal.language = p.token(turtleLanguage, "a language tag")
 		} else if p.take('^') {
 			p.need('^')
 			p.iri()
 		}
 		return literal
 	}
+	if p.rest != "" && strings.IndexByte("+-.0123456789", p.rest[0]) >= 0 {
+		return node{text: p.token(turtleNumber, "a number"), literal: true}
+	}
 	start := p.rest
-	if word := p.word(); word == "true" || word == "false" || turtleNumber.MatchString(word) {
+	if word := p.word(); word == "true" || word == "false" {
 		return node{text: word, literal: true}
 	}
 	p.rest = start
@@ -160,11 +176,12 @@ func (p *turtleParser) resource() string {
 		p.need(']')
 		return subject
 	case p.take('('):
+		var members []node
 		for p.peek() != ')' && p.err == nil {
-			p.value() // nothing that qis reads is a list
+			members = append(members, p.value())
 		}
 		p.need(')')
-		return p.newBlank()
+		return p.addList(members)
 	}
 	return p.iri()
 }
@@ -178,7 +195,7 @@ func (p *turtleParser) iri() string {
 	prefix, local, prefixed := strings.Cut(word, ":")
 	namespace, declared := p.prefixes[prefix]
 	switch {
-	case !prefixed:
+	case !prefixed, !isLocalName(local), prefix == "_" && (local == "" || strings.ContainsAny(local, `:%\`)):
 		p.rest = start
 		p.expected("an IRI")
 	case prefix == "_":

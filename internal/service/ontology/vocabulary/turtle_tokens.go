@@ -5,11 +5,43 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
+
+	"qis/query/scalar"
 )
 
-var turtleNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+// The terminals of the grammar.
+const (
+	nameStart = `A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{200C}\x{200D}\x{2070}-\x{218F}` +
+		`\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFD}\x{10000}-\x{EFFFF}`
+	nameRest     = nameStart + `_0-9\x{B7}\x{300}-\x{36F}\x{203F}\x{2040}\-`
+	localEscapes = `%[0-9A-Fa-f]{2}|\\[-_~.!$&'()*+,;=/?#@%]`
+)
 
-// word takes a prefixed name, keyword, number or language tag. A dot at its end is the statement's.
+var (
+	turtleNumber   = regexp.MustCompile(`^[+-]?((\d+\.?\d*|\.\d+)[eE][+-]?\d+|\d*\.\d+|\d+)`)
+	turtleLanguage = regexp.MustCompile(`^[A-Za-z]+(-[A-Za-z0-9]+)*`)
+	turtlePrefix   = regexp.MustCompile(`^([` + nameStart + `]([.` + nameRest + `]*[` + nameRest + `])?)?$`)
+	turtleLocal    = regexp.MustCompile(`^(([` + nameStart + `_:0-9]|` + localEscapes + `)([.:` + nameRest + `]|` + localEscapes + `)*)?$`)
+)
+
+// isLocalName spares the usual name the cost of the grammar's pattern.
+func isLocalName(name string) bool {
+	isPlain := func(r rune) bool { return r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' }
+	return strings.TrimLeftFunc(name, isPlain) == "" || turtleLocal.MatchString(name)
+}
+
+func (p *turtleParser) token(pattern *regexp.Regexp, what string) string {
+	const longest = 1000
+	token := pattern.FindString(p.rest[:min(len(p.rest), longest)])
+	if token == "" {
+		p.expected(what)
+	}
+	p.rest = p.rest[len(token):]
+	return token
+}
+
+// word takes a prefixed name or a keyword. A dot at its end is the statement's.
 func (p *turtleParser) word() string {
 	end := 0
 	for i := 0; i < len(p.rest) && !strings.ContainsRune(" \t\r\n<>\"'()[],;#^@\x00", rune(p.rest[i])); i++ {
@@ -27,7 +59,11 @@ func (p *turtleParser) word() string {
 
 func (p *turtleParser) bracketed() string {
 	p.need('<')
-	return resolve(p.base, p.until(">", false))
+	iri := p.until(">", false)
+	if strings.ContainsFunc(iri, func(r rune) bool { return r <= ' ' || strings.ContainsRune("<>\"{}|^`\\", r) }) {
+		p.fail("the IRI %s has a character that must be percent-encoded", scalar.Excerpt(iri))
+	}
+	return resolve(p.base, iri)
 }
 
 func (p *turtleParser) quoted() string {
@@ -45,7 +81,7 @@ func (p *turtleParser) until(closing string, long bool) string {
 	var text strings.Builder
 	for rest := p.rest; rest != "" && (long || rest[0] != '\n' && rest[0] != '\r'); {
 		switch {
-		case strings.HasPrefix(rest, closing) && (!long || !strings.HasPrefix(rest[1:], closing)):
+		case strings.HasPrefix(rest, closing):
 			p.rest = rest[len(closing):]
 			return text.String()
 		case rest[0] == '\\':
@@ -89,6 +125,9 @@ func turtleEscape(text string) (r rune, length int) {
 		if low, err := strconv.ParseUint(rest[2:6], 16, 16); err == nil {
 			return utf16.DecodeRune(rune(code), rune(low)), length + 6
 		}
+	}
+	if !utf8.ValidRune(rune(code)) {
+		return 0, 0
 	}
 	return rune(code), length
 }

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"encoding/xml"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -10,84 +8,32 @@ import (
 	"strings"
 	"time"
 
-	"qis/sources/files/fault"
 	"qis/sources/files/infer"
 )
 
-// rawCell is a cell of a sheet, less its value. Columns count from 1.
-type rawCell struct {
-	column      int
-	kind, style string
-	formula     bool
+// cellSpeller writes the values of a workbook as a clean CSV file would have them.
+type cellSpeller struct {
+	in     *Input
+	styles []cellFormat
+	// from1904 is set where days count from 1904, as on old Macs.
+	from1904 bool
 }
 
-// cellText gathers the text of a cell or a shared string, without the phonetic guides of Japanese.
-type cellText struct {
-	text             []byte
-	within, phonetic bool
+func (w *cellSpeller) formatAt(style int) cellFormat {
+	if style < 0 || style >= len(w.styles) {
+		return cellFormat{}
+	}
+	return w.styles[style]
 }
 
-func (c *cellText) take(token xml.Token) error {
-	switch token := token.(type) {
-	case xml.StartElement:
-		c.phonetic = c.phonetic || token.Name.Local == "rPh"
-		c.within = !c.phonetic && (token.Name.Local == "t" || token.Name.Local == "v")
-	case xml.EndElement:
-		c.within, c.phonetic = false, c.phonetic && token.Name.Local != "rPh"
-	case xml.CharData:
-		if c.within {
-			c.text = append(c.text, token...)
-		}
+func (w *cellSpeller) plainText(value string) string {
+	if w.in.AllText {
+		return value
 	}
-	if len(c.text) > maxRecordBytes {
-		return fault.At(0, "a cell is longer than the limit of %s", bytesText(maxRecordBytes))
-	}
-	return nil
+	return infer.Trim(value)
 }
 
-var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-func (c *cellText) finish() string {
-	text := string(c.text)
-	c.text = c.text[:0]
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseInt(escape[2:6], 16, 32)
-		return string(rune(code))
-	})
-}
-
-// textOf spells a cell as a clean CSV file would.
-func (w *workbook) textOf(cell rawCell, value string) (string, error) {
-	switch {
-	case value == "" && cell.formula && cell.kind != "str":
-		return "", errors.New("has a formula whose result was not saved: open the workbook in a spreadsheet, and save it")
-	case value == "":
-		return "", nil
-	case cell.kind == "b":
-		return strconv.FormatBool(value == "1" || value == "true"), nil
-	case cell.kind == "" || cell.kind == "n":
-		var format cellFormat
-		if style, _ := strconv.Atoi(cell.style); 0 <= style && style < len(w.styles) {
-			format = w.styles[style]
-		}
-		return w.numberText(infer.Trim(value), format), nil
-	case cell.kind == "s":
-		index, err := strconv.Atoi(infer.Trim(value))
-		if err != nil || index < 0 || index >= len(w.strings) {
-			return "", errors.New("refers to a text that the workbook lacks")
-		}
-		value = w.strings[index]
-	}
-	if !w.in.AllText {
-		value = infer.Trim(value)
-	}
-	return value, nil
-}
-
-func (w *workbook) numberText(value string, format cellFormat) string {
+func (w *cellSpeller) numberText(value string, format cellFormat) string {
 	number, err := strconv.ParseFloat(value, 64)
 	if err != nil {
 		return value
@@ -104,12 +50,12 @@ func (w *workbook) numberText(value string, format cellFormat) string {
 		value = strconv.FormatFloat(number, style, -1, 64)
 	}
 	if infer.AllDigits(value) {
-		return strings.Repeat("0", max(0, format.digits-len(value))) + value
+		value = strings.Repeat("0", max(0, format.digits-len(value))) + value
 	}
 	if w.in.DecimalMark == "," {
-		return strings.Replace(value, ".", ",", 1)
+		value = strings.Replace(value, ".", ",", 1)
 	}
-	return value
+	return numberMark + value
 }
 
 // cellFormat is the part of a number format that changes what a number means.
@@ -142,13 +88,17 @@ func (f cellFormat) moment(days float64, from1904 bool) (string, bool) {
 }
 
 type styleSheet struct {
-	Formats []struct {
-		ID   int    `xml:"numFmtId,attr"`
-		Code string `xml:"formatCode,attr"`
-	} `xml:"numFmts>numFmt"`
-	Styles []struct {
-		Format int `xml:"numFmtId,attr"`
-	} `xml:"cellXfs>xf"`
+	Formats []numberFormat `xml:"numFmts>numFmt"`
+	Styles  []cellStyle    `xml:"cellXfs>xf"`
+}
+
+type numberFormat struct {
+	ID   int    `xml:"numFmtId,attr"`
+	Code string `xml:"formatCode,attr"`
+}
+
+type cellStyle struct {
+	Format int `xml:"numFmtId,attr"`
 }
 
 func (s *styleSheet) cellFormats() []cellFormat {
