@@ -269,7 +269,9 @@ func findTable(records []record, separator string, s *Settings) (*layout, error)
 		}
 		return newLayout(separator, records[0], true), nil
 	}
-	records = belowComments(records)
+	if width, _ := commonWidth(records); s.HeaderRow == nil || width > 1 { // or else each line has the table's one cell
+		records = belowComments(records)
+	}
 	if len(records) == 0 {
 		return nil, fault.At(1, "there are only comments and blank rows")
 	}

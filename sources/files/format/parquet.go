@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"qis/catalog"
@@ -44,7 +45,8 @@ func (r *parquetReader) read(ctx context.Context, content *io.SectionReader) (er
 			err = errors.New("its pages do not fit its schema")
 		}
 	}()
-	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.FileCompressionCodecs(allowingEmpty{&parquet.Snappy}, allowingEmpty{&parquet.Gzip}, allowingEmpty{&parquet.Brotli}, allowingEmpty{&parquet.Lz4Raw}))
 	if err != nil {
 		return err
 	}
@@ -68,6 +70,16 @@ func (r *parquetReader) read(ctx context.Context, content *io.SectionReader) (er
 		}
 	}
 	return nil
+}
+
+// allowingEmpty is a codec that takes no bytes for no data, which is what Spark writes for a page of nulls.
+type allowingEmpty struct{ compress.Codec }
+
+func (c allowingEmpty) Decode(into, compressed []byte) ([]byte, error) {
+	if len(compressed) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Decode(into, compressed)
 }
 
 // checkSize counts a byte for each value too, since a run of equal values takes next to no room.

@@ -10,6 +10,7 @@ import (
 	"qis/sources/files/testkit"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 )
 
 func parquetOf[T any](t testing.TB, rows ...T) string {
@@ -63,4 +64,21 @@ func TestNestedParquet(t *testing.T) {
 Items in t = _row:Int|_parent_id:Int|N:Int / 1|1|2 / 2|1|3 / 3|3|5
 Tags in Items = _row:Int|_parent_id:Int|value:String / 1|1|a / 2|1|b / 3|3|c
 Map in t = _row:Int|_parent_id:Int|key:String|value:Int / 1|2|k|4`)
+}
+
+// sparing writes no bytes for no data, as Spark does.
+type sparing struct{ compress.Codec }
+
+func (c sparing) Encode(into, data []byte) ([]byte, error) {
+	if len(data) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Encode(into, data)
+}
+
+func TestAPageOfNullsMayHaveNoData(t *testing.T) {
+	type row struct{ V *float32 }
+	var out bytes.Buffer
+	testkit.Expect(t, parquet.Write(&out, []row{{}}, parquet.Compression(sparing{&parquet.Snappy}), parquet.DataPageVersion(2)), nil)
+	testkit.Expect(t, testkit.Loaded(t, "t.parquet", out.String(), files.Options{}), "V:Float / ∅")
 }
