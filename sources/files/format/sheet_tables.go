@@ -126,7 +126,7 @@ func (s *sheet) hints(within span, from int) ([]infer.Hint, error) {
 			if row.numbers[i] {
 				hints[i].Literals |= infer.NumberCell
 			} else if s.in.ChangesAsNumber(cell) {
-				hints[i].Literals |= infer.StringLiteral
+				hints[i].Literals |= infer.StringLiteral | infer.NumberCell // it may be meant as a number all the same
 			}
 		}
 		return s.in.LastLine == 0 || row.line < s.in.LastLine

@@ -46,7 +46,7 @@ func TestSheetsAsPeopleLayThemOut(t *testing.T) {
 		"spaced groups": {Content: gridOf(t, "id|A|||B|\n|m|s||m|s\nx|1|2||3|4", "A1:A2", "B1:C1", "E1:F1"), Want: "id:String|A_m:Int|A_s:Int|B_m:Int|B_s:Int / x|1|2|3|4"},
 		"of one length": {Content: gridOf(t, "id|v||k|w\n1|2||a|5"), Want: "id:Int|v:Int / 1|2\nt_2 = k:String|w:Int / a|5", Asked: "t:sides",
 			Answered: answers{"together": "id:Int|v:Int|k:String|w:Int / 1|2|a|5"}},
-		"codes as text":   {Content: gridOf(t, "v\n'250.10\n'250.1\n'401.9"), Want: "v:String / 250.10 / 250.1 / 401.9"},
+		"codes as text":   {Content: gridOf(t, "dx\n'250.10\n'250.1\n'401.9"), Want: "dx:String / 250.10 / 250.1 / 401.9"},
 		"numbers as text": {Content: gridOf(t, "v\n'12\n7.5\nNA"), Want: "v:Float / 12 / 7.5 / ∅"},
 		"some as text":    {Content: gridOf(t, "v\n'1.50\n12"), Want: "v:String / 1.50 / 12", Asked: "t.v:type", Answered: answers{"numbers": "v:Float / 1.5 / 12"}},
 		"a value and a text": {Content: workbookOf(t, "", `name="t"`, sheetRow("v")+sheetRow(`<c t="inlineStr"><v>1.0</v><is><t>1.</t></is></c>`)),

@@ -38,7 +38,7 @@ var (
 	oddAmongDates   = ofOrder(typeTopic, "has text among its dates, so it sorts and compares as text: list what stands for no value under nulls, or set types", asText, asDates)
 	amountsAsText   = ofOrder(typeTopic, "has numbers with a currency, a percent sign or brackets, so it sorts and compares as text: save them plain, or set types", asText, asNumbers)
 	mixedSpellings  = ofOrder(typeTopic, "has numbers or dates that are not all written in one way, so it sorts and compares as text: set types", asText)
-	storedAsText    = ofOrder(typeTopic, "has numbers of which some are stored as text, so it sorts and compares as text: set types", asText, asNumbers)
+	storedAsText    = ofOrder(typeTopic, "has numbers that are stored as text, so it sorts and compares as text: set types", asText, asNumbers)
 	keptFromNumbers = ofOrder(typeTopic, "holds only numbers, but was published as text, and sorts and compares so: set types", asText, asNumbers)
 	keptFromDates   = ofOrder(typeTopic, "holds only dates, but was published as text, and sorts and compares so: set types", asText, asDates)
 	keptBesideTwin  = ofOrder(typeTopic, "was published as text, and sorts and compares so: use the column beside it that ends in _v2, or set types", asText)
