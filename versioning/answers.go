@@ -13,8 +13,8 @@ func (d *Draft) Answer(source string, answer catalog.Answer) error {
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(slices.Clone(s.source.Answers), func(a catalog.Answer) bool { return a.Subject == answer.Subject })
-	s.source.Answers = append(others, answer)
+	s.source.Answers = slices.DeleteFunc(slices.Clone(s.source.Answers), func(a catalog.Answer) bool { return a.Subject == answer.Subject })
+	s.source.Answers = append(s.source.Answers, answer)
 	s.decide(Delta{Kind: Accepted, To: answer.Choice, Message: fmt.Sprintf("A curator answered the question of %s with %q.", s, answer.Choice)})
 	return nil
 }

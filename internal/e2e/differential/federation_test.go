@@ -56,8 +56,9 @@ func TestChinookInTwoSourcesEqualsOnePostgreSQL(t *testing.T) {
 	c := harness.Open(t, config)
 	check := func(name string, response *gateway.Response, direct string) {
 		agrees(t, name, response, must(oracleJSON(t, oracle, direct)), true)
-		// The most is the same for 2 albums as for all of them. It includes those that count a join's inputs.
-		if count, most := len(harness.Statements(response)), map[string]int{"revenue": 6, "markets": 6, "unsold": 8, "sales": 3, "nested": 4}[name]; count > most {
+		// The most is the same for 2 albums as for all of them. It includes those that count a join's inputs,
+		// and one in which PostgreSQL ranks the names of genres by its collation.
+		if count, most := len(harness.Statements(response)), map[string]int{"revenue": 7, "markets": 7, "unsold": 8, "sales": 3, "nested": 4}[name]; count > most {
 			t.Errorf("%s takes %d statements, want at most %d", name, count, most)
 		}
 	}

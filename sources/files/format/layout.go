@@ -211,15 +211,17 @@ func (t *top) layout(usual string, s *Settings) (*layout, error) {
 	if len(t.lines) == 0 {
 		return nil, fault.At(*s.HeaderRow, "header_row points here, but there are no column names")
 	}
-	separator := s.Separator
-	if separator == "" {
+	var separator string
+	switch {
+	case s.Separator != "":
+		separator = s.Separator
+	case t.declared != "":
 		separator = t.declared
-	}
-	if separator == "" && t.fenced {
+	case t.fenced:
 		separator = "\t"
-	} else if separator == "" && t.quote == `"` && quotedNames.MatchString(t.lines[0]) && t.partedBySpaces(usual) {
+	case t.quote == `"` && quotedNames.MatchString(t.lines[0]) && t.partedBySpaces(usual):
 		separator = " " // whatever the quoted cells hold
-	} else if separator == "" {
+	default:
 		separator = t.separator(usual)
 	}
 	records, broken := t.records(separator)
