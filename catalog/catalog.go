@@ -18,9 +18,14 @@ type Catalog struct {
 	Operations []*Operation
 
 	// whole is set on a Part.
-	whole     *Catalog
-	indexOnce sync.Once
-	tables    map[ID]placedTable
+	whole *Catalog
+	// Grants says which fields of services a Part has. With nil it has none.
+	Grants func(*Column) bool
+
+	deriveOnce sync.Once
+	derived    any
+	indexOnce  sync.Once
+	tables     map[ID]placedTable
 }
 
 type placedTable struct {

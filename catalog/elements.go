@@ -102,6 +102,8 @@ type Source struct {
 	Mappings []Mapping `json:"mappings,omitempty"`
 	// Answers are those that curators have given to the questions of its files, oldest first.
 	Answers []Answer `json:"answers,omitempty"`
+	// Service is set on a GraphQL service.
+	Service *Service `json:"service,omitempty"`
 	// Functions are those of qis.yaml. Only the ViewSource has any.
 	Functions map[string]Function `json:"functions,omitempty"`
 }
@@ -125,6 +127,8 @@ type Table struct {
 	Derived   map[string]string `json:"derived,omitempty"`
 	Columns   []*Column         `json:"columns"`
 	Relations []*Relation       `json:"relations,omitempty"`
+	// ServiceLinks lead from its rows to objects of GraphQL services.
+	ServiceLinks []ServiceLink `json:"serviceLinks,omitempty"`
 	// Key is the key that `_by_pk` was published with. KeyLost is when it stopped being unique.
 	Key     []KeyPart `json:"key,omitempty"`
 	KeyLost Stamp     `json:"keyLost,omitzero"`
@@ -187,6 +191,8 @@ type Field struct {
 	Name  string `json:"name"`
 	Type  Type   `json:"type"`
 	Since Stamp  `json:"since"`
+	// GraphQL is the type of a service's member. That of an input is the least strict that it has had.
+	GraphQL string `json:"graphql,omitempty"`
 	// Retired is set on a superseded field that a curator took out of the schema.
 	Retired bool `json:"retired,omitempty"`
 }

@@ -15,6 +15,8 @@ type Schema struct {
 	Epoch    string
 	Tables   []*CapturedTable
 	Problems []Problem
+	// Service is set, in place of Tables, by a GraphQL service.
+	Service *ServiceSchema
 	// Questions are those that the tables and columns are marked with.
 	Questions []OpenQuestion
 	// Answers is set only in the previous schema that a capture is given.
@@ -100,6 +102,8 @@ type TableDef struct {
 	Name    TableName `json:"name"`
 	View    bool      `json:"view,omitempty"`
 	Comment string    `json:"comment,omitempty"`
+	// Kind is set on a type of a GraphQL service, as introspection spells it.
+	Kind string `json:"kind,omitempty"`
 	// Origin is the source's own id for the table, where it has one that survives a rename.
 	Origin string `json:"origin,omitempty"`
 	// Key is the primary key. KeyAssumed marks one that qis.yaml declares and nothing enforces.

@@ -27,7 +27,9 @@ const (
 	DataError Code = "DATA_ERROR"
 	// Unsupported is a comparison that qis can neither send to the source nor reproduce.
 	Unsupported Code = "UNSUPPORTED"
-	Internal    Code = "INTERNAL"
+	// ServiceError is an error that a GraphQL service has reported with no code of its own.
+	ServiceError Code = "SERVICE_ERROR"
+	Internal     Code = "INTERNAL"
 )
 
 // Codes of notices.

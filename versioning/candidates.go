@@ -65,7 +65,7 @@ func linkEnds(c *catalog.Catalog) (columns []LinkEnd, byName map[string][]LinkEn
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
 			for _, column := range table.Columns {
-				if !source.Detached && !source.HoldsViews() && current(table.Element) && current(column.Element) &&
+				if !source.Detached && !source.HoldsViews() && source.Service == nil && current(table.Element) && current(column.Element) &&
 					column.Def.Type.Is(catalog.Int, catalog.BigInt, catalog.String, catalog.UUID) {
 					columns = append(columns, LinkEnd{source, table, column})
 				}

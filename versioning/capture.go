@@ -2,6 +2,7 @@ package versioning
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,12 @@ type capture struct {
 // Capture binds a source's elements to the schema that it has now, and publishes what is new.
 // A source's first capture gives no deltas. Stated renames count as if the source had proved them.
 func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Schema, stated ...Rename) error {
+	if schema.Service != nil {
+		return placed(options.Place, ofSource(name, d.captureService(name, options, *schema.Service)))
+	}
+	if i := d.sourceIndex(name); i >= 0 && d.sources[i].Service != nil {
+		return placed(options.Place, ofSource(name, errors.New("the catalog has it as a GraphQL service: give this source another name")))
+	}
 	lastID := d.lastID
 	first := d.sourceIndex(name) < 0
 	e := d.editSource(name)
@@ -38,7 +45,7 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 	e.source.Overrides = options.overrides(name)
 	if err := e.evolveAsStated(schema, stated); err != nil {
 		d.lastID, d.roots = lastID, nil
-		return placed(options.Place, fmt.Errorf("source %s: %w", name, err))
+		return placed(options.Place, ofSource(name, err))
 	}
 	e.commit()
 	if first {
@@ -54,10 +61,21 @@ func (d *Draft) Capture(name string, options SourceOptions, schema *catalog.Sche
 	return nil
 }
 
+func ofSource(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("source %s: %w", name, err)
+}
+
 func (e *edit) evolve(schema *catalog.Schema) error {
 	c := &capture{edit: e, copied: schema.Copied, sameEpoch: schema.Epoch != "" && schema.Epoch == e.source.Epoch}
 	if err := c.read(schema); err != nil {
 		return err
+	}
+	if e.source.Service != nil {
+		c.evolveService()
+		return nil
 	}
 	c.bindTables()
 	c.trackLabels(schema.Epoch)
@@ -125,6 +143,9 @@ func Captured(source *catalog.Source) *catalog.Schema {
 		return nil
 	}
 	schema := &catalog.Schema{Epoch: source.Epoch, Mappings: source.Mappings, Answers: source.Answers}
+	if source.Service != nil {
+		schema.Service = &source.Service.Latest
+	}
 	for _, table := range source.Tables {
 		if table.Status == catalog.Live {
 			schema.Tables = append(schema.Tables, capturedTable(table))

@@ -162,6 +162,8 @@ func checkRename(old, heir subject) error {
 	switch {
 	case old.named == nil || heir.named == nil || (old.column == nil) != (heir.column == nil):
 		return errors.New("name two tables, or two columns")
+	case old.source.Service != nil && (old.column == nil || !old.named.IsField(old.column) || !heir.named.IsField(heir.column)):
+		return errors.New("in a GraphQL service, only a field can be renamed")
 	case old.element().Status == catalog.Renamed:
 		return fmt.Errorf("%s is already an alias", old)
 	case old.element().Status == catalog.Live:
@@ -181,6 +183,8 @@ func (d *Draft) Restore(source, element, sql string) error {
 	switch {
 	case err != nil:
 		return err
+	case s.source.Service != nil:
+		return fmt.Errorf("cannot restore %s: SQL cannot compute a field of a GraphQL service", s.fullName())
 	case s.column == nil:
 		return fmt.Errorf("cannot restore %s: only a column can be restored, written table.column", s.fullName())
 	case !s.named.Bound():

@@ -26,6 +26,9 @@ func (d *Draft) RevealSuccessors(source, element string) {
 
 // Accept takes a table or column as it is now: whatever waits for a decision about it stops waiting.
 func (d *Draft) Accept(source, element string) error {
+	if d.liftRestrictions(source, element) {
+		return nil
+	}
 	s, err := d.subject(source, element)
 	switch {
 	case err != nil:

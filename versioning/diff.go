@@ -52,9 +52,36 @@ func (d *differ) tableDelta(kind DeltaKind, table *catalog.Table, from, to, happ
 	patch := &Patch{Table: table.Name}
 	d.deltas = append(d.deltas, Delta{
 		Kind: kind, Element: table.Name.String(), Table: table.ID, From: from, To: to, Patch: patch,
-		Message: fmt.Sprintf("Table %s %s.", table.Name, happened),
+		Message: fmt.Sprintf("%s %s %s.", tableNoun(table), table.Name, happened),
 	})
 	return patch
+}
+
+func tableNoun(table *catalog.Table) string {
+	if table.Def.Kind != "" {
+		return "Type"
+	}
+	return "Table"
+}
+
+func columnNoun(table *catalog.Table, column *catalog.Column) string {
+	switch {
+	case table.Def.Kind == "":
+		return "Column"
+	case strings.HasSuffix(column.Name, ":)"):
+		return "Argument"
+	case column.Current().GraphQL != "":
+		return "Field"
+	}
+	return "Member"
+}
+
+// typeOf is the type of a column, or of a service's member, for people to read.
+func typeOf(table *catalog.Table, column *catalog.Column) string {
+	if table.Def.Kind != "" {
+		return column.Def.Native
+	}
+	return column.Current().Type.String()
 }
 
 func (d *differ) wasLive(i int) bool {
@@ -93,7 +120,7 @@ func (d *differ) tables() []succession {
 	}
 	for _, s := range successions {
 		old, now := s.old.Def, s.live.Def
-		if old.View != now.View || d.sameEpoch && replaced(old.Origin, now.Origin) {
+		if old.View != now.View || old.Kind != now.Kind || d.sameEpoch && replaced(old.Origin, now.Origin) {
 			d.tableDelta(Replaced, s.live, "", "", "was replaced by another of the same name").
 				NewTable = &catalog.CapturedTable{TableDef: now}
 		}
@@ -114,7 +141,7 @@ func (d *differ) columnDelta(kind DeltaKind, s succession, column *catalog.Colum
 	d.deltas = append(d.deltas, Delta{
 		Kind: kind, Element: element, Table: table.ID, Column: column.ID, From: from, To: to,
 		Patch:   &Patch{Table: s.live.Name, Column: new(column.SourceName()), NewColumn: new(column.Def)},
-		Message: fmt.Sprintf("Column %s %s.", element, happened),
+		Message: fmt.Sprintf("%s %s %s.", columnNoun(table, column), element, happened),
 	})
 }
 
@@ -146,12 +173,12 @@ func (d *differ) columns(s succession) {
 				d.column(s, old, s.evolved.Holder(to))
 			}
 		default:
-			d.columnDelta(Removed, s, column, old.Current().Type.String(), "", "was removed")
+			d.columnDelta(Removed, s, column, typeOf(s.old, old), "", "was removed")
 		}
 	}
 	for _, column := range s.evolved.Columns {
 		if column.Status == catalog.Live && !accounted[column.Def.Name] {
-			d.columnDelta(Added, s, column, "", column.Current().Type.String(), "was added")
+			d.columnDelta(Added, s, column, "", typeOf(s.live, column), "was added")
 		}
 	}
 }
@@ -161,6 +188,10 @@ func (d *differ) column(s succession, old, column *catalog.Column) {
 		d.columnDelta(kind, s, column, from, to, fmt.Sprintf("changed from %s to %s", from, to))
 	}
 	switch was, now := old.Def, column.Def; {
+	case s.live.Def.Kind != "" && catalog.Shape(was.Native) != catalog.Shape(now.Native):
+		changed(Retyped, was.Native, now.Native)
+	case s.live.Def.Kind != "" && was.Native != now.Native:
+		changed(Nullability, was.Native, now.Native)
 	case old.Current().Type != column.Current().Type:
 		changed(Retyped, old.Current().Type.String(), column.Current().Type.String())
 	case was.Type != now.Type:

@@ -31,8 +31,10 @@ type Draft struct {
 	deltas   []Delta
 	changed  bool
 	roots    rootNames // built on first use
-	witness  Witness
-	revealed []catalog.ID
+	// published has the elements of services by type and member, in the API's names. It is built on first use.
+	published map[[2]string][]*catalog.Column
+	witness   Witness
+	revealed  []catalog.ID
 
 	operations []*catalog.Operation // in order of id
 }

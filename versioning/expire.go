@@ -37,7 +37,8 @@ func Overdue(c *catalog.Catalog, recorded catalog.Stamp, now time.Time) (overdue
 
 // removedIn lists a table if it may expire, or else those of its columns that may.
 func removedIn(source *catalog.Source, table *catalog.Table) (removed []repair.Use) {
-	if mayExpire(&table.Element) {
+	// Of a service, only the use of fields is recorded.
+	if mayExpire(&table.Element) && source.Service == nil {
 		return []repair.Use{{Source: source, Table: table}}
 	}
 	if !table.Bound() || table.Retired != 0 {
@@ -45,7 +46,7 @@ func removedIn(source *catalog.Source, table *catalog.Table) (removed []repair.U
 	}
 	for _, column := range table.Columns {
 		// One whose meaning has changed waits for a curator.
-		if mayExpire(&column.Element) && !column.Superseded() {
+		if mayExpire(&column.Element) && !column.Superseded() && (source.Service == nil || table.IsField(column)) {
 			removed = append(removed, repair.Use{Source: source, Table: table, Column: column})
 		}
 	}

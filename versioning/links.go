@@ -20,6 +20,8 @@ type Link struct {
 	Cast bool
 	// Many makes the field on From's table a list.
 	Many bool
+	// Via is the root field that finds a service's object by the key, where that is not an entity's.
+	Via string `json:",omitempty"`
 	// Place, such as "qis.yaml:12", goes before error messages.
 	Place string
 
@@ -54,6 +56,7 @@ func (d *Draft) SetLinks(links []Link, configured []string) error {
 		}
 		e := d.edit(source)
 		for i, table := range source.Tables {
+			l.setServiceLinks(e, i)
 			if l.fields[table.ID] != nil || slices.ContainsFunc(table.Relations, func(r *catalog.Relation) bool { return r.Link }) {
 				l.set(source.Name, e.table(i))
 			}
@@ -69,10 +72,17 @@ type linker struct {
 	finders    map[string]*finder
 	fields     map[catalog.ID][]linkField // by the table that holds them
 	faults     []error
+
+	draft *Draft
+	// serviceLinks are by the table that holds them too.
+	serviceLinks map[catalog.ID][]catalog.ServiceLink
 }
 
 func (d *Draft) linker(configured []string) *linker {
-	return &linker{catalog: d.Catalog(), configured: configured, finders: map[string]*finder{}, fields: map[catalog.ID][]linkField{}}
+	return &linker{
+		catalog: d.Catalog(), configured: configured, finders: map[string]*finder{}, fields: map[catalog.ID][]linkField{},
+		draft: d, serviceLinks: map[catalog.ID][]catalog.ServiceLink{},
+	}
 }
 
 func (l *linker) fault(link *Link, err error) {
@@ -95,6 +105,12 @@ func (l *linker) declare(link *Link) error {
 	}
 	if toErr != nil {
 		return toErr
+	}
+	if l.catalog.Source(from.source).Service != nil || l.catalog.Source(to.source).Service != nil {
+		return l.declareServiceLink(link, from, to)
+	}
+	if link.Via != "" {
+		return errors.New("via is for a link to a GraphQL service")
 	}
 	forward := edge{from: from, to: to, many: link.Many}
 	if !link.Cast && !l.published(forward) {
@@ -125,7 +141,7 @@ func (l *linker) resolve(columns []string) (end, error) {
 		}
 		table, column, err := f.column(parts[1:])
 		switch {
-		case err != nil && f.unreadable(parts[1:]):
+		case err != nil && (f.unreadable(parts[1:]) || f.source.Service != nil && f.source.Service.Rejected):
 			return end{}, errWaiting
 		case err != nil:
 			return end{}, err

@@ -15,25 +15,47 @@ func (d *Draft) rootNames() rootNames {
 	if d.roots != nil {
 		return d.roots
 	}
-	d.roots = rootNames{}
-	d.roots.add("qis", "Query", "Mutation", "Subscription", "PageInfo", "order_by", "ID",
-		"_service", "_entities", "_Service", "_Entity", "_Any")
-	for _, kind := range catalog.Kinds() {
-		d.roots.add(kind.String(), kind.String()+"_comparison_exp", kind.String()+"_array_comparison_exp")
-	}
-	for _, q := range d.queries {
-		d.roots.add(q.Name, q.Name+catalog.RowSuffix)
-	}
-	suffixes := catalog.Suffixes()
+	d.roots = d.namesOfTables()
 	for _, source := range d.sources {
 		for _, table := range source.Tables {
+			if source.Service == nil {
+				break
+			}
 			d.roots.add(table.Published)
-			for _, suffix := range suffixes {
-				d.roots.add(table.NameWith(suffix))
+			for _, column := range table.Columns {
+				if catalog.IsRootType(table.Published) && table.IsField(column) {
+					d.roots.add(column.Current().Name, column.Fields[0].Name, writtenTable(column.Current().Name))
+				}
 			}
 		}
 	}
 	return d.roots
+}
+
+// namesOfTables is the part of rootNames that is not a service's.
+func (d *Draft) namesOfTables() rootNames {
+	names := rootNames{}
+	names.add("qis", "Query", "Mutation", "Subscription", "PageInfo", "qis_PageInfo", "order_by", "ID",
+		"_service", "_entities", "_Service", "_Entity", "_Any")
+	for _, kind := range catalog.Kinds() {
+		names.add(kind.String(), kind.String()+"_comparison_exp", kind.String()+"_array_comparison_exp")
+	}
+	for _, q := range d.queries {
+		names.add(q.Name, q.Name+catalog.RowSuffix)
+	}
+	suffixes := catalog.Suffixes()
+	for _, source := range d.sources {
+		for _, table := range source.Tables {
+			if source.Service != nil {
+				break
+			}
+			names.add(table.Published)
+			for _, suffix := range suffixes {
+				names.add(table.NameWith(suffix))
+			}
+		}
+	}
+	return names
 }
 
 func (r rootNames) add(names ...string) {
@@ -91,6 +113,9 @@ func fieldNamesOf(table *catalog.Table) fieldNames {
 	}
 	for _, relation := range table.Relations {
 		names.add(relation.Name, relation.Aggregate)
+	}
+	for _, link := range table.ServiceLinks {
+		names.add(link.Name)
 	}
 	return names
 }

@@ -31,6 +31,9 @@ type Pending struct {
 
 // PendingChanges lists what waits for a curator in a source, which must hold only what is exported.
 func PendingChanges(source *catalog.Source) (pending []Pending) {
+	if source.Service != nil {
+		return pendingRestrictions(source.Service)
+	}
 	for _, table := range source.Tables {
 		if !table.Bound() || table.Retired != 0 {
 			continue

@@ -39,7 +39,10 @@ const (
 
 // Proposals pairs each removed element with those that arrived in the version that removed it, best first.
 func Proposals(source *catalog.Source) []Proposal {
-	proposals := tableProposals(source)
+	var proposals []Proposal
+	if source.Service == nil {
+		proposals = tableProposals(source)
+	}
 	for _, table := range source.Tables {
 		if table.Bound() && table.Retired == 0 {
 			proposals = append(proposals, columnProposals(source, table)...)
@@ -73,6 +76,9 @@ func columnProposals(source *catalog.Source, table *catalog.Table) []Proposal {
 		}
 		var rivals []Proposal
 		for _, heir := range table.Columns {
+			if source.Service != nil && (!table.IsField(old) || !table.IsField(heir)) {
+				continue
+			}
 			if heir.Status == catalog.Live && heir.Original == "" && arrival(&heir.Element) == old.Left.Version {
 				evidence := compareColumns(old, heir)
 				rivals = append(rivals, Proposal{
@@ -88,7 +94,7 @@ func columnProposals(source *catalog.Source, table *catalog.Table) []Proposal {
 func compareColumns(old, heir *catalog.Column) Evidence {
 	evidence := Evidence{
 		SamePosition:   old.Position == heir.Position,
-		SameType:       old.Def.Type == heir.Def.Type,
+		SameType:       old.Def.Type == heir.Def.Type && catalog.Shape(old.Current().GraphQL) == catalog.Shape(heir.Current().GraphQL),
 		NameSimilarity: similarity(old.Name, heir.Name),
 	}
 	if overlap, ok := old.Def.Sample.Overlap(heir.Def.Sample); ok {

@@ -53,7 +53,7 @@ func Check(ctx context.Context, where Locations, m Migration, mode Mode) (string
 	}
 	// With no cache, data files are loaded into a folder that Close removes.
 	settings.Sources = wanted
-	connections, err := connectorMaker{Mode: mode}.connectAll(settings, nil, nil)
+	connections, err := connectorMaker{Mode: mode, forecasting: true}.connectAll(settings, nil, nil)
 	if err != nil {
 		return "", nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/sources"
+	"qis/sources/graphql"
 	"qis/sources/mysql"
 	"qis/sources/postgres"
 	"qis/sources/remote"
@@ -29,6 +30,7 @@ const (
 	kindTrino    sourceKind = "a Trino server"
 	kindSQLite   sourceKind = "a SQLite database"
 	kindRemote   sourceKind = "a source server"
+	kindService  sourceKind = "a GraphQL service"
 	kindFiles    sourceKind = "a data file or a folder"
 )
 
@@ -38,6 +40,8 @@ type connectorMaker struct {
 	links []versioning.Link
 	// cache is the folder where data files are kept loaded, or empty for none.
 	cache string
+	// forecasting lets a service be given by its schema alone.
+	forecasting bool
 }
 
 func (m connectorMaker) source(declared config.Source) (gateway.Source, error) {
@@ -50,6 +54,10 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 	switch {
 	case err != nil:
 		return nil, err
+	case kind == kindService:
+		return m.connectService(source)
+	case source.Headers != nil || source.Forward != nil || source.Subscriptions != "":
+		return nil, fmt.Errorf("headers, forward and subscriptions are for GraphQL services, and this is %s", kind)
 	case kind != kindFiles && len(source.FileKeys) > 0:
 		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
 	case kind != kindRemote && (source.Key != "" || source.RoleKeys != nil):
@@ -72,6 +80,9 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 
 func kindOf(location string) (sourceKind, error) {
 	if !config.IsURL(location) {
+		if graphql.IsFile(location) {
+			return kindService, nil
+		}
 		if isSQLite(location) {
 			return kindSQLite, nil
 		}
@@ -81,6 +92,8 @@ func kindOf(location string) (sourceKind, error) {
 	switch {
 	case scheme == "qis+http", scheme == "qis+https":
 		return kindRemote, nil
+	case scheme == graphql.Scheme+"http", scheme == graphql.Scheme+"https":
+		return kindService, nil
 	case scheme == "trino":
 		return kindTrino, nil
 	case config.IsAddress(location):
@@ -88,7 +101,7 @@ func kindOf(location string) (sourceKind, error) {
 	case scheme == "mysql", scheme == "mariadb":
 		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, trino://, https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, trino://, https://, graphql+https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}
@@ -118,4 +131,17 @@ func isSQLite(path string) bool {
 func connectRemote(source config.Source) (sources.Connector, error) {
 	roleOf := func(ctx context.Context) string { return access.CallerOf(ctx).Role }
 	return remote.New(source.URL, remote.Options{Key: source.Key, RoleKeys: source.RoleKeys, RoleOf: roleOf})
+}
+
+// serviceKeys are those of a source that apply to a GraphQL service.
+var serviceKeys = []string{"url", "prefix", "writable", "headers", "forward", "subscriptions", "timeout", "check_timeout", "statements"}
+
+func (m connectorMaker) connectService(source config.Source) (sources.Connector, error) {
+	for _, key := range source.Keys {
+		if !slices.Contains(serviceKeys, key) {
+			return nil, fmt.Errorf("%s is not for a GraphQL service, which takes %s", key, strings.Join(serviceKeys, ", "))
+		}
+	}
+	options := graphql.Options{Headers: source.Headers, Forward: source.Forward, Subscriptions: source.Subscriptions, SchemaOnly: m.forecasting}
+	return graphql.New(source.URL, options)
 }

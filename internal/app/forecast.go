@@ -43,6 +43,8 @@ type Forecast struct {
 	// Unchecked are the changed tables whose rows could not be compared, as in an empty copy.
 	Unchecked []catalog.TableName
 	Impacts   []impact.Regrading
+	// Rejected says that the copy is a service whose schema would not compose.
+	Rejected bool
 }
 
 // Forecast publishes nothing. It needs no Store, and leaves the connectors open.
@@ -62,6 +64,9 @@ func (t Trial) Forecast(ctx context.Context, config gateway.Config) (*Forecast, 
 			baseline.Schema = schema
 		}
 	}
+	if err := declared.Federate(draft); err != nil {
+		return nil, err
+	}
 	if t.Declared {
 		declared.DropUndeclaredOperations(draft)
 		access.SetExport(draft, name, t.Migrated.Options.Export)
@@ -76,6 +81,11 @@ func (t Trial) Forecast(ctx context.Context, config gateway.Config) (*Forecast, 
 	if err != nil {
 		return nil, fmt.Errorf("the migrated copy: %w", err)
 	}
+	if schema.Service != nil {
+		if err := t.recompose(declared, draft); err != nil {
+			return nil, err
+		}
+	}
 	after, deltas := draft.Finish()
 	forecast := &Forecast{Deltas: deltas, Unchecked: uncheckedTables(before.Source(name), after.Source(name), witness)}
 	for _, proposal := range versioning.Proposals(after.Source(name)) {
@@ -86,12 +96,33 @@ func (t Trial) Forecast(ctx context.Context, config gateway.Config) (*Forecast, 
 	for _, problem := range schema.Problems {
 		forecast.Problems = append(forecast.Problems, problem.Message)
 	}
+	for _, source := range after.Services() {
+		for _, problem := range source.Service.Problems {
+			if was := before.Source(source.Name); was == nil || !slices.Contains(was.Service.Problems, problem) || source.Name == name {
+				forecast.Problems = append(forecast.Problems, problem)
+			}
+		}
+		forecast.Rejected = forecast.Rejected || source.Name == name && source.Service.Rejected
+	}
 	roles := declare.AllRoles(config.Roles, t.Roles)
 	forecast.Impacts = impact.Compare(
 		impact.NewInventory(declared.Static, before, roles, t.Saved).DependentsGiven(name, baseline.Schema),
 		impact.NewInventory(declared.Static, after, roles, t.Saved).DependentsGiven(name, schema),
 	)
 	return forecast, nil
+}
+
+// recompose follows the capture of a service's new schema.
+func (t Trial) recompose(declared *declare.Declaration, draft *versioning.Draft) error {
+	if err := declared.Federate(draft); err != nil {
+		return err
+	}
+	for _, rename := range t.Renames {
+		if err := draft.ConfirmRename(t.Migrated.Name, rename.From, rename.To); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // captureCopy puts the migrated copy into a draft that follows before, with the evidence that a server would weigh.
@@ -106,6 +137,9 @@ func captureCopy(
 	capture := func(draft *versioning.Draft) error {
 		return draft.Capture(source.Name, source.Options, schema, trial.Renames...)
 	}
+	if schema.Service != nil {
+		return schema, nil, capture(draft)
+	}
 	witness, err := sampling.Forecast(ctx, baseline, before, source.Connector, schema, capture)
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +150,7 @@ func captureCopy(
 
 // uncheckedTables lists the exported tables whose columns have changed, and that had no rows to compare.
 func uncheckedTables(before, after *catalog.Source, witness *sampling.Witness) (names []catalog.TableName) {
-	if before == nil {
+	if before == nil || before.Service != nil {
 		return nil
 	}
 	sameColumn := func(a, b *catalog.Column) bool {

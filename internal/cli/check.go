@@ -16,7 +16,7 @@ func checkCommand(where *app.Locations) *cobra.Command {
 		Use:   "check --against NAME=URL",
 		Short: "Show what a migration would break, before it is made",
 		Long: "Capture a migrated copy of a source, and print its deltas and what they do to stored queries, operations, views, links and roles.\n" +
-			"Nothing is changed. The exit code is 1 if anything that works now would break, or a column would change meaning.",
+			"Nothing is changed. The exit code is 1 if anything that works now would break, a column would change meaning, or a subgraph would not compose.",
 		Example: "  qis check --against music=postgres://ci@localhost/music --rename album.title=album.name",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -29,7 +29,7 @@ func checkCommand(where *app.Locations) *cobra.Command {
 				return err
 			}
 			report := newCheckReport(source, forecast)
-			if err := report.write(cmd.OutOrStdout(), format); err != nil || report.Breaks+report.MeaningChanges == 0 {
+			if err := report.write(cmd.OutOrStdout(), format); err != nil || report.Breaks+report.MeaningChanges == 0 && !report.Rejected {
 				return err
 			}
 			return exitErrors

@@ -17,6 +17,8 @@ type checkReport struct {
 	Source string `json:"source"`
 	// Breaks counts the dependents that work now and would not after the migration.
 	Breaks int `json:"breaks"`
+	// Rejected says that the source is a GraphQL service whose new schema would not compose.
+	Rejected bool `json:"rejected,omitempty"`
 	// MeaningChanges counts the columns whose rows show another meaning. Unchecked names the changed tables with no rows to show it.
 	MeaningChanges int                 `json:"meaningChanges"`
 	Unchecked      []string            `json:"unchecked"`
@@ -50,7 +52,7 @@ type reportedDependent struct {
 
 func newCheckReport(source string, forecast *app.Forecast) *checkReport {
 	r := &checkReport{
-		Source: source, Problems: append([]string{}, forecast.Problems...),
+		Source: source, Rejected: forecast.Rejected, Problems: append([]string{}, forecast.Problems...),
 		Unchecked: []string{}, Deltas: []reportedDelta{}, Renames: []reportedRename{}, Dependents: []reportedDependent{},
 	}
 	for _, delta := range forecast.Deltas {
@@ -104,7 +106,9 @@ func (r *checkReport) text() string {
 		}
 	}
 	var text strings.Builder
-	if len(deltas) == 0 {
+	if r.Rejected {
+		fmt.Fprintf(&text, "The new schema of source %s does not compose.\n\n", r.Source)
+	} else if len(deltas) == 0 {
 		fmt.Fprintf(&text, "Source %s has no changes.\n\n", r.Source)
 	}
 	section := func(title string, lines []string) {

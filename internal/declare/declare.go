@@ -36,6 +36,8 @@ type Declaration struct {
 type Source struct {
 	Name    string
 	Options versioning.SourceOptions
+	// IsService marks a GraphQL service, which the catalog may not know yet.
+	IsService bool
 }
 
 // SourceNames is in the order of the configuration.
@@ -56,13 +58,13 @@ func (d *Declaration) Withdraw(draft *versioning.Draft) {
 // Apply makes a draft declare just what d does. What is at fault is left out.
 func (d *Declaration) Apply(draft *versioning.Draft) error {
 	d.declareExports(draft)
-	return errors.Join(d.declareQueries(draft), draft.SetLinks(d.Links, d.SourceNames()), d.declareOperations(draft), d.declareRules(draft))
+	return errors.Join(d.Federate(draft), d.declareQueries(draft), draft.SetLinks(d.Links, d.SourceNames()), d.declareOperations(draft), d.declareRules(draft))
 }
 
 // Refit follows a capture. It binds what has been waiting for the source, and brings views and links up to date.
 func (d *Declaration) Refit(draft *versioning.Draft) error {
 	d.declareExports(draft)
-	return errors.Join(d.DeclareViews(draft), draft.SetLinks(d.Links, d.SourceNames()), d.bindWaitingQueries(draft), d.declareRules(draft))
+	return errors.Join(d.Federate(draft), d.DeclareViews(draft), draft.SetLinks(d.Links, d.SourceNames()), d.bindWaitingQueries(draft), d.declareRules(draft))
 }
 
 // HoldsIn reports whether a catalog declares just what d does.

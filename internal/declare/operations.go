@@ -27,7 +27,7 @@ func (d *Declaration) declareOperations(draft *versioning.Draft) error {
 		known[old.Text] = true
 	}
 	incomplete := slices.ContainsFunc(d.SourceNames(), func(name string) bool {
-		return c.Source(name) == nil || len(c.Source(name).Unreadable) > 0
+		return c.Source(name) == nil || isPartlyRead(c.Source(name))
 	})
 	var api *schema.Schema
 	var errs []error

@@ -58,7 +58,12 @@ func (d *Declaration) declareRules(draft *versioning.Draft) error {
 // awaits reports whether a mistake may be due to a source or a table that has never been readable.
 func (d *Declaration) awaits(c *catalog.Catalog, m access.Mistake) bool {
 	return m.Missing && slices.ContainsFunc(d.SourceNames(), func(name string) bool {
-		incomplete := c.Source(name) == nil || len(c.Source(name).Unreadable) > 0
+		incomplete := c.Source(name) == nil || isPartlyRead(c.Source(name))
 		return incomplete && (m.Source == "" || strings.EqualFold(m.Source, name))
 	})
+}
+
+// isPartlyRead reports whether a source has something that the catalog lacks.
+func isPartlyRead(source *catalog.Source) bool {
+	return len(source.Unreadable) > 0 || source.Service != nil && source.Service.Rejected
 }

@@ -100,6 +100,9 @@ func knows(view *generation.View, element string) bool {
 	if view.Catalog.Source(element) != nil || view.Sources.Find(element) != nil || len(parts) > 1 && view.Query(parts[0]) != nil {
 		return true
 	}
+	if len(parts) == 2 && view.Schema.Services.Binding(parts[0], parts[1]) != nil {
+		return true
+	}
 	last := len(parts) - 1
 	isNamed := func(table *catalog.Table, parts []string) bool {
 		return slices.Equal(parts, []string{table.Name.Schema, table.Name.Name}) || table.Name.Schema == "" && slices.Equal(parts, []string{table.Name.Name})

@@ -42,6 +42,14 @@ func (g *Gateway) Execute(ctx context.Context, request Request) *Response {
 
 // answer runs an operation once.
 func (g *Gateway) answer(ctx context.Context, view *generation.View, op operation) attempt {
+	if op.services != nil {
+		return g.federate(ctx, view, op)
+	}
+	return g.answerOwn(ctx, view, op)
+}
+
+// answerOwn answers the root fields that are not a service's.
+func (g *Gateway) answerOwn(ctx context.Context, view *generation.View, op operation) attempt {
 	switch {
 	case len(op.Writes) > 0:
 		return g.mutate(ctx, view, op)
@@ -68,6 +76,8 @@ func (g *Gateway) Subscribe(ctx context.Context, request Request) iter.Seq[*Resp
 			yield(g.finish(view, g.blameUnread(view, refused), request.Options))
 		case op.definition.Operation != ast.Subscription:
 			yield(g.Execute(ctx, request))
+		case op.isRelayed():
+			g.relay(ctx, view, op, yield)
 		case op.isLive():
 			g.follow(ctx, op, yield)
 		default:
@@ -125,16 +135,24 @@ func (g *Gateway) operation(view *generation.View, request Request) (operation, 
 	// Neither a name nor a shape holds a NUL, so no two requests can spell one key.
 	key[0] = generation.PlanKey
 	key = append(append(append(append(key, 0), definition.Name...), 0), variables.Shape...)
+	var unplanned *query.Error
 	ready := generation.Cached(view, key, func() (*Plan, bool) {
 		var lowered *lower.Lowered
 		if lowered, err = lower.Operation(view.Schema, definition, variables); err != nil {
 			return nil, false
 		}
-		if len(lowered.Writes) > 0 {
-			return &Plan{Lowered: lowered}, true
+		ready := &Plan{Lowered: lowered}
+		if len(lowered.Writes) == 0 {
+			ready = g.Prepare(view, lowered, len(variables.Args))
 		}
-		return g.Prepare(view, lowered, len(variables.Args)), true
+		if lowered.Services != nil {
+			ready.services, unplanned = g.prepareServices(view, lowered, len(variables.Args))
+		}
+		return ready, unplanned == nil
 	})
+	if unplanned != nil {
+		return operation{}, refusalOf(Invalid, unplanned)
+	}
 	if err != nil {
 		return operation{}, refusal(Invalid, err)
 	}

@@ -18,8 +18,10 @@ const defaultLiveInterval = time.Second
 // liveKey is equal for subscribers who must get the same answers.
 type liveKey struct {
 	rights, query, operation, variables string
-	reference                           Reference
-	options                             Options
+	// forwarded stands for the headers that services are passed.
+	forwarded string
+	reference Reference
+	options   Options
 }
 
 // polled is one answer to a live query. It is immutable.
@@ -45,6 +47,7 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 	request.Client = ""
 	variables, _ := json.Marshal(request.Variables) // they came as JSON
 	key := liveKey{query: request.Query, operation: request.OperationName, variables: string(variables), options: request.Options}
+	key.options.Header = nil
 	if request.Reference != nil {
 		key.reference = *request.Reference
 	}
@@ -56,8 +59,11 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 			return
 		}
 		key.rights = g.Rights(ctx)
+		if op.services != nil {
+			key.forwarded = g.forwarded(request.Header)
+		}
 		for answer := range g.live.Follow(ctx, key, interval, g.poll(request, key.rights)) {
-			if answer.response == nil || g.Rights(ctx) != key.rights {
+			if answer.response == nil || g.Rights(ctx) != key.rights || op.services != nil && g.forwarded(request.Header) != key.forwarded {
 				break
 			}
 			if bytes.Equal(answer.content, sent) {

@@ -32,7 +32,7 @@ func (g *Gateway) mutate(ctx context.Context, view *generation.View, op operatio
 		return g.rolledBack(ctx, view, op, refusal)
 	}
 	// Whatever has gone wrong since the commit, the request must not run again.
-	a := attempt{Response: r.answer(ctx, written), deprecated: op.Deprecated}
+	a := attempt{Response: r.answer(ctx, written), deprecated: op.Deprecated, committed: true}
 	a.Outcome = Answered
 	if op.request.DenyPartial {
 		a.denyPartial()

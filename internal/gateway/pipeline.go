@@ -39,10 +39,12 @@ type Plan struct {
 	statements []sources.Statement
 	most       map[string]int
 	size       int
+	// services is set where an operation selects something of GraphQL services.
+	services *servicePlan
 }
 
 // Size estimates the bytes that a plan takes in a cache.
-func (p *Plan) Size() int { return p.size }
+func (p *Plan) Size() int { return p.size + p.services.size() }
 
 // OpenMoment fixes one moment of each source for any runs of some plans, in a context that the moment is bound to.
 // It is nil where no source needs one. The caller must close it.
@@ -112,6 +114,8 @@ type attempt struct {
 	deprecated []string
 	// tables are those that it read.
 	tables []tableRead
+	// committed says that it has written to tables.
+	committed bool
 }
 
 func (p *Plan) run(ctx context.Context, args []query.Arg, explain bool) attempt {

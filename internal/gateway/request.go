@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"net/http"
 	"time"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	Operator bool
 	// Client names the calling application, for the count of who uses deprecated fields.
 	Client string
+	// Header, which may be nil, has the client's headers, of which a service gets those that it lists.
+	Header *http.Header
 	// Timeout, which only services set, stands in for the configured one.
 	Timeout time.Duration
 }

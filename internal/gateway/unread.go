@@ -25,6 +25,8 @@ func (g *Gateway) blameUnread(view *generation.View, refused *Response) attempt 
 		prefix := source.Name + "_"
 		if source.Options.Prefix != nil {
 			prefix = *source.Options.Prefix
+		} else if source.Service() != nil {
+			prefix = "" // it may be a subgraph
 		}
 		if captured := view.Catalog.Source(source.Name); captured != nil {
 			if view.Curates() && captured.Export == nil && blameFiles(source, prefix, refused) {

@@ -25,10 +25,8 @@ func (q Continual) Grade(api *schema.Schema) *Dependent {
 	whole := &repair.Report{}
 	for _, tree := range bound.Trees {
 		_, report := Assess(api.Catalog, tree.Root, tree.Slots)
-		whole.Uses = append(whole.Uses, report.Uses...)
-		whole.Errors = append(whole.Errors, report.Errors...)
-		whole.Notices = append(whole.Notices, report.Notices...)
-		whole.Repairs = append(whole.Repairs, report.Repairs...)
+		include(whole, report)
+		assessServices(api.Catalog, tree, whole)
 	}
 	d.Uses = whole.Uses
 	d.Grade, d.Reasons = whole.Grade()

@@ -12,6 +12,11 @@ import (
 func linkDependents(c *catalog.Catalog) (graded []*Dependent) {
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
+			for _, link := range table.ServiceLinks {
+				if !source.Detached && table.Retired == 0 && !table.Withheld {
+					graded = append(graded, gradeServiceLink(c, source, table, link))
+				}
+			}
 			for _, relation := range table.Relations {
 				if !relation.Link || table.Retired != 0 || table.Withheld {
 					continue

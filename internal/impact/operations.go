@@ -43,6 +43,7 @@ func GradeOperation(schema *schema.Schema, operation *catalog.Operation) Operati
 		if len(sketch.Writes) > 0 {
 			report = gradeWrites(schema.Catalog, sketch)
 		}
+		assessServices(schema.Catalog, sketch, report)
 		status.Grade, status.Reasons = report.Grade()
 		status.uses, status.Valid = report.Uses, true
 	}

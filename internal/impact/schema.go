@@ -25,6 +25,9 @@ func RoleSchema(static *ast.Schema, policy *access.Policy, part *catalog.Catalog
 	if policy.Writes() {
 		api.AddWrites(policy.Settable)
 	}
+	if policy.MutatesServices() {
+		api.AddServiceMutations()
+	}
 	api.DropEmptyRoots()
 	return api
 }

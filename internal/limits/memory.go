@@ -93,6 +93,9 @@ func (a *Account) Take(ctx context.Context, bytes int) error {
 	}
 }
 
+// Held is how many bytes the account has.
+func (a *Account) Held() int { return int(a.held.Load()) }
+
 // Give returns bytes that were taken.
 func (a *Account) Give(bytes int) {
 	a.held.Add(-int64(bytes))

@@ -43,7 +43,7 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 }
 
 func readRequest(w http.ResponseWriter, r *http.Request) (gateway.Request, *refusal) {
-	options, refused := readOptions(r.Header, false)
+	options, refused := readOptions(&r.Header, false)
 	if refused != nil {
 		return gateway.Request{}, refused
 	}

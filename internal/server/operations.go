@@ -16,7 +16,7 @@ func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
 	var variables object
 	format, refused := negotiate(r, mediaJSON, mediaGraphQL, mediaCSV)
 	if refused == nil {
-		options, refused = readOptions(r.Header, format == mediaCSV)
+		options, refused = readOptions(&r.Header, format == mediaCSV)
 	}
 	if refused == nil {
 		variables, refused = readVariables(w, r)

@@ -172,8 +172,8 @@ func decode(what string, text []byte, into any) *refusal {
 }
 
 // readOptions reads the headers that every route shares. denyPartial holds where Qis-Partial is not given.
-func readOptions(header http.Header, denyPartial bool) (gateway.Options, *refusal) {
-	options := gateway.Options{DenyPartial: denyPartial, Client: header.Get("Apollographql-Client-Name")}
+func readOptions(header *http.Header, denyPartial bool) (gateway.Options, *refusal) {
+	options := gateway.Options{Header: header, DenyPartial: denyPartial, Client: header.Get("Apollographql-Client-Name")}
 	switch partial := strings.ToLower(header.Get("Qis-Partial")); partial {
 	case "":
 	case "allow", "deny":

@@ -21,7 +21,7 @@ func (c *socket) initialize(ctx context.Context, payload json.RawMessage) {
 		c.close(closeBadMessage, refused.message)
 		return
 	}
-	options, refused := readOptions(c.header, false)
+	options, refused := readOptions(&c.header, false)
 	if refused != nil {
 		c.close(closeBadMessage, refused.message)
 		return

@@ -84,7 +84,7 @@ func (a Allowance) Source(name, location, options string) (Source, error) {
 
 var (
 	// secretKeys are the keys of a source that hold secrets. Only they and url may read the environment, since other values show in the schema.
-	secretKeys = []string{"key", "role_keys"}
+	secretKeys = []string{"key", "role_keys", "headers"}
 	// guardedParameter matches a URL's parameters that hold a secret or name a file of the machine.
 	guardedParameter = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|sig|credential|cert|tls_ca|file|service`)
 )
@@ -109,7 +109,7 @@ func (r *reader) checkSecrets(a Allowance, key string, v value) {
 	if secret && v.scalar() && !variableName.MatchString(v.text) {
 		r.fail(v.line, "give %s as ${VARIABLE}, since the catalog keeps no secrets", key)
 	}
-	if key == "url" && (IsURL(v.text) || strings.Contains(v.text, "${")) {
+	if (key == "url" || key == "subscriptions") && (IsURL(v.text) || strings.Contains(v.text, "${")) {
 		r.checkURL(v)
 	}
 }

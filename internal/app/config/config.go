@@ -114,6 +114,7 @@ func (r *reader) link(v value) versioning.Link {
 		"from":    func(e entry) { link.From = r.names(e) },
 		"to":      func(e entry) { link.To = r.names(e) },
 		"name":    r.into(&link.Name),
+		"via":     func(e entry) { link.Via = r.graphQLName(e) },
 		"reverse": r.into(&link.Reverse),
 		"cast":    func(e entry) { link.Cast = r.choice(e, "text") != "" },
 		"many":    func(e entry) { link.Many = r.boolean(e) },

@@ -20,6 +20,7 @@ func (r *reader) role(named entry) access.Role {
 		"inherits":       func(e entry) { role.Inherits = r.anyNames(e) },
 		"tables":         grants,
 		"views":          grants,
+		"fields":         func(e entry) { role.Fields = r.anyNames(e) },
 		"queries":        func(e entry) { role.Queries = r.anyNames(e) },
 		"operations":     func(e entry) { role.Operations = r.names(e) },
 		"features":       func(e entry) { role.Features = r.features(e) },

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,6 +35,11 @@ type Source struct {
 	// Key and RoleKeys log in to a source server.
 	Key      string
 	RoleKeys map[string]string
+	// Headers, Forward and Subscriptions are for a GraphQL service. Keys lists all the keys that were given.
+	Headers       map[string]string
+	Forward       []string
+	Subscriptions string
+	Keys          []string
 }
 
 // One letter before a colon is a Windows drive.
@@ -67,11 +74,20 @@ func (r *reader) source(named entry) Source {
 		"role_keys":     func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
 		"eav":           func(e entry) { source.EAV = r.eav(e) },
 		"types":         func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
+		"headers":       func(e entry) { source.Headers = mapOf(r, e, r.nonEmpty) },
+		"forward":       func(e entry) { source.Forward = r.names(e) },
+		"subscriptions": func(e entry) { source.Subscriptions = r.subscriptionAddress(e) },
 		"writable":      func(e entry) { options.Writable = r.boolean(e) },
 	}
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
 			source.FileKeys = append(source.FileKeys, key)
+			read(e)
+		}
+	}
+	for key, read := range known {
+		known[key] = func(e entry) {
+			source.Keys = append(source.Keys, key)
 			read(e)
 		}
 	}
@@ -101,6 +117,13 @@ func (r *reader) fileFields(source *Source) fields {
 
 		"download_timeout": func(e entry) { source.DownloadTimeout = r.duration(e) },
 	}
+}
+
+func (r *reader) subscriptionAddress(e entry) string {
+	return scalarAs(r, e, "a ws://, wss://, http:// or https:// address", func(text string) (string, bool) {
+		address, err := url.Parse(text)
+		return text, err == nil && address.Host != "" && slices.Contains([]string{"ws", "wss", "http", "https"}, address.Scheme)
+	})
 }
 
 func (r *reader) fileSize(e entry) int64 {

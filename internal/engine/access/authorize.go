@@ -105,7 +105,7 @@ var errNotGranted = errors.New("it reads what is not exported, or not granted")
 // exportGuard lets through what sources export.
 func (z *authorizer) exportGuard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	source, element := z.all.catalog.Table(scan.Table)
-	if element == nil {
+	if element == nil || source.Service != nil {
 		return nil, &query.Error{Code: query.Forbidden, Message: "the rows are denied", Cause: errNotGranted}
 	}
 	table := placed{source, element}

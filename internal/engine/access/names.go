@@ -45,7 +45,7 @@ func newDirectory(c *catalog.Catalog) directory {
 	d := directory{}
 	for _, source := range c.Sources {
 		for _, table := range source.Tables {
-			if p := (placed{source, table}); !source.Detached {
+			if p := (placed{source, table}); !source.Detached && source.Service == nil {
 				name := strings.ToLower(p.String())
 				d[name] = append(d[name], p)
 			}
@@ -89,6 +89,9 @@ func unknown(c *catalog.Catalog, name string) error {
 	source := parts[0]
 	if i := slices.IndexFunc(c.Sources, func(s *catalog.Source) bool { return strings.EqualFold(s.Name, source) }); i >= 0 {
 		source = c.Sources[i].Name
+		if c.Sources[i].Service != nil {
+			return fmt.Errorf("source %s is a GraphQL service, and has no tables: list its fields under fields", source)
+		}
 	}
 	_, _, err := versioning.Resolve(c, source, joinName(parts[1:]))
 	return cmp.Or(err, fmt.Errorf("%s is a column, not a table: list it under the table's columns", name))
@@ -119,7 +122,7 @@ func fits(pattern string) func(placed) bool {
 	const ofView, ofSource, ofSchema = 1, 2, 3
 	last := len(parts) - 1
 	return func(p placed) bool {
-		if p.source.Detached || p.source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !tests[0](p.source.Name) {
+		if p.source.Detached || p.source.Service != nil || p.source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !tests[0](p.source.Name) {
 			return false
 		}
 		schema := p.table.Name.Schema

@@ -13,7 +13,9 @@ func (p *Policy) cut() *catalog.Catalog {
 	}
 	queries := without(c.Queries, func(q *catalog.Query) bool { return !p.HasQuery(q.Name) })
 	operations := without(c.Operations, func(o *catalog.Operation) bool { return !p.HasOperation(o) })
-	return c.Part(p.cutSources(c, p.sees), queries, operations)
+	part := c.Part(p.cutSources(c, p.sees), queries, operations)
+	part.Grants = p.grants()
+	return part
 }
 
 // Earlier is what the role may see of an earlier catalog version: no more than it sees of the present one.
@@ -40,7 +42,9 @@ func (p *Policy) Earlier(old *catalog.Catalog) (part, exported *catalog.Catalog)
 		return !Curates(p.Role.Name) && (!p.HasQuery(q.Name) || now.Query(q.Name) == nil || now.Query(q.Name).SQL != q.SQL)
 	})
 	exported = &catalog.Catalog{Stamp: old.Stamp, Sources: curator.cutSources(old, asNow(curator)), Queries: old.Queries}
-	return old.Part(p.cutSources(old, asNow(p)), queries, nil), exported
+	part = old.Part(p.cutSources(old, asNow(p)), queries, nil)
+	part.Grants = p.grants()
+	return part, exported
 }
 
 // seenTable is a table of which something is seen.
@@ -112,6 +116,7 @@ func (p *Policy) cutTable(c *catalog.Catalog, table *catalog.Table, seen map[cat
 		}
 		cut.Relations = append(cut.Relations, relation)
 	}
+	cut.ServiceLinks = without(table.ServiceLinks, func(link catalog.ServiceLink) bool { return !own.hasAll(link.Columns) })
 	allColumns := len(own.columns) == len(table.Columns)
 	if allColumns && own.allRows && slices.Equal(cut.Relations, table.Relations) {
 		return table

@@ -20,7 +20,9 @@ type Policies struct {
 	directory func() directory
 	moves     func() moves
 	exports   func() *exports
-	byRole    map[string]*Policy
+	// restrictions are what the schemas of services ask of callers.
+	restrictions func() []catalog.Restriction
+	byRole       map[string]*Policy
 }
 
 // New takes a whole catalog, and the roles that are not built in. Of two roles of one name, the first counts.
@@ -28,6 +30,7 @@ func New(c *catalog.Catalog, roles []Role) *Policies {
 	ps := &Policies{catalog: c, roles: roles, byRole: map[string]*Policy{}}
 	ps.directory = sync.OnceValue(func() directory { return newDirectory(c) })
 	ps.moves = sync.OnceValue(func() moves { return findMoves(c) })
+	ps.restrictions = sync.OnceValue(func() []catalog.Restriction { return restrictionsOf(c) })
 	ps.exports = sync.OnceValue(ps.resolveExports)
 	for _, role := range slices.Concat(roles, []Role{{Name: Admin}, {Name: Curator}, {Name: Guest}}) {
 		if ps.byRole[role.Name] == nil {
@@ -69,6 +72,8 @@ type resolution struct {
 	claims []claim
 	// warden is nil for a built-in role.
 	warden *warden
+	// fields are the elements behind the fields of services that it has.
+	fields map[catalog.ID]bool
 }
 
 func (ps *Policies) newPolicy(role Role) *Policy {
@@ -108,7 +113,8 @@ func (p *Policy) resolve() *resolution {
 	w.since = p.Role.guardedSince
 	w.enforce()
 	p.reviewNames(&r.Review)
-	return &resolution{held, r.Review, claimsOf(held), w}
+	fields := p.grantedFields(&r.Review)
+	return &resolution{held, r.Review, claimsOf(held), w, fields}
 }
 
 func (p *Policy) inherited(review *Review) holdings {
@@ -196,7 +202,8 @@ func (p *Policy) Claims() (names []string) {
 	return slices.Compact(names)
 }
 
-// Lacking stands for the claims that the role's rules read and a caller lacks. It is empty for none.
+// Lacking stands for the claims that the role's rules read and a caller lacks, and then for how the caller meets each restriction of a service.
+// It is empty for a caller who lacks no claim, where there are no restrictions.
 func (p *Policy) Lacking(caller *Caller) string {
 	var lacking []byte
 	claims := p.resolved().claims
@@ -208,7 +215,10 @@ func (p *Policy) Lacking(caller *Caller) string {
 			lacking[i] = 1
 		}
 	}
-	return string(lacking)
+	if lacking == nil && len(p.all.restrictions()) > 0 {
+		lacking = make([]byte, len(claims))
+	}
+	return string(p.appendUnmet(lacking, caller))
 }
 
 // For is the policy for the callers that lack some claims, as Lacking gives them.
@@ -225,7 +235,11 @@ func (p *Policy) lacks(c claim) bool {
 // Key is equal for two callers only if they have one role, as one definition has it, and its rules read the same values.
 func (p *Policy) Key(caller *Caller) string {
 	digest := p.digest()
-	return string(appendClaims(append([]byte(p.Role.Name+"\x00"), digest[:]...), p.resolved().claims, caller))
+	key := appendClaims(append([]byte(p.Role.Name+"\x00"), digest[:]...), p.resolved().claims, caller)
+	if p.Role.Name == Admin {
+		return string(key)
+	}
+	return string(p.appendRestrictions(key, caller))
 }
 
 // HasQuery reports whether the role may run a stored query.

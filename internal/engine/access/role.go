@@ -28,6 +28,8 @@ type Role struct {
 	// Tables holds views too, under their bare names.
 	Tables  []Grant  `json:"tables,omitempty"`
 	Queries []string `json:"queries,omitempty"`
+	// Fields are those of GraphQL services, each written "source.Type.field", in which * stands for any characters.
+	Fields []string `json:"fields,omitempty"`
 	// Operations are the names or ids of the only persisted operations that it may call. With none, it may call all that fit its schema.
 	Operations []string `json:"operations,omitempty"`
 	// PersistedOnly, if set, outranks the gateway's setting.
@@ -60,7 +62,7 @@ func (r *Role) Check(all []Role) error {
 	switch {
 	case !legalName(r.Name):
 		fail("its name must be 1 to 100 letters, digits, and _ - . or :")
-	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Operations)+len(r.Features) > 0):
+	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Fields)+len(r.Operations)+len(r.Features) > 0):
 		fail("it is built in, and only its persisted_only can be set, in qis.yaml")
 	}
 	for _, parent := range r.Inherits {

@@ -47,10 +47,11 @@ func (p *Policy) ReadsAllRows(id catalog.ID) bool {
 // MayKnowOf reports whether the role curates, or has a grant that names a source, which the catalog may not have yet.
 func (p *Policy) MayKnowOf(source string) bool {
 	return Curates(p.Role.Name) || slices.ContainsFunc(p.lineage, func(role *Role) bool {
-		return slices.ContainsFunc(role.Tables, func(grant Grant) bool {
-			parts := catalog.SplitName(grant.Table)
+		names := func(name string) bool {
+			parts := catalog.SplitName(name)
 			return len(parts) > 1 && strings.EqualFold(parts[0], source)
-		})
+		}
+		return slices.ContainsFunc(role.Fields, names) || slices.ContainsFunc(role.Tables, func(grant Grant) bool { return names(grant.Table) })
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator/core"
 
 	"qis/catalog"
+	"qis/internal/engine/federation/published"
 	"qis/internal/engine/schema"
 	"qis/query"
 	"qis/query/scalar"
@@ -26,6 +27,8 @@ type input struct {
 	// unordered marks an object that came as JSON, where the order of members means nothing.
 	unordered bool
 	at        *ast.Position
+	// misfit, on a variable, says why only a service can take it.
+	misfit *gqlerror.Error
 }
 
 func (in input) present() bool { return in.given && !in.null }
@@ -39,6 +42,10 @@ type coercer struct {
 	// fromJSON says that the value is a variable's. Its scalars become arguments, and the rest goes in the shape.
 	fromJSON bool
 	depth    int
+	// forService says that the value goes to a service, which alone knows what its scalars take.
+	forService bool
+	// misfit is the first value that qis would refuse, in a scalar that it shares with a service.
+	misfit *gqlerror.Error
 }
 
 var kinds = func() map[string]catalog.Kind {
@@ -67,6 +74,9 @@ func (c *coercer) coerce(value *ast.Value, t *ast.Type) (in input, err *gqlerror
 		if in.null && t.NonNull {
 			return in, refuse(value.Position, "variable $%s is null where %s is expected", value.Raw, t)
 		}
+		if in.misfit != nil && !c.forService {
+			return in, new(*in.misfit)
+		}
 		in.at = value.Position
 		return in, nil
 	case value.Kind == ast.NullValue:
@@ -89,13 +99,31 @@ func (c *coercer) coerce(value *ast.Value, t *ast.Type) (in input, err *gqlerror
 }
 
 func (c *coercer) scalar(value *ast.Value, typeName string) (input, *gqlerror.Error) {
-	v, err := scalarValue(value, typeName, c.fromJSON)
+	if _, isOwn := kinds[typeName]; !isOwn {
+		c.shape("* ")
+		return input{}, nil
+	}
+	v, err := c.scalarValue(value, typeName)
 	if typeName == "Boolean" {
 		// Booleans steer @skip and _is_null, so each gets a plan of its own.
 		c.shape(value.Raw, " ")
 		return input{expr: query.Bool(v.IsTrue()), word: value.Raw}, err
 	}
 	return input{expr: c.leaf(query.Arg{Value: v}, kinds[typeName], false)}, err
+}
+
+// scalarValue puts off the refusal of a value that a service might take, until it is known whom the value is for.
+func (c *coercer) scalarValue(value *ast.Value, typeName string) (scalar.Value, *gqlerror.Error) {
+	v, err := scalarValue(value, typeName, c.fromJSON)
+	undecided := c.forService || c.validating || c.variables.coercing
+	if err == nil || !undecided || value.Kind == ast.NullValue || c.schema.Types[typeName].Position != published.Position {
+		return v, err
+	}
+	if c.misfit == nil {
+		c.misfit = err
+		c.shape("! ")
+	}
+	return nil, nil
 }
 
 func (c *coercer) leaf(arg query.Arg, kind catalog.Kind, isSet bool) query.Expr {
@@ -117,7 +145,7 @@ func (c *coercer) list(value *ast.Value, item *ast.Type) (in input, err *gqlerro
 		set := make([]scalar.Value, len(children))
 		for i, child := range children {
 			if child.Value.Kind != ast.NullValue || item.NonNull {
-				if set[i], err = scalarValue(child.Value, item.NamedType, c.fromJSON); err != nil {
+				if set[i], err = c.scalarValue(child.Value, item.NamedType); err != nil {
 					return in, err
 				}
 			}
@@ -165,6 +193,9 @@ func (c *coercer) object(value *ast.Value, definition *ast.Definition) (in input
 		in.items = append(in.items, item)
 	}
 	c.shape("}")
+	if definition.Directives.ForName("oneOf") != nil && (len(in.items) != 1 || in.items[0].null) {
+		return in, refuse(value.Position, "%s takes exactly one field, which is not null", definition.Name)
+	}
 	for _, member := range definition.Fields {
 		if member.Type.NonNull && member.DefaultValue == nil && !slices.Contains(in.names, member.Name) {
 			return in, refuse(value.Position, "%s needs field %q", definition.Name, member.Name)

@@ -55,6 +55,9 @@ func coded(code query.Code, at *ast.Position, format string, args ...any) *gqler
 // Coded turns an error of a response back into the one kind that Go code passes on.
 func Coded(err *gqlerror.Error) *query.Error {
 	code, _ := err.Extensions["code"].(query.Code)
+	if _, isServices := err.Extensions["code"].(string); isServices {
+		code = query.ServiceError // a service may have any number of its own
+	}
 	element, _ := err.Extensions["element"].(string)
 	return &query.Error{Code: cmp.Or(code, query.Internal), Element: element, Message: err.Message}
 }

@@ -42,6 +42,9 @@ func (a Apart) Entities(schema *schema.Schema, variables *Variables, table *cata
 	row := &query.Object{Fields: []query.Field{
 		{Name: "key", Object: key}, {Name: "entity", Object: r.row(&selected{Field: asTable, children: a.field.children})},
 	}}
+	if l.services != nil {
+		l.fail(refuse(a.field.Position, "a link to a GraphQL service is not part of qis's own subgraph, and cannot be selected in _entities"))
+	}
 	nest := &query.Nest{From: query.Where(r.scan, conditions...), Object: row}
 	l.Root = &query.Object{Fields: []query.Field{{Name: "rows", Element: table.Name.String(), Nest: nest}}}
 	return &l.Lowered, l.err

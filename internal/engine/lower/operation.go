@@ -7,6 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
+	"qis/internal/engine/federation/selection"
 	"qis/internal/engine/schema"
 	"qis/query"
 )
@@ -25,12 +26,20 @@ type Lowered struct {
 	Writes []*Write
 	// Deprecated lists the deprecated fields that are used, as "type.field".
 	Deprecated []string
+	// Services, if any field is a service's, is the whole selection. Root then has only the root fields that are not.
+	Services *selection.Operation
+	// LinkedRows are the reads of the links from its objects to tables.
+	LinkedRows []*Lowered
+	// KeySets, in one of those, counts the arguments that follow those of the variables.
+	KeySets int
 }
 
 type lowerer struct {
 	Lowered
 	coercer
-	catalog *catalog.Catalog
+	api      *schema.Schema
+	catalog  *catalog.Catalog
+	services *services
 	// defs has the column behind each slot that is read from a table.
 	defs map[query.Slot]*catalog.ColumnDef
 	// collecting is the type of the object whose fields are being collected.
@@ -46,18 +55,37 @@ type lowerer struct {
 // Operation lowers a valid operation.
 func Operation(api *schema.Schema, operation *ast.OperationDefinition, variables *Variables) (*Lowered, *gqlerror.Error) {
 	l := newLowerer(api, variables)
-	root, fields := &query.Object{}, l.collect(operation.SelectionSet, nil)
-	if operation.Operation == ast.Mutation && slices.ContainsFunc(fields, func(s *selected) bool { return api.Writes[s.Name].Table != nil }) {
-		l.Root = l.writes(api, fields)
-		return &l.Lowered, l.err
+	fields := l.collect(operation.SelectionSet, nil)
+	rootType := rootTypes[operation.Operation]
+	served := slices.IndexFunc(fields, func(s *selected) bool { return l.isServed(rootType, s) })
+	own := fields
+	if served >= 0 {
+		own = slices.DeleteFunc(slices.Clone(fields), func(s *selected) bool { return l.isServed(rootType, s) || s.Name == "__typename" })
 	}
+	switch isMutation := operation.Operation == ast.Mutation; {
+	case isMutation && served >= 0 && len(own) > 0:
+		return &l.Lowered, refuse(own[0].Position, "%s cannot share a request with %s, which is a service's: send each in a request of its own", own[0].Name, fields[served].Name)
+	case isMutation && slices.ContainsFunc(own, func(s *selected) bool { return api.Writes[s.Name].Table != nil }):
+		l.Root = l.writes(api, own)
+	default:
+		l.Root = l.reads(operation, own)
+	}
+	l.withServices(operation.Operation, rootType, fields)
+	return &l.Lowered, l.err
+}
+
+var rootTypes = map[ast.Operation]string{ast.Query: catalog.QueryType, ast.Mutation: catalog.MutationType, ast.Subscription: catalog.SubscriptionType}
+
+// reads lowers the root fields that tables and the static API give.
+func (l *lowerer) reads(operation *ast.OperationDefinition, fields []*selected) *query.Object {
+	root := &query.Object{}
 	for _, s := range fields {
 		field := s.newField()
-		target, generated := api.Roots[s.Name]
+		target, generated := l.api.Roots[s.Name]
 		if generated && operation.Operation != ast.Mutation && !l.keptApart(target) {
 			field.Nest = l.root(target, s, &field)
 		} else {
-			field.Value = query.Param{Index: len(variables.Args) + len(l.StaticNames), Of: catalog.JSON.Type()}
+			field.Value = query.Param{Index: len(l.variables.Args) + len(l.StaticNames), Of: catalog.JSON.Type()}
 			l.StaticNames = append(l.StaticNames, s.Alias)
 			if l.keptApart(target) || s.Name == schema.ServiceField || s.Name == schema.EntitiesField {
 				l.Apart = append(l.Apart, Apart{s.Name, s.Alias, s})
@@ -67,14 +95,14 @@ func Operation(api *schema.Schema, operation *ast.OperationDefinition, variables
 		}
 		root.Fields = append(root.Fields, field)
 	}
-	l.Root = root
-	return &l.Lowered, l.err
+	return root
 }
 
 func newLowerer(schema *schema.Schema, variables *Variables) *lowerer {
 	return &lowerer{
 		Lowered: Lowered{Slots: &query.Slots{}},
 		coercer: coercer{schema: schema.Schema, variables: variables},
+		api:     schema,
 		catalog: schema.Catalog,
 		defs:    map[query.Slot]*catalog.ColumnDef{},
 	}
@@ -130,7 +158,10 @@ func (l *lowerer) collect(set ast.SelectionSet, into []*selected) []*selected {
 
 // applies reports whether a fragment's type condition holds for the object that is being collected.
 func (l *lowerer) applies(condition string) bool {
-	return l.collecting == "" || condition == "" || condition == l.collecting || condition == schema.EntityUnion
+	if l.collecting == "" || condition == "" || condition == l.collecting || condition == schema.EntityUnion {
+		return true
+	}
+	return slices.ContainsFunc(l.schema.Implements[l.collecting], func(abstract *ast.Definition) bool { return abstract.Name == condition })
 }
 
 func (l *lowerer) deprecated(typeName, field string) {

@@ -100,6 +100,10 @@ func (r *rows) row(s *selected) *query.Object {
 			field.Value, field.Element = ref, query.ElementName(r.table.Name, column.Name)
 			return
 		}
+		if link, isLink := r.api.Links[schema.FieldOf{Type: r.table.Published, Field: child.Name}]; isLink {
+			r.lookUp(link, child, field)
+			return
+		}
 		way := r.follow(child.Name)
 		target := way.target
 		switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
+	"qis/internal/engine/federation/selection"
 	"qis/internal/engine/schema"
 	"qis/query"
 	"qis/query/scalar"
@@ -29,6 +30,30 @@ type Variables struct {
 	values      []input
 	// placeholders marks the variables of a Sketch.
 	placeholders bool
+	// coercing is set until all are coerced.
+	coercing bool
+	// given are as the request has them, and api is their schema. plain is made from them on first use.
+	given, plain map[string]any
+	api          *ast.Schema
+}
+
+// Plain gives the variables as JSON would decode them, with their defaults. A service gets them so, with no digit or offset changed.
+func (v *Variables) Plain() map[string]any {
+	if v.plain != nil || len(v.definitions) == 0 {
+		return v.plain
+	}
+	v.plain = make(map[string]any, len(v.definitions))
+	for i, definition := range v.definitions {
+		switch raw, given := v.given[definition.Variable]; {
+		case given:
+			v.plain[definition.Variable], _ = Plain(v.api, definition.Type, raw) // it has been coerced once
+		case definition.DefaultValue != nil:
+			v.plain[definition.Variable] = selection.Constant(definition.DefaultValue)
+		case v.values[i].given:
+			v.plain[definition.Variable] = selection.Unknown{}
+		}
+	}
+	return v.plain
 }
 
 func (v *Variables) value(name string) input {
@@ -42,7 +67,7 @@ func (v *Variables) value(name string) input {
 
 // Coerce checks a request's variables against their definitions.
 func Coerce(api *ast.Schema, definitions ast.VariableDefinitionList, given map[string]any) (*Variables, *gqlerror.Error) {
-	variables := &Variables{definitions: definitions, values: make([]input, len(definitions))}
+	variables := &Variables{definitions: definitions, values: make([]input, len(definitions)), given: given, api: api, coercing: true}
 	for i, definition := range definitions {
 		var err *gqlerror.Error
 		c := coercer{schema: api, variables: variables}
@@ -60,13 +85,21 @@ func Coerce(api *ast.Schema, definitions ast.VariableDefinitionList, given map[s
 			err = refuse(nil, "a value of type %s is required", definition.Type)
 		}
 		if err != nil {
-			placed := refuse(definition.Position, "variable $%s: %s", definition.Variable, err.Message)
-			placed.Extensions = err.Extensions
-			return nil, placed
+			return nil, ofVariable(definition, err)
+		}
+		if c.misfit != nil {
+			variables.values[i].misfit = ofVariable(definition, c.misfit)
 		}
 		variables.Shape = append(variables.Shape, ';')
 	}
+	variables.coercing = false
 	return variables, nil
+}
+
+func ofVariable(definition *ast.VariableDefinition, err *gqlerror.Error) *gqlerror.Error {
+	placed := refuse(definition.Position, "variable $%s: %s", definition.Variable, err.Message)
+	placed.Extensions = err.Extensions
+	return placed
 }
 
 // Plain reads Text as the JSON value that a type would take. It returns any other value as it is.

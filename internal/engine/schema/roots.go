@@ -93,7 +93,7 @@ var (
 func (b *builder) connection(table *catalog.Table) string {
 	edge := b.object(table.NameWith(catalog.SuffixEdge), "", field("cursor", required("String"), ""), field("node", required(table.Published), ""))
 	return b.object(table.NameWith(catalog.SuffixConnection), "",
-		field("edges", listOf(edge.Name, true), ""), field("nodes", listOf(table.Published, true), ""), field("pageInfo", required("PageInfo"), "")).Name
+		field("edges", listOf(edge.Name, true), ""), field("nodes", listOf(table.Published, true), ""), field("pageInfo", required(b.pageInfo), "")).Name
 }
 
 // subscriptions makes each read a live query too.

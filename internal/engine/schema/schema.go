@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 
 	"qis/catalog"
+	"qis/internal/engine/federation/published"
 )
 
 // Schema is the static API together with all that a catalog publishes.
@@ -21,6 +22,9 @@ type Schema struct {
 	Roots map[string]Root
 	// Writes does the same for Mutation.
 	Writes map[string]WriteRoot
+	// Services is nil if the schema has nothing of GraphQL services. Links has the fields that join them and tables.
+	Services *published.API
+	Links    map[FieldOf]ServiceLink
 	// SubgraphSDL prints the schema for Apollo Federation, on first use.
 	SubgraphSDL func() string
 }
@@ -40,6 +44,8 @@ type builder struct {
 	arguments   map[catalog.ID]ast.ArgumentDefinitionList
 	// added lists the definitions of the table at hand.
 	added []*ast.Definition
+	// pageInfo is the name of qis's own type of that kind.
+	pageInfo string
 }
 
 type typeKey struct {
@@ -66,6 +72,8 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 		Schema: &Schema{Schema: &merged, Catalog: c, Roots: make(map[string]Root, rootsOfTable*tables)},
 		types:  map[typeKey]*ast.Type{}, comparisons: map[catalog.Type]*ast.Type{}, arguments: map[catalog.ID]ast.ArgumentDefinitionList{},
 	}
+	b.Services = published.Of(c)
+	b.pageInfo = pageInfoName(c)
 	b.add(&root)
 	b.sharedTypes()
 	for _, query := range stored {
@@ -79,6 +87,7 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 		}
 	}
 	b.subscriptions()
+	b.services()
 	b.subgraph(static)
 	root.Fields = append(root.Fields, static.Query.Fields...)
 	return b.Schema
@@ -104,9 +113,9 @@ func countServed(c *catalog.Catalog) (tables int) {
 	return tables
 }
 
-// Served reports whether a table is in the schema.
+// Served reports whether a table is in the schema as one, which a service's type is not.
 func Served(source *catalog.Source, table *catalog.Table) bool {
-	return !source.Detached && table.Retired == 0
+	return !source.Detached && table.Retired == 0 && source.Service == nil
 }
 
 // SDL prints the schema.

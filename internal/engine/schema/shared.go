@@ -32,10 +32,15 @@ func (b *builder) sharedTypes() {
 		{Name: "asc", Description: "Ascending, with nulls last."}, {Name: "asc_nulls_first"}, {Name: "asc_nulls_last"},
 		{Name: "desc", Description: "Descending, with nulls first."}, {Name: "desc_nulls_first"}, {Name: "desc_nulls_last"},
 	}})
-	b.object("PageInfo", "Where a page of a connection lies.",
-		field("hasNextPage", required("Boolean"), "Whether rows follow. With `last`, whether `before` was given."),
-		field("hasPreviousPage", required("Boolean"), "Whether rows come before. With `first`, whether `after` was given."),
-		field("startCursor", named("String"), ""), field("endCursor", named("String"), ""))
+	b.object(b.pageInfo, "Where a page of a connection lies.", pageInfoFields...)
+}
+
+const pageInfo = "PageInfo"
+
+var pageInfoFields = ast.FieldList{
+	field("hasNextPage", required("Boolean"), "Whether rows follow. With `last`, whether `before` was given."),
+	field("hasPreviousPage", required("Boolean"), "Whether rows come before. With `first`, whether `after` was given."),
+	field("startCursor", named("String"), ""), field("endCursor", named("String"), ""),
 }
 
 func comparisonName(t catalog.Type) string {

@@ -70,9 +70,10 @@ func (s *Schema) printSubgraph(static *ast.Schema) string {
 	})
 	types := map[string]*ast.Definition{}
 	for name, definition := range s.Types {
+		definition = s.withoutServices(definition)
 		switch {
-		case definition == static.Types[name], name == root.Name, definition == s.Subscription, definition == s.Mutation, name == serviceType, name == AnyScalar, name == EntityUnion:
-		case name == "PageInfo":
+		case definition == nil, definition == static.Types[name], name == root.Name, definition == s.Subscription, definition == s.Mutation, name == serviceType, name == AnyScalar, name == EntityUnion:
+		case name == pageInfoName(s.Catalog):
 			types[name] = withDirective(*definition, &ast.Directive{Name: "shareable"})
 		case s.Entity(name) != nil:
 			types[name] = withDirective(*definition, keyDirective(s.Entity(name)))

@@ -98,7 +98,7 @@ func (b *binder) unknownTable(name syntax.Path, tables []tableCandidate, s *scop
 func (b *binder) sources() []sourceCandidate {
 	var sources []sourceCandidate
 	for _, source := range b.catalog.Sources {
-		if c, ok := b.candidate(source.Name, source.Element); ok && !source.Detached {
+		if c, ok := b.candidate(source.Name, source.Element); ok && !source.Detached && source.Service == nil {
 			sources = append(sources, sourceCandidate{c, source})
 		}
 	}
@@ -109,6 +109,9 @@ func (b *binder) source(id syntax.Identifier, sources []sourceCandidate) sourceC
 	found := lookUp(b, id, sources)
 	switch len(found) {
 	case 0:
+		if source := b.catalog.Source(id.Text); source != nil && source.Service != nil {
+			panic(id.Errorf("source %s is a GraphQL service, which SQL cannot read", source.Name))
+		}
 		err := id.Errorf("unknown source %s%s", Spell(id.Text), didYouMeanName(id.Text, namesOf(sources)))
 		err.UnknownSource = id.Text
 		panic(err)

@@ -16,6 +16,7 @@ import (
 	"qis/internal/impact"
 	"qis/internal/limits"
 	"qis/internal/store"
+	"qis/sources"
 	"qis/versioning"
 )
 
@@ -63,7 +64,8 @@ func (c *Config) Declaration(static *ast.Schema) *declare.Declaration {
 		Static: static, Log: cmp.Or(c.Log, slog.New(slog.DiscardHandler)),
 	}
 	for _, source := range c.Sources {
-		d.Sources = append(d.Sources, declare.Source{Name: source.Name, Options: source.Options})
+		_, isService := source.Connector.(sources.Service)
+		d.Sources = append(d.Sources, declare.Source{Name: source.Name, Options: source.Options, IsService: isService})
 	}
 	return d
 }

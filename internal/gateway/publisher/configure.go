@@ -85,8 +85,9 @@ func (p *Publisher) setUp(config generation.Config, old generation.Setup) *gener
 // checkWritable refuses a source that is declared writable and cannot be.
 func checkWritable(declared []upstream.Config) error {
 	for _, source := range declared {
-		if _, can := source.Connector.(sources.Writer); source.Options.Writable && !can {
-			return errors.New(strings.TrimPrefix(source.Options.Place+": source "+source.Name, ": ") + ": writable is for PostgreSQL, MySQL, a SQLite file on disk, or a source server")
+		_, isService := source.Connector.(sources.Service)
+		if _, can := source.Connector.(sources.Writer); source.Options.Writable && !can && !isService {
+			return errors.New(strings.TrimPrefix(source.Options.Place+": source "+source.Name, ": ") + ": writable is for PostgreSQL, MySQL, a SQLite file on disk, a GraphQL service, or a source server")
 		}
 	}
 	return nil

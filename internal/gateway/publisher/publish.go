@@ -56,6 +56,9 @@ func (p *Publisher) commit(ctx context.Context, c change) error {
 	if fresh.Superseded {
 		declared = declared.WithViewsOf(old.Catalog) // this replica must not bring back its own
 	}
+	if err := declared.Federate(draft); err != nil {
+		return err
+	}
 	// Any edit may change a view's columns. A view's own faults are reported at the start and at each capture.
 	_ = declared.DeclareViews(draft)
 	impact.MarkLostInputs(draft)

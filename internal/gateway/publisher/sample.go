@@ -2,6 +2,7 @@ package publisher
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +17,7 @@ const samplePatience = time.Second
 
 // keepEvidence turns the rows that were read for a published capture into samples.
 func (p *Publisher) keepEvidence(ctx context.Context, source *upstream.Source, witness *sampling.Witness, before, after *catalog.Catalog) {
-	if p.config.Ephemeral {
+	if p.config.Ephemeral || source.Service() != nil {
 		return
 	}
 	var was *catalog.Source
@@ -35,6 +36,7 @@ func (p *Publisher) startSampling(ctx context.Context, added upstream.List) {
 	if p.config.Ephemeral {
 		return
 	}
+	added = slices.DeleteFunc(slices.Clone(added), func(source *upstream.Source) bool { return source.Service() != nil })
 	var first sync.WaitGroup
 	for _, source := range added {
 		first.Go(func() { panics.Run(p.config.Log, "sampling", func() { p.sampleNow(ctx, source) }) })

@@ -40,8 +40,17 @@ func (p *Publisher) publishSetup(ctx context.Context, next *generation.Setup, ad
 	c.edit = func(draft *versioning.Draft) error {
 		clear(c.fingerprints)
 		next.Declared.Withdraw(draft)
-		for _, capture := range captures {
-			if err := p.addCapture(draft, before.Catalog, capture, c.fingerprints); err != nil {
+		// Services are published first, since a table's name can give way with less harm than a name that subgraphs share.
+		for _, services := range []bool{true, false} {
+			for _, capture := range captures {
+				if (capture.source.Service() != nil) != services {
+					continue
+				}
+				if err := p.addCapture(draft, before.Catalog, capture, c.fingerprints); err != nil {
+					return err
+				}
+			}
+			if err := next.Declared.Federate(draft); err != nil {
 				return err
 			}
 		}

@@ -15,9 +15,21 @@ import (
 	"qis/sources"
 )
 
+const slowCheck = 250 * time.Millisecond
+
 func (p *Publisher) watch(source *upstream.Source) {
+	// A service sends its whole schema for each check, so one that is slow at that is left in peace for longer.
+	const restFactor, longestRest = 50, time.Minute
+	var rested time.Time
 	for now := range limits.Every(source.Life, p.config.Watch) {
-		_ = p.Check(source.Life, source, now, false) // it is logged, and shown in Health
+		if now.Before(rested) {
+			continue
+		}
+		started := time.Now()
+		err := p.Check(source.Life, source, now, false) // it is logged, and shown in Health
+		if took := time.Since(started); err == nil && source.Service() != nil && took > slowCheck {
+			rested = started.Add(min(restFactor*took, longestRest))
+		}
 	}
 }
 
@@ -41,7 +53,11 @@ func (p *Publisher) Health() []upstream.Health {
 	health := make([]upstream.Health, len(gen.Sources))
 	for i, source := range gen.Sources {
 		health[i] = *source.Health()
-		health[i].Captured = gen.Catalog.Source(source.Name) != nil
+		captured := gen.Catalog.Source(source.Name)
+		health[i].Captured = captured != nil
+		if captured != nil && captured.Service != nil {
+			health[i].Problems = captured.Service.Problems
+		}
 	}
 	return health
 }
@@ -66,7 +82,7 @@ func (p *Publisher) Capture(ctx context.Context, name string) (*catalog.Source, 
 		}
 		return nil, &query.Error{Code: query.SourceUnavailable, Element: name, Message: "source " + name + " cannot be captured", Cause: err}
 	}
-	if !p.config.Ephemeral {
+	if !p.config.Ephemeral && source.Service() == nil {
 		source.Sampler.Refresh(p.Current().Catalog.Source(name))
 		p.sampleNow(ctx, source)
 	}

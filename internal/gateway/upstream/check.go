@@ -114,7 +114,7 @@ func (s *Source) Capture(ctx context.Context, before *catalog.Catalog) (_ *catal
 
 // gather reads the evidence for a schema that was captured when the catalog was before.
 func (s *Source) gather(ctx context.Context, before *catalog.Catalog, schema *catalog.Schema) (*sampling.Witness, error) {
-	if !slices.ContainsFunc(before.Sources, func(known *catalog.Source) bool { return known.Name == s.Name }) {
+	if schema.Service != nil || !slices.ContainsFunc(before.Sources, func(known *catalog.Source) bool { return known.Name == s.Name }) {
 		return sampling.NoEvidence(schema), nil
 	}
 	return s.Sampler.Gather(ctx, before, schema, func(draft *versioning.Draft) error { return draft.Capture(s.Name, s.Options, schema) })

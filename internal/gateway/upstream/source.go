@@ -13,6 +13,7 @@ import (
 	"qis/internal/gateway/upstream/sampling"
 	"qis/internal/limits"
 	"qis/internal/panics"
+	"qis/internal/telemetry"
 	"qis/sources"
 	"qis/versioning"
 )
@@ -41,8 +42,10 @@ type Source struct {
 	tickets, writers chan struct{}
 	locks            *lockQueues
 
-	log    *slog.Logger
-	health atomic.Pointer[Health]
+	// measures are set for a service, whose requests have no statements to keep them in.
+	measures *telemetry.Source
+	log      *slog.Logger
+	health   atomic.Pointer[Health]
 	// polled says that a watcher checks it.
 	polled bool
 
@@ -58,6 +61,9 @@ type Source struct {
 func New(life context.Context, config Config, samples *sampling.Tables, polled bool, log *slog.Logger) *Source {
 	s := &Source{Config: config, log: log.With("source", config.Name), polled: polled, turn: make(chan struct{}, 1)}
 	s.Gate = limits.NewGate(config.Limits)
+	if s.Service() != nil {
+		s.measures = telemetry.SourceNamed(config.Name)
+	}
 	s.capacity = s.Gate.Capacity()
 	if pooled, ok := config.Connector.(sources.Pooled); ok && pooled.Connections() > 0 {
 		s.capacity = min(s.capacity, pooled.Connections())

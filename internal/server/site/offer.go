@@ -108,7 +108,7 @@ var errPersistedOnlyKey = query.Errorf(query.Forbidden, "the key's role may run 
 
 func offeredNames(view *generation.View) (names []string) {
 	for _, source := range view.Policy.Catalog().Sources {
-		if !source.Detached && (!source.HoldsViews() || len(view.Policy.Catalog().Views()) > 0) {
+		if !source.Detached && source.Service == nil && (!source.HoldsViews() || len(view.Policy.Catalog().Views()) > 0) {
 			names = append(names, source.Name)
 		}
 	}
@@ -116,7 +116,7 @@ func offeredNames(view *generation.View) (names []string) {
 }
 
 func offerOf(view *generation.View, name string) (offer, error) {
-	if source := view.Policy.Catalog().Source(name); source != nil {
+	if source := view.Policy.Catalog().Source(name); source != nil && source.Service == nil {
 		return offer{source, view.Policy}, nil
 	}
 	return offer{}, query.Errorf(query.Forbidden, "the site has no source %.80q for this key; it has %q", name, offeredNames(view))

@@ -14,7 +14,7 @@ import (
 )
 
 // Anonymous is the name of every caller with no login.
-const Anonymous = "anonymous"
+const Anonymous = access.Anonymous
 
 // The names of other callers start with how they logged in.
 const keyPrefix, jwtPrefix = "key:", "jwt:"

@@ -104,6 +104,9 @@ func givenValue(e query.Expr, args []query.Arg) scalar.Value {
 func authorize(view *generation.View, bound *impact.BoundReading) (reports []*repair.Report) {
 	for _, tree := range bound.Trees {
 		reports = append(reports, view.Policy.Authorize(tree.Root, tree.Slots, len(bound.Args)+len(tree.StaticNames)).Report())
+		for _, rows := range tree.LinkedRows {
+			reports = append(reports, view.Policy.Authorize(rows.Root, rows.Slots, len(bound.Args)+rows.KeySets).Report())
+		}
 	}
 	return reports
 }

@@ -45,6 +45,7 @@ func roots(api *schema.Schema, bound *impact.BoundReading) (queries []string, op
 	if bound.Stored != nil {
 		return []string{bound.Stored.Name}, false
 	}
+	opaque = bound.Trees[0].Services != nil
 	for _, field := range bound.Fields {
 		switch root := api.Roots[field.Name]; {
 		case root.Stored != nil:

@@ -29,7 +29,7 @@ func (s *Service) shareNoValues(ctx context.Context, name, from, to string) bool
 	table, old, _ := versioning.Resolve(gen.Catalog, name, from)
 	_, heir, _ := versioning.Resolve(gen.Catalog, name, to)
 	source := gen.Sources.Find(name)
-	if old == nil || heir == nil || source == nil {
+	if old == nil || heir == nil || source == nil || source.Service() != nil {
 		return false
 	}
 	if disjoint, known := source.Sampler.Disjoint(ctx, gen.Catalog.Source(name), table, old, heir); known {
@@ -42,6 +42,9 @@ func (s *Service) shareNoValues(ctx context.Context, name, from, to string) bool
 // AcceptChange takes a table or column as it is now.
 func (s *Service) AcceptChange(ctx context.Context, source, element string) (*catalog.Source, error) {
 	s.catchUpWith(ctx, source)
+	if found := s.gateway.Current().Catalog.Source(source); found != nil && found.Service != nil && !isAdmin(ctx) {
+		return nil, query.Errorf(query.Forbidden, "only an admin may accept that a restriction is lifted, since that decides who reads the field")
+	}
 	table, column, _ := versioning.Resolve(s.gateway.Current().Catalog, source, element)
 	if table != nil && column == nil && table.Status == catalog.Live && !isAdmin(ctx) {
 		return nil, query.Errorf(query.Forbidden, "only an admin may accept a table, since that decides which roles read it")
