@@ -51,7 +51,7 @@ func (r *reload) loadTable(ctx context.Context, in *format.Input, text *format.T
 		}
 		return err
 	}
-	if text.Sheet == "" {
+	if text.Sheet == "" && text.Err == nil { // a damaged workbook may have a sheet with no name
 		return load()
 	}
 	err := text.Err

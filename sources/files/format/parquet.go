@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"qis/catalog"
@@ -53,6 +55,9 @@ func (r *parquetReader) read(ctx context.Context, content *io.SectionReader) (er
 	if err := r.checkSize(file.Metadata()); err != nil {
 		return err
 	}
+	if err := r.checkPages(content, file.Metadata()); err != nil {
+		return err
+	}
 	if len(file.Root().Columns()) == 0 {
 		return fault.At(0, "the file has no columns")
 	}
@@ -90,6 +95,30 @@ func (r *parquetReader) checkSize(file *parquetformat.FileMetaData) error {
 			size += min(max(chunk.MetaData.TotalUncompressedSize, chunk.MetaData.NumValues, 0), 1<<62)
 			if err := r.in.Limits.checkUnzipped(size, r.in.File.Size); err != nil {
 				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkPages reads the header of each page, since the library allocates whatever size one claims.
+func (r *parquetReader) checkPages(content *io.SectionReader, file *parquetformat.FileMetaData) error {
+	buffered := bufio.NewReader(nil)
+	for _, group := range file.RowGroups {
+		for _, chunk := range group.Columns {
+			start := cmp.Or(chunk.MetaData.DictionaryPageOffset, chunk.MetaData.DataPageOffset)
+			buffered.Reset(io.NewSectionReader(content, start, chunk.MetaData.TotalCompressedSize))
+			headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered))
+			// What is wrong with a header in any other way is for the library to say.
+			for page := new(parquetformat.PageHeader); headers.Decode(page) == nil; *page = (parquetformat.PageHeader{}) {
+				if page.CompressedPageSize < 0 || int64(page.CompressedPageSize) > content.Size() {
+					return errors.New("a page is larger than the file")
+				}
+				values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, page.DictionaryPageHeader.V.NumValues)
+				if err := r.in.Limits.checkUnzipped(int64(max(page.UncompressedPageSize, values)), r.in.File.Size); err != nil {
+					return err
+				}
+				_, _ = buffered.Discard(int(page.CompressedPageSize)) // the next header then fails
 			}
 		}
 	}
