@@ -49,7 +49,7 @@ func (l *lab) startContenders(ctx context.Context, names []string, data chinook)
 		case handlerName:
 			c.server, err = l.startHandler(ctx, data)
 		case postGraphileName:
-			installed, problem := l.installPostGraphile(ctx)
+			installed, problem := l.installNodePackage(ctx, postGraphileName, postGraphileName)
 			if problem != nil {
 				fmt.Println("Going on without PostGraphile, which cannot be installed:", problem)
 				continue

@@ -8,29 +8,33 @@ import (
 	"path/filepath"
 )
 
-// postGraphile is the package in bench/postgraphile, and a Node that can run it.
-type postGraphile struct{ folder, node string }
+// nodePackage is one in a folder of bench, with a server.ts, and a Node that can run it.
+type nodePackage struct{ folder, node string }
 
-func (l *lab) installPostGraphile(ctx context.Context) (p postGraphile, err error) {
-	p.folder = filepath.Join(l.module, "bench", "postgraphile")
+// installNodePackage prints the versions of some of its dependencies.
+func (l *lab) installNodePackage(ctx context.Context, name string, dependencies ...string) (p nodePackage, err error) {
+	p.folder = filepath.Join(l.module, "bench", name)
 	if p.node, err = findNode(ctx); err != nil {
 		return p, err
 	}
 	if !p.upToDate() {
-		progress("Installing PostGraphile")
+		progress("Installing bench/%s", name)
 		if _, err := output(p.command(ctx, filepath.Join(filepath.Dir(p.node), "npm"), "ci", "--ignore-scripts")); err != nil {
 			return p, err
 		}
 	}
-	const describe = "`PostGraphile ${require('./node_modules/postgraphile/package.json').version} on Node ${process.version}`"
-	versions, err := output(p.command(ctx, p.node, "--print", describe))
-	if err == nil {
-		fmt.Println(versions)
+	for _, dependency := range dependencies {
+		describe := "`" + dependency + " ${require('./node_modules/" + dependency + "/package.json').version} on Node ${process.version}`"
+		version, err := output(p.command(ctx, p.node, "--print", describe))
+		if err != nil {
+			return p, err
+		}
+		fmt.Println(version)
 	}
-	return p, err
+	return p, nil
 }
 
-func (p postGraphile) upToDate() bool {
+func (p nodePackage) upToDate() bool {
 	wanted, err := os.Stat(filepath.Join(p.folder, "package-lock.json"))
 	if err != nil {
 		return false
@@ -39,11 +43,11 @@ func (p postGraphile) upToDate() bool {
 	return err == nil && !installed.ModTime().Before(wanted.ModTime())
 }
 
-func (p postGraphile) start(ctx context.Context, databaseURL string) (*server, error) {
-	return startServer(p.command(ctx, p.node, "server.ts", databaseURL))
+func (p nodePackage) start(ctx context.Context, args ...string) (*server, error) {
+	return startServer(p.command(ctx, p.node, append([]string{"server.ts"}, args...)...))
 }
 
-func (p postGraphile) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+func (p nodePackage) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = p.folder
 	cmd.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_ENV=production",

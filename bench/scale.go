@@ -15,6 +15,7 @@ type trial struct {
 // The trial of tables is last, since it restarts PostgreSQL with statements counted, which slows it.
 var trials = []trial{
 	{"distance", "Q3 with the database 5 ms away", measureDistance},
+	{"federation", "four subgraphs", measureFederation},
 	{"join", "a join across sources", measureJoin},
 	{"csv", "a large CSV file", measureCSV},
 	{"cancel", "cancellation", measureCancellation},

@@ -122,6 +122,29 @@ func (s *server) post(ctx context.Context, body []byte, explain bool) (r respons
 	return r, nil
 }
 
+// time is how long a request takes whose answer has been checked before, and must be the same.
+func (s *server) time(ctx context.Context, body, checked []byte) (time.Duration, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept-Encoding", "identity")
+	answer := bytes.NewBuffer(make([]byte, 0, len(checked)+bytes.MinRead))
+	start := time.Now()
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer reply.Body.Close()
+	_, err = answer.ReadFrom(reply.Body)
+	took := time.Since(start)
+	if err == nil && !bytes.Equal(answer.Bytes(), checked) {
+		err = fmt.Errorf("%s was answered otherwise than before: %.300s", body, answer)
+	}
+	return took, err
+}
+
 // ask posts a document that has no variables.
 func (s *server) ask(ctx context.Context, document string) (response, error) {
 	return s.post(ctx, requestOf(document), false)

@@ -53,6 +53,9 @@ func (now processorTimes) since(before processorTimes) (spent time.Duration) {
 
 // backendTimes is the processor time of every connection to the database's server.
 func (db database) backendTimes(ctx context.Context) (processorTimes, error) {
+	if db.Conn == nil { // the work reads no database
+		return nil, nil
+	}
 	rows, _ := db.Query(ctx, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'client backend'")
 	pids, err := pgx.CollectRows(rows, pgx.RowTo[int])
 	return readProcessorTimes(pids...), err

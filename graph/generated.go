@@ -81,7 +81,7 @@ type MutationResolver interface {
 	QisCreateKey(ctx context.Context, name string, role string, claims *model.JSON, networks []string, expires *time.Time) (*QisNewKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
-	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature) (*QisRole, error)
+	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature, fields []string) (*QisRole, error)
 	QisDeleteRole(ctx context.Context, name string) (*string, error)
 	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
 	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
@@ -1431,6 +1431,8 @@ extend type Mutation {
     persistedOnly: Boolean
     "What it may leave running on the server. Leave it out for none."
     features: [QisFeature!]
+    "The fields of GraphQL services that it may use, each as ` + "`" + `source.Type.field` + "`" + `, in which ` + "`" + `*` + "`" + ` stands for any characters."
+    fields: [String!]
   ): QisRole @admins
 
   "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
@@ -1451,6 +1453,8 @@ type QisRole {
   inherits: [String!]!
   "Its own rights to tables and views."
   tables: [QisGrant!]!
+  "The fields of GraphQL services that it is granted itself."
+  fields: [String!]!
   "The stored queries that it is granted itself."
   queries: [String!]!
   "The only persisted operations that it may call. With none, it may call all that fit its schema."
@@ -3842,6 +3846,8 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 		return ec.fieldContext_QisRole_inherits(ctx, field)
 	case "tables":
 		return ec.fieldContext_QisRole_tables(ctx, field)
+	case "fields":
+		return ec.fieldContext_QisRole_fields(ctx, field)
 	case "queries":
 		return ec.fieldContext_QisRole_queries(ctx, field)
 	case "operations":
@@ -5685,6 +5691,14 @@ func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context,
 		return nil, err
 	}
 	args["features"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "fields",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["fields"] = arg8
 	return args, nil
 }
 
@@ -7766,7 +7780,7 @@ func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature))
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature), fc.Args["fields"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
@@ -19246,6 +19260,29 @@ func (ec *executionContext) fieldContext_QisRole_tables(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _QisRole_fields(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_fields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_fields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisRole_queries(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -27743,6 +27780,11 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "tables":
 			out.Values[i] = ec._QisRole_tables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fields":
+			out.Values[i] = ec._QisRole_fields(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -817,6 +817,8 @@ type QisRole struct {
 	Inherits []string `json:"inherits"`
 	// Its own rights to tables and views.
 	Tables []*QisGrant `json:"tables"`
+	// The fields of GraphQL services that it is granted itself.
+	Fields []string `json:"fields"`
 	// The stored queries that it is granted itself.
 	Queries []string `json:"queries"`
 	// The only persisted operations that it may call. With none, it may call all that fit its schema.

@@ -20,10 +20,10 @@ func (r overview) Roles(ctx context.Context, _ *model.Qis) ([]*graph.QisRole, er
 
 func (r mutations) QisSaveRole(
 	ctx context.Context, name string, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
-	features []graph.QisFeature,
+	features []graph.QisFeature, fields []string,
 ) (*graph.QisRole, error) {
 	role := access.Role{
-		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits,
+		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits, Fields: fields,
 		Queries: queries, Operations: operations, PersistedOnly: persistedOnly, Features: each(features, featureFrom),
 	}
 	errs := []error{refuseEmpty("operations", operations)}
@@ -87,7 +87,7 @@ func roleOf(role impact.RoleStatus) *graph.QisRole {
 		Name: role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
 		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,
 		PersistedOnly: role.PersistedOnly, Claims: role.Claims, Status: role.Grade, Reasons: role.Reasons,
-		Features: each(role.OwnFeatures(), featureOf),
+		Features: each(role.OwnFeatures(), featureOf), Fields: role.Fields,
 	}
 }
 

@@ -16,7 +16,7 @@ export interface Demo {
   dropColumn(): void;
 }
 
-function binary(): string {
+export function binary(): string {
   const path = process.env.QIS_BINARY;
   if (!path) throw new Error("set QIS_BINARY to the path of a built qis");
   return path;

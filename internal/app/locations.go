@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"qis/internal/app/config"
+	"qis/versioning"
 )
 
 // The files that are used where no flag names another.
@@ -17,7 +18,11 @@ const (
 )
 
 // Locations are the flags that every command takes. Each is empty where it was not given.
-type Locations struct{ Config, Catalog string }
+type Locations struct {
+	Config, Catalog string
+	// Links add to those of the configuration. The demo has one to its subgraphs.
+	Links []versioning.Link
+}
 
 // Load reads the configuration, and adds the sources of the command line to it.
 func (l Locations) Load(args []string) (*config.Config, error) {
@@ -28,6 +33,7 @@ func (l Locations) Load(args []string) (*config.Config, error) {
 			return nil, err
 		}
 	}
+	settings.Links = append(settings.Links, l.Links...)
 	return settings, AddSources(settings, args)
 }
 

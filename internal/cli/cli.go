@@ -48,8 +48,9 @@ func Main() int {
 
 const sourceHelp = `
 Each SOURCE is NAME=URL, or a path whose base name is then the name. A URL is
-postgres://, mysql://, trino:// or qis+https://, or the path or address of a
-SQLite file, a data file or a folder of data files. They add to qis.yaml's.`
+postgres://, mysql://, trino://, graphql+https:// or qis+https://, or the path or
+address of a SQLite file, a supergraph, a data file or a folder of data files.
+They add to qis.yaml's.`
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{

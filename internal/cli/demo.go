@@ -34,16 +34,22 @@ func demoCommand(where *app.Locations) *cobra.Command {
 			if err := demo.Write(cmd.Context(), folder); err != nil {
 				return err
 			}
+			services, err := demo.StartServices(folder)
+			if err != nil {
+				return err
+			}
+			defer services.Close()
 			inside := app.Locations{
+				Links:   services.Links,
 				Config:  cmp.Or(where.Config, filepath.Join(folder, demo.ConfigFile)),
 				Catalog: cmp.Or(where.Catalog, filepath.Join(folder, app.DefaultCatalog)),
 			}
-			return flags.serve(cmd, inside, nil, func(address string) { introduceDemo(cmd.OutOrStdout(), address, folder) })
+			return flags.serve(cmd, inside, services.Sources, func(address string) { introduceDemo(cmd.OutOrStdout(), address, folder) })
 		},
 	}
 	flags.addFlags(cmd)
 	cmd.Flags().StringVar(&folder, "dir", "", "`folder` for the demo's files; a demo already there is kept (default a temporary one, removed at the end)")
-	cmd.AddCommand(alterCommand())
+	cmd.AddCommand(alterCommand(), dropCommand())
 	return cmd
 }
 
@@ -74,13 +80,32 @@ func alterCommand() *cobra.Command {
 	return cmd
 }
 
+func dropCommand() *cobra.Command {
+	var folder string
+	cmd := &cobra.Command{
+		Use:     "drop TYPE.FIELD",
+		Short:   "Drop a field from one of the demo's subgraphs, as its owner might",
+		Example: "  qis demo drop --dir DIR " + demo.DroppedField,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := demo.DropField(folder, args[0])
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Done in %s.\n", file)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&folder, "dir", ".", "the demo's `folder`")
+	return cmd
+}
+
 func introduceDemo(out io.Writer, address, folder string) {
 	fmt.Fprintf(out, `qis is serving %[1]s/graphql
 Explore it at %[1]s/graphiql
 Curate it at %[1]s/console
 
-The data is illustrative: neurons in one SQLite file, their receptors in another
-and genes in a CSV file, all in %[2]s
+The data is illustrative: neurons in one SQLite file, their receptors in another,
+genes in a CSV file and studies in two subgraphs, all in %[2]s
 
 To see a query survive a dropped column, do this in another terminal.
 
@@ -90,8 +115,13 @@ To see a query survive a dropped column, do this in another terminal.
      %[4]s demo alter --dir %[5]s %[6]s
 3. Run the query again. The same rows come back, with location null and a notice.
 
+A subgraph may drop a field too. Ask GraphiQL for
+     %[7]s
+before and after this:
+     %[4]s demo drop --dir %[5]s %[8]s
+
 Ctrl-C stops the demo.
-`, address, folder, demo.Showcase, invocation(), shellQuote(folder), shellQuote(demo.DropColumn))
+`, address, folder, demo.Showcase, invocation(), shellQuote(folder), shellQuote(demo.DropColumn), demo.Federated, demo.DroppedField)
 }
 
 // invocation is how the user runs this program.

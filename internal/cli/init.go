@@ -107,7 +107,7 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 		described := describeSource(source, captured, folder)
 		described.Notes = notesOn(ctx, opened, source.Name)
 		found.Sources = append(found.Sources, described)
-		if captured != nil && len(captured.Tables) > 0 {
+		if captured != nil && captured.Service == nil && len(captured.Tables) > 0 {
 			found.Table = sqltext.Spell(source.Name, captured.Tables[0].Name.Name)
 		}
 	}
@@ -133,6 +133,11 @@ func notesOn(ctx context.Context, opened *app.App, source string) (notes []strin
 	for _, file := range opened.Current().Sources.Find(source).Health().PassedOver {
 		notes = append(notes, "Passed over: "+file.Name+": "+file.Reason)
 	}
+	if captured := opened.Catalog(ctx).Source(source); captured != nil && captured.Service != nil {
+		for _, problem := range captured.Service.Problems {
+			notes = append(notes, "Problem: "+problem)
+		}
+	}
 	for i, note := range notes {
 		notes[i] = strings.Join(strings.FieldsFunc(note, func(r rune) bool { return !unicode.IsPrint(r) }), " ")
 	}
@@ -157,6 +162,9 @@ func describeSource(source config.Source, captured *catalog.Source, folder strin
 			names = append(names, fmt.Sprintf("and %d more", more))
 		}
 		described.Tables = "tables: " + cmp.Or(strings.Join(names, ", "), "none")
+		if captured.Service != nil {
+			described.Tables = "a GraphQL service, with the types: " + cmp.Or(strings.Join(names, ", "), "none")
+		}
 	}
 	return described
 }

@@ -10,7 +10,7 @@ const RolesQuery = graphql(`
   query Roles {
     qis {
       roles {
-        name description builtIn declared inherits queries operations features claims status reasons
+        name description builtIn declared inherits fields queries operations features claims status reasons
         tables { table columns rows write { operation columns } writeRows }
       }
     }
@@ -56,6 +56,7 @@ export function Roles() {
 function RolePane({ role }: { role: Role }) {
   const facts = {
     "Also has the rights of": role.inherits,
+    "Fields of services": role.fields,
     "Stored queries": role.queries,
     "Only these operations": role.operations,
     Features: role.features.map((feature) => feature.toLowerCase()),

@@ -1,5 +1,6 @@
 // Package demo writes a small illustrative federation: neurons in one SQLite file,
-// their receptors in another, and genes in a CSV file. A survey of frogs is there for continual queries and boards.
+// their receptors in another, and genes in a CSV file, and studies in two subgraphs.
+// A survey of frogs is there for continual queries and boards.
 package demo
 
 import (
@@ -73,7 +74,7 @@ func writeFile(ctx context.Context, folder, name string) error {
 // Alter runs SQL statements on one of the demo's databases, as its owner might: all of them or none.
 func Alter(ctx context.Context, folder, source, statements string) error {
 	if !holdsDemo(folder) {
-		return fmt.Errorf("%s holds no demo: give the folder that `qis demo` printed", folder)
+		return errNoDemo(folder)
 	}
 	if !slices.Contains(databases, source) {
 		return fmt.Errorf("the demo has no database %q: its databases are %s", source, strings.Join(databases, ", "))
@@ -82,6 +83,10 @@ func Alter(ctx context.Context, folder, source, statements string) error {
 		return fmt.Errorf("%s.db is unchanged: %w", source, err)
 	}
 	return nil
+}
+
+func errNoDemo(folder string) error {
+	return fmt.Errorf("%s holds no demo: give the folder that `qis demo` printed", folder)
 }
 
 func holdsDemo(folder string) bool {

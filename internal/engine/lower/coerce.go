@@ -150,6 +150,9 @@ func (c *coercer) list(value *ast.Value, item *ast.Type) (in input, err *gqlerro
 				}
 			}
 		}
+		if slices.ContainsFunc(set, func(v scalar.Value) bool { return v == nil }) {
+			c.shape("null in ") // a service may have stopped taking one
+		}
 		return input{expr: c.leaf(query.Arg{Set: set}, kind, true)}, nil
 	}
 	c.shape("[")

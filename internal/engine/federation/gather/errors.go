@@ -53,12 +53,18 @@ func (r *run) placeErrors(f *fetch, data int32, text []byte) {
 		switch path := pathOf(e.Path); {
 		case path == nil && hasData:
 			r.report(Failure{Err: &e.ServiceError})
-		case path == nil:
+		case path == nil, !hasData && !r.wasAsked(index, path[0]): // some servers give a variable's name as the path
 			r.attach(data, nil, nil, r.refusal(index, &e.ServiceError))
 		default:
 			r.attach(data, r.Plan.Names[index], path, &e.ServiceError)
 		}
 	}
+}
+
+func (r *run) wasAsked(index int, first ast.PathElement) bool {
+	name, _ := first.(ast.PathName)
+	_, asked := r.Plan.Names[index].Members[string(name)]
+	return asked
 }
 
 // refusal is the error for a request that a subgraph has not run. One that the subgraph finds invalid is no fault of

@@ -73,11 +73,8 @@ func (b *body) appendTo(dst []byte, kind ast.Operation, variables map[string]any
 	}
 	for _, variable := range b.variables {
 		dst = append(append(append(dst, '"'), variable.Name...), `":`...)
-		if fitted, err := variable.Argument.Append(dst, variables); err == nil {
-			dst = append(fitted, ',')
-		} else { // only a null in a list can fail after planning, and the service will say so
-			dst = append(dst, "[null],"...)
-		}
+		dst, _ = variable.Argument.Append(dst, variables) // it has fitted variables of this shape
+		dst = append(dst, ',')
 	}
 	return append(bytes.TrimSuffix(dst, comma), "}}"...)
 }

@@ -41,6 +41,9 @@ func (b *Builder) Served(r Request) *Field {
 	f.Arguments, err = b.fitArguments(r)
 	if err != nil {
 		f.Err = Obsolete(binding.String(), "%s cannot be asked for as it is written: %v", binding, err)
+		for _, given := range r.Arguments { // they are kept to say what the field uses
+			f.Arguments = append(f.Arguments, &Argument{Name: given.Name, Uses: binding.ArgumentUses[given.Name], value: given.Value})
+		}
 	}
 	shape := ""
 	switch target := r.API.Type(f.Type.Name()); {
