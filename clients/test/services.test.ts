@@ -71,7 +71,7 @@ function people(): GraphQLSchema {
     type Subscription { plan: String }
     enum Style { PLAIN LOUD }
     input Filter @oneOf { name: String born: DateTime }
-    type Root { person(id: ID!): Person people(ids: [ID!]!): [Person]! node(id: ID!): Node echo(filter: Filter!): String subscription: Subscription }`);
+    type Root implements Node { id: ID! person(id: ID!): Person people(ids: [ID!]!): [Person]! node(id: ID!): Node echo(filter: Filter!): String subscription: Subscription }`);
   const person = (id: string) => (id === "7" ? { __typename: "Person", id, name: ({ style }: { style: string }) => (style === "LOUD" ? "SEVEN" : "Seven") } : null);
   const fields = schema.getQueryType()!.getFields();
   fields.person!.resolve = fields.node!.resolve = (_, { id }: { id: string }) => person(id);

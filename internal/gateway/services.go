@@ -111,12 +111,6 @@ func (g *Gateway) federate(ctx context.Context, view *generation.View, op operat
 func (g *Gateway) gather(ctx context.Context, view *generation.View, op operation, plan *route.Plan, event []byte) (_ attempt, down []int) {
 	isMutation := op.definition.Operation == ast.Mutation
 	w := &world{gateway: g, view: view, op: op}
-	if len(op.services.rows) > 0 && !isMutation {
-		if moment := OpenMoment(ctx, append(slices.Clip(op.services.rows), op.Plan)...); moment != nil {
-			ctx = moment.Bind(ctx)
-			w.moment = moment
-		}
-	}
 	defer w.close(ctx)
 	response := newResponse()
 	result := gather.Run(ctx, gather.Request{Plan: plan, World: w, Variables: op.variables.Plain(), Explain: op.request.Explain, Event: event}, *response.buffer)

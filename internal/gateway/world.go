@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/internal/engine/federation/gather"
@@ -25,8 +26,9 @@ type world struct {
 	gateway *Gateway
 	view    *generation.View
 	op      operation
-	// moment, which may be nil, holds each source of tables at one moment for the whole run.
-	moment *upstream.Moment
+	// moment, which may be nil, holds each source of tables at one moment from its first read on.
+	moment  *upstream.Moment
+	opening sync.Once
 
 	// tables is the answer to the root fields that are not a service's, and links those to the links to tables.
 	tables attempt
@@ -34,13 +36,26 @@ type world struct {
 	links  []attempt
 }
 
+// atOneMoment opens the moment as late as it can, so that a slow service holds no connection of a database before that.
+func (w *world) atOneMoment(ctx context.Context) context.Context {
+	w.opening.Do(func() {
+		if rows := w.op.services.rows; len(rows) > 0 && w.op.definition.Operation != ast.Mutation {
+			w.moment = OpenMoment(ctx, append(slices.Clip(rows), w.op.Plan)...)
+		}
+	})
+	if w.moment == nil {
+		return ctx
+	}
+	return w.moment.Bind(ctx)
+}
+
 func (w *world) Tables(ctx context.Context) []byte {
-	w.tables = w.gateway.answerOwn(ctx, w.view, w.op)
+	w.tables = w.gateway.answerOwn(w.atOneMoment(ctx), w.view, w.op)
 	return w.tables.Data
 }
 
 func (w *world) Rows(ctx context.Context, plan int, keys []query.Arg) ([]byte, gqlerror.List) {
-	a := w.op.services.rows[plan].run(ctx, slices.Concat(w.op.args, keys), w.op.request.Explain)
+	a := w.op.services.rows[plan].run(w.atOneMoment(ctx), slices.Concat(w.op.args, keys), w.op.request.Explain)
 	errs := a.Errors
 	a.Errors = nil // they come back in their places
 	w.mutex.Lock()

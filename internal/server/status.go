@@ -26,7 +26,12 @@ func failureStatus(w http.ResponseWriter, response *gateway.Response) int {
 	if len(response.Errors) == 0 {
 		return http.StatusInternalServerError
 	}
-	return statusOf(query.Code(fmt.Sprint(response.Errors[0].Extensions["code"])))
+	code := response.Errors[0].Extensions["code"]
+	status := statusOf(query.Code(fmt.Sprint(code)))
+	if _, isServices := code.(string); isServices && status == http.StatusInternalServerError {
+		return http.StatusBadGateway
+	}
+	return status
 }
 
 func statusOf(code query.Code) int {
@@ -45,7 +50,8 @@ func statusOf(code query.Code) int {
 		return http.StatusServiceUnavailable
 	case query.Timeout:
 		return http.StatusGatewayTimeout
-	case query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale, query.DataAmbiguous:
+	case query.ServiceError, query.OutcomeUnknown,
+		query.QueryObsolete, query.SourceUnavailable, query.ElementRemoved, query.ValueUnconvertible, query.SourceSkipped, query.SourceStale, query.DataAmbiguous:
 		return http.StatusBadGateway
 	}
 	return http.StatusInternalServerError

@@ -42,6 +42,9 @@ func layoutOf(schema *schema.Schema, field lower.Outline) sheet.Layout {
 		}
 	}
 	layout.Single = field.Definition.Type.Elem == nil
+	if isNested := !layout.Single && field.Definition.Type.Elem.Elem != nil; isNested { // a service's list of lists has no rows
+		return sheet.Layout{Name: field.Alias, Path: layout.Path, Single: true, Columns: []sheet.Column{{Name: field.Alias, Type: cellType(field)}}}
+	}
 	if len(field.Children) == 0 {
 		layout.Single = true
 		layout.Add(field.Alias, cellType(field))

@@ -39,16 +39,7 @@ func (r *run) send() {
 	fetches := r.group(batches)
 	r.wave++
 
-	var others panics.Group
-	for i, f := range fetches {
-		if i < len(fetches)-1 {
-			others.Go(func() { r.ask(f) })
-		} else {
-			r.ask(f)
-		}
-	}
-	others.Wait()
-
+	r.askAll(fetches)
 	for _, f := range fetches {
 		if r.fatal == nil {
 			r.explain(f)
@@ -133,6 +124,19 @@ func (r *run) prepare(f *fetch) {
 
 func (r *run) isMutation(jump *route.Jump) bool {
 	return r.Plan.Kind == ast.Mutation && jump.Then.Branches[0].Type == r.Plan.Root.Type
+}
+
+// askAll keeps the last fetch for its own goroutine, so that a wave of one starts none.
+func (r *run) askAll(fetches []*fetch) {
+	var others panics.Group
+	defer others.Wait()
+	for i, f := range fetches {
+		if i < len(fetches)-1 {
+			others.Go(func() { r.ask(f) })
+		} else {
+			r.ask(f)
+		}
+	}
 }
 
 // ask may run beside other fetches, and so writes only to its own.

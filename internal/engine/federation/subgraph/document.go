@@ -162,6 +162,11 @@ func (d *document) newType(own *ast.Definition) *Type {
 		Kind: own.Kind, Name: d.typeName(own.Name), Description: own.Description, Position: own.Position,
 		Directives: d.public(own.Directives), Interfaces: d.typeNames(own.Interfaces), Types: d.typeNames(own.Types),
 	}}
+	// A root type has the fields of every source, and so is not what any one service's interface or union means.
+	t.Types = slices.DeleteFunc(t.Types, catalog.IsRootType)
+	if catalog.IsRootType(t.Name) {
+		t.Interfaces = nil
+	}
 	for _, value := range own.EnumValues {
 		t.EnumValues = append(t.EnumValues, &ast.EnumValueDefinition{
 			Name: value.Name, Description: value.Description, Directives: d.public(value.Directives), Position: value.Position,

@@ -73,7 +73,9 @@ func (d *document) joinedNames(own *ast.Definition, directive, argument, graph s
 		return all
 	}
 	for _, join := range found {
-		names = append(names, d.typeName(text(join, argument)))
+		if name := d.typeName(text(join, argument)); slices.Contains(all, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }
