@@ -223,11 +223,11 @@ func (c *capture) memberFields(table *catalog.Table, column *catalog.Column) []c
 func leastStrict(a, b string) string {
 	var loose []byte
 	for a != "" && b != "" {
-		switch {
-		case a[0] == b[0]:
+		switch a[0] {
+		case b[0]:
 			loose = append(loose, a[0])
 			a, b = a[1:], b[1:]
-		case a[0] == '!':
+		case '!':
 			a = a[1:]
 		default:
 			b = b[1:]

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -54,14 +55,14 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case kind == kindService:
-		return m.connectService(source)
-	case source.Headers != nil || source.Forward != nil || source.Subscriptions != "":
+	case kind != kindService && (source.Headers != nil || source.Forward != nil || source.Subscriptions != ""):
 		return nil, fmt.Errorf("headers, forward and subscriptions are for GraphQL services, and this is %s", kind)
 	case kind != kindFiles && len(source.FileKeys) > 0:
 		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
 	case kind != kindRemote && (source.Key != "" || source.RoleKeys != nil):
 		return nil, fmt.Errorf("key and role_keys are for source servers, and this is %s; the keys of tables go under keys", kind)
+	case kind == kindService:
+		return m.connectService(source)
 	case kind == kindMySQL:
 		return mysql.New(source.URL, source.Schemas)
 	case kind == kindTrino:
@@ -133,14 +134,10 @@ func connectRemote(source config.Source) (sources.Connector, error) {
 	return remote.New(source.URL, remote.Options{Key: source.Key, RoleKeys: source.RoleKeys, RoleOf: roleOf})
 }
 
-// serviceKeys are those of a source that apply to a GraphQL service.
-var serviceKeys = []string{"url", "prefix", "writable", "headers", "forward", "subscriptions", "timeout", "check_timeout", "statements"}
-
 func (m connectorMaker) connectService(source config.Source) (sources.Connector, error) {
-	for _, key := range source.Keys {
-		if !slices.Contains(serviceKeys, key) {
-			return nil, fmt.Errorf("%s is not for a GraphQL service, which takes %s", key, strings.Join(serviceKeys, ", "))
-		}
+	o := source.Options
+	if o.Export != nil || o.Keys != nil || o.Names != nil || o.Types != nil || o.AllNullable || o.CodePoint || source.Schemas != nil {
+		return nil, errors.New("export, keys, names, types, nullable, collation and schemas are for sources of tables, and this is a GraphQL service")
 	}
 	options := graphql.Options{Headers: source.Headers, Forward: source.Forward, Subscriptions: source.Subscriptions, SchemaOnly: m.forecasting}
 	return graphql.New(source.URL, options)

@@ -35,11 +35,10 @@ type Source struct {
 	// Key and RoleKeys log in to a source server.
 	Key      string
 	RoleKeys map[string]string
-	// Headers, Forward and Subscriptions are for a GraphQL service. Keys lists all the keys that were given.
+	// Headers, Forward and Subscriptions are for a GraphQL service.
 	Headers       map[string]string
 	Forward       []string
 	Subscriptions string
-	Keys          []string
 }
 
 // One letter before a colon is a Windows drive.
@@ -82,12 +81,6 @@ func (r *reader) source(named entry) Source {
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
 			source.FileKeys = append(source.FileKeys, key)
-			read(e)
-		}
-	}
-	for key, read := range known {
-		known[key] = func(e entry) {
-			source.Keys = append(source.Keys, key)
 			read(e)
 		}
 	}

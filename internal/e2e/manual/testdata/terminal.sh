@@ -24,7 +24,7 @@ start() {
 
 qis() {
   case "$1 $2" in
-    "demo alter") "$program" "$@" ;;
+    "demo alter" | "demo drop") "$program" "$@" ;;
     "demo "* | "serve "* | "source-server "*) start "$@" ;;
     *) "$program" "$@" ;;
   esac
