@@ -15,7 +15,10 @@ import (
 // The targets, as multiples of the better of the other two gateways.
 const timesForCPU, timesForLarge = 8, 3
 
-var routerNames = []string{"apollo", "hive"}
+// hiveName is the one contender that writes an object's members in the order in which their fetches end.
+const hiveName = "hive"
+
+var routerNames = []string{"apollo", hiveName}
 
 // measureFederation puts four subgraphs behind qis, Apollo Gateway and Hive Gateway.
 func measureFederation(ctx context.Context, l *lab, card *scorecard) error {

@@ -21,7 +21,7 @@ type turn struct {
 
 func (l *lab) wrk(ctx context.Context, e entry, duration time.Duration) *exec.Cmd {
 	return exec.CommandContext(ctx, "wrk", "-t1", fmt.Sprintf("-c%d", connections), fmt.Sprintf("-d%.0fs", duration.Seconds()),
-		"--timeout", "30s", "-s", filepath.Join(l.module, "bench", "wrk.lua"), e.url, "--", e.exchanges, e.key)
+		"--timeout", "30s", "-s", filepath.Join(l.module, "bench", "wrk.lua"), e.url, "--", e.exchanges, e.key, fmt.Sprint(e.name == hiveName))
 }
 
 // load gives an entry one turn under wrk.

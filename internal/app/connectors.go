@@ -136,8 +136,8 @@ func connectRemote(source config.Source) (sources.Connector, error) {
 
 func (m connectorMaker) connectService(source config.Source) (sources.Connector, error) {
 	o := source.Options
-	if o.Export != nil || o.Keys != nil || o.Names != nil || o.Types != nil || o.AllNullable || o.CodePoint || source.Schemas != nil {
-		return nil, errors.New("export, keys, names, types, nullable, collation and schemas are for sources of tables, and this is a GraphQL service")
+	if o.Export != nil || o.Keys != nil || o.Names != nil || o.Types != nil || o.AllNullable || o.CodePoint || source.Schemas != nil || !source.EAV.Empty() {
+		return nil, errors.New("export, keys, names, types, nullable, collation, schemas and eav are for sources of tables, and this is a GraphQL service")
 	}
 	options := graphql.Options{Headers: source.Headers, Forward: source.Forward, Subscriptions: source.Subscriptions, SchemaOnly: m.forecasting}
 	return graphql.New(source.URL, options)
