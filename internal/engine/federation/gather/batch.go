@@ -118,10 +118,15 @@ func (r *run) appendRepresentation(dst []byte, object int32, jump *route.Jump) (
 	nulls := 0
 	for i, need := range jump.Needs {
 		at := r.member(object, need.Key)
-		if kind := r.nodes[at].kind; i < jump.KeyCount && (kind == isNull || kind == isAbsent) {
+		value := &r.nodes[at]
+		dst = append(dst, need.Label...)
+		if value.kind == isText && value.problem == 0 {
+			dst = append(dst, r.textOf(value)...)
+			continue
+		}
+		if i < jump.KeyCount && (value.kind == isNull || value.kind == isAbsent) {
 			nulls++
 		}
-		dst = append(append(append(dst, `,"`...), need.Alias...), `":`...)
 		if dst, lack = r.appendNeed(dst, at, need); lack.kind != isMissing {
 			return dst, lack
 		}

@@ -63,8 +63,7 @@ func (r *run) placeErrors(f *fetch, data int32, text []byte) {
 
 func (r *run) wasAsked(index int, first ast.PathElement) bool {
 	name, _ := first.(ast.PathName)
-	_, asked := r.Plan.Names[index].Members[string(name)]
-	return asked
+	return r.Plan.Names[index].Find([]byte(name)) != nil
 }
 
 // refusal is the error for a request that a subgraph has not run. One that the subgraph finds invalid is no fault of
@@ -105,8 +104,11 @@ func (r *run) attach(at int32, names *route.Names, path ast.Path, err error) {
 			s.index = int(element)
 		case ast.PathName:
 			s.name = string(element)
+			var member *route.Member
 			if names != nil {
-				member := names.Members[s.name]
+				member = names.Find([]byte(s.name))
+			}
+			if names = nil; member != nil {
 				s.key, names = member.Key, member.Within
 			}
 		}

@@ -144,29 +144,32 @@ func (d *reader) object(names *route.Names) node {
 	head := d.newObject()
 	last := int32(0)
 	for open := d.enter('}'); open; open = d.more('}') {
-		member, asked := names.Members[string(d.name())]
-		value := d.value(member.Within)
-		switch {
-		case !asked || d.err != nil:
-		case member.Key == selection.TypenameKey:
-			d.nodes[head].setTypeID(d.typeOf(value, names))
-		default:
-			d.makeRoom(1)
-			value.key = member.Key
-			at := d.add(value)
-			if last == 0 {
-				d.nodes[head].from = at
-			} else {
-				d.nodes[last].next = at
-			}
-			last = at
+		member := names.Find(d.name())
+		if member == nil {
+			d.value(nil)
+			continue
 		}
+		value := d.value(member.Within)
+		if member.Key == selection.TypenameKey {
+			d.nodes[head].setTypeID(d.typeOf(value, names))
+			continue
+		}
+		d.makeRoom(1)
+		value.key = member.Key
+		at := d.add(value)
+		d.nodes[head].note(member.Key)
+		if last == 0 {
+			d.nodes[head].from = at
+		} else {
+			d.nodes[last].next = at
+		}
+		last = at
 	}
 	return node{kind: isObject, from: head}
 }
 
 func (d *reader) typeOf(value node, names *route.Names) int32 {
-	if value.kind == isText && d.text[value.from] == '"' {
+	if d.err == nil && value.kind == isText && d.text[value.from] == '"' {
 		if id, known := names.Types[string(d.text[value.from+1:value.to-1])]; known {
 			return id
 		}

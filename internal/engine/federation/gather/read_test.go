@@ -19,7 +19,9 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	names := &route.Names{Types: map[string]int32{"T": 1}}
-	names.Members = map[string]route.Member{"a": {Key: 1, Within: names}, "b": {Key: 2}, "__typename": {}}
+	for _, member := range []route.Member{{Name: "a", Key: 1, Within: names}, {Name: "b", Key: 2}, {Name: "__typename"}} {
+		names.Add(member)
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		want := json.Valid(text) && utf8.Valid(text)
 		for _, within := range []*route.Names{names, nil} {

@@ -7,9 +7,6 @@ import (
 	"qis/query"
 )
 
-// The keys of the two members of an answer.
-const dataKey, errorsKey = 1, 2
-
 // receive merges an answer into the objects that have waited for it, and schedules what follows from it.
 func (r *run) receive(f *fetch) {
 	jump := f.jump()
@@ -45,19 +42,18 @@ func (r *run) readAnswer(f *fetch) node {
 		}
 		return r.failure(f.err)
 	}
-	names := r.Plan.Names[index]
-	whole, err := r.read(f.answer, &route.Names{Members: map[string]route.Member{"data": {Key: dataKey, Within: names}, "errors": {Key: errorsKey}}})
+	whole, err := r.read(f.answer, r.Plan.Answers[index])
 	if err == nil && whole.kind != isObject {
 		err = errors.New("its answer is not a JSON object")
 	}
 	if err != nil {
 		return r.failure(r.unreadable(f, err))
 	}
-	data := r.member(whole.from, dataKey)
+	data := r.member(whole.from, route.DataKey)
 	if r.nodes[data].kind != isObject {
 		data = r.add(node{kind: isNull})
 	}
-	if reported := r.nodes[r.member(whole.from, errorsKey)]; reported.kind == isText {
+	if reported := r.nodes[r.member(whole.from, route.ErrorsKey)]; reported.kind == isText {
 		r.placeErrors(f, data, r.textOf(&reported))
 	}
 	if r.nodes[data].kind == isNull && r.nodes[data].problem == 0 {

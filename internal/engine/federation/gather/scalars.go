@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"bytes"
 	"strconv"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -63,9 +62,33 @@ func (w *writer) scalarList(text []byte, field *selection.Field, item *ast.Type)
 	return whole
 }
 
+// isPlain is true only of a text that surely fits its field, which scalars need then not look at.
+func isPlain(text []byte, plain selection.Plain) bool {
+	switch plain {
+	case selection.PlainText:
+		return text[0] == '"'
+	case selection.PlainInt:
+		const surelyFits = 9
+		return len(text) <= surelyFits && isWhole(text)
+	case selection.PlainNumber:
+		return isNumber(text)
+	case selection.PlainBoolean:
+		return text[0] == 't' || text[0] == 'f'
+	default:
+		return false
+	}
+}
+
 func isNumber(text []byte) bool { return text[0] == '-' || text[0] >= '0' && text[0] <= '9' }
 
-func isWhole(text []byte) bool { return isNumber(text) && !bytes.ContainsAny(text, ".eE") }
+func isWhole(text []byte) bool {
+	for _, c := range text[1:] {
+		if c < '0' || c > '9' {
+			return false
+		}
+	}
+	return isNumber(text)
+}
 
 // fits reports whether some JSON is of a built-in scalar type. A service's own scalar may be anything.
 func fits(text []byte, named string) bool {
@@ -77,10 +100,6 @@ func fits(text []byte, named string) bool {
 	case "Float":
 		return isNumber(text)
 	case "Int":
-		const surelyFits = 9
-		if len(text) <= surelyFits && isWhole(text) {
-			return true
-		}
 		number, err := strconv.ParseFloat(string(text), 64)
 		return err == nil && isNumber(text) && number == float64(int32(number))
 	}

@@ -46,6 +46,10 @@ func (n *node) setTypeID(id int32)  { n.key = id }
 func (n *node) visited() int32      { return n.to }
 func (n *node) setVisited(id int32) { n.to = id }
 
+// It also keeps a bit for each of its members' keys, so that one which is new is mostly known to be without a search.
+func (n *node) note(key int32)         { n.text |= 1 << (key & 31) }
+func (n *node) mayHave(key int32) bool { return n.text&(1<<(key&31)) != 0 }
+
 // problem is an error or a notice of a value. It is reported wherever that value is written.
 type problem struct {
 	err    error
@@ -74,6 +78,9 @@ func (t *tree) textOf(n *node) []byte { return t.texts[n.text][n.from:n.to] }
 
 // member is 0 if the object has none with the key.
 func (t *tree) member(object, key int32) int32 {
+	if !t.nodes[object].mayHave(key) {
+		return 0
+	}
 	at := t.nodes[object].from
 	for at != 0 && t.nodes[at].key != key {
 		at = t.nodes[at].next
@@ -91,6 +98,7 @@ func (t *tree) set(object, key int32, value node) int32 {
 	value.next = t.nodes[object].from
 	at := t.add(value)
 	t.nodes[object].from = at
+	t.nodes[object].note(key)
 	return at
 }
 
@@ -146,8 +154,27 @@ func (t *tree) mergeObjects(into, from int32) {
 	if id := t.nodes[from].typeID(); id != 0 {
 		t.nodes[into].setTypeID(id)
 	}
+	if t.nodes[into].text&t.nodes[from].text == 0 {
+		t.prepend(into, from)
+		return
+	}
 	for at := t.nodes[from].from; at != 0; at = t.nodes[at].next {
 		t.set(into, t.nodes[at].key, t.nodes[at])
+	}
+}
+
+// prepend is mergeObjects for two that have no key in common. It keeps the members' order, which is mostly the response's.
+func (t *tree) prepend(into, from int32) {
+	first := int32(len(t.nodes))
+	for at := t.nodes[from].from; at != 0; at = t.nodes[at].next {
+		member := t.nodes[at]
+		member.next = int32(len(t.nodes) + 1)
+		t.nodes = append(t.nodes, member)
+	}
+	if last := int32(len(t.nodes) - 1); last >= first {
+		t.nodes[last].next = t.nodes[into].from
+		t.nodes[into].from = first
+		t.nodes[into].text |= t.nodes[from].text
 	}
 }
 

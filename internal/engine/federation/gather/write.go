@@ -105,13 +105,10 @@ func (w *writer) notice(notice query.Notice) {
 // fields writes an object. It is false if a field that may not be null is, and the caller must then take back what was written.
 func (w *writer) fields(object int32, of *selection.Case, fields []*selection.Field) bool {
 	whole, first := true, len(w.failures)
-	w.out = append(w.out, '{')
+	start := len(w.out)
 	next := w.nodes[object].from
-	for i, field := range fields {
-		if i > 0 {
-			w.out = append(w.out, ',')
-		}
-		w.out = append(append(append(w.out, '"'), field.Alias...), '"', ':')
+	for _, field := range fields {
+		w.out = append(w.out, field.Label...)
 		since := len(w.failures)
 		if field.Asked() {
 			// Members mostly come in the order in which they are wanted.
@@ -119,7 +116,12 @@ func (w *writer) fields(object int32, of *selection.Case, fields []*selection.Fi
 			if at == 0 || w.nodes[at].key != field.Key {
 				at = w.member(object, field.Key)
 			}
-			next = w.nodes[at].next
+			value := &w.nodes[at]
+			next = value.next
+			if value.kind == isText && value.problem == 0 && isPlain(w.textOf(value), field.Plain) {
+				w.out = append(w.out, w.textOf(value)...)
+				continue
+			}
 			whole = w.value(at, field, field.Type) && whole
 		} else {
 			whole = w.constant(of, field) && whole
@@ -128,6 +130,10 @@ func (w *writer) fields(object int32, of *selection.Case, fields []*selection.Fi
 			w.under(since, ast.PathName(field.Alias))
 		}
 	}
+	if len(fields) == 0 {
+		w.out = append(w.out, '{')
+	}
+	w.out[start] = '{' // in the place of the first label's comma
 	w.out = append(w.out, '}')
 	if !whole {
 		w.dropSecondary(first)

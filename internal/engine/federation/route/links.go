@@ -45,16 +45,16 @@ func (b *branch) pickWithin(field *selection.Field, at place) *Pick {
 
 // namesOfRow says how to read some fields of a row.
 func namesOfRow(fields []*selection.Field) *Names {
-	names := &Names{Members: map[string]Member{}}
+	names := &Names{}
 	for _, field := range fields {
 		if field.Kind == selection.Lookup {
 			field = field.Link.Key
 		}
-		member := Member{Key: field.Key}
+		member := Member{Name: field.Alias, Key: field.Key}
 		if field.Sub != nil {
 			member.Within = namesOfRow(field.Sub.Own.Fields)
 		}
-		names.Members[field.Alias] = member
+		names.Add(member)
 	}
 	return names
 }

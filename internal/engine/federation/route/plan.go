@@ -13,9 +13,8 @@ type Plan struct {
 	*selection.Operation
 	// Stages start from the root object, and each is finished before the next begins. Only a mutation has several.
 	Stages []*Solution
-	// Names says how to read each subgraph's answers, and Aliases has the client's name for each key.
-	Names   []*Names
-	Aliases []string
+	// Answers says how to read each subgraph's answers, and Names the data in them.
+	Answers, Names []*Names
 	// Errors are those of the fields that no subgraph can give any longer.
 	Errors []*query.Error
 	// Digest is equal for two plans of one operation only if they send the same requests.
@@ -162,18 +161,8 @@ type Variable struct {
 // Fragment is the definition of a selection that is spread in several places.
 type Fragment struct{ Text string }
 
-// Names says what the members of the objects in an answer are.
-type Names struct {
-	Members map[string]Member
-	// Types has the ID of each object type, by the service's name for it.
-	Types map[string]int32
-}
-
-// Member is one of those. Within is nil for a value that is kept as it is.
-type Member struct {
-	Key    int32
-	Within *Names
-}
+// The places of the two members of an answer.
+const DataKey, ErrorsKey = 1, 2
 
 // EntitiesKey is the place in the data of the first part of a request.
 const EntitiesKey = -1

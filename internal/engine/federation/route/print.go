@@ -75,10 +75,10 @@ func newPrinter(p *planner, plan *Plan) *printer {
 
 func (p *printer) print() {
 	p.plan.Names = make([]*Names, len(p.Graph.Subgraphs))
+	p.plan.Answers = make([]*Names, len(p.Graph.Subgraphs))
 	for _, stage := range p.plan.Stages {
 		p.visit(stage)
 	}
-	p.plan.Aliases = p.Keys.Aliases
 	p.plan.Digest = p.digest.String()
 	const perValue = 300
 	p.plan.Size = 4*len(p.plan.Digest) + perValue*(p.Size()+len(p.visited))
@@ -146,14 +146,14 @@ func (p *printer) register(part *Part) {
 	names := p.namesOf(part.Subgraph)
 	part.Alias = "_e" + strconv.Itoa(len(p.parts))
 	part.Key = p.Keys.Of(part.Alias, "part")
-	names.Members[part.Alias] = Member{part.Key, names}
+	names.Add(Member{part.Alias, part.Key, names})
 	if part.Via == nil || part.Via.List {
 		return
 	}
 	for i := range ViaBatch {
 		key := p.Keys.Of(ViaAlias(i), "part")
 		part.Via.Keys = append(part.Via.Keys, key)
-		names.Members[ViaAlias(i)] = Member{key, names}
+		names.Add(Member{ViaAlias(i), key, names})
 	}
 }
 
@@ -163,8 +163,12 @@ func ViaAlias(i int) string { return "_k" + strconv.Itoa(i) }
 func (p *printer) namesOf(index int) *Names {
 	if p.plan.Names[index] == nil {
 		names := &Names{Types: map[string]int32{}}
-		names.Members = map[string]Member{"_entities": {EntitiesKey, names}, "__typename": {Key: selection.TypenameKey}}
+		names.Add(Member{"_entities", EntitiesKey, names})
+		names.Add(Member{Name: "__typename", Key: selection.TypenameKey})
 		p.plan.Names[index] = names
+		p.plan.Answers[index] = &Names{}
+		p.plan.Answers[index].Add(Member{"data", DataKey, names})
+		p.plan.Answers[index].Add(Member{Name: "errors", Key: ErrorsKey})
 	}
 	return p.plan.Names[index]
 }
@@ -285,17 +289,14 @@ func (p *printer) alias(pick *Pick) string {
 	if strings.HasPrefix(alias, "_") { // such names are kept for parts
 		alias = "f" + alias
 	}
-	if _, taken := names.Members[alias]; taken {
-		for base, n := alias, len(p.aliases); taken; n++ {
-			alias = base + "_" + strconv.Itoa(n)
-			_, taken = names.Members[alias]
-		}
+	for base, n := alias, len(p.aliases); names.members[alias] != nil; n++ {
+		alias = base + "_" + strconv.Itoa(n)
 	}
-	member := Member{Key: pick.Field.Key}
+	member := Member{Name: alias, Key: pick.Field.Key}
 	if pick.Sub != nil {
 		member.Within = names
 	}
-	names.Members[alias] = member
+	names.Add(member)
 	p.aliases[key] = alias
 	return alias
 }

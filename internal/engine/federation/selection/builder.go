@@ -13,30 +13,25 @@ import (
 )
 
 // Keys numbers the places where an object's values are kept.
-type Keys struct {
-	// Aliases has, for each key, the name of the field in the response.
-	Aliases []string
-	ids     map[string]int32
-}
+type Keys map[string]int32
 
 // TypenameKey is the place of an object's type.
 const TypenameKey = 0
 
 // Of gives the key that stands for some parts, of which the first is the alias.
-func (k *Keys) Of(parts ...string) int32 {
+func (k Keys) Of(parts ...string) int32 {
 	text := strings.Join(parts, "\x00")
-	if id, known := k.ids[text]; known {
-		return id
+	if _, known := k[text]; !known {
+		next := int32(len(k) + 1)
+		k[text] = next
 	}
-	k.ids[text] = int32(len(k.Aliases))
-	k.Aliases = append(k.Aliases, parts[0])
-	return k.ids[text]
+	return k[text]
 }
 
 // Builder makes fields and sets, and gives the same one again for the same content.
 type Builder struct {
 	Graph *compose.Graph
-	Keys  *Keys
+	Keys  Keys
 
 	fields    map[fieldIdentity]*Field
 	sets      map[string]*Set
@@ -58,14 +53,13 @@ type fieldIdentity struct {
 
 // NewBuilder starts on an operation.
 func NewBuilder(graph *compose.Graph) *Builder {
-	keys := &Keys{Aliases: []string{"__typename"}, ids: map[string]int32{}}
-	return &Builder{Graph: graph, Keys: keys, fields: map[fieldIdentity]*Field{}, sets: map[string]*Set{}, arguments: map[string]*Argument{}}
+	return &Builder{Graph: graph, Keys: Keys{}, fields: map[fieldIdentity]*Field{}, sets: map[string]*Set{}, arguments: map[string]*Argument{}}
 }
 
 // Fork is a builder that adds to what b has made, and leaves b as it is.
 func (b *Builder) Fork() *Builder {
 	return &Builder{
-		Graph: b.Graph, Keys: &Keys{Aliases: slices.Clone(b.Keys.Aliases), ids: maps.Clone(b.Keys.ids)},
+		Graph: b.Graph, Keys: maps.Clone(b.Keys),
 		fields: maps.Clone(b.fields), sets: maps.Clone(b.sets), arguments: maps.Clone(b.arguments), lastID: b.lastID,
 	}
 }
@@ -82,9 +76,18 @@ func (b *Builder) Field(f Field) *Field {
 	if b.fields[identity] == nil {
 		b.lastID++
 		f.id = b.lastID
+		f.Label = `,"` + f.Alias + `":`
+		f.Plain = plainKindOf(&f)
 		b.fields[identity] = &f
 	}
 	return b.fields[identity]
+}
+
+func plainKindOf(f *Field) Plain {
+	if f.Kind != Served || f.Binding == nil || f.Binding.Converted || f.Type.Elem != nil {
+		return NotPlain
+	}
+	return map[string]Plain{"String": PlainText, "ID": PlainText, "Int": PlainInt, "Float": PlainNumber, "Boolean": PlainBoolean}[f.Type.NamedType]
 }
 
 // Set gives the one set with these cases. t is nil for a row.

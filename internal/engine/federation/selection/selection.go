@@ -61,6 +61,9 @@ const (
 type Field struct {
 	Kind  Kind
 	Alias string
+	// Label is what goes before its value in JSON, with a comma first.
+	Label string
+	Plain Plain
 	// Key is where the value is kept in an object. Fields that must have the same value have the same key.
 	Key int32
 	// Type is as the client sees it. It is nil for a Tabled field.
@@ -84,6 +87,18 @@ type Field struct {
 
 	id int
 }
+
+// Plain says which built-in scalar a field is, if it is one that is passed on as it comes. Most are, and take a short way.
+type Plain uint8
+
+// The kinds of plain field.
+const (
+	NotPlain Plain = iota
+	PlainText
+	PlainInt
+	PlainNumber
+	PlainBoolean
+)
 
 // Asked reports whether a value must be fetched for the field.
 func (f *Field) Asked() bool { return f.Err == nil && f.Notice == nil && f.Kind != Typename }
