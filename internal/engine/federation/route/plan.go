@@ -162,7 +162,10 @@ type Variable struct {
 type Fragment struct{ Text string }
 
 // The places of the two members of an answer.
-const DataKey, ErrorsKey = 1, 2
+const (
+	DataKey   = 1
+	ErrorsKey = 2
+)
 
 // EntitiesKey is the place in the data of the first part of a request.
 const EntitiesKey = -1
