@@ -26,6 +26,7 @@ models:
   QisUseRole: {model: qis/versioning/repair.Role}
   QisRenameProposal: {model: qis/versioning.Proposal}
   QisPendingChange: {model: qis/versioning.Pending}
+  QisDecision: {model: qis/versioning.Decision}
   QisPendingKind: {model: qis/versioning.PendingKind}
   QisRenameEvidence: {model: qis/versioning.Evidence}
   QisOntology: {model: qis/internal/service/ontology.Ontology}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -64,6 +65,16 @@ type Annotation struct {
 	Links   []string  `json:"links,omitempty"`
 	Author  string    `json:"author,omitempty"`
 	At      time.Time `json:"at,omitzero"`
+	// First is the revision that an edited note had when it was written.
+	First string `json:"first,omitempty"`
+}
+
+// ID names a note for good, through edits and renames.
+func (a Annotation) ID() string { return cmp.Or(a.First, a.Revision()) }
+
+// Revision differs after each edit.
+func (a Annotation) Revision() string {
+	return RevisionOf(a.Value, a.Caption, a.Text, strings.Join(a.Links, " "), a.Author, a.At.UnixMicro())
 }
 
 // Markdown is the note as one paragraph of a description.

@@ -58,17 +58,19 @@ type ComplexityRoot struct {
 
 type MutationResolver interface {
 	QisCapture(ctx context.Context, source string) (*QisSource, error)
-	QisConfirmRename(ctx context.Context, source string, from string, to string, force bool) (*QisSource, error)
-	QisAcceptChange(ctx context.Context, source string, element string) (*QisSource, error)
+	QisConfirmRename(ctx context.Context, source string, from string, to string, force bool, revision *string) (*QisSource, error)
+	QisAcceptChange(ctx context.Context, source string, element string, revision *string) (*QisSource, error)
 	QisAnswerQuestion(ctx context.Context, source string, element string, choice string) (*QisSource, error)
-	QisUndoDecision(ctx context.Context, source string, element string) (*QisSource, error)
-	QisRestoreField(ctx context.Context, source string, element string, sql string) (*QisSource, error)
-	QisRetireField(ctx context.Context, source string, element string, force bool) (*QisSource, error)
-	QisDeprecateField(ctx context.Context, source string, element string, reason string) (*QisSource, error)
+	QisUndoDecision(ctx context.Context, source string, element string, revision *string) (*QisSource, error)
+	QisRestoreField(ctx context.Context, source string, element string, sql string, revision *string) (*QisSource, error)
+	QisRetireField(ctx context.Context, source string, element string, force bool, revision *string) (*QisSource, error)
+	QisDeprecateField(ctx context.Context, source string, element string, reason string, revision *string) (*QisSource, error)
 	QisAnnotate(ctx context.Context, source string, element *string, value *string, note QisNoteInput) (*QisSource, error)
-	QisRemoveAnnotation(ctx context.Context, source string, element *string, index int) (*QisSource, error)
+	QisEditAnnotation(ctx context.Context, source string, element *string, noteID string, revision *string, value *string, note QisNoteInput) (*QisSource, error)
+	QisRemoveAnnotation(ctx context.Context, source string, element *string, noteID *string, index *int, revision *string) (*QisSource, error)
 	QisAnnotateDelta(ctx context.Context, id int, note QisNoteInput) (*QisDelta, error)
-	QisRemoveDeltaAnnotation(ctx context.Context, id int, index int) (*QisDelta, error)
+	QisEditDeltaAnnotation(ctx context.Context, id int, noteID string, revision *string, note QisNoteInput) (*QisDelta, error)
+	QisRemoveDeltaAnnotation(ctx context.Context, id int, noteID *string, index *int, revision *string) (*QisDelta, error)
 	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, force bool) (*QisQuery, error)
 	QisDeleteQuery(ctx context.Context, name string, force bool) (*QisQuery, error)
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
@@ -76,17 +78,18 @@ type MutationResolver interface {
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
 	QisTestSource(ctx context.Context, url string, options *model.JSON) (*QisSourceTrial, error)
 	QisAddSource(ctx context.Context, name string, url string, options *model.JSON) (*QisSource, error)
-	QisChangeSource(ctx context.Context, name string, url string, options *model.JSON) (*QisSource, error)
+	QisChangeSource(ctx context.Context, name string, url string, options *model.JSON, revision *string) (*QisSource, error)
 	QisRemoveSource(ctx context.Context, name string, force bool) (*string, error)
 	QisCreateKey(ctx context.Context, name string, role string, claims *model.JSON, networks []string, expires *time.Time) (*QisNewKey, error)
+	QisChangeKey(ctx context.Context, name string, role string, claims *model.JSON, networks []string, expires *time.Time, revision *string) (*QisKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
-	QisSaveRole(ctx context.Context, name string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature, fields []string) (*QisRole, error)
-	QisDeleteRole(ctx context.Context, name string) (*string, error)
+	QisSaveRole(ctx context.Context, name string, revision *string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature, fields []string) (*QisRole, error)
+	QisDeleteRole(ctx context.Context, name string, revision *string) (*string, error)
 	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
-	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error)
-	QisSaveOntology(ctx context.Context, name string, text string, relations []string, language *string) (*ontology.Ontology, error)
-	QisDeleteOntology(ctx context.Context, name string) (*bool, error)
+	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string, revision *string) (*ontology.Ontology, error)
+	QisSaveOntology(ctx context.Context, name string, text *string, base64 *string, relations []string, language *string, revision *string) (*ontology.Ontology, error)
+	QisDeleteOntology(ctx context.Context, name string, revision *string) (*bool, error)
 	QisSaveMapping(ctx context.Context, element string, value *string, concept string) (*ontology.Mapping, error)
 	QisDeleteMapping(ctx context.Context, id string) (*bool, error)
 	QisReplaceConcept(ctx context.Context, from string, to string) ([]*ontology.Mapping, error)
@@ -94,8 +97,8 @@ type MutationResolver interface {
 	QisAcceptMappings(ctx context.Context, ids []string) ([]*ontology.Mapping, error)
 	QisRejectMappings(ctx context.Context, ids []string) (*int, error)
 	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
-	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
-	QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error)
+	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string, revision *string) (*ontology.Concept, error)
+	QisRetireConcept(ctx context.Context, id string, replacedBy *string, revision *string) (*ontology.Concept, error)
 	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
 	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *model.JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
 	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
@@ -108,7 +111,7 @@ type MutationResolver interface {
 	QisDeleteBoard(ctx context.Context, id string) (*string, error)
 	QisShareBoard(ctx context.Context, id string) (*QisBoard, error)
 	QisRevokeBoard(ctx context.Context, id string) (*QisBoard, error)
-	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string) (*QisSource, error)
+	QisAddLink(ctx context.Context, from string, to string, cast bool, name *string, reverse *string, many bool) (*QisSource, error)
 	QisRemoveLink(ctx context.Context, source string, table string, name string, force bool) (*QisSource, error)
 }
 type QisResolver interface {
@@ -370,6 +373,8 @@ type Mutation {
     to: String!
     "Confirm it even though the two columns share no values."
     force: Boolean! = false
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless ` + "`" + `from` + "`" + ` still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   """
@@ -381,6 +386,8 @@ type Mutation {
     source: String!
     "An element of ` + "`" + `pendingChanges` + "`" + `."
     element: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the table or column still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Says how a file is to be read where it can be in two ways. The answer holds for its later versions too."
@@ -399,6 +406,8 @@ type Mutation {
     source: String!
     "The table or column, by the name that the decision gave it."
     element: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the table or column still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Revives a removed column, by computing it from the columns that its table has now."
@@ -409,6 +418,8 @@ type Mutation {
     element: String!
     "A SQL expression over bare column names. Empty text takes an earlier expression back."
     sql: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the table or column still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Takes something deprecated out of the schema."
@@ -419,6 +430,8 @@ type Mutation {
     element: String!
     "Retire it even though something stored uses it."
     force: Boolean! = false
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the table or column still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Marks a table or column that still works as deprecated."
@@ -429,6 +442,8 @@ type Mutation {
     element: String!
     "What clients are told. Empty text takes the deprecation back."
     reason: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the table or column still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Adds a note to a source, table, column or value. It shows in the schema's descriptions, and follows renames."
@@ -443,21 +458,62 @@ type Mutation {
     note: QisNoteInput!
   ): QisSource
 
+  "Replaces a note of a source, table or column. It keeps its ` + "`" + `id` + "`" + ` and its place."
+  qisEditAnnotation(
+    "The source's name."
+    source: String!
+    "The table or column. Leave it out for the source itself."
+    element: String
+    "The note's ` + "`" + `id` + "`" + `."
+    noteId: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the note still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+    "The one value of the column that the note is about."
+    value: String
+    "All that it is to say."
+    note: QisNoteInput!
+  ): QisSource
+
   "Removes a note from a source, table or column."
   qisRemoveAnnotation(
     "The source's name."
     source: String!
     "The table or column. Leave it out for the source itself."
     element: String
-    "The note's ` + "`" + `index` + "`" + `."
-    index: Int!
+    "The note's ` + "`" + `id` + "`" + `."
+    noteId: String
+    "Or else its ` + "`" + `index` + "`" + `, which moves when an earlier note is removed."
+    index: Int
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the note still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource
 
   "Adds a note to a delta."
   qisAnnotateDelta("The delta's ` + "`" + `id` + "`" + `." id: Int!, "The note." note: QisNoteInput!): QisDelta
 
+  "Replaces a note of a delta. It keeps its ` + "`" + `id` + "`" + ` and its place."
+  qisEditDeltaAnnotation(
+    "The delta's ` + "`" + `id` + "`" + `."
+    id: Int!
+    "The note's ` + "`" + `id` + "`" + `."
+    noteId: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the note still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+    "All that it is to say."
+    note: QisNoteInput!
+  ): QisDelta
+
   "Removes a note from a delta."
-  qisRemoveDeltaAnnotation("The delta's ` + "`" + `id` + "`" + `." id: Int!, "The note's ` + "`" + `index` + "`" + `." index: Int!): QisDelta
+  qisRemoveDeltaAnnotation(
+    "The delta's ` + "`" + `id` + "`" + `."
+    id: Int!
+    "The note's ` + "`" + `id` + "`" + `."
+    noteId: String
+    "Or else its ` + "`" + `index` + "`" + `, which moves when an earlier note is removed."
+    index: Int
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the note still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+  ): QisDelta
 
   "Creates or revises a stored query. A revision keeps the settings that it does not give."
   qisSaveQuery(
@@ -619,16 +675,24 @@ type QisVersion {
   detail: String!
 }
 
-"A database, file or folder that qis serves."
+"A database, file, folder or service that qis serves."
 type QisSource {
   "Its name."
   name: String!
+  "What it is, in words such as ` + "`" + `a PostgreSQL database` + "`" + `."
+  kind: String
+  "Set for a GraphQL service, whose ` + "`" + `tables` + "`" + ` are its types and hold no rows."
+  service: QisService
   "The catalog version in which it last changed, or 0 if it has never been captured."
   version: Int!
+  "The catalog version in which it was first captured, or 0."
+  firstVersion: Int!
   "How its last check went."
   health: QisHealth!
   "Why it could not be read at its last check."
   error: String
+  "The cause of ` + "`" + `error` + "`" + ` in plain words, where it is a usual one."
+  diagnosis: String
   "The parts of it that cannot be served, such as a table whose privileges were lost, or a malformed file."
   problems: [String!]!
   "The files of a folder that are taken for no data, each with the reason."
@@ -643,6 +707,40 @@ type QisSource {
   renameProposals: [QisRenameProposal!]!
   "The changes that wait for a decision."
   pendingChanges: [QisPendingChange!]!
+}
+
+"The schema that a GraphQL service published last."
+type QisService {
+  "How it is read."
+  dialect: QisDialect!
+  "Whether it fits with those of the other services. If not, the source's ` + "`" + `problems` + "`" + ` are the conflicts, and its last good schema is served."
+  composes: Boolean!
+  "Its text."
+  sdl: String!
+}
+
+"How a GraphQL service's schema is read."
+enum QisDialect {
+  "As a subgraph of Apollo Federation."
+  SUBGRAPH
+  "By introspection."
+  PLAIN
+  "From a file that another tool has composed."
+  SUPERGRAPH
+}
+
+"Something that was settled about a table or column, and that ` + "`" + `qisUndoDecision` + "`" + ` can take back."
+enum QisDecision {
+  "It was taken out of the schema."
+  RETIREMENT
+  "It is computed by an expression."
+  EXPRESSION
+  "A change to it was accepted."
+  ACCEPTANCE
+  "It is an alias of another."
+  RENAME
+  "Its file's question was answered."
+  ANSWER
 }
 
 "A table or column of a file that can be read in two ways, and is served in one."
@@ -711,6 +809,12 @@ type QisTable {
   name: String!
   "The name of its GraphQL type and list field."
   field: String!
+  "For a type of a GraphQL service, its kind as introspection spells it, such as ` + "`" + `OBJECT` + "`" + `."
+  typeKind: String
+  "What ` + "`" + `qisUndoDecision` + "`" + ` would take back."
+  decision: QisDecision
+  "What differs after each decision about it."
+  revision: String!
   "What its name means today."
   status: QisElementStatus!
   "The catalog version in which it, or one of its columns, last changed."
@@ -743,6 +847,12 @@ type QisColumn {
   nativeType: String
   "Whether its field can be null."
   nullable: Boolean!
+  "Whether the source guarantees that no value repeats."
+  unique: Boolean!
+  "What ` + "`" + `qisUndoDecision` + "`" + ` would take back."
+  decision: QisDecision
+  "What differs after each decision about it."
+  revision: String!
   "What its name means today."
   status: QisElementStatus!
   "The catalog version in which it last changed."
@@ -781,6 +891,10 @@ type QisRelation {
 
 "A curator's note."
 type QisAnnotation {
+  "What names it for good."
+  id: String!
+  "What differs after each edit."
+  revision: String!
   "Its place among the notes of its element or delta, from 0."
   index: Int!
   "The one value of a column that it is about."
@@ -793,7 +907,7 @@ type QisAnnotation {
   links: [String!]!
   "Who wrote it."
   author: String
-  "When it was written."
+  "When it was written, or last edited."
   at: DateTime!
 }
 
@@ -1027,6 +1141,8 @@ type QisDependent {
   name: String!
   "How it fares against the sources as they are."
   status: QisQueryStatus!
+  "The sources that it reads. Its status says nothing of whether they are up."
+  sources: [String!]!
   "Why its status is not OK."
   reasons: [String!]!
 }
@@ -1260,12 +1376,16 @@ type QisAddedSource {
   url: String!
   "Its other keys, as in qis.yaml."
   options: JSON
+  "What differs after each change."
+  revision: String!
 }
 
 "What ` + "`" + `added_sources` + "`" + ` in qis.yaml allows."
 type QisSourceAllowance {
   "Whether there is a folder for files. A path is relative to it."
   hasFolder: Boolean!
+  "That folder."
+  folder: String
   "The files and folders at the top of that folder."
   files: [String!]!
   "The patterns of the environment variables that may be named."
@@ -1278,6 +1398,8 @@ type QisSourceAllowance {
 type QisSourceTrial {
   "Why it cannot be read, or null if it can."
   error: String
+  "The cause of ` + "`" + `error` + "`" + ` in plain words, where it is a usual one."
+  diagnosis: String
   "The names of its tables."
   tables: [String!]!
   "The parts of it that cannot be served."
@@ -1311,6 +1433,8 @@ extend type Mutation {
     url: String!
     "All its other keys. Those left out go back to their defaults."
     options: JSON
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the source still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisSource @admins
 
   "Stops serving an added source, and returns its name. Its history stays, for a source that is given the name again."
@@ -1346,6 +1470,22 @@ extend type Mutation {
     "When it stops working. Leave it out for never."
     expires: DateTime
   ): QisNewKey @admins
+
+  "Replaces all the rights of an API key, which keeps its secret. The streams that use it end."
+  qisChangeKey(
+    "The key's name."
+    name: String!
+    "The role of those who use it."
+    role: String!
+    "An object of the claims that row rules read."
+    claims: JSON
+    "The addresses or ranges that it works from. Leave it out for any."
+    networks: [String!]
+    "When it stops working. Leave it out for never."
+    expires: DateTime
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the key still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+  ): QisKey @admins
 
   "Gives an API key a new secret. The old one stops working, and the streams that use it end."
   qisRotateKey("The key's name." name: String!): QisNewKey @admins
@@ -1390,6 +1530,8 @@ type QisKey {
   creator: String
   "When it was revoked."
   revoked: DateTime
+  "What differs after each change to its rights."
+  revision: String!
 }
 
 "An API key with its new secret."
@@ -1417,6 +1559,8 @@ extend type Mutation {
   qisSaveRole(
     "Its name: letters, digits and ` + "`" + `_-.:` + "`" + `."
     name: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the role still has this ` + "`" + `revision` + "`" + `. Empty text says that there must be none of this name."
+    revision: String
     "What it is for."
     description: String
     "The roles whose rights it has too. Its own entry for a table replaces theirs."
@@ -1436,7 +1580,12 @@ extend type Mutation {
   ): QisRole @admins
 
   "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
-  qisDeleteRole("Its name." name: String!): String @admins
+  qisDeleteRole(
+    "Its name."
+    name: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the role still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+  ): String @admins
 }
 
 "What some callers may see and do."
@@ -1447,6 +1596,8 @@ type QisRole {
   description: String
   "Whether qis itself defines it."
   builtIn: Boolean!
+  "What differs after each change."
+  revision: String!
   "Whether it is from qis.yaml, and so read-only here."
   declared: Boolean!
   "The roles whose rights it has too."
@@ -1679,26 +1830,37 @@ extend type Mutation {
     name: String!
     "An http(s) address, or a path in the folder of ` + "`" + `added_sources` + "`" + `. Leave it out to read the last one again."
     url: String
-    "Relations such as part_of that place a concept below another, as is_a does."
+    "Relations such as part_of that place a concept below another, as is_a does. Leave it out to keep those that it has."
     relations: [String!]
-    "The language of the labels, where it has several."
+    "The language of the labels, where it has several. Leave it out to keep the one that it has."
     language: String
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the vocabulary still has this ` + "`" + `revision` + "`" + `. Empty text says that there must be none of this name."
+    revision: String
   ): QisOntology @admins
 
-  "Loads a vocabulary from its text, or its new release."
+  "Loads a vocabulary from its text, or its new release. With neither ` + "`" + `text` + "`" + ` nor ` + "`" + `base64` + "`" + `, it reads the last file again with other settings."
   qisSaveOntology(
     "Its name."
     name: String!
     "OBO, OBO Graphs JSON, Turtle or RDF/XML."
-    text: String!
-    "Relations such as part_of that place a concept below another, as is_a does."
+    text: String
+    "Or else the bytes of such a file, which may be gzipped."
+    base64: String
+    "Relations such as part_of that place a concept below another, as is_a does. Leave it out to keep those that it has."
     relations: [String!]
-    "The language of the labels, where it has several."
+    "The language of the labels, where it has several. Leave it out to keep the one that it has."
     language: String
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the vocabulary still has this ` + "`" + `revision` + "`" + `. Empty text says that there must be none of this name."
+    revision: String
   ): QisOntology
 
   "Removes a vocabulary that the API loaded. Mappings to its concepts stay."
-  qisDeleteOntology("Its name." name: String!): Boolean
+  qisDeleteOntology(
+    "Its name."
+    name: String!
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the vocabulary still has this ` + "`" + `revision` + "`" + `."
+    revision: String
+  ): Boolean
 
   "Maps a table, a column or one value of a column to a concept."
   qisSaveMapping(
@@ -1763,6 +1925,8 @@ extend type Mutation {
     definition: String
     "Its other names."
     synonyms: [String!]
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the concept still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisConcept
 
   "Makes a local concept obsolete. Its id is never used again."
@@ -1771,6 +1935,8 @@ extend type Mutation {
     id: String!
     "The concept that its mappings stand for from now on."
     replacedBy: String
+    "Refuse this with ` + "`" + `CONFLICT` + "`" + ` unless the concept still has this ` + "`" + `revision` + "`" + `."
+    revision: String
   ): QisConcept
 }
 
@@ -1788,6 +1954,14 @@ type QisOntology {
   size: Int!
   "When this release was first loaded."
   loadedAt: DateTime
+  "The relations that place a concept below another, beside is_a."
+  relations: [String!]!
+  "The language of its labels, or null for English."
+  language: String
+  "Whether the catalog has the file that ` + "`" + `qisSaveOntology` + "`" + ` was given, and so can read it with other settings."
+  uploaded: Boolean!
+  "What differs after each release, and each change of settings."
+  revision: String!
   "Why it could not be read the last time. The release before stays in use."
   problem: String
   "The mappings that this release affected, when it took the place of the one before."
@@ -1844,6 +2018,8 @@ type QisConcept {
   obsolete: Boolean!
   "What takes the place of an obsolete concept."
   replacedBy: [QisConcept!]!
+  "What differs after each change to a local concept. It is null for any other."
+  revision: String
   "What might."
   consider: [QisConcept!]!
   "The concepts just above it."
@@ -2625,6 +2801,8 @@ extend type Mutation {
     name: String
     "The list field on the key's table. Without it there is none."
     reverse: String
+    "Make the field a list. A ` + "`" + `to` + "`" + ` in which a value repeats is refused without it."
+    many: Boolean! = false
   ): QisSource
 
   "Removes a link that ` + "`" + `qisAddLink` + "`" + ` made, in both directions. It gives null for a source that is no longer configured."
@@ -2902,6 +3080,8 @@ func (ec *executionContext) childFields_QisAddedSource(ctx context.Context, fiel
 		return ec.fieldContext_QisAddedSource_url(ctx, field)
 	case "options":
 		return ec.fieldContext_QisAddedSource_options(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisAddedSource_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisAddedSource", field.Name)
 }
@@ -2962,6 +3142,10 @@ func (ec *executionContext) childFields_QisAlert(ctx context.Context, field grap
 
 func (ec *executionContext) childFields_QisAnnotation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "id":
+		return ec.fieldContext_QisAnnotation_id(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisAnnotation_revision(ctx, field)
 	case "index":
 		return ec.fieldContext_QisAnnotation_index(ctx, field)
 	case "value":
@@ -3034,6 +3218,12 @@ func (ec *executionContext) childFields_QisColumn(ctx context.Context, field gra
 		return ec.fieldContext_QisColumn_nativeType(ctx, field)
 	case "nullable":
 		return ec.fieldContext_QisColumn_nullable(ctx, field)
+	case "unique":
+		return ec.fieldContext_QisColumn_unique(ctx, field)
+	case "decision":
+		return ec.fieldContext_QisColumn_decision(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisColumn_revision(ctx, field)
 	case "status":
 		return ec.fieldContext_QisColumn_status(ctx, field)
 	case "version":
@@ -3072,6 +3262,8 @@ func (ec *executionContext) childFields_QisConcept(ctx context.Context, field gr
 		return ec.fieldContext_QisConcept_obsolete(ctx, field)
 	case "replacedBy":
 		return ec.fieldContext_QisConcept_replacedBy(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisConcept_revision(ctx, field)
 	case "consider":
 		return ec.fieldContext_QisConcept_consider(ctx, field)
 	case "parents":
@@ -3248,6 +3440,8 @@ func (ec *executionContext) childFields_QisDependent(ctx context.Context, field 
 		return ec.fieldContext_QisDependent_name(ctx, field)
 	case "status":
 		return ec.fieldContext_QisDependent_status(ctx, field)
+	case "sources":
+		return ec.fieldContext_QisDependent_sources(ctx, field)
 	case "reasons":
 		return ec.fieldContext_QisDependent_reasons(ctx, field)
 	}
@@ -3398,6 +3592,8 @@ func (ec *executionContext) childFields_QisKey(ctx context.Context, field graphq
 		return ec.fieldContext_QisKey_creator(ctx, field)
 	case "revoked":
 		return ec.fieldContext_QisKey_revoked(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisKey_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisKey", field.Name)
 }
@@ -3534,6 +3730,14 @@ func (ec *executionContext) childFields_QisOntology(ctx context.Context, field g
 		return ec.fieldContext_QisOntology_size(ctx, field)
 	case "loadedAt":
 		return ec.fieldContext_QisOntology_loadedAt(ctx, field)
+	case "relations":
+		return ec.fieldContext_QisOntology_relations(ctx, field)
+	case "language":
+		return ec.fieldContext_QisOntology_language(ctx, field)
+	case "uploaded":
+		return ec.fieldContext_QisOntology_uploaded(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisOntology_revision(ctx, field)
 	case "problem":
 		return ec.fieldContext_QisOntology_problem(ctx, field)
 	case "affected":
@@ -3840,6 +4044,8 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 		return ec.fieldContext_QisRole_description(ctx, field)
 	case "builtIn":
 		return ec.fieldContext_QisRole_builtIn(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisRole_revision(ctx, field)
 	case "declared":
 		return ec.fieldContext_QisRole_declared(ctx, field)
 	case "inherits":
@@ -3916,6 +4122,18 @@ func (ec *executionContext) childFields_QisRunError(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type QisRunError", field.Name)
 }
 
+func (ec *executionContext) childFields_QisService(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "dialect":
+		return ec.fieldContext_QisService_dialect(ctx, field)
+	case "composes":
+		return ec.fieldContext_QisService_composes(ctx, field)
+	case "sdl":
+		return ec.fieldContext_QisService_sdl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisService", field.Name)
+}
+
 func (ec *executionContext) childFields_QisSharedBoard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "title":
@@ -3964,12 +4182,20 @@ func (ec *executionContext) childFields_QisSource(ctx context.Context, field gra
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_QisSource_name(ctx, field)
+	case "kind":
+		return ec.fieldContext_QisSource_kind(ctx, field)
+	case "service":
+		return ec.fieldContext_QisSource_service(ctx, field)
 	case "version":
 		return ec.fieldContext_QisSource_version(ctx, field)
+	case "firstVersion":
+		return ec.fieldContext_QisSource_firstVersion(ctx, field)
 	case "health":
 		return ec.fieldContext_QisSource_health(ctx, field)
 	case "error":
 		return ec.fieldContext_QisSource_error(ctx, field)
+	case "diagnosis":
+		return ec.fieldContext_QisSource_diagnosis(ctx, field)
 	case "problems":
 		return ec.fieldContext_QisSource_problems(ctx, field)
 	case "passedOver":
@@ -3992,6 +4218,8 @@ func (ec *executionContext) childFields_QisSourceAllowance(ctx context.Context, 
 	switch field.Name {
 	case "hasFolder":
 		return ec.fieldContext_QisSourceAllowance_hasFolder(ctx, field)
+	case "folder":
+		return ec.fieldContext_QisSourceAllowance_folder(ctx, field)
 	case "files":
 		return ec.fieldContext_QisSourceAllowance_files(ctx, field)
 	case "variablePatterns":
@@ -4006,6 +4234,8 @@ func (ec *executionContext) childFields_QisSourceTrial(ctx context.Context, fiel
 	switch field.Name {
 	case "error":
 		return ec.fieldContext_QisSourceTrial_error(ctx, field)
+	case "diagnosis":
+		return ec.fieldContext_QisSourceTrial_diagnosis(ctx, field)
 	case "tables":
 		return ec.fieldContext_QisSourceTrial_tables(ctx, field)
 	case "problems":
@@ -4038,6 +4268,12 @@ func (ec *executionContext) childFields_QisTable(ctx context.Context, field grap
 		return ec.fieldContext_QisTable_name(ctx, field)
 	case "field":
 		return ec.fieldContext_QisTable_field(ctx, field)
+	case "typeKind":
+		return ec.fieldContext_QisTable_typeKind(ctx, field)
+	case "decision":
+		return ec.fieldContext_QisTable_decision(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisTable_revision(ctx, field)
 	case "status":
 		return ec.fieldContext_QisTable_status(ctx, field)
 	case "version":
@@ -4321,6 +4557,14 @@ func (ec *executionContext) field_Mutation_qisAcceptChange_args(ctx context.Cont
 		return nil, err
 	}
 	args["element"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
 	return args, nil
 }
 
@@ -4381,6 +4625,14 @@ func (ec *executionContext) field_Mutation_qisAddLink_args(ctx context.Context, 
 		return nil, err
 	}
 	args["reverse"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "many",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["many"] = arg5
 	return args, nil
 }
 
@@ -4532,6 +4784,60 @@ func (ec *executionContext) field_Mutation_qisCapture_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisChangeKey_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "role",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["role"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "claims",
+		func(ctx context.Context, v any) (*model.JSON, error) {
+			return ec.unmarshalOJSON2ᚖqisᚋinternalᚋserviceᚋcuratorᚋmodelᚐJSON(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["claims"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "networks",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["networks"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "expires",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expires"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisChangeSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4559,6 +4865,14 @@ func (ec *executionContext) field_Mutation_qisChangeSource_args(ctx context.Cont
 		return nil, err
 	}
 	args["options"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -4597,6 +4911,14 @@ func (ec *executionContext) field_Mutation_qisConfirmRename_args(ctx context.Con
 		return nil, err
 	}
 	args["force"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg4
 	return args, nil
 }
 
@@ -4753,6 +5075,14 @@ func (ec *executionContext) field_Mutation_qisDeleteOntology_args(ctx context.Co
 		return nil, err
 	}
 	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg1
 	return args, nil
 }
 
@@ -4803,6 +5133,14 @@ func (ec *executionContext) field_Mutation_qisDeleteRole_args(ctx context.Contex
 		return nil, err
 	}
 	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg1
 	return args, nil
 }
 
@@ -4833,6 +5171,106 @@ func (ec *executionContext) field_Mutation_qisDeprecateField_args(ctx context.Co
 		return nil, err
 	}
 	args["reason"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisEditAnnotation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "source",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["source"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "element",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["element"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "noteId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["noteId"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "value",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["value"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (QisNoteInput, error) {
+			return ec.unmarshalNQisNoteInput2qisᚋgraphᚐQisNoteInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_qisEditDeltaAnnotation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "noteId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["noteId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (QisNoteInput, error) {
+			return ec.unmarshalNQisNoteInput2qisᚋgraphᚐQisNoteInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg3
 	return args, nil
 }
 
@@ -4901,6 +5339,14 @@ func (ec *executionContext) field_Mutation_qisLoadOntology_args(ctx context.Cont
 		return nil, err
 	}
 	args["language"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg4
 	return args, nil
 }
 
@@ -5017,14 +5463,30 @@ func (ec *executionContext) field_Mutation_qisRemoveAnnotation_args(ctx context.
 		return nil, err
 	}
 	args["element"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "index",
-		func(ctx context.Context, v any) (int, error) {
-			return ec.unmarshalNInt2int(ctx, v)
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "noteId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["index"] = arg2
+	args["noteId"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "index",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["index"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg4
 	return args, nil
 }
 
@@ -5039,14 +5501,30 @@ func (ec *executionContext) field_Mutation_qisRemoveDeltaAnnotation_args(ctx con
 		return nil, err
 	}
 	args["id"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "index",
-		func(ctx context.Context, v any) (int, error) {
-			return ec.unmarshalNInt2int(ctx, v)
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "noteId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["index"] = arg1
+	args["noteId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "index",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["index"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -5159,6 +5637,14 @@ func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Cont
 		return nil, err
 	}
 	args["sql"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -5195,6 +5681,14 @@ func (ec *executionContext) field_Mutation_qisRetireConcept_args(ctx context.Con
 		return nil, err
 	}
 	args["replacedBy"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
 	return args, nil
 }
 
@@ -5225,6 +5719,14 @@ func (ec *executionContext) field_Mutation_qisRetireField_args(ctx context.Conte
 		return nil, err
 	}
 	args["force"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -5528,29 +6030,45 @@ func (ec *executionContext) field_Mutation_qisSaveOntology_args(ctx context.Cont
 	}
 	args["name"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "text",
-		func(ctx context.Context, v any) (string, error) {
-			return ec.unmarshalNString2string(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["text"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "relations",
-		func(ctx context.Context, v any) ([]string, error) {
-			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["relations"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "language",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["language"] = arg3
+	args["text"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "base64",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["base64"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "relations",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["relations"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "language",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["language"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg5
 	return args, nil
 }
 
@@ -5635,70 +6153,78 @@ func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context,
 		return nil, err
 	}
 	args["name"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "description",
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["description"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "inherits",
+	args["revision"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "description",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["description"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "inherits",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["inherits"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "tables",
+	args["inherits"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "tables",
 		func(ctx context.Context, v any) ([]*QisGrantInput, error) {
 			return ec.unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrantInputᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["tables"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "queries",
+	args["tables"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "queries",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["queries"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "operations",
+	args["queries"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "operations",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["operations"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "persistedOnly",
+	args["operations"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "persistedOnly",
 		func(ctx context.Context, v any) (*bool, error) {
 			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["persistedOnly"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "features",
+	args["persistedOnly"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "features",
 		func(ctx context.Context, v any) ([]QisFeature, error) {
 			return ec.unmarshalOQisFeature2ᚕqisᚋgraphᚐQisFeatureᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["features"] = arg7
-	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "fields",
+	args["features"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "fields",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["fields"] = arg8
+	args["fields"] = arg9
 	return args, nil
 }
 
@@ -5771,6 +6297,14 @@ func (ec *executionContext) field_Mutation_qisUndoDecision_args(ctx context.Cont
 		return nil, err
 	}
 	args["element"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
 	return args, nil
 }
 
@@ -5817,6 +6351,14 @@ func (ec *executionContext) field_Mutation_qisUpdateConcept_args(ctx context.Con
 		return nil, err
 	}
 	args["synonyms"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg5
 	return args, nil
 }
 
@@ -6768,7 +7310,7 @@ func (ec *executionContext) _Mutation_qisConfirmRename(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisConfirmRename(ctx, fc.Args["source"].(string), fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisConfirmRename(ctx, fc.Args["source"].(string), fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["force"].(bool), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -6812,7 +7354,7 @@ func (ec *executionContext) _Mutation_qisAcceptChange(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisAcceptChange(ctx, fc.Args["source"].(string), fc.Args["element"].(string))
+			return ec.Resolvers.Mutation().QisAcceptChange(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -6900,7 +7442,7 @@ func (ec *executionContext) _Mutation_qisUndoDecision(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisUndoDecision(ctx, fc.Args["source"].(string), fc.Args["element"].(string))
+			return ec.Resolvers.Mutation().QisUndoDecision(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -6944,7 +7486,7 @@ func (ec *executionContext) _Mutation_qisRestoreField(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRestoreField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["sql"].(string))
+			return ec.Resolvers.Mutation().QisRestoreField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["sql"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -6988,7 +7530,7 @@ func (ec *executionContext) _Mutation_qisRetireField(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRetireField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisRetireField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["force"].(bool), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7032,7 +7574,7 @@ func (ec *executionContext) _Mutation_qisDeprecateField(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeprecateField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["reason"].(string))
+			return ec.Resolvers.Mutation().QisDeprecateField(ctx, fc.Args["source"].(string), fc.Args["element"].(string), fc.Args["reason"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7110,6 +7652,50 @@ func (ec *executionContext) fieldContext_Mutation_qisAnnotate(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisEditAnnotation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisEditAnnotation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisEditAnnotation(ctx, fc.Args["source"].(string), fc.Args["element"].(*string), fc.Args["noteId"].(string), fc.Args["revision"].(*string), fc.Args["value"].(*string), fc.Args["note"].(QisNoteInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
+			return ec.marshalOQisSource2ᚖqisᚋgraphᚐQisSource(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisEditAnnotation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisSource(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisEditAnnotation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_qisRemoveAnnotation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7120,7 +7706,7 @@ func (ec *executionContext) _Mutation_qisRemoveAnnotation(ctx context.Context, f
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRemoveAnnotation(ctx, fc.Args["source"].(string), fc.Args["element"].(*string), fc.Args["index"].(int))
+			return ec.Resolvers.Mutation().QisRemoveAnnotation(ctx, fc.Args["source"].(string), fc.Args["element"].(*string), fc.Args["noteId"].(*string), fc.Args["index"].(*int), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7198,6 +7784,50 @@ func (ec *executionContext) fieldContext_Mutation_qisAnnotateDelta(ctx context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisEditDeltaAnnotation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisEditDeltaAnnotation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisEditDeltaAnnotation(ctx, fc.Args["id"].(int), fc.Args["noteId"].(string), fc.Args["revision"].(*string), fc.Args["note"].(QisNoteInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisDelta) graphql.Marshaler {
+			return ec.marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisEditDeltaAnnotation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDelta(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisEditDeltaAnnotation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_qisRemoveDeltaAnnotation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7208,7 +7838,7 @@ func (ec *executionContext) _Mutation_qisRemoveDeltaAnnotation(ctx context.Conte
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRemoveDeltaAnnotation(ctx, fc.Args["id"].(int), fc.Args["index"].(int))
+			return ec.Resolvers.Mutation().QisRemoveDeltaAnnotation(ctx, fc.Args["id"].(int), fc.Args["noteId"].(*string), fc.Args["index"].(*int), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisDelta) graphql.Marshaler {
@@ -7560,7 +8190,7 @@ func (ec *executionContext) _Mutation_qisChangeSource(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*model.JSON))
+			return ec.Resolvers.Mutation().QisChangeSource(ctx, fc.Args["name"].(string), fc.Args["url"].(string), fc.Args["options"].(*model.JSON), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -7682,6 +8312,50 @@ func (ec *executionContext) fieldContext_Mutation_qisCreateKey(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_qisChangeKey(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisChangeKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisChangeKey(ctx, fc.Args["name"].(string), fc.Args["role"].(string), fc.Args["claims"].(*model.JSON), fc.Args["networks"].([]string), fc.Args["expires"].(*time.Time), fc.Args["revision"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisKey) graphql.Marshaler {
+			return ec.marshalOQisKey2ᚖqisᚋgraphᚐQisKey(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisChangeKey(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisKey(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisChangeKey_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_qisRotateKey(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7780,7 +8454,7 @@ func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature), fc.Args["fields"].([]string))
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["revision"].(*string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature), fc.Args["fields"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
@@ -7824,7 +8498,7 @@ func (ec *executionContext) _Mutation_qisDeleteRole(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeleteRole(ctx, fc.Args["name"].(string))
+			return ec.Resolvers.Mutation().QisDeleteRole(ctx, fc.Args["name"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
@@ -7912,7 +8586,7 @@ func (ec *executionContext) _Mutation_qisLoadOntology(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisLoadOntology(ctx, fc.Args["name"].(string), fc.Args["url"].(*string), fc.Args["relations"].([]string), fc.Args["language"].(*string))
+			return ec.Resolvers.Mutation().QisLoadOntology(ctx, fc.Args["name"].(string), fc.Args["url"].(*string), fc.Args["relations"].([]string), fc.Args["language"].(*string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
@@ -7956,7 +8630,7 @@ func (ec *executionContext) _Mutation_qisSaveOntology(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveOntology(ctx, fc.Args["name"].(string), fc.Args["text"].(string), fc.Args["relations"].([]string), fc.Args["language"].(*string))
+			return ec.Resolvers.Mutation().QisSaveOntology(ctx, fc.Args["name"].(string), fc.Args["text"].(*string), fc.Args["base64"].(*string), fc.Args["relations"].([]string), fc.Args["language"].(*string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Ontology) graphql.Marshaler {
@@ -8000,7 +8674,7 @@ func (ec *executionContext) _Mutation_qisDeleteOntology(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisDeleteOntology(ctx, fc.Args["name"].(string))
+			return ec.Resolvers.Mutation().QisDeleteOntology(ctx, fc.Args["name"].(string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
@@ -8352,7 +9026,7 @@ func (ec *executionContext) _Mutation_qisUpdateConcept(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisUpdateConcept(ctx, fc.Args["id"].(string), fc.Args["parents"].([]string), fc.Args["label"].(*string), fc.Args["definition"].(*string), fc.Args["synonyms"].([]string))
+			return ec.Resolvers.Mutation().QisUpdateConcept(ctx, fc.Args["id"].(string), fc.Args["parents"].([]string), fc.Args["label"].(*string), fc.Args["definition"].(*string), fc.Args["synonyms"].([]string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
@@ -8396,7 +9070,7 @@ func (ec *executionContext) _Mutation_qisRetireConcept(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisRetireConcept(ctx, fc.Args["id"].(string), fc.Args["replacedBy"].(*string))
+			return ec.Resolvers.Mutation().QisRetireConcept(ctx, fc.Args["id"].(string), fc.Args["replacedBy"].(*string), fc.Args["revision"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ontology.Concept) graphql.Marshaler {
@@ -8968,7 +9642,7 @@ func (ec *executionContext) _Mutation_qisAddLink(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisAddLink(ctx, fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["cast"].(bool), fc.Args["name"].(*string), fc.Args["reverse"].(*string))
+			return ec.Resolvers.Mutation().QisAddLink(ctx, fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["cast"].(bool), fc.Args["name"].(*string), fc.Args["reverse"].(*string), fc.Args["many"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisSource) graphql.Marshaler {
@@ -11281,6 +11955,29 @@ func (ec *executionContext) fieldContext_QisAddedSource_options(_ context.Contex
 	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "JSON")
 }
 
+func (ec *executionContext) _QisAddedSource_revision(ctx context.Context, field graphql.CollectedField, obj *QisAddedSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAddedSource_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAddedSource_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAddedSource", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisAffectedMapping_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Affected) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11762,6 +12459,52 @@ func (ec *executionContext) _QisAlert_message(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_QisAlert_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisAlert", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAnnotation_id(ctx context.Context, field graphql.CollectedField, obj *QisAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAnnotation_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAnnotation_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAnnotation", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisAnnotation_revision(ctx context.Context, field graphql.CollectedField, obj *QisAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisAnnotation_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisAnnotation_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisAnnotation", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisAnnotation_index(ctx context.Context, field graphql.CollectedField, obj *QisAnnotation) (ret graphql.Marshaler) {
@@ -12403,6 +13146,75 @@ func (ec *executionContext) fieldContext_QisColumn_nullable(_ context.Context, f
 	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _QisColumn_unique(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisColumn_unique(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unique, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisColumn_unique(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisColumn_decision(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisColumn_decision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *versioning.Decision) graphql.Marshaler {
+			return ec.marshalOQisDecision2ᚖqisᚋversioningᚐDecision(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisColumn_decision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "QisDecision")
+}
+
+func (ec *executionContext) _QisColumn_revision(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisColumn_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisColumn_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisColumn", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisColumn_status(ctx context.Context, field graphql.CollectedField, obj *QisColumn) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12787,6 +13599,29 @@ func (ec *executionContext) fieldContext_QisConcept_replacedBy(_ context.Context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _QisConcept_revision(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisConcept_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisConcept_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisConcept", field, true, false, "String")
 }
 
 func (ec *executionContext) _QisConcept_consider(ctx context.Context, field graphql.CollectedField, obj *ontology.Concept) (ret graphql.Marshaler) {
@@ -14555,6 +15390,29 @@ func (ec *executionContext) fieldContext_QisDependent_status(_ context.Context, 
 	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "QisQueryStatus")
 }
 
+func (ec *executionContext) _QisDependent_sources(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDependent_sources(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sources, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDependent_sources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDependent", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisDependent_reasons(ctx context.Context, field graphql.CollectedField, obj *QisDependent) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15671,6 +16529,29 @@ func (ec *executionContext) fieldContext_QisKey_revoked(_ context.Context, field
 	return graphql.NewScalarFieldContext("QisKey", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _QisKey_revision(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisKey_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisKey_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisKey", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisLinkSuggestions_links(ctx context.Context, field graphql.CollectedField, obj *QisLinkSuggestions) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16735,6 +17616,98 @@ func (ec *executionContext) _QisOntology_loadedAt(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_QisOntology_loadedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _QisOntology_relations(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_relations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Relations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_relations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_language(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_language(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Language, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_language(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisOntology_uploaded(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_uploaded(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Uploaded, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_uploaded(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisOntology_revision(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisOntology_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisOntology_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisOntology", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisOntology_problem(ctx context.Context, field graphql.CollectedField, obj *ontology.Ontology) (ret graphql.Marshaler) {
@@ -19182,6 +20155,29 @@ func (ec *executionContext) fieldContext_QisRole_builtIn(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("QisRole", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _QisRole_revision(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisRole_declared(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19839,6 +20835,75 @@ func (ec *executionContext) fieldContext_QisRunError_message(_ context.Context, 
 	return graphql.NewScalarFieldContext("QisRunError", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisService_dialect(ctx context.Context, field graphql.CollectedField, obj *QisService) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisService_dialect(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dialect, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v QisDialect) graphql.Marshaler {
+			return ec.marshalNQisDialect2qisᚋgraphᚐQisDialect(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisService_dialect(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisService", field, false, false, "QisDialect")
+}
+
+func (ec *executionContext) _QisService_composes(ctx context.Context, field graphql.CollectedField, obj *QisService) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisService_composes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Composes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisService_composes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisService", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _QisService_sdl(ctx context.Context, field graphql.CollectedField, obj *QisService) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisService_sdl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sdl, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisService_sdl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisService", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisSharedBoard_title(ctx context.Context, field graphql.CollectedField, obj *QisSharedBoard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20137,6 +21202,61 @@ func (ec *executionContext) fieldContext_QisSource_name(_ context.Context, field
 	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisSource_kind(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSource_service(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_service(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Service, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisService) graphql.Marshaler {
+			return ec.marshalOQisService2ᚖqisᚋgraphᚐQisService(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_service(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisSource",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisService(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _QisSource_version(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20157,6 +21277,29 @@ func (ec *executionContext) _QisSource_version(ctx context.Context, field graphq
 	)
 }
 func (ec *executionContext) fieldContext_QisSource_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSource", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QisSource_firstVersion(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_firstVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FirstVersion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_firstVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisSource", field, false, false, "Int")
 }
 
@@ -20203,6 +21346,29 @@ func (ec *executionContext) _QisSource_error(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_QisSource_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSource_diagnosis(ctx context.Context, field graphql.CollectedField, obj *QisSource) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSource_diagnosis(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Diagnosis, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSource_diagnosis(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisSource", field, false, false, "String")
 }
 
@@ -20447,6 +21613,29 @@ func (ec *executionContext) fieldContext_QisSourceAllowance_hasFolder(_ context.
 	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _QisSourceAllowance_folder(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceAllowance_folder(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Folder, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceAllowance_folder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceAllowance", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisSourceAllowance_files(ctx context.Context, field graphql.CollectedField, obj *QisSourceAllowance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20536,6 +21725,29 @@ func (ec *executionContext) _QisSourceTrial_error(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_QisSourceTrial_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisSourceTrial", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisSourceTrial_diagnosis(ctx context.Context, field graphql.CollectedField, obj *QisSourceTrial) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisSourceTrial_diagnosis(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Diagnosis, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisSourceTrial_diagnosis(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisSourceTrial", field, false, false, "String")
 }
 
@@ -20766,6 +21978,75 @@ func (ec *executionContext) _QisTable_field(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_QisTable_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTable_typeKind(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTable_typeKind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TypeKind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisTable_typeKind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTable_decision(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTable_decision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *versioning.Decision) graphql.Marshaler {
+			return ec.marshalOQisDecision2ᚖqisᚋversioningᚐDecision(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisTable_decision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTable", field, false, false, "QisDecision")
+}
+
+func (ec *executionContext) _QisTable_revision(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTable_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTable_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisTable", field, false, false, "String")
 }
 
@@ -24011,6 +25292,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisEditAnnotation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisEditAnnotation(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisRemoveAnnotation":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisRemoveAnnotation(ctx, field)
@@ -24021,6 +25309,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisAnnotateDelta":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisAnnotateDelta(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisEditDeltaAnnotation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisEditDeltaAnnotation(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -24098,6 +25393,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisCreateKey":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisCreateKey(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisChangeKey":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisChangeKey(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -24766,6 +26068,11 @@ func (ec *executionContext) _QisAddedSource(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "revision":
+			out.Values[i] = ec._QisAddedSource_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -24955,6 +26262,16 @@ func (ec *executionContext) _QisAnnotation(ctx context.Context, sel ast.Selectio
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("QisAnnotation")
+		case "id":
+			out.Values[i] = ec._QisAnnotation_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._QisAnnotation_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "index":
 			out.Values[i] = ec._QisAnnotation_index(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25175,6 +26492,21 @@ func (ec *executionContext) _QisColumn(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "unique":
+			out.Values[i] = ec._QisColumn_unique(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decision":
+			out.Values[i] = ec._QisColumn_decision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._QisColumn_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "status":
 			out.Values[i] = ec._QisColumn_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25284,6 +26616,11 @@ func (ec *executionContext) _QisConcept(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._QisConcept_replacedBy(ctx, field, obj)
 				})
+		case "revision":
+			out.Values[i] = ec._QisConcept_revision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "consider":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -25828,6 +27165,11 @@ func (ec *executionContext) _QisDependent(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "sources":
+			out.Values[i] = ec._QisDependent_sources(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "reasons":
 			out.Values[i] = ec._QisDependent_reasons(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26333,6 +27675,11 @@ func (ec *executionContext) _QisKey(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "revision":
+			out.Values[i] = ec._QisKey_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -26778,6 +28125,26 @@ func (ec *executionContext) _QisOntology(ctx context.Context, sel ast.SelectionS
 		case "loadedAt":
 			out.Values[i] = ec._QisOntology_loadedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "relations":
+			out.Values[i] = ec._QisOntology_relations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "language":
+			out.Values[i] = ec._QisOntology_language(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "uploaded":
+			out.Values[i] = ec._QisOntology_uploaded(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revision":
+			out.Values[i] = ec._QisOntology_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "problem":
@@ -27768,6 +29135,11 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "revision":
+			out.Values[i] = ec._QisRole_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "declared":
 			out.Values[i] = ec._QisRole_declared(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -28006,6 +29378,49 @@ func (ec *executionContext) _QisRunError(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var qisServiceImplementors = []string{"QisService"}
+
+func (ec *executionContext) _QisService(ctx context.Context, sel ast.SelectionSet, obj *QisService) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisServiceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisService")
+		case "dialect":
+			out.Values[i] = ec._QisService_dialect(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "composes":
+			out.Values[i] = ec._QisService_composes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sdl":
+			out.Values[i] = ec._QisService_sdl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisSharedBoardImplementors = []string{"QisSharedBoard"}
 
 func (ec *executionContext) _QisSharedBoard(ctx context.Context, sel ast.SelectionSet, obj *QisSharedBoard) graphql.Marshaler {
@@ -28185,8 +29600,23 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "kind":
+			out.Values[i] = ec._QisSource_kind(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "service":
+			out.Values[i] = ec._QisSource_service(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "version":
 			out.Values[i] = ec._QisSource_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "firstVersion":
+			out.Values[i] = ec._QisSource_firstVersion(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -28197,6 +29627,11 @@ func (ec *executionContext) _QisSource(ctx context.Context, sel ast.SelectionSet
 			}
 		case "error":
 			out.Values[i] = ec._QisSource_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "diagnosis":
+			out.Values[i] = ec._QisSource_diagnosis(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -28272,6 +29707,11 @@ func (ec *executionContext) _QisSourceAllowance(ctx context.Context, sel ast.Sel
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "folder":
+			out.Values[i] = ec._QisSourceAllowance_folder(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "files":
 			out.Values[i] = ec._QisSourceAllowance_files(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -28317,6 +29757,11 @@ func (ec *executionContext) _QisSourceTrial(ctx context.Context, sel ast.Selecti
 			out.Values[i] = graphql.MarshalString("QisSourceTrial")
 		case "error":
 			out.Values[i] = ec._QisSourceTrial_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "diagnosis":
+			out.Values[i] = ec._QisSourceTrial_diagnosis(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -28423,6 +29868,21 @@ func (ec *executionContext) _QisTable(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "field":
 			out.Values[i] = ec._QisTable_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "typeKind":
+			out.Values[i] = ec._QisTable_typeKind(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "decision":
+			out.Values[i] = ec._QisTable_decision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._QisTable_revision(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -30006,6 +31466,16 @@ func (ec *executionContext) marshalNQisDesignTest2ᚖqisᚋgraphᚐQisDesignTest
 	return ec._QisDesignTest(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNQisDialect2qisᚋgraphᚐQisDialect(ctx context.Context, v any) (QisDialect, error) {
+	var res QisDialect
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisDialect2qisᚋgraphᚐQisDialect(ctx context.Context, sel ast.SelectionSet, v QisDialect) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) unmarshalNQisElementStatus2qisᚋgraphᚐQisElementStatus(ctx context.Context, v any) (QisElementStatus, error) {
 	var res QisElementStatus
 	err := res.UnmarshalGQL(v)
@@ -31529,6 +32999,25 @@ func (ec *executionContext) marshalOQisContinualQuery2ᚖqisᚋgraphᚐQisContin
 	return ec._QisContinualQuery(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOQisDecision2ᚖqisᚋversioningᚐDecision(ctx context.Context, v any) (*versioning.Decision, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := versioning.Decision(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOQisDecision2ᚖqisᚋversioningᚐDecision(ctx context.Context, sel ast.SelectionSet, v *versioning.Decision) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) marshalOQisDelta2ᚖqisᚋgraphᚐQisDelta(ctx context.Context, sel ast.SelectionSet, v *QisDelta) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -31611,6 +33100,13 @@ func (ec *executionContext) unmarshalOQisGrantInput2ᚕᚖqisᚋgraphᚐQisGrant
 		}
 	}
 	return res, nil
+}
+
+func (ec *executionContext) marshalOQisKey2ᚖqisᚋgraphᚐQisKey(ctx context.Context, sel ast.SelectionSet, v *QisKey) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisKey(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisLinkSuggestions2ᚖqisᚋgraphᚐQisLinkSuggestions(ctx context.Context, sel ast.SelectionSet, v *QisLinkSuggestions) graphql.Marshaler {
@@ -31874,6 +33370,13 @@ func (ec *executionContext) marshalOQisRun2ᚖqisᚋgraphᚐQisRun(ctx context.C
 		return graphql.Null
 	}
 	return ec._QisRun(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQisService2ᚖqisᚋgraphᚐQisService(ctx context.Context, sel ast.SelectionSet, v *QisService) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QisService(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOQisSharedBoard2ᚖqisᚋgraphᚐQisSharedBoard(ctx context.Context, sel ast.SelectionSet, v *QisSharedBoard) graphql.Marshaler {

@@ -47,6 +47,8 @@ type QisAddedSource struct {
 	URL string `json:"url"`
 	// Its other keys, as in qis.yaml.
 	Options *model.JSON `json:"options,omitempty"`
+	// What differs after each change.
+	Revision string `json:"revision"`
 }
 
 // News of a change, for the curators or for a query's author.
@@ -83,6 +85,10 @@ type QisAlert struct {
 
 // A curator's note.
 type QisAnnotation struct {
+	// What names it for good.
+	ID string `json:"id"`
+	// What differs after each edit.
+	Revision string `json:"revision"`
 	// Its place among the notes of its element or delta, from 0.
 	Index int `json:"index"`
 	// The one value of a column that it is about.
@@ -95,7 +101,7 @@ type QisAnnotation struct {
 	Links []string `json:"links"`
 	// Who wrote it.
 	Author *string `json:"author,omitempty"`
-	// When it was written.
+	// When it was written, or last edited.
 	At time.Time `json:"at"`
 }
 
@@ -148,6 +154,12 @@ type QisColumn struct {
 	NativeType *string `json:"nativeType,omitempty"`
 	// Whether its field can be null.
 	Nullable bool `json:"nullable"`
+	// Whether the source guarantees that no value repeats.
+	Unique bool `json:"unique"`
+	// What `qisUndoDecision` would take back.
+	Decision *versioning.Decision `json:"decision,omitempty"`
+	// What differs after each decision about it.
+	Revision string `json:"revision"`
 	// What its name means today.
 	Status QisElementStatus `json:"status"`
 	// The catalog version in which it last changed.
@@ -289,6 +301,8 @@ type QisDependent struct {
 	Name string `json:"name"`
 	// How it fares against the sources as they are.
 	Status repair.Grade `json:"status"`
+	// The sources that it reads. Its status says nothing of whether they are up.
+	Sources []string `json:"sources"`
 	// Why its status is not OK.
 	Reasons []string `json:"reasons"`
 }
@@ -443,6 +457,8 @@ type QisKey struct {
 	Creator *string `json:"creator,omitempty"`
 	// When it was revoked.
 	Revoked *time.Time `json:"revoked,omitempty"`
+	// What differs after each change to its rights.
+	Revision string `json:"revision"`
 }
 
 // Links that nothing declares, and that the data bears out.
@@ -811,6 +827,8 @@ type QisRole struct {
 	Description *string `json:"description,omitempty"`
 	// Whether qis itself defines it.
 	BuiltIn bool `json:"builtIn"`
+	// What differs after each change.
+	Revision string `json:"revision"`
 	// Whether it is from qis.yaml, and so read-only here.
 	Declared bool `json:"declared"`
 	// The roles whose rights it has too.
@@ -877,6 +895,16 @@ type QisRunError struct {
 	Message string `json:"message"`
 }
 
+// The schema that a GraphQL service published last.
+type QisService struct {
+	// How it is read.
+	Dialect QisDialect `json:"dialect"`
+	// Whether it fits with those of the other services. If not, the source's `problems` are the conflicts, and its last good schema is served.
+	Composes bool `json:"composes"`
+	// Its text.
+	Sdl string `json:"sdl"`
+}
+
 // A board as its guests see it.
 type QisSharedBoard struct {
 	// What it is called.
@@ -902,16 +930,24 @@ type QisSheetColumn struct {
 	Type string `json:"type"`
 }
 
-// A database, file or folder that qis serves.
+// A database, file, folder or service that qis serves.
 type QisSource struct {
 	// Its name.
 	Name string `json:"name"`
+	// What it is, in words such as `a PostgreSQL database`.
+	Kind *string `json:"kind,omitempty"`
+	// Set for a GraphQL service, whose `tables` are its types and hold no rows.
+	Service *QisService `json:"service,omitempty"`
 	// The catalog version in which it last changed, or 0 if it has never been captured.
 	Version int `json:"version"`
+	// The catalog version in which it was first captured, or 0.
+	FirstVersion int `json:"firstVersion"`
 	// How its last check went.
 	Health QisHealth `json:"health"`
 	// Why it could not be read at its last check.
 	Error *string `json:"error,omitempty"`
+	// The cause of `error` in plain words, where it is a usual one.
+	Diagnosis *string `json:"diagnosis,omitempty"`
 	// The parts of it that cannot be served, such as a table whose privileges were lost, or a malformed file.
 	Problems []string `json:"problems"`
 	// The files of a folder that are taken for no data, each with the reason.
@@ -924,6 +960,8 @@ type QisSource struct {
 type QisSourceAllowance struct {
 	// Whether there is a folder for files. A path is relative to it.
 	HasFolder bool `json:"hasFolder"`
+	// That folder.
+	Folder *string `json:"folder,omitempty"`
 	// The files and folders at the top of that folder.
 	Files []string `json:"files"`
 	// The patterns of the environment variables that may be named.
@@ -936,6 +974,8 @@ type QisSourceAllowance struct {
 type QisSourceTrial struct {
 	// Why it cannot be read, or null if it can.
 	Error *string `json:"error,omitempty"`
+	// The cause of `error` in plain words, where it is a usual one.
+	Diagnosis *string `json:"diagnosis,omitempty"`
 	// The names of its tables.
 	Tables []string `json:"tables"`
 	// The parts of it that cannot be served.
@@ -964,6 +1004,12 @@ type QisTable struct {
 	Name string `json:"name"`
 	// The name of its GraphQL type and list field.
 	Field string `json:"field"`
+	// For a type of a GraphQL service, its kind as introspection spells it, such as `OBJECT`.
+	TypeKind *string `json:"typeKind,omitempty"`
+	// What `qisUndoDecision` would take back.
+	Decision *versioning.Decision `json:"decision,omitempty"`
+	// What differs after each decision about it.
+	Revision string `json:"revision"`
 	// What its name means today.
 	Status QisElementStatus `json:"status"`
 	// The catalog version in which it, or one of its columns, last changed.
@@ -1219,6 +1265,67 @@ func (e *QisDependentKind) UnmarshalJSON(b []byte) error {
 }
 
 func (e QisDependentKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How a GraphQL service's schema is read.
+type QisDialect string
+
+const (
+	// As a subgraph of Apollo Federation.
+	QisDialectSubgraph QisDialect = "SUBGRAPH"
+	// By introspection.
+	QisDialectPlain QisDialect = "PLAIN"
+	// From a file that another tool has composed.
+	QisDialectSupergraph QisDialect = "SUPERGRAPH"
+)
+
+var AllQisDialect = []QisDialect{
+	QisDialectSubgraph,
+	QisDialectPlain,
+	QisDialectSupergraph,
+}
+
+func (e QisDialect) IsValid() bool {
+	switch e {
+	case QisDialectSubgraph, QisDialectPlain, QisDialectSupergraph:
+		return true
+	}
+	return false
+}
+
+func (e QisDialect) String() string {
+	return string(e)
+}
+
+func (e *QisDialect) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QisDialect(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QisDialect", str)
+	}
+	return nil
+}
+
+func (e QisDialect) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QisDialect) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QisDialect) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -13,8 +13,8 @@ type SourceAdmin interface {
 	AddedSources(ctx context.Context) ([]*graph.QisAddedSource, error)
 	SourceAllowance() (*graph.QisSourceAllowance, error)
 	TestSource(ctx context.Context, source graph.QisAddedSource) (*graph.QisSourceTrial, error)
-	// PutSource adds a source, or changes one that exists.
-	PutSource(ctx context.Context, source graph.QisAddedSource, exists bool) error
+	// PutSource adds a source, or changes one that exists. Unless revision is nil, that must still have it.
+	PutSource(ctx context.Context, source graph.QisAddedSource, exists bool, revision *string) error
 	RemoveSource(ctx context.Context, name string, force bool) error
 }
 
@@ -50,19 +50,19 @@ func (r mutations) QisTestSource(ctx context.Context, url string, options *model
 }
 
 func (r mutations) QisAddSource(ctx context.Context, name, url string, options *model.JSON) (*graph.QisSource, error) {
-	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, false)
+	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, false, nil)
 }
 
-func (r mutations) QisChangeSource(ctx context.Context, name, url string, options *model.JSON) (*graph.QisSource, error) {
-	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, true)
+func (r mutations) QisChangeSource(ctx context.Context, name, url string, options *model.JSON, revision *string) (*graph.QisSource, error) {
+	return r.putSource(ctx, graph.QisAddedSource{Name: name, URL: url, Options: options}, true, revision)
 }
 
-func (r mutations) putSource(ctx context.Context, source graph.QisAddedSource, exists bool) (*graph.QisSource, error) {
+func (r mutations) putSource(ctx context.Context, source graph.QisAddedSource, exists bool, revision *string) (*graph.QisSource, error) {
 	admin, err := r.sourceAdmin()
 	if err != nil {
 		return nil, err
 	}
-	if err := admin.PutSource(ctx, source, exists); err != nil {
+	if err := admin.PutSource(ctx, source, exists, revision); err != nil {
 		return nil, err
 	}
 	return root(r).source(source.Name, r.gateway.Catalog(ctx).Source(source.Name))

@@ -58,7 +58,7 @@ func (r overview) Dependents(ctx context.Context, _ *model.Qis, kind *graph.QisD
 }
 
 func dependentOf(d *impact.Dependent) *graph.QisDependent {
-	return &graph.QisDependent{Kind: dependentKinds[d.Kind], Name: d.Name, Status: d.Grade, Reasons: d.Reasons}
+	return &graph.QisDependent{Kind: dependentKinds[d.Kind], Name: d.Name, Status: d.Grade, Reasons: d.Reasons, Sources: d.Sources()}
 }
 
 func useOf(kind impact.DependentKind, name string, use repair.Use) *graph.QisUse {

@@ -2,21 +2,45 @@ package resolvers
 
 import (
 	"context"
+	"encoding/base64"
 
 	"qis/internal/service/ontology"
-	"qis/internal/service/ontology/vocabulary"
+	"qis/query"
 )
 
-func (r mutations) QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string) (*ontology.Ontology, error) {
-	return r.Ontology.Load(ctx, name, given(url), vocabulary.Options{Relations: relations, Language: given(language)})
+func (r mutations) QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language, revision *string) (*ontology.Ontology, error) {
+	return r.Ontology.Load(ctx, name, given(url), ontology.Edit{Relations: relations, Language: language, Revision: revision})
 }
 
-func (r mutations) QisSaveOntology(ctx context.Context, name, text string, relations []string, language *string) (*ontology.Ontology, error) {
-	return r.Ontology.Save(ctx, name, text, vocabulary.Options{Relations: relations, Language: given(language)})
+func (r mutations) QisSaveOntology(
+	ctx context.Context, name string, text, encoded *string, relations []string, language, revision *string,
+) (*ontology.Ontology, error) {
+	file, err := fileFrom(text, encoded)
+	if err != nil {
+		return nil, err
+	}
+	return r.Ontology.Save(ctx, name, file, ontology.Edit{Relations: relations, Language: language, Revision: revision})
 }
 
-func (r mutations) QisDeleteOntology(ctx context.Context, name string) (*bool, error) {
-	return new(true), r.Ontology.Delete(ctx, name)
+// fileFrom is nil where neither form is given.
+func fileFrom(text, encoded *string) ([]byte, error) {
+	switch {
+	case text != nil && encoded != nil:
+		return nil, query.BadInput("give text or base64, not both")
+	case text != nil:
+		return []byte(*text), nil
+	case encoded == nil:
+		return nil, nil
+	}
+	file, err := base64.StdEncoding.DecodeString(*encoded)
+	if err != nil {
+		return nil, query.BadInput("base64: %v", err)
+	}
+	return file, nil
+}
+
+func (r mutations) QisDeleteOntology(ctx context.Context, name string, revision *string) (*bool, error) {
+	return new(true), r.Ontology.Delete(ctx, name, revision)
 }
 
 func (r mutations) QisSaveMapping(ctx context.Context, element string, value *string, concept string) (*ontology.Mapping, error) {
@@ -53,10 +77,12 @@ func (r mutations) QisCreateConcept(
 		ontology.Description{Label: label, Definition: definition, Parents: parents, Synonyms: synonyms})
 }
 
-func (r mutations) QisUpdateConcept(ctx context.Context, id string, parents []string, label, definition *string, synonyms []string) (*ontology.Concept, error) {
-	return r.Ontology.UpdateConcept(ctx, id, ontology.Description{Label: label, Definition: definition, Parents: parents, Synonyms: synonyms})
+func (r mutations) QisUpdateConcept(
+	ctx context.Context, id string, parents []string, label, definition *string, synonyms []string, revision *string,
+) (*ontology.Concept, error) {
+	return r.Ontology.UpdateConcept(ctx, id, revision, ontology.Description{Label: label, Definition: definition, Parents: parents, Synonyms: synonyms})
 }
 
-func (r mutations) QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error) {
-	return r.Ontology.RetireConcept(ctx, id, given(replacedBy))
+func (r mutations) QisRetireConcept(ctx context.Context, id string, replacedBy, revision *string) (*ontology.Concept, error) {
+	return r.Ontology.RetireConcept(ctx, id, given(replacedBy), revision)
 }

@@ -7,8 +7,8 @@ import (
 	"qis/versioning"
 )
 
-func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, name, reverse *string) (*graph.QisSource, error) {
-	link := versioning.Link{From: []string{from}, To: []string{to}, Cast: cast, Name: given(name), Reverse: given(reverse)}
+func (r mutations) QisAddLink(ctx context.Context, from, to string, cast bool, name, reverse *string, many bool) (*graph.QisSource, error) {
+	link := versioning.Link{From: []string{from}, To: []string{to}, Cast: cast, Name: given(name), Reverse: given(reverse), Many: many}
 	return r.changed(r.curator.AddLink(ctx, link))
 }
 

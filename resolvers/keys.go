@@ -25,23 +25,42 @@ func (r overview) Keys(context.Context, *model.Qis) ([]*graph.QisKey, error) {
 	return each(r.Auth.Keys(), keyOf), nil
 }
 
-func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
-	key := auth.Key{Name: name, Role: role}
+func keyFrom(name, role string, claims *model.JSON, networks []string, expires *time.Time) (auth.Key, error) {
+	key := auth.Key{Name: name, Role: role, Expires: given(expires)}
 	if claims != nil && json.Unmarshal([]byte(*claims), &key.Claims) != nil {
-		return nil, query.BadInput("claims must be an object")
+		return key, query.BadInput("claims must be an object")
 	}
 	if networks != nil && len(networks) == 0 {
-		return nil, query.BadInput("networks is empty: leave it out for a key that works from anywhere")
+		return key, query.BadInput("networks is empty: leave it out for a key that works from anywhere")
 	}
 	for _, text := range networks {
 		network, ok := auth.ParseNetwork(text)
 		if !ok {
-			return nil, query.BadInput("%q is not an address, or a range such as 10.0.0.0/8", text)
+			return key, query.BadInput("%q is not an address, or a range such as 10.0.0.0/8", text)
 		}
 		key.Networks = append(key.Networks, network)
 	}
-	if expires != nil {
-		key.Expires = *expires
+	return key, nil
+}
+
+func (r mutations) QisChangeKey(
+	ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time, revision *string,
+) (*graph.QisKey, error) {
+	key, err := keyFrom(name, role, claims, networks, expires)
+	if err != nil {
+		return nil, err
+	}
+	key, err = r.Auth.ChangeKey(ctx, key, revision)
+	if err != nil {
+		return nil, err
+	}
+	return keyOf(key), nil
+}
+
+func (r mutations) QisCreateKey(ctx context.Context, name, role string, claims *model.JSON, networks []string, expires *time.Time) (*graph.QisNewKey, error) {
+	key, err := keyFrom(name, role, claims, networks, expires)
+	if err != nil {
+		return nil, err
 	}
 	key, secret, err := r.Auth.CreateKey(ctx, key)
 	if err != nil {
@@ -69,6 +88,6 @@ func keyOf(key auth.Key) *graph.QisKey {
 	return &graph.QisKey{
 		Name: key.Name, Role: key.Role, Claims: model.JSON(key.Claims.String()), Networks: each(key.Networks, netip.Prefix.String),
 		Expires: optional(key.Expires.UTC()), Declared: key.Place != "", Created: optional(key.Created.UTC()), Creator: optional(key.Creator),
-		Revoked: optional(key.Revoked.UTC()),
+		Revoked: optional(key.Revoked.UTC()), Revision: key.Revision(),
 	}
 }

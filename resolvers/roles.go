@@ -10,6 +10,7 @@ import (
 	"qis/graph"
 	"qis/internal/engine/access"
 	"qis/internal/impact"
+	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/query"
 )
@@ -19,7 +20,7 @@ func (r overview) Roles(ctx context.Context, _ *model.Qis) ([]*graph.QisRole, er
 }
 
 func (r mutations) QisSaveRole(
-	ctx context.Context, name string, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
+	ctx context.Context, name string, revision, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
 	features []graph.QisFeature, fields []string,
 ) (*graph.QisRole, error) {
 	role := access.Role{
@@ -34,15 +35,15 @@ func (r mutations) QisSaveRole(
 	if err := errors.Join(errs...); err != nil {
 		return nil, query.BadInput("%v", err)
 	}
-	status, err := r.curator.SaveRole(ctx, role)
+	status, err := r.curator.SaveRole(ctx, role, revision)
 	if err != nil {
 		return nil, err
 	}
 	return roleOf(status), nil
 }
 
-func (r mutations) QisDeleteRole(ctx context.Context, name string) (*string, error) {
-	if err := r.curator.DeleteRole(ctx, name); err != nil {
+func (r mutations) QisDeleteRole(ctx context.Context, name string, revision *string) (*string, error) {
+	if err := r.curator.DeleteRole(ctx, name, revision); err != nil {
 		return nil, err
 	}
 	return &name, nil
@@ -84,7 +85,8 @@ func grantFrom(input *graph.QisGrantInput) (access.Grant, error) {
 
 func roleOf(role impact.RoleStatus) *graph.QisRole {
 	return &graph.QisRole{
-		Name: role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
+		Revision: curator.RoleRevision(&role.Role),
+		Name:     role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
 		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,
 		PersistedOnly: role.PersistedOnly, Claims: role.Claims, Status: role.Grade, Reasons: role.Reasons,
 		Features: each(role.OwnFeatures(), featureOf), Fields: role.Fields,

@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"strings"
 
 	"qis/catalog"
 	"qis/graph"
@@ -10,6 +11,7 @@ import (
 	"qis/internal/service/curator"
 	"qis/internal/service/curator/model"
 	"qis/query"
+	"qis/sources"
 	"qis/versioning"
 )
 
@@ -35,7 +37,9 @@ func (r root) source(name string, captured *catalog.Source) (*graph.QisSource, e
 
 // sourceOf takes nil for a source that has never been captured.
 func sourceOf(health upstream.Health, captured *catalog.Source) *graph.QisSource {
-	source := &graph.QisSource{Name: health.Name, Health: graph.QisHealthUp, Problems: health.Problems}
+	source := &graph.QisSource{
+		Name: health.Name, Kind: optional(health.Kind), Health: graph.QisHealthUp, Problems: health.Problems, Diagnosis: optional(sources.Diagnose(health.Err)),
+	}
 	if health.Err != nil {
 		source.Health, source.Error = graph.QisHealthDown, new(health.Err.Error())
 	} else if len(health.Problems) > 0 {
@@ -46,11 +50,20 @@ func sourceOf(health upstream.Health, captured *catalog.Source) *graph.QisSource
 	}
 	if captured != nil {
 		source.Version, source.Annotations = captured.Version, annotationsOf(captured.Annotations)
+		source.FirstVersion = captured.Added
+		source.Service = serviceOf(captured.Service)
 		if captured.Export != nil && len(health.Problems) > 0 {
 			source.Problems = []string{"a part of the source cannot be served; only the log says which, since it may not be exported"}
 		}
 	}
 	return source
+}
+
+func serviceOf(service *catalog.Service) *graph.QisService {
+	if service == nil {
+		return nil
+	}
+	return &graph.QisService{Dialect: graph.QisDialect(strings.ToUpper(string(service.Latest.Dialect))), Composes: !service.Rejected, Sdl: service.Latest.SDL}
 }
 
 func (r sourceFields) Tables(ctx context.Context, parent *graph.QisSource) ([]*graph.QisTable, error) {
@@ -103,6 +116,9 @@ func tableOf(c *catalog.Catalog, source *catalog.Source, table *catalog.Table) *
 		Columns:   each(table.Columns, func(column *catalog.Column) *graph.QisColumn { return columnOf(source, table, column) }),
 		Relations: each(table.Relations, func(relation *catalog.Relation) *graph.QisRelation { return relationOf(c, table, relation) }),
 	}
+	shown.TypeKind = optional(table.Def.Kind)
+	shown.Decision = optional(versioning.DecisionOn(source, table, nil))
+	shown.Revision = versioning.RevisionOf(source, table, nil)
 	if table.Status == catalog.Renamed {
 		shown.RenamedTo = new(table.Def.Name.String())
 	}
@@ -119,6 +135,9 @@ func columnOf(source *catalog.Source, table *catalog.Table, column *catalog.Colu
 		Comment:     optional(column.Def.Comment), Annotations: annotationsOf(column.Annotations),
 		SupersededFields: supersededFields(column),
 	}
+	shown.Unique = table.Def.Unique([]string{column.Def.Name})
+	shown.Decision = optional(versioning.DecisionOn(source, table, column))
+	shown.Revision = versioning.RevisionOf(source, table, column)
 	if column.Status == catalog.Renamed {
 		shown.RenamedTo = &column.Def.Name
 		if heir := table.Holder(column.Def.Name); heir != nil {

@@ -21,17 +21,11 @@ func (d *Draft) Answer(source string, answer catalog.Answer) error {
 
 // withdrawAnswer takes back the last answer about the element. It is false if there is none.
 func (s subject) withdrawAnswer() bool {
-	column := ""
-	if s.column != nil {
-		column = s.column.Def.Name
+	i := lastAnswer(s.source, s.named, s.column)
+	if i >= 0 {
+		s.source.Answers = slices.Concat(s.source.Answers[:i], s.source.Answers[i+1:])
 	}
-	for i, answer := range slices.Backward(s.source.Answers) {
-		if answer.Table == s.named.Def.Name && answer.Column == column {
-			s.source.Answers = append([]catalog.Answer(nil), slices.Delete(slices.Clone(s.source.Answers), i, i+1)...)
-			return true
-		}
-	}
-	return false
+	return i >= 0
 }
 
 // takeFirstType gives a column that had never held a value the type of its first ones, under the name that it has.

@@ -38,7 +38,7 @@ func TestCurationIsChecked(t *testing.T) {
 		"has no table":         func(d *versioning.Draft) error { return d.Retire("s", "") },
 		"there is no source x": func(d *versioning.Draft) error { return d.Deprecate("x", "t", "old") },
 		"give a caption":       func(d *versioning.Draft) error { return d.Annotate("s", "t", catalog.Annotation{}) },
-		"no annotation 0":      func(d *versioning.Draft) error { return d.RemoveAnnotation("s", "t", 0) },
+		"no annotation 0":      func(d *versioning.Draft) error { return d.RemoveAnnotation("s", "t", versioning.NoteRef{}) },
 	} {
 		h.refuses(message, change)
 	}
@@ -93,7 +93,7 @@ func TestNotesFollowRenames(t *testing.T) {
 	if len(h.table("u").Annotations) != 1 || len(h.catalog.Source("s").Annotations) != 1 {
 		t.Error("a note on the table or the source is lost")
 	}
-	h.do(func(d *versioning.Draft) error { return d.RemoveAnnotation("s", "u.b", 0) })
+	h.do(func(d *versioning.Draft) error { return d.RemoveAnnotation("s", "u.b", versioning.NoteRef{}) })
 	h.do(func(d *versioning.Draft) error { return d.Deprecate("s", "u.b", "Use c.") })
 	h.wantDeltas("DEPRECATED u.b")
 	if column := h.column("t.a"); column.Annotations != nil || column.Deprecation != "Use c." {

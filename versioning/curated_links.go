@@ -49,12 +49,16 @@ func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) err
 	}
 	l := d.linker(nil)
 	named := l.edgeOf(source, table, table.Relations[i])
-	opposite := edge{from: named.to, to: named.from, many: !named.many}
+	// The way back is always a list, and the way there may be one too.
+	both := []edgeKey{named.key(), named.reversed().key()}
+	if named.many {
+		both = append(both, edge{from: named.to, to: named.from}.key())
+	}
 	for _, source := range l.catalog.Sources {
 		e := d.edit(source)
 		for i, table := range source.Tables {
 			goes := func(r *catalog.Relation) bool {
-				return r.Curated && slices.Contains([]edgeKey{named.key(), opposite.key()}, l.keyOf(source.Name, table, r))
+				return r.Curated && slices.Contains(both, l.keyOf(source.Name, table, r))
 			}
 			if slices.ContainsFunc(table.Relations, goes) {
 				edited := e.table(i)

@@ -180,20 +180,20 @@ func (s subject) unretire(field string) (found bool) {
 }
 
 func (s subject) undoColumn() (decision string, _ error) {
-	column := s.column
-	switch {
-	case column.Status == catalog.Restored:
+	switch columnDecision(s.column) {
+	case DecidedExpression:
 		s.eachColumn(unrestore)
 		return "restoring expression", nil
-	case column.Change != nil && column.Change.Accepted != 0, column.Takeover != nil && !column.Takeover.Open():
+	case DecidedAcceptance:
 		s.eachColumn(s.unaccept)
 		s.eachHeir(func(heir *catalog.Column) { heir.Takeover = acceptedAt(heir.Takeover, 0) })
 		return "acceptance", nil
-	case column.Status == catalog.Renamed:
+	case DecidedRename:
 		s.eachColumn(unalias)
 		return "rename", nil
+	default:
+		return "", errNoDecision
 	}
-	return "", errNoDecision
 }
 
 func unrestore(column *catalog.Column) {
@@ -231,8 +231,8 @@ func unalias(column *catalog.Column) {
 
 func (s subject) undoTable() (decision string, _ error) {
 	table := s.table(slices.Index(s.before.Tables, s.named))
-	switch {
-	case table.Status == catalog.Renamed && (table.RenameConfirmed || s.source.Epoch == "" && table.RenameAccepted == 0):
+	switch decided := tableDecision(s.source, table); {
+	case decided == DecidedRename:
 		table.Status = catalog.Removed
 		table.Def.Name = table.Name
 		table.Via = catalog.TableName{}
@@ -240,10 +240,10 @@ func (s subject) undoTable() (decision string, _ error) {
 		table.RenameAccepted = 0
 		table.RenameConfirmed = false
 		return "rename", nil
-	case table.Status == catalog.Renamed && table.RenameAccepted != 0:
+	case decided == DecidedAcceptance && table.Status == catalog.Renamed:
 		table.RenameAccepted = 0
 		return "acceptance", nil
-	case table.Status == catalog.Live && table.Admitted != 0:
+	case decided == DecidedAcceptance:
 		s.eachTable(func(table *catalog.Table) {
 			table.Takeover = acceptedAt(table.Takeover, 0)
 			table.Admitted = 0

@@ -4,11 +4,17 @@ import "./ui/layout.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Router, Switch } from "wouter";
+import { followLogin } from "./api/credential";
 import { answers } from "./api/hooks";
+import { ignoreSecondClicks } from "./api/once";
 import { SharedBoard } from "./boards";
 import { SessionGate } from "./shell/session";
 import { Shell } from "./shell/shell";
 import { Toasts } from "./ui/toasts";
+
+// A shared board has a login of its own, in its address.
+if (!location.pathname.startsWith("/console/shared")) followLogin();
+ignoreSecondClicks();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={answers}>

@@ -25,6 +25,8 @@ export interface Qis {
   alter(sql: string, source?: "pharm" | "cells" | "survey"): void;
   /** Runs GraphQL as another client would, and gives its data or throws its errors. */
   ask<Data>(query: string, headers?: Record<string, string>): Promise<Data>;
+  /** Stops the process where it is, with its connections open, or lets it go on. */
+  freeze(frozen: boolean): void;
   stop(): Promise<void>;
 }
 
@@ -44,7 +46,9 @@ async function run(folder: string, command: string[]): Promise<Qis> {
       folder,
       alter: (sql, source = "pharm") => void execFileSync(binary(), ["demo", "alter", "--dir", folder, "--source", source, sql]),
       ask: (query, headers) => ask(origin, query, headers),
+      freeze: (frozen) => void server.kill(frozen ? "SIGSTOP" : "SIGCONT"),
       stop: async () => {
+        server.kill("SIGCONT");
         server.kill();
         await closed;
       },
@@ -91,8 +95,8 @@ export function startDemo(t: TestContext): Promise<Qis> {
 }
 
 /** Serves a folder with these files, of which one is qis.yaml, for one test. */
-export function startWith(t: TestContext, files: Record<string, string>): Promise<Qis> {
-  return start(t, ["serve"], files);
+export function startWith(t: TestContext, files: Record<string, string>, command = "serve"): Promise<Qis> {
+  return start(t, [command], files);
 }
 
 let browser: Promise<Browser> | undefined;
@@ -103,16 +107,16 @@ export async function visit(t: TestContext, qis: Qis, path: string, expected?: R
   browser ??= chromium.launch({ executablePath: QIS_CHROMIUM });
   const context = await (await browser).newContext({ viewport: { width: 1366, height: 768 }, baseURL: qis.origin });
   context.setDefaultTimeout(30_000);
-  const page = await context.newPage();
   const faults: string[] = [];
   const checkHost = (url: string) =>
     new URL(url.replace(/^blob:/, "")).host === new URL(qis.origin).host || faults.push(`request to ${url}`);
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(String(error.stack)));
-  page.on("request", (request) => checkHost(request.url()));
-  page.on("websocket", (socket) => checkHost(socket.url()));
+  context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  context.on("weberror", (fault) => faults.push(String(fault.error().stack)));
+  context.on("request", (request) => checkHost(request.url()));
+  context.on("page", (tab) => tab.on("websocket", (socket) => checkHost(socket.url())));
+  const page = await context.newPage();
   atEnd(t, async () => {
-    await screenshot(page, "last");
+    if (QIS_SCREENSHOTS) await page.screenshot({ path: join(QIS_SCREENSHOTS, "last.png") });
     const unexpected = faults.filter((fault) => !expected?.test(fault));
     await context.close();
     assert.deepEqual(unexpected, []);
@@ -133,7 +137,38 @@ export function shows(part: Locator | Page, text: string | RegExp): Promise<void
   return part.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
-/** Saves a picture of the page, if QIS_SCREENSHOTS names a folder. */
+/** Opens another tab of a page's browser. */
+export async function newTab(page: Page, path: string): Promise<Page> {
+  const tab = await page.context().newPage();
+  await tab.goto(path);
+  return tab;
+}
+
+/** Presses Tab until a control has the focus, and then some keys. It fails if the keyboard cannot reach the control. */
+export async function tabTo(control: Locator, ...keys: string[]): Promise<void> {
+  const { keyboard } = control.page();
+  const focused = control.and(control.page().locator(":focus"));
+  await control.waitFor();
+  for (let presses = 0; (await focused.count()) === 0; presses++) {
+    assert(presses < 80, `Tab does not reach ${control}`);
+    await keyboard.press("Tab");
+  }
+  for (const key of keys) await keyboard.press(key);
+}
+
+/** Saves pictures of the page on a laptop and a phone, light and dark, if QIS_SCREENSHOTS names a folder. */
 export async function screenshot(page: Page, name: string): Promise<void> {
-  if (QIS_SCREENSHOTS) await page.screenshot({ path: join(QIS_SCREENSHOTS, `${name}.png`) });
+  const size = page.viewportSize();
+  if (!QIS_SCREENSHOTS || !size) return;
+  for (const viewport of [
+    { width: 1280, height: 800 },
+    { width: 390, height: 1200 },
+  ]) {
+    await page.setViewportSize(viewport);
+    for (const colorScheme of ["dark", "light"] as const) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: join(QIS_SCREENSHOTS, `${name}-${viewport.width}-${colorScheme}.png`) });
+    }
+  }
+  await page.setViewportSize(size);
 }

@@ -23,6 +23,8 @@ type addedSource struct {
 	Options json.RawMessage `json:"options,omitempty"`
 }
 
+func (s addedSource) revision() string { return catalog.RevisionOf(s) }
+
 func addedSources(catalogs *store.Store) store.Records[addedSource] {
 	return store.RecordsOf[addedSource](catalogs, "source")
 }

@@ -60,6 +60,8 @@ func (m connectorMaker) open(settings *config.Config, source config.Source) (con
 	connected, err := m.source(source)
 	made := describeConnection(settings, source)
 	made.Source = connected
+	kind, _ := kindOf(source.URL) // err has any fault of the URL
+	made.Kind = string(kind)
 	return made, err
 }
 

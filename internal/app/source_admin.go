@@ -16,6 +16,7 @@ import (
 	"qis/internal/service/curator/model"
 	"qis/internal/store"
 	"qis/query"
+	"qis/sources"
 )
 
 // sourceAdmin is the resolvers.SourceAdmin.
@@ -27,7 +28,7 @@ func (a sourceAdmin) AddedSources(ctx context.Context) ([]*graph.QisAddedSource,
 	added, err := readAdded(ctx, a.store)
 	var listed []*graph.QisAddedSource
 	for name, source := range undeclared(a.settings.Load(), added) {
-		shown := &graph.QisAddedSource{Name: name, URL: source.URL}
+		shown := &graph.QisAddedSource{Name: name, URL: source.URL, Revision: source.revision()}
 		if source.Options != nil {
 			shown.Options = new(model.JSON(source.Options))
 		}
@@ -48,6 +49,7 @@ func (a sourceAdmin) SourceAllowance() (*graph.QisSourceAllowance, error) {
 	if !shown.HasFolder {
 		return shown, nil
 	}
+	shown.Folder = &allowance.Folder
 	entries, err := os.ReadDir(allowance.Folder)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
@@ -79,6 +81,9 @@ func (m connectorMaker) try(ctx context.Context, settings *config.Config, name s
 	schema, err := made.Connector.Capture(ctx, nil)
 	if err != nil {
 		trial.Error = new(settings.Allowance.Conceal(err.Error()))
+		if diagnosis := sources.Diagnose(err); diagnosis != "" {
+			trial.Diagnosis = &diagnosis
+		}
 		return made, trial, nil
 	}
 	for _, table := range schema.Tables {
@@ -99,12 +104,15 @@ func (a sourceAdmin) TestSource(ctx context.Context, source graph.QisAddedSource
 	return trial, made.Connector.Close()
 }
 
-func (a sourceAdmin) PutSource(ctx context.Context, source graph.QisAddedSource, exists bool) error {
+func (a sourceAdmin) PutSource(ctx context.Context, source graph.QisAddedSource, exists bool, revision *string) error {
 	a.configuring.Lock()
 	defer a.configuring.Unlock()
 	name, next := source.Name, stored(source)
 	added, err := a.addedWith(ctx, name, exists)
 	if err != nil {
+		return err
+	}
+	if err := query.CheckRevision("source "+name, revision, added[name].revision()); err != nil {
 		return err
 	}
 	made, trial, err := a.maker.try(ctx, a.settings.Load(), name, next)

@@ -56,7 +56,7 @@ func (g *Gateway) audited(ctx context.Context, actions []*store.Action, do func(
 }
 
 // identifying lists the arguments that say what an action is about. Others may be long, or secret.
-var identifying = []string{"name", "element", "id", "ids", "from", "to", "role", "concept", "before", "hosts"}
+var identifying = []string{"name", "element", "id", "noteId", "ids", "from", "to", "role", "concept", "before", "hosts"}
 
 // auditing wraps the resolvers of the static API, so that each of its mutations is audited.
 func (g *Gateway) auditing(inner graphql.FieldMiddleware) graphql.FieldMiddleware {

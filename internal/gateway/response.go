@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -118,6 +119,24 @@ type explainedStep struct {
 	Rows   int     `json:"rows"`
 	Millis float64 `json:"ms"`
 	Depth  int     `json:"depth"`
+	// Start is in milliseconds after that of the first step.
+	Start float64 `json:"start"`
+}
+
+func explainSteps(steps []Step) (explained []explainedStep) {
+	const microsInMilli = 1000
+	millis := func(d time.Duration) float64 { return float64(d.Microseconds()) / microsInMilli }
+	var first time.Time
+	for _, step := range steps {
+		if !step.Started.IsZero() && (first.IsZero() || step.Started.Before(first)) {
+			first = step.Started
+		}
+	}
+	for _, step := range steps {
+		start := max(step.Started.Sub(first), 0) // a cached result has no time
+		explained = append(explained, explainedStep{step.Source, step.Text, step.Rows, millis(step.Duration), step.Depth, millis(start)})
+	}
+	return explained
 }
 
 // JSON is the whole GraphQL response.
@@ -134,11 +153,7 @@ func (r *Response) JSON() []byte {
 	}
 	rest.Errors = r.Errors
 	rest.Extensions.Notices = append(rest.Extensions.Notices, r.Notices...)
-	for _, step := range r.Steps {
-		const microsInMilli = 1000
-		millis := float64(step.Duration.Microseconds()) / microsInMilli
-		rest.Extensions.Explain = append(rest.Extensions.Explain, explainedStep{step.Source, step.Text, step.Rows, millis, step.Depth})
-	}
+	rest.Extensions.Explain = explainSteps(r.Steps)
 	encoded, _ := json.Marshal(rest) // it holds only strings and numbers
 	if r.buffer == nil {
 		return encoded

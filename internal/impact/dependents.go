@@ -55,6 +55,18 @@ type Dependent struct {
 
 func (d *Dependent) allUses() []repair.Use { return slices.Concat(d.Uses, d.indirect) }
 
+// Sources names those that it reads, also through others, in order.
+func (d *Dependent) Sources() []string {
+	var names []string
+	for _, use := range d.allUses() {
+		if !use.Source.HoldsViews() && !slices.Contains(names, use.Source.Name) {
+			names = append(names, use.Source.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // identity is the same for a dependent in every catalog version.
 func (d *Dependent) identity() string {
 	if d.operation != nil {

@@ -78,6 +78,10 @@ func TestKeysThroughTheAPI(t *testing.T) {
 			`{"name":"a","claims":{"id":9007199254740993},"networks":["10.0.0.0/8"],"creator":"key:root","declared":false}`),
 		ask(`mutation { qisCreateKey(name: "b", role: "curator", networks: ["x"]) { secret } }`, "not an address"),
 		ask(`mutation { qisCreateKey(name: "b", role: "curator", claims: 1) { secret } }`, "must be an object"),
+		ask(`mutation { qisChangeKey(name: "a", role: "admin", revision: "earlier") { role } }`, "CONFLICT"),
+		ask(`mutation { qisChangeKey(name: "a", role: "nobody") { role } }`, "there is no role"),
+		ask(`mutation { qisChangeKey(name: "root", role: "curator") { role } }`, "declared in qis.yaml"),
+		ask(`mutation { qisChangeKey(name: "a", role: "admin") { role claims networks creator } }`, `{"role":"admin","claims":{},"networks":[],"creator":"key:root"}`),
 		ask(`mutation { qisRotateKey(name: "a") { key { name } } }`, `{"name":"a"}`),
 		ask(`mutation { qisRevokeKey(name: "a") }`, `"qisRevokeKey":true`),
 		ask(`{ qis { keys { name revoked } } }`, `{"name":"a","revoked":"20`),
@@ -95,6 +99,7 @@ func TestSocketsLogIn(t *testing.T) {
 		`{"type":"next","id":"1","payload":{"data":{"qis":{"me":{"role":"curator","claims":{"a":1}}`)
 	for _, line := range []string{
 		hello, helloWith(`{"Authorization":"Bearer other"}`), helloWith(`{"Authorization":"Bearer far-secret","X-Forwarded-For":"192.0.2.1"}`),
+		helloWith(`{"Authorization":"Bearer root-secret","authorization":"Bearer other"}`),
 	} {
 		if _, _, err := s.converse(t, protocol, line).Read(t.Context()); websocket.CloseStatus(err) != 4403 {
 			t.Errorf("%s: %v", line, err)

@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"net/http"
+	"slices"
 
 	"qis/internal/engine/access"
 	"qis/query"
@@ -48,12 +50,18 @@ func (c *socket) takeHeaders(payload json.RawMessage) *refusal {
 	}
 	nested, _ := given["headers"].(map[string]any)
 	for _, headers := range []object{given, nested} {
+		// Names that differ only in case are one header given twice, as they would be over HTTP.
+		read := http.Header{}
 		for name, value := range headers {
 			if text, isText := value.(string); isText {
-				c.header.Set(name, text)
+				read.Add(name, text)
 			} else if value != nil {
-				c.header.Set(name, string(marshal(value)))
+				read.Add(name, string(marshal(value)))
 			}
+		}
+		for name, values := range read {
+			slices.Sort(values)
+			c.header[name] = slices.Compact(values)
 		}
 	}
 	return nil

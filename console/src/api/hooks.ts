@@ -18,6 +18,12 @@ function checkSession(error: Error): void {
   if (hasCode(error, "UNAUTHENTICATED") && answers.getQueryData(sessionKey)) void answers.invalidateQueries({ queryKey: sessionKey });
 }
 
+/** A change that is refused for these reasons shows that the screen is out of date. */
+function catchUp(error: Error): void {
+  checkSession(error);
+  if (hasCode(error, "CONFLICT") || hasCode(error, "SOURCE_UNAVAILABLE")) void refresh();
+}
+
 /** Every answer that the console holds. */
 export const answers: QueryClient = new QueryClient({
   // qis is often on the same machine, so the browser being offline says nothing.
@@ -26,7 +32,7 @@ export const answers: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({ onError: (error, query) => query.queryKey[0] === "ask" && checkSession(error) }),
-  mutationCache: new MutationCache({ onError: checkSession }),
+  mutationCache: new MutationCache({ onError: catchUp }),
 });
 
 /** Asks again for all that is on the screen. */
@@ -42,12 +48,13 @@ interface AskOptions {
   keepLast?: boolean;
   /** Milliseconds between repeats. */
   every?: number;
+  headers?: Record<string, string>;
 }
 
-function asking<Data, Variables>(document: Document<Data, Variables>, variables: Variables) {
+function asking<Data, Variables>(document: Document<Data, Variables>, variables: Variables, headers?: Record<string, string>) {
   return {
-    queryKey: ["ask", textOf(document), variables],
-    queryFn: ({ signal }: { signal: AbortSignal }) => request(document, variables, { signal }),
+    queryKey: ["ask", textOf(document), variables, headers],
+    queryFn: ({ signal }: { signal: AbortSignal }) => request(document, variables, { signal, headers }),
   };
 }
 
@@ -55,10 +62,10 @@ function asking<Data, Variables>(document: Document<Data, Variables>, variables:
 export function useAsk<Data, Variables>(
   document: Document<Data, Variables>,
   variables: NoInfer<Variables>,
-  { enabled, keepLast, every }: AskOptions = {},
+  { enabled, keepLast, every, headers }: AskOptions = {},
 ): Asked<Data> {
   return useQuery({
-    ...asking(document, variables),
+    ...asking(document, variables, headers),
     placeholderData: keepLast ? keepPreviousData : undefined,
     refetchInterval: every,
     enabled,

@@ -1,4 +1,4 @@
-import { Database, Layers, Table2 } from "lucide-react";
+import { Braces, Database, Globe, Layers, Table2 } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import { Status } from "../ui/badge";
 import { SearchBox } from "../ui/controls";
@@ -17,6 +17,8 @@ interface CatalogTreeProps {
   table(table: Table): Partial<TreeNode>;
   /** Nodes above the sources. */
   before?: TreeNode[];
+  /** List the GraphQL services too, with their types. */
+  withServices?: boolean;
 }
 
 /** Up to this many tables, the sources start open. */
@@ -24,11 +26,19 @@ const fewTables = 60;
 const mostFound = 100;
 
 /** The sources and their tables, with a search over the names at every level. */
-export function CatalogTree({ catalog, includes, leaves, source, table, before = [] }: CatalogTreeProps) {
+export function CatalogTree({ catalog, includes, leaves, source, table, before = [], withServices }: CatalogTreeProps) {
   const [typed, setTyped] = useState("");
   const search = useDeferredValue(typed.trim());
   const groups = [
-    ...catalog.sources.map(({ name, health, tables }) => ({ id: name, name, icon: Database, health, tables })),
+    ...catalog.sources
+      .filter(({ service }) => withServices || !service)
+      .map(({ name, health, service, tables, types }) => ({
+        id: name,
+        name,
+        icon: service ? Globe : Database,
+        health,
+        tables: service ? types : tables,
+      })),
     ...(catalog.views.length > 0 ? [{ id: viewSource, name: "Views", icon: Layers, health: "UP", tables: catalog.views }] : []),
   ];
 
@@ -38,7 +48,7 @@ export function CatalogTree({ catalog, includes, leaves, source, table, before =
       id: `table ${shown.id}`,
       name: shown.name,
       label: shown.id,
-      icon: Table2,
+      icon: shown.typeKind ? Braces : Table2,
       children: () => leaves(shown),
       ...table(shown),
     };

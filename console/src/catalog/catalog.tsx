@@ -7,8 +7,8 @@ import { quoteName, splitName } from "./names";
 
 const TableFields = graphql(`
   fragment TableFields on QisTable {
-    name field status renamedTo deprecation comment key
-    columns { name field type nativeType nullable status renamedTo expression deprecation comment supersededFields }
+    name field status renamedTo deprecation comment key typeKind decision revision
+    columns { name field type nativeType nullable status renamedTo expression deprecation comment supersededFields unique decision revision }
     relations { name status many link cast curated columns targetSource targetTable targetColumns }
   }
 `);
@@ -18,7 +18,13 @@ const CatalogQuery = graphql(
   query Catalog {
     qis {
       version
-      sources { name version health error problems tables { ...TableFields } }
+      sources {
+        name kind version firstVersion health error diagnosis problems passedOver
+        service { dialect composes }
+        pendingChanges { kind element message proposedSql }
+        tables { ...TableFields }
+      }
+      questions { source element message choices }
       views { name table { ...TableFields } }
     }
   }
@@ -42,7 +48,11 @@ export interface Table extends ResultOf<typeof TableFields> {
 
 export interface Source extends Omit<ResultOf<typeof CatalogQuery>["qis"]["sources"][number], "tables"> {
   tables: Table[];
+  /** A GraphQL service has these in place of tables. Their columns are their members, and they hold no rows. */
+  types: Table[];
 }
+
+export type Question = ResultOf<typeof CatalogQuery>["qis"]["questions"][number];
 
 export interface Catalog {
   version: number;
@@ -50,6 +60,9 @@ export interface Catalog {
   views: Table[];
   /** Every table and view, by id. */
   tables: Map<string, Table>;
+  /** Every type of a GraphQL service, by id. */
+  types: Map<string, Table>;
+  questions: Question[];
 }
 
 /** The relation of a table to another, which may be followed from either end. */
@@ -68,10 +81,15 @@ function catalogOf({ qis }: ResultOf<typeof CatalogQuery>): Catalog {
     const id = tableId(source, table.name);
     return { ...table, source, id, path: splitName(id) };
   };
-  const sources = qis.sources.map((source) => ({ ...source, tables: source.tables.map((table) => placed(source.name, table)) }));
+  const sources = qis.sources.map((source): Source => {
+    const own = source.tables.map((table) => placed(source.name, table));
+    return source.service ? { ...source, tables: [], types: own } : { ...source, tables: own, types: [] };
+  });
   const views = qis.views.flatMap(({ table }) => (table ? [placed(viewSource, table)] : []));
-  const all = [...sources.flatMap((source) => source.tables), ...views];
-  return { version: qis.version, sources, views, tables: new Map(all.map((table) => [table.id, table])) };
+  const byId = (all: Table[]) => new Map(all.map((table) => [table.id, table]));
+  const tables = byId([...sources.flatMap((source) => source.tables), ...views]);
+  const types = byId(sources.flatMap((source) => source.types));
+  return { version: qis.version, sources, views, tables, types, questions: qis.questions };
 }
 
 export function WithCatalog({ children }: { children: (catalog: Catalog) => ReactNode }) {
@@ -95,12 +113,27 @@ export function elementOf(table: Table, column?: { name: string }): string {
   return column ? `${table.name}.${quoteName(column.name)}` : table.name;
 }
 
+export function findTable(catalog: Catalog, source: string, name: string): Table | undefined {
+  return catalog.tables.get(tableId(source, name)) ?? catalog.types.get(tableId(source, name));
+}
+
+/** What a decision about a table or column names, with the revision that the user sees. */
+export function targetOf(table: Table, column?: Column): { source: string; element: string; revision: string } {
+  return { source: table.source, element: elementOf(table, column), revision: (column ?? table).revision };
+}
+
+/** A column's type, or that of a service's member as its schema writes it. */
+export function typeOf(table: Table, column: Column): string {
+  if (!table.typeKind) return column.type;
+  return column.nativeType ? column.nativeType + (column.nullable ? "" : "!") : "";
+}
+
 export function findElement(catalog: Catalog, source: string, element: string): { table?: Table; column?: Column } {
-  const whole = catalog.tables.get(tableId(source, element));
+  const whole = findTable(catalog, source, element);
   if (whole) return { table: whole };
   const parts = splitName(element);
   const name = parts.pop();
-  const table = catalog.tables.get(tableId(source, parts.map(quoteName).join(".")));
+  const table = findTable(catalog, source, parts.map(quoteName).join("."));
   return { table, column: table?.columns.find((column) => column.name === name) };
 }
 

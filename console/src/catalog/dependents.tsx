@@ -4,6 +4,7 @@ import { Status } from "../ui/badge";
 import { address } from "../ui/page";
 import { Callout } from "../ui/states";
 import { sentence } from "../ui/words";
+import { quoteName, splitName } from "./names";
 
 type Kind = ReturnType<typeof graphql.scalar<"QisDependentKind">>;
 type Role = ReturnType<typeof graphql.scalar<"QisUseRole">>;
@@ -56,15 +57,24 @@ export function dependentsOf(lists: {
   ];
 }
 
+/** The page of "source.table" or "source.table.column". */
+export function elementAddress(name: string): string {
+  const [source, ...rest] = splitName(name);
+  return address("/sources", { source, element: rest.map(quoteName).join(".") });
+}
+
 export function dependentAddress(kind: Kind, name: string): string {
   if (kind === "CONTINUAL_QUERY") return address("/boards/queries", { query: name });
   if (kind === "ROLE") return address("/roles", { role: name });
   if (kind === "EXPORT") return address("/sources", { source: name });
+  if (kind === "BOARD") return address("/boards", { board: name });
+  if (kind === "LINK") return address("/sources", { link: name });
+  if (kind === "MAPPING" || kind === "RESTORED_COLUMN") return elementAddress(name);
   return address("/queries", { [kind.toLowerCase()]: name });
 }
 
 export function Dependents({ uses }: { uses: { kind: Kind; query: string; role: Role }[] }) {
-  if (uses.length === 0) return <p className="muted small">No stored query, view or persisted operation.</p>;
+  if (uses.length === 0) return <p className="muted small">Nothing that is stored.</p>;
   const users = new Map(uses.map((use) => [dependentAddress(use.kind, use.query), use]));
   const how = ({ kind, query }: (typeof uses)[number]) =>
     [...new Set(uses.filter((use) => use.kind === kind && use.query === query).map((use) => roles[use.role]))].join(", ");
@@ -99,7 +109,7 @@ export function Reasons({ status, reasons }: Pick<Dependent, "status" | "reasons
   );
 }
 
-export function Grades({ label, dependents }: { label: string; dependents: Dependent[] }) {
+export function Grades({ label, dependents }: { label: string; dependents: (Omit<Dependent, "status"> & { status: string })[] }) {
   return (
     <table aria-label={label}>
       <tbody>

@@ -1,89 +1,104 @@
 import { useMutation } from "@tanstack/react-query";
 import { Pencil, Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
 import { refresh } from "../api/hooks";
 import { Button, Field, IconButton } from "../ui/controls";
-import { Dialog, submitted } from "../ui/dialog";
+import { submitted } from "../ui/dialog";
+import { EditDialog, useRevision } from "../ui/edit-dialog";
 import { Section } from "../ui/page";
 import { Problem } from "../ui/states";
 import { Time } from "../ui/time";
 
-export const NoteFields = graphql(`fragment NoteFields on QisAnnotation { index value caption text links author at }`);
+export const NoteFields = graphql(`fragment NoteFields on QisAnnotation { id revision value caption text links author at }`);
 
 type Note = ResultOf<typeof NoteFields>;
 type NoteInput = ReturnType<typeof graphql.scalar<"QisNoteInput">>;
+
+interface NoteRef {
+  noteId: string;
+  revision: string;
+}
 
 interface NotesProps {
   notes: Note[];
   /** Whether a note may be about one value. */
   ofValues?: boolean;
   add(note: NoteInput, value: string | null): Promise<unknown>;
-  remove(index: number): Promise<unknown>;
+  edit(old: NoteRef, note: NoteInput, value: string | null): Promise<unknown>;
+  remove(old: NoteRef): Promise<unknown>;
 }
 
 /** The notes on an element or a delta, edited in place. */
-export function Notes({ notes, ofValues, add, remove }: NotesProps) {
+export function Notes({ notes, ofValues, add, edit, remove }: NotesProps) {
   const [editing, setEditing] = useState<Note | "new">();
   const [doomed, setDoomed] = useState<Note>();
-  const change = useMutation({
-    mutationFn: (work: () => Promise<unknown>) => work(),
-    onSuccess: async () => {
-      await refresh();
-      setEditing(undefined);
-      setDoomed(undefined);
-    },
-  });
-  const edit = (note?: Note | "new") => {
-    change.reset();
-    setEditing(note);
+  const addButton = useRef<HTMLButtonElement>(null);
+  const stopEditing = () => {
+    setEditing(undefined);
+    addButton.current?.focus();
   };
-  const form = (old?: Note) => (
+  const edited = editing === "new" ? undefined : editing;
+  // A note that someone removes while it is edited keeps its form, and can be saved as a new one.
+  const current = notes.find(({ id }) => id === edited?.id);
+  const form = (
     <NoteForm
-      key={old?.index}
-      note={old}
+      key={`form ${edited?.id}`}
+      note={edited}
+      current={current}
       ofValues={ofValues}
-      change={change}
-      onCancel={() => edit()}
-      // The new note goes in first, so that one that is refused loses nothing.
-      onSave={(note, value) => change.mutate(() => add(note, value).then(() => old && remove(old.index)))}
+      save={(note, value, revision) => (edited && revision ? edit({ noteId: edited.id, revision }, note, value) : add(note, value))}
+      onClose={stopEditing}
     />
+  );
+  const shown = notes.map((note) =>
+    note === current ? (
+      form
+    ) : (
+      <article key={note.id} className="note">
+        <NoteText note={note} />
+        <IconButton icon={Pencil} label="Edit note" onClick={() => setEditing(note)} />
+        <IconButton icon={Trash2} label="Remove note" onClick={() => setDoomed(note)} />
+      </article>
+    ),
   );
   return (
     <Section
       title="Notes"
       actions={
-        <Button kind="quiet" icon={Plus} onClick={() => edit("new")}>
+        <Button ref={addButton} kind="quiet" icon={Plus} onClick={() => setEditing("new")}>
           Add note
         </Button>
       }
     >
-      {notes.length === 0 && editing !== "new" && <p className="muted small">None yet.</p>}
-      {notes.map((note) =>
-        editing !== "new" && editing?.index === note.index ? (
-          form(note)
-        ) : (
-          <article key={note.index} className="note">
-            <NoteText note={note} />
-            <IconButton icon={Pencil} label="Edit note" onClick={() => edit(note)} />
-            <IconButton icon={Trash2} label="Remove note" onClick={() => setDoomed(note)} />
-          </article>
-        ),
-      )}
-      {editing === "new" && form()}
+      {notes.length === 0 && !editing && <p className="muted small">None yet.</p>}
+      {editing && !current ? [...shown, form] : shown}
       {doomed && (
-        <Dialog
-          title="Remove this note?"
-          action="Remove"
-          danger
-          change={change}
-          onSubmit={() => change.mutate(() => remove(doomed.index))}
-          onClose={() => setDoomed(undefined)}
-        >
-          <NoteText note={doomed} />
-        </Dialog>
+        <RemoveDialog note={notes.find(({ id }) => id === doomed.id) ?? doomed} remove={remove} onClose={() => setDoomed(undefined)} />
       )}
     </Section>
+  );
+}
+
+/** Runs a change, and closes its form once the notes show it. */
+function useNoteChange(onClose: () => void) {
+  return useMutation({ mutationFn: (work: () => Promise<unknown>) => work().then(refresh), onSuccess: onClose });
+}
+
+function RemoveDialog({ note, remove, onClose }: { note: Note; remove: NotesProps["remove"]; onClose(): void }) {
+  const change = useNoteChange(onClose);
+  return (
+    <EditDialog
+      title="Remove this note?"
+      action="Remove"
+      danger
+      revision={note.revision}
+      change={change}
+      onSubmit={(_, revision) => change.mutate(() => remove({ noteId: note.id, revision }))}
+      onClose={onClose}
+    >
+      <NoteText note={note} />
+    </EditDialog>
   );
 }
 
@@ -115,20 +130,24 @@ function NoteText({ note }: { note: Note }) {
 }
 
 interface NoteFormProps {
+  /** As it was when the edit began, and as it is now. */
   note?: Note;
+  current?: Note;
   ofValues?: boolean;
-  change: { isPending: boolean; error: Error | null };
-  onSave(note: NoteInput, value: string | null): void;
-  onCancel(): void;
+  save(note: NoteInput, value: string | null, revision: string): Promise<unknown>;
+  onClose(): void;
 }
 
-function NoteForm({ note, ofValues, change, onSave, onCancel }: NoteFormProps) {
+function NoteForm({ note, current, ofValues, save, onClose }: NoteFormProps) {
   const [value, setValue] = useState(note?.value ?? null);
-  const save = submitted((text) =>
-    onSave({ caption: text("caption"), text: text("text"), author: text("author"), links: text("links").match(/\S+/g) ?? [] }, value),
-  );
+  const change = useNoteChange(onClose);
+  const { revision, overwrites } = useRevision(current?.revision ?? "", change.error);
+  const submit = submitted((text) => {
+    const typed = { caption: text("caption"), text: text("text"), author: text("author"), links: text("links").match(/\S+/g) ?? [] };
+    if (!change.isPending) change.mutate(() => save(typed, value, revision));
+  });
   return (
-    <form className="card" aria-label="Note" onSubmit={save}>
+    <form className="card" aria-label="Note" onSubmit={submit}>
       <div className="fields">
         <Field label="Heading">
           <input name="caption" defaultValue={note?.caption ?? ""} autoFocus />
@@ -149,11 +168,16 @@ function NoteForm({ note, ofValues, change, onSave, onCancel }: NoteFormProps) {
         <input name="links" defaultValue={note?.links.join(" ")} />
       </Field>
       <Problem error={change.error} />
+      {overwrites && current && (
+        <article className="note" aria-label="The note as it is now">
+          <NoteText note={current} />
+        </article>
+      )}
       <div className="row">
-        <Button type="submit" kind="primary" disabled={change.isPending}>
-          Save note
+        <Button type="submit" kind={overwrites ? "danger" : "primary"} disabled={change.isPending}>
+          {overwrites ? "Save note anyway" : "Save note"}
         </Button>
-        <Button onClick={onCancel}>Cancel</Button>
+        <Button onClick={onClose}>Cancel</Button>
       </div>
     </form>
   );

@@ -1,19 +1,17 @@
 import { useState } from "react";
-import { Redirect } from "wouter";
-import { graphql } from "../api/graphql";
+import { Link, Redirect } from "wouter";
 import { useAsk } from "../api/hooks";
-import { type Catalog, WithCatalog } from "../catalog/catalog";
-import { Status } from "../ui/badge";
+import { type Catalog, type Source, WithCatalog } from "../catalog/catalog";
 import { Button, SearchBox } from "../ui/controls";
 import { Choice, Page, useAddress, useTabs } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/time";
-import { matches } from "../ui/words";
+import { matches, wordsOf } from "../ui/words";
 import { Comparison, History } from "./comparison";
 import { DeltaPane } from "./delta-pane";
-import { type Delta, DeltaFields, openDeltas, subjectOf } from "./deltas";
-
-const Deltas = graphql(`query Deltas { qis { deltas { ...DeltaFields } } }`, [DeltaFields]);
+import { type Delta, Deltas, subjectOf, type Task, taskAddress, tasksOf } from "./deltas";
+import { TaskKind } from "./task-table";
+import { WaitingPane } from "./waiting";
 
 export function Changes() {
   const [tab, tabs] = useTabs({ deltas: "Changes", compare: "Versions side by side", history: "History" });
@@ -40,29 +38,39 @@ export function Changes() {
 
 function DeltaBrowser({ catalog, deltas }: { catalog: Catalog; deltas: Delta[] }) {
   const { parameters, changed } = useAddress();
+  const { source: only, element, version, delta: id, of, waiting } = parameters;
   const [search, setSearch] = useState("");
   const [most, setMost] = useState(200);
-  if (deltas.length === 0) {
-    return (
-      <Empty title="No source has changed">qis watches the sources. When a table or column comes, goes or changes, it shows here.</Empty>
-    );
+  const isListed = ({ source }: { source: string }) => source === (only ?? source);
+  const tasks = tasksOf(deltas, catalog).filter(isListed);
+  const open = new Set(tasks.map(({ delta }) => delta));
+  const rest = deltas
+    .filter((delta) => isListed(delta) && !open.has(delta))
+    .map((delta): Task => ({ ...delta, delta }))
+    .reverse();
+  const hrefOf = (task: Task) => (only ? `${taskAddress(task)}&${new URLSearchParams({ source: only })}` : taskAddress(task));
+
+  if (id === undefined && waiting === undefined) {
+    // The address names the entry, so that the pane stays on it once it is settled.
+    const all = [...tasks, ...rest];
+    const first = all.find((task) => (element ? task.element === element : String(task.delta?.version) === version)) ?? all[0];
+    if (element && only && first?.element !== element) return <Redirect to={hrefOf({ source: only, element, kind: "" })} replace />;
+    return first ? <Redirect to={hrefOf(first)} replace /> : <NoChanges source={catalog.sources.find(({ name }) => name === only)} />;
   }
-  const open = openDeltas(deltas, catalog);
-  const rest = deltas.filter((delta) => !open.includes(delta)).reverse();
-  if (parameters.delta === undefined) {
-    // The address names the delta, so that the pane stays on it once it is settled.
-    const fits = (delta: Delta) => delta.source === parameters.source && delta.element === (parameters.element ?? delta.element);
-    const first = [...open, ...rest].find(fits) ?? open[0] ?? rest[0];
-    return <Redirect to={changed({ delta: first?.id, element: null })} replace />;
-  }
-  const chosen = deltas.find(({ id }) => String(id) === parameters.delta);
-  const groups = Object.entries({ "Need a decision": open, "Other changes": rest })
-    .map(([title, group]) => ({ title, found: group.filter((delta) => matches(`${subjectOf(delta)} ${delta.kind}`, search)) }))
+  const chosen = deltas.find((delta) => String(delta.id) === id);
+  const isChosen = (task: Task) => (task.delta ? task.delta === chosen : task.source === of && task.element === waiting);
+  const groups = Object.entries({ "Need a decision": tasks, "Other changes": rest })
+    .map(([title, group]) => ({ title, found: group.filter((task) => matches(`${subjectOf(task)} ${wordsOf(task.kind)}`, search)) }))
     .filter(({ found }) => found.length > 0);
   return (
     <div className="split">
       <div>
         <SearchBox label="Search changes" value={search} onChange={setSearch} />
+        {only && (
+          <p className="muted small">
+            Only those of {only}. <Link href={changed({ source: null })}>Show all</Link>
+          </p>
+        )}
         {groups.length === 0 && <Empty title="No change matches" />}
         {groups.map(({ title, found }) => (
           <nav key={title} className="group" aria-label={title}>
@@ -70,11 +78,16 @@ function DeltaBrowser({ catalog, deltas }: { catalog: Catalog; deltas: Delta[] }
               {title} · {found.length}
             </h3>
             <ul className="choices">
-              {found.slice(0, most).map((delta) => (
-                <Choice key={delta.id} href={changed({ delta: delta.id })} chosen={delta === chosen}>
-                  <span className="grow">{subjectOf(delta)}</span>
+              {found.slice(0, most).map((task) => (
+                <Choice key={taskAddress(task)} href={hrefOf(task)} chosen={isChosen(task)}>
+                  <span className="grow">{subjectOf(task)}</span>
                   <span className="row muted small">
-                    <Status of={delta.kind} /> v{delta.version} · <Time at={delta.at} />
+                    <TaskKind task={task} />
+                    {task.delta && (
+                      <span>
+                        v{task.delta.version} · <Time at={task.delta.at} />
+                      </span>
+                    )}
                   </span>
                 </Choice>
               ))}
@@ -88,12 +101,23 @@ function DeltaBrowser({ catalog, deltas }: { catalog: Catalog; deltas: Delta[] }
         ))}
       </div>
       <div>
-        {chosen ? (
-          <DeltaPane key={chosen.id} catalog={catalog} delta={chosen} deltas={deltas} />
-        ) : (
-          <Empty title={`There is no change ${parameters.delta}`} />
-        )}
+        {chosen && <DeltaPane key={chosen.id} catalog={catalog} delta={chosen} deltas={deltas} />}
+        {of && waiting && <WaitingPane key={`${of}.${waiting}`} catalog={catalog} source={of} element={waiting} />}
+        {!chosen && !waiting && <Empty title={`There is no change ${id}`} />}
       </div>
     </div>
+  );
+}
+
+function NoChanges({ source }: { source?: Source }) {
+  if (!source) {
+    return (
+      <Empty title="No source has changed">qis watches the sources. When a table or column comes, goes or changes, it shows here.</Empty>
+    );
+  }
+  return (
+    <Empty title={`${source.name} has not changed`} action={<Link href="/changes">See the changes of all sources</Link>}>
+      {source.firstVersion > 0 && `It is as qis first read it, in version ${source.firstVersion}.`}
+    </Empty>
   );
 }

@@ -13,7 +13,7 @@ import type { Delta } from "./deltas";
 
 const Shape = graphql(`
   fragment Shape on QisTable {
-    name status renamedTo key comment
+    name status renamedTo key comment typeKind
     columns { name status type nativeType nullable renamedTo expression comment }
     relations { name status many columns targetSource targetTable }
   }
@@ -45,7 +45,8 @@ function linesOf(tables: ResultOf<typeof Shape>[] | null): Map<string, Lines> {
       if (table.comment) add("comment", "", table.comment);
       for (const { name, type, nullable, nativeType, renamedTo, expression, comment } of table.columns.filter(offered)) {
         const origin = renamedTo ? `alias of ${renamedTo}` : expression ? `computed as ${expression}` : nativeType;
-        add("column", name, described(nullable ? `${type} or null` : type, origin, table.key.includes(name) && "key", comment));
+        if (table.typeKind) add("column", name, described(origin, !!nativeType && nullable && "or null", comment));
+        else add("column", name, described(nullable ? `${type} or null` : type, origin, table.key.includes(name) && "key", comment));
       }
       for (const { name, many, columns, targetTable } of table.relations.filter(isCurrent)) {
         add("relation", name, `→ ${many ? "many" : "one"} ${targetTable}, by ${columns.join(", ")}`);
@@ -60,14 +61,15 @@ export function Comparison({ catalog, deltas }: { catalog: Catalog; deltas: Delt
   const [all, setAll] = useState(false);
   const names = catalog.sources.map(({ name }) => name);
   const source = parameters.source ?? deltas.findLast((delta) => names.includes(delta.source))?.source ?? names[0] ?? "";
-  const changes = deltas.filter((delta) => delta.source === source).map((delta) => delta.version);
-  const from = Number(parameters.from) || Math.max(1, (changes.at(-1) ?? 1) - 1);
+  const first = catalog.sources.find(({ name }) => name === source)?.firstVersion || catalog.version;
+  const own = [...new Set([first, ...deltas.filter((delta) => delta.source === source).map((delta) => delta.version)])];
+  const from = Number(parameters.from) || (own.at(-2) ?? first);
   const to = Number(parameters.to) || catalog.version;
   const asked = useAsk(Pair, { source, from, to }, { enabled: source !== "", keepLast: true });
   if (source === "") return <Empty title="There are no sources yet" />;
 
   const versions = Object.fromEntries(
-    [1, ...changes, from, to, catalog.version].map((n) => [n, `Version ${n}${n === catalog.version ? " (now)" : ""}`]),
+    [...own, from, to, catalog.version].map((n) => [n, `Version ${n}${n === catalog.version ? " (now)" : n === first ? " (first)" : ""}`]),
   );
   return (
     <>

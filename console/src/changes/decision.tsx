@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { type Column, elementOf, type Table } from "../catalog/catalog";
+import { type Column, elementOf, type Table, targetOf } from "../catalog/catalog";
 import { splitName } from "../catalog/names";
 import { Segments } from "../ui/controls";
 import { Card } from "../ui/page";
@@ -8,19 +8,22 @@ import type { Delta } from "./deltas";
 import { Rename, useRenameProposals } from "./rename";
 import { Restore } from "./restore";
 import { RetireButton } from "./retire";
+import { Acceptance, type Pending } from "./waiting";
 
 interface DecisionProps {
   table: Table;
   column?: Column;
   delta: Delta;
   deltas: Delta[];
+  /** The evidence, where the column is missing because its meaning has changed. */
+  changed?: Pending;
 }
 
 /** What a curator can do about an element, as it stands today. */
 export function Decision(props: DecisionProps) {
   const { table, column } = props;
   const { status, renamedTo } = column ?? table;
-  const target = { source: table.source, element: elementOf(table, column) };
+  const target = targetOf(table, column);
   if (status === "RETIRED" || table.status === "RETIRED")
     return <Callout tone="info">It has been retired, and is out of the schema.</Callout>;
   if (column && table.status === "REMOVED") return <Callout tone="info">Its table has since been removed.</Callout>;
@@ -53,27 +56,35 @@ export function Decision(props: DecisionProps) {
   ));
 }
 
-type Way = "rename" | "restore" | "retire";
+type Way = "rename" | "restore" | "accept" | "retire";
 
-function Removed({ table, column, delta, deltas }: DecisionProps) {
-  const element = elementOf(table, column);
-  const proposals = useRenameProposals(table.source, element);
+function Removed({ table, column, delta, deltas, changed }: DecisionProps) {
+  const target = targetOf(table, column);
+  const proposals = useRenameProposals(table.source, target.element);
   const [chosen, setChosen] = useState<Way>();
   const arrivals = deltas
     .filter((other) => other.kind === "ADDED" && other.source === table.source && other.version >= delta.version)
     .filter((other) => other.element.startsWith(`${table.name}.`))
     .map((other) => splitName(other.element).at(-1) ?? "");
+  const computable = column && !table.typeKind;
   // One newcomer suggests a rename, and several a split.
-  const way = chosen ?? (!column || (proposals.length > 0 && arrivals.length < 2) ? "rename" : "restore");
-  const ways = { rename: "It was renamed", ...(column && { restore: "Compute it" }), retire: "It is gone" };
+  const renamed = !changed && (!computable || (proposals.length > 0 && arrivals.length < 2));
+  const way = chosen ?? (renamed ? "rename" : "restore");
+  const ways = changed
+    ? { restore: "Compute the old values", accept: "Take the new values", retire: "It is gone" }
+    : { rename: "It was renamed", ...(computable && { restore: "Compute it" }), retire: "It is gone" };
   return (
     <Card title="What became of it?" actions={<Segments<Way> label="What became of it" value={way} onChange={setChosen} options={ways} />}>
+      {changed && changed.message !== delta.message && <p>{changed.message}</p>}
       {way === "rename" && <Rename table={table} column={column} proposals={proposals} />}
-      {way === "restore" && column && <Restore table={table} column={column} arrivals={arrivals} />}
+      {way === "restore" && column && (
+        <Restore table={table} column={column} arrivals={changed ? [] : arrivals} proposed={changed?.proposedSql} />
+      )}
+      {way === "accept" && changed && <Acceptance source={table.source} pending={changed} revision={target.revision} />}
       {way === "retire" && (
         <div className="row">
           <p className="grow">Until it is retired, it stays in the schema as deprecated, so that clients' requests remain valid.</p>
-          <RetireButton source={table.source} element={element} />
+          <RetireButton {...target} />
         </div>
       )}
     </Card>

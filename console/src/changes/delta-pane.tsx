@@ -3,31 +3,23 @@ import { request } from "../api/client";
 import { graphql } from "../api/graphql";
 import { useAsk } from "../api/hooks";
 import { addressOf, type Catalog, type Column, findElement, type Table } from "../catalog/catalog";
-import { dependentsOf, Grades } from "../catalog/dependents";
+import { Grades } from "../catalog/dependents";
 import { NoteFields, Notes } from "../catalog/notes";
-import { useSession } from "../shell/session";
 import { Status } from "../ui/badge";
 import { address, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { Time } from "../ui/time";
 import { Decision } from "./decision";
 import { type Delta, subjectOf } from "./deltas";
+import { Undo } from "./undo";
 import { type Usage, UsageFields, UsageTable } from "./usage";
+import { pendingOf, Waiting } from "./waiting";
 
 const Impact = graphql(
   `
-  query Impact($source: String!, $since: Int!, $element: String!, $served: Boolean!) {
+  query Impact($source: String!, $since: Int!) {
     qis {
-      deltas(source: $source, since: $since) {
-        id
-        annotations { ...NoteFields }
-        affectedQueries { name status reasons }
-        affectedViews { name status reasons }
-        affectedContinualQueries
-      }
-      uses(source: $source, element: $element) @include(if: $served) { kind query }
-      operations { id status reasons }
-      continualQueries { name status reasons }
+      deltas(source: $source, since: $since) { id annotations { ...NoteFields } affected { kind name status reasons } }
       deprecatedUsage { ...UsageFields }
     }
   }
@@ -35,12 +27,19 @@ const Impact = graphql(
   [NoteFields, UsageFields],
 );
 
-const AffectedRoles = graphql(`
-  query AffectedRoles($source: String!, $since: Int!) { qis { deltas(source: $source, since: $since) { id affectedRoles { name status reasons } } } }
+const Annotate = graphql(`mutation AnnotateDelta($id: Int!, $note: QisNoteInput!) { qisAnnotateDelta(id: $id, note: $note) { id } }`);
+
+const EditNote = graphql(`
+  mutation EditDeltaNote($id: Int!, $noteId: String!, $revision: String!, $note: QisNoteInput!) {
+    qisEditDeltaAnnotation(id: $id, noteId: $noteId, revision: $revision, note: $note) { id }
+  }
 `);
 
-const Annotate = graphql(`mutation AnnotateDelta($id: Int!, $note: QisNoteInput!) { qisAnnotateDelta(id: $id, note: $note) { id } }`);
-const RemoveNote = graphql(`mutation RemoveDeltaNote($id: Int!, $index: Int!) { qisRemoveDeltaAnnotation(id: $id, index: $index) { id } }`);
+const RemoveNote = graphql(`
+  mutation RemoveDeltaNote($id: Int!, $noteId: String!, $revision: String!) {
+    qisRemoveDeltaAnnotation(id: $id, noteId: $noteId, revision: $revision) { id }
+  }
+`);
 
 /** Whether a deprecated field is a table's or column's own, or a like-named one of something that reads it. */
 function concerns({ field }: Usage, table: Table, column: Column | undefined, readers: string[]): boolean {
@@ -53,9 +52,9 @@ function concerns({ field }: Usage, table: Table, column: Column | undefined, re
 export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta: Delta; deltas: Delta[] }) {
   const { id, source, element, version } = delta;
   const { table, column } = findElement(catalog, source, element);
-  const asked = useAsk(Impact, { source, element, since: version - 1, served: !!table }, { every: 15_000, keepLast: true });
-  const ofRoles = useAsk(AffectedRoles, { source, since: version - 1 }, { enabled: useSession().can("roles") });
-  const roles = ofRoles.data?.data.qis.deltas.find((other) => other.id === id)?.affectedRoles;
+  const asked = useAsk(Impact, { source, since: version - 1 }, { every: 15_000, keepLast: true });
+  const pending = pendingOf({ catalog, source, element });
+  const changed = pending?.kind === "MEANING_CHANGED" ? pending : undefined;
   return (
     <>
       <header className="stack tight">
@@ -74,12 +73,8 @@ export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta:
       <Loaded asked={asked}>
         {({ qis }) => {
           const found = qis.deltas.find((other) => other.id === id);
-          const queries = found?.affectedQueries ?? [];
-          const views = found?.affectedViews ?? [];
-          const operations = qis.operations.filter(({ id }) => qis.uses?.some((use) => use.kind === "OPERATION" && use.query === id));
-          const continualQueries = qis.continualQueries.filter(({ name }) => found?.affectedContinualQueries.includes(name));
-          const dependents = dependentsOf({ queries, views, operations, continualQueries, roles });
-          const readers = [...queries.map(({ name }) => `${name}_row`), ...views.map(({ name }) => name)];
+          const dependents = found?.affected ?? [];
+          const readers = dependents.flatMap(({ kind, name }) => (kind === "QUERY" ? [`${name}_row`] : kind === "VIEW" ? [name] : []));
           const usage = qis.deprecatedUsage.filter((use) => table && concerns(use, table, column, readers));
           return (
             <>
@@ -88,7 +83,7 @@ export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta:
                   {dependents.length > 0 ? (
                     <Grades label="Affected queries" dependents={dependents} />
                   ) : (
-                    <p className="muted small">No stored query, view or persisted operation uses it.</p>
+                    <p className="muted small">Nothing that is stored uses it.</p>
                   )}
                 </Section>
                 <Section title="Affected clients">
@@ -99,11 +94,14 @@ export function DeltaPane({ catalog, delta, deltas }: { catalog: Catalog; delta:
                   )}
                 </Section>
               </div>
-              {table && <Decision table={table} column={column} delta={delta} deltas={deltas} />}
+              {table && <Decision table={table} column={column} delta={delta} deltas={deltas} changed={changed} />}
+              {!changed && <Waiting catalog={catalog} source={source} element={element} />}
+              {table && <Undo table={table} column={column} />}
               <Notes
                 notes={found?.annotations ?? []}
                 add={(note) => request(Annotate, { id, note })}
-                remove={(index) => request(RemoveNote, { id, index })}
+                edit={(old, note) => request(EditNote, { id, ...old, note })}
+                remove={(old) => request(RemoveNote, { id, ...old })}
               />
             </>
           );

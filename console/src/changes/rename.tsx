@@ -12,8 +12,8 @@ const Proposals = graphql(`
 `);
 
 const Confirm = graphql(`
-  mutation ConfirmRename($source: String!, $from: String!, $to: String!, $force: Boolean!) {
-    qisConfirmRename(source: $source, from: $from, to: $to, force: $force) { version }
+  mutation ConfirmRename($source: String!, $from: String!, $to: String!, $force: Boolean!, $revision: String!) {
+    qisConfirmRename(source: $source, from: $from, to: $to, force: $force, revision: $revision) { version }
   }
 `);
 
@@ -37,7 +37,7 @@ export function Rename({ table, column, proposals }: { table: Table; column?: Co
   const { source } = table;
   const from = elementOf(table, column);
   const rename = useChange(Confirm, `Confirmed the rename of ${from}.`);
-  const confirm = (to: string) => rename.mutate({ source, from, to, force: false });
+  const confirm = (to: string) => rename.mutate({ source, from, to, force: false, revision: (column ?? table).revision });
   const refused = rename.error?.message.includes("force: true") ? rename.variables : undefined;
   const isLive = ({ status }: Table | Column) => status === "LIVE";
   return (
@@ -58,17 +58,17 @@ export function Rename({ table, column, proposals }: { table: Table; column?: Co
         </div>
       ))}
       <WithCatalog>
-        {({ sources }) => {
+        {({ tables, types }) => {
           const heirs = column
             ? table.columns.filter(isLive).map((other) => elementOf(table, other))
-            : (sources.find(({ name }) => name === source)?.tables ?? []).filter(isLive).map(({ name }) => name);
+            : [...tables.values(), ...types.values()].filter((other) => other.source === source && isLive(other)).map(({ name }) => name);
           return (
             <form className="row" onSubmit={submitted((text) => confirm(heirs[Number(text("to"))] ?? ""))}>
               <label className="row grow">
                 {proposals.length > 0 ? "Or to" : "To"}
                 <select name="to" required defaultValue="">
                   <option value="" disabled>
-                    Choose a {column ? "column" : "table"}…
+                    Choose its new name…
                   </option>
                   {heirs.map((heir, i) => (
                     <option key={heir} value={i}>

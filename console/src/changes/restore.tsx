@@ -1,4 +1,5 @@
 import { useMemo, useState } from "react";
+import { hasCode } from "../api/client";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
 import { type Column, elementOf, type Table } from "../catalog/catalog";
@@ -20,8 +21,8 @@ const Preview = graphql(
 );
 
 const RestoreField = graphql(`
-  mutation RestoreField($source: String!, $element: String!, $sql: String!) {
-    qisRestoreField(source: $source, element: $element, sql: $sql) { version }
+  mutation RestoreField($source: String!, $element: String!, $sql: String!, $revision: String!) {
+    qisRestoreField(source: $source, element: $element, sql: $sql, revision: $revision) { version }
   }
 `);
 
@@ -30,14 +31,23 @@ interface RestoreProps {
   column: Column;
   /** The columns that the table has gained since it lost this one. */
   arrivals?: string[];
+  /** The expression that the rows suggest. */
+  proposed?: string | null;
 }
 
-export function Restore({ table, column, arrivals = [] }: RestoreProps) {
+export function Restore({ table, column, arrivals = [], proposed }: RestoreProps) {
   const target = { source: table.source, element: elementOf(table, column) };
-  const [typed, setTyped] = useState(column.expression ?? "");
+  const [typed, setTyped] = useState(column.expression ?? proposed ?? "");
+  // The revision at the first key.
+  const [began, setBegan] = useState<string>();
+  const edit = (text: string) => {
+    setTyped(text);
+    setBegan(began ?? column.revision);
+  };
   const sql = useSettled(typed.trim());
   const preview = useAsk(Preview, { ...target, sql, limit: previewed + 1 }, { enabled: sql !== "", keepLast: true });
-  const restore = useChange(RestoreField, `Saved ${target.element}.`);
+  const restore = useChange(RestoreField, `Saved ${target.element}.`, () => setBegan(undefined));
+  const revision = hasCode(restore.error, "CONFLICT") ? column.revision : (began ?? column.revision);
   const names = useMemo(() => columnCompletions(table), [table]);
   const checked = sql !== "" && sql === typed.trim() && preview.isSuccess && !preview.isPlaceholderData;
   const joined = arrivals.map((name) => sqlName(name)).join(" || ");
@@ -45,14 +55,14 @@ export function Restore({ table, column, arrivals = [] }: RestoreProps) {
     <div className="stack short-rows">
       <div className="row">
         <code>{column.name} =</code>
-        <div className="grow">
-          <SqlEditor label="Expression" small value={typed} onChange={setTyped} names={names} placeholder="SQL over the table's columns" />
+        <div className="expression">
+          <SqlEditor label="Expression" small value={typed} onChange={edit} names={names} placeholder="SQL over the table's columns" />
         </div>
-        <Button kind="primary" disabled={!checked || restore.isPending} onClick={() => restore.mutate({ ...target, sql })}>
-          Restore field
+        <Button kind="primary" disabled={!checked || restore.isPending} onClick={() => restore.mutate({ ...target, sql, revision })}>
+          {hasCode(restore.error, "CONFLICT") ? "Restore field anyway" : "Restore field"}
         </Button>
-        {column.expression && <Button onClick={() => restore.mutate({ ...target, sql: "" })}>Take back</Button>}
       </div>
+      {proposed && typed === proposed && <p className="muted small">The sampled rows suggest this expression. Check its values below.</p>}
       {typed === "" && arrivals.length > 0 && (
         <p className="row muted small">
           The table has gained {arrivals.join(", ")}.

@@ -11,12 +11,13 @@ import { Card, Section, useAddress } from "../ui/page";
 import { Callout, Empty, Loaded } from "../ui/states";
 import { count } from "../ui/words";
 import { type Concept, ConceptLink, ElementLink, MappingFields } from "./concept";
+import { LocalActions } from "./local-concept";
 
 const ConceptQuery = graphql(`
   query Concept($id: String!) {
     qis {
       concept(id: $id) {
-        id label ontology definition synonyms obsolete
+        id label ontology definition synonyms obsolete revision
         replacedBy { id label } consider { id label } parents { id label } children { id label }
       }
     }
@@ -41,8 +42,11 @@ export function ConceptPane({ id }: { id: string }) {
               <h2>{concept.label}</h2>
               <code className="muted">{concept.id}</code>
               {concept.ontology && <Badge>{concept.ontology}</Badge>}
+              {concept.revision && <LocalActions concept={{ ...concept, revision: concept.revision }} />}
             </header>
-            {concept.obsolete && <Callout tone="warn">Its vocabulary has withdrawn this concept.</Callout>}
+            {concept.obsolete && (
+              <Callout tone="warn">{concept.revision ? "It has been retired." : "Its vocabulary has withdrawn this concept."}</Callout>
+            )}
             <p className={concept.definition ? "lines" : "muted"}>{concept.definition ?? "It has no definition."}</p>
             <dl className="facts">
               {concept.synonyms.length > 0 && (

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { graphql, type ResultOf } from "../api/graphql";
 import { useAsk } from "../api/hooks";
-import { quoteName, splitName } from "../catalog/names";
+import { elementAddress } from "../catalog/dependents";
 import { useSession } from "../shell/session";
 import { useSettled } from "../ui/hooks";
 import { address } from "../ui/page";
@@ -15,8 +15,8 @@ export interface Concept {
   label: string;
 }
 
-export function conceptAddress(id: string): string {
-  return address("/concepts", { concept: id });
+export function conceptAddress(id: string, search?: string): string {
+  return address("/concepts", { concept: id, search });
 }
 
 export function ConceptLink({ concept }: { concept: Concept }) {
@@ -29,9 +29,8 @@ export function ConceptLink({ concept }: { concept: Concept }) {
 
 /** A table or column, as a link for those who may see the sources. */
 export function ElementLink({ element }: { element: string }) {
-  const [source, ...rest] = splitName(element);
   if (!useSession().can("deltas")) return element;
-  return <Link href={address("/sources", { source, element: rest.map(quoteName).join(".") })}>{element}</Link>;
+  return <Link href={elementAddress(element)}>{element}</Link>;
 }
 
 const Search = graphql(`

@@ -1,5 +1,4 @@
 import "./concepts.css";
-import { useState } from "react";
 import { useSession } from "../shell/session";
 import { SearchBox } from "../ui/controls";
 import { Choice, Page, useAddress, useTabs } from "../ui/page";
@@ -27,8 +26,10 @@ export function Concepts() {
 const mostFound = 50;
 
 function Browser() {
-  const { concept: chosen } = useAddress().parameters;
-  const [search, setSearch] = useState("");
+  const { parameters, changed, navigate } = useAddress();
+  // The search is in the address, so that Back and a reload keep it.
+  const { concept: chosen, search = "" } = parameters;
+  const setSearch = (typed: string) => navigate(changed({ search: typed || null }), { replace: true });
   const asked = useConceptSearch(search, mostFound);
   return (
     <div className="split concepts">
@@ -43,7 +44,7 @@ function Browser() {
                 {concepts.length === 0 && <Empty title="No concept has that name" />}
                 <ul className="choices" aria-label="Concepts found" aria-busy={asked.isPlaceholderData}>
                   {concepts.map((concept) => (
-                    <Choice key={concept.id} href={conceptAddress(concept.id)} chosen={concept.id === chosen}>
+                    <Choice key={concept.id} href={conceptAddress(concept.id, search)} chosen={concept.id === chosen}>
                       <span className="grow">{concept.label}</span>
                       <span className="muted small grow">{foundAs(concept)}</span>
                     </Choice>

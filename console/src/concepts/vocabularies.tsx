@@ -1,13 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, RefreshCw, Trash2 } from "lucide-react";
-import { useState } from "react";
-import { request } from "../api/client";
 import { graphql, type ResultOf } from "../api/graphql";
-import { refresh, useAsk, useChange } from "../api/hooks";
+import { useAsk, useChange } from "../api/hooks";
 import { useSession } from "../shell/session";
 import { Badge } from "../ui/badge";
-import { Button, Field } from "../ui/controls";
-import { Dialog, type FormText } from "../ui/dialog";
+import { Button } from "../ui/controls";
+import { EditDialog } from "../ui/edit-dialog";
 import { useOpen } from "../ui/hooks";
 import { Card } from "../ui/page";
 import { Callout, Empty, Loaded, Problem } from "../ui/states";
@@ -15,22 +12,24 @@ import { Time } from "../ui/time";
 import { count, sentence } from "../ui/words";
 import { MappingFields } from "./concept";
 import { MappingTable } from "./mappings";
+import { VocabularyDialog, VocabularySettings } from "./vocabulary-dialog";
 
 const VocabulariesQuery = graphql(
   `
   query Vocabularies {
     qis {
-      ontologies { name url declared version size loadedAt problem affected { element value label change } }
+      ontologies { ...VocabularySettings declared version size loadedAt problem affected { element value label change } }
       mappings { ...MappingFields }
     }
   }
 `,
-  [MappingFields],
+  [MappingFields, VocabularySettings],
 );
 
-const Load = graphql(`mutation LoadOntology($name: String!, $url: String) { qisLoadOntology(name: $name, url: $url) { name } }`);
-const Save = graphql(`mutation SaveOntology($name: String!, $text: String!) { qisSaveOntology(name: $name, text: $text) { name } }`);
-const Delete = graphql(`mutation DeleteOntology($name: String!) { qisDeleteOntology(name: $name) }`);
+const Reload = graphql(`mutation ReloadOntology($name: String!) { qisLoadOntology(name: $name) { name } }`);
+const Delete = graphql(
+  `mutation DeleteOntology($name: String!, $revision: String!) { qisDeleteOntology(name: $name, revision: $revision) }`,
+);
 
 export function Vocabularies() {
   const asked = useAsk(VocabulariesQuery, {});
@@ -57,7 +56,7 @@ export function Vocabularies() {
                 <MappingTable mappings={ailing} />
               </Card>
             )}
-            {loading && <LoadDialog onClose={stopLoading} />}
+            {loading && <VocabularyDialog loaded={ontologies} onClose={stopLoading} />}
           </>
         );
       }}
@@ -66,10 +65,11 @@ export function Vocabularies() {
 }
 
 function Vocabulary({ vocabulary }: { vocabulary: ResultOf<typeof VocabulariesQuery>["qis"]["ontologies"][number] }) {
-  const { name, url, declared, version, size, loadedAt, problem, affected } = vocabulary;
+  const { name, url, declared, version, size, loadedAt, problem, affected, relations, language, revision } = vocabulary;
   const { can } = useSession();
   const [removing, ask, close] = useOpen();
-  const reload = useChange(Load, `Read ${name} again.`);
+  const [editing, edit, stopEditing] = useOpen();
+  const reload = useChange(Reload, `Read ${name} again.`);
   const remove = useChange(Delete, `Removed ${name}.`);
   const actions = (
     <>
@@ -79,7 +79,8 @@ function Vocabulary({ vocabulary }: { vocabulary: ResultOf<typeof VocabulariesQu
           Read again
         </Button>
       )}
-      {!declared && name !== "local" && (
+      {!declared && <Button onClick={edit}>Settings or new release…</Button>}
+      {!declared && (
         <Button kind="danger" icon={Trash2} onClick={ask}>
           Remove…
         </Button>
@@ -93,7 +94,12 @@ function Vocabulary({ vocabulary }: { vocabulary: ResultOf<typeof VocabulariesQu
         {loadedAt && " · loaded "}
         {loadedAt && <Time at={loadedAt} />}
       </p>
-      {problem ? <Callout tone="bad">{sentence(problem)}</Callout> : <Problem error={reload.error} />}
+      {(relations.length > 0 || language) && (
+        <p className="muted">
+          {[`Follows ${["is_a", ...relations].join(", ")}`, language && `labels in ${language}`].filter(Boolean).join(" · ")}
+        </p>
+      )}
+      {problem ? <Callout tone="bad">{sentence(problem)}</Callout> : !declared && <Problem error={reload.error} />}
       {affected.length > 0 && (
         <details>
           <summary>This release affected {count(affected.length, "mapping")}</summary>
@@ -107,45 +113,20 @@ function Vocabulary({ vocabulary }: { vocabulary: ResultOf<typeof VocabulariesQu
           </ul>
         </details>
       )}
+      {editing && <VocabularyDialog vocabulary={vocabulary} loaded={[vocabulary]} onClose={stopEditing} />}
       {removing && (
-        <Dialog title={`Remove ${name}?`} action="Remove" danger change={remove} onSubmit={() => remove.mutate({ name })} onClose={close}>
+        <EditDialog
+          revision={revision}
+          title={`Remove ${name}?`}
+          action="Remove"
+          danger
+          change={remove}
+          onSubmit={(_, began) => remove.mutate({ name, revision: began })}
+          onClose={close}
+        >
           <p>Mappings to its concepts stay, but a broader concept no longer finds them.</p>
-        </Dialog>
+        </EditDialog>
       )}
     </Card>
-  );
-}
-
-function LoadDialog({ onClose }: { onClose(): void }) {
-  const byAddress = useSession().can("qisLoadOntology");
-  const [file, setFile] = useState<File>();
-  const load = useMutation({
-    mutationFn: async (text: FormText) => {
-      if (file) await request(Save, { name: text("name"), text: await file.text() });
-      else await request(Load, { name: text("name"), url: text("url") });
-      await refresh();
-    },
-    onSuccess: onClose,
-  });
-  return (
-    <Dialog
-      title="Load a vocabulary"
-      action={load.isPending ? "Loading…" : "Load"}
-      change={load}
-      onSubmit={(text) => load.mutate(text)}
-      onClose={onClose}
-    >
-      <Field label="Name" hint="The name of a loaded one makes this its new release.">
-        <input name="name" required />
-      </Field>
-      <Field label="File" hint="OBO, OBO Graphs JSON, Turtle or RDF/XML. It must fit in one request.">
-        <input type="file" required={!byAddress} onChange={({ target }) => setFile(target.files?.[0])} />
-      </Field>
-      {byAddress && !file && (
-        <Field label="Or its address" hint="An http(s) address, or a path in the folder of added sources.">
-          <input name="url" required />
-        </Field>
-      )}
-    </Dialog>
   );
 }

@@ -26,23 +26,3 @@ export function tabOf({ title, query }: Example): { query: string } {
 function capitalize(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
-
-/**
- * Keeps tabs and history apart for each federation. Several may be served at one
- * address in turn, and the tabs of one would not work on the next.
- */
-export function storageFor(examples: Example[]) {
-  const prefix = `qis:${examples.map(({ title }) => title).join("|")}:`;
-  const keys = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-  return {
-    getItem: (key: string) => localStorage.getItem(prefix + key),
-    setItem: (key: string, value: string) => localStorage.setItem(prefix + key, value),
-    removeItem: (key: string) => localStorage.removeItem(prefix + key),
-    clear: () => {
-      for (const key of keys()) localStorage.removeItem(key);
-    },
-    get length() {
-      return keys().length;
-    },
-  };
-}

@@ -1,10 +1,10 @@
 import { explorerPlugin } from "@graphiql/plugin-explorer";
-import { createGraphiQLFetcher } from "@graphiql/toolkit";
 import { GraphiQL, HISTORY_PLUGIN } from "graphiql";
-import { createClient } from "graphql-ws";
 import { createRoot } from "react-dom/client";
-import { authorization } from "../api/credential";
-import { fetchExamples, storageFor, tabOf } from "./examples";
+import { followLogin } from "../api/credential";
+import { fetchExamples, tabOf } from "./examples";
+import { fetcher } from "./fetcher";
+import { openStorage, renewExamples } from "./storage";
 import "graphiql/style.css";
 import "@graphiql/plugin-explorer/style.css";
 
@@ -15,27 +15,29 @@ Object.assign(globalThis, {
   },
 });
 
-const endpoint = new URL("graphql", location.href).href;
-const fetcher = createGraphiQLFetcher({
-  url: endpoint,
-  headers: { "apollographql-client-name": "GraphiQL", ...authorization() },
-  wsClient: createClient({ url: endpoint.replace(/^http/, "ws"), connectionParams: () => authorization() }),
-  enableIncrementalDelivery: false,
-});
 const explorer = explorerPlugin();
 
-void fetchExamples().then((examples) =>
+async function start(): Promise<void> {
+  const [examples, storage] = await Promise.all([fetchExamples(), openStorage()]);
+  const tabs = examples.map(tabOf);
+  renewExamples(
+    storage,
+    tabs.map(({ query }) => query),
+  );
   createRoot(document.getElementById("root") as HTMLElement).render(
     <GraphiQL
       fetcher={fetcher}
       plugins={[explorer, HISTORY_PLUGIN]}
       visiblePlugin={explorer}
-      defaultTabs={examples.length > 0 ? examples.map(tabOf) : undefined}
+      defaultTabs={tabs.length > 0 ? tabs : undefined}
       defaultQuery=""
-      storage={storageFor(examples)}
+      storage={storage}
       inputValueDeprecation
     >
       <GraphiQL.Logo>qis</GraphiQL.Logo>
     </GraphiQL>,
-  ),
-);
+  );
+}
+
+followLogin();
+void start();

@@ -3,14 +3,13 @@ import { Link } from "wouter";
 import { graphql, type ResultOf } from "../api/graphql";
 import { useAsk } from "../api/hooks";
 import { type Catalog, isCurrent, type Source, WithCatalog } from "../catalog/catalog";
-import { dependentsOf, Grades } from "../catalog/dependents";
-import { type Delta, DeltaFields, openDeltas, subjectOf } from "../changes/deltas";
+import { Grades } from "../catalog/dependents";
+import { DeltaFields, tasksOf } from "../changes/deltas";
+import { TaskTable } from "../changes/task-table";
 import { UsageFields, UsageTable } from "../changes/usage";
-import { useSession } from "../shell/session";
 import { Status, type Tone } from "../ui/badge";
 import { address, Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
-import { Time } from "../ui/time";
 import { count, sentence } from "../ui/words";
 
 const OverviewQuery = graphql(
@@ -18,10 +17,7 @@ const OverviewQuery = graphql(
   query Overview {
     qis {
       deltas { ...DeltaFields }
-      queries { name status reasons }
-      views { name status reasons }
-      operations { id status reasons }
-      continualQueries { name status reasons }
+      dependents { kind name status reasons sources }
       deprecatedUsage { ...UsageFields }
     }
   }
@@ -29,10 +25,11 @@ const OverviewQuery = graphql(
   [DeltaFields, UsageFields],
 );
 
-const RoleGrades = graphql(`query RoleGrades { qis { roles { name status reasons } } }`);
-
 /** A field counts as still in use for this long after its last request. */
 const recentDays = 30;
+
+/** The kinds of dependent that give rows, and so suffer from an outage. */
+const answering = ["QUERY", "VIEW", "OPERATION", "CONTINUAL_QUERY", "BOARD"];
 
 export function Overview() {
   const asked = useAsk(OverviewQuery, {}, { every: 15_000 });
@@ -43,23 +40,31 @@ export function Overview() {
   );
 }
 
+/** What is broken, then what reads a source that is down, then what is partial. */
+function ailingOf(dependents: ResultOf<typeof OverviewQuery>["qis"]["dependents"], sources: Source[]) {
+  const down = sources.filter(({ health }) => health === "DOWN").map(({ name }) => name);
+  const graded = dependents.map((dependent) => {
+    const lost = answering.includes(dependent.kind) ? dependent.sources.filter((name) => down.includes(name)) : [];
+    if (lost.length === 0 || dependent.status === "BROKEN") return dependent;
+    return { ...dependent, status: "SOURCE_DOWN", reasons: lost.map((name) => `It reads ${name}, which is down`) };
+  });
+  return ["BROKEN", "SOURCE_DOWN", "PARTIAL"].flatMap((wanted) => graded.filter(({ status }) => status === wanted));
+}
+
 function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof OverviewQuery>["qis"] }) {
   const { sources } = catalog;
   const up = sources.filter(({ health }) => health === "UP").length;
-  const open = openDeltas(qis.deltas, catalog);
-  const roles = useAsk(RoleGrades, {}, { enabled: useSession().can("roles") }).data?.data.qis.roles;
-  const dependents = dependentsOf(qis);
-  const graded = dependentsOf({ ...qis, roles });
-  const broken = graded.filter(({ status }) => status === "BROKEN");
-  const ailing = [...broken, ...graded.filter(({ status }) => status === "PARTIAL")];
+  const tasks = tasksOf(qis.deltas, catalog);
+  const ailing = ailingOf(qis.dependents, sources);
+  const failing = ailing.some(({ status }) => status !== "PARTIAL");
   const usage = qis.deprecatedUsage.filter(({ lastSeen }) => Date.now() - Date.parse(lastSeen) < recentDays * 86_400_000);
   const fields = new Set(usage.map(({ field }) => field)).size;
   return (
     <div className="overview stack loose">
       <div className="figures">
         <Figure label="Sources up" value={`${up} of ${sources.length}`} tone={up < sources.length && "bad"} />
-        <Figure label="Changes to decide" value={open.length} tone={open.length > 0 && "warn"} />
-        <Figure label="Queries broken or partial" value={ailing.length} tone={broken.length > 0 ? "bad" : ailing.length > 0 && "warn"} />
+        <Figure label="Changes to decide" value={tasks.length} tone={tasks.length > 0 && "warn"} />
+        <Figure label="Queries in trouble" value={ailing.length} tone={failing ? "bad" : ailing.length > 0 && "warn"} />
         <Figure label="Deprecated fields in use" value={fields} tone={fields > 0 && "warn"} />
       </div>
       <div className="columns">
@@ -71,10 +76,12 @@ function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof Over
           )}
         </Card>
         <Card title="Changes to decide" actions={<Link href="/changes">All changes</Link>}>
-          {open.length > 0 ? (
-            <OpenDeltas deltas={open} />
+          {tasks.length > 0 ? (
+            <div>
+              <TaskTable label="Changes to decide" tasks={tasks} />
+            </div>
           ) : (
-            <Empty title="Nothing waits for you">A table or column that a source removes or retypes shows here until it is settled.</Empty>
+            <Empty title="Nothing waits for you">A change in a source, or a question about a file, shows here until it is settled.</Empty>
           )}
         </Card>
       </div>
@@ -85,9 +92,8 @@ function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof Over
               <Grades label="Queries that need attention" dependents={ailing} />
             </div>
           ) : (
-            <Empty title="None is broken or partial">
-              {dependents.length > 0 &&
-                `${count(dependents.length, "query, view or operation fits", "queries, views and operations fit")} the sources.`}
+            <Empty title={sources.some(({ error }) => error) ? "None reads a source that is down" : "None is broken or partial"}>
+              {qis.dependents.length > 0 && "All that is stored fits the sources."}
             </Empty>
           )}
         </Card>
@@ -121,46 +127,24 @@ function SourceTable({ sources }: { sources: Source[] }) {
         <thead>
           <tr>
             <th>Source</th>
-            <th className="number">Tables</th>
+            <th className="number">Has</th>
             <th className="number">Version</th>
             <th className="number">Health</th>
           </tr>
         </thead>
         <tbody>
-          {sources.map(({ name, tables, version, health, error, problems }) => (
+          {sources.map(({ name, tables, types, service, version, health, error, diagnosis, problems }) => (
             <tr key={name}>
               <th className="grow">
                 <Link href={address("/sources", { source: name })}>{name}</Link>
-                <p className="muted small lines">{(error ? [error] : problems).map(sentence).join("\n")}</p>
+                <p className="muted small lines">{(error ? [diagnosis ?? error] : problems).map(sentence).join("\n")}</p>
               </th>
-              <td className="number">{tables.filter(isCurrent).length}</td>
+              <td className="number nowrap">
+                {service ? count(types.filter(isCurrent).length, "type") : count(tables.filter(isCurrent).length, "table")}
+              </td>
               <td className="number">{version || "none"}</td>
               <td className="number">
                 <Status of={health} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
-
-function OpenDeltas({ deltas }: { deltas: Delta[] }) {
-  return (
-    <div>
-      <table aria-label="Changes to decide">
-        <tbody>
-          {deltas.map((delta) => (
-            <tr key={delta.id}>
-              <th className="grow">
-                <Link href={address("/changes", { delta: delta.id })}>{subjectOf(delta)}</Link>
-                <p className="muted small">
-                  Version {delta.version} · <Time at={delta.at} />
-                </p>
-              </th>
-              <td className="number">
-                <Status of={delta.kind} />
               </td>
             </tr>
           ))}

@@ -1,13 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { forgetCredential, keepCredential } from "../api/credential";
+import { keepCredential, signOut } from "../api/credential";
 import { Button, Check, Field } from "../ui/controls";
 import { submitted } from "../ui/dialog";
 import { Problem } from "../ui/states";
 
 interface LoginProps {
   /** Fails unless qis accepts the secret, or with null a caller who has none. */
-  check(secret: string | null): Promise<unknown>;
+  check(secret: string | null): Promise<{ name: string }>;
   /** Why the last credential no longer works. */
   refusal?: Error | null;
   /** Where to go afterwards. The default is the address that the user came for. */
@@ -20,8 +20,8 @@ export function Login({ check, refusal, next }: LoginProps) {
     mutationFn: async (pasted: string) => {
       const secret = pasted.replace(/^Bearer\s+/i, "");
       if (/[^ -~]/.test(secret)) throw new Error("That has a character that no key or token has. Copy it again.");
-      await check(secret);
-      keepCredential(secret, stay);
+      const { name } = await check(secret);
+      keepCredential(secret, name, stay);
       // A fresh page holds nothing that was read under another role.
       if (next) location.assign(next);
       else location.reload();
@@ -29,10 +29,6 @@ export function Login({ check, refusal, next }: LoginProps) {
   });
   // With no stale credential and no `next`, qis has just refused a caller without one.
   const anonymous = useQuery({ queryKey: ["anonymous"], queryFn: () => check(null), enabled: !!(refusal || next) });
-  const goOn = () => {
-    forgetCredential();
-    location.assign("/console");
-  };
   return (
     <main className="doorway">
       <form className="card login" onSubmit={submitted((text) => signIn.mutate(text("secret")))}>
@@ -46,7 +42,7 @@ export function Login({ check, refusal, next }: LoginProps) {
         <Button type="submit" kind="primary" disabled={signIn.isPending}>
           Sign in
         </Button>
-        {anonymous.isSuccess && <Button onClick={goOn}>Go on without signing in</Button>}
+        {anonymous.isSuccess && <Button onClick={signOut}>Go on without signing in</Button>}
       </form>
     </main>
   );

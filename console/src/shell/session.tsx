@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, type ReactNode, useContext } from "react";
 import { hasCode, request } from "../api/client";
-import { credential } from "../api/credential";
+import { claimStorage, credential } from "../api/credential";
 import { graphql } from "../api/graphql";
 import { sessionKey } from "../api/hooks";
 import { Loading, Problem } from "../ui/states";
@@ -36,6 +36,12 @@ export async function fetchSession(secret = credential()): Promise<Session> {
   return { ...qis.me, can: (field) => fields.has(field) };
 }
 
+async function openSession(): Promise<Session> {
+  const session = await fetchSession();
+  claimStorage(session.name);
+  return session;
+}
+
 const SessionContext = createContext<Session>({ name: "", role: "", loginsEnabled: false, features: [], can: () => false });
 
 export function useSession(): Session {
@@ -48,7 +54,7 @@ export function useFeature(feature: Feature): boolean {
 
 /** Shows its children once qis knows who the user is, and until then the login. */
 export function SessionGate({ children }: { children: ReactNode }) {
-  const { data: session, error, refetch } = useQuery({ queryKey: sessionKey, queryFn: () => fetchSession() });
+  const { data: session, error, refetch } = useQuery({ queryKey: sessionKey, queryFn: openSession });
   if (hasCode(error, "UNAUTHENTICATED") || hasCode(error, "FORBIDDEN")) {
     return <Login check={fetchSession} refusal={credential() === null ? null : error} />;
   }

@@ -2,7 +2,7 @@ import "./shell.css";
 import { Braces, LogIn, LogOut } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Link, Redirect, useLocation } from "wouter";
-import { credential, forgetCredential } from "../api/credential";
+import { credential, signOut } from "../api/credential";
 import { Boundary } from "../ui/boundary";
 import { Page } from "../ui/page";
 import { Callout, Empty } from "../ui/states";
@@ -51,11 +51,6 @@ export function Shell() {
       </div>
     </div>
   );
-}
-
-function signOut(): void {
-  forgetCredential();
-  location.assign("/console");
 }
 
 function Sidebar({ listed, current }: { listed: View[]; current?: View }) {

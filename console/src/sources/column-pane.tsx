@@ -1,9 +1,9 @@
 import { Link } from "wouter";
-import { addressOf, type Column, type Table } from "../catalog/catalog";
+import { addressOf, type Catalog, type Column, type Table, typeOf } from "../catalog/catalog";
 import { Badge, Status } from "../ui/badge";
-import { Deprecation, Meaning, Uses } from "./element";
+import { Decisions, Deprecation, Meaning, Uses } from "./element";
 
-export function ColumnPane({ table, column }: { table: Table; column: Column }) {
+export function ColumnPane({ catalog, table, column }: { catalog: Catalog; table: Table; column: Column }) {
   return (
     <>
       <header className="row">
@@ -20,11 +20,11 @@ export function ColumnPane({ table, column }: { table: Table; column: Column }) 
         <dt>In GraphQL</dt>
         <dd>
           <code>
-            {table.field}.{column.field}: {column.type}
-            {!column.nullable && "!"}
+            {table.field}.{column.field}: {typeOf(table, column)}
+            {!table.typeKind && !column.nullable && "!"}
           </code>
         </dd>
-        {column.nativeType && (
+        {!table.typeKind && column.nativeType && (
           <>
             <dt>In the source</dt>
             <dd>
@@ -42,6 +42,7 @@ export function ColumnPane({ table, column }: { table: Table; column: Column }) 
         )}
       </dl>
       <Deprecation table={table} column={column} />
+      <Decisions catalog={catalog} table={table} column={column} />
       <Meaning table={table} column={column} />
       <Uses table={table} column={column} />
     </>

@@ -25,9 +25,15 @@ const Annotate = graphql(`
   }
 `);
 
+const EditNote = graphql(`
+  mutation EditNote($source: String!, $element: String, $noteId: String!, $revision: String!, $value: String, $note: QisNoteInput!) {
+    qisEditAnnotation(source: $source, element: $element, noteId: $noteId, revision: $revision, value: $value, note: $note) { version }
+  }
+`);
+
 const RemoveNote = graphql(`
-  mutation RemoveNote($source: String!, $element: String, $index: Int!) {
-    qisRemoveAnnotation(source: $source, element: $element, index: $index) { version }
+  mutation RemoveNote($source: String!, $element: String, $noteId: String!, $revision: String!) {
+    qisRemoveAnnotation(source: $source, element: $element, noteId: $noteId, revision: $revision) { version }
   }
 `);
 
@@ -45,9 +51,10 @@ export function ElementNotes({ source, table, column }: { source: string; table?
         return (
           <Notes
             notes={holder?.annotations ?? []}
-            ofValues={!!column}
+            ofValues={!!column && !table?.typeKind}
             add={(note, value) => request(Annotate, { source, element, value, note })}
-            remove={(index) => request(RemoveNote, { source, element, index })}
+            edit={(old, note, value) => request(EditNote, { source, element, ...old, value, note })}
+            remove={(old) => request(RemoveNote, { source, element, ...old })}
           />
         );
       }}

@@ -1,9 +1,11 @@
 import { Link } from "wouter";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
-import { type Column, elementOf, type Table, viewSource } from "../catalog/catalog";
+import { type Catalog, type Column, elementOf, type Table, targetOf, viewSource } from "../catalog/catalog";
 import { Dependents } from "../catalog/dependents";
 import { RetireButton } from "../changes/retire";
+import { Undo } from "../changes/undo";
+import { Waiting } from "../changes/waiting";
 import { ElementMappings } from "../concepts/mappings";
 import { Button, Field } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
@@ -18,8 +20,8 @@ interface ElementProps {
 }
 
 const Deprecate = graphql(`
-  mutation Deprecate($source: String!, $element: String!, $reason: String!) {
-    qisDeprecateField(source: $source, element: $element, reason: $reason) { version }
+  mutation Deprecate($source: String!, $element: String!, $reason: String!, $revision: String!) {
+    qisDeprecateField(source: $source, element: $element, reason: $reason, revision: $revision) { version }
   }
 `);
 
@@ -30,7 +32,7 @@ const ElementUses = graphql(`
 /** Says why a table or column is deprecated, or offers to deprecate it. */
 export function Deprecation({ table, column }: ElementProps) {
   const { status, deprecation } = column ?? table;
-  const target = { source: table.source, element: elementOf(table, column) };
+  const target = targetOf(table, column);
   const [open, show, close] = useOpen();
   const deprecate = useChange(Deprecate, "Saved.", close);
   const curated = table.source !== viewSource && status !== "RETIRED";
@@ -42,7 +44,7 @@ export function Deprecation({ table, column }: ElementProps) {
           <RetireButton {...target} />
         </>
       ) : (
-        <Link href={address("/changes", target)}>See the change</Link>
+        <Link href={address("/changes", { source: target.source, element: target.element })}>See the change</Link>
       );
     return (
       <>
@@ -75,12 +77,24 @@ export function Deprecation({ table, column }: ElementProps) {
   );
 }
 
+/** What waits for a decision about a table or column, and the way to take back the last one. */
+export function Decisions({ catalog, table, column }: ElementProps & { catalog: Catalog }) {
+  if (table.source === viewSource) return null;
+  const { source, element } = targetOf(table, column);
+  return (
+    <>
+      {(column ?? table).status !== "REMOVED" && <Waiting catalog={catalog} source={source} element={element} />}
+      <Undo table={table} column={column} />
+    </>
+  );
+}
+
 /** What curators have said of a table or column. */
 export function Meaning({ table, column }: ElementProps) {
   if (table.source === viewSource) return null;
   return (
     <>
-      <ElementMappings table={table} column={column} />
+      {!table.typeKind && <ElementMappings table={table} column={column} />}
       <ElementNotes source={table.source} table={table} column={column} />
     </>
   );

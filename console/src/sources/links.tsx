@@ -3,8 +3,18 @@ import { useId, useState } from "react";
 import { Link } from "wouter";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
-import { type Catalog, elementOf, isCurrent, isServed, type Relation, type Table, tableId, viewSource } from "../catalog/catalog";
-import { splitName } from "../catalog/names";
+import {
+  type Catalog,
+  elementOf,
+  findElement,
+  isCurrent,
+  isServed,
+  type Relation,
+  type Table,
+  tableId,
+  viewSource,
+} from "../catalog/catalog";
+import { quoteName, splitName } from "../catalog/names";
 import { RetireButton } from "../changes/retire";
 import { Badge } from "../ui/badge";
 import { Button, Check, Field, IconButton } from "../ui/controls";
@@ -21,8 +31,8 @@ const Suggestions = graphql(`
 `);
 
 const AddLink = graphql(`
-  mutation AddLink($from: String!, $to: String!, $cast: Boolean!, $name: String, $reverse: String) {
-    qisAddLink(from: $from, to: $to, cast: $cast, name: $name, reverse: $reverse) { version }
+  mutation AddLink($from: String!, $to: String!, $cast: Boolean!, $many: Boolean!, $name: String, $reverse: String) {
+    qisAddLink(from: $from, to: $to, cast: $cast, many: $many, name: $name, reverse: $reverse) { version }
   }
 `);
 
@@ -170,9 +180,20 @@ interface LinkDialogProps {
   onClose(): void;
 }
 
+/** Whether a name is that of a column which is neither its table's key nor unique. */
+function mayRepeat(catalog: Catalog, name: string): boolean {
+  const [source = "", ...rest] = splitName(name);
+  const { table, column } = findElement(catalog, source, rest.map(quoteName).join("."));
+  return !!column && !column.unique && String(table?.key) !== column.name;
+}
+
 function LinkDialog({ catalog, ends, table, onClose }: LinkDialogProps) {
   const [cast, setCast] = useState(ends?.cast ?? false);
+  const [to, setTo] = useState(ends?.to ?? "");
+  const [ticked, setTicked] = useState<boolean>();
   const add = useChange(AddLink, "Added the link.", onClose);
+  const repeats = mayRepeat(catalog, to.trim());
+  const many = ticked ?? repeats;
   const keys = useId();
   const child = ends ? (splitName(ends.from).at(-2) ?? "") : (table?.path.at(-1) ?? "");
   return (
@@ -181,7 +202,7 @@ function LinkDialog({ catalog, ends, table, onClose }: LinkDialogProps) {
       action="Add link"
       change={add}
       onSubmit={(text) =>
-        add.mutate({ from: ends?.from ?? text("from"), to: ends?.to ?? text("to"), cast, name: text("name"), reverse: text("reverse") })
+        add.mutate({ from: ends?.from ?? text("from"), to: to.trim(), cast, many, name: text("name"), reverse: text("reverse") })
       }
       onClose={onClose}
     >
@@ -201,8 +222,8 @@ function LinkDialog({ catalog, ends, table, onClose }: LinkDialogProps) {
               ))}
             </select>
           </Field>
-          <Field label="Refers to" hint="A key, as source.table.column.">
-            <input name="to" list={keys} required autoComplete="off" />
+          <Field label="Refers to" hint="A column, as source.table.column.">
+            <input value={to} onChange={(event) => setTo(event.target.value)} list={keys} required autoComplete="off" />
           </Field>
           <datalist id={keys}>
             {catalog.sources
@@ -221,6 +242,8 @@ function LinkDialog({ catalog, ends, table, onClose }: LinkDialogProps) {
           <input name="reverse" defaultValue={/^[A-Za-z]\w*$/.test(child) ? child.replace(/s?$/, "s") : ""} />
         </Field>
       </div>
+      <Check label="It leads to a list of rows" value={many} onChange={setTicked} />
+      {repeats && <p className="muted small">{to} is not a key, so several rows may have the same value.</p>}
       <Check label="Compare the two as text" value={cast} onChange={setCast} />
     </Dialog>
   );

@@ -1,29 +1,32 @@
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { useLocation } from "wouter";
-import { request } from "../api/client";
+import { hasCode, request } from "../api/client";
 import { graphql } from "../api/graphql";
 import { refresh, useAsk, useChange } from "../api/hooks";
 import { Button, Field } from "../ui/controls";
-import { Dialog } from "../ui/dialog";
+import { EditDialog } from "../ui/edit-dialog";
 import { ForceDialog } from "../ui/force-dialog";
 import { useOpen } from "../ui/hooks";
 import { address } from "../ui/page";
 import { Callout, Problem } from "../ui/states";
 import { toast } from "../ui/toasts";
 import { count, sentence } from "../ui/words";
+import { Outage } from "./outage";
 
 const Added = graphql(`
-  query AddedSources { qis { addedSources { name url options } sourceAllowance { hasFolder files variables } } }
+  query AddedSources { qis { addedSources { name url options revision } sourceAllowance { folder files variables } } }
 `);
 const Test = graphql(`
-  mutation TestSource($url: String!, $options: JSON) { qisTestSource(url: $url, options: $options) { error tables problems } }
+  mutation TestSource($url: String!, $options: JSON) { qisTestSource(url: $url, options: $options) { error diagnosis tables problems } }
 `);
 const Add = graphql(`
   mutation AddSource($name: String!, $url: String!, $options: JSON) { qisAddSource(name: $name, url: $url, options: $options) { name } }
 `);
 const Change = graphql(`
-  mutation ChangeSource($name: String!, $url: String!, $options: JSON) { qisChangeSource(name: $name, url: $url, options: $options) { name } }
+  mutation ChangeSource($name: String!, $url: String!, $options: JSON, $revision: String!) {
+    qisChangeSource(name: $name, url: $url, options: $options, revision: $revision) { name }
+  }
 `);
 const Remove = graphql(`mutation RemoveSource($name: String!, $force: Boolean!) { qisRemoveSource(name: $name, force: $force) }`);
 
@@ -67,7 +70,7 @@ function optionsOf(text: string): unknown {
 
 interface SourceDialogProps {
   /** The source to change. Without it, one is added. */
-  source?: { name: string; url: string; options: unknown };
+  source?: { name: string; url: string; options: unknown; revision: string };
   onClose(): void;
 }
 
@@ -79,14 +82,16 @@ export function SourceDialog({ source, onClose }: SourceDialogProps) {
   const settings = () => ({ url: url.trim(), options: optionsOf(options) });
   const test = useMutation({ mutationFn: async () => (await request(Test, settings())).data.qisTestSource });
   const save = useMutation({
-    mutationFn: async (name: string) => {
-      await (source ? request(Change, { name, ...settings() }) : request(Add, { name, ...settings() }));
+    mutationFn: async ({ name, revision }: { name: string; revision: string }) => {
+      await (source ? request(Change, { name, revision, ...settings() }) : request(Add, { name, ...settings() }));
       await refresh();
       toast(source ? `Changed ${name}.` : `Added ${name}.`);
       navigate(address("/sources", { source: name }));
       onClose();
     },
     onMutate: test.reset,
+    // A test tells the cause in plain words.
+    onError: (error) => hasCode(error, "SOURCE_UNAVAILABLE") && test.mutate(),
   });
   const edit = (set: (text: string) => void) => (event: { target: { value: string } }) => {
     set(event.target.value);
@@ -96,18 +101,22 @@ export function SourceDialog({ source, onClose }: SourceDialogProps) {
   const files = useId();
   const variables = allowance?.variables.map((name) => `\${${name}}`) ?? [];
   const hint = [
-    `A database's URL, or the web address of a data file${allowance?.hasFolder ? ", or a file in the gateway's folder for sources" : ""}.`,
+    "A database's URL, or a service's as graphql+https://… or rest+https://….",
+    allowance?.folder
+      ? `Or the name of a file in ${allowance.folder}.`
+      : "Files can be added once qis.yaml names their folder, under added_sources.",
     variables.length > 0
       ? `For a password, write one of ${variables.join(", ")}.`
       : "A password must come from an environment variable that added_sources in qis.yaml allows.",
   ].join(" ");
 
   return (
-    <Dialog
+    <EditDialog
       title={source ? `Settings of ${source.name}` : "Add a source"}
       action={source ? "Save" : "Add source"}
-      change={save}
-      onSubmit={(text) => save.mutate(source?.name ?? text("name"))}
+      revision={source?.revision ?? ""}
+      change={{ isPending: save.isPending, error: test.isPending || test.data?.error ? null : save.error }}
+      onSubmit={(text, revision) => save.mutate({ name: source?.name ?? text("name"), revision })}
       onClose={onClose}
     >
       {!source && (
@@ -140,15 +149,16 @@ export function SourceDialog({ source, onClose }: SourceDialogProps) {
           {test.isPending ? "Reading…" : "Test"}
         </Button>
       </div>
-      <Problem error={test.data?.error ? new Error(test.data.error) : test.error} />
+      <Problem error={test.error} />
+      {test.data?.error && <Outage error={test.data.error} diagnosis={test.data.diagnosis} />}
       {test.data && !test.data.error && (
         <Callout tone={test.data.problems.length > 0 ? "warn" : "good"}>
-          Found {count(test.data.tables.length, "table")}
+          {/^graphql\+|\.graphql$/.test(url.trim()) ? "The service answers" : `Found ${count(test.data.tables.length, "table")}`}
           {test.data.tables.length > 0 && `: ${test.data.tables.slice(0, 12).join(", ")}`}
           {test.data.tables.length > 12 ? ", …" : "."}
           {test.data.problems.map((problem) => `\n${sentence(problem)}`)}
         </Callout>
       )}
-    </Dialog>
+    </EditDialog>
   );
 }

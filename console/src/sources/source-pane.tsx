@@ -1,19 +1,25 @@
 import { RefreshCw } from "lucide-react";
 import { useMemo } from "react";
 import { Link } from "wouter";
+import { hasCode } from "../api/client";
 import { graphql } from "../api/graphql";
-import { useChange } from "../api/hooks";
+import { useAsk, useChange } from "../api/hooks";
 import { addressOf, type Catalog, isCurrent, isServed, type Source } from "../catalog/catalog";
+import { Deltas } from "../changes/deltas";
+import { TaskTable } from "../changes/task-table";
 import { Diagram } from "../diagram/diagram";
 import { useSession } from "../shell/session";
 import { Status } from "../ui/badge";
 import { Button } from "../ui/controls";
 import { address, useTabs } from "../ui/page";
-import { Callout, Empty, Problem } from "../ui/states";
-import { count, sentence } from "../ui/words";
+import { Callout, Empty, Loaded, Problem } from "../ui/states";
+import { capitalized, count, sentence } from "../ui/words";
 import { ElementNotes } from "./element-notes";
 import { SuggestedLinks } from "./links";
+import { Outage } from "./outage";
+import { Plan } from "./plan";
 import { SourceSettings } from "./source-dialog";
+import { ServiceSchema, Types } from "./types";
 
 const Capture = graphql(`mutation Capture($source: String!) { qisCapture(source: $source) { version } }`);
 
@@ -35,36 +41,90 @@ export function FederationPane({ catalog }: { catalog: Catalog }) {
   );
 }
 
+const tableTabs = { tables: "Tables", diagram: "Diagram", links: "Suggested links", changes: "Changes", plan: "Plan", notes: "Notes" };
+const serviceTabs = { types: "Types", schema: "Schema", changes: "Changes", plan: "Plan", notes: "Notes" };
+
+const dialects = { SUBGRAPH: "A federation subgraph", PLAIN: "A GraphQL service", SUPERGRAPH: "A composed supergraph" };
+
 export function SourcePane({ catalog, source }: { catalog: Catalog; source: Source }) {
   const { can } = useSession();
-  const [tab, tabs] = useTabs({ tables: "Tables", diagram: "Diagram", links: "Suggested links", notes: "Notes" });
-  const capture = useChange(Capture, `Checked ${source.name} for changes.`);
+  const { name, kind, service, version } = source;
+  const [tab, tabs] = useTabs<string>(service ? serviceTabs : tableTabs);
+  const capture = useChange(Capture, `Checked ${name} for changes.`);
   const current = useMemo(() => source.tables.filter(isCurrent), [source]);
   return (
     <>
       <header className="row">
-        <h2>{source.name}</h2>
+        <h2>{name}</h2>
         <Status of={source.health} />
         <span className="muted grow">
-          {source.version > 0 ? (
-            <Link href={address("/changes", { source: source.name })}>Version {source.version}</Link>
+          {kind && `${service ? dialects[service.dialect] : capitalized(kind)} · `}
+          {version > 0 ? (
+            <Link className="nowrap" href={address("/changes", { source: name, version })}>
+              Version {version}
+            </Link>
           ) : (
             "Never captured"
           )}
         </span>
-        {can("addedSources") && <SourceSettings name={source.name} />}
-        <Button icon={RefreshCw} disabled={capture.isPending} onClick={() => capture.mutate({ source: source.name })}>
+        {can("addedSources") && <SourceSettings name={name} />}
+        <Button icon={RefreshCw} disabled={capture.isPending} onClick={() => capture.mutate({ source: name })}>
           Check for changes
         </Button>
       </header>
-      {source.error ? <Callout tone="bad">{sentence(source.error)}</Callout> : <Problem error={capture.error} />}
-      {source.problems.length > 0 && <Callout tone="warn">{source.problems.map(sentence).join("\n")}</Callout>}
+      {source.error && <Outage error={source.error} diagnosis={source.diagnosis} />}
+      {/* An outage is told by the source's health, which also tells when it is over. */}
+      {!hasCode(capture.error, "SOURCE_UNAVAILABLE") && <Problem error={capture.error} />}
+      <Problems source={source} />
       {tabs}
       {tab === "tables" && <Tables source={source} />}
-      {tab === "diagram" && <Diagram name={source.name} catalog={catalog} around={current} steps={1} />}
-      {tab === "links" && <SuggestedLinks catalog={catalog} source={source.name} />}
-      {tab === "notes" && <ElementNotes source={source.name} />}
+      {tab === "types" && <Types catalog={catalog} source={source} />}
+      {tab === "schema" && <ServiceSchema source={name} />}
+      {tab === "diagram" && <Diagram name={name} catalog={catalog} around={current} steps={1} />}
+      {tab === "links" && <SuggestedLinks catalog={catalog} source={name} />}
+      {tab === "changes" && <SourceChanges source={name} />}
+      {tab === "plan" && <Plan catalog={catalog} source={source} />}
+      {tab === "notes" && <ElementNotes source={name} />}
     </>
+  );
+}
+
+function Problems({ source: { service, problems, passedOver } }: { source: Source }) {
+  const conflicts = service && !service.composes;
+  return (
+    <>
+      {problems.length > 0 && (
+        <Callout tone="warn">
+          <strong>{conflicts ? "Its latest schema is in conflict, so its last good one is served." : "Some of it is not served."}</strong>
+          {problems.map((problem) => `\n${sentence(problem)}`)}
+        </Callout>
+      )}
+      {passedOver.length > 0 && (
+        <details>
+          <summary>{count(passedOver.length, "file is", "files are")} passed over</summary>
+          <p className="lines small">{passedOver.join("\n")}</p>
+        </details>
+      )}
+    </>
+  );
+}
+
+const mostChanges = 50;
+
+function SourceChanges({ source }: { source: string }) {
+  return (
+    <Loaded asked={useAsk(Deltas, {})}>
+      {({ qis }) => {
+        const own = qis.deltas.filter((delta) => delta.source === source).map((delta) => ({ ...delta, delta }));
+        if (own.length === 0) return <Empty title="It has not changed" />;
+        return (
+          <>
+            <TaskTable label="Changes" tasks={own.slice(-mostChanges).reverse()} />
+            {own.length > mostChanges && <Link href={address("/changes", { source })}>See all {count(own.length, "change")}</Link>}
+          </>
+        );
+      }}
+    </Loaded>
   );
 }
 

@@ -1,6 +1,17 @@
 import { ArrowUpRight, Columns2, KeyRound, Network, Plus } from "lucide-react";
 import { Redirect } from "wouter";
-import { addressOf, type Catalog, findElement, isServed, type Table, tableId, viewSource, WithCatalog } from "../catalog/catalog";
+import {
+  addressOf,
+  type Catalog,
+  findElement,
+  findTable,
+  isServed,
+  type Table,
+  tableId,
+  typeOf,
+  viewSource,
+  WithCatalog,
+} from "../catalog/catalog";
 import { CatalogTree } from "../catalog/catalog-tree";
 import { useSession } from "../shell/session";
 import { Status } from "../ui/badge";
@@ -13,6 +24,7 @@ import { ColumnPane } from "./column-pane";
 import { SourceDialog } from "./source-dialog";
 import { FederationPane, SourcePane } from "./source-pane";
 import { TablePane } from "./table-pane";
+import { TypePane } from "./types";
 
 export function Sources() {
   const [adding, add, stopAdding] = useOpen();
@@ -26,7 +38,7 @@ export function Sources() {
       <WithCatalog>
         {(catalog) =>
           catalog.sources.length === 0 ? (
-            <Empty title="There are no sources yet">An admin can add a database or a file here, or list it in qis.yaml.</Empty>
+            <Empty title="There are no sources yet">An admin can add a database, a file or a service here, or list it in qis.yaml.</Empty>
           ) : (
             <div className="split">
               <div>
@@ -45,7 +57,9 @@ export function Sources() {
 }
 
 function Pane({ catalog }: { catalog: Catalog }) {
-  const { source: sourceName, table: tableName, column: columnName, element } = useAddress().parameters;
+  const { source: sourceName, table: tableName, column: columnName, element, link } = useAddress().parameters;
+  const linked = link && [...catalog.tables.values()].find(({ field }) => link.startsWith(`${field}.`));
+  if (linked) return <Redirect to={`${addressOf(linked)}&tab=relations`} replace />;
   if (sourceName === undefined) return <FederationPane catalog={catalog} />;
   if (element) {
     const { table, column } = findElement(catalog, sourceName, element);
@@ -63,12 +77,13 @@ function Pane({ catalog }: { catalog: Catalog }) {
       <Empty title={`There is no source ${sourceName}`} />
     );
   }
-  const table = catalog.tables.get(tableId(sourceName, tableName));
+  const table = findTable(catalog, sourceName, tableName);
   if (!table) return <Empty title={`There is no table ${tableId(sourceName, tableName)}`} />;
+  if (columnName === undefined && table.typeKind) return <TypePane key={table.id} catalog={catalog} type={table} />;
   if (columnName === undefined) return <TablePane key={table.id} catalog={catalog} table={table} />;
   const column = table.columns.find(({ name }) => name === columnName);
   if (!column) return <Empty title={`${table.id} has no column ${columnName}`} />;
-  return <ColumnPane key={addressOf(table, column)} table={table} column={column} />;
+  return <ColumnPane key={addressOf(table, column)} catalog={catalog} table={table} column={column} />;
 }
 
 function SourceTree({ catalog }: { catalog: Catalog }) {
@@ -83,7 +98,7 @@ function SourceTree({ catalog }: { catalog: Catalog }) {
       name: column.name,
       label: `${table.id}.${column.name}`,
       icon: table.key.includes(column.name) ? KeyRound : Columns2,
-      detail: column.status === "LIVE" ? column.type : <Status of={column.status} />,
+      detail: column.status === "LIVE" ? typeOf(table, column) : <Status of={column.status} />,
       selected: isChosen(table) && column.name === parameters.column,
       activate: () => navigate(addressOf(table, column)),
     })),
@@ -100,6 +115,7 @@ function SourceTree({ catalog }: { catalog: Catalog }) {
     <CatalogTree
       catalog={catalog}
       includes={isServed}
+      withServices
       leaves={leaves}
       before={[{ id: "all", name: "All sources", icon: Network, selected: !parameters.source, activate: () => navigate("/sources") }]}
       source={(source) =>

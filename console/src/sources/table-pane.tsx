@@ -8,7 +8,7 @@ import { designerAddress } from "../queries/stored";
 import { Badge, Status } from "../ui/badge";
 import { Segments } from "../ui/controls";
 import { address, useTabs } from "../ui/page";
-import { Deprecation, Meaning, Uses } from "./element";
+import { Decisions, Deprecation, Meaning, Uses } from "./element";
 import { Relations } from "./links";
 
 export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }) {
@@ -45,6 +45,7 @@ export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }
       </header>
       {table.comment && <p className="muted lines">{table.comment}</p>}
       {(table.deprecation || tab === "about") && <Deprecation table={table} />}
+      <Decisions catalog={catalog} table={table} />
       {tabs}
       {tab === "columns" && <Columns table={table} />}
       {tab === "rows" && <SqlPreview name={table.id} sql={`SELECT * FROM ${sqlName(...table.path)}`} />}

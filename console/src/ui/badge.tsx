@@ -22,9 +22,13 @@ const tones: Record<string, Tone> = {
   PARTIAL: "warn",
   RETYPED: "warn",
   MEANING_CHANGED: "bad",
+  MEANING_UNCONFIRMED: "warn",
+  QUESTION: "warn",
+  ACCEPTED: "info",
   REPLACED: "warn",
   DEPRECATED: "warn",
   DOWN: "bad",
+  SOURCE_DOWN: "bad",
   BROKEN: "bad",
   REMOVED: "bad",
 };

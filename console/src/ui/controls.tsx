@@ -71,6 +71,8 @@ export function SearchBox({ label, value, onChange, autoFocus }: Controlled<stri
         placeholder={label}
         value={value}
         onChange={(event) => onChange(event.target.value)}
+        // In a dialog, Enter would submit the form.
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
       />
     </div>
   );

@@ -1,4 +1,5 @@
 import { type FormEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { noteAction } from "../api/once";
 import { Button } from "./controls";
 import { Problem } from "./states";
 
@@ -15,13 +16,14 @@ export function submitted(handle: (text: FormText) => void) {
   };
 }
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   /** The words on the button that submits. */
   action: string;
-  /** The words on the button that closes. */
-  dismiss?: string;
+  /** The words on the button that closes, or null where submitting does no more than that. */
+  dismiss?: string | null;
   danger?: boolean;
+  wide?: boolean;
   /** The mutation that submitting runs. */
   change?: { isPending: boolean; error: Error | null };
   onSubmit(text: FormText): void;
@@ -30,23 +32,24 @@ interface DialogProps {
 }
 
 /** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, action, dismiss = "Cancel", danger, change, onSubmit, onClose, children }: DialogProps) {
+export function Dialog({ title, action, dismiss = "Cancel", danger, wide, change, onSubmit, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
+    noteAction();
     // Closing it before it leaves the page gives the focus back to what opened it.
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} className={wide ? "wide" : undefined} aria-labelledby={heading} onClose={onClose}>
       <form className="stack" onSubmit={submitted(onSubmit)}>
         <h2 id={heading}>{title}</h2>
         {children}
         <Problem error={change?.error} />
         <footer className="row">
-          <Button onClick={onClose}>{dismiss}</Button>
+          {dismiss && <Button onClick={onClose}>{dismiss}</Button>}
           <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change?.isPending}>
             {action}
           </Button>

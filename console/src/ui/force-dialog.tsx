@@ -10,12 +10,9 @@ interface ForceDialogProps {
   children: ReactNode;
 }
 
-const advice = /: change what \w+ it, or pass force: true| without force: true/;
-
-/** Tells a refusal that `force` would override from any other error, and words it for someone who has a button for that. */
+/** Tells a refusal that `force` would override from any other error. */
 export function refusalOf(error: Error | null): { forcible: boolean; error: Error | null } {
-  if (!error?.message.includes("force: true")) return { forcible: false, error };
-  return { forcible: true, error: new Error(error.message.replace(advice, "")) };
+  return { forcible: !!error?.message.includes("force: true"), error };
 }
 
 /** Confirms a removal. Where qis refuses because something would break, it says what, and offers to go ahead. */

@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "luc
 import type { ReactNode } from "react";
 import { hasCode, type Notice } from "../api/client";
 import type { Asked } from "../api/hooks";
+import { withoutApiAdvice } from "./advice";
 import { Button } from "./controls";
 import { sentence } from "./words";
 
@@ -25,7 +26,7 @@ export function Problem({ error, retry }: { error: Error | null | undefined; ret
   const mayPass = !hasCode(error, "BAD_USER_INPUT") && !hasCode(error, "FORBIDDEN");
   return (
     <Callout tone="bad" action={retry && mayPass && <Button onClick={retry}>Try again</Button>}>
-      {sentence(error.message)}
+      {sentence(withoutApiAdvice(error.message))}
     </Callout>
   );
 }

@@ -6,7 +6,7 @@ export function count(n: number, one: string, many = `${one}s`): string {
 /** Makes a sentence of one of qis's messages. One that may start with a name keeps its case. */
 export function sentence(message: string): string {
   const text = message.replace(
-    /^(an?|the|there|this|no|cannot|line|it|column|table|source|give|name|rows|some|only|unknown|parameter|variable)(?= )/,
+    /^(an?|the|there|this|no|cannot|line|it|column|table|source|give|name|rows|some|only|unknown|parameter|variable|several|role)(?= )/,
     capitalized,
   );
   return /[.?!]$/.test(text) ? text : `${text}.`;
@@ -17,7 +17,7 @@ export function wordsOf(constant: string): string {
   return capitalized(constant.toLowerCase().replaceAll("_", " "));
 }
 
-function capitalized(text: string): string {
+export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

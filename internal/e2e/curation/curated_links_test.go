@@ -43,3 +43,21 @@ func TestCuratedLinks(t *testing.T) {
 	c.Expect(`{ qis { tablesAt(source: "l", version: 1) { name } } }`, `{"qis": {"tablesAt": [{"name": "assay"}]}}`)
 	c.Expect(`{ qis { tablesAt(source: "l", version: 99) { name } } }`, `{"qis": {"tablesAt": null}}`, "BAD_USER_INPUT")
 }
+
+func TestALinkToRepeatedValuesIsAList(t *testing.T) {
+	c := harness.Serve(t, harness.NewSQLite(t, `
+		CREATE TABLE person (id integer PRIMARY KEY, city text, badge text);
+		CREATE TABLE shop (id integer PRIMARY KEY, city text, badge text);
+		INSERT INTO person VALUES (1, 'Oslo', 'a');
+		INSERT INTO shop VALUES (1, 'Oslo', 'a'), (2, 'Oslo', NULL), (3, 'Rome', NULL)`).Connect("s"))
+	const cities = `qisAddLink(from: "s.person.city", to: "s.shop.city", name: "shops", reverse: "people"`
+	refuseDecision(c, cities+`)`, "s.shop.city", "many: true")
+	decide(c, cities+`, many: true)`)
+	c.Expect(`{ s_person { shops { id people { id } } } }`, `{"s_person": [{"shops": [{"id": 1, "people": [{"id": 1}]}, {"id": 2, "people": [{"id": 1}]}]}]}`)
+	decide(c, `qisRemoveLink(source: "s", table: "person", name: "shops")`)
+	c.Expect(`{ qis { sources { tables { relations { name } } } } }`, `{"qis": {"sources": [{"tables": [{"relations": []}, {"relations": []}]}]}}`)
+
+	// Nulls join nothing, so they may repeat.
+	decide(c, `qisAddLink(from: "s.person.badge", to: "s.shop.badge", name: "employer")`)
+	c.Expect(`{ s_person { employer { id } } }`, `{"s_person": [{"employer": {"id": 1}}]}`)
+}

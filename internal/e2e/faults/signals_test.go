@@ -118,6 +118,7 @@ func TestAdminsManageSources(t *testing.T) {
 	qis.expect(`mutation { qisAddSource(name: "shop", url: "prices.csv") { health } }`, "UP")
 	qis.expect(`mutation { qisAddSource(name: "Shop", url: "prices.csv") { health } }`, "already")
 	qis.expect(`mutation { qisChangeSource(name: "shop", url: "prices.csv", options: {keys: {prices: ["id"]}}) { health } }`, "UP")
+	qis.expect(`mutation { qisChangeSource(name: "shop", url: "prices.csv", revision: "earlier") { health } }`, "CONFLICT")
 	qis.expect(`mutation { qisSaveQuery(name: "priced", sql: "SELECT symbol, price FROM lab.gene JOIN shop.prices USING (id)") { status } }`, "OK")
 	qis.expect(`mutation { qisRemoveSource(name: "shop") }`, "read by query priced")
 

@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"regexp"
 	"testing"
 
 	"qis/internal/e2e/harness"
@@ -43,6 +44,28 @@ func TestRolesThroughTheAPI(t *testing.T) {
 	c.Verify(next(), live, `{"s_doc":[{"id":2}]}`)
 	admin.Succeeds(`mutation { qisDeleteRole(name: "editor") }`)
 	c.Verify(next(), live, "", "FORBIDDEN")
+}
+
+func TestARoleIsSavedFromARevision(t *testing.T) {
+	c := harness.Open(t, harness.Governed(t, harness.AuthorRole, harness.NewSQLite(t, harness.OwnedDocs).Connect("s")))
+	admin := c.As("admin")
+	save := func(revision string) string {
+		return `mutation { qisSaveRole(name: "x", revision: ` + revision + `, tables: [{table: "s.*"}, {table: "s.doc", rows: "id = 1"}]) { name revision } }`
+	}
+	revisionIn := func(data string) string {
+		return regexp.MustCompile(`"x","revision":("\w+")`).FindStringSubmatch(data)[1]
+	}
+
+	first := revisionIn(admin.Succeeds(save(`""`)))
+	admin.Refused(save(`""`), "CONFLICT", "exists already")
+	if listed := revisionIn(admin.Succeeds(`{ qis { roles { name revision } } }`)); listed != first {
+		t.Errorf("saved as %s, and listed as %s", first, listed)
+	}
+	second := revisionIn(admin.Succeeds(`mutation { qisSaveRole(name: "x", revision: ` + first + `) { name revision } }`))
+	admin.Refused(save(first), "CONFLICT", "has been changed")
+	admin.Refused(`mutation { qisDeleteRole(name: "x", revision: `+first+`) }`, "CONFLICT", "has been changed")
+	admin.Succeeds(`mutation { qisDeleteRole(name: "x", revision: ` + second + `) }`)
+	admin.Refused(save(second), "CONFLICT", "has been removed")
 }
 
 func TestAReloadChangesRolesAndExports(t *testing.T) {

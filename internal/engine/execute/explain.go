@@ -15,6 +15,7 @@ type Step struct {
 	Source   string
 	Text     string
 	Rows     int
+	Started  time.Time
 	Duration time.Duration
 	// Depth is how many steps this one works for.
 	Depth int
@@ -57,9 +58,9 @@ func (r *run) explained(step Step, text func() string, work func() (rows int, er
 	r.result.Steps = append(r.result.Steps, step)
 	r.mu.Unlock()
 
-	start := time.Now()
+	step.Started = time.Now()
 	step.Rows, err = work()
-	step.Duration = time.Since(start)
+	step.Duration = time.Since(step.Started)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -54,6 +54,7 @@ func (p *Publisher) Health() []upstream.Health {
 	for i, source := range gen.Sources {
 		health[i] = *source.Health()
 		captured := gen.Catalog.Source(source.Name)
+		health[i].Kind = source.Kind
 		health[i].Captured = captured != nil
 		if captured != nil && captured.Service != nil {
 			health[i].Problems = captured.Service.Problems

@@ -11,6 +11,8 @@ import (
 // Health is how the last check of a source went, or a statement since.
 type Health struct {
 	Name string
+	// Kind is that of its Config.
+	Kind string
 	// Captured says that the catalog has a schema for the source, from this run or an earlier one.
 	Captured bool
 	Err      error

@@ -24,6 +24,8 @@ type Config struct {
 	Connector sources.Connector
 	Options   versioning.SourceOptions
 	Limits    limits.Source
+	// Kind says what it is, such as "a PostgreSQL database".
+	Kind string
 	// ByRole marks a source that may give each role other rows, as a source server does that has a key for each.
 	ByRole bool
 }

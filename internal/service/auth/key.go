@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"time"
 
+	"qis/catalog"
 	"qis/internal/engine/access"
 )
 
@@ -28,6 +29,11 @@ type Key struct {
 	Revoked time.Time `json:"revoked,omitzero"`
 	// Place is its line of qis.yaml, or empty if it was made through the API.
 	Place string `json:"-"`
+}
+
+// Revision differs after each change to its rights.
+func (k Key) Revision() string {
+	return catalog.RevisionOf(k.Role, k.Claims.String(), fmt.Sprint(k.Networks), k.Expires.UnixMicro())
 }
 
 // KeyNameRule says what IsKeyName takes.

@@ -26,12 +26,11 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 	switch {
 	case !IsKeyName(key.Name):
 		return key, "", query.BadInput("a key's name must be %s", KeyNameRule)
-	case !a.hasRole(key.Role):
-		return key, "", query.BadInput("there is no role %q", key.Role)
-	case expired(key.Expires):
-		return key, "", query.BadInput("expires is in the past")
 	case a.declares(key.Name):
 		return key, "", query.BadInput("qis.yaml has a key named %q", key.Name)
+	}
+	if err := a.checkRights(key); err != nil {
+		return key, "", err
 	}
 	secret = newSecret()
 	key.Hash = HashOf(secret)
@@ -45,27 +44,62 @@ func (a *Authenticator) CreateKey(ctx context.Context, key Key) (_ Key, secret s
 	})
 }
 
+func (a *Authenticator) checkRights(key Key) error {
+	switch {
+	case !a.hasRole(key.Role):
+		return query.BadInput("there is no role %q", key.Role)
+	case expired(key.Expires):
+		return query.BadInput("expires is in the past")
+	}
+	return nil
+}
+
+// ChangeKey gives the stored key of a name other rights. Its secret stays. Unless revision is nil, the key must still have it.
+func (a *Authenticator) ChangeKey(ctx context.Context, next Key, revision *string) (changed Key, err error) {
+	if err := a.checkRights(next); err != nil {
+		return next, err
+	}
+	err = a.edit(ctx, next.Name, func(key *Key) error {
+		if err := query.CheckRevision("the key "+next.Name, revision, key.Revision()); err != nil {
+			return err
+		}
+		key.Name = next.Name
+		key.Role = next.Role
+		key.Claims = next.Claims
+		key.Networks = next.Networks
+		key.Expires = next.Expires
+		changed = *key
+		return nil
+	})
+	return changed, err
+}
+
 // RotateKey gives a stored key a new secret in place of its old one.
 func (a *Authenticator) RotateKey(ctx context.Context, name string) (rotated Key, secret string, err error) {
 	secret = newSecret()
-	err = a.edit(ctx, name, func(key *Key) {
-		key.Name, key.Hash = name, HashOf(secret)
+	err = a.edit(ctx, name, func(key *Key) error {
+		key.Name = name
+		key.Hash = HashOf(secret)
 		rotated = *key
+		return nil
 	})
 	return rotated, secret, err
 }
 
 // RevokeKey ends a stored key for good.
 func (a *Authenticator) RevokeKey(ctx context.Context, name string) error {
-	return a.edit(ctx, name, func(key *Key) { key.Hash, key.Revoked = Hash{}, now() })
+	return a.edit(ctx, name, func(key *Key) error {
+		key.Hash = Hash{}
+		key.Revoked = now()
+		return nil
+	})
 }
 
-func (a *Authenticator) edit(ctx context.Context, name string, edit func(*Key)) error {
+func (a *Authenticator) edit(ctx context.Context, name string, edit func(*Key) error) error {
 	return a.update(ctx, name, func(key *Key) (*Key, error) {
 		switch {
 		case key != nil && key.Revoked.IsZero():
-			edit(key)
-			return key, nil
+			return key, edit(key)
 		case a.declares(name):
 			return nil, query.BadInput("the key %q is declared in qis.yaml: change it there", name)
 		case key != nil:

@@ -47,10 +47,20 @@ func (s *Service) Annotate(ctx context.Context, source, element string, note cat
 	})
 }
 
-// RemoveAnnotation removes the note at an index of an element's notes.
-func (s *Service) RemoveAnnotation(ctx context.Context, source, element string, index int) (*catalog.Source, error) {
+// EditAnnotation replaces one of an element's notes, which keeps its id and its place.
+func (s *Service) EditAnnotation(ctx context.Context, source, element string, ref versioning.NoteRef, note catalog.Annotation) (*catalog.Source, error) {
+	if err := checkNote(note); err != nil {
+		return nil, gateway.Mistake(err)
+	}
+	return s.curateSource(ctx, "edit annotation", source, element, func(draft *versioning.Draft) error {
+		return draft.EditAnnotation(source, element, ref, note)
+	})
+}
+
+// RemoveAnnotation removes one of an element's notes.
+func (s *Service) RemoveAnnotation(ctx context.Context, source, element string, ref versioning.NoteRef) (*catalog.Source, error) {
 	return s.curateSource(ctx, "remove annotation", source, element, func(draft *versioning.Draft) error {
-		return draft.RemoveAnnotation(source, element, index)
+		return draft.RemoveAnnotation(source, element, ref)
 	})
 }
 
@@ -62,13 +72,28 @@ func (s *Service) AnnotateDelta(ctx context.Context, id int64, note catalog.Anno
 	})
 }
 
-// RemoveDeltaAnnotation removes the note at an index of a delta's notes.
-func (s *Service) RemoveDeltaAnnotation(ctx context.Context, id int64, index int) (Delta, error) {
+// EditDeltaAnnotation replaces one of a delta's notes, which keeps its id and its place.
+func (s *Service) EditDeltaAnnotation(ctx context.Context, id int64, ref versioning.NoteRef, note catalog.Annotation) (Delta, error) {
+	note.At = time.Now().UTC().Truncate(time.Microsecond)
 	return s.editDeltaNotes(ctx, id, func(notes []catalog.Annotation) ([]catalog.Annotation, error) {
-		if index < 0 || index >= len(notes) {
-			return nil, gateway.Mistake(fmt.Errorf("delta %d has no annotation %d: it has %d, counted from 0", id, index, len(notes)))
+		i, err := ref.Find(fmt.Sprint("delta ", id), notes)
+		if err != nil {
+			return nil, gateway.Mistake(err)
 		}
-		return slices.Delete(notes, index, index+1), nil
+		note.First = notes[i].ID()
+		notes[i] = note
+		return notes, gateway.Mistake(checkNote(note))
+	})
+}
+
+// RemoveDeltaAnnotation removes one of a delta's notes.
+func (s *Service) RemoveDeltaAnnotation(ctx context.Context, id int64, ref versioning.NoteRef) (Delta, error) {
+	return s.editDeltaNotes(ctx, id, func(notes []catalog.Annotation) ([]catalog.Annotation, error) {
+		i, err := ref.Find(fmt.Sprint("delta ", id), notes)
+		if err != nil {
+			return nil, gateway.Mistake(err)
+		}
+		return slices.Delete(notes, i, i+1), nil
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"qis/catalog"
+	"qis/internal/engine/sqltext"
+	"qis/internal/gateway"
 	"qis/internal/impact"
 	"qis/query"
 	"qis/versioning"
@@ -23,13 +25,36 @@ func (s *Service) AddLink(ctx context.Context, link versioning.Link) (*catalog.S
 		}
 		s.catchUpWith(ctx, parts[0])
 	}
+	repeats, err := s.findsSeveral(ctx, link)
+	if err != nil {
+		return nil, err
+	}
 	gen, err := s.curate(ctx, "add link", link.From[0]+" to "+link.To[0], func(draft *versioning.Draft) error {
-		return draft.AddLink(link, s.gateway.Current().Declared.SourceNames())
+		if err := draft.AddLink(link, s.gateway.Current().Declared.SourceNames()); err != nil || !repeats {
+			return err
+		}
+		return fmt.Errorf("several rows have the same value in %s, so the link must lead to a list: pass many: true", link.To[0])
 	})
 	if err != nil {
 		return nil, err
 	}
 	return gen.Catalog.Source(catalog.SplitName(link.From[0])[0]), nil
+}
+
+// findsSeveral reports whether a link that is to lead to one row would find more. Where no constraint says, the rows do.
+func (s *Service) findsSeveral(ctx context.Context, link versioning.Link) (bool, error) {
+	source, element, _ := strings.Cut(link.To[0], ".")
+	table, column, _ := versioning.Resolve(s.gateway.Catalog(ctx), source, element)
+	if link.Many || column == nil || table.Def.Kind != "" || table.Def.Unique([]string{column.Def.Name}) {
+		return false, nil
+	}
+	sql := fmt.Sprintf("SELECT count(*) AS n FROM %s t WHERE t.%s IS NOT NULL GROUP BY t.%[2]s HAVING count(*) > 1 LIMIT 1",
+		spellTable(source, table.Name), sqltext.Spell(column.Name))
+	rows, err := s.gateway.SelectSQL(ctx, sql, nil, gateway.Options{})
+	if err != nil {
+		return false, err
+	}
+	return len(rows.Values) > 0, nil
 }
 
 // RemoveLink removes a curator's link. Unless forced, it refuses while a persisted operation uses it.

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"qis/catalog"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
 	"qis/internal/gateway/generation"
 	"qis/internal/impact"
+	"qis/query"
 	"qis/query/scalar"
 )
 
@@ -25,12 +27,21 @@ func (s *Service) Roles(ctx context.Context) []impact.RoleStatus {
 	return gen.Inventory(gen.Catalog, impact.Saved{}).Roles(names...)
 }
 
+// RoleRevision differs after each change to a role. It is empty for nil.
+func RoleRevision(role *access.Role) string {
+	if role == nil {
+		return ""
+	}
+	return catalog.RevisionOf(role)
+}
+
 // SaveRole creates a role, or replaces one that was made through the API.
-func (s *Service) SaveRole(ctx context.Context, role access.Role) (impact.RoleStatus, error) {
+// Unless revision is nil, the role must still have it.
+func (s *Service) SaveRole(ctx context.Context, role access.Role, revision *string) (impact.RoleStatus, error) {
 	s.gateway.CatchUp(ctx)
 	role.Declared = false
 	role.Tables = slices.Clone(role.Tables)
-	err := s.changeRole(ctx, "save role", role.Name, func(gen *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error) {
+	err := s.changeRole(ctx, "save role", role.Name, revision, func(gen *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error) {
 		role.Rebase(old, 0)
 		all := slices.Concat(others, []access.Role{role})
 		if err := role.Check(all); err != nil {
@@ -60,8 +71,8 @@ func (s *Service) SaveRole(ctx context.Context, role access.Role) (impact.RoleSt
 }
 
 // DeleteRole deletes a role that was made through the API. Whoever has it is refused from then on.
-func (s *Service) DeleteRole(ctx context.Context, name string) error {
-	return s.changeRole(ctx, "delete role", name, func(_ *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error) {
+func (s *Service) DeleteRole(ctx context.Context, name string, revision *string) error {
+	return s.changeRole(ctx, "delete role", name, revision, func(_ *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error) {
 		if old == nil {
 			return nil, errors.New("there is no such role")
 		}
@@ -74,7 +85,8 @@ func (s *Service) DeleteRole(ctx context.Context, name string) error {
 
 // changeRole stores what change makes of a role, where nil stands for none. Whatever it refuses is the admin's mistake.
 func (s *Service) changeRole(
-	ctx context.Context, action, name string, change func(gen *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error),
+	ctx context.Context, action, name string, revision *string,
+	change func(gen *generation.Generation, others []access.Role, old *access.Role) (*access.Role, error),
 ) error {
 	if s.config.Ephemeral {
 		return errEphemeral
@@ -90,6 +102,9 @@ func (s *Service) changeRole(
 	}
 	others := slices.DeleteFunc(slices.Clone(gen.Policies.Roles()), func(r access.Role) bool { return r.Name == name })
 	return s.gateway.UpdateRole(ctx, name, func(old *access.Role) (*access.Role, error) {
+		if err := query.CheckRevision("the role "+scalar.Excerpt(name), revision, RoleRevision(old)); err != nil {
+			return nil, err
+		}
 		role, err := change(gen, others, old)
 		if err != nil {
 			return nil, gateway.Mistake(fmt.Errorf("cannot %s %s: %w", action, scalar.Excerpt(name), err))

@@ -5,6 +5,7 @@ package curator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,10 +23,17 @@ type Service struct {
 	gateway *gateway.Gateway
 	// config is read only for the part that a reload leaves alone.
 	config *gateway.Config
+	// revision, unless it is nil, is the one that an element must have for a decision about it.
+	revision *string
 }
 
 // New is the service of a gateway.
-func New(g *gateway.Gateway) *Service { return &Service{g, g.Current().Config} }
+func New(g *gateway.Gateway) *Service { return &Service{gateway: g, config: g.Current().Config} }
+
+// From is the service for a decision that began from a revision of its table or column. Nil stands for any.
+func (s *Service) From(revision *string) *Service {
+	return &Service{gateway: s.gateway, config: s.config, revision: revision}
+}
 
 func isAdmin(ctx context.Context) bool { return access.CallerOf(ctx).Role == access.Admin }
 
@@ -61,11 +69,29 @@ func (s *Service) curateSource(ctx context.Context, action, source, element stri
 	if s.gateway.Current().Catalog.Source(source) == nil {
 		return nil, &query.Error{Code: query.SourceUnavailable, Element: source, Message: "source " + source + " has never been captured"}
 	}
-	gen, err := s.curate(ctx, action, strings.TrimSuffix(source+"."+element, "."), edit)
+	gen, err := s.curate(ctx, action, strings.TrimSuffix(source+"."+element, "."), func(draft *versioning.Draft) error {
+		if err := s.checkRevision(source, element); err != nil {
+			return err
+		}
+		return edit(draft)
+	})
 	if err != nil {
 		return nil, err
 	}
 	return gen.Catalog.Source(source), nil
+}
+
+// checkRevision is called while a draft is made, so that no other decision can come between.
+func (s *Service) checkRevision(source, element string) error {
+	if s.revision == nil {
+		return nil
+	}
+	c := s.gateway.Current().Policies.Of(access.Admin).Catalog()
+	table, column, err := versioning.Resolve(c, source, element)
+	if table == nil {
+		return cmp.Or(err, errors.New("only a table or column has a revision"))
+	}
+	return cmp.Or(err, query.CheckRevision("the state of "+source+"."+element, s.revision, versioning.RevisionOf(c.Source(source), table, column)))
 }
 
 // catchUpWith looks at a source before a decision that follows a migration, which the watcher may not have seen yet.

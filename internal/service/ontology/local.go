@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"qis/catalog"
 	"qis/internal/service/ontology/vocabulary"
 	"qis/query"
 )
@@ -49,6 +50,15 @@ func (v *View) hides(ctx context.Context, term *vocabulary.Term) bool {
 	return !slices.ContainsFunc(v.byConcept[v.thesaurus.Current(term.ID)], func(m *binding) bool {
 		return m.ofValue && *m.Value == *value && v.sees(ctx, m)
 	})
+}
+
+// Revision differs after each change to a local concept. It is nil for any other.
+func (c *Concept) Revision() *string {
+	local, found := c.view.locals[c.ID]
+	if !found {
+		return nil
+	}
+	return new(catalog.RevisionOf(local.Term))
 }
 
 // LocalOBO is the local concepts as an OBO file.
@@ -148,13 +158,13 @@ func (s *Service) addLocal(ctx context.Context, v *View, local *localConcept) er
 }
 
 // UpdateConcept changes a local concept.
-func (s *Service) UpdateConcept(ctx context.Context, id string, d Description) (*Concept, error) {
-	return s.editLocal(ctx, id, func(v *View, term *vocabulary.Term) error { return v.describe(term, d) })
+func (s *Service) UpdateConcept(ctx context.Context, id string, revision *string, d Description) (*Concept, error) {
+	return s.editLocal(ctx, id, revision, func(v *View, term *vocabulary.Term) error { return v.describe(term, d) })
 }
 
 // RetireConcept makes a local concept obsolete. Its mappings stand for replacement, unless that is empty.
-func (s *Service) RetireConcept(ctx context.Context, id, replacement string) (*Concept, error) {
-	return s.editLocal(ctx, id, func(v *View, term *vocabulary.Term) error {
+func (s *Service) RetireConcept(ctx context.Context, id, replacement string, revision *string) (*Concept, error) {
+	return s.editLocal(ctx, id, revision, func(v *View, term *vocabulary.Term) error {
 		term.Obsolete, term.Parents = true, nil
 		if replacement == "" {
 			if len(v.thesaurus.Children(id)) > 0 {
@@ -171,7 +181,8 @@ func (s *Service) RetireConcept(ctx context.Context, id, replacement string) (*C
 	})
 }
 
-func (s *Service) editLocal(ctx context.Context, id string, edit func(*View, *vocabulary.Term) error) (*Concept, error) {
+// editLocal refuses a concept that no longer has the revision, unless that is nil.
+func (s *Service) editLocal(ctx context.Context, id string, revision *string, edit func(*View, *vocabulary.Term) error) (*Concept, error) {
 	err := s.change(ctx, func(v *View) error {
 		return s.locals.Update(ctx, id, func(local *localConcept) (*localConcept, error) {
 			switch {
@@ -179,6 +190,9 @@ func (s *Service) editLocal(ctx context.Context, id string, edit func(*View, *vo
 				return nil, query.BadInput("there is no local concept %q", id)
 			case local.Obsolete:
 				return nil, query.BadInput("%s has been retired", id)
+			}
+			if err := query.CheckRevision("the concept "+id, revision, catalog.RevisionOf(local.Term)); err != nil {
+				return nil, err
 			}
 			return local, edit(v, &local.Term)
 		})

@@ -1,6 +1,7 @@
 package ontology
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -20,6 +21,11 @@ type Ontology struct {
 	Declared              bool
 	Size                  int
 	LoadedAt              time.Time
+	Relations             []string
+	Language              *string
+	// Uploaded says that the catalog has its file.
+	Uploaded bool
+	Revision string
 
 	view     *View
 	affected []Affected
@@ -41,6 +47,7 @@ func (v *View) ontology(name string) *Ontology {
 	o := &Ontology{
 		Name: name, URL: optional(withoutSecrets(r.URL)), Version: optional(r.terms.Version), Declared: r.Declared,
 		Size: len(r.terms.Terms), LoadedAt: r.LoadedAt, view: v, affected: r.Affected,
+		Relations: r.Options.Relations, Language: optional(r.Options.Language), Uploaded: r.Upload != "", Revision: r.revision(),
 	}
 	if problem := v.readings[name].problem; problem != nil {
 		o.Problem = new(problem.Error())
@@ -65,23 +72,35 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Load reads an ontology, or its new release. With no location, it reads from the last one, with the last options where none are given.
-func (s *Service) Load(ctx context.Context, name, location string, options vocabulary.Options) (*Ontology, error) {
+// Edit is what a curator says of an ontology beside its file. Settings that are nil stay as they are.
+type Edit struct {
+	Relations []string
+	Language  *string
+	// Revision, unless it is nil, is the one that the ontology must still have.
+	Revision *string
+}
+
+func (e Edit) over(options vocabulary.Options) vocabulary.Options {
+	if e.Relations != nil {
+		options.Relations = append([]string(nil), e.Relations...)
+	}
+	if e.Language != nil {
+		options.Language = *e.Language
+	}
+	return options
+}
+
+// Load reads an ontology, or its new release. With no location, it reads from the last one.
+func (s *Service) Load(ctx context.Context, name, location string, edit Edit) (*Ontology, error) {
 	st := s.state.Load()
-	if d := st.settings.declared(name); d != nil && location == "" && options.Relations == nil && options.Language == "" && !s.ephemeral {
+	if d := st.settings.declared(name); d != nil && location == "" && edit.Relations == nil && edit.Language == nil && !s.ephemeral {
 		if err := s.reread(ctx, *d); err != nil {
 			return nil, query.BadInput("ontology %s: %v", name, err)
 		}
 		return s.View(ctx).ontology(name), nil
 	}
-	last := st.releases[name].header
-	if location == "" {
-		location, options.Language = last.URL, cmp.Or(options.Language, last.Options.Language)
-		if options.Relations == nil {
-			options.Relations = last.Options.Relations
-		}
-	}
-	return s.put(ctx, name, func() (release, error) {
+	return s.put(ctx, name, edit.Revision, func(last header) (release, error) {
+		location := cmp.Or(location, last.URL)
 		if location == "" || st.settings.Admit == nil {
 			return release{}, query.BadInput("it needs a url that qis may read")
 		}
@@ -89,43 +108,62 @@ func (s *Service) Load(ctx context.Context, name, location string, options vocab
 		if err != nil {
 			return release{}, err
 		}
-		return load(ctx, name, admitted, header{URL: location, Options: options})
+		return load(ctx, name, admitted, header{URL: location, Options: edit.over(last.Options)})
 	})
 }
 
-// Save loads an ontology, or its new release, from its text.
-func (s *Service) Save(ctx context.Context, name, text string, options vocabulary.Options) (*Ontology, error) {
-	return s.put(ctx, name, func() (release, error) {
-		v, err := vocabulary.Read(strings.NewReader(text), options)
+// Save loads an ontology, or its new release, from a file that may be gzipped. For nil, it reads the last file again.
+func (s *Service) Save(ctx context.Context, name string, file []byte, edit Edit) (*Ontology, error) {
+	return s.put(ctx, name, edit.Revision, func(last header) (release, error) {
+		packed, err := s.upload(ctx, name, last, file)
 		if err != nil {
 			return release{}, err
 		}
-		return newRelease(name, header{Options: options}, v), nil
+		options := edit.over(last.Options)
+		v, err := vocabulary.Read(bytes.NewReader(packed), options)
+		if err != nil {
+			return release{}, err
+		}
+		fresh := newRelease(name, header{Options: options, Upload: uploadDigest(packed)}, v)
+		fresh.upload = packed
+		return fresh, nil
 	})
 }
 
-func (s *Service) put(ctx context.Context, name string, read func() (release, error)) (*Ontology, error) {
+// put installs what read makes, which is given the header of the release before. That must not change meanwhile, since its settings are kept.
+func (s *Service) put(ctx context.Context, name string, revision *string, read func(last header) (release, error)) (*Ontology, error) {
 	if err := cmp.Or(CheckName(name), s.refuseChange(s.state.Load(), name)); err != nil {
 		return nil, err
 	}
-	fresh, err := read()
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	last := s.state.Load().releases[name].header
+	what := "the vocabulary " + name
+	if err := query.CheckRevision(what, revision, last.revision()); err != nil {
+		return nil, err
+	}
+	fresh, err := read(last)
 	if err != nil {
 		return nil, query.BadInput("ontology %s: %v", name, err)
 	}
-	if err := s.install(ctx, []release{fresh}, func(next *state) error { return s.refuseChange(next, name) }, nil); err != nil {
+	unchanged := func(next *state) error {
+		return cmp.Or(s.refuseChange(next, name), query.CheckRevision(what, new(last.revision()), next.releases[name].revision()))
+	}
+	if err := s.install(ctx, []release{fresh}, unchanged, nil); err != nil {
 		return nil, err
 	}
 	return s.View(ctx).ontology(name), nil
 }
 
 // Delete removes an ontology that the API loaded.
-func (s *Service) Delete(ctx context.Context, name string) error {
+func (s *Service) Delete(ctx context.Context, name string, revision *string) error {
 	return s.install(ctx, nil, func(next *state) error {
 		if _, loaded := next.releases[name]; !loaded {
 			return query.BadInput("there is no ontology %q", name)
 		}
 		defer delete(next.releases, name)
-		return s.refuseChange(next, name)
+		return cmp.Or(s.refuseChange(next, name), query.CheckRevision("the vocabulary "+name, revision, next.releases[name].revision()))
 	}, nil)
 }
 

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"qis/catalog"
 	"qis/internal/service/ontology/thesaurus"
 	"qis/internal/service/ontology/vocabulary"
 )
@@ -30,12 +31,24 @@ type header struct {
 	Affected []Affected `json:"affected,omitempty"`
 	// Removed are the mapped concepts that any release has dropped. A mapping to one is out of date, not mistyped.
 	Removed []string `json:"removed,omitempty"`
+	// Upload is the digest of the file that it came as, which is kept so that its settings can be changed.
+	Upload string `json:"upload,omitempty"`
+}
+
+// revision differs with each release and each change of settings. It is empty where none is loaded.
+func (h header) revision() string {
+	if h.Digest == "" {
+		return ""
+	}
+	return catalog.RevisionOf(h.URL, h.Options, h.Digest, h.Upload)
 }
 
 // release is a loaded ontology.
 type release struct {
 	header
 	terms *thesaurus.Ontology
+	// upload is its gzipped file, on the way to the store.
+	upload []byte
 }
 
 func newRelease(name string, h header, v *vocabulary.Vocabulary) release {
@@ -43,7 +56,7 @@ func newRelease(name string, h header, v *vocabulary.Vocabulary) release {
 	_ = json.NewEncoder(sum).Encode(v) // it is all strings, and a hash takes any
 	h.Digest = hex.EncodeToString(sum.Sum(nil)[:16])
 	h.LoadedAt = time.Now().UTC().Truncate(time.Microsecond)
-	return release{h, thesaurus.Index(name, v)}
+	return release{header: h, terms: thesaurus.Index(name, v)}
 }
 
 func contentsKey(name, digest string) string { return name + " " + digest }
@@ -67,7 +80,7 @@ func (s *Service) storedReleases(ctx context.Context, held map[string]release, f
 			}
 			atHand[key] = thesaurus.Index(h.Name, v)
 		}
-		releases[h.Name] = release{h.Value, atHand[key]}
+		releases[h.Name] = release{header: h.Value, terms: atHand[key]}
 	}
 	return releases, nil
 }
@@ -120,10 +133,16 @@ func (s *Service) save(ctx context.Context, before, after map[string]release) er
 		if after[name].Digest != old.Digest {
 			dropped[contentsKey(name, old.Digest)] = nil
 		}
+		if old.Upload != "" && after[name].Upload != old.Upload {
+			dropped[contentsKey(name, old.Upload)] = nil
+		}
 	}
 	for name, r := range after {
 		if !reflect.DeepEqual(r.header, before[name].header) {
 			headers[name] = &r.header
+		}
+		if r.Upload != "" && r.Upload != before[name].Upload {
+			added[contentsKey(name, r.Upload)] = &r.upload
 		}
 		if r.Digest != before[name].Digest && !s.ephemeral {
 			var packed bytes.Buffer

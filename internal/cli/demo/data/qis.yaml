@@ -18,6 +18,9 @@ sources:
   genome: {url: gene.csv, keys: {gene: [symbol]}}
   survey: {url: survey.db}
 
+# The console's Add source takes any data file that you copy into this folder.
+added_sources: {folder: .}
+
 links:
   - {from: cells.expression.neuron_id, to: cells.neuron.neuron_id, name: neuron, reverse: expressions}
   - {from: cells.expression.receptor_id, to: pharm.receptor.receptor_id, name: receptor, reverse: expressions}

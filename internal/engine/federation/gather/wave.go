@@ -28,6 +28,7 @@ type fetch struct {
 	answer []byte
 	errors gqlerror.List
 	err    error
+	began  time.Time
 	took   time.Duration
 }
 
@@ -155,6 +156,7 @@ func (r *run) ask(f *fetch) {
 			*f.buffer = f.answer
 		}
 	}
+	f.began = started
 	f.took = time.Since(started)
 }
 
@@ -164,7 +166,7 @@ func (r *run) explain(f *fetch) {
 	}
 	step := execute.Step{
 		Source: r.Plan.API.Graph.Subgraphs[f.jump().Part.Subgraph].Source, Text: queryIn(f.request.Body),
-		Rows: f.to - f.from, Duration: f.took, Depth: r.wave - 1,
+		Rows: f.to - f.from, Started: f.began, Duration: f.took, Depth: r.wave - 1,
 	}
 	for _, b := range f.batches[1:] {
 		step.Rows += len(b.ends)

@@ -87,6 +87,10 @@ func (t *Thesaurus) Find(id string) (*vocabulary.Term, string) {
 			}
 		}
 	}
+	// OBO's addresses, and the tools that show them, write CL:0000540 as CL_0000540.
+	if i := strings.LastIndexByte(id, '_'); !prefixed && i > 0 {
+		return t.Find(id[:i] + ":" + id[i+1:])
+	}
 	return t.find(strings.ToUpper(prefix) + ":" + local)
 }
 
