@@ -221,7 +221,7 @@ test("a frozen source is down, with what reads it, until it thaws", async (t) =>
   const site = await startWith(t, { "ward.csv": "name\nEast\n", "qis.yaml": "sources: {clinic: {url: ward.csv}}" }, "source-server");
   const qis = await startWith(t, {
     "qis.yaml": `
-sources: {clinic: {url: "qis+${site.origin}/clinic", check_timeout: 1s, timeout: 1s}}
+sources: {clinic: {url: "qis+${site.origin}/clinic", check_timeout: 1s}}
 queries: {wards: {sql: SELECT name FROM clinic.ward}}`,
   });
   const page = await visit(t, qis, "/console/sources?source=clinic");
@@ -229,15 +229,18 @@ queries: {wards: {sql: SELECT name FROM clinic.ward}}`,
   site.freeze(true);
   await page.getByRole("button", { name: "Check for changes" }).click();
   await shows(page.getByRole("alert"), "does not answer");
+  await page.getByRole("link", { name: "Notes" }).click();
+  await page.getByRole("button", { name: "Add note" }).click();
+  await page.getByLabel("Heading").fill("Reported");
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("article"), "Reported");
   await screenshot(page, "frozen");
   const overview = await newTab(page, "/console");
   await shows(overview.getByRole("row", { name: "wards" }), "Source down");
   await screenshot(overview, "frozen-overview");
 
   site.freeze(false);
-  await page.getByRole("alert").waitFor({ state: "detached" });
-  await overview.reload();
-  await shows(overview, "None is broken or partial");
+  await Promise.all([page.getByRole("alert").waitFor({ state: "detached" }), shows(overview, "None is broken or partial")]);
 
   await site.stop();
   await page.getByRole("button", { name: "Add source" }).click();

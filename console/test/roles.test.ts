@@ -109,7 +109,7 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
   });
 
   await t.test("a new table waits for an admin, and a file's question for an answer", async () => {
-    writeFileSync(join(qis.folder, "copy.csv"), "id,seen\n1,01/02/2020\n2,03/04/2020\n");
+    writeFileSync(join(qis.folder, "copy.csv"), "id,crp\n1,9\n2,100\n3,<5\n");
     await qis.ask(`mutation { qisCapture(source: "clinic") { version } }`, asAdmin);
     await page.goto("/console");
     const waiting = page.getByRole("table", { name: "Changes to decide" });
@@ -120,14 +120,14 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
     await shows(page, "Nothing about it waits");
     assert.equal(
       (await qis.ask<{ clinic_copy: [] }>("{ clinic_copy { id } }", { ...asAdmin, "Qis-Role": "l\xc3\xa4kare" })).clinic_copy.length,
-      2,
+      3,
     );
 
-    await page.getByRole("link", { name: "clinic.copy.seen Question" }).click();
+    await page.getByRole("link", { name: "clinic.copy.crp Question" }).click();
     const question = page.getByRole("region", { name: "How is it to be read?" });
     await question.waitFor();
     await screenshot(page, "question");
-    const read = () => qis.ask("{ clinic_copy { seen } }", asAdmin);
+    const read = () => qis.ask("{ qis { questions { element } } }", asAdmin);
     const guessed = await read();
     await question.getByRole("button").nth(1).click();
     await page.getByRole("button", { name: "Undo the answer…" }).waitFor();

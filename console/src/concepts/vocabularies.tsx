@@ -1,6 +1,6 @@
 import { Plus, RefreshCw, Trash2 } from "lucide-react";
 import { graphql, type ResultOf } from "../api/graphql";
-import { useAsk, useChange } from "../api/hooks";
+import { refresh, useAsk, useChange } from "../api/hooks";
 import { useSession } from "../shell/session";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/controls";
@@ -75,7 +75,7 @@ function Vocabulary({ vocabulary }: { vocabulary: ResultOf<typeof VocabulariesQu
     <>
       {declared && <Badge>From qis.yaml</Badge>}
       {url && can("qisLoadOntology") && (
-        <Button icon={RefreshCw} disabled={reload.isPending} onClick={() => reload.mutate({ name })}>
+        <Button icon={RefreshCw} disabled={reload.isPending} onClick={() => reload.mutate({ name }, { onError: refresh })}>
           Read again
         </Button>
       )}

@@ -53,7 +53,7 @@ function ailingOf(dependents: ResultOf<typeof OverviewQuery>["qis"]["dependents"
 
 function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof OverviewQuery>["qis"] }) {
   const { sources } = catalog;
-  const up = sources.filter(({ health }) => health === "UP").length;
+  const up = sources.filter(({ health }) => health !== "DOWN").length;
   const tasks = tasksOf(qis.deltas, catalog);
   const ailing = ailingOf(qis.dependents, sources);
   const failing = ailing.some(({ status }) => status !== "PARTIAL");
@@ -62,7 +62,11 @@ function Summary({ catalog, qis }: { catalog: Catalog; qis: ResultOf<typeof Over
   return (
     <div className="overview stack loose">
       <div className="figures">
-        <Figure label="Sources up" value={`${up} of ${sources.length}`} tone={up < sources.length && "bad"} />
+        <Figure
+          label="Sources up"
+          value={`${up} of ${sources.length}`}
+          tone={up < sources.length ? "bad" : sources.some(({ health }) => health === "DEGRADED") && "warn"}
+        />
         <Figure label="Changes to decide" value={tasks.length} tone={tasks.length > 0 && "warn"} />
         <Figure label="Queries in trouble" value={ailing.length} tone={failing ? "bad" : ailing.length > 0 && "warn"} />
         <Figure label="Deprecated fields in use" value={fields} tone={fields > 0 && "warn"} />

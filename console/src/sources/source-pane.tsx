@@ -96,7 +96,7 @@ function Problems({ source: { service, problems, passedOver } }: { source: Sourc
       {problems.length > 0 && (
         <Callout tone="warn">
           <strong>{conflicts ? "Its latest schema is in conflict, so its last good one is served." : "Some of it is not served."}</strong>
-          {problems.map((problem) => `\n${sentence(problem)}`)}
+          {problems.map((problem) => `\n${sentence(problem.replace(/^its latest schema does not compose.*?: /i, ""))}`)}
         </Callout>
       )}
       {passedOver.length > 0 && (

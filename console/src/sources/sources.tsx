@@ -58,7 +58,7 @@ export function Sources() {
 
 function Pane({ catalog }: { catalog: Catalog }) {
   const { source: sourceName, table: tableName, column: columnName, element, link } = useAddress().parameters;
-  const linked = link && [...catalog.tables.values()].find(({ field }) => link.startsWith(`${field}.`));
+  const linked = link && [...catalog.tables.values(), ...catalog.types.values()].find(({ field }) => link.startsWith(`${field}.`));
   if (linked) return <Redirect to={`${addressOf(linked)}&tab=relations`} replace />;
   if (sourceName === undefined) return <FederationPane catalog={catalog} />;
   if (element) {

@@ -47,12 +47,14 @@ export function Dialog({ title, action, dismiss = "Cancel", danger, wide, change
       <form className="stack" onSubmit={submitted(onSubmit)}>
         <h2 id={heading}>{title}</h2>
         {children}
-        <Problem error={change?.error} />
-        <footer className="row">
-          {dismiss && <Button onClick={onClose}>{dismiss}</Button>}
-          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change?.isPending}>
-            {action}
-          </Button>
+        <footer className="stack">
+          <Problem error={change?.error} />
+          <div className="row">
+            {dismiss && <Button onClick={onClose}>{dismiss}</Button>}
+            <Button type="submit" kind={danger ? "danger" : "primary"} disabled={change?.isPending}>
+              {action}
+            </Button>
+          </div>
         </footer>
       </form>
     </dialog>

@@ -22,7 +22,13 @@ func (p *Publisher) recapture(ctx context.Context, source *upstream.Source, forc
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if known, captured := p.Current().Fingerprints[source.Name]; captured && !force {
+	known, captured := p.Current().Fingerprints[source.Name]
+	switch {
+	case captured && force:
+		if err := source.Probe(ctx); err != nil {
+			return nil, err
+		}
+	case captured:
 		if fingerprint, err := source.Fingerprint(ctx); err != nil || fingerprint == known {
 			return nil, err
 		}

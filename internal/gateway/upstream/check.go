@@ -78,6 +78,18 @@ func (s *Source) Fingerprint(ctx context.Context) (string, error) {
 	return fingerprint, err
 }
 
+// Probe fails only if the source does not answer within its check_timeout. A capture would wait far longer,
+// and the source would pass for up meanwhile. The caller must have the turn.
+func (s *Source) Probe(ctx context.Context) error {
+	if s.Health().copied {
+		return nil
+	}
+	if _, err := s.Fingerprint(ctx); errors.Is(err, errNoAnswer) {
+		return err
+	}
+	return nil
+}
+
 // TakeTurn waits until no check is under way, and keeps others from starting until EndTurn.
 func (s *Source) TakeTurn(ctx context.Context) error {
 	select {

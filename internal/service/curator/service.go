@@ -95,7 +95,11 @@ func (s *Service) checkRevision(source, element string) error {
 }
 
 // catchUpWith looks at a source before a decision that follows a migration, which the watcher may not have seen yet.
+// One that is down is left to the watcher, so that it holds up no decision.
 func (s *Service) catchUpWith(ctx context.Context, source string) {
+	if found := s.gateway.Current().Sources.Find(source); found != nil && found.Health().Err != nil {
+		return
+	}
 	s.gateway.Recheck(ctx, s.gateway.Current(), source)
 }
 
