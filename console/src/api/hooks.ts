@@ -42,12 +42,21 @@ export function refresh(): Promise<void> {
 
 export type Asked<Data> = UseQueryResult<Answer<Data>>;
 
-interface AskOptions {
+/** Milliseconds between tries while a source is down, so that its error goes by itself. */
+const untilRecovery = 10_000;
+
+function lacksASource({ error, data }: { error: Error | null; data?: Answer<unknown> }): boolean {
+  return hasCode(error, "SOURCE_UNAVAILABLE") || !!data?.notices.some(({ code }) => code === "SOURCE_SKIPPED");
+}
+
+interface AskOptions<Data> {
   enabled?: boolean;
   /** Show the last answer while the one for new variables is on its way. */
   keepLast?: boolean;
   /** Milliseconds between repeats. */
   every?: number;
+  /** Whether an answer tells of a source that is down. */
+  tellsOfOutage?(data: Data): boolean;
   headers?: Record<string, string>;
 }
 
@@ -62,12 +71,13 @@ function asking<Data, Variables>(document: Document<Data, Variables>, variables:
 export function useAsk<Data, Variables>(
   document: Document<Data, Variables>,
   variables: NoInfer<Variables>,
-  { enabled, keepLast, every, headers }: AskOptions = {},
+  { enabled, keepLast, every, tellsOfOutage, headers }: AskOptions<NoInfer<Data>> = {},
 ): Asked<Data> {
   return useQuery({
     ...asking(document, variables, headers),
     placeholderData: keepLast ? keepPreviousData : undefined,
-    refetchInterval: every,
+    refetchInterval: ({ state }) =>
+      every ?? (lacksASource(state) || (state.data && tellsOfOutage?.(state.data.data)) ? untilRecovery : false),
     enabled,
   });
 }

@@ -93,7 +93,7 @@ function catalogOf({ qis }: ResultOf<typeof CatalogQuery>): Catalog {
 }
 
 export function WithCatalog({ children }: { children: (catalog: Catalog) => ReactNode }) {
-  const asked = useAsk(CatalogQuery, {});
+  const asked = useAsk(CatalogQuery, {}, { tellsOfOutage: ({ qis }) => qis.sources.some(({ health }) => health === "DOWN") });
   const data = asked.data?.data;
   const catalog = useMemo(() => data && catalogOf(data), [data]);
   return <Loaded asked={asked}>{() => catalog && children(catalog)}</Loaded>;

@@ -146,7 +146,7 @@ export function History() {
     <Loaded asked={useAsk(Versions, {})}>
       {({ qis: { versions } }) => (
         <Card title="Every version of the catalog">
-          <table aria-label="History">
+          <table aria-label="History" className="flows">
             <thead>
               <tr>
                 <th>Version</th>

@@ -100,7 +100,7 @@ export function Proposals({ proposals, within }: { proposals: ResultOf<typeof Pr
         </Button>
       </div>
       <Problem error={accept.error ?? reject.error} />
-      <table aria-label="Proposed mappings" className="proposals">
+      <table aria-label="Proposed mappings" className="proposals flows">
         <thead>
           <tr>
             <th>In the source</th>
