@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { newTab, shows, startWith, visit } from "./harness";
+import { newTab, screenshot, shows, startWith, visit } from "./harness";
 
 const secret = "0123456789abcdef0123456789abcdef";
 
@@ -78,6 +78,7 @@ test("GraphiQL follows its Headers pane, keeps its tabs through a change, and le
   await shows(graphiql.getByRole("tablist"), "RootsOwn");
   await graphiql.getByRole("button", { name: "Show History" }).click();
   await shows(graphiql.getByRole("region", { name: "History" }), "RootsOwn");
+  await screenshot(graphiql, "graphiql");
 
   await page.getByRole("button", { name: "Sign out" }).click();
   for (const tab of [page, designer, graphiql]) {

@@ -13,6 +13,8 @@ const clinic = {
   "qis.yaml": `
 sources:
   clinic: {url: .}
+queries:
+  one: {sql: SELECT 1 AS n}
 auth:
   keys: [{key: ${admin}, role: admin}]
 `,
@@ -59,7 +61,7 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
     const read = async () => (await qis.ask<{ qis: { roles: object[] } }>(`{ qis { roles { ${parts} } } }`, asAdmin)).qis.roles.at(-1);
     await page.getByRole("button", { name: "Edit…" }).click();
     await qis.ask(
-      `mutation { qisSaveRole(name: "läkare", description: "Theirs.", features: [BOARDS], persistedOnly: false,
+      `mutation { qisSaveRole(name: "läkare", description: "Theirs.", queries: ["one"], features: [BOARDS], persistedOnly: false,
         tables: [{table: "clinic.*"}, {table: "clinic.history", columns: ["diagnosis"], rows: "doctor = :sub"}]) { name } }`,
       asAdmin,
     );

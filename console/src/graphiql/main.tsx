@@ -7,6 +7,7 @@ import { fetcher } from "./fetcher";
 import { openStorage, renewExamples } from "./storage";
 import "graphiql/style.css";
 import "@graphiql/plugin-explorer/style.css";
+import "./narrow.css";
 
 Object.assign(globalThis, {
   MonacoEnvironment: {
@@ -28,7 +29,7 @@ async function start(): Promise<void> {
     <GraphiQL
       fetcher={fetcher}
       plugins={[explorer, HISTORY_PLUGIN]}
-      visiblePlugin={explorer}
+      visiblePlugin={innerWidth < 700 ? undefined : explorer}
       defaultTabs={tabs.length > 0 ? tabs : undefined}
       defaultQuery=""
       storage={storage}
