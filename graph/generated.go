@@ -69,7 +69,8 @@ type MutationResolver interface {
 	QisRemoveAnnotation(ctx context.Context, source string, element *string, index int) (*QisSource, error)
 	QisAnnotateDelta(ctx context.Context, id int, note QisNoteInput) (*QisDelta, error)
 	QisRemoveDeltaAnnotation(ctx context.Context, id int, index int) (*QisDelta, error)
-	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, force bool) (*QisQuery, error)
+	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, revision *int, force bool) (*QisQuery, error)
+	QisRestoreQuery(ctx context.Context, name string, version int, revision *int, force bool) (*QisQuery, error)
 	QisDeleteQuery(ctx context.Context, name string, force bool) (*QisQuery, error)
 	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
@@ -96,7 +97,7 @@ type MutationResolver interface {
 	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisRetireConcept(ctx context.Context, id string, replacedBy *string) (*ontology.Concept, error)
-	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
+	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool, revision *int) (*QisContinualQuery, error)
 	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *model.JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
 	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
 	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
@@ -129,7 +130,7 @@ type QisResolver interface {
 	DeprecatedUsage(ctx context.Context, obj *model.Qis) ([]*QisUsage, error)
 	Alerts(ctx context.Context, obj *model.Qis, after int, recipient *string) ([]*QisAlert, error)
 	ValidateQuery(ctx context.Context, obj *model.Qis, name *string, sql string, params []*QisParameterInput) (*QisValidation, error)
-	PreviewQuery(ctx context.Context, obj *model.Qis, sql string, params []*QisParameterInput, variables *model.JSON, limit int) (*QisPreview, error)
+	PreviewQuery(ctx context.Context, obj *model.Qis, sql string, params []*QisParameterInput, variables *model.JSON, limit *int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *model.Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *model.Qis, source string, element string, sql string, limit int) (*QisPreview, error)
 	AddedSources(ctx context.Context, obj *model.Qis) ([]*QisAddedSource, error)
@@ -475,7 +476,21 @@ type Mutation {
     cache: String
     "How often to compute cached results again ahead of requests, or ` + "`" + `0` + "`" + ` for never."
     refresh: String
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless there is none of that name."
+    revision: Int
     "Save it even though that breaks its published signature, another stored query or a persisted operation."
+    force: Boolean! = false
+  ): QisQuery
+
+  "Saves an earlier revision of a stored query as its next one, with the settings and the meaning that it had."
+  qisRestoreQuery(
+    "The query's name."
+    name: String!
+    "The ` + "`" + `version` + "`" + ` of the revision to restore."
+    version: Int!
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `."
+    revision: Int
+    "Restore it even though that breaks its published signature, another stored query or a persisted operation."
     force: Boolean! = false
   ): QisQuery
 
@@ -580,8 +595,8 @@ type Qis {
     params: [QisParameterInput!]
     "An object with a value for each parameter that has no default."
     variables: JSON
-    "The most rows to return, up to 1,000."
-    limit: Int! = 10
+    "The most rows to return, up to 1,000. With null it gives them all, within the caller's limits."
+    limit: Int = 10
   ): QisPreview
   "The first rows of a table."
   previewTable(
@@ -957,8 +972,28 @@ type QisQueryRevision {
   sql: String!
   "Its description."
   description: String
-  "Its author."
+  "Who was alerted when a change affected it."
   author: String
+  "The login that saved it."
+  savedBy: String!
+  "How long its results were kept."
+  cache: String
+  "How often its cached results were computed again."
+  refresh: String
+  "What it said of its parameters, by name."
+  params: [QisParameterSetting!]!
+}
+
+"What a revision of a stored query says of a parameter."
+type QisParameterSetting {
+  "Its name, without the colon."
+  name: String!
+  "Its type, or null where its use decides."
+  type: String
+  "Its default as JSON text, or null if it has none."
+  default: String
+  "Shown in the schema."
+  description: String
 }
 
 "A ` + "`" + `:name` + "`" + ` in a stored query."
@@ -2007,11 +2042,11 @@ extend type Qis {
 
 extend type Mutation {
   """
-  Creates or replaces a continual query, which the caller then owns. It runs at once, and then by its trigger.
+  Creates a continual query, which the caller then owns, or replaces the definition of one. It runs at once, and then by its trigger.
   A change to what it reads starts its history afresh.
   """
   qisSaveContinualQuery(
-    "Letters, digits and ` + "`" + `_` + "`" + `."
+    "Letters, digits and ` + "`" + `_` + "`" + `, or the ` + "`" + `fullName` + "`" + ` of one that exists."
     name: String!
     "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
     graphql: String
@@ -2037,6 +2072,8 @@ extend type Mutation {
     history: Int
     "Let a result that lacks a source's rows become the latest."
     acceptPartial: Boolean! = false
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless the caller has none of that name."
+    revision: Int
   ): QisContinualQuery @everyone
 
   "Runs a long query once, with nobody connected. It gets a name, by which to follow, cancel and fetch it."
@@ -2147,8 +2184,12 @@ input QisWebhookInput {
 
 "A query that runs with nobody connected."
 type QisContinualQuery {
-  "Its name."
+  "Its name among those of its owner."
   name: String!
+  "` + "`" + `name@owner` + "`" + `, by which an admin tells it from others of its name. It serves wherever a name does."
+  fullName: String!
+  "A number that rises with each change to its definition."
+  revision: Int!
   "The data of the last result, or null before the first. A failed run leaves it as it was."
   latest: JSON
   "Why its results, history and notifications are not shown to this login, or null if they are."
@@ -2169,7 +2210,7 @@ type QisContinualQuery {
   progress: QisProgress
   "When it will next run."
   nextRun: DateTime
-  "How many results it has had since it was saved."
+  "How many results count towards ` + "`" + `end.runs` + "`" + `."
   runs: Int!
   "How it would fare if it were run now."
   status: QisQueryStatus!
@@ -2401,7 +2442,7 @@ extend type Mutation {
     title: String
     "All its panels, in order."
     panels: [QisPanelInput!]
-    "Refuse the change unless the board still has this ` + "`" + `revision` + "`" + `."
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the board still has this ` + "`" + `revision` + "`" + `."
     revision: Int
   ): QisBoard @everyone
   "Deletes a board, and returns its id. Its continual queries stay."
@@ -2547,6 +2588,8 @@ type QisPanelContent {
   sheet: QisSheet
   "The column of ` + "`" + `sheet` + "`" + ` whose values each get a colour."
   split: String
+  "How each value was made of many, if it was."
+  summary: QisPanelSummary
   "When the oldest of the results behind it was last found, to the minute."
   checkedAt: DateTime
   "Why it may be partial or out of date."
@@ -2697,6 +2740,10 @@ type QisDesignSelect {
   columns: [QisDesignColumn!]!
   "Its condition. A row must pass one test of each list."
   where: [[QisDesignTest!]!]!
+  "The keys of GROUP BY."
+  groupBy: [QisDesignOrder!]!
+  "Its condition on groups, in the form of ` + "`" + `where` + "`" + `."
+  having: [[QisDesignTest!]!]!
 }
 
 "A table in FROM."
@@ -2725,8 +2772,14 @@ type QisDesignPair {
 type QisDesignColumn {
   "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
   table: Int!
-  "Its name."
+  "Its name. It is empty for a formula, and for ` + "`" + `count(*)` + "`" + `."
   name: String!
+  "The text of an expression that stands in place of a column."
+  formula: String
+  "The total that is taken of it: ` + "`" + `count` + "`" + `, ` + "`" + `count distinct` + "`" + `, ` + "`" + `sum` + "`" + `, ` + "`" + `avg` + "`" + `, ` + "`" + `min` + "`" + ` or ` + "`" + `max` + "`" + `."
+  total: String
+  "The period to whose start ` + "`" + `date_trunc` + "`" + ` takes it: ` + "`" + `year` + "`" + `, ` + "`" + `quarter` + "`" + `, ` + "`" + `month` + "`" + `, ` + "`" + `week` + "`" + `, ` + "`" + `day` + "`" + ` or ` + "`" + `hour` + "`" + `."
+  period: String
   "Its alias as an output."
   as: String
 }
@@ -2747,6 +2800,8 @@ type QisDesignTest {
 
 "A key of ORDER BY."
 type QisDesignOrder {
+  "The place of an output in ` + "`" + `columns` + "`" + `, where the key is its number or repeats its expression. ` + "`" + `name` + "`" + ` is then empty."
+  output: Int
   "The place of the column's table, or null for a bare name, which is an output's if one has it."
   table: Int
   "The name of the column or output."
@@ -3146,6 +3201,10 @@ func (ec *executionContext) childFields_QisContinualQuery(ctx context.Context, f
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_QisContinualQuery_name(ctx, field)
+	case "fullName":
+		return ec.fieldContext_QisContinualQuery_fullName(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisContinualQuery_revision(ctx, field)
 	case "latest":
 		return ec.fieldContext_QisContinualQuery_latest(ctx, field)
 	case "withheld":
@@ -3274,6 +3333,12 @@ func (ec *executionContext) childFields_QisDesignColumn(ctx context.Context, fie
 		return ec.fieldContext_QisDesignColumn_table(ctx, field)
 	case "name":
 		return ec.fieldContext_QisDesignColumn_name(ctx, field)
+	case "formula":
+		return ec.fieldContext_QisDesignColumn_formula(ctx, field)
+	case "total":
+		return ec.fieldContext_QisDesignColumn_total(ctx, field)
+	case "period":
+		return ec.fieldContext_QisDesignColumn_period(ctx, field)
 	case "as":
 		return ec.fieldContext_QisDesignColumn_as(ctx, field)
 	}
@@ -3282,6 +3347,8 @@ func (ec *executionContext) childFields_QisDesignColumn(ctx context.Context, fie
 
 func (ec *executionContext) childFields_QisDesignOrder(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "output":
+		return ec.fieldContext_QisDesignOrder_output(ctx, field)
 	case "table":
 		return ec.fieldContext_QisDesignOrder_table(ctx, field)
 	case "name":
@@ -3316,6 +3383,10 @@ func (ec *executionContext) childFields_QisDesignSelect(ctx context.Context, fie
 		return ec.fieldContext_QisDesignSelect_columns(ctx, field)
 	case "where":
 		return ec.fieldContext_QisDesignSelect_where(ctx, field)
+	case "groupBy":
+		return ec.fieldContext_QisDesignSelect_groupBy(ctx, field)
+	case "having":
+		return ec.fieldContext_QisDesignSelect_having(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignSelect", field.Name)
 }
@@ -3612,6 +3683,8 @@ func (ec *executionContext) childFields_QisPanelContent(ctx context.Context, fie
 		return ec.fieldContext_QisPanelContent_sheet(ctx, field)
 	case "split":
 		return ec.fieldContext_QisPanelContent_split(ctx, field)
+	case "summary":
+		return ec.fieldContext_QisPanelContent_summary(ctx, field)
 	case "checkedAt":
 		return ec.fieldContext_QisPanelContent_checkedAt(ctx, field)
 	case "warnings":
@@ -3648,6 +3721,20 @@ func (ec *executionContext) childFields_QisParameter(ctx context.Context, field 
 		return ec.fieldContext_QisParameter_declaredType(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisParameter", field.Name)
+}
+
+func (ec *executionContext) childFields_QisParameterSetting(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisParameterSetting_name(ctx, field)
+	case "type":
+		return ec.fieldContext_QisParameterSetting_type(ctx, field)
+	case "default":
+		return ec.fieldContext_QisParameterSetting_default(ctx, field)
+	case "description":
+		return ec.fieldContext_QisParameterSetting_description(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisParameterSetting", field.Name)
 }
 
 func (ec *executionContext) childFields_QisPendingChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3746,6 +3833,14 @@ func (ec *executionContext) childFields_QisQueryRevision(ctx context.Context, fi
 		return ec.fieldContext_QisQueryRevision_description(ctx, field)
 	case "author":
 		return ec.fieldContext_QisQueryRevision_author(ctx, field)
+	case "savedBy":
+		return ec.fieldContext_QisQueryRevision_savedBy(ctx, field)
+	case "cache":
+		return ec.fieldContext_QisQueryRevision_cache(ctx, field)
+	case "refresh":
+		return ec.fieldContext_QisQueryRevision_refresh(ctx, field)
+	case "params":
+		return ec.fieldContext_QisQueryRevision_params(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisQueryRevision", field.Name)
 }
@@ -5162,6 +5257,44 @@ func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisRestoreQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisResumeContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5483,6 +5616,14 @@ func (ec *executionContext) field_Mutation_qisSaveContinualQuery_args(ctx contex
 		return nil, err
 	}
 	args["acceptPartial"] = arg12
+	arg13, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg13
 	return args, nil
 }
 
@@ -5613,14 +5754,22 @@ func (ec *executionContext) field_Mutation_qisSaveQuery_args(ctx context.Context
 		return nil, err
 	}
 	args["refresh"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg7
+	args["force"] = arg8
 	return args, nil
 }
 
@@ -6186,8 +6335,8 @@ func (ec *executionContext) field_Qis_previewQuery_args(ctx context.Context, raw
 	}
 	args["variables"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
-		func(ctx context.Context, v any) (int, error) {
-			return ec.unmarshalNInt2int(ctx, v)
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7252,7 +7401,7 @@ func (ec *executionContext) _Mutation_qisSaveQuery(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["cache"].(*string), fc.Args["refresh"].(*string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["cache"].(*string), fc.Args["refresh"].(*string), fc.Args["revision"].(*int), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
@@ -7280,6 +7429,50 @@ func (ec *executionContext) fieldContext_Mutation_qisSaveQuery(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisSaveQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRestoreQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRestoreQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRestoreQuery(ctx, fc.Args["name"].(string), fc.Args["version"].(int), fc.Args["revision"].(*int), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
+			return ec.marshalOQisQuery2ᚖqisᚋgraphᚐQisQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRestoreQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRestoreQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8440,7 +8633,7 @@ func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context,
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
+			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool), fc.Args["revision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
@@ -9755,7 +9948,7 @@ func (ec *executionContext) _Qis_previewQuery(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*model.JSON), fc.Args["limit"].(int))
+			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*model.JSON), fc.Args["limit"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisPreview) graphql.Marshaler {
@@ -13379,6 +13572,52 @@ func (ec *executionContext) fieldContext_QisContinualQuery_name(_ context.Contex
 	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisContinualQuery_fullName(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_fullName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FullName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_fullName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_revision(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Int")
+}
+
 func (ec *executionContext) _QisContinualQuery_latest(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14734,6 +14973,75 @@ func (ec *executionContext) fieldContext_QisDesignColumn_name(_ context.Context,
 	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisDesignColumn_formula(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_formula(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Formula, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_formula(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignColumn_total(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignColumn_period(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_period(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Period, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_period(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisDesignColumn_as(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14755,6 +15063,29 @@ func (ec *executionContext) _QisDesignColumn_as(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_QisDesignColumn_as(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignOrder_output(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignOrder_output(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Output, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignOrder_output(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignOrder", field, false, false, "Int")
 }
 
 func (ec *executionContext) _QisDesignOrder_table(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
@@ -15034,6 +15365,70 @@ func (ec *executionContext) _QisDesignSelect_where(ctx context.Context, field gr
 	)
 }
 func (ec *executionContext) fieldContext_QisDesignSelect_where(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignTest(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_groupBy(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_groupBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GroupBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignOrder) graphql.Marshaler {
+			return ec.marshalNQisDesignOrder2ᚕᚖqisᚋgraphᚐQisDesignOrderᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_groupBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_having(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_having(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Having, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v [][]*QisDesignTest) graphql.Marshaler {
+			return ec.marshalNQisDesignTest2ᚕᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_having(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "QisDesignSelect",
 		Field:      field,
@@ -17454,6 +17849,29 @@ func (ec *executionContext) fieldContext_QisPanelContent_split(_ context.Context
 	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisPanelContent_summary(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisPanelSummary) graphql.Marshaler {
+			return ec.marshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "QisPanelSummary")
+}
+
 func (ec *executionContext) _QisPanelContent_checkedAt(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17705,6 +18123,98 @@ func (ec *executionContext) _QisParameter_declaredType(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_QisParameter_declaredType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisParameter", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_name(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_type(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_default(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_default(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Default, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_default(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_description(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisPendingChange_kind(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
@@ -18504,6 +19014,107 @@ func (ec *executionContext) _QisQueryRevision_author(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_QisQueryRevision_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_savedBy(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_savedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SavedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_savedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_cache(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_cache(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cache, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_cache(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_refresh(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_refresh(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refresh, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_refresh(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_params(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_params(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Params, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisParameterSetting) graphql.Marshaler {
+			return ec.marshalNQisParameterSetting2ᚕᚖqisᚋgraphᚐQisParameterSettingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_params(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisQueryRevision",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisParameterSetting(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisQuestion_source(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
@@ -24039,6 +24650,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "qisRestoreQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRestoreQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "qisDeleteQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisDeleteQuery(ctx, field)
@@ -25541,6 +26159,16 @@ func (ec *executionContext) _QisContinualQuery(ctx context.Context, sel ast.Sele
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "fullName":
+			out.Values[i] = ec._QisContinualQuery_fullName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revision":
+			out.Values[i] = ec._QisContinualQuery_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "latest":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -25919,6 +26547,21 @@ func (ec *executionContext) _QisDesignColumn(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "formula":
+			out.Values[i] = ec._QisDesignColumn_formula(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "total":
+			out.Values[i] = ec._QisDesignColumn_total(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "period":
+			out.Values[i] = ec._QisDesignColumn_period(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "as":
 			out.Values[i] = ec._QisDesignColumn_as(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -25952,6 +26595,11 @@ func (ec *executionContext) _QisDesignOrder(ctx context.Context, sel ast.Selecti
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("QisDesignOrder")
+		case "output":
+			out.Values[i] = ec._QisDesignOrder_output(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "table":
 			out.Values[i] = ec._QisDesignOrder_table(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -26060,6 +26708,16 @@ func (ec *executionContext) _QisDesignSelect(ctx context.Context, sel ast.Select
 			}
 		case "where":
 			out.Values[i] = ec._QisDesignSelect_where(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "groupBy":
+			out.Values[i] = ec._QisDesignSelect_groupBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "having":
+			out.Values[i] = ec._QisDesignSelect_having(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27015,6 +27673,11 @@ func (ec *executionContext) _QisPanelContent(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "summary":
+			out.Values[i] = ec._QisPanelContent_summary(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "checkedAt":
 			out.Values[i] = ec._QisPanelContent_checkedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -27123,6 +27786,54 @@ func (ec *executionContext) _QisParameter(ctx context.Context, sel ast.Selection
 			}
 		case "declaredType":
 			out.Values[i] = ec._QisParameter_declaredType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisParameterSettingImplementors = []string{"QisParameterSetting"}
+
+func (ec *executionContext) _QisParameterSetting(ctx context.Context, sel ast.SelectionSet, obj *QisParameterSetting) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisParameterSettingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisParameterSetting")
+		case "name":
+			out.Values[i] = ec._QisParameterSetting_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._QisParameterSetting_type(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "default":
+			out.Values[i] = ec._QisParameterSetting_default(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._QisParameterSetting_description(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -27453,6 +28164,26 @@ func (ec *executionContext) _QisQueryRevision(ctx context.Context, sel ast.Selec
 		case "author":
 			out.Values[i] = ec._QisQueryRevision_author(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "savedBy":
+			out.Values[i] = ec._QisQueryRevision_savedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cache":
+			out.Values[i] = ec._QisQueryRevision_cache(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "refresh":
+			out.Values[i] = ec._QisQueryRevision_refresh(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "params":
+			out.Values[i] = ec._QisQueryRevision_params(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -30471,6 +31202,30 @@ func (ec *executionContext) marshalNQisParameter2ᚖqisᚋgraphᚐQisParameter(c
 func (ec *executionContext) unmarshalNQisParameterInput2ᚖqisᚋgraphᚐQisParameterInput(ctx context.Context, v any) (*QisParameterInput, error) {
 	res, err := ec.unmarshalInputQisParameterInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQisParameterSetting2ᚕᚖqisᚋgraphᚐQisParameterSettingᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisParameterSetting) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisParameterSetting2ᚖqisᚋgraphᚐQisParameterSetting(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisParameterSetting2ᚖqisᚋgraphᚐQisParameterSetting(ctx context.Context, sel ast.SelectionSet, v *QisParameterSetting) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisParameterSetting!")
+		return graphql.Null
+	}
+	return ec._QisParameterSetting(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisPendingChange2ᚕᚖqisᚋversioningᚐPendingᚄ(ctx context.Context, sel ast.SelectionSet, v []*versioning.Pending) graphql.Marshaler {

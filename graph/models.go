@@ -200,8 +200,12 @@ type QisConflictExample struct {
 
 // A query that runs with nobody connected.
 type QisContinualQuery struct {
-	// Its name.
+	// Its name among those of its owner.
 	Name string `json:"name"`
+	// `name@owner`, by which an admin tells it from others of its name. It serves wherever a name does.
+	FullName string `json:"fullName"`
+	// A number that rises with each change to its definition.
+	Revision int `json:"revision"`
 	// Why its results, history and notifications are not shown to this login, or null if they are.
 	Withheld *string `json:"withheld,omitempty"`
 	// The run that gave `latest`, with its time and notices.
@@ -214,7 +218,7 @@ type QisContinualQuery struct {
 	Progress *QisProgress `json:"progress,omitempty"`
 	// When it will next run.
 	NextRun *time.Time `json:"nextRun,omitempty"`
-	// How many results it has had since it was saved.
+	// How many results count towards `end.runs`.
 	Runs int `json:"runs"`
 	// Whose rights it runs with.
 	Owner string `json:"owner"`
@@ -309,14 +313,22 @@ type QisDesign struct {
 type QisDesignColumn struct {
 	// The place of its table in `tables`, from 0.
 	Table int `json:"table"`
-	// Its name.
+	// Its name. It is empty for a formula, and for `count(*)`.
 	Name string `json:"name"`
+	// The text of an expression that stands in place of a column.
+	Formula *string `json:"formula,omitempty"`
+	// The total that is taken of it: `count`, `count distinct`, `sum`, `avg`, `min` or `max`.
+	Total *string `json:"total,omitempty"`
+	// The period to whose start `date_trunc` takes it: `year`, `quarter`, `month`, `week`, `day` or `hour`.
+	Period *string `json:"period,omitempty"`
 	// Its alias as an output.
 	As *string `json:"as,omitempty"`
 }
 
 // A key of ORDER BY.
 type QisDesignOrder struct {
+	// The place of an output in `columns`, where the key is its number or repeats its expression. `name` is then empty.
+	Output *int `json:"output,omitempty"`
 	// The place of the column's table, or null for a bare name, which is an output's if one has it.
 	Table *int `json:"table,omitempty"`
 	// The name of the column or output.
@@ -347,6 +359,10 @@ type QisDesignSelect struct {
 	Columns []*QisDesignColumn `json:"columns"`
 	// Its condition. A row must pass one test of each list.
 	Where [][]*QisDesignTest `json:"where"`
+	// The keys of GROUP BY.
+	GroupBy []*QisDesignOrder `json:"groupBy"`
+	// Its condition on groups, in the form of `where`.
+	Having [][]*QisDesignTest `json:"having"`
 }
 
 // A table in FROM.
@@ -603,6 +619,8 @@ type QisPanelContent struct {
 	Sheet *QisSheet `json:"sheet,omitempty"`
 	// The column of `sheet` whose values each get a colour.
 	Split *string `json:"split,omitempty"`
+	// How each value was made of many, if it was.
+	Summary *QisPanelSummary `json:"summary,omitempty"`
 	// When the oldest of the results behind it was last found, to the minute.
 	CheckedAt *time.Time `json:"checkedAt,omitempty"`
 	// Why it may be partial or out of date.
@@ -689,6 +707,18 @@ type QisParameterInput struct {
 	Description *string `json:"description,omitempty"`
 }
 
+// What a revision of a stored query says of a parameter.
+type QisParameterSetting struct {
+	// Its name, without the colon.
+	Name string `json:"name"`
+	// Its type, or null where its use decides.
+	Type *string `json:"type,omitempty"`
+	// Its default as JSON text, or null if it has none.
+	Default *string `json:"default,omitempty"`
+	// Shown in the schema.
+	Description *string `json:"description,omitempty"`
+}
+
 // Some rows.
 type QisPreview struct {
 	// The fields of each row.
@@ -751,8 +781,16 @@ type QisQueryRevision struct {
 	SQL string `json:"sql"`
 	// Its description.
 	Description *string `json:"description,omitempty"`
-	// Its author.
+	// Who was alerted when a change affected it.
 	Author *string `json:"author,omitempty"`
+	// The login that saved it.
+	SavedBy string `json:"savedBy"`
+	// How long its results were kept.
+	Cache *string `json:"cache,omitempty"`
+	// How often its cached results were computed again.
+	Refresh *string `json:"refresh,omitempty"`
+	// What it said of its parameters, by name.
+	Params []*QisParameterSetting `json:"params"`
 }
 
 // A table or column of a file that can be read in two ways, and is served in one.

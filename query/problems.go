@@ -21,6 +21,8 @@ const (
 	Overloaded      Code = "OVERLOADED"
 	Unauthenticated Code = "UNAUTHENTICATED"
 	Forbidden       Code = "FORBIDDEN"
+	// Conflict is a change to something that another has changed since the caller read it.
+	Conflict Code = "CONFLICT"
 	// CatalogUnavailable is a request that needs the catalog while that cannot be read or written.
 	CatalogUnavailable Code = "CATALOG_UNAVAILABLE"
 	// DataError is a value that the query cannot work on: a division by zero, a key that is not unique.

@@ -130,7 +130,7 @@ func contentsOf(panels []boards.Panel, contents []boards.Content) []*graph.QisPa
 		p := panels[i]
 		shown[i] = &graph.QisPanelContent{
 			Name: p.Name, Title: p.Label(), Kind: graph.QisPanelKind(p.Kind), Wide: p.Wide, Split: optional(p.Split),
-			CheckedAt: optional(c.Checked), Warnings: append([]string{}, c.Warnings...),
+			Summary: optional(graph.QisPanelSummary(p.Summary)), CheckedAt: optional(c.Checked), Warnings: append([]string{}, c.Warnings...),
 		}
 		if c.Sheet != nil {
 			shown[i].Sheet = sheetOf(*c.Sheet)

@@ -43,6 +43,7 @@ func (r mutations) QisSetWebhookHosts(ctx context.Context, hosts []string) ([]st
 func (r mutations) QisSaveContinualQuery(
 	ctx context.Context, name string, graphql, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string,
 	notify *graph.QisNotifyInput, end *graph.QisEndInput, webhook *graph.QisWebhookInput, key []string, history *int, acceptPartial bool,
+	revision *int,
 ) (*graph.QisContinualQuery, error) {
 	d := definitionOf(graphql, storedQuery, variables, description, webhook, acceptPartial)
 	d.Trigger, d.TimeZone, d.Key = trigger, given(timeZone), key
@@ -68,7 +69,7 @@ func (r mutations) QisSaveContinualQuery(
 		return nil, err
 	}
 	r.gateway.CatchUp(ctx)
-	return continualOrError(r.Continual.Save(ctx, name, d))
+	return continualOrError(r.Continual.Save(ctx, name, d, revision))
 }
 
 func (r mutations) QisRunInBackground(

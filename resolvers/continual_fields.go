@@ -31,7 +31,8 @@ func continualOrError(q *continual.Query, err error) (*graph.QisContinualQuery, 
 func continualOf(q *continual.Query) *graph.QisContinualQuery {
 	state, reason := q.State()
 	shown := &graph.QisContinualQuery{
-		Query: q, Name: q.Name, LatestRun: runOf(q, q.Latest), State: graph.QisContinualState(state), StateReason: optional(reason),
+		Query: q, Name: q.Name, FullName: q.FullName(), Revision: q.Revision(),
+		LatestRun: runOf(q, q.Latest), State: graph.QisContinualState(state), StateReason: optional(reason),
 		Withheld: optional(q.Withheld), Runs: q.Results, Owner: q.Owner.Name, Declared: q.Declared, Description: optional(q.Description),
 		Graphql: optional(q.GraphQL), StoredQuery: optional(q.Stored), Variables: optional(model.JSON(q.Variables)),
 		Trigger: optional(q.Trigger), TimeZone: q.TimeZone, Key: append([]string{}, q.Key...), HistoryLimit: q.History, AcceptPartial: q.AcceptPartial,

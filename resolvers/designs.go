@@ -13,19 +13,18 @@ func (r overview) Design(_ context.Context, _ *model.Qis, sql string) (*graph.Qi
 	if design == nil {
 		return &graph.QisDesign{Obstacle: new(obstacle.Error())}, nil
 	}
-	return &graph.QisDesign{
-		Selects: each(design.Selects, designSelectOf), Limit: design.Limit,
-		Order: each(design.Order, func(order sqltext.DesignOrder) *graph.QisDesignOrder {
-			return &graph.QisDesignOrder{Table: order.Table, Name: order.Name, Descending: order.Descending}
-		}),
-	}, nil
+	return &graph.QisDesign{Selects: each(design.Selects, designSelectOf), Order: each(design.Order, designOrderOf), Limit: design.Limit}, nil
+}
+
+func designOrderOf(order sqltext.DesignOrder) *graph.QisDesignOrder {
+	return &graph.QisDesignOrder{Output: order.Output, Table: order.Table, Name: order.Name, Descending: order.Descending}
 }
 
 func designSelectOf(s sqltext.DesignSelect) *graph.QisDesignSelect {
 	shown := &graph.QisDesignSelect{
 		Combine: optional(string(s.Combine)), Distinct: s.Distinct,
 		Tables: each(s.Tables, designTableOf), Columns: each(s.Columns, designColumnOf),
-		Where: each(s.Clauses, func(clause []sqltext.DesignTest) []*graph.QisDesignTest { return each(clause, designTestOf) }),
+		Where: each(s.Clauses, designClauseOf), GroupBy: each(s.GroupBy, designOrderOf), Having: each(s.Having, designClauseOf),
 	}
 	if s.All {
 		*shown.Combine += " ALL"
@@ -43,7 +42,14 @@ func designTableOf(table sqltext.OutlineTable) *graph.QisDesignTable {
 }
 
 func designColumnOf(column sqltext.OutlineColumn) *graph.QisDesignColumn {
-	return &graph.QisDesignColumn{Table: column.Table, Name: column.Name, As: optional(column.As)}
+	return &graph.QisDesignColumn{
+		Table: column.Table, Name: column.Name, As: optional(column.As),
+		Formula: optional(column.Formula), Total: optional(column.Total), Period: optional(column.Period),
+	}
+}
+
+func designClauseOf(clause []sqltext.DesignTest) []*graph.QisDesignTest {
+	return each(clause, designTestOf)
 }
 
 func designTestOf(test sqltext.DesignTest) *graph.QisDesignTest {

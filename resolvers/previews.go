@@ -13,7 +13,7 @@ import (
 )
 
 func (r overview) PreviewQuery(
-	ctx context.Context, _ *model.Qis, sql string, params []*graph.QisParameterInput, variables *model.JSON, limit int,
+	ctx context.Context, _ *model.Qis, sql string, params []*graph.QisParameterInput, variables *model.JSON, limit *int,
 ) (*graph.QisPreview, error) {
 	specs, err := specsOf(params)
 	if err != nil {

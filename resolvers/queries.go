@@ -3,6 +3,8 @@ package resolvers
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,11 +36,18 @@ func (r overview) Query(ctx context.Context, _ *model.Qis, name string) (*graph.
 func (r queryFields) Revisions(ctx context.Context, parent *graph.QisQuery) ([]*graph.QisQueryRevision, error) {
 	revisions, err := r.curator.QueryRevisions(ctx, parent.Name)
 	revisions = each(revisions, r.curator.Past(ctx).Revision)
-	return each(revisions, func(q store.QueryRevision) *graph.QisQueryRevision {
-		return &graph.QisQueryRevision{
-			Revision: q.Revision, Version: q.Version, At: q.At, SQL: q.SQL, Description: optional(q.Description), Author: optional(q.Author),
-		}
-	}), err
+	return each(revisions, revisionOf), err
+}
+
+func revisionOf(q store.QueryRevision) *graph.QisQueryRevision {
+	return &graph.QisQueryRevision{
+		Revision: q.Revision, Version: q.Version, At: q.At, SavedBy: q.Actor, SQL: q.SQL, Description: optional(q.Description),
+		Author: optional(q.Author), Cache: durationText(q.Cache), Refresh: durationText(q.Refresh),
+		Params: each(slices.Sorted(maps.Keys(q.Params)), func(name string) *graph.QisParameterSetting {
+			spec := q.Params[name]
+			return &graph.QisParameterSetting{Name: name, Type: declaredType(spec), Default: optional(spec.Default), Description: optional(spec.Description)}
+		}),
+	}
 }
 
 func (r overview) ValidateQuery(ctx context.Context, _ *model.Qis, name *string, sql string, params []*graph.QisParameterInput) (*graph.QisValidation, error) {
@@ -54,13 +63,14 @@ func (r overview) ValidateQuery(ctx context.Context, _ *model.Qis, name *string,
 }
 
 func (r mutations) QisSaveQuery(
-	ctx context.Context, name, sql string, description *string, params []*graph.QisParameterInput, author, cache, refresh *string, force bool,
+	ctx context.Context, name, sql string, description *string, params []*graph.QisParameterInput, author, cache, refresh *string,
+	revision *int, force bool,
 ) (*graph.QisQuery, error) {
 	specs, err := specsOf(params)
 	if err != nil {
 		return nil, err
 	}
-	edit := curator.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs}
+	edit := curator.QueryEdit{Name: name, SQL: sql, Description: description, Author: author, Params: specs, Revision: revision}
 	if edit.Cache, err = durationOf("cache", cache); err != nil {
 		return nil, err
 	}
@@ -72,6 +82,14 @@ func (r mutations) QisSaveQuery(
 		return nil, err
 	}
 	return queryOf(saved), nil
+}
+
+func (r mutations) QisRestoreQuery(ctx context.Context, name string, version int, revision *int, force bool) (*graph.QisQuery, error) {
+	restored, err := r.curator.RestoreQuery(ctx, name, version, revision, force)
+	if err != nil {
+		return nil, err
+	}
+	return queryOf(restored), nil
 }
 
 func (r mutations) QisDeleteQuery(ctx context.Context, name string, force bool) (*graph.QisQuery, error) {
@@ -124,14 +142,18 @@ func queryOf(stored *impact.StoredQuery) *graph.QisQuery {
 }
 
 func parameterOf(argument schema.StoredArgument) *graph.QisParameter {
-	parameter := &graph.QisParameter{
-		Name: argument.Name, Type: argument.Definition().Type.String(),
+	return &graph.QisParameter{
+		Name: argument.Name, Type: argument.Definition().Type.String(), DeclaredType: declaredType(argument.Spec),
 		Default: optional(model.JSON(argument.Spec.Default)), Description: optional(argument.Spec.Description),
 	}
-	if declared := argument.Spec.Type; declared != (catalog.Type{}) {
-		parameter.DeclaredType = new(declared.String())
+}
+
+// declaredType is nil where a parameter's use decides its type.
+func declaredType(spec catalog.ParamSpec) *string {
+	if spec.Type == (catalog.Type{}) {
+		return nil
 	}
-	return parameter
+	return new(spec.Type.String())
 }
 
 func resultColumnOf(column schema.StoredColumn) *graph.QisResultColumn {

@@ -89,6 +89,7 @@ func (d *Draft) KeepSources(names []string) {
 }
 
 // PutQuery adds or replaces a stored query, and numbers its Revision. A new Baseline alone is no revision.
+// A new query starts at the Revision that it gives, if it gives one.
 func (d *Draft) PutQuery(q catalog.Query) error {
 	q.Params = cloneOrNil(q.Params)
 	i, exists := d.findQuery(q.Name)
@@ -99,7 +100,7 @@ func (d *Draft) PutQuery(q catalog.Query) error {
 		if err := d.rootNames().claimQuery(q.Name); err != nil {
 			return err
 		}
-		q.Revision = 1
+		q.Revision = max(q.Revision, 1)
 		d.queries, d.changed = slices.Insert(d.queries, i, &q), true
 		return nil
 	}

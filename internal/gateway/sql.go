@@ -112,8 +112,8 @@ func (s Statement) withColumns(a attempt) attempt {
 
 // Mistake marks an error as the caller's. It is nil for nil.
 func Mistake(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || query.CodeOf(err) == query.Conflict {
+		return err
 	}
 	if unbound, ok := errors.AsType[*sqltext.Error](err); ok && unbound.TooLarge {
 		return query.Errorf(query.LimitExceeded, "%v", err)

@@ -1,6 +1,8 @@
 package impact
 
 import (
+	"strings"
+
 	"qis/internal/engine/schema"
 	"qis/versioning/repair"
 )
@@ -45,8 +47,7 @@ func boardDependents(boards []Board, continual []*Dependent) (graded []*Dependen
 	for _, board := range boards {
 		d := &Dependent{Kind: BoardDependent, Name: board.ID, Grade: repair.OK, author: board.Owner}
 		for _, shown := range continual {
-			owner, shows := board.Queries[shown.Name]
-			if shows && (owner == "" || owner == shown.author) {
+			if board.shows(shown) {
 				d.restOn(shown)
 				d.invalid = d.invalid || shown.invalid
 			}
@@ -54,4 +55,12 @@ func boardDependents(boards []Board, continual []*Dependent) (graded []*Dependen
 		graded = append(graded, d)
 	}
 	return graded
+}
+
+// shows reports whether a board has a panel of a continual query. On either side, a name may have @ and the owner after it.
+func (b Board) shows(continual *Dependent) bool {
+	name, _, _ := strings.Cut(continual.Name, "@")
+	_, byFullName := b.Queries[name+"@"+continual.author]
+	owner, byName := b.Queries[name]
+	return byFullName || byName && (owner == "" || owner == continual.author)
 }

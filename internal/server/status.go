@@ -44,7 +44,7 @@ func statusOf(code query.Code) int {
 		return http.StatusForbidden
 	case query.LimitExceeded, query.DataError, query.Unsupported:
 		return http.StatusUnprocessableEntity
-	case query.ConstraintViolation:
+	case query.ConstraintViolation, query.Conflict:
 		return http.StatusConflict
 	case query.CatalogUnavailable, query.Overloaded:
 		return http.StatusServiceUnavailable

@@ -32,6 +32,8 @@ type Delta struct {
 type QueryRevision struct {
 	catalog.Stamp
 	catalog.Query
+	// Actor is the login that saved it.
+	Actor string
 }
 
 // Versions lists the versions, oldest first.
@@ -48,9 +50,9 @@ func (s *Store) Audit(ctx context.Context) ([]AuditEntry, error) {
 
 // QueryRevisions lists the revisions of a stored query, oldest first, even after it is deleted.
 func (s *Store) QueryRevisions(ctx context.Context, name string) ([]QueryRevision, error) {
-	fields := func(r *QueryRevision) []any { return []any{&r.Version, asTime{&r.At}, asJSON{&r.Query}} }
+	fields := func(r *QueryRevision) []any { return []any{&r.Version, asTime{&r.At}, &r.Actor, asJSON{&r.Query}} }
 	revisions, err := list(ctx, s.db, fields, `
-		SELECT q.version, v.made_at, q.body FROM qis_queries q JOIN qis_versions v ON v.version = q.version
+		SELECT q.version, v.made_at, v.actor, q.body FROM qis_queries q JOIN qis_versions v ON v.version = q.version
 		WHERE q.name = $1 AND q.body IS NOT NULL ORDER BY q.version`, name)
 	// A query is written again, under the same revision, when it gets its baseline.
 	return slices.CompactFunc(revisions, func(a, b QueryRevision) bool { return a.Revision == b.Revision && a.SQL == b.SQL }), err

@@ -24,6 +24,8 @@ type repairer struct {
 	origins    origins
 	report     Report
 	labels     labelNotes
+	// path leads to the field under repair.
+	path []string
 	// broken is why the field under repair must fail, and missing says that a table is the reason.
 	broken  *query.Error
 	missing bool
@@ -46,15 +48,21 @@ func Repair(root *query.Object, slots *query.Slots, c *catalog.Catalog, restore 
 func (r *repairer) object(object *query.Object) *query.Object {
 	repaired := &query.Object{Fields: slices.Clone(object.Fields)}
 	for i := range repaired.Fields {
-		switch field := &repaired.Fields[i]; {
+		field := &repaired.Fields[i]
+		r.path = append(r.path, field.Name)
+		switch {
 		case field.Value != nil:
 			r.use(Output, field.Value)
+			if slices.ContainsFunc(r.provenance.of(field.Value), Use.Lost) {
+				r.report.LostFields = append(r.report.LostFields, slices.Clone(r.path))
+			}
 			field.Value = r.value(field.Value)
 		case field.Object != nil:
 			field.Object = r.object(field.Object)
 		case field.Nest != nil:
 			field.Nest, field.Err = r.nest(*field.Nest)
 		}
+		r.path = r.path[:len(r.path)-1]
 	}
 	return repaired
 }

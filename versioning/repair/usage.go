@@ -149,7 +149,9 @@ const (
 
 // Report is what repair found out about a selection.
 type Report struct {
-	Uses []Use
+	// LostFields has the path in the response of each field that is null for want of a column.
+	LostFields [][]string
+	Uses       []Use
 	// Repairs say what was mended with no loss. Notices say what is lost. Errors are those of fields that must fail.
 	Repairs []string
 	Notices []query.Notice

@@ -11,7 +11,7 @@ import { address, Page, useAddress } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/time";
 import { count } from "../ui/words";
-import { type Board, SaveBoard } from "./model";
+import { SaveBoard } from "./model";
 import { BoardTabs } from "./tabs";
 
 const BoardsQuery = graphql(`query Boards { qis { boards { id title owner savedAt shared panels { name } } } }`);
@@ -50,27 +50,18 @@ export function BoardList() {
           )
         }
       </Loaded>
-      {creating && <TitleDialog onClose={close} />}
+      {creating && <NewBoardDialog onClose={close} />}
     </Page>
   );
 }
 
-/** Renames a board, or makes one and opens it. */
-export function TitleDialog({ board, onClose }: { board?: Board; onClose(): void }) {
+function NewBoardDialog({ onClose }: { onClose(): void }) {
   const { navigate } = useAddress();
-  const save = useChange(SaveBoard, undefined, ({ qisSaveBoard }) =>
-    board ? onClose() : navigate(address("/boards", { board: qisSaveBoard?.id })),
-  );
+  const save = useChange(SaveBoard, undefined, ({ qisSaveBoard }) => navigate(address("/boards", { board: qisSaveBoard?.id })));
   return (
-    <Dialog
-      title={board ? "Rename the board" : "New board"}
-      action={board ? "Rename" : "Create"}
-      change={save}
-      onSubmit={(text) => save.mutate({ id: board?.id, title: text("title") })}
-      onClose={onClose}
-    >
+    <Dialog title="New board" action="Create" change={save} onSubmit={(text) => save.mutate({ title: text("title") })} onClose={onClose}>
       <Field label="Title">
-        <input name="title" defaultValue={board?.title} maxLength={200} required autoFocus />
+        <input name="title" maxLength={200} required autoFocus />
       </Field>
     </Dialog>
   );

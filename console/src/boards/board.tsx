@@ -6,11 +6,11 @@ import { graphql } from "../api/graphql";
 import { useChange } from "../api/hooks";
 import { subscribe } from "../api/socket";
 import { useFeature } from "../shell/session";
-import { Button, IconButton } from "../ui/controls";
+import { Button, Field, IconButton } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { Page, useAddress } from "../ui/page";
 import { Empty, Loading, Problem } from "../ui/states";
-import { TitleDialog } from "./board-list";
+import { useBoardEdit } from "./editing";
 import { type Board, BoardFields, type Panel, SaveBoard } from "./model";
 import { PanelGrid } from "./panel";
 import { PanelDialog } from "./panel-dialog";
@@ -86,12 +86,30 @@ function OpenBoard({ board }: { board: Board }) {
       ) : (
         <PanelGrid contents={board.contents} toolsOf={mayEdit ? toolsOf : undefined} />
       )}
-      {task?.kind === "rename" && <TitleDialog board={board} onClose={close} />}
+      {task?.kind === "rename" && <RenameDialog board={board} onClose={close} />}
       {task?.kind === "delete" && <DeleteDialog board={board} onClose={close} />}
       {task?.kind === "share" && <ShareDialog board={board} onClose={close} />}
       {task?.kind === "edit" && <PanelDialog board={board} panel={task.panel} onClose={close} />}
       {task?.kind === "remove" && task.panel && <RemoveDialog board={board} panel={task.panel} onClose={close} />}
     </Page>
+  );
+}
+
+function RenameDialog({ board, onClose }: { board: Board; onClose(): void }) {
+  const save = useBoardEdit(board, "the title", ({ title }) => title, onClose);
+  const [title] = useState(board.title);
+  return (
+    <Dialog
+      title="Rename the board"
+      action={save.overtaken ? "Rename anyway" : "Rename"}
+      change={save.change}
+      onSubmit={(text) => save.submit({ title: text("title") })}
+      onClose={onClose}
+    >
+      <Field label="Title">
+        <input name="title" defaultValue={title} maxLength={200} required autoFocus />
+      </Field>
+    </Dialog>
   );
 }
 
@@ -113,15 +131,15 @@ function DeleteDialog({ board, onClose }: { board: Board; onClose(): void }) {
 }
 
 function RemoveDialog({ board, panel, onClose }: { board: Board; panel: Panel; onClose(): void }) {
-  const save = useChange(SaveBoard, undefined, onClose);
+  const save = useBoardEdit(board, "this panel", ({ panels }) => panels.find(({ name }) => name === panel.name), onClose);
   const panels = board.panels.filter(({ name }) => name !== panel.name);
   return (
     <Dialog
       title={`Remove ${panel.title ?? panel.name}?`}
-      action="Remove"
+      action={save.overtaken ? "Remove anyway" : "Remove"}
       danger
-      change={save}
-      onSubmit={() => save.mutate({ id: board.id, revision: board.revision, panels })}
+      change={save.change}
+      onSubmit={() => save.submit({ panels })}
       onClose={onClose}
     >
       <p>The data behind it stays.</p>

@@ -1,4 +1,4 @@
-import { barY, dot, line, type Markish, plot, ruleY } from "@observablehq/plot";
+import { barY, dot, line, type Markish, plot, ruleY, type ScaleOptions } from "@observablehq/plot";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { isNumeric, type Row, type TableColumn } from "../ui/data-table";
 import { Callout } from "../ui/states";
@@ -17,10 +17,12 @@ interface ChartProps {
   /** The first is x, and the last the value. */
   columns: readonly TableColumn[];
   split: string | null;
+  /** Whether split bars add up. Those that do not, such as averages, stand side by side. */
+  stacked: boolean;
   rows: readonly Row[];
 }
 
-export function Chart({ kind, title, columns, split, rows }: ChartProps) {
+export function Chart({ kind, title, columns, split, stacked, rows }: ChartProps) {
   const [x, y] = [columns[0], columns.at(-1)] as [TableColumn, TableColumn];
   const points = useMemo(() => pointsOf(kind, rows, x, y, split), [kind, rows, x, y, split]);
   const series = useMemo(
@@ -40,12 +42,12 @@ export function Chart({ kind, title, columns, split, rows }: ChartProps) {
   }, []);
   useEffect(() => {
     if (width === 0 || refusal) return;
-    const picture = draw({ kind, points, series, x, y, split, width });
+    const picture = draw({ kind, points, series, x, y, split, stacked, width });
     // The policy forbids Plot's own style sheet, so boards.css stands in for it.
     picture.querySelector("style")?.remove();
     host.current?.append(picture);
     return () => picture.remove();
-  }, [kind, points, series, x, y, split, width, refusal]);
+  }, [kind, points, series, x, y, split, stacked, width, refusal]);
 
   return (
     <div className="stack tight">
@@ -80,18 +82,23 @@ interface Drawing {
   x: TableColumn;
   y: TableColumn;
   split: string | null;
+  stacked: boolean;
   width: number;
 }
 
 const characterWidth = 6.5;
 
-function draw({ kind, points, series, x, y, split, width }: Drawing): Element {
+function draw({ kind, points, series, x, y, split, stacked, width }: Drawing): Element {
+  const sideBySide = kind === "BAR" && split !== null && split !== x.name && !stacked;
   const tip = { format: { fill: split !== null, stroke: split !== null, z: false } };
   const place = { x: "x", y: "y", tip };
   const marks: Record<ChartKind, () => Markish[]> = {
     SCATTER: () => [dot(points, { ...place, fill: "series", r: points.length > 500 ? 2 : 4, fillOpacity: 0.8 })],
     LINE: () => [line(points, { ...place, stroke: "series", strokeWidth: 2, marker: points.length <= 100 ? "dot" : null })],
-    BAR: () => [barY(points, { ...place, fill: "series" }), ruleY([0], { strokeOpacity: 0.4 })],
+    BAR: () => [
+      barY(points, { ...place, ...(sideBySide && { fx: "x", x: "series" }), fill: "series" }),
+      ruleY([0], { strokeOpacity: 0.4 }),
+    ],
   };
   const categories = kind === "BAR" || typeof points[0]?.x === "string" ? [...new Set(points.map((point) => point.x))] : undefined;
   if (isNumeric(x.type)) categories?.sort((a, b) => Number(a) - Number(b));
@@ -103,6 +110,17 @@ function draw({ kind, points, series, x, y, split, width }: Drawing): Element {
   const whole = (axis: "x" | "y") => points.every((point) => Number.isInteger(point[axis]));
   // Whole numbers get no ticks between them, and a year no comma.
   const wholeTick = (tick: number) => (!Number.isInteger(tick) ? "" : Math.abs(tick) < 1e4 ? String(tick) : compact.format(tick));
+  const across: ScaleOptions = categories
+    ? {
+        label: x.name,
+        type: kind === "BAR" ? "band" : "point",
+        domain: categories,
+        ticks: categories.filter((_, i) => i % stride === 0),
+        tickFormat: shorten,
+        tickRotate: slanted ? -40 : 0,
+        padding: 0.3,
+      }
+    : { label: x.name, nice: true, grid: kind === "SCATTER", tickFormat: whole("x") ? wholeTick : undefined };
   return plot({
     width,
     height,
@@ -110,17 +128,9 @@ function draw({ kind, points, series, x, y, split, width }: Drawing): Element {
     marginLeft: textual ? 14 + longest(points.map((point) => point.y)) : slanted ? 72 : 52,
     marginBottom: slanted ? 34 + longest(categories) * 0.65 : points[0]?.x instanceof Date ? 52 : 42,
     inset: kind === "BAR" ? 0 : 8,
-    x: categories
-      ? {
-          label: x.name,
-          type: kind === "BAR" ? "band" : "point",
-          domain: categories,
-          ticks: categories.filter((_, i) => i % stride === 0),
-          tickFormat: shorten,
-          tickRotate: slanted ? -40 : 0,
-          padding: 0.3,
-        }
-      : { label: x.name, nice: true, grid: kind === "SCATTER", tickFormat: whole("x") ? wholeTick : undefined },
+    ...(sideBySide
+      ? { fx: { ...across, axis: "bottom" }, x: { axis: null, type: "band", domain: series, padding: 0.05, label: split } }
+      : { x: across }),
     y: { label: y.name, nice: !textual, grid: true, tickFormat: textual ? shorten : whole("y") ? wholeTick : undefined },
     color: { type: "categorical", domain: series, range: colours, label: split },
     marks: marks[kind](),

@@ -2,7 +2,7 @@ import { graphql, type ResultOf } from "../api/graphql";
 
 export const ContentFields = graphql(`
   fragment ContentFields on QisPanelContent {
-    name title kind wide split checkedAt warnings error
+    name title kind wide split summary checkedAt warnings error
     sheet { columns { name type } rows }
   }
 `);
@@ -26,7 +26,7 @@ export const SaveBoard = graphql(`
 
 export const DefinitionFields = graphql(`
   fragment DefinitionFields on QisContinualQuery {
-    name description graphql storedQuery variables trigger timeZone key historyLimit acceptPartial
+    name fullName revision description graphql storedQuery variables trigger timeZone key historyLimit acceptPartial
     notify { when schedule growth countColumn condition }
     end { until runs condition }
     webhook { url pending error }

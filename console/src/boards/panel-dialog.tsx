@@ -1,21 +1,22 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { graphql } from "../api/graphql";
-import { useAsk, useChange } from "../api/hooks";
+import { useAsk } from "../api/hooks";
 import { sqlName } from "../catalog/names";
-import { useFeature } from "../shell/session";
+import { useFeature, useSession } from "../shell/session";
 import { Button, Check, Field, Segments } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { useOpen, useSettled } from "../ui/hooks";
 import { Empty, Loaded, Problem } from "../ui/states";
-import { type Board, ContentFields, nameFrom, type Panel, SaveBoard } from "./model";
+import { useBoardEdit } from "./editing";
+import { type Board, ContentFields, nameFrom, type Panel } from "./model";
 import { PanelCard } from "./panel";
 import { type Change, isComplete, ShapeFields } from "./panel-shape";
 import { namesOf, Pick } from "./pick";
 import { QueryDialog } from "./query-dialog";
 
 const Inputs = graphql(`
-  query PanelInputs { qis { continualQueries { name history(limit: 1) { errors { message } } sheets { name columns { name type } } } } }
+  query PanelInputs { qis { continualQueries { name fullName owner declared history(limit: 1) { errors { message } } sheets { name columns { name type } } } } }
 `);
 const Preview = graphql(`query PreviewBoard($panels: [QisPanelInput!]!) { qis { previewBoard(panels: $panels) { ...ContentFields } } }`, [
   ContentFields,
@@ -39,13 +40,21 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
   );
   const change: Change = (changes) => setDraft((last) => ({ ...last, ...changes }));
   const [defining, define, defined] = useOpen();
-  const mayDefine = useFeature("CONTINUAL");
-  const save = useChange(SaveBoard, undefined, onClose);
+  const me = useSession().name;
+  const mayDefine = useFeature("CONTINUAL") && board.owner === me;
+  const save = useBoardEdit(board, "this panel", ({ panels }) => panels.find(({ name }) => name === panel?.name), onClose);
 
   const [awaiting, setAwaiting] = useState(false);
   const inputs = useAsk(Inputs, {}, { every: awaiting ? 500 : undefined });
-  const queries = inputs.data?.data.qis.continualQueries ?? [];
-  const query = queries.find(({ name }) => name === draft.query);
+  // A board shows what its owner may read, and a bare name means their own query before any other.
+  const readable = inputs.data?.data.qis.continualQueries.filter(
+    ({ owner, declared }) => board.owner === me || owner === board.owner || declared,
+  );
+  const queries = (readable ?? []).map((one) => {
+    const isAmbiguous = one.owner !== board.owner && readable?.some((other) => other !== one && other.name === one.name);
+    return { ...one, name: isAmbiguous ? one.fullName : one.name };
+  });
+  const query = queries.find(({ name, fullName }) => name === draft.query || fullName === draft.query);
   const failure = query?.sheets ? undefined : query?.history[0]?.errors[0];
   const waits = !!query && !query.sheets && !failure;
   if (waits !== awaiting) setAwaiting(waits);
@@ -60,6 +69,9 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
     ? board.panels.map((other) => (other.name === whole.name ? whole : other))
     : [...board.panels, whole];
 
+  // A preview belongs to no board, so it must be told whose query each panel means.
+  const byFullName = (one: Panel) => ({ ...one, query: queries.find(({ name }) => name === one.query)?.fullName ?? one.query });
+
   const origins: [string, string][] = [
     ...queries.map(({ name }): [string, string] => [`query ${name}`, name]),
     ...others.map(({ name, title }): [string, string] => [`from ${name}`, `The panel “${title ?? name}”`]),
@@ -67,7 +79,7 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
   if (draft.kind === "FIGURE") origins.push(["formula ", "A formula over other figures"]);
   const origin = (["query", "from", "formula"] as const).find((key) => draft[key] !== null);
   const chooseOrigin = (value: string | null) => {
-    const [key = "query", name = null] = value?.split(" ") ?? [];
+    const [, key = "query", name = null] = /^(\w+) (.*)$/.exec(value ?? "") ?? [];
     change({ ...unsourced, [key]: name, summary: draft.kind === "FIGURE" && key !== "formula" ? "COUNT" : null });
   };
   const chooseKind = (kind: Panel["kind"]) => {
@@ -80,9 +92,10 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
     <>
       <Dialog
         title={panel ? "Edit the panel" : "Add a panel"}
-        action={panel ? "Save" : "Add to board"}
-        change={save}
-        onSubmit={() => save.mutate({ id: board.id, revision: board.revision, panels })}
+        action={save.overtaken ? "Replace" : panel ? "Save" : "Add to board"}
+        danger={save.overtaken}
+        change={save.change}
+        onSubmit={() => save.submit({ panels })}
         onClose={onClose}
       >
         <div className="panel-editor">
@@ -126,7 +139,7 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
           </div>
           <div className="panel-preview">
             {isComplete(draft) && (input || draft.formula) ? (
-              <PanelPreview panels={panels} name={whole.name} />
+              <PanelPreview panels={panels.map(byFullName)} name={whole.name} />
             ) : (
               <Empty title={waits ? "Waiting for the first result…" : "Preview"}>
                 {origin ? "It appears once you have chosen what to show." : "Choose the data, or make a query that keeps it fresh."}
@@ -135,7 +148,7 @@ export function PanelDialog({ board, panel, onClose }: { board: Board; panel?: P
           </div>
         </div>
       </Dialog>
-      {defining && <QueryDialog onSaved={(name) => chooseOrigin(`query ${name}`)} onClose={defined} />}
+      {defining && <QueryDialog onSaved={({ name }) => chooseOrigin(`query ${name}`)} onClose={defined} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { ChartScatter, Table2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type CSSProperties, type ReactNode, useState } from "react";
 import { Boundary } from "../ui/boundary";
 import { IconButton } from "../ui/controls";
 import { cellText, DataTable, isNumeric, type Row } from "../ui/data-table";
@@ -57,7 +57,7 @@ export function PanelCard({ content, tools }: { content: Content; tools?: ReactN
   );
 }
 
-function Body({ content: { kind, title, sheet, split, error } }: { content: Content }) {
+function Body({ content: { kind, title, sheet, split, summary, error } }: { content: Content }) {
   if (error) return <Callout tone="bad">{sentence(error)}</Callout>;
   if (!sheet) return <Loading>Waiting for the first result…</Loading>;
   const rows = sheet.rows as Row[];
@@ -67,7 +67,9 @@ function Body({ content: { kind, title, sheet, split, error } }: { content: Cont
   }
   if (rows.length === 0) return <Empty title="No rows" />;
   if (kind === "TABLE") return <DataTable name={title} columns={sheet.columns} rows={rows} />;
-  return <Chart kind={kind} title={title} columns={sheet.columns} split={split} rows={rows} />;
+  return (
+    <Chart kind={kind} title={title} columns={sheet.columns} split={split} stacked={summary === "COUNT" || summary === "SUM"} rows={rows} />
+  );
 }
 
 // Given text, it keeps every digit of a whole number, however long.
@@ -75,9 +77,17 @@ const figures = new Intl.NumberFormat("en", { maximumFractionDigits: 2, maximumS
 
 function Figure({ value, type }: { value: unknown; type: string }) {
   const text = cellText(value);
+  const numeric = isNumeric(type);
+  const shown = value == null ? "–" : numeric ? figures.format(text as `${number}`) : text;
   return (
-    <p className="figure" title={value == null ? "There is no value" : text}>
-      {value == null ? "–" : isNumeric(type) ? figures.format(text as `${number}`) : text}
-    </p>
+    <div className="figure">
+      <p
+        className={numeric ? "nowrap" : undefined}
+        style={{ "--length": shown.length } as CSSProperties}
+        title={value == null ? "There is no value" : text}
+      >
+        {shown}
+      </p>
+    </div>
   );
 }

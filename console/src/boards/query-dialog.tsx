@@ -1,24 +1,27 @@
 import { useState } from "react";
+import { hasCode } from "../api/client";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
-import { useFeature } from "../shell/session";
-import { Check, Field, Segments } from "../ui/controls";
+import { useFeature, useSession } from "../shell/session";
+import { Button, Check, Field, Segments } from "../ui/controls";
 import { Dialog, type FormText } from "../ui/dialog";
 import { type Definition, nameFrom } from "./model";
 import { optionsOf, Pick } from "./pick";
 import { nothingPicked, useReading } from "./reading";
 import { SchedulePick } from "./schedule";
 
-const Surroundings = graphql(`query QuerySurroundings { qis { webhookHosts continualQueries { name } } }`);
+const Surroundings = graphql(`query QuerySurroundings { qis { webhookHosts continualQueries { name owner declared } } }`);
 const SaveQuery = graphql(`
   mutation SaveContinualQuery(
     $name: String!, $graphql: String, $storedQuery: String, $variables: JSON, $description: String, $trigger: String!, $timeZone: String,
-    $notify: QisNotifyInput, $end: QisEndInput, $webhook: QisWebhookInput, $key: [String!], $history: Int, $acceptPartial: Boolean! = false
+    $notify: QisNotifyInput, $end: QisEndInput, $webhook: QisWebhookInput, $key: [String!], $history: Int, $acceptPartial: Boolean! = false,
+    $revision: Int!
   ) {
     qisSaveContinualQuery(
       name: $name, graphql: $graphql, storedQuery: $storedQuery, variables: $variables, description: $description, trigger: $trigger,
-      timeZone: $timeZone, notify: $notify, end: $end, webhook: $webhook, key: $key, history: $history, acceptPartial: $acceptPartial
-    ) { name }
+      timeZone: $timeZone, notify: $notify, end: $end, webhook: $webhook, key: $key, history: $history, acceptPartial: $acceptPartial,
+      revision: $revision
+    ) { name fullName }
   }
 `);
 
@@ -34,6 +37,7 @@ const whens: Record<When, string> = {
 const endings = { until: "After a date", runs: "After some runs", condition: "When a condition holds" };
 type Ending = keyof typeof endings;
 
+const overtakenWords = "Someone has changed this query since you began. Cancel to see their change, or go ahead and replace it.";
 const conditionHint = "SQL over the result, such as count(*) > 100.";
 
 function losesDigits(value: unknown): boolean {
@@ -42,18 +46,22 @@ function losesDigits(value: unknown): boolean {
 }
 
 interface QueryDialogProps {
-  /** The query to change. */
-  old?: Definition;
-  onSaved?(name: string): void;
+  /** The query to change, as it is now. */
+  current?: Definition;
+  onSaved?(query: { name: string; fullName: string }): void;
   onClose(): void;
 }
 
-export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
+export function QueryDialog({ current, onSaved, onClose }: QueryDialogProps) {
+  const [old] = useState(current);
+  const me = useSession().name;
   const surroundings = useAsk(Surroundings, {}).data?.data.qis;
-  const taken = old ? [] : (surroundings?.continualQueries.map(({ name }) => name) ?? []);
+  const taken = surroundings?.continualQueries.filter(({ owner, declared }) => owner === me || declared).map(({ name }) => name) ?? [];
   const [mode, setMode] = useState<"pick" | "write">(old ? "write" : "pick");
   const [picked, setPicked] = useState(nothingPicked);
-  const reading = useReading(picked, setPicked, mode === "pick");
+  const reading = useReading(picked, setPicked, !old);
+  // Null until the user types, so that it shows what has been picked.
+  const [written, setWritten] = useState(old?.graphql ?? null);
   const [trigger, setTrigger] = useState(old?.trigger ?? "@every 1h");
   const [when, setWhen] = useState<When>(old?.notify.when ?? "CHANGE");
   const [digest, setDigest] = useState(old?.notify.schedule ?? "daily");
@@ -62,26 +70,31 @@ export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
   const [acceptPartial, setAcceptPartial] = useState(old?.acceptPartial ?? false);
   const [refused, setRefused] = useState<Error | null>(null);
   const save = useChange(SaveQuery, undefined, ({ qisSaveContinualQuery: saved }) => {
-    if (saved) onSaved?.(saved.name);
+    if (saved) onSaved?.(saved);
     onClose();
   });
+  const overtaken = !!old && hasCode(save.error, "CONFLICT");
+  // Once the user has been told of another's change, saving replaces it.
+  const [replaces, setReplaces] = useState(false);
+  if (overtaken && !replaces) setReplaces(true);
   const suggested = picked.root ? nameFrom(picked.root, taken) : "";
 
   const submit = (text: FormText) => {
     const typed = text("name");
-    const name = old?.name ?? (/^[A-Za-z]\w*$/.test(typed) ? typed : typed ? nameFrom(typed, []) : suggested);
-    const refusal =
-      (taken.includes(name) && `There is already a continual query named ${name}: choose another name.`) ||
-      (losesDigits(old?.variables) && "A variable has more digits than a browser keeps, so change this query through the API.");
+    const name = old?.fullName ?? (/^[A-Za-z]\w*$/.test(typed) ? typed : typed ? nameFrom(typed, []) : suggested);
+    const document = mode === "pick" ? reading.graphql : (written ?? reading.graphql);
+    const named = Object.entries(reading.variables).filter(([variable]) => new RegExp(`\\$${variable}\\b`).test(document));
+    const refusal = losesDigits(old?.variables) && "A variable has more digits than a browser keeps, so change this query through the API.";
     setRefused(refusal ? new Error(refusal) : null);
     if (refusal) return;
     const optional = (field: string) => text(field) || null;
     const number = (field: string) => (text(field) ? Number(text(field)) : null);
     save.mutate({
       name,
-      graphql: mode === "pick" ? reading.graphql : optional("graphql"),
+      revision: (replaces ? current : old)?.revision ?? 0,
+      graphql: old?.storedQuery ? null : document,
       storedQuery: old?.storedQuery,
-      variables: old ? old.variables : reading.variables,
+      variables: old ? old.variables : Object.fromEntries(named),
       description: old?.description,
       trigger,
       timeZone: text("zone"),
@@ -103,8 +116,9 @@ export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
   return (
     <Dialog
       title={old ? `Edit ${old.name}` : "New continual query"}
-      action="Save and run"
-      change={{ isPending: save.isPending, error: refused ?? save.error }}
+      action={replaces ? "Replace and run" : "Save and run"}
+      danger={replaces}
+      change={{ isPending: save.isPending, error: refused ?? (overtaken ? new Error(overtakenWords) : save.error) }}
       onSubmit={submit}
       onClose={onClose}
     >
@@ -116,8 +130,21 @@ export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
           {mode === "pick" && reading.fields}
           {mode === "write" && !old?.storedQuery && (
             <Field label="GraphQL" hint={old && "A change to it starts the history afresh."}>
-              <textarea name="graphql" required rows={8} spellCheck={false} defaultValue={old?.graphql ?? reading.graphql} />
+              <textarea
+                required
+                rows={8}
+                spellCheck={false}
+                value={written ?? reading.graphql}
+                onChange={(event) => setWritten(event.target.value)}
+              />
             </Field>
+          )}
+          {mode === "write" && written !== null && reading.graphql && written !== reading.graphql && (
+            <div>
+              <Button kind="quiet" onClick={() => setWritten(null)}>
+                Start again from what is picked
+              </Button>
+            </div>
           )}
           {old?.storedQuery && <p>It runs the stored query {old.storedQuery}.</p>}
           {!old && (

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { graphql } from "../api/graphql";
 import { useAsk } from "../api/hooks";
-import { useFeature } from "../shell/session";
+import { useFeature, useSession } from "../shell/session";
 import { Button } from "../ui/controls";
 import { useOpen } from "../ui/hooks";
 import { Choice, Page, useAddress } from "../ui/page";
@@ -12,12 +12,13 @@ import { scheduleWords } from "./schedule";
 import { BoardTabs } from "./tabs";
 
 const Queries = graphql(`
-  query ContinualQueries { qis { continualQueries { name state trigger timeZone history(limit: 1) { outcome } } } }
+  query ContinualQueries { qis { continualQueries { name fullName owner state status trigger timeZone history(limit: 1) { outcome } } } }
 `);
 
 export function QueryList() {
   const asked = useAsk(Queries, {}, { every: 3000 });
   const { parameters, changed, navigate } = useAddress();
+  const me = useSession().name;
   const [creating, create, close] = useOpen();
   const button = useFeature("CONTINUAL") && (
     <Button kind="primary" icon={Plus} onClick={create}>
@@ -29,7 +30,9 @@ export function QueryList() {
       <BoardTabs />
       <Loaded asked={asked}>
         {({ qis: { continualQueries: queries } }) => {
-          const chosen = parameters.query ?? queries[0]?.name;
+          // As in the API, a bare name means the user's own query before any other.
+          const named = queries.filter(({ name }) => name === parameters.query);
+          const chosen = (named.find(({ owner }) => owner === me) ?? named[0])?.fullName ?? parameters.query ?? queries[0]?.fullName;
           if (!chosen)
             return <Empty title="No continual queries yet">One runs on a schedule with nobody connected, and keeps boards fresh.</Empty>;
           return (
@@ -37,12 +40,15 @@ export function QueryList() {
               <nav aria-label="Continual queries">
                 <ul className="choices">
                   {queries.map((query) => (
-                    <Choice key={query.name} href={changed({ query: query.name })} chosen={query.name === chosen}>
+                    <Choice key={query.fullName} href={changed({ query: query.fullName })} chosen={query.fullName === chosen}>
                       <span className="row">
                         <strong className="grow">{query.name}</strong>
                         <State of={query} />
                       </span>
-                      <span className="muted small">{scheduleWords(query.trigger ?? "", query.timeZone)}</span>
+                      <span className="muted small">
+                        {scheduleWords(query.trigger ?? "", query.timeZone)}
+                        {query.owner !== me && ` · ${query.owner}`}
+                      </span>
                     </Choice>
                   ))}
                 </ul>
@@ -54,7 +60,7 @@ export function QueryList() {
           );
         }}
       </Loaded>
-      {creating && <QueryDialog onSaved={(query) => navigate(changed({ query }))} onClose={close} />}
+      {creating && <QueryDialog onSaved={({ fullName }) => navigate(changed({ query: fullName }))} onClose={close} />}
     </Page>
   );
 }

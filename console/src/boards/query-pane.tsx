@@ -53,8 +53,9 @@ const tones: Record<string, Tone> = {
   FAILED: "bad",
 };
 
-export function State({ of: { state, history } }: { of: { state: string; history: { outcome: string }[] } }) {
+export function State({ of: { state, status, history } }: { of: { state: string; status: string; history: { outcome: string }[] } }) {
   if (state === "WAITING" && history[0]?.outcome === "FAILED") return <Badge tone="bad">Failing</Badge>;
+  if (state === "WAITING" && status === "BROKEN") return <Badge tone="bad">Broken</Badge>;
   return <Badge tone={tones[state]}>{state === "WAITING" ? "Active" : wordsOf(state)}</Badge>;
 }
 
@@ -108,7 +109,8 @@ function Details({ query }: { query: Query }) {
       </dl>
       {tabs}
       {tab === "result" && <Notices notices={query.latestRun?.notices ?? []} />}
-      {tab === "result" && (query.latestRun ? <Result name={query.name} run={query.latestRun.number} /> : <Empty title="No result yet" />)}
+      {tab === "result" &&
+        (query.latestRun ? <Result name={query.fullName} run={query.latestRun.number} /> : <Empty title="No result yet" />)}
       {tab === "news" && <News query={query} />}
       {tab === "runs" && <Runs query={query} />}
     </>
@@ -116,7 +118,7 @@ function Details({ query }: { query: Query }) {
 }
 
 function Controls({ query }: { query: Query }) {
-  const { name, state, declared } = query;
+  const { fullName: name, state, declared } = query;
   const { navigate } = useAddress();
   const [editing, edit, edited] = useOpen();
   const [deleting, askToDelete, keep] = useOpen();
@@ -134,7 +136,7 @@ function Controls({ query }: { query: Query }) {
   return (
     <>
       <header className="row">
-        <h2>{name}</h2>
+        <h2>{query.name}</h2>
         <State of={query} />
         <span className="grow" />
         {!declared && mayEdit && <IconButton icon={Pencil} label="Edit" onClick={edit} />}
@@ -155,9 +157,16 @@ function Controls({ query }: { query: Query }) {
         )}
       </header>
       <Problem error={last?.error} />
-      {editing && <QueryDialog old={query} onClose={edited} />}
+      {editing && <QueryDialog current={query} onClose={edited} />}
       {deleting && (
-        <Dialog title={`Delete ${name}?`} action="Delete" danger change={remove} onSubmit={() => remove.mutate({ name })} onClose={keep}>
+        <Dialog
+          title={`Delete ${query.name}?`}
+          action="Delete"
+          danger
+          change={remove}
+          onSubmit={() => remove.mutate({ name })}
+          onClose={keep}
+        >
           <p>Its results and notifications go with it, and the panels that read it will have nothing to show.</p>
         </Dialog>
       )}
@@ -199,18 +208,28 @@ function News({ query: { notifications } }: { query: Query }) {
   );
 }
 
+/** Of a row of runs that find the same, qis keeps the first and the last, so an entry stands for all since the one before it. */
+function runWords(number: number, before = number - 1): string {
+  return number > before + 1 ? `Runs ${before + 1}–${number}` : `Run ${number}`;
+}
+
 function Runs({ query: { history } }: { query: Query }) {
   if (history.length === 0) return <Empty title="It has not run yet" />;
   return (
     <table aria-label="Runs">
       <tbody>
-        {history.map(({ number, finishedAt, outcome, rowCount, errors: [error] }) => (
+        {history.map(({ number, finishedAt, outcome, rowCount, errors: [error] }, i) => (
           <tr key={number}>
-            <th className="nowrap">Run {number}</th>
+            <th className="nowrap">{runWords(number, history[i + 1]?.number)}</th>
             <td>
               <Badge tone={tones[outcome]}>{wordsOf(outcome)}</Badge>
             </td>
-            <td className="grow">{error ? sentence(error.message) : outcome !== "CANCELLED" && count(rowCount, "row")}</td>
+            <td className="grow">
+              {error ? sentence(error.message) : outcome !== "CANCELLED" && count(rowCount, "row")}
+              {number > (history[i + 1]?.number ?? number) + 1 && (
+                <span className="muted"> · each the same as run {history[i + 1]?.number}</span>
+              )}
+            </td>
             <td className="number muted">
               <Time at={finishedAt} />
             </td>

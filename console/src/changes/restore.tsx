@@ -40,7 +40,9 @@ export function Restore({ table, column, arrivals = [] }: RestoreProps) {
   const restore = useChange(RestoreField, `Saved ${target.element}.`);
   const names = useMemo(() => columnCompletions(table), [table]);
   const checked = sql !== "" && sql === typed.trim() && preview.isSuccess && !preview.isPlaceholderData;
-  const joined = arrivals.map((name) => sqlName(name)).join(" || ");
+  // Unlike ||, these pass over a part that is null.
+  const parts = arrivals.map((name) => sqlName(name)).join(", ");
+  const joinings = { "with spaces": `nullif(concat_ws(' ', ${parts}), '')`, "as one word": `nullif(concat(${parts}), '')` };
   return (
     <div className="stack short-rows">
       <div className="row">
@@ -56,11 +58,13 @@ export function Restore({ table, column, arrivals = [] }: RestoreProps) {
       {typed === "" && arrivals.length > 0 && (
         <p className="row muted small">
           The table has gained {arrivals.join(", ")}.
-          {column.type === "String" && arrivals.length > 1 && (
-            <Button kind="quiet" onClick={() => setTyped(joined)}>
-              Try {joined}
-            </Button>
-          )}
+          {column.type === "String" &&
+            arrivals.length > 1 &&
+            Object.entries(joinings).map(([how, joined]) => (
+              <Button key={how} kind="quiet" onClick={() => setTyped(joined)}>
+                Join them {how}
+              </Button>
+            ))}
         </p>
       )}
       <Problem error={restore.error} />

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Redirect } from "wouter";
 import { useAsk } from "../api/hooks";
 import { previewed } from "../catalog/preview";
-import { exampleArguments, type Parameter, ParameterInputs, type Typed, WithArguments } from "../queries/parameters";
+import { type Parameter, ParameterInputs, type Typed, WithArguments } from "../queries/parameters";
 import { Snippets } from "../queries/snippets";
 import { useSession } from "../shell/session";
 import { SearchBox } from "../ui/controls";
@@ -108,7 +108,7 @@ function FieldPane({ field }: { field: RootField }) {
       {isQuery(field) && (
         <details>
           <summary>Call it from a program</summary>
-          <Snippets name={name} variables={exampleArguments(parameters, typed)} />
+          <Snippets name={name} parameters={parameters} typed={typed} />
         </details>
       )}
     </>

@@ -1,4 +1,6 @@
 // Rows of the fields that qis generates, which every role can ask for.
+import { parse, print, visit } from "graphql";
+import { request } from "../api/client";
 import { useAsk } from "../api/hooks";
 import { previewed } from "../catalog/preview";
 import { DataTable, type Row, type TableColumn } from "../ui/data-table";
@@ -44,8 +46,22 @@ interface FieldRowsProps {
   type: RowType | null;
 }
 
+/** A document without the limit of its root field. */
+function unlimited(query: string): string {
+  const document = visit(parse(query), {
+    // Only the arguments of a root field are this near to the top.
+    Argument: ({ name }, _key, _parent, path) =>
+      name.value === "limit" && path.filter((step) => step === "selections").length === 1 ? null : undefined,
+  });
+  return print(document);
+}
+
 export function FieldRows({ name, query, variables, type }: FieldRowsProps) {
   const asked = useAsk<Record<string, Row[] | null>, typeof variables>(query, variables, { keepLast: true });
+  const readAll = async () => {
+    const { data, notices } = await request<Record<string, Row[] | null>, typeof variables>(unlimited(query), variables);
+    return { data: Object.values(data)[0] ?? [], notices };
+  };
   return (
     <div className="stack tight" aria-busy={asked.isPlaceholderData}>
       <Loaded asked={asked}>
@@ -54,7 +70,9 @@ export function FieldRows({ name, query, variables, type }: FieldRowsProps) {
           const types = new Map(valueFields(type).map((field) => [field.name, typeText(field.type)]));
           const columns = Object.keys(rows[0] ?? {}).map((column): TableColumn => ({ name: column, type: types.get(column) ?? "" }));
           if (rows.length === 0) return <Empty title="No rows" />;
-          return <DataTable name={name} columns={columns} rows={rows.slice(0, previewed)} cut={rows.length > previewed} />;
+          return (
+            <DataTable name={name} columns={columns} rows={rows.slice(0, previewed)} cut={rows.length > previewed} readAll={readAll} />
+          );
         }}
       </Loaded>
     </div>

@@ -3,14 +3,15 @@ import { type Catalog, isCurrent, type Table } from "../catalog/catalog";
 import { CatalogTree } from "../catalog/catalog-tree";
 import { Badge } from "../ui/badge";
 import type { TreeNode } from "../ui/tree";
-import { type ColumnRef, type Part, sameColumn } from "./design";
+import type { Part } from "./design";
 import { aliasAt, type Route, type Ways, withColumn, withoutOutputs } from "./joins";
+import { sameColumn, type Term } from "./terms";
 
 interface ColumnPickerProps {
   catalog: Catalog;
   ways: Ways;
   part: Part;
-  sortedBy: ColumnRef[];
+  sortedBy: Term[];
   onChange(part: Part): void;
 }
 
@@ -21,7 +22,7 @@ export function ColumnPicker({ catalog, ways, part, sortedBy, onChange }: Column
     const path = [route.table.id, ...route.steps.map(({ relation }) => relation.name)].join(".");
     const alias = aliasAt(part, route);
     const columns = table.columns.filter(isCurrent).map(({ name, type }): TreeNode => {
-      const isThis = (output: ColumnRef) => alias !== undefined && sameColumn(output, { alias, name });
+      const isThis = ({ column }: Term) => alias !== undefined && sameColumn(column, { alias, name });
       const checked = part.outputs.some(isThis);
       return {
         id: `column ${path}.${name}`,
@@ -47,7 +48,7 @@ export function ColumnPicker({ catalog, ways, part, sortedBy, onChange }: Column
   };
   const marked = (table: Table): Partial<TreeNode> => {
     const aliases = part.tables.filter((joined) => joined.table === table.id).map(({ alias }) => alias);
-    const ticked = part.outputs.filter(({ alias }) => aliases.includes(alias)).length;
+    const ticked = part.outputs.filter(({ column }) => column && aliases.includes(column.alias)).length;
     return aliases.length === 0 ? {} : { detail: <Badge tone="info">{ticked || "joined"}</Badge> };
   };
   return <CatalogTree catalog={catalog} includes={isCurrent} leaves={(table) => nodesAt({ table, steps: [] })} table={marked} />;

@@ -1,5 +1,6 @@
 import { type Catalog, isCurrent } from "../catalog/catalog";
-import { type ColumnRef, type Joined, sameColumn } from "./design";
+import type { Joined } from "./design";
+import { type ColumnRef, plain, sameTerm, type Term, termOf, termWords } from "./terms";
 
 /** The columns that some of a part's tables have now. */
 export function columnsOf(catalog: Catalog, tables: Joined[]): ColumnRef[] {
@@ -12,31 +13,31 @@ export function columnsOf(catalog: Catalog, tables: Joined[]): ColumnRef[] {
   );
 }
 
-interface ColumnSelectProps {
+interface SelectProps<Value> {
   label: string;
-  among: ColumnRef[];
-  value: ColumnRef;
-  onChange(column: ColumnRef): void;
+  among: Value[];
+  value: Value;
+  onChange(value: Value): void;
 }
 
-export function ColumnSelect({ label, among, value, onChange }: ColumnSelectProps) {
+export function TermSelect({ label, among, value, onChange }: SelectProps<Term>) {
   // A query may name a column that its source has since renamed or dropped.
-  const columns = among.some((column) => sameColumn(column, value)) ? among : [...among, value];
-  const choose = (place: number) => {
-    const { alias, name } = columns[place] ?? value;
-    onChange({ alias, name });
-  };
+  const terms = [...among, value].filter((term, i, all) => all.findIndex((other) => sameTerm(term, other)) === i);
   return (
     <select
       aria-label={label}
-      value={columns.findIndex((column) => sameColumn(column, value))}
-      onChange={(event) => choose(Number(event.target.value))}
+      value={terms.findIndex((term) => sameTerm(term, value))}
+      onChange={(event) => onChange(termOf(terms[Number(event.target.value)] ?? value))}
     >
-      {columns.map(({ alias, name }, i) => (
+      {terms.map((term, i) => (
         <option key={i} value={i}>
-          {alias}.{name}
+          {termWords(term)}
         </option>
       ))}
     </select>
   );
+}
+
+export function ColumnSelect({ label, among, value, onChange }: SelectProps<ColumnRef>) {
+  return <TermSelect label={label} among={among.map(plain)} value={plain(value)} onChange={({ column }) => onChange(column ?? value)} />;
 }

@@ -5,50 +5,53 @@ import { type Catalog, elementOf, viewSource } from "../catalog/catalog";
 import { ValueInput } from "../catalog/value-input";
 import { ConceptInput } from "../concepts/concept-input";
 import { Button, Check, IconButton, Select } from "../ui/controls";
-import { ColumnSelect, columnsOf } from "./column-select";
-import { type ColumnRef, freeName, type Part, type Test } from "./design";
-import { type Operator, operators, operatorsFor, takesConcept, takesList, takesNothing } from "./operators";
-import { columnOf } from "./write-sql";
+import { TermSelect } from "./column-select";
+import { freeName, type Part, type Test } from "./design";
+import { excludes, type Operator, operators, operatorsFor, takesConcept, takesList, takesNothing } from "./operators";
+import { defaultName, isPlain, sameTerm, type Term } from "./terms";
+import { mayBeNull, typeOf } from "./write-sql";
 
 const Mapped = graphql(`query Mapped($element: String) { qis { mappings(element: $element) { id } } }`);
 
-interface ConditionsProps {
+interface Setting {
   catalog: Catalog;
   part: Part;
   /** The names that the design's parameters have. */
   parameters: string[];
-  onChange(part: Part): void;
+  /** What may be tested. */
+  among: Term[];
 }
 
-export function Conditions({ catalog, part, parameters, onChange }: ConditionsProps) {
-  const { where } = part;
-  const setClause = (i: number, clause: Test[]) =>
-    onChange({ ...part, where: clause.length > 0 ? where.with(i, clause) : where.toSpliced(i, 1) });
-  const first = part.outputs[0] ?? columnsOf(catalog, part.tables)[0];
-  const testOf = ({ alias, name }: ColumnRef): Test => {
-    const [operator = "="] = operatorsFor(columnOf(catalog, part, { alias, name })?.type ?? "");
-    return { column: { alias, name }, operator, value: null, parameter: null };
+interface ConditionsProps extends Setting {
+  /** What one of them is called. */
+  noun: string;
+  clauses: Test[][];
+  onChange(clauses: Test[][]): void;
+}
+
+export function Conditions({ noun, clauses, onChange, ...setting }: ConditionsProps) {
+  const { catalog, part, among } = setting;
+  const setClause = (i: number, clause: Test[]) => onChange(clause.length > 0 ? clauses.with(i, clause) : clauses.toSpliced(i, 1));
+  const first = among.find((term) => part.outputs[0] && sameTerm(term, part.outputs[0])) ?? among[0];
+  const testOf = (term: Term): Test => {
+    const [operator = "="] = operatorsFor(typeOf(catalog, part, term));
+    return { term, operator: isPlain(term) ? operator : ">", value: null, parameter: null, keepsNulls: true };
   };
+  const title = noun.replace(/^c/, "C");
   return (
     <div className="stack tight">
-      {where.map((clause, i) => (
+      {clauses.map((clause, i) => (
         <div key={i} className="clause">
           {clause.map((test, j) => (
-            <fieldset key={j} className="row" aria-label={j > 0 ? `Condition ${i + 1}, alternative ${j + 1}` : `Condition ${i + 1}`}>
+            <fieldset key={j} className="row" aria-label={j > 0 ? `${title} ${i + 1}, alternative ${j + 1}` : `${title} ${i + 1}`}>
               {(i > 0 || j > 0) && <span className="connective">{j > 0 ? "or" : "and"}</span>}
-              <TestEditor
-                catalog={catalog}
-                part={part}
-                parameters={parameters}
-                test={test}
-                onTest={(next) => setClause(i, clause.with(j, next))}
-              />
+              <TestEditor {...setting} test={test} onTest={(next) => setClause(i, clause.with(j, next))} />
               <span className="grow" />
               {j === clause.length - 1 && (
                 <Button
                   kind="quiet"
                   title="Let a row pass by another test too"
-                  onClick={() => setClause(i, [...clause, testOf(test.column)])}
+                  onClick={() => setClause(i, [...clause, testOf(test.term)])}
                 >
                   Or…
                 </Button>
@@ -60,8 +63,8 @@ export function Conditions({ catalog, part, parameters, onChange }: ConditionsPr
       ))}
       {first && (
         <div>
-          <Button kind="quiet" icon={Plus} onClick={() => onChange({ ...part, where: [...where, [testOf(first)]] })}>
-            Add condition
+          <Button kind="quiet" icon={Plus} onClick={() => onChange([...clauses, [testOf(first)]])}>
+            Add {noun}
           </Button>
         </div>
       )}
@@ -69,24 +72,18 @@ export function Conditions({ catalog, part, parameters, onChange }: ConditionsPr
   );
 }
 
-function TestEditor({
-  catalog,
-  part,
-  parameters,
-  test,
-  onTest,
-}: Omit<ConditionsProps, "onChange"> & { test: Test; onTest(test: Test): void }) {
-  const typeOf = (column: ColumnRef) => columnOf(catalog, part, column)?.type ?? "String";
-  const table = catalog.tables.get(part.tables.find(({ alias }) => alias === test.column.alias)?.table ?? "");
-  const element = table && `${table.source}.${elementOf(table, test.column)}`;
-  const mapped = !!useAsk(Mapped, { element }, { enabled: !!table && table.source !== viewSource }).data?.data.qis.mappings.length;
-  const offered = [...new Set([...operatorsFor(typeOf(test.column), mapped), test.operator])];
-  const newParameter = () => freeName(parameterName(test.column.name) || "value", [...parameters, "limit", "offset"]);
+function TestEditor({ catalog, part, parameters, among, test, onTest }: Setting & { test: Test; onTest(test: Test): void }) {
+  const column = isPlain(test.term) ? test.term.column : null;
+  const table = catalog.tables.get(part.tables.find(({ alias }) => alias === column?.alias)?.table ?? "");
+  const element = table && column && `${table.source}.${elementOf(table, column)}`;
+  const asked = useAsk(Mapped, { element }, { enabled: !!table && table.source !== viewSource });
+  const offered = [...new Set([...operatorsFor(typeOf(catalog, part, test.term), !!asked.data?.data.qis.mappings.length), test.operator])];
+  const newParameter = () => freeName(parameterName(defaultName(test.term)) || "value", [...parameters, "limit", "offset"]);
 
-  const setColumn = (column: ColumnRef) => {
-    const fitting = operatorsFor(typeOf(column));
+  const setTerm = (term: Term) => {
+    const fitting = operatorsFor(typeOf(catalog, part, term));
     const operator = fitting.includes(test.operator) ? test.operator : (fitting[0] ?? "=");
-    onTest({ column, operator, value: null, parameter: takesNothing(operator) ? null : test.parameter });
+    onTest({ ...test, term, operator, value: null, parameter: takesNothing(operator) ? null : test.parameter });
   };
   const setOperator = (operator: Operator) =>
     onTest({
@@ -95,9 +92,11 @@ function TestEditor({
       value: takesConcept(operator) === takesConcept(test.operator) ? test.value : null,
       parameter: takesNothing(operator) ? null : (test.parameter ?? (takesList(operator) ? newParameter() : null)),
     });
+  const setValue = (value: string | null) => onTest({ ...test, value });
+  const typed = test.parameter === null && !takesNothing(test.operator) && !takesConcept(test.operator);
   return (
     <>
-      <ColumnSelect label="Column" among={columnsOf(catalog, part.tables)} value={test.column} onChange={setColumn} />
+      <TermSelect label={column ? "Column" : "Total"} among={among} value={test.term} onChange={setTerm} />
       <Select
         label="Test"
         value={test.operator}
@@ -114,18 +113,25 @@ function TestEditor({
           onChange={(event) => onTest({ ...test, parameter: parameterName(event.target.value) })}
         />
       )}
-      {test.parameter === null && takesConcept(test.operator) && (
-        <ConceptInput value={test.value} onChange={(value) => onTest({ ...test, value })} />
-      )}
-      {test.parameter === null && !takesNothing(test.operator) && !takesConcept(test.operator) && table && (
-        <ValueInput table={table} column={test.column.name} value={test.value} onChange={(value) => onTest({ ...test, value })} />
+      {test.parameter === null && takesConcept(test.operator) && <ConceptInput value={test.value} onChange={setValue} />}
+      {typed && table && column && <ValueInput table={table} column={column.name} value={test.value} onChange={setValue} />}
+      {typed && !column && (
+        <input
+          aria-label="Value"
+          aria-invalid={test.value === null}
+          value={test.value ?? ""}
+          onChange={(event) => setValue(event.target.value || null)}
+        />
       )}
       {!takesNothing(test.operator) && !takesList(test.operator) && (
         <Check
           label="Parameter"
           value={test.parameter !== null}
-          onChange={(asked) => onTest({ ...test, parameter: asked ? newParameter() : null })}
+          onChange={(wanted) => onTest({ ...test, parameter: wanted ? newParameter() : null })}
         />
+      )}
+      {excludes(test.operator) && mayBeNull(catalog, part, test.term) && (
+        <Check label="Keep empty ones" value={test.keepsNulls} onChange={(keepsNulls) => onTest({ ...test, keepsNulls })} />
       )}
     </>
   );

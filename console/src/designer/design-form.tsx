@@ -3,19 +3,33 @@ import { type ReactNode, useId } from "react";
 import type { Catalog } from "../catalog/catalog";
 import { Button, Check, Segments, Select } from "../ui/controls";
 import { Empty } from "../ui/states";
+import { columnsOf } from "./column-select";
 import { Conditions } from "./conditions";
-import { type Combine, type Design, emptyPart, type Part, withParts } from "./design";
+import {
+  type Combine,
+  type Design,
+  dropsDuplicates,
+  emptyPart,
+  isGrouped,
+  type Part,
+  sortsByOutputs,
+  testsOf,
+  withDuplicates,
+  withParts,
+} from "./design";
 import type { Ways } from "./joins";
 import { Outputs } from "./outputs";
 import { Sorting } from "./sorting";
 import { Tables } from "./tables";
+import { isPlain, plain } from "./terms";
+import { Totals } from "./totals";
 
 const combines: Record<Combine, string> = {
-  UNION: "Add its rows (union)",
-  INTERSECT: "Keep only rows that it has too (intersect)",
-  EXCEPT: "Take its rows away (except)",
-  "UNION ALL": "Add its rows, with duplicates",
-  "INTERSECT ALL": "Keep only rows that it has too, with duplicates",
+  "UNION ALL": "Add its rows",
+  UNION: "Add its rows, without duplicates",
+  INTERSECT: "Keep only rows that it has too, without duplicates",
+  "INTERSECT ALL": "Keep only rows that it has too, one for one",
+  EXCEPT: "Take its rows away, without duplicates",
   "EXCEPT ALL": "Take its rows away, one for one",
 };
 
@@ -37,7 +51,8 @@ export function DesignForm({ catalog, ways, design, active, onActive, onChange }
     onChange(withParts(design, next));
     onActive(place);
   };
-  const parameters = parts.flatMap(({ where }) => where.flat().flatMap((test) => test.parameter ?? []));
+  const parameters = parts.flatMap(testsOf).flatMap((test) => test.parameter ?? []);
+  const addPart = () => setParts([...parts, { ...emptyPart, combine: dropsDuplicates(design) ? "UNION" : "UNION ALL" }], parts.length);
   const headings = active > 0 ? parts[0]?.outputs : undefined;
   const shared = { catalog, part, onChange: setPart };
   return (
@@ -74,18 +89,35 @@ export function DesignForm({ catalog, ways, design, active, onActive, onChange }
             <Tables {...shared} ways={ways} />
           </Step>
           <Step title="Where">
-            <Conditions {...shared} parameters={parameters} />
+            <Conditions
+              catalog={catalog}
+              part={part}
+              parameters={parameters}
+              noun="condition"
+              among={columnsOf(catalog, part.tables).map(plain)}
+              clauses={part.where}
+              onChange={(where) => setPart({ ...part, where })}
+            />
           </Step>
+          {isGrouped(part) && (
+            <Step title="Totals">
+              <Totals {...shared} ways={ways} parameters={parameters} />
+            </Step>
+          )}
           <Step title={parts.length > 1 ? "Sort all" : "Sort"}>
             <Sorting catalog={catalog} design={design} onChange={onChange} />
           </Step>
           <Step title="Combine">
             <div className="row">
-              <Button kind="quiet" icon={Plus} onClick={() => setParts([...parts, emptyPart], parts.length)}>
+              <Button kind="quiet" icon={Plus} onClick={addPart}>
                 Add or take away other rows
               </Button>
               <span className="grow" />
-              <Check label="Leave out duplicate rows" value={part.distinct} onChange={(distinct) => setPart({ ...part, distinct })} />
+              <Check
+                label="Leave out duplicate rows"
+                value={dropsDuplicates(design)}
+                onChange={(dropped) => onChange(withDuplicates(design, dropped))}
+              />
             </div>
           </Step>
         </div>
@@ -96,7 +128,7 @@ export function DesignForm({ catalog, ways, design, active, onActive, onChange }
 
 /** The columns of a part that the sorting needs. */
 export function sortedBy({ parts, order }: Design, active: number) {
-  return active === 0 && parts.length === 1 ? order.map(({ column }) => column) : [];
+  return active === 0 && !sortsByOutputs(parts) ? order.map(({ term }) => term).filter(isPlain) : [];
 }
 
 function Step({ title, children }: { title: string; children: ReactNode }) {

@@ -9,7 +9,7 @@ import { CatalogTree } from "../catalog/catalog-tree";
 import { catalogCompletions } from "../catalog/completions";
 import { dependentAddress } from "../catalog/dependents";
 import { SqlPreview } from "../catalog/preview";
-import { ParameterInputs, WithArguments } from "../queries/parameters";
+import { keepTried, ParameterInputs, WithArguments } from "../queries/parameters";
 import { type Stored, StoredQuery } from "../queries/stored";
 import { Badge } from "../ui/badge";
 import { Button, Segments } from "../ui/controls";
@@ -20,7 +20,7 @@ import { Callout, Empty, Loaded, Loading, Problem } from "../ui/states";
 import { ColumnPicker } from "./column-picker";
 import { type Design, emptyPart, withParts } from "./design";
 import { DesignForm, sortedBy } from "./design-form";
-import { type Draft, firstDraft, hasComments, useDraft, withDesign } from "./draft";
+import { type Draft, firstDraft, hasComments, keptDraft, useDraft, withDesign } from "./draft";
 import { waysOf } from "./joins";
 import { readSql } from "./read-sql";
 import { SaveDialog } from "./save-dialog";
@@ -34,29 +34,32 @@ export function Designer() {
     <WithCatalog>
       {(catalog) => (
         <Loaded asked={asked}>
-          {({ qis: { query } }) =>
-            name !== undefined && !query ? (
-              <Page title="Query designer">
-                <Empty title={`There is no query ${name}`} action={<Link href="/queries">All queries</Link>} />
-              </Page>
-            ) : (
-              <Opening key={`${name} ${table}`} catalog={catalog} stored={query} table={table} />
-            )
-          }
+          {({ qis: { query } }) => <Opening key={`${name} ${table}`} catalog={catalog} name={name} stored={query} table={table} />}
         </Loaded>
       )}
     </WithCatalog>
   );
 }
 
-function Opening({ catalog, stored, table }: { catalog: Catalog; stored: Stored | null; table?: string }) {
-  const slot = stored ? `query ${stored.name}` : `table ${table ?? ""}`;
+function Opening({ catalog, name, stored, table }: { catalog: Catalog; name?: string; stored: Stored | null; table?: string }) {
+  const slot = name === undefined ? `table ${table ?? ""}` : `query ${name}`;
+  // Work on a query goes on after someone has deleted it.
+  const [lastSeen, setLastSeen] = useState(() => stored ?? keptDraft(slot)?.origin ?? null);
+  if (stored && stored !== lastSeen) setLastSeen(stored);
+  const origin = stored ?? lastSeen;
   const { data, error, refetch } = useQuery({
-    queryKey: ["draft", slot, stored?.revision],
-    queryFn: () => firstDraft(catalog, stored, table),
+    queryKey: ["draft", slot, origin?.revision],
+    queryFn: () => firstDraft(catalog, origin, table),
     placeholderData: (last) => last,
     gcTime: 0,
   });
+  if (name !== undefined && !origin) {
+    return (
+      <Page title="Query designer">
+        <Empty title={`There is no query ${name}`} action={<Link href="/queries">All queries</Link>} />
+      </Page>
+    );
+  }
   if (data) return <Workbench catalog={catalog} stored={stored} slot={slot} first={data} />;
   return <Page title="Query designer">{error ? <Problem error={error} retry={() => void refetch()} /> : <Loading />}</Page>;
 }
@@ -64,7 +67,8 @@ function Opening({ catalog, stored, table }: { catalog: Catalog; stored: Stored 
 function Workbench({ catalog, stored, slot, first }: { catalog: Catalog; stored: Stored | null; slot: string; first: Draft }) {
   const { navigate } = useAddress();
   const { draft, changed, amend, step, undo, forget } = useDraft(slot, first);
-  const { design } = draft;
+  const { design, origin } = draft;
+  const deleted = !!origin && !stored;
   const ways = useMemo(() => waysOf(catalog), [catalog]);
   const names = useMemo(() => catalogCompletions(catalog), [catalog]);
   const [chosen, setActive] = useState(0);
@@ -93,15 +97,15 @@ function Workbench({ catalog, stored, slot, first }: { catalog: Catalog; stored:
         Undo
       </Button>
       <Button disabled={!changed} onClick={() => step(first)}>
-        {stored ? "Discard changes" : "Start over"}
+        {origin ? "Discard changes" : "Start over"}
       </Button>
       <Button kind="primary" disabled={!sound} onClick={save}>
-        {stored?.declared ? "Save a copy…" : "Save…"}
+        {origin?.declared || deleted ? "Save a copy…" : "Save…"}
       </Button>
     </>
   );
   return (
-    <Page title={stored?.name ?? "New query"} above={<Link href="/queries">Queries</Link>} actions={actions} fills>
+    <Page title={origin?.name ?? "New query"} above={<Link href="/queries">Queries</Link>} actions={actions} fills>
       <div className="split">
         <div>
           {design ? (
@@ -118,6 +122,12 @@ function Workbench({ catalog, stored, slot, first }: { catalog: Catalog; stored:
         </div>
         <div className="workbench">
           <section aria-label="Query">
+            {deleted && (
+              <Callout tone="warn">Someone has deleted {origin.name}. Your work is still here, and can be saved as a copy.</Callout>
+            )}
+            {origin && stored && stored.revision !== origin.revision && changed && (
+              <Callout tone="warn">Someone has saved revision {stored.revision} since you began. Discard changes to see it.</Callout>
+            )}
             {draft.obstacle && <Callout tone="info">It stays in SQL: {draft.obstacle}.</Callout>}
             {design && hasComments(draft.sql) && <Callout tone="warn">A change made here will drop the comments in the SQL.</Callout>}
             {design ? (
@@ -132,16 +142,17 @@ function Workbench({ catalog, stored, slot, first }: { catalog: Catalog; stored:
               />
             )}
           </section>
-          <Result name={stored?.name ?? "Preview"} draft={draft} signature={signature} unfilled={unfilled} onDraft={amend} />
+          <Result name={origin?.name ?? "Preview"} draft={draft} signature={signature} unfilled={unfilled} onDraft={amend} />
         </div>
       </div>
       {saving && (
         <SaveDialog
           draft={draft}
-          stored={stored}
+          deleted={deleted}
           parameters={signature.parameters}
           onSaved={(name) => {
             forget();
+            keepTried(name, draft.typed);
             navigate(`${dependentAddress("QUERY", name)}&tab=call`);
           }}
           onClose={stopSaving}

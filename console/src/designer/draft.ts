@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import { type Catalog, isCurrent } from "../catalog/catalog";
-import type { Parameter, Typed } from "../queries/parameters";
+import type { Typed } from "../queries/parameters";
 import type { Stored } from "../queries/stored";
-import { type Design, emptyDesign, emptyPart } from "./design";
+import { type Design, emptyDesign, emptyPart, testsOf } from "./design";
 import { withColumn } from "./joins";
 import { Obstacle, readSql } from "./read-sql";
 import { sqlOf } from "./write-sql";
@@ -16,10 +16,8 @@ export interface Draft {
   /** Why it opened as text. */
   obstacle?: string;
   typed: Typed;
-  /** What the stored query says of its parameters. */
-  declared: Parameter[];
-  /** The revision that the work began from. */
-  revision?: number;
+  /** The stored query as it was when the work began. */
+  origin: Stored | null;
 }
 
 export function hasComments(sql: string): boolean {
@@ -34,9 +32,9 @@ export async function firstDraft(catalog: Catalog, stored: Stored | null, tableI
       .filter(isCurrent)
       .reduce((so, { name }) => withColumn(new Map(), so, { table, steps: [] }, name), emptyPart);
     const design = { ...emptyDesign, parts: [part ?? emptyPart] };
-    return { sql: sqlOf(catalog, design), design, typed: {}, declared: [] };
+    return { sql: sqlOf(catalog, design), design, typed: {}, origin: null };
   }
-  const draft: Draft = { sql: stored.sql, design: null, typed: {}, declared: stored.parameters, revision: stored.revision };
+  const draft: Draft = { sql: stored.sql, design: null, typed: {}, origin: stored };
   if (hasComments(stored.sql)) return { ...draft, obstacle: "the designer would drop its comments" };
   try {
     return { ...draft, design: await readSql(catalog, stored.sql) };
@@ -48,7 +46,7 @@ export async function firstDraft(catalog: Catalog, stored: Stored | null, tableI
 
 /** Gives a design to a draft. A value follows its condition as that becomes a parameter, or as the parameter is renamed. */
 export function withDesign(catalog: Catalog, draft: Draft, design: Design): Draft {
-  const tests = (of: Design | null) => of?.parts.flatMap(({ where }) => where.flat()) ?? [];
+  const tests = (of: Design | null) => of?.parts.flatMap(testsOf) ?? [];
   const [before, after] = [tests(draft.design), tests(design)];
   const typed = { ...draft.typed };
   for (const [i, { parameter, value }] of after.entries()) {
@@ -62,13 +60,17 @@ export function withDesign(catalog: Catalog, draft: Draft, design: Design): Draf
 
 const mostUndone = 100;
 
+const slotOf = (key: string) => `qis:design:${key}`;
+
+/** The work that a reload or a visit to another view has left. */
+export function keptDraft(key: string): Draft | null {
+  return JSON.parse(sessionStorage.getItem(slotOf(key)) ?? "null");
+}
+
 /** A draft that can be undone step by step, and that outlasts a reload or a visit to another view. */
 export function useDraft(key: string, first: Draft) {
-  const slot = `qis:draft:${key}`;
-  const [{ own, past }, setState] = useState(() => {
-    const kept: Draft | null = JSON.parse(sessionStorage.getItem(slot) ?? "null");
-    return { own: kept, past: [] as Draft[] };
-  });
+  const slot = slotOf(key);
+  const [{ own, past }, setState] = useState(() => ({ own: keptDraft(key), past: [] as Draft[] }));
   // Until the user touches it, it follows what is stored.
   const draft = own ?? first;
   const changed = draft.sql !== first.sql || (draft.sql === "" && JSON.stringify(draft.design) !== JSON.stringify(first.design));

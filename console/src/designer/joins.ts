@@ -1,6 +1,7 @@
 // How tables come into a part as columns are ticked, and leave it as they are unticked.
 import { type Catalog, type Edge, edgesOf, type Table } from "../catalog/catalog";
-import { type ColumnRef, freeName, type Joined, type Pair, type Part, sameColumn } from "./design";
+import { freeName, type Joined, onlyTests, outputOf, type Pair, type Part, testsOf } from "./design";
+import { plain, readsTable, sameColumn, sameTerm, type Term } from "./terms";
 
 /** The ways out of each table, by its id. A relation that has only one direction in GraphQL has both here. */
 export type Ways = Map<string, Edge[]>;
@@ -92,9 +93,7 @@ export function aliasAt(part: Part, { table, steps }: Route): string | undefined
 
 export function withColumn(ways: Ways, before: Part, { table, steps }: Route, name: string): Part {
   const { part, alias } = steps.reduce(follow, connect(ways, before, table));
-  const taken = part.outputs.map(({ as }) => as);
-  const as = freeName(freeName(name, taken) === name ? name : `${alias}_${name}`, taken);
-  return { ...part, outputs: [...part.outputs, { alias, name, as }] };
+  return { ...part, outputs: [...part.outputs, outputOf(plain({ alias, name }), part.outputs)] };
 }
 
 function neighbours({ tables }: Part, alias: string): string[] {
@@ -106,9 +105,24 @@ function neighbours({ tables }: Part, alias: string): string[] {
   ];
 }
 
+/** A table whose join gives a row of the tables with these aliases more than once, by a relation that leads to many. */
+export function repeaterOf(ways: Ways, part: Part, aliases: string[]): string | undefined {
+  const reached = new Set(aliases);
+  for (const alias of reached) {
+    const table = part.tables.find((joined) => joined.alias === alias)?.table ?? "";
+    for (const edge of ways.get(table) ?? []) {
+      const next = joinedBy(part, alias, edge);
+      if (next === undefined || reached.has(next)) continue;
+      if (edge.relation.many) return next;
+      reached.add(next);
+    }
+  }
+}
+
 /** Takes a table out, with its columns and conditions. Those that were joined to it are left for the user to join again. */
 export function withoutTable(part: Part, alias: string): Part {
   const stays = (column: { alias: string }) => column.alias !== alias;
+  const keeps = (term: Term) => part.tables.length > 1 && !readsTable(term, alias);
   return {
     ...part,
     tables: part.tables.filter(stays).map((joined, i) => ({
@@ -116,21 +130,28 @@ export function withoutTable(part: Part, alias: string): Part {
       join: i === 0 ? "INNER" : joined.join,
       on: joined.on.every(({ earlier }) => stays(earlier)) ? joined.on : [],
     })),
-    outputs: part.outputs.filter(stays),
-    where: part.where.map((clause) => clause.filter((test) => stays(test.column))).filter((clause) => clause.length > 0),
+    outputs: part.outputs.filter(keeps),
+    where: onlyTests(part.where, ({ term }) => keeps(term)),
+    having: onlyTests(part.having, ({ term }) => keeps(term)),
   };
 }
 
 /** Takes out a table that nothing needs any more, and then those that only led to it. */
-function release(part: Part, alias: string, sortedBy: ColumnRef[]): Part {
-  const used = [...part.outputs, ...part.where.flat().map((test) => test.column), ...sortedBy].some((column) => column.alias === alias);
+function release(part: Part, alias: string, sortedBy: Term[]): Part {
+  if (!part.tables.some((joined) => joined.alias === alias)) return part;
+  const terms = [...part.outputs, ...testsOf(part).map(({ term }) => term), ...sortedBy];
+  // A count of rows, or a formula with bare names, needs a table without naming one.
+  const used = terms.some((term) => readsTable(term, alias)) || (part.tables.length === 1 && part.outputs.length > 0);
   const next = neighbours(part, alias);
   if (used || next.length > 1) return part;
   const rest = withoutTable(part, alias);
   return next[0] === undefined ? rest : release(rest, next[0], sortedBy);
 }
 
-export function withoutOutputs(part: Part, goes: (output: ColumnRef, place: number) => boolean, sortedBy: ColumnRef[]): Part {
-  const rest = { ...part, outputs: part.outputs.filter((output, i) => !goes(output, i)) };
-  return part.outputs.filter(goes).reduce((left, { alias }) => release(left, alias, sortedBy), rest);
+export function withoutOutputs(part: Part, goes: (output: Term, place: number) => boolean, sortedBy: Term[]): Part {
+  const outputs = part.outputs.filter((output, i) => !goes(output, i));
+  const gone = part.outputs.filter((output) => !outputs.some((other) => sameTerm(output, other)));
+  const having = onlyTests(part.having, ({ term }) => !gone.some((output) => sameTerm(output, term)));
+  const loosened = part.tables.filter(({ alias }) => outputs.length === 0 || gone.some((output) => readsTable(output, alias)));
+  return loosened.reduce((left, { alias }) => release(left, alias, sortedBy), { ...part, outputs, having });
 }

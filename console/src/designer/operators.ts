@@ -43,6 +43,8 @@ export function negation(operator: Operator): Operator {
 export const takesNothing = (operator: Operator) => operator.startsWith("IS ");
 export const takesList = (operator: Operator) => operator === "IN" || operator === "NOT IN";
 export const takesConcept = (operator: Operator) => operator.endsWith("CONCEPT");
+/** Whether an operator names the rows to leave out, and not those to keep. */
+export const excludes = (operator: Operator) => operator === "<>" || operator.startsWith("NOT ");
 const searchesText = (operator: Operator) => /LIKE|CONTAINS|STARTS/.test(operator);
 
 /** The tests that make sense for a column of a GraphQL type, which may be mapped to concepts. */

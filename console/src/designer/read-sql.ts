@@ -1,27 +1,38 @@
 import { request } from "../api/client";
 import { graphql, type ResultOf } from "../api/graphql";
 import { type Catalog, isServed, type Table } from "../catalog/catalog";
-import { type ColumnRef, type Combine, type Design, emptyDesign, type JoinKind, type Part } from "./design";
-import { negation, type Operator } from "./operators";
+import { type Combine, type Design, emptyDesign, isGrouped, type JoinKind, type Part, type Test } from "./design";
+import { excludes, negation, type Operator } from "./operators";
+import { type ColumnRef, isGroupKey, type Period, plain, sameTerm, type Term, type Total, termOf } from "./terms";
 
-const DesignQuery = graphql(`
+const TestFields = graphql(`
+  fragment TestFields on QisDesignTest { column { table name formula total period } operator negated parameter value }
+`);
+
+const DesignQuery = graphql(
+  `
   query Design($sql: String!) {
     qis {
       queries { name }
       design(sql: $sql) {
         obstacle limit
-        order { table name descending }
+        order { output table name descending }
         selects {
           combine distinct
           tables { path alias join on { earlier { table name } column cast } }
-          columns { table name as }
-          where { column { table name } operator negated parameter value }
+          columns { table name formula total period as }
+          where { ...TestFields }
+          groupBy { output table name }
+          having { ...TestFields }
         }
       }
     }
   }
-`);
+`,
+  [TestFields],
+);
 
+type WrittenTest = ResultOf<typeof TestFields>;
 type Outline = ResultOf<typeof DesignQuery>["qis"]["design"];
 
 /** Says what in a text cannot be shown as a design. */
@@ -49,6 +60,24 @@ function findTable(catalog: Catalog, queries: string[], path: string[]): Table {
   );
 }
 
+/** A formula's box has one line. */
+function onOneLine(formula: string): string {
+  return formula.replace(/'[^']*'|"[^"]*"|--.*|\s+/g, (piece) => {
+    if (piece.trim() === "" || piece.startsWith("--")) return " ";
+    return /[\r\n]/.test(piece) ? refuse("a text in a formula has several lines") : piece;
+  });
+}
+
+/** Reads "a <> 1 OR a IS NULL" as one test that keeps nulls. */
+function foldNulls(clause: Test[]): Test[] {
+  const admitsNulls = (test?: Test, next?: Test) =>
+    !!test && excludes(test.operator) && next?.operator === "IS NULL" && sameTerm(test.term, next.term);
+  return clause.flatMap((test, i) => {
+    if (admitsNulls(clause[i - 1], test)) return [];
+    return [{ ...test, keepsNulls: !excludes(test.operator) || admitsNulls(test, clause[i + 1]) }];
+  });
+}
+
 function partOf(catalog: Catalog, queries: string[], select: Outline["selects"][number]) {
   const tables = select.tables.map((written) => ({ ...written, found: findTable(catalog, queries, written.path) }));
   const column = ({ table, name }: { table: number; name: string }): ColumnRef => {
@@ -56,6 +85,19 @@ function partOf(catalog: Catalog, queries: string[], select: Outline["selects"][
     const known = named(found.columns.filter(isServed), (other) => other.name, name) ?? refuse(`${found.id} has no column ${name}`);
     return { alias, name: known.name };
   };
+  const term = (written: WrittenTest["column"]): Term => ({
+    column: written.name === "" ? null : column(written),
+    formula: written.formula && onOneLine(written.formula),
+    total: written.total as Total | null,
+    period: written.period as Period | null,
+  });
+  const test = (written: WrittenTest): Test => ({
+    term: term(written.column),
+    operator: written.negated ? negation(written.operator as Operator) : (written.operator as Operator),
+    value: written.parameter === null ? written.value : null,
+    parameter: written.parameter,
+    keepsNulls: false,
+  });
   const part: Part = {
     combine: (select.combine ?? "UNION") as Combine,
     distinct: select.distinct,
@@ -65,16 +107,20 @@ function partOf(catalog: Catalog, queries: string[], select: Outline["selects"][
       join: (join ?? "INNER") as JoinKind,
       on: on.map((pair) => ({ earlier: column(pair.earlier), column: column({ table, name: pair.column }).name, cast: pair.cast })),
     })),
-    outputs: select.columns.map((output) => ({ ...column(output), as: output.as ?? column(output).name })),
-    where: select.where.map((clause) =>
-      clause.map((test) => ({
-        column: column(test.column),
-        operator: test.negated ? negation(test.operator as Operator) : (test.operator as Operator),
-        value: test.parameter === null ? test.value : null,
-        parameter: test.parameter,
-      })),
-    ),
+    outputs: select.columns.map((output) => ({ ...term(output), as: output.as ?? column(output).name })),
+    where: select.where.map((clause) => foldNulls(clause.map(test))),
+    having: select.having.map((clause) => foldNulls(clause.map(test))),
   };
+  // In GROUP BY a bare name is a column before it is an output.
+  const keys = select.groupBy.map(({ output, table, name }): Term => {
+    if (output !== null) return part.outputs[output] ?? refuse("it groups by no column");
+    const place = table ?? tables.findIndex(({ found }) => named(found.columns.filter(isServed), (other) => other.name, name));
+    if (place >= 0) return plain(column({ table: place, name }));
+    return named(part.outputs, ({ as }) => as, name) ?? refuse(`it groups by ${name}, which is no column`);
+  });
+  const shown = isGrouped(part) ? part.outputs.filter(isGroupKey) : [];
+  const within = (some: Term[], all: Term[]) => some.every((one) => all.some((other) => sameTerm(one, other)));
+  if (!within(keys, shown) || !within(shown, keys)) refuse("it does not group by just the columns that it shows beside its totals");
   return { part, column };
 }
 
@@ -86,11 +132,11 @@ export async function readSql(catalog: Catalog, sql: string): Promise<Design> {
   const names = queries.map(({ name }) => name);
   const read = design.selects.map((select) => partOf(catalog, names, select));
   const { part, column } = read[0] ?? refuse("it has no SELECT");
-  const order = design.order.map(({ table, name, descending }) => {
-    const output = table === null ? named(part.outputs, ({ as }) => as, name) : undefined;
-    if (output) return { column: { alias: output.alias, name: output.name }, descending };
+  const order = design.order.map(({ output: place, table, name, descending }) => {
+    const output = place !== null ? part.outputs[place] : table === null && named(part.outputs, ({ as }) => as, name);
+    if (output) return { term: termOf(output), descending };
     if (table === null && (read.length > 1 || part.tables.length > 1)) refuse(`it sorts by ${name} without naming its table`);
-    return { column: column({ table: table ?? 0, name }), descending };
+    return { term: plain(column({ table: table ?? 0, name })), descending };
   });
   return { parts: read.map((one) => one.part), order, limit: design.limit };
 }

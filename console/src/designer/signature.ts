@@ -14,7 +14,8 @@ const Validate = graphql(
 );
 
 /** What qis makes of a draft's text: its parameters, or its fault. */
-export function useSignature({ sql, declared }: Draft) {
+export function useSignature({ sql, origin }: Draft) {
+  const declared = origin?.parameters ?? [];
   const types = declared.flatMap(({ name, declaredType: type }) =>
     type && new RegExp(`(?<!:):${name}\\b`).test(sql) ? [{ name, type }] : [],
   );

@@ -1,26 +1,23 @@
 import { Plus, X } from "lucide-react";
 import type { Catalog } from "../catalog/catalog";
 import { Button, IconButton, Select } from "../ui/controls";
-import { ColumnSelect, columnsOf } from "./column-select";
-import { type Design, type SortKey, sameColumn, sortable } from "./design";
+import { columnsOf, TermSelect } from "./column-select";
+import { type Design, emptyPart, type SortKey, sortsByOutputs } from "./design";
+import { isPlain, plain, sameTerm, termOf } from "./terms";
 
 /** The order of the whole result, and how many of its rows are kept. */
 export function Sorting({ catalog, design, onChange }: { catalog: Catalog; design: Design; onChange(design: Design): void }) {
   const { parts, order, limit } = design;
-  const among = sortable(design) ?? columnsOf(catalog, parts[0]?.tables ?? []);
-  const next = [...(parts[0]?.outputs ?? []), ...among].find((column) => !order.some((key) => sameColumn(key.column, column)));
+  const { outputs, tables } = parts[0] ?? emptyPart;
+  const among = sortsByOutputs(parts) ? outputs : [...columnsOf(catalog, tables).map(plain), ...outputs.filter((term) => !isPlain(term))];
+  const next = [...outputs, ...among].find((term) => !order.some((key) => sameTerm(key.term, term)));
   const setOrder = (keys: SortKey[]) => onChange({ ...design, order: keys });
   return (
     <div className="stack tight">
       {order.map((key, i) => (
         <fieldset key={i} className="row" aria-label={`Sort key ${i + 1}`}>
           {i > 0 && <span className="connective">then</span>}
-          <ColumnSelect
-            label="Column"
-            among={among}
-            value={key.column}
-            onChange={(column) => setOrder(order.with(i, { ...key, column }))}
-          />
+          <TermSelect label="Column" among={among} value={key.term} onChange={(term) => setOrder(order.with(i, { ...key, term }))} />
           <Select
             label="Direction"
             value={key.descending ? "down" : "up"}
@@ -32,11 +29,7 @@ export function Sorting({ catalog, design, onChange }: { catalog: Catalog; desig
       ))}
       <div className="row">
         {next && (
-          <Button
-            kind="quiet"
-            icon={Plus}
-            onClick={() => setOrder([...order, { column: { alias: next.alias, name: next.name }, descending: false }])}
-          >
+          <Button kind="quiet" icon={Plus} onClick={() => setOrder([...order, { term: termOf(next), descending: false }])}>
             Add sorting
           </Button>
         )}

@@ -1,4 +1,4 @@
-import { parse } from "graphql";
+import { getOperationAST, parse, print, valueFromASTUntyped } from "graphql";
 import { Trash2 } from "lucide-react";
 import { graphql, type ResultOf } from "../api/graphql";
 import { useChange } from "../api/hooks";
@@ -9,19 +9,31 @@ import { Button } from "../ui/controls";
 import { Dialog } from "../ui/dialog";
 import { useOpen } from "../ui/hooks";
 import { useAddress, useTabs } from "../ui/page";
+import { type Parameter, ParameterInputs, useTried } from "./parameters";
 import { Snippets } from "./snippets";
 
 export const OperationFields = graphql(`fragment OperationFields on QisOperation { id name graphql status reasons declared }`);
 
 const DeleteOperation = graphql(`mutation DeleteOperation($id: String!) { qisDeleteOperation(id: $id) }`);
 
-/** A word in capitals for each variable that a caller must give. */
-function blanksOf(text: string): Record<string, string> {
-  const variables = parse(text).definitions.flatMap((node) =>
-    node.kind === "OperationDefinition" ? (node.variableDefinitions ?? []) : [],
+function Call({ id, text }: { id: string; text: string }) {
+  const [typed, setTyped] = useTried(`operation ${id}`);
+  const operation = getOperationAST(parse(text));
+  const parameters = (operation?.variableDefinitions ?? []).map(
+    ({ variable, type, defaultValue }): Parameter => ({
+      name: variable.name.value,
+      type: print(type),
+      declaredType: null,
+      default: defaultValue ? valueFromASTUntyped(defaultValue) : null,
+      description: null,
+    }),
   );
-  const required = variables.filter(({ type, defaultValue }) => type.kind === "NonNullType" && !defaultValue);
-  return Object.fromEntries(required.map(({ variable: { name } }) => [name.value, name.value.toUpperCase()]));
+  return (
+    <>
+      <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />
+      <Snippets name={id} operation={operation?.operation ?? "query"} parameters={parameters} typed={typed} />
+    </>
+  );
 }
 
 export function OperationPane({ operation }: { operation: ResultOf<typeof OperationFields> }) {
@@ -45,11 +57,7 @@ export function OperationPane({ operation }: { operation: ResultOf<typeof Operat
       </header>
       <Reasons {...operation} />
       {tabs}
-      {tab === "text" ? (
-        <Code label="the operation">{operation.graphql}</Code>
-      ) : (
-        <Snippets name={id} variables={blanksOf(operation.graphql)} operation />
-      )}
+      {tab === "text" ? <Code label="the operation">{operation.graphql}</Code> : <Call id={id} text={operation.graphql} />}
       {deleting && (
         <Dialog
           title={`Delete ${name ?? id}?`}

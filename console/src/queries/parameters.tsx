@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
 import { exampleOf } from "../catalog/value-input";
 import { numeral } from "../designer/operators";
@@ -30,7 +30,9 @@ function scalarValue(text: string, scalar: string): unknown {
   const trimmed = text.trim();
   if ((scalar === "Int" || scalar === "Float") && numeral.test(trimmed)) return Number(trimmed);
   if (scalar === "Boolean" && /^(true|false)$/i.test(trimmed)) return trimmed.toLowerCase() === "true";
-  if (scalar !== "JSON") return scalar === "String" ? text : trimmed;
+  // An input object, which a persisted operation may take, is written as JSON too.
+  if (scalar === "String") return text;
+  if (scalar !== "JSON" && !trimmed.startsWith("{")) return trimmed;
   try {
     return JSON.parse(text);
   } catch {
@@ -77,17 +79,35 @@ export function ParameterInputs({ parameters, typed, onChange }: ParameterInputs
   );
 }
 
+const slotOf = (query: string) => `qis:tried:${query}`;
+
+/** Keeps for this tab the values that a query was tried with, so that its page can start from them. */
+export function keepTried(query: string, typed: Typed): void {
+  sessionStorage.setItem(slotOf(query), JSON.stringify(typed));
+}
+
+export function useTried(query: string): [Typed, (typed: Typed) => void] {
+  const [typed, setTyped] = useState<Typed>(() => JSON.parse(sessionStorage.getItem(slotOf(query)) ?? "{}"));
+  const change = (next: Typed) => {
+    keepTried(query, next);
+    setTyped(next);
+  };
+  return [typed, change];
+}
+
 /** The values that were given, by name. */
-function argumentsOf(parameters: Parameter[], typed: Typed): Record<string, unknown> {
+export function argumentsOf(parameters: Parameter[], typed: Typed): Record<string, unknown> {
   return Object.fromEntries(
     parameters.map((parameter) => [parameter.name, argumentOf(parameter, typed)]).filter(([, value]) => value !== null),
   );
 }
 
-/** The values that were given, and a word in capitals for each that is still needed. */
-export function exampleArguments(parameters: Parameter[], typed: Typed): Record<string, unknown> {
-  const blanks = parameters.filter(isRequired).map(({ name }) => [name, name.toUpperCase()]);
-  return { ...Object.fromEntries(blanks), ...argumentsOf(parameters, typed) };
+/** The parameters that still need a value, in words. It is empty if none does. */
+export function missingFrom(given: Record<string, unknown>, parameters: Parameter[]): string {
+  return parameters
+    .filter((parameter) => !Object.hasOwn(given, parameter.name) && (isRequired(parameter) || parameter.default !== null))
+    .map(({ name }) => `:${name}`)
+    .join(" and ");
 }
 
 interface WithArgumentsProps {
@@ -99,9 +119,6 @@ interface WithArgumentsProps {
 /** Shows its children once the parameters have values, and the user has paused. */
 export function WithArguments({ parameters, typed, children }: WithArgumentsProps) {
   const given = argumentsOf(parameters, useSettled(typed));
-  const missing = parameters.filter(
-    (parameter) => !Object.hasOwn(given, parameter.name) && (isRequired(parameter) || parameter.default !== null),
-  );
-  if (missing.length === 0) return children(given);
-  return <Empty title={`Give a value for ${missing.map(({ name }) => `:${name}`).join(" and ")} to see rows`} />;
+  const missing = missingFrom(given, parameters);
+  return missing ? <Empty title={`Give a value for ${missing} to see rows`} /> : children(given);
 }

@@ -1,5 +1,4 @@
 import { Pencil, Trash2 } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import { graphql } from "../api/graphql";
 import { useAsk, useChange } from "../api/hooks";
@@ -10,15 +9,14 @@ import { Badge, Status } from "../ui/badge";
 import { Button } from "../ui/controls";
 import { ForceDialog } from "../ui/force-dialog";
 import { useOpen } from "../ui/hooks";
-import { Section, useAddress, useTabs } from "../ui/page";
+import { useAddress, useTabs } from "../ui/page";
 import { SqlEditor } from "../ui/sql-editor";
 import { Empty, Loaded } from "../ui/states";
-import { Time } from "../ui/time";
-import { exampleArguments, ParameterInputs, type Typed, WithArguments } from "./parameters";
+import { History } from "./history";
+import { ParameterInputs, useTried, WithArguments } from "./parameters";
 import { Snippets } from "./snippets";
 import { designerAddress, type Stored, StoredQuery } from "./stored";
 
-const Revisions = graphql(`query Revisions($name: String!) { qis { query(name: $name) { revisions { revision at author sql } } } }`);
 const DeleteQuery = graphql(
   `mutation DeleteQuery($name: String!, $force: Boolean!) { qisDeleteQuery(name: $name, force: $force) { name } }`,
 );
@@ -36,7 +34,7 @@ function QueryDetails({ query }: { query: Stored }) {
   const { name, parameters } = query;
   const { navigate } = useAddress();
   const [tab, tabs] = useTabs({ rows: "Rows", sql: "SQL", call: "Call it", history: "History" });
-  const [typed, setTyped] = useState<Typed>({});
+  const [typed, setTyped] = useTried(name);
   const [deleting, ask, close] = useOpen();
   const remove = useChange(DeleteQuery, `Deleted ${name}.`, () => navigate("/queries"));
   return (
@@ -67,8 +65,8 @@ function QueryDetails({ query }: { query: Stored }) {
         </WithArguments>
       )}
       {tab === "sql" && <SqlEditor label="SQL" value={query.sql.trimEnd()} />}
-      {tab === "call" && <Snippets name={name} variables={exampleArguments(parameters, typed)} />}
-      {tab === "history" && <History name={name} />}
+      {tab === "call" && <Snippets name={name} parameters={parameters} typed={typed} />}
+      {tab === "history" && <History query={query} />}
       {deleting && (
         <ForceDialog
           title={`Delete ${name}?`}
@@ -81,29 +79,5 @@ function QueryDetails({ query }: { query: Stored }) {
         </ForceDialog>
       )}
     </>
-  );
-}
-
-function History({ name }: { name: string }) {
-  const asked = useAsk(Revisions, { name });
-  return (
-    <Loaded asked={asked}>
-      {({ qis }) =>
-        qis.query?.revisions.toReversed().map(({ revision, at, author, sql }, i) => (
-          <Section
-            key={i}
-            title={`Revision ${revision}`}
-            actions={
-              <span className="muted small">
-                {author && `${author} · `}
-                <Time at={at} />
-              </span>
-            }
-          >
-            <SqlEditor label={`SQL of revision ${revision}`} value={sql.trimEnd()} />
-          </Section>
-        ))
-      }
-    </Loaded>
   );
 }

@@ -3,58 +3,75 @@ import { useSession } from "../shell/session";
 import { Code } from "../ui/code";
 import { Segments } from "../ui/controls";
 import { cellText } from "../ui/data-table";
+import { Empty } from "../ui/states";
+import { argumentsOf, isRequired, missingFrom, type Parameter, type Typed } from "./parameters";
 
-interface Call {
+interface Callee {
+  /** That of a stored query, or the id of a persisted operation. */
   name: string;
+  /** The kind of a persisted operation. */
+  operation?: "query" | "mutation" | "subscription";
+}
+
+interface Call extends Callee {
   variables: Record<string, unknown>;
-  /** A persisted operation has no root field of its name, and may be a mutation, which cannot go by GET. */
-  operation?: boolean;
+  withKey: boolean;
 }
 
 const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-const routeOf = (name: string) => `${location.origin}/operations/${encodeURIComponent(name)}`;
 
-function curl({ name, variables, operation }: Call, withKey: boolean, csv: boolean): string {
+/** An operation goes by its id, since it may have no name, or share one. */
+function postOf({ name, operation, variables }: Call): { url: string; body: string } {
+  if (operation) return { url: `${location.origin}/graphql`, body: JSON.stringify({ documentId: name, variables }) };
+  return { url: `${location.origin}/operations/${encodeURIComponent(name)}`, body: JSON.stringify(variables) };
+}
+
+function curl(call: Call, csv: boolean): string {
+  const { variables, operation, withKey } = call;
+  const { url, body } = postOf(call);
   const items = Object.entries(variables).flatMap(([key, value]) => [value].flat().map((item) => [key, cellText(item)]));
   const post = operation || Object.values(variables).some((value) => Array.isArray(value) && value.length === 0);
   return [
-    `curl ${shellWord(routeOf(name) + (post || items.length === 0 ? "" : `?${new URLSearchParams(items)}`))}`,
+    `curl ${shellWord(url + (post || items.length === 0 ? "" : `?${new URLSearchParams(items)}`))}`,
     ...(withKey ? ['-H "Authorization: Bearer $QIS_KEY"'] : []),
     ...(csv ? ["-H 'Accept: text/csv'"] : []),
-    ...(post ? ["-H 'Content-Type: application/json'", `-d ${shellWord(JSON.stringify(variables))}`] : []),
+    ...(operation === "subscription" ? ["-N -H 'Accept: text/event-stream'"] : []),
+    ...(post ? ["-H 'Content-Type: application/json'", `-d ${shellWord(body)}`] : []),
   ].join(" \\\n  ");
 }
 
-function javascript({ name, variables, operation }: Call, withKey: boolean): string {
-  return `const response = await fetch(${JSON.stringify(routeOf(name))}, {
+function javascript(call: Call): string {
+  const { url, body } = postOf(call);
+  return `const response = await fetch(${JSON.stringify(url)}, {
   method: "POST",
-  headers: { "Content-Type": "application/json"${withKey ? ', Authorization: "Bearer " + key' : ""} },
-  body: JSON.stringify(${JSON.stringify(variables)}),
+  headers: { "Content-Type": "application/json"${call.withKey ? ', Authorization: "Bearer " + key' : ""} },
+  body: JSON.stringify(${body}),
 });
 const { data, errors, extensions } = await response.json();
 if (errors) throw new Error(errors[0].message);
 // A notice says what a partial result lacks.
 for (const notice of extensions?.notices ?? []) console.warn(notice.message);
-console.log(data${operation ? "" : `.${name}`});`;
+console.log(data${call.operation ? "" : `.${call.name}`});`;
 }
 
-/** Code that calls a stored query or persisted operation. */
-export function Snippets(call: Call) {
+/** Code that calls a stored query or persisted operation, once it has all the values that it needs. */
+export function Snippets({ parameters, typed, ...callee }: Callee & { parameters: Parameter[]; typed: Typed }) {
   const { loginsEnabled } = useSession();
   const [language, setLanguage] = useState<"curl" | "csv" | "javascript">("curl");
+  const call = { ...callee, variables: argumentsOf(parameters, typed), withKey: loginsEnabled };
+  const missing = missingFrom(call.variables, parameters.filter(isRequired));
+  if (missing) return <Empty title={`Give a value for ${missing} to see the call`} />;
+  const languages = {
+    curl: "curl",
+    ...(!call.operation && { csv: "curl, as CSV" }),
+    ...(call.operation !== "subscription" && { javascript: "JavaScript" }),
+  };
   return (
     <div className="stack">
       <div>
-        <Segments
-          label="Language"
-          value={language}
-          options={{ curl: "curl", ...(!call.operation && { csv: "curl, as CSV" }), javascript: "JavaScript" }}
-          onChange={setLanguage}
-        />
+        <Segments label="Language" value={language} options={languages} onChange={setLanguage} />
       </div>
-      <Code label="the snippet">
-        {language === "javascript" ? javascript(call, loginsEnabled) : curl(call, loginsEnabled, language === "csv")}
-      </Code>
+      <Code label="the snippet">{language === "javascript" ? javascript(call) : curl(call, language === "csv")}</Code>
     </div>
   );
 }

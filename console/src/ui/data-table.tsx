@@ -1,8 +1,11 @@
 import "./data-table.css";
+import { useMutation } from "@tanstack/react-query";
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
 import { useMemo, useState } from "react";
+import type { Answer } from "../api/client";
 import { Button } from "./controls";
 import { csvOf, download } from "./download";
+import { Notices, Problem } from "./states";
 import { count } from "./words";
 
 export type Row = Record<string, unknown>;
@@ -48,17 +51,28 @@ interface DataTableProps {
   rows: readonly Row[];
   /** The rows are only the first of their kind. */
   cut?: boolean;
+  /** Reads all the rows of which these are the first, for the CSV file. */
+  readAll?(): Promise<Answer<Row[]>>;
 }
 
 /** Rows that sort by a click on a heading, and download as CSV. */
-export function DataTable({ name, columns, rows, cut }: DataTableProps) {
+export function DataTable({ name, columns, rows, cut, readAll }: DataTableProps) {
   const [order, setOrder] = useState<Order>();
   const [drawn, setDrawn] = useState(page);
   const shown = useMemo(() => (order ? sorted(rows, order) : rows), [rows, order]);
-  const save = () => {
-    const cells = shown.map((row) => columns.map((column) => cellText(row[column.name])));
-    download(`${name}${cut ? `-first-${rows.length}` : ""}.csv`, "text/csv", csvOf([columns.map((column) => column.name), ...cells]));
-  };
+  const staysCut = cut && !readAll;
+  const save = useMutation({
+    mutationFn: async () => {
+      const { data: all, notices } = cut && readAll ? await readAll() : { data: rows, notices: [] };
+      const cells = (order ? sorted(all, order) : all).map((row) => columns.map((column) => cellText(row[column.name])));
+      download(
+        `${name}${staysCut ? `-first-${rows.length}` : ""}.csv`,
+        "text/csv",
+        csvOf([columns.map((column) => column.name), ...cells]),
+      );
+      return notices;
+    },
+  });
   return (
     <div className="stack tight">
       <div className="framed data-table">
@@ -90,10 +104,12 @@ export function DataTable({ name, columns, rows, cut }: DataTableProps) {
             Show more than {drawn.toLocaleString("en")}
           </Button>
         )}
-        <Button kind="quiet" icon={Download} onClick={save}>
-          Download CSV
+        <Button kind="quiet" icon={Download} aria-busy={save.isPending} onClick={() => save.isPending || save.mutate()}>
+          {staysCut ? "Download these as CSV" : "Download CSV"}
         </Button>
       </div>
+      <Problem error={save.error} />
+      <Notices notices={save.data ?? []} />
     </div>
   );
 }

@@ -8,10 +8,11 @@ export function download(name: string, type: string, content: string): void {
   URL.revokeObjectURL(link.href);
 }
 
-const number = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+/** A number, or a sign alone, as for a DNA strand. */
+const harmless = /^(-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-])$/i;
 
 /** CSV in which no cell can run as a formula. The mark at its start tells spreadsheets that it is UTF-8. */
 export function csvOf(rows: string[][]): string {
-  const inert = (cell: string) => (/^[\t\r]|^\s*[=+\-@＝＋－＠]/.test(cell) && !number.test(cell) ? `'${cell}` : cell);
+  const inert = (cell: string) => (/^[\t\r]|^\s*[=+\-@＝＋－＠]/.test(cell) && !harmless.test(cell) ? `'${cell}` : cell);
   return `\ufeff${csvFormatRows(rows.map((row) => row.map(inert)))}\n`;
 }

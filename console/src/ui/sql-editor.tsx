@@ -1,5 +1,5 @@
-import { acceptCompletion, autocompletion, closeBrackets, completionKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { acceptCompletion, autocompletion, closeBrackets, completionKeymap, selectedCompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, insertNewlineAndIndent } from "@codemirror/commands";
 import { SQLDialect, type SQLNamespace, sql } from "@codemirror/lang-sql";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
@@ -50,6 +50,16 @@ const typeOverSelection = EditorView.domEventHandlers({
   },
 });
 
+/** After a name that is already whole, Enter starts a line, where it would otherwise complete the name to itself. */
+function newlineAfterWholeName(editor: EditorView): boolean {
+  const { state } = editor;
+  const { head } = state.selection.main;
+  const word = state.sliceDoc(state.wordAt(head)?.from ?? head, head);
+  const offered = selectedCompletion(state);
+  const completed = typeof offered?.apply === "string" ? offered.apply : offered?.label;
+  return completed?.toLowerCase() === word.toLowerCase() && insertNewlineAndIndent(editor);
+}
+
 interface SqlEditorProps {
   label: string;
   value: string;
@@ -79,9 +89,15 @@ export function SqlEditor({ label, value, onChange, names, small, placeholder = 
       typeOverSelection,
       closeBrackets(),
       bracketMatching(),
-      autocompletion({ icons: false }),
+      autocompletion({ icons: false, defaultKeymap: false }),
       showPlaceholder(placeholder),
-      keymap.of([{ key: "Tab", run: acceptCompletion }, ...completionKeymap, ...defaultKeymap, ...historyKeymap]),
+      keymap.of([
+        { key: "Tab", run: acceptCompletion },
+        { key: "Enter", run: newlineAfterWholeName },
+        ...completionKeymap,
+        ...defaultKeymap,
+        ...historyKeymap,
+      ]),
       EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
     ];
     const editor = new EditorView({

@@ -20,7 +20,12 @@ type DesignSelect struct {
 	*Outline
 	// All marks a Combine that keeps duplicates.
 	Distinct, All bool
-	Clauses       [][]DesignTest
+	// Clauses are those of WHERE.
+	Clauses, Having [][]DesignTest
+	// GroupBy has keys that are never Descending.
+	GroupBy []DesignOrder
+	// items are the syntax of Columns.
+	items []syntax.SelectItem
 }
 
 // DesignTest is a test of one column.
@@ -29,8 +34,9 @@ type DesignTest struct {
 	Negated bool
 }
 
-// DesignOrder sorts by a column of a table of the only SELECT or, with no Table, by a bare name.
+// DesignOrder is a key to sort or group by: the place of an Output, a column of a Table, or with neither a bare name.
 type DesignOrder struct {
+	Output     *int
 	Table      *int
 	Name       string
 	Descending bool
@@ -42,7 +48,7 @@ func ReadDesign(text string) (*Design, error) {
 		q := syntax.Parse(text).Query
 		order, limit := q.OrderBy, q.Limit
 		q.OrderBy, q.Limit = nil, nil
-		design := &Design{Selects: designSelects(q)}
+		design := &Design{Selects: designSelects(text, q)}
 		design.Order = each(order, design.order)
 		if limit != nil {
 			design.Limit = new(designLimit(limit))
@@ -51,34 +57,47 @@ func ReadDesign(text string) (*Design, error) {
 	})
 }
 
-func designSelects(q *syntax.Query) []DesignSelect {
+func designSelects(text string, q *syntax.Query) []DesignSelect {
 	refuseIf(q.Position, q.With != nil, "WITH")
 	refuseIf(q.Position, q.Offset != nil, "OFFSET")
 	refuseIf(q.Position, q.OrderBy != nil || q.Limit != nil, "ORDER BY or LIMIT inside a set operation")
 	if q.Core != nil {
-		core := *q.Core
-		core.Distinct = false
-		for _, item := range core.Items {
-			refuseIf(item.Position, item.Expr == nil, "*")
-		}
-		outline := outlineSelect(q.Position, &core, true)
-		return []DesignSelect{{Outline: outline, Distinct: q.Core.Distinct, Clauses: clausesOf(core.Where.Position, outline.Where, false)}}
+		return []DesignSelect{designSelect(text, q.Position, q.Core)}
 	}
-	chain := designSelects(q.Set.Inputs[0])
+	chain := designSelects(text, q.Set.Inputs[0])
 	for _, input := range q.Set.Inputs[1:] {
 		refuseIf(input.Position, input.Set != nil, "a set operation on the right of another")
-		next := designSelects(input)[0]
+		next := designSelects(text, input)[0]
 		next.Combine, next.All = q.Set.Kind, q.Set.All
 		chain = append(chain, next)
 	}
 	return chain
 }
 
+func designSelect(text string, at syntax.Position, core *syntax.Select) DesignSelect {
+	refuseIf(at, core.DistinctOn != nil, "DISTINCT ON")
+	s := DesignSelect{Outline: outlineFrom(at, core, true), Distinct: core.Distinct, items: core.Items}
+	for _, item := range core.Items {
+		refuseIf(item.Position, item.Expr == nil, "*")
+		s.Columns = append(s.Columns, s.output(text, item))
+	}
+	s.Clauses = s.clauses(core.Where)
+	s.GroupBy = each(core.GroupBy, s.key)
+	s.operand = s.total
+	s.Having = s.clauses(core.Having)
+	return s
+}
+
+func (s *DesignSelect) clauses(condition syntax.ClauseItem) [][]DesignTest {
+	if condition.Expr == nil {
+		return nil
+	}
+	return clausesOf(condition.Position, s.condition(condition.Expr), false)
+}
+
 // clausesOf moves each NOT down to the tests.
 func clausesOf(at syntax.Position, condition *OutlineCondition, negated bool) (clauses [][]DesignTest) {
 	switch {
-	case condition == nil:
-		return nil
 	case condition.Op == query.OpNot:
 		return clausesOf(at, condition.Args[0], !negated)
 	case condition.Args == nil:
@@ -130,14 +149,10 @@ func textSearch(test *syntax.Operation) (op query.Op, text, sought syntax.Expr) 
 }
 
 func (d *Design) order(item syntax.OrderItem) DesignOrder {
-	name, ok := item.Expr.(syntax.Path)
-	refuseIf(item.Position, !ok, "sorting by anything but a column's name")
 	refuseIf(item.Position, item.NullsFirst != item.Desc, "NULLS FIRST or NULLS LAST")
-	order := DesignOrder{Name: name.Last().Text, Descending: item.Desc}
-	if len(name) > 1 {
-		refuseIf(item.Position, len(d.Selects) > 1, "sorting a set operation by a table's column")
-		order.Table = new(d.Selects[0].column(name).Table)
-	}
+	order := d.Selects[0].key(item.ClauseItem)
+	order.Descending = item.Desc
+	refuseIf(item.Position, order.Table != nil && len(d.Selects) > 1, "sorting a set operation by a table's column")
 	return order
 }
 

@@ -17,6 +17,8 @@ type Outline struct {
 	Where *OutlineCondition
 	// designed admits what only a Design has: keys compared as text, searches in text, and concepts.
 	designed bool
+	// operand reads what a condition tests. It is column, except in a Design's HAVING.
+	operand func(syntax.Expr) OutlineColumn
 }
 
 // OutlineTable is a table, with how it joins those before it: INNER, LEFT, RIGHT or FULL.
@@ -33,6 +35,10 @@ type OutlineColumn struct {
 	Name, As string
 	// AsText marks both columns of a pair that a Design's join compares as text.
 	AsText bool
+	// Formula, in a Design, is the text of an expression that stands in place of the column.
+	Formula string
+	// Total and Period, in a Design, are what is made of the column or formula. A count of rows has neither of those.
+	Total, Period string
 }
 
 // OutlineCondition is AND, OR or NOT over Args, or a test of Column.
@@ -65,7 +71,7 @@ func outlineQuery(q *syntax.Query) []*Outline {
 	refuseIf(q.Position, q.OrderBy != nil, "ORDER BY")
 	refuseIf(q.Position, q.Limit != nil || q.Offset != nil, "LIMIT or OFFSET")
 	if q.Core != nil {
-		return []*Outline{outlineSelect(q.Position, q.Core, false)}
+		return []*Outline{outlineSelect(q.Position, q.Core)}
 	}
 	refuseIf(q.Position, q.Set.All, string(q.Set.Kind)+" ALL")
 	chain := outlineQuery(q.Set.Inputs[0])
@@ -78,12 +84,19 @@ func outlineQuery(q *syntax.Query) []*Outline {
 	return chain
 }
 
-func outlineSelect(at syntax.Position, core *syntax.Select, designed bool) *Outline {
-	refuseIf(at, core.Distinct || core.DistinctOn != nil, "DISTINCT")
-	refuseIf(at, core.GroupBy != nil || core.Having.Expr != nil, "GROUP BY or HAVING")
+// outlineFrom starts an Outline with the tables of a SELECT.
+func outlineFrom(at syntax.Position, core *syntax.Select, designed bool) *Outline {
 	refuseIf(at, core.From == nil, "a SELECT without FROM")
 	o := &Outline{designed: designed}
+	o.operand = o.column
 	o.addTables(core.From)
+	return o
+}
+
+func outlineSelect(at syntax.Position, core *syntax.Select) *Outline {
+	refuseIf(at, core.Distinct || core.DistinctOn != nil, "DISTINCT")
+	refuseIf(at, core.GroupBy != nil || core.Having.Expr != nil, "GROUP BY or HAVING")
+	o := outlineFrom(at, core, false)
 	for _, item := range core.Items {
 		switch {
 		case item.Expr != nil:
@@ -198,7 +211,7 @@ func (o *Outline) condition(e syntax.Expr) *OutlineCondition {
 		case query.OpAnd, query.OpOr, query.OpNot:
 			return &OutlineCondition{Op: test.Op, Args: each(test.Args, o.condition)}
 		case query.OpIsNull:
-			return &OutlineCondition{Op: test.Op, Column: o.column(test.Args[0])}
+			return &OutlineCondition{Op: test.Op, Column: o.operand(test.Args[0])}
 		case query.OpEq, query.OpNe, query.OpLt, query.OpLe, query.OpGt, query.OpGe, query.OpLike, query.OpILike:
 			return o.comparison(test.Op, test.Args[0], test.Args[1])
 		}
@@ -207,7 +220,7 @@ func (o *Outline) condition(e syntax.Expr) *OutlineCondition {
 }
 
 func (o *Outline) comparison(op query.Op, column, with syntax.Expr) *OutlineCondition {
-	test := &OutlineCondition{Op: op, Column: o.column(column)}
+	test := &OutlineCondition{Op: op, Column: o.operand(column)}
 	if parameter, ok := with.(*syntax.Placeholder); ok {
 		test.Parameter = parameter.Name
 		return test

@@ -53,6 +53,8 @@ func Open(catalogs *store.Store, queries *continual.Service) *Service {
 	return s
 }
 
+var errChanged = query.Errorf(query.Conflict, "the board has been changed since you read it")
+
 func unknown(id string) error { return query.BadInput("you have no board with the id %q", id) }
 
 // belongsTo takes nil for no board.
@@ -105,6 +107,9 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 		return nil, err
 	}
 	old := *b
+	if edit.ID != "" && cmp.Or(edit.Revision, old.Revision) != old.Revision {
+		return nil, errChanged
+	}
 	if edit.Title != nil {
 		b.Title = strings.TrimSpace(*edit.Title)
 	}
@@ -114,7 +119,7 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 	if err := b.check(); err != nil {
 		return nil, err
 	}
-	if err := s.vetPanels(ctx, b, old.Panels); err != nil {
+	if err := s.vetPanels(ctx, b, &old); err != nil {
 		return nil, err
 	}
 	b.Revision, b.Saved = old.Revision+1, time.Now().UTC()
@@ -123,8 +128,8 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*View, error) {
 		case edit.ID == "":
 		case stored == nil:
 			return nil, unknown(b.ID)
-		case stored.Revision != old.Revision || stored.Revision != cmp.Or(edit.Revision, old.Revision):
-			return nil, query.BadInput("the board has been changed since you read it: read it again, and then make your change")
+		case stored.Revision != old.Revision:
+			return nil, errChanged
 		default:
 			b.Token = stored.Token
 		}

@@ -77,12 +77,16 @@ func (d drawer) inputs(ctx context.Context, p Panel, c *Content) (inputs []sheet
 	if p.Query != "" {
 		return d.result(p, c)
 	}
-	for _, i := range p.reads(d.Panels) {
-		other, read := d.Panels[i], d.content(ctx, i)
-		switch {
-		case p.Formula != "" && other.Kind != Figure:
+	places := p.reads(d.Panels)
+	for _, i := range places {
+		if other := d.Panels[i]; p.Formula != "" && other.Kind != Figure {
 			c.Err = query.BadInput("a formula reads figures, and %s is not one", other.Label())
 			return nil, false
+		}
+	}
+	for _, i := range places {
+		other, read := d.Panels[i], d.content(ctx, i)
+		switch {
 		case read.Err != nil:
 			c.Err = fmt.Errorf("it reads %s, which cannot be shown", other.Label())
 			return nil, false
@@ -145,6 +149,8 @@ func (v *View) standingOf(q *continual.Query) (c Content) {
 	}
 	if trouble := q.Trouble(); trouble != "" {
 		warn("The last update failed", trouble)
+	} else if reason := v.service.continual.Forecast(q); reason != "" {
+		warn("The query is broken, so the next update will fail", reason)
 	}
 	switch state, reason := q.State(); {
 	case q.Paused && state != continual.Ended:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,16 +28,19 @@ func sqlName(name string) string { return quoted(name, `"`) }
 // shape gives the rows that a panel shows of its input, with no column beyond those.
 // Those of a chart are X, then Split if it has one of its own, and the value last.
 func (p Panel) shape(ctx context.Context, input sheet.Sheet) (sheet.Sheet, error) {
-	used := slices.Concat(p.Columns, []string{p.X, p.Split, p.Y})
+	needed := []string{p.X, p.Split, p.Y}
 	var conditions []string
 	for _, f := range p.Filters {
-		used = append(used, f.Column)
+		needed = append(needed, f.Column)
 		conditions = append(conditions, fmt.Sprintf(tests[f.Test], sqlName(f.Column), quoted(f.Value, "'")))
 	}
-	for _, name := range used {
+	for _, name := range slices.Concat(p.Columns, needed) {
 		if name != "" && input.Index(name) < 0 {
 			return input, query.BadInput("%s has no column %q", input.Name, name)
 		}
+	}
+	if err := input.Need(needed...); err != nil {
+		return input, err
 	}
 	if p.Kind == Table && p.Summary == "" && len(p.Columns)+len(conditions) == 0 {
 		return input, nil
@@ -53,6 +57,9 @@ func (p Panel) shape(ctx context.Context, input sheet.Sheet) (sheet.Sheet, error
 		return shown, err
 	case p.Kind == Figure && len(shown.Rows) > 1:
 		return shown, query.BadInput("a figure is one value, and there are %d rows: choose a summary, or filter them", len(shown.Rows))
+	}
+	for i, column := range shown.Columns {
+		shown.Columns[i].Lost = input.IsLost(column.Name) // for the panels that read this one
 	}
 	return shown, nil
 }
@@ -94,7 +101,7 @@ func (p Panel) compute(ctx context.Context, figures []sheet.Sheet) (sheet.Sheet,
 	for _, figure := range figures {
 		t := figure.Columns[0].Type
 		if t.Integer() {
-			t = catalog.Decimal.Type() // so that 1 / 2 is a half
+			t = catalog.Decimal.Type() // which cannot overflow
 		}
 		values.Add(figure.Name, t)
 		var cell json.RawMessage
@@ -103,11 +110,24 @@ func (p Panel) compute(ctx context.Context, figures []sheet.Sheet) (sheet.Sheet,
 		}
 		values.Rows[0] = append(values.Rows[0], cell)
 	}
-	shown, err := selectFrom(ctx, p.Name, "SELECT (\n"+p.Formula+"\n) AS value FROM figures", values)
+	shown, err := selectFrom(ctx, p.Name, "SELECT (\n"+withExactDivision(p.Formula)+"\n) AS value FROM figures", values)
 	if err == nil && (len(shown.Columns) != 1 || len(shown.Rows) != 1) {
 		err = query.BadInput("a formula must be one expression, such as 100 * green / total")
 	}
 	return shown, err
+}
+
+// division finds each / of a formula, and passes over its texts, quoted names and comments.
+var division = regexp.MustCompile(`(?s)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|/`)
+
+// withExactDivision makes 1 / 2 a half, as in a spreadsheet, where SQL would drop the remainder of two whole numbers.
+func withExactDivision(formula string) string {
+	return division.ReplaceAllStringFunc(formula, func(found string) string {
+		if found == "/" {
+			return " * CAST(1 AS numeric) / "
+		}
+		return found
+	})
 }
 
 // selectFrom words a mistake without its place, which is in SQL that the user has not seen.

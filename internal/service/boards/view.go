@@ -51,8 +51,10 @@ func (s *Service) view(ctx context.Context, b *Board, asOwner bool) *View {
 		ctx = access.With(ctx, owner)
 	}
 	for _, p := range b.Panels {
-		q := s.continual.Peek(ctx, p.Query)
-		if author, pinned := b.Authors[p.Query]; q != nil && (!pinned || author == q.Owner.Name) {
+		if p.Query == "" {
+			continue
+		}
+		if q := s.continual.PeekOwned(ctx, p.Query, b.Authors[p.Query]); q != nil {
 			v.queries[p.Query] = q
 		}
 	}
@@ -119,19 +121,26 @@ func (s *Service) Preview(ctx context.Context, panels []Panel) ([]Content, error
 }
 
 // vetPanels refuses a mistake in a new or changed panel, or one that a change brings about, and records the board's authors.
-func (s *Service) vetPanels(ctx context.Context, b *Board, old []Panel) error {
+func (s *Service) vetPanels(ctx context.Context, b, old *Board) error {
 	if err := s.continual.Refresh(ctx); err != nil {
 		return err
 	}
-	kept := func(p Panel) bool {
-		return slices.ContainsFunc(old, func(was Panel) bool {
-			return reflect.DeepEqual(was, p) && len(was.reads(old)) == len(p.reads(b.Panels))
+	before, err := s.viewFor(ctx, old).draw(ctx)
+	if err != nil {
+		return err
+	}
+	// placeOf is where the old board has a panel just as it is now, or -1.
+	placeOf := func(p Panel) int {
+		return slices.IndexFunc(old.Panels, func(was Panel) bool {
+			return reflect.DeepEqual(was, p) && len(was.reads(old.Panels)) == len(p.reads(b.Panels))
 		})
 	}
-	pinned := b.Authors
 	b.Authors = map[string]string{}
 	for _, p := range b.Panels {
-		if author, found := pinned[p.Query]; found && !slices.ContainsFunc(b.Panels, func(o Panel) bool { return o.Query == p.Query && !kept(o) }) {
+		// A name goes to another owner's query only when the one that it meant is gone, and a panel is made with it anew.
+		author, pinned := old.Authors[p.Query]
+		chosenAnew := slices.ContainsFunc(b.Panels, func(o Panel) bool { return o.Query == p.Query && placeOf(o) < 0 })
+		if pinned && (!chosenAnew || s.continual.PeekOwned(ctx, p.Query, author) != nil) {
 			b.Authors[p.Query] = author
 		}
 	}
@@ -141,7 +150,9 @@ func (s *Service) vetPanels(ctx context.Context, b *Board, old []Panel) error {
 		return err
 	}
 	for i, p := range b.Panels {
-		if coded, ok := errors.AsType[*query.Error](contents[i].Err); ok && coded.Code != query.DataError && !kept(p) {
+		place := placeOf(p)
+		wasBroken := place >= 0 && before[place].Err != nil
+		if coded, ok := errors.AsType[*query.Error](contents[i].Err); ok && coded.Code != query.DataError && !wasBroken {
 			return query.BadInput("%s: %s", p.Label(), coded.Message)
 		}
 	}

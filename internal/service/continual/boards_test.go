@@ -57,6 +57,8 @@ func TestWhatPanelsShow(t *testing.T) {
 		`kind: LINE, query: "q", x: "species", split: "species", y: "id", summary: MAXIMUM`:                    `[{"species":"green","maximum_id":1},{"species":"wood","maximum_id":4}]`,
 		`kind: FIGURE, from: "woods", y: "id", summary: SUM`:                                                   `[{"sum_id":"9"}]`,
 		`kind: FIGURE, formula: "round(100 * Wood / \"all\" / 2, 1)"`:                                          `[{"value":"37.5"}]`,
+		`kind: FIGURE, formula: "round(1/2 * (wood + \"all\"), 1) /* a / b */"`:                                `[{"value":"3.5"}]`,
+		`kind: FIGURE, formula: "'1/2'"`:                                                                       `[{"value":"1/2"}]`,
 		`kind: FIGURE, formula: "CASE WHEN wood > 2 THEN 'p woods' END"`:                                       `[{"value":"p woods"}]`,
 		`kind: FIGURE, query: "q", summary: COUNT, filters: [{column: "seen_by", test: IS_NOT, value: "ann"}]`: `[{"count":3}]`,
 		`kind: FIGURE, query: "q", y: "id", filters: [{column: "note", test: CONTAINS, value: "CALL"}]`:        `[{"id":2}]`,
@@ -114,7 +116,7 @@ func TestABoardFollowsItsResultsAndSaysWhenTheyAreStale(t *testing.T) {
 	l.expect(`mutation { qisDeleteContinualQuery(name: "q") }`)
 	until(`"error":"it reads n, which cannot be shown"`)
 	l.expect(save(`title: "Toads", revision: 1`), `"revision":2`)
-	l.expect(save(`title: "Newts", revision: 1`), "has been changed since")
+	l.expect(save(`title: "Newts", revision: 1`), "CONFLICT", "has been changed since")
 	l.expect(fmt.Sprintf(`mutation { qisDeleteBoard(id: %q) }`, id))
 	for got := next(); got != ""; got = next() {
 		if !strings.HasPrefix(got, `{"data"`) {
@@ -165,4 +167,22 @@ func TestWhoeverTakesAQuerysNameDoesNotGetOnABoard(t *testing.T) {
 	root.expect(`mutation { qisDeleteContinualQuery(name: "q") }`)
 	ann.save(sightings)
 	root.expect(`{ qis { boards { contents { sheet { rows } error } } } }`, `"sheet":null,"error":"there is no continual query named q`)
+}
+
+func TestAnEditMayNotBreakThePanelsThatReadIt(t *testing.T) {
+	l := newLab(t)
+	l.save(sightings)
+	const (
+		figure  = `{name: "n", kind: FIGURE, query: "q", summary: COUNT}`
+		table   = `{name: "rows", kind: TABLE, query: "q"}`
+		readers = `{name: "twice", kind: FIGURE, formula: "2 * n"}, {name: "top", kind: FIGURE, from: "rows", y: "id", summary: MAXIMUM}`
+	)
+	id := l.board(figure + table + readers)
+	for panels, want := range map[string]string{
+		`{name: "n", kind: TABLE, query: "q"}` + table:                                  "twice: a formula reads figures, and n is not one",
+		`{name: "n", kind: FIGURE, query: "q", y: "species", summary: MAXIMUM}` + table: "twice: ",
+		figure + `{name: "rows", kind: TABLE, query: "q", columns: ["note"]}`:           `top: rows has no column \"id\"`,
+	} {
+		l.expect(fmt.Sprintf(`mutation { qisSaveBoard(id: %q, panels: [%s]) { id } }`, id, panels+readers), "BAD_USER_INPUT", want)
+	}
 }

@@ -1,6 +1,7 @@
 package continual
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -36,6 +37,9 @@ func holds(ctx context.Context, condition string, sheets []sheet.Sheet, changes 
 	if unbound, ok := errors.AsType[*sqltext.Error](err); ok && isExpression && unbound.Line > 1 {
 		unbound.Line--
 	}
+	if _, unbound := errors.AsType[*sqltext.Error](err); !unbound {
+		err = cmp.Or(sheet.RefuseLost(sql, tables), err)
+	}
 	switch {
 	case err != nil:
 		return false, err
@@ -58,7 +62,8 @@ func (d *Definition) checkConditions(ctx context.Context, layouts []sheet.Layout
 			continue
 		}
 		// An error of data, such as a division by a count of 0, may be that of the empty sheets alone.
-		if _, err := holds(ctx, c.sql, sheets, sheet.Changes{}); err != nil && query.CodeOf(err) == "" {
+		_, err := holds(ctx, c.sql, sheets, sheet.Changes{})
+		if code := query.CodeOf(err); err != nil && (code == "" || code == query.QueryObsolete) {
 			return query.BadInput("the condition to %s on: %v", c.what, err)
 		}
 	}

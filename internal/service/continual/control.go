@@ -9,7 +9,6 @@ import (
 	"qis/internal/engine/access"
 	"qis/internal/store"
 	"qis/query"
-	"qis/versioning/repair"
 )
 
 func unknown(name string) error { return query.BadInput("you have no continual query named %q", name) }
@@ -27,7 +26,7 @@ func (s *Service) List(ctx context.Context, background bool) (queries []*Query, 
 		if background {
 			return cmp.Or(a.Saved.Compare(b.Saved), cmp.Compare(a.Name, b.Name))
 		}
-		return cmp.Compare(a.Name, b.Name)
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Owner.Name, b.Owner.Name))
 	})
 	return queries, err
 }
@@ -53,10 +52,11 @@ func (s *Service) mayControl(ctx context.Context, name string, q *Query) error {
 
 // control changes a query that has not ended, as its owner asks.
 func (s *Service) control(ctx context.Context, name string, change func(q *Query, also *store.Writes) error) (*Query, error) {
-	if err := s.queries.Refresh(ctx); err != nil || s.queries.Now().Values[name] == nil {
-		return nil, cmp.Or(err, unknown(name))
+	record, err := s.recordOf(ctx, name)
+	if err != nil {
+		return nil, err
 	}
-	q, err := s.amend(ctx, name, func(q *Query, also *store.Writes) error {
+	q, err := s.amend(ctx, record, func(q *Query, also *store.Writes) error {
 		if err := s.mayControl(ctx, name, q); err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func (s *Service) RunNow(ctx context.Context, name string) (*Query, error) {
 func (s *Service) Cancel(ctx context.Context, name string) (*Query, error) {
 	return s.control(ctx, name, func(q *Query, also *store.Writes) error {
 		now := s.now()
-		timing, err := q.timing(name)
+		timing, err := q.timing(q.Name)
 		if err != nil || !q.wantsRun(now) {
 			return cmp.Or[error](err, query.BadInput("%s has no run to cancel", name))
 		}
@@ -132,7 +132,7 @@ func (s *Service) Cancel(ctx context.Context, name string) (*Query, error) {
 		q.remember(run, q.History)
 		if q.Claim, q.Asked = nil, false; q.Background() {
 			q.Ended, q.EndedAt = "it was cancelled", now
-			s.post(q, also, Notification{Kind: EndedNews, Message: name + " has ended: it was cancelled."})
+			s.post(q, also, Notification{Kind: EndedNews, Message: q.Name + " has ended: it was cancelled."})
 		} else {
 			q.Due = timing.trigger(q.Saved, now)
 		}
@@ -142,10 +142,11 @@ func (s *Service) Cancel(ctx context.Context, name string) (*Query, error) {
 
 // Delete removes a query with all that it has stored.
 func (s *Service) Delete(ctx context.Context, name string) error {
-	if err := s.queries.Refresh(ctx); err != nil || s.queries.Now().Values[name] == nil {
-		return cmp.Or(err, unknown(name))
+	record, err := s.recordOf(ctx, name)
+	if err != nil {
+		return err
 	}
-	return s.remove(ctx, name, func(q *Query) error {
+	return s.remove(ctx, record, func(q *Query) error {
 		if s.visibleTo(ctx, q) && q.Declared {
 			return query.BadInput("continual query %s comes from qis.yaml: remove it there", name)
 		}
@@ -166,19 +167,4 @@ func (s *Service) remove(ctx context.Context, name string, allow func(*Query) er
 			return nil
 		})
 	})
-}
-
-// Grade says how a query would fare if it were run now, and why.
-func (s *Service) Grade(ctx context.Context, q *Query) (repair.Grade, []string) {
-	owner, err := s.RightsOf(q.Owner)
-	if err == nil {
-		err = s.fits(access.With(ctx, owner), &q.Definition)
-	}
-	if err != nil {
-		return repair.Broken, []string{err.Error()}
-	}
-	if s.isDenied(access.With(ctx, owner), q.Reading) {
-		return repair.Broken, []string{"its owner is denied something that it reads"}
-	}
-	return s.grade(ctx, q.Reading)
 }

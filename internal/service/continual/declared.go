@@ -2,6 +2,7 @@ package continual
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -131,11 +132,9 @@ func (s *Service) declare(ctx context.Context, d Declared) error {
 		if old != nil && !bytes.Equal(old.Owner.Claims, owner.Claims) {
 			old.Owner.Role = "" // other claims are other rights, whose readers must not see the past
 		}
-		q, err := s.define(old, also, d.Name, d.Definition, owner)
-		if err == nil {
-			q.Declared = true
-		}
-		return q, err
+		q := cmp.Or(old, newQuery(d.Name))
+		q.Declared = true
+		return q, s.define(q, also, d.Definition, owner)
 	})
 }
 

@@ -160,7 +160,7 @@ func (d *Definition) arrange(layouts []sheet.Layout) error {
 	if len(d.Key) > 0 {
 		first.Key = d.Key
 	}
-	return nil
+	return first.Need(append([]string{d.Notify.CountColumn}, d.Key...)...)
 }
 
 func columnNames(layout sheet.Layout) string {

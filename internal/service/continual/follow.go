@@ -22,7 +22,7 @@ func (s *Service) Refresh(ctx context.Context) error {
 
 // Peek is Get without a look at the store, and so may be a moment behind another replica.
 func (s *Service) Peek(ctx context.Context, name string) *Query {
-	return s.shown(ctx, s.queries.Now().Values[name])
+	return s.shown(ctx, s.find(ctx, name))
 }
 
 // follow gives a query at once and after each change, until ctx ends, or it is deleted or no longer the caller's to see.
@@ -37,7 +37,7 @@ func (s *Service) follow(ctx context.Context, name string) (*Query, iter.Seq[*Qu
 		var seenWithheld string
 		for {
 			state := s.queries.Now()
-			stored := state.Values[name]
+			stored := state.Values[first.RecordName()]
 			q := s.shown(ctx, stored)
 			if q == nil || q.ID != first.ID {
 				return

@@ -124,3 +124,18 @@ func cellType(field lower.Outline) catalog.Type {
 	t.List = declared.Elem != nil
 	return t
 }
+
+// lostInServices lists the paths of the fields that their services no longer give.
+func lostInServices(api *schema.Schema, fields []lower.Outline, path []string) (lost [][]string) {
+	if api.Services == nil {
+		return nil
+	}
+	for _, field := range fields {
+		here := append(slices.Clip(path), field.Alias)
+		if binding := api.Services.Binding(field.ObjectDefinition.Name, field.Name); binding != nil && binding.Field == nil {
+			lost = append(lost, here)
+		}
+		lost = append(lost, lostInServices(api, field.Children, here)...)
+	}
+	return lost
+}

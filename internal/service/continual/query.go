@@ -16,6 +16,10 @@ const mostUndelivered = 1000
 type Query struct {
 	Definition
 	Name string `json:"name"`
+	// StoredAs is the name of its record, where another query had Name first.
+	StoredAs string `json:"storedAs,omitempty"`
+	// Edits counts the changes to its definition.
+	Edits int `json:"edits,omitempty"`
 	// ID is never another query's, even one of the same name.
 	ID       string    `json:"id"`
 	Owner    Owner     `json:"owner"`
@@ -46,12 +50,15 @@ type Query struct {
 	Withheld string `json:"-"`
 }
 
+// Revision rises with each change to the definition.
+func (q *Query) Revision() int { return q.Edits + 1 }
+
 // Record is what a query's runs have found.
 type Record struct {
 	// Runs is the history, oldest first.
 	Runs    []Run `json:"runs,omitempty"`
 	LastRun int   `json:"lastRun,omitempty"`
-	// Results counts the runs that gave one since the query was saved, and Failures those in a row that did not.
+	// Results counts the runs that gave one and count towards End.Runs, and Failures those in a row that did not.
 	Results  int `json:"results,omitempty"`
 	Failures int `json:"failures,omitempty"`
 	// Latest is the last run that gave a result, and Told the one that the next notification is measured from.

@@ -35,7 +35,17 @@ func (s *Service) layouts(ctx context.Context, r impact.Reading) ([]sheet.Layout
 	if err != nil {
 		return nil, err
 	}
-	return layoutsOf(view.Schema, bound), nil
+	layouts := layoutsOf(view.Schema, bound)
+	lost := lostInServices(view.Schema, bound.Fields, nil)
+	for _, report := range authorize(view, bound) {
+		lost = append(lost, report.LostFields...)
+	}
+	for i := range layouts {
+		for _, field := range lost {
+			layouts[i].MarkLost(field)
+		}
+	}
+	return layouts, nil
 }
 
 // execute runs a reading, and says which tables its data makes if it has no errors.
@@ -57,9 +67,10 @@ func (s *Service) execute(ctx context.Context, r impact.Reading, options gateway
 	layouts, err := s.layouts(ctx, r)
 	if err == nil && response.Columns != nil {
 		// A change since the run must not give its rows other columns.
+		now := layouts[0]
 		layouts[0].Columns = nil
 		for _, column := range response.Columns {
-			layouts[0].Add(column.Name, column.Type, column.Name)
+			layouts[0].Add(column.Name, column.Type, column.Name).Lost = now.IsLost(column.Name)
 		}
 	}
 	return response, layouts, err

@@ -182,7 +182,7 @@ func (s *Service) tidily(q *Query, also *store.Writes, change func() error) erro
 	switch now := q.dependent(); {
 	case now == nil && wasStanding == nil:
 	case now == nil || wasStanding == nil || !now.Equal(wasStanding.Reading) || now.Owner != wasStanding.Owner:
-		s.dependents.Put(also, q.Name, now)
+		s.dependents.Put(also, q.RecordName(), now)
 	}
 	return nil
 }
@@ -192,5 +192,5 @@ func (q *Query) dependent() *impact.Continual {
 	if q.Background() || q.Ended != "" {
 		return nil
 	}
-	return &impact.Continual{Reading: q.Reading, Name: q.Name, Owner: q.Owner.Name}
+	return &impact.Continual{Reading: q.Reading, Name: q.RecordName(), Owner: q.Owner.Name}
 }

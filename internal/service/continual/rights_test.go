@@ -37,7 +37,8 @@ func TestAQueryHasItsOwnersRightsAndIsNobodyElses(t *testing.T) {
 		bob.expect(`mutation { qis`+verb+`ContinualQuery(name: "q") { latest } }`, "you have no continual query named")
 	}
 	bob.expect(`mutation { qisDeleteContinualQuery(name: "q") }`, "you have no continual query named")
-	bob.expect(`mutation { qisSaveContinualQuery(name: "q", graphql: "{ north_frog { id } }", trigger: "1h") { name } }`, "someone else has")
+	bob.expect(`mutation { qisSaveContinualQuery(name: "q@key:ann", graphql: "{ north_frog { id } }", trigger: "1h") { name } }`, "ASCII letters")
+	bob.expect(`{ qis { continualQuery(name: "q@key:ann") { latest } } }`, `"continualQuery":null`)
 	bob.hears(bob.subscribe(`subscription { qisContinualQuery(name: "q") { latest } }`), "you have no continual query named")
 
 	root.expect(`mutation { qisRevokeKey(name: "ann") }`)

@@ -68,7 +68,7 @@ func TestScheduledNotificationSumsUpTheRunsBetween(t *testing.T) {
 		l.addFrogs(1)
 		l.pass(time.Hour)
 	}
-	l.news(0, "q has 2 rows: 2 added, 0 changed, 0 removed.", "q has 26 rows: 24 added, 0 changed, 0 removed.")
+	l.news(0, "q has 2 rows.", "q has 26 rows: 24 added, 0 changed, 0 removed.")
 }
 
 func TestConditions(t *testing.T) {
@@ -80,7 +80,7 @@ func TestConditions(t *testing.T) {
 		}
 		l.pass(time.Hour)
 	}
-	l.news(0, "q meets its condition, and has 4 rows: 4 added, 0 changed, 0 removed.", "q meets its condition, and has 5 rows: 1 added, 0 changed, 0 removed.")
+	l.news(0, "q meets its condition, and has 4 rows: 1 added, 0 changed, 0 removed.", "q meets its condition, and has 5 rows: 1 added, 0 changed, 0 removed.")
 	l.exec("north", `DELETE FROM frog; INSERT INTO frog (id, species) VALUES (9, 'tree')`)
 	l.pass(time.Hour)
 	l.news(2, "q has ended: its condition to end holds.")

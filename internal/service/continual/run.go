@@ -149,11 +149,9 @@ func (t *turn) accept(ctx context.Context, f *finding, sheets []sheet.Sheet) err
 		return held
 	}
 	held, ends := test(q.Notify.Condition, "notify"), test(q.End.Condition, "end")
+	q.Told = q.baseline(&f.Run)
 	q.Latest = &f.Run
 	q.Results++
-	if q.Told == nil && q.Notify.When == OnGrowth {
-		q.Told = q.Latest
-	}
 	reason, wanted := t.wantsNews(changed, held)
 	if q.Held = held; wanted {
 		if err := t.tellResult(ctx, reason); err != nil {
@@ -166,6 +164,17 @@ func (t *turn) accept(ctx context.Context, f *finding, sheets []sheet.Sheet) err
 		t.end("it has had " + plural(int64(q.Results), "result"))
 	}
 	return nil
+}
+
+// baseline is the result that a notification of a run would be measured from, or nil if all its rows are news.
+func (q *Query) baseline(run *Run) *Run {
+	switch {
+	case q.Notify.When == OnCondition:
+		return cmp.Or(q.Latest, run) // as are the condition's own tables added, changed and removed
+	case q.Notify.When == OnChange || q.Notify.When == EachRun:
+		return cmp.Or(q.Told, q.Latest)
+	}
+	return cmp.Or(q.Told, q.Latest, run)
 }
 
 // wantsNews applies the rule for notifying to the latest result.

@@ -44,6 +44,7 @@ type Service struct {
 	notifications store.Records[Notification]
 	dependents    store.Records[impact.Continual]
 	hosts         store.Records[[]string]
+	forecasts     atomic.Pointer[forecasts]
 
 	// rightsChecked is the last second in which the scheduler looked at the owners' rights.
 	rightsChecked int64

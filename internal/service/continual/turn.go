@@ -59,7 +59,7 @@ func (s *Service) claimTurn(ctx context.Context, name string) (*Query, error) {
 }
 
 func (s *Service) workTurn(ctx context.Context, q *Query) (err error) {
-	t, name := &turn{Service: s, q: q, claimedFor: q.Owner}, q.Name
+	t, name := &turn{Service: s, q: q, claimedFor: q.Owner}, q.RecordName()
 	var rows atomic.Int64
 	owner, claim := q.Owner, q.Claim
 	s.hold(ctx, name, func(stored *Query) error {
@@ -188,7 +188,7 @@ func (t *turn) end(reason string) {
 // finish stores all that the turn has done, unless its claim has since gone to another or been cancelled.
 func (t *turn) finish(ctx context.Context) error {
 	q := t.q
-	_, err := t.amend(ctx, q.Name, func(stored *Query, also *store.Writes) error {
+	_, err := t.amend(ctx, q.RecordName(), func(stored *Query, also *store.Writes) error {
 		if !stored.Claim.is(q.Claim) {
 			return errLost
 		}

@@ -180,6 +180,7 @@ func (p *Past) Revision(revision store.QueryRevision) store.QueryRevision {
 	// A text that still binds only seems to name what is withheld.
 	if current == nil || current.SQL != revision.SQL || impact.Examine(p.policies.Catalog(), current).Err != nil {
 		revision.SQL = "-- " + withheldText
+		revision.Params = nil
 	}
 	return revision
 }

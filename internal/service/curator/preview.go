@@ -18,14 +18,14 @@ import (
 
 const maxPreviewed = 1000
 
-// PreviewQuery runs a query that is not saved.
-func (s *Service) PreviewQuery(ctx context.Context, sql string, params map[string]catalog.ParamSpec, variables map[string]any, limit int) (*gateway.Rows, error) {
+// PreviewQuery runs a query that is not saved. With a nil limit it gives all the rows.
+func (s *Service) PreviewQuery(ctx context.Context, sql string, params map[string]catalog.ParamSpec, variables map[string]any, limit *int) (*gateway.Rows, error) {
 	return s.preview(ctx, params, variables, limit, func(c *catalog.Catalog) (*catalog.Catalog, string, error) { return c, sql, nil })
 }
 
 // PreviewTable reads a table's first rows.
 func (s *Service) PreviewTable(ctx context.Context, source, name string, limit int) (*gateway.Rows, error) {
-	return s.preview(ctx, nil, nil, limit, func(c *catalog.Catalog) (*catalog.Catalog, string, error) {
+	return s.preview(ctx, nil, nil, &limit, func(c *catalog.Catalog) (*catalog.Catalog, string, error) {
 		table, err := FindTable(c, source, name)
 		if err != nil {
 			return nil, "", err
@@ -37,7 +37,7 @@ func (s *Service) PreviewTable(ctx context.Context, source, name string, limit i
 // PreviewRestore computes what Restore would, beside the columns that the expression reads.
 func (s *Service) PreviewRestore(ctx context.Context, source, element, sql string, limit int) (*gateway.Rows, error) {
 	s.catchUpWith(ctx, source)
-	return s.preview(ctx, nil, nil, limit, func(c *catalog.Catalog) (*catalog.Catalog, string, error) {
+	return s.preview(ctx, nil, nil, &limit, func(c *catalog.Catalog) (*catalog.Catalog, string, error) {
 		draft := versioning.Next(c, time.Now())
 		table, columns, err := restoreChecked(draft, source, element, sql)
 		if err != nil {
@@ -70,15 +70,17 @@ func spellTable(source string, name catalog.TableName) string {
 
 // preview runs the SQL that compose writes, on the catalog that it makes of the current one.
 func (s *Service) preview(
-	ctx context.Context, params map[string]catalog.ParamSpec, given map[string]any, limit int,
+	ctx context.Context, params map[string]catalog.ParamSpec, given map[string]any, limit *int,
 	compose func(*catalog.Catalog) (*catalog.Catalog, string, error),
 ) (*gateway.Rows, error) {
-	if limit < 0 || limit > maxPreviewed {
-		return nil, gateway.Mistake(fmt.Errorf("limit must be from 0 to %d, not %d", maxPreviewed, limit))
-	}
 	variables := map[string]any{}
 	maps.Copy(variables, given)
-	variables["limit"] = json.Number(strconv.Itoa(limit))
+	if limit != nil {
+		if *limit < 0 || *limit > maxPreviewed {
+			return nil, gateway.Mistake(fmt.Errorf("limit must be from 0 to %d, not %d", maxPreviewed, *limit))
+		}
+		variables["limit"] = json.Number(strconv.Itoa(*limit))
+	}
 	return s.gateway.Select(ctx, gateway.Options{}, func(view *generation.View) (gateway.Statement, error) {
 		c, sql, err := compose(view.Catalog)
 		if err != nil {

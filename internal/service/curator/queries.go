@@ -12,7 +12,6 @@ import (
 	"qis/catalog"
 	"qis/internal/engine/sqltext"
 	"qis/internal/impact"
-	"qis/internal/store"
 	"qis/versioning"
 )
 
@@ -23,6 +22,10 @@ type QueryEdit struct {
 	Description, Author *string
 	Params              map[string]catalog.ParamSpec
 	Cache, Refresh      *time.Duration
+	// Revision is the one that the edit began from, 0 for a new query, or nil for any.
+	Revision *int
+	// baseline, if it is not 0, is the catalog version that the text was written at.
+	baseline int
 }
 
 // definition is what the edit makes of old, which is nil for a new query.
@@ -52,7 +55,7 @@ func (e QueryEdit) definition(c *catalog.Catalog, old *catalog.Query) catalog.Qu
 	// The same text keeps its meaning. A new one is read against the sources as they are now.
 	definition.SQL = e.SQL
 	if old == nil || old.SQL != e.SQL || !maps.Equal(old.Params, definition.Params) {
-		definition.Baseline = c.Version
+		definition.Baseline = cmp.Or(e.baseline, c.Version)
 	}
 	if e.Params == nil && len(definition.Params) > 0 && impact.Examine(c, &definition).Err != nil {
 		named := sqltext.ParamNames(e.SQL)
@@ -111,11 +114,6 @@ func (s *Service) DeleteQuery(ctx context.Context, name string, force bool) (del
 	return deleted, err
 }
 
-// QueryRevisions lists the revisions of a stored query, oldest first.
-func (s *Service) QueryRevisions(ctx context.Context, name string) ([]store.QueryRevision, error) {
-	return s.config.Store.QueryRevisions(ctx, name)
-}
-
 func readOnly(name string) error {
 	return fmt.Errorf("query %s is declared in qis.yaml, and can be changed only there", name)
 }
@@ -134,7 +132,18 @@ func (s *Service) putQuery(ctx context.Context, draft *versioning.Draft, edit Qu
 	if old != nil && old.Declared {
 		return nil, readOnly(edit.Name)
 	}
-	if err := draft.PutQuery(edit.definition(before, old)); err != nil {
+	if err := checkRevision(edit, old); err != nil {
+		return nil, err
+	}
+	definition := edit.definition(before, old)
+	if old == nil {
+		first, err := s.firstRevision(ctx, edit.Name)
+		if err != nil {
+			return nil, err
+		}
+		definition.Revision = first
+	}
+	if err := draft.PutQuery(definition); err != nil {
 		return nil, err
 	}
 	after := draft.Catalog()

@@ -30,6 +30,8 @@ type Column struct {
 	Name string       `json:"name"`
 	Type catalog.Type `json:"type"`
 	Path []string     `json:"path,omitempty"`
+	// Lost is set where nulls stand in for values that the source no longer gives.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // Row has the JSON of each column.

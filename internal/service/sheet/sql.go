@@ -49,7 +49,7 @@ func (l *Layout) Add(name string, t catalog.Type, path ...string) *Column {
 	for n := 2; l.Index(free) >= 0; n++ {
 		free = fmt.Sprint(name, "_", n)
 	}
-	l.Columns = append(l.Columns, Column{free, t, path})
+	l.Columns = append(l.Columns, Column{Name: free, Type: t, Path: path})
 	return &l.Columns[len(l.Columns)-1]
 }
 
