@@ -24,8 +24,11 @@ type Catalog struct {
 
 	deriveOnce sync.Once
 	derived    any
-	indexOnce  sync.Once
-	tables     map[ID]placedTable
+	namesOnce  sync.Once
+	names      map[string]bool
+
+	indexOnce sync.Once
+	tables    map[ID]placedTable
 }
 
 type placedTable struct {

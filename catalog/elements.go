@@ -127,6 +127,9 @@ type Table struct {
 	Derived   map[string]string `json:"derived,omitempty"`
 	Columns   []*Column         `json:"columns"`
 	Relations []*Relation       `json:"relations,omitempty"`
+	Shortcuts []Shortcut        `json:"shortcuts,omitempty"`
+	Arbiters  []Arbiter         `json:"arbiters,omitempty"`
+	Arguments []Argument        `json:"arguments,omitempty"`
 	// ServiceLinks lead from its rows to objects of GraphQL services.
 	ServiceLinks []ServiceLink `json:"serviceLinks,omitempty"`
 	// Key is the key that `_by_pk` was published with. KeyLost is when it stopped being unique.
@@ -136,6 +139,8 @@ type Table struct {
 	KeyHidden bool `json:"-"`
 	// ColumnsHidden is set, in a Part, on a table that has any column that the part lacks.
 	ColumnsHidden bool `json:"-"`
+	// RowsHidden is set, in a Part, on a table that is under a row rule.
+	RowsHidden bool `json:"-"`
 	// Definition is set on the tables of the ViewSource.
 	Definition *View `json:"definition,omitempty"`
 
@@ -222,6 +227,20 @@ type Relation struct {
 	// Lost is when the foreign key was dropped. Unless it has Moved, the relation still joins on its columns.
 	Lost    Stamp `json:"lost,omitzero"`
 	Retired bool  `json:"retired,omitempty"`
+}
+
+// Shortcut is a field that stands for a to-many relation of its table, First, and so is served just as long as that is.
+type Shortcut struct {
+	Name  string `json:"name"`
+	First string `json:"first"`
+	// Then is the to-one relation that leads on from a table which only joins two others.
+	// Without it, First has at most one row, and the field gives that.
+	Then string `json:"then,omitempty"`
+}
+
+// Relation finds a relation of the table by its name.
+func (t *Table) Relation(name string) *Relation {
+	return find(t.Relations, func(r *Relation) bool { return r.Name == name })
 }
 
 // Table finds the table element of a name.

@@ -111,7 +111,19 @@ type TableDef struct {
 	KeyAssumed  bool         `json:"keyAssumed,omitempty"`
 	Uniques     [][]string   `json:"uniques,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreignKeys,omitempty"`
-	Question    Question     `json:"question,omitzero"`
+	// Constraints name those above, and the table's other rules.
+	Constraints []Constraint `json:"constraints,omitempty"`
+	// Takes is set on a view that the source can write through.
+	Takes ViewWrites `json:"takes,omitzero"`
+	// WholeJSON is set where a JSON value can only be replaced, and not edited.
+	WholeJSON bool `json:"wholeJSON,omitempty"`
+	// Searched lists the columns of a full-text index that stands for the whole row.
+	Searched []string `json:"searched,omitempty"`
+	// RanksByAllRows is set where the relevance of a row depends on what the other rows hold.
+	RanksByAllRows bool     `json:"ranksByAllRows,omitempty"`
+	Inputs         []Input  `json:"inputs,omitempty"`
+	Routine        Routine  `json:"routine,omitzero"`
+	Question       Question `json:"question,omitzero"`
 }
 
 // Unique reports whether the source guarantees that no two rows agree, without nulls, on all the columns.
@@ -147,6 +159,12 @@ type ColumnDef struct {
 	Origin string `json:"origin,omitempty"`
 	// Reading is the connector's own note of how to read the column exactly.
 	Reading string `json:"reading,omitempty"`
+	// Generated marks a column that takes no value from a write.
+	Generated bool `json:"generated,omitempty"`
+	// Routine names the function that computes the column from its row, if the table does not store it.
+	Routine TableName `json:"routine,omitzero"`
+	// Search is the connector's own note of how to search the column for words. It is empty where it cannot.
+	Search string `json:"search,omitempty"`
 	Comparison
 	// Enum is set where the column holds the labels of an enum.
 	Enum Enum `json:"enum,omitempty"`

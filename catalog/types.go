@@ -25,11 +25,13 @@ const (
 	UUID
 	Bytes
 	JSON
+	// Interval exists only inside SQL. No column has it, and a result shows it as a String.
+	Interval
 )
 
 var kindNames = [...]string{
 	"unknown", "Int", "BigInt", "Decimal", "Float", "Boolean", "String",
-	"Date", "Time", "LocalDateTime", "DateTime", "UUID", "Bytes", "JSON",
+	"Date", "Time", "LocalDateTime", "DateTime", "UUID", "Bytes", "JSON", "Interval",
 }
 
 // Kinds lists every scalar.
@@ -65,7 +67,7 @@ func ParseType(text string) (Type, error) {
 			return Type{Kind: kind, List: list}, nil
 		}
 	}
-	return Type{}, fmt.Errorf("unknown type %q: the types are %s", text, strings.Join(kindNames[1:], ", "))
+	return Type{}, fmt.Errorf("unknown type %q: the types are %s", text, strings.Join(kindNames[1:Interval], ", "))
 }
 
 func (t Type) String() string {

@@ -26,10 +26,10 @@ func (known Comparisons) Learn(n Node) {
 		for _, column := range n.Columns {
 			known.define(column.Ref, column.Expr)
 		}
-	case *Aggregate:
-		for _, call := range n.Calls {
-			if call.Func == Min || call.Func == Max {
-				known.define(call.Ref, call.Arg)
+	case *Aggregate, *Window:
+		for _, call := range CallsOf(n) {
+			if call.Func.Picks() {
+				known.define(call.Ref, call.Choices()...)
 			}
 		}
 	case *SetOp:
@@ -99,6 +99,9 @@ func (known Comparisons) of(e Expr) Comparison {
 			return known.ofCall(e)
 		}
 	case *Exists:
+		if value, ok := e.Value(); ok {
+			return known.of(value)
+		}
 		return Comparison{Computed: true}
 	}
 	return Comparison{Constants: []Expr{e}}
@@ -108,7 +111,7 @@ func (known Comparisons) ofCall(call *Call) Comparison {
 	switch {
 	case call.IsAsText():
 		return known.of(call.Args[0]).AsText()
-	case call.Op == OpNullIf, call.Op == OpTry:
+	case call.Op == OpNullIf, call.Op == OpTry, call.Op == OpOpaque:
 		return known.of(call.Args[0])
 	case call.Op == OpCoalesce, call.Op == OpGreatest, call.Op == OpLeast:
 		return known.anyOf(call.Args)

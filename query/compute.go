@@ -32,6 +32,8 @@ func always(f Function) compute {
 	return func(*Call, Order) Function { return f }
 }
 
+func first(_ Run, args []scalar.Value) (scalar.Value, error) { return args[0], nil }
+
 func not(_ Run, args []scalar.Value) (scalar.Value, error) {
 	return scalar.Bool(!args[0].IsTrue()), nil
 }

@@ -10,7 +10,7 @@ import (
 
 // MomentFields are the fields that OpExtract takes, and TimeFields are those of them that are of a time of day.
 var (
-	MomentFields = append([]string{"year", "quarter", "month", "day", "dow", "doy"}, TimeFields...)
+	MomentFields = append([]string{"year", "quarter", "month", "day", "dow", "doy", "week", "isodow", "isoyear", "epoch"}, TimeFields...)
 	TimeFields   = []string{"hour", "minute", "second"}
 )
 
@@ -18,11 +18,10 @@ func now(run Run, _ []scalar.Value) (scalar.Value, error) {
 	return scalar.FromTime(instant, run.Started().Truncate(time.Microsecond)), nil
 }
 
-// atTimeZone loads the zone once, for all rows.
 func atTimeZone(call *Call, _ Order) Function {
 	from := call.Args[0].Type().Kind
-	zone, err := scalar.Zone(string(call.Args[1].(*Const).Value))
 	return func(_ Run, args []scalar.Value) (scalar.Value, error) {
+		zone, err := scalar.Zone(string(args[1]))
 		if err != nil {
 			return nil, err
 		}
@@ -30,10 +29,47 @@ func atTimeZone(call *Call, _ Order) Function {
 	}
 }
 
+func truncate(call *Call, _ Order) Function {
+	return func(_ Run, args []scalar.Value) (_ scalar.Value, err error) {
+		zone := time.UTC
+		if len(args) == 3 {
+			zone, err = scalar.Zone(string(args[2]))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return scalar.Truncate(call.Of.Kind, args[1], string(args[0]), zone)
+	}
+}
+
+// format reads its format once, for all rows. The call is well typed only if that is valid.
+func format(call *Call, _ Order) Function {
+	from := call.Args[0].Type().Kind
+	text := string(call.Args[1].(*Const).Value)
+	if from == decimal {
+		layout, _ := scalar.ParseNumberFormat(text)
+		return func(_ Run, args []scalar.Value) (scalar.Value, error) { return layout.Of(args[0]) }
+	}
+	layout, _ := scalar.ParseMomentFormat(text)
+	return func(_ Run, args []scalar.Value) (scalar.Value, error) {
+		if scalar.IsEndless(args[0]) {
+			return nil, nil
+		}
+		moment, err := scalar.ToTime(from, args[0])
+		return layout.Of(moment), err
+	}
+}
+
 func extract(call *Call, _ Order) Function {
 	from := call.Args[1].Type().Kind
 	return func(_ Run, args []scalar.Value) (scalar.Value, error) {
+		if from == interval {
+			return args[1].Interval().Field(string(args[0])), nil
+		}
 		moment, err := scalar.ToTime(from, args[1])
+		if from == date && string(args[0]) == "epoch" {
+			return scalar.Integer(moment.Unix()), err
+		}
 		return fieldOf(string(args[0]), moment), err
 	}
 }
@@ -53,6 +89,14 @@ func fieldOf(field string, moment time.Time) scalar.Value {
 		n = int(moment.Weekday())
 	case "doy":
 		n = moment.YearDay()
+	case "week":
+		_, n = moment.ISOWeek()
+	case "isoyear":
+		n, _ = moment.ISOWeek()
+	case "isodow":
+		n = scalar.ISOWeekday(moment)
+	case "epoch":
+		return scalar.Interval{Micros: moment.UnixMicro()}.Field(field)
 	case "hour":
 		n = moment.Hour()
 	case "minute":

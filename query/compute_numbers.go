@@ -19,6 +19,8 @@ type (
 func arithmetic(onIntegers integerOperation, onFloats floatOperation, onDecimals decimalOperation) compute {
 	return func(call *Call, _ Order) Function {
 		switch {
+		case hasInterval(call):
+			return intervalArithmetic(call)
 		case call.Args[0].Type().Is(date) || call.Of.Is(date):
 			return dateArithmetic(call, onIntegers)
 		case call.Of.Integer():

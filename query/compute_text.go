@@ -22,11 +22,15 @@ func like(matches func(v, pattern scalar.Value) bool) compute {
 	})
 }
 
-func pattern(_ Run, args []scalar.Value) (scalar.Value, error) {
-	if err := scalar.CheckPattern(args[0]); err != nil {
-		return nil, Errorf(BadUserInput, "%v", err)
+// validator is the operator that gives its operand once a check has passed it.
+func validator(check func(scalar.Value) error) *Operator {
+	validate := func(_ Run, args []scalar.Value) (scalar.Value, error) {
+		if err := check(args[0]); err != nil {
+			return nil, BadInput("%v", err)
+		}
+		return args[0], nil
 	}
-	return args[0], nil
+	return &Operator{Signatures: textToText, Risk: argumentRisk, Place: GatewayOnly, Compute: always(validate)}
 }
 
 func concat(run Run, args []scalar.Value) (scalar.Value, error) {

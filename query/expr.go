@@ -74,7 +74,24 @@ type Call struct {
 }
 
 // Exists is true where Query, which may read slots of the enclosing row, has a row. It is never null.
+// If Query is an aggregate whose first call is Only, it is that call's value instead: see Value.
 type Exists struct{ Query Node }
+
+// Value is the slot that a subquery gives, if it stands for a value and is no test.
+func (e *Exists) Value() (Ref, bool) {
+	n := e.Query
+	for {
+		project, ok := n.(*Project)
+		if !ok {
+			break
+		}
+		n = project.Input
+	}
+	if aggregate, ok := n.(*Aggregate); ok && len(aggregate.Calls) > 0 && aggregate.Calls[0].Func == Only {
+		return aggregate.Calls[0].Ref, true
+	}
+	return Ref{}, false
+}
 
 // Type implements Expr.
 func (r Ref) Type() catalog.Type { return r.Of }
@@ -89,7 +106,12 @@ func (p Param) Type() catalog.Type { return p.Of }
 func (c *Call) Type() catalog.Type { return c.Of }
 
 // Type implements Expr.
-func (*Exists) Type() catalog.Type { return catalog.Boolean.Type() }
+func (e *Exists) Type() catalog.Type {
+	if value, ok := e.Value(); ok {
+		return value.Of
+	}
+	return catalog.Boolean.Type()
+}
 
 // Op is an operator or function. Each has PostgreSQL's meaning, for nulls and errors too, and an entry in the table of operators.
 type Op string
@@ -114,8 +136,8 @@ const (
 	// It is false for empty sets, even where a key is null. Sets hold no nulls.
 	OpIn Op = "IN"
 
-	OpAdd    Op = "+" // also Date + Int
-	OpSub    Op = "-" // also Date - Int and Date - Date
+	OpAdd    Op = "+" // also Date + Int, and an Interval after a moment or another
+	OpSub    Op = "-" // the same, and also of two dates or two moments
 	OpMul    Op = "*"
 	OpDiv    Op = "/"
 	OpMod    Op = "%"
@@ -160,9 +182,13 @@ const (
 	OpExp       Op = "exp"
 	// OpExtract takes a String constant among MomentFields and a date or time, and gives a Decimal.
 	OpExtract Op = "extract"
-	// OpAtTimeZone takes a moment and a String constant that names a zone. It makes a LocalDateTime of a DateTime,
+	// OpAtTimeZone takes a moment and a String that names a zone. It makes a LocalDateTime of a DateTime,
 	// and a DateTime of a LocalDateTime.
 	OpAtTimeZone Op = "timezone"
+	// OpTruncate takes a String constant among scalar.Periods, a date or a moment, and for a DateTime perhaps a zone.
+	OpTruncate Op = "date_trunc"
+	// OpFormat takes a moment or a Decimal, and a String constant that is a format.
+	OpFormat Op = "to_char"
 	// OpNow is the DateTime at which the request started.
 	OpNow Op = "now"
 )
@@ -174,8 +200,11 @@ const (
 	OpCursor Op = "cursor" // a String that holds a String tag and any other values
 	// OpFromCursor takes a cursor, the tag that it must have and an Int, and gives the value at that position.
 	OpFromCursor Op = "from cursor"
-	OpRowCount   Op = "row count" // its operand, which must not be negative
-	OpPattern    Op = "pattern"   // its operand, which must be a valid LIKE pattern
+	OpRowCount   Op = "row count"  // its operand, which must not be negative
+	OpPattern    Op = "pattern"    // its operand, which must be a valid LIKE pattern
+	OpValidZone  Op = "valid zone" // its operand, which must name a time zone
+	// OpOpaque is its operand, a column that a routine computes. That can fail, and so must wait for row rules.
+	OpOpaque Op = "opaque"
 )
 
 // Operators that only the source of their operands can compute.

@@ -1,8 +1,12 @@
 package query
 
-import "qis/catalog"
+import (
+	"cmp"
 
-// Node is a *Scan, *Values, *Filter, *Project, *Join, *Aggregate, *SetOp, *Sort or *Limit.
+	"qis/catalog"
+)
+
+// Node is a *Scan, *Values, *Filter, *Project, *Join, *Aggregate, *Window, *SetOp, *Sort or *Limit.
 // Filter, Project and Limit keep the order of their input; no other node does.
 type Node interface{ node() }
 
@@ -10,6 +14,10 @@ type Node interface{ node() }
 type Scan struct {
 	Table   catalog.ID
 	Columns []ScanColumn
+	// Routine, unless it is 0, is the table of a routine that gives the rows of Table. Repair makes Def that one's.
+	Routine catalog.ID
+	// Args are the values of the table's inputs.
+	Args []ScanArg
 	// Granted marks a scan within a stored query, a view or a rule, whose reader needs no right to the table itself.
 	Granted bool
 	// Baseline is the catalog version at which the SQL that names the table was written. It is 0 for a client's request.
@@ -23,6 +31,17 @@ type Scan struct {
 	// had given up, by a rename or a drop. A statement fails as drift once the source has one of them again.
 	FormerName    *catalog.TableName
 	FormerColumns []string
+	// original is the scan that Rebuild has copied this one from.
+	original *Scan
+}
+
+// Identity is the same for a scan and for the copies that Rebuild makes of it.
+func (n *Scan) Identity() *Scan { return cmp.Or(n.original, n) }
+
+// ScanArg gives an input a value, which reads no row.
+type ScanArg struct {
+	Name string
+	Expr Expr
 }
 
 // ScanColumn reads a column into a slot. Before repair, the slot has the type that the reader expects;
@@ -86,50 +105,27 @@ type Aggregate struct {
 	Calls []AggregateCall
 }
 
-// AggregateFunc is an aggregate function, by its name in PostgreSQL.
-type AggregateFunc string
-
-// The aggregate functions. Count gives a BigInt. Sum gives a BigInt for integers, and otherwise the
-// type of its argument. Avg gives a Float for Floats, and otherwise a Decimal.
-const (
-	Count   AggregateFunc = "count"
-	Sum     AggregateFunc = "sum"
-	Avg     AggregateFunc = "avg"
-	Min     AggregateFunc = "min"
-	Max     AggregateFunc = "max"
-	BoolAnd AggregateFunc = "bool_and"
-	BoolOr  AggregateFunc = "bool_or"
-	// Once is the one String of a group, which names an input of a merge. A second is an error.
-	// It runs only in the gateway, and makes a group of its own of each row with a null in its key.
-	Once AggregateFunc = "once"
-)
-
-// Merges reports whether n is the grouping of a merge.
-func (n *Aggregate) Merges() bool { return len(n.Calls) > 0 && n.Calls[0].Func == Once }
-
-// Result is the function's type for an argument of type arg.
-func (f AggregateFunc) Result(arg catalog.Type) catalog.Type {
-	switch {
-	case f == Count, f == Sum && arg.Integer():
-		return catalog.BigInt.Type()
-	case f == Avg && arg.Integer():
-		return catalog.Decimal.Type()
-	}
-	return arg
+// Window adds to each row the results of functions over the rows that share its Partition.
+type Window struct {
+	Input     Node
+	Partition []Expr
+	Order     []SortKey
+	Frame     Frame
+	Calls     []AggregateCall
 }
 
-// AggregateCall defines a slot by an aggregate function. Arg is nil for count(*).
-type AggregateCall struct {
-	Ref
-	Func     AggregateFunc
-	Arg      Expr
-	Distinct bool
-	// CodePoint and As are as in a Call.
-	CodePoint bool
-	As        *Comparison
-	// Element describes the key, for the error of Once.
-	Element string
+// Frame is the rows of its partition that a function sees from one row: those from Start to End places after it.
+type Frame struct {
+	Start, End int64
+	// Peers makes a bound of 0 take in the rows that Order ties with the row.
+	Peers bool
 }
+
+// Unbounded is a Frame's distance to the end of the partition, and its negative that to the start.
+const Unbounded = 1 << 40
+
+// WholePartition is the frame of all rows.
+var WholePartition = Frame{Start: -Unbounded, End: Unbounded}
 
 // SetKind is a set operator, by its name in SQL.
 type SetKind string
@@ -196,6 +192,7 @@ func (*Filter) node()    {}
 func (*Project) node()   {}
 func (*Join) node()      {}
 func (*Aggregate) node() {}
+func (*Window) node()    {}
 func (*SetOp) node()     {}
 func (*Sort) node()      {}
 func (*Limit) node()     {}

@@ -17,7 +17,10 @@ type Operator struct {
 	Accepts    func(call *Call) bool
 	// Risk says whether a well-typed call can fail, in the gateway or in any source. Row rules depend on the
 	// answer, since a failure tells of the row that caused it. If in doubt, it can.
-	Risk  func(call *Call) Risk
+	Risk func(call *Call) Risk
+	// Validator is the operator that checks the second operand, a pattern, before any row is read.
+	Validator Op
+
 	Nulls Nulls
 	Place Place
 	// Compares is set where the result depends on how the operands' source compares them.

@@ -45,28 +45,36 @@ func leftRisk(c *Call) Risk {
 }
 
 // signRisk allows for the least integer, which has no opposite.
-func signRisk(c *Call) Risk { return rarelyIf(c.Of.Integer()) }
+func signRisk(c *Call) Risk { return rarelyIf(c.Of.Integer() || c.Of.Is(interval)) }
 
 // divisionRisk trusts only a constant divisor of 1 or more. A smaller one can cause an overflow, and a Float can underflow.
 func divisionRisk(c *Call) Risk {
-	if divisor, ok := c.Args[1].(*Const); ok && divisor.Value.Float64() >= 1 && !c.Of.Is(float) {
+	if divisor, ok := c.Args[1].(*Const); ok && divisor.Value.Float64() >= 1 && !c.Of.Is(float, interval) {
 		return narrowingRisk(c)
 	}
 	return FailsOften
 }
 
-// patternRisk trusts a parameter, since the planner puts it under OpPattern, which checks it before any row is read.
-func patternRisk(c *Call) Risk {
-	switch pattern := c.Args[1].(type) {
-	case *Const:
-		return rarelyIf(scalar.CheckPattern(pattern.Value) != nil)
-	case Param:
-		return NeverFails
-	case *Call:
-		return rarelyIf(pattern.Op != OpPattern)
+// patternRisk trusts a parameter, since the planner puts it under the validator, which checks it before any row is read.
+func patternRisk(validator Op, check func(scalar.Value) error) func(*Call) Risk {
+	return func(c *Call) Risk {
+		switch pattern := c.Args[1].(type) {
+		case *Const:
+			return rarelyIf(check(pattern.Value) != nil)
+		case Param:
+			return NeverFails
+		case *Call:
+			return rarelyIf(pattern.Op != validator)
+		}
+		return FailsRarely
 	}
-	return FailsRarely
 }
+
+var (
+	likeRisk   = patternRisk(OpPattern, scalar.CheckPattern)
+	regexpRisk = patternRisk(OpValidRegexp, scalar.CheckRegexp)
+	searchRisk = patternRisk(OpValidSearch, scalar.CheckSearch)
+)
 
 func castRisk(c *Call) Risk {
 	from := c.Args[0].Type()
@@ -82,9 +90,13 @@ func castRisk(c *Call) Risk {
 // Risk is that of the function itself, apart from its argument. Sources give sums of Ints and Decimals many digits to spare.
 func (c AggregateCall) Risk() Risk {
 	switch {
+	case c.Func.Collects():
+		return FailsOnSize
+	case c.Func == Only:
+		return rarelyIf(c.Element != "")
 	case c.Func != Sum && c.Func != Avg:
 		return rarelyIf(c.Func == Once)
-	case c.Of.Is(float), c.Func == Sum && c.Arg.Type().Is(catalog.BigInt):
+	case c.Of.Is(float, interval), c.Func == Sum && c.Arg.Type().Is(catalog.BigInt):
 		return FailsRarely
 	}
 	return FailsOnSize

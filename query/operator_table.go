@@ -3,21 +3,24 @@ package query
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"qis/catalog"
 	"qis/query/scalar"
 )
 
 const (
-	anyType = catalog.Kind(0)
-	text    = catalog.String
-	integer = catalog.Int
-	decimal = catalog.Decimal
-	float   = catalog.Float
-	boolean = catalog.Boolean
-	date    = catalog.Date
-	local   = catalog.LocalDateTime
-	instant = catalog.DateTime
+	anyType  = catalog.Kind(0)
+	text     = catalog.String
+	integer  = catalog.Int
+	decimal  = catalog.Decimal
+	float    = catalog.Float
+	boolean  = catalog.Boolean
+	date     = catalog.Date
+	local    = catalog.LocalDateTime
+	instant  = catalog.DateTime
+	interval = catalog.Interval
+	document = catalog.JSON
 )
 
 var (
@@ -29,8 +32,13 @@ var (
 	rounding   = []Signature{{float, float}, {decimal, decimal}}
 	oneNumber  = append([]Signature{{integer, integer}}, rounding...)
 	twoNumbers = []Signature{{integer, integer, integer}, {decimal, decimal, decimal}, {float, float, float}}
-	anyToAny   = []Signature{{anyType, anyType}}
-	anyToText  = []Signature{{text, anyType}}
+	shifts     = []Signature{
+		{local, local, interval}, {instant, instant, interval}, {catalog.Time, catalog.Time, interval}, {interval, interval, interval},
+	}
+	differences = []Signature{{integer, date, date}, {interval, local, local}, {interval, instant, instant}, {interval, catalog.Time, catalog.Time}}
+	scalings    = append([]Signature{{interval, interval, float}}, twoNumbers...)
+	anyToAny    = []Signature{{anyType, anyType}}
+	anyToText   = []Signature{{text, anyType}}
 )
 
 // operators is the one table of operators. To add one, add its entry, and then its spelling to each dialect that has it.
@@ -47,8 +55,8 @@ var operators = map[Op]*Operator{
 	OpGe:          comparison(func(sign int) bool { return sign >= 0 }),
 	OpIsNull:      {Signatures: []Signature{{boolean, anyType}}, Risk: never, Nulls: NullAware, Compute: always(isNull)},
 	OpNotDistinct: {Accepts: equatable, Risk: never, Nulls: NullAware, Compares: Equality, Compute: equality(true)},
-	OpLike:        {Signatures: matching, Risk: patternRisk, Compute: like(scalar.Like)},
-	OpILike:       {Signatures: matching, Risk: patternRisk, Compute: like(scalar.ILike)},
+	OpLike:        {Signatures: matching, Risk: likeRisk, Validator: OpPattern, Compute: like(scalar.Like)},
+	OpILike:       {Signatures: matching, Risk: likeRisk, Validator: OpPattern, Compute: like(scalar.ILike)},
 	OpIn:          {Accepts: keysAndSets, Risk: never, Nulls: ThreeValued, Compares: Equality, Special: true},
 
 	OpKeyEq:  {Accepts: equatable, Risk: never, Place: OwnSource, Compares: KeyEquality},
@@ -66,19 +74,19 @@ var operators = map[Op]*Operator{
 	OpFit:     {Signatures: anyToAny, Risk: rarely, Place: SourceOnly},
 
 	OpAdd: {
-		Signatures: append([]Signature{{date, date, integer}}, twoNumbers...), Risk: rarely,
+		Signatures: slices.Concat([]Signature{{date, date, integer}}, shifts, twoNumbers), Risk: rarely,
 		Compute: arithmetic(scalar.AddIntegers, func(a, b float64) float64 { return a + b }, exact(scalar.AddDecimal)),
 	},
 	OpSub: {
-		Signatures: append([]Signature{{date, date, integer}, {integer, date, date}}, twoNumbers...), Risk: rarely,
+		Signatures: slices.Concat([]Signature{{date, date, integer}}, shifts, differences, twoNumbers), Risk: rarely,
 		Compute: arithmetic(subtractIntegers, func(a, b float64) float64 { return a - b }, exact(scalar.SubDecimal)),
 	},
 	OpMul: {
-		Signatures: twoNumbers, Risk: rarely,
+		Signatures: scalings, Risk: rarely,
 		Compute: arithmetic(multiplyIntegers, func(a, b float64) float64 { return a * b }, exact(scalar.MulDecimal)),
 	},
 	OpDiv: {
-		Signatures: twoNumbers, Risk: divisionRisk,
+		Signatures: scalings, Risk: divisionRisk,
 		Compute: arithmetic(divideIntegers, func(a, b float64) float64 { return a / b }, scalar.DivDecimal),
 	},
 	OpMod: {
@@ -86,7 +94,7 @@ var operators = map[Op]*Operator{
 		Compute: arithmetic(func(a, b int64) (int64, bool) { return a % b, true }, math.Mod, scalar.ModDecimal),
 	},
 	OpNeg: {
-		Signatures: oneNumber, Risk: signRisk,
+		Signatures: append([]Signature{{interval, interval}}, oneNumber...), Risk: signRisk,
 		Compute: arithmetic(negateInteger, func(a, _ float64) float64 { return -a }, unaryDecimal(negateDecimal)),
 	},
 	OpAbs: {
@@ -126,6 +134,8 @@ var operators = map[Op]*Operator{
 
 	OpExtract:    {Names: []string{"extract"}, Accepts: fieldAndMoment, Risk: rarely, Compute: extract},
 	OpAtTimeZone: {Signatures: []Signature{{local, instant, text}, {instant, local, text}}, Risk: rarely, Place: GatewayOnly, Compute: atTimeZone},
+	OpTruncate:   {Accepts: periodAndMoment, Risk: rarely, Compute: truncate},
+	OpFormat:     {Accepts: valueAndFormat, Risk: rarely, Compute: format},
 	OpNow:        {Names: []string{"now", "current_timestamp"}, Signatures: []Signature{{instant}}, Risk: never, Place: GatewayOnly, Compute: always(now)},
 
 	OpConcept: {Names: []string{"has_concept"}, Signatures: []Signature{{boolean, anyType, text}}, Risk: rarely, Nulls: NullAware, Place: Nowhere},
@@ -137,7 +147,9 @@ var operators = map[Op]*Operator{
 	OpCursor:     {Accepts: anyOperands, Risk: never, Nulls: NullAware, Place: GatewayOnly, Compute: always(cursor)},
 	OpFromCursor: {Signatures: []Signature{{anyType, text, text, integer}}, Risk: argumentRisk, Place: GatewayOnly, Compute: fromCursor},
 	OpRowCount:   {Signatures: []Signature{{integer, integer}}, Risk: argumentRisk, Place: GatewayOnly, Compute: always(rowCount)},
-	OpPattern:    {Signatures: textToText, Risk: argumentRisk, Place: GatewayOnly, Compute: always(pattern)},
+	OpPattern:    validator(scalar.CheckPattern),
+	OpValidZone:  validator(scalar.CheckZone),
+	OpOpaque:     {Signatures: anyToAny, Risk: rarely, Compute: always(first)},
 
 	OpTry:        {Signatures: anyToAny, Risk: never, Place: GatewayOnly, Special: true},
 	OpFailure:    {Signatures: anyToText, Risk: never, Place: GatewayOnly, Special: true},

@@ -48,9 +48,63 @@ func branches(c *Call) bool {
 }
 
 func fieldAndMoment(c *Call) bool {
-	if len(c.Args) != 2 || !c.Of.Is(decimal) || !c.Args[1].Type().Is(date, catalog.Time, local, instant) {
+	if len(c.Args) != 2 || !c.Of.Is(decimal) || !c.Args[1].Type().Is(date, catalog.Time, local, instant, interval) {
 		return false
 	}
 	field, ok := c.Args[0].(*Const)
 	return ok && field.Of.Is(text) && slices.Contains(MomentFields, string(field.Value))
+}
+
+// typed accepts just one type for the result, and one for each operand.
+func typed(result catalog.Type, operands ...catalog.Type) func(*Call) bool {
+	return func(c *Call) bool { return c.Of == result && slices.Equal(Map(c.Args, Expr.Type), operands) }
+}
+
+func lists(c *Call) bool { return equatable(c) && c.Args[0].Type().List }
+
+func containers(c *Call) bool { return lists(c) || equatable(c) && c.Args[0].Type().Is(document) }
+
+func oneList(c *Call) bool { return len(c.Args) == 1 && c.Args[0].Type().List && c.Of.Is(integer) }
+
+func itemAndList(c *Call) bool {
+	return len(c.Args) == 2 && c.Of.Is(boolean) && c.Args[1].Type().List && c.Args[0].Type().Is(c.Args[1].Type().Kind)
+}
+
+func listAndPosition(c *Call) bool {
+	return len(c.Args) == 2 && c.Args[0].Type().List && c.Of.Is(c.Args[0].Type().Kind) && c.Args[1].Type().Integer()
+}
+
+func searches(result catalog.Kind) func(*Call) bool {
+	return func(c *Call) bool {
+		return len(c.Args) >= 2 && c.Of.Is(result) && !slices.ContainsFunc(c.Args, func(arg Expr) bool { return !arg.Type().Is(text) })
+	}
+}
+
+// constantText is the value of a String constant that is not null.
+func constantText(e Expr) (string, bool) {
+	constant, ok := e.(*Const)
+	if !ok || !constant.Of.Is(text) || constant.Value == nil {
+		return "", false
+	}
+	return string(constant.Value), true
+}
+
+func periodAndMoment(c *Call) bool {
+	zoned := len(c.Args) == 3 && c.Of.Is(instant) && c.Args[2].Type().Is(text)
+	if len(c.Args) != 2 && !zoned || !c.Of.Is(date, local, instant) || c.Args[1].Type() != c.Of {
+		return false
+	}
+	period, _ := constantText(c.Args[0])
+	return slices.Contains(scalar.Periods, period)
+}
+
+func valueAndFormat(c *Call) bool {
+	if len(c.Args) != 2 || !c.Of.Is(text) {
+		return false
+	}
+	format, constant := constantText(c.Args[1])
+	_, notOfNumber := scalar.ParseNumberFormat(format)
+	_, notOfMoment := scalar.ParseMomentFormat(format)
+	t := c.Args[0].Type()
+	return constant && (t.Is(decimal) && notOfNumber == nil || t.Is(local, instant) && notOfMoment == nil)
 }

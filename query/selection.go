@@ -41,6 +41,8 @@ type Nest struct {
 	Size Expr
 	// Backward says that From gives a Page's rows from last to first.
 	Backward bool
+	// Total, which a Page may have, is a Summary of the same parent whose one field counts the rows of all pages.
+	Total *Nest
 }
 
 // Shape says how the rows of a Nest appear.
@@ -59,8 +61,9 @@ type PagePart uint8
 
 // The parts of a page.
 const (
-	EachRow  PagePart = iota + 1 // a list of Object
-	FirstRow                     // Value in the first row, or null
-	LastRow                      // Value in the last row, or null
-	HasMore                      // whether rows follow the page; Value is ignored
+	EachRow    PagePart = iota + 1 // a list of Object
+	FirstRow                       // Value in the first row, or null
+	LastRow                        // Value in the last row, or null
+	HasMore                        // whether rows follow the page; Value is ignored
+	TotalCount                     // the value of Nest.Total; Value is ignored
 )

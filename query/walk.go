@@ -16,6 +16,8 @@ func Inputs(n Node) []Node {
 		return []Node{n.Left, n.Right}
 	case *Aggregate:
 		return []Node{n.Input}
+	case *Window:
+		return []Node{n.Input}
 	case *SetOp:
 		return Map(n.Inputs, func(in SetInput) Node { return in.Node })
 	case *Sort:
@@ -39,6 +41,8 @@ func Outputs(n Node) []Ref {
 		return append(Outputs(n.Left), Outputs(n.Right)...)
 	case *Aggregate:
 		return slices.Concat(n.Keys, Map(n.Calls, func(c AggregateCall) Ref { return c.Ref }))
+	case *Window:
+		return append(Outputs(n.Input), Map(n.Calls, func(c AggregateCall) Ref { return c.Ref })...)
 	case *SetOp:
 		return slices.Clip(n.Columns)
 	}
@@ -77,9 +81,10 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 		}
 		return expr(e)
 	}
+	call := func(c AggregateCall) AggregateCall { return c.MapExprs(expr) }
 	switch n := n.(type) {
 	case *Scan:
-		return n
+		return n.mapArgs(expr)
 	case *Values:
 		return &Values{n.Columns, Map(n.Rows, func(row []Expr) []Expr { return Map(row, expr) })}
 	case *Filter:
@@ -89,10 +94,9 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 	case *Join:
 		return &Join{n.Kind, input(n.Left), input(n.Right), expr(n.On)}
 	case *Aggregate:
-		return &Aggregate{input(n.Input), n.Keys, Map(n.Calls, func(c AggregateCall) AggregateCall {
-			c.Arg = optional(c.Arg)
-			return c
-		})}
+		return &Aggregate{input(n.Input), n.Keys, Map(n.Calls, call)}
+	case *Window:
+		return &Window{input(n.Input), Map(n.Partition, expr), mapKeys(n.Order, expr), n.Frame, Map(n.Calls, call)}
 	case *SetOp:
 		inputs := Map(n.Inputs, func(in SetInput) SetInput {
 			in.Node = input(in.Node)
@@ -100,14 +104,28 @@ func Rebuild(n Node, input func(Node) Node, expr func(Expr) Expr) Node {
 		})
 		return &SetOp{n.Kind, n.All, inputs, n.Columns, n.Partial}
 	case *Sort:
-		return &Sort{input(n.Input), Map(n.Keys, func(k SortKey) SortKey {
-			k.Expr = expr(k.Expr)
-			return k
-		})}
+		return &Sort{input(n.Input), mapKeys(n.Keys, expr)}
 	case *Limit:
 		return &Limit{input(n.Input), optional(n.Count), optional(n.Offset), Map(n.Per, expr), n.Fence}
 	}
 	panic(fmt.Sprintf("query: unknown node %T", n))
+}
+
+func (n *Scan) mapArgs(change func(Expr) Expr) *Scan {
+	if len(n.Args) == 0 {
+		return n
+	}
+	copied := *n
+	copied.original = n.Identity()
+	copied.Args = Map(n.Args, func(arg ScanArg) ScanArg { return ScanArg{arg.Name, change(arg.Expr)} })
+	return &copied
+}
+
+func mapKeys(keys []SortKey, change func(Expr) Expr) []SortKey {
+	return Map(keys, func(key SortKey) SortKey {
+		key.Expr = change(key.Expr)
+		return key
+	})
 }
 
 // Rewrite copies e from the leaves up, with each part replaced by change, inside subqueries too.
@@ -243,15 +261,18 @@ func HasAll(available, refs []Ref) bool {
 	return !slices.ContainsFunc(refs, func(ref Ref) bool { return !slices.Contains(available, ref) })
 }
 
-// AddRefs appends those of more that refs does not hold yet. It never writes to the array behind refs.
-func AddRefs(refs []Ref, more ...Ref) []Ref {
-	refs = slices.Clip(refs)
-	for _, ref := range more {
-		if !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
+// AddRefs is AppendNew for references.
+func AddRefs(refs []Ref, more ...Ref) []Ref { return AppendNew(refs, more...) }
+
+// AppendNew appends those of more that items does not hold yet. It never writes to the array behind items.
+func AppendNew[T comparable](items []T, more ...T) []T {
+	items = slices.Clip(items)
+	for _, item := range more {
+		if !slices.Contains(items, item) {
+			items = append(items, item)
 		}
 	}
-	return refs
+	return items
 }
 
 // Map returns the result of change for each item, and nil for nil.

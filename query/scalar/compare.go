@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"math"
 
 	"qis/catalog"
@@ -22,6 +23,8 @@ func Comparer(t catalog.Type) func(a, b Value) int {
 		return compareDecimals
 	case t.Kind == catalog.Float:
 		return compareFloats
+	case t.Kind == catalog.Interval:
+		return compareIntervals
 	case t.Is(catalog.Date, catalog.LocalDateTime, catalog.DateTime):
 		return compareDates
 	}
@@ -102,6 +105,9 @@ func signedYear(v Value) float64 {
 
 func finiteNumber(v Value) bool { return v[len(v)-1] <= '9' }
 
+// IsEndless reports whether a date or a moment is one of the two infinities.
+func IsEndless(v Value) bool { return bytes.HasSuffix(v, []byte("infinity")) }
+
 // ordinaryDate is false for infinity, and for years before 1 or after 9999.
 func ordinaryDate(v Value) bool {
 	return len(v) >= len(DateLayout) && v[4] == '-' && v[len(v)-1] <= '9'
@@ -128,6 +134,9 @@ func Normal(t catalog.Type, v Value) Value {
 		return v[1:]
 	case t.Kind == catalog.JSON:
 		return normalJSON(v)
+	case t.Kind == catalog.Interval:
+		days, micros := v.Interval().length()
+		return fmt.Appendf(nil, "%d %d", days, micros)
 	}
 	return v
 }

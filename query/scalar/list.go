@@ -64,6 +64,27 @@ func Items(list Value) ([]Value, bool) {
 	return items, true
 }
 
+// Leaves lists the items of a list of any number of dimensions.
+func Leaves(list Value) []Value {
+	if items, flat := Items(list); flat {
+		return items
+	}
+	flat := Value{'{'}
+	quoted := false
+	for i := max(0, bytes.IndexByte(list, '{')); i < len(list); i++ {
+		switch c := list[i]; {
+		case quoted && c == '\\' && i+1 < len(list):
+			i++
+			flat = append(flat, c, list[i])
+		case quoted || c != '{' && c != '}':
+			quoted = quoted != (c == '"')
+			flat = append(flat, c)
+		}
+	}
+	items, _ := Items(append(flat, '}'))
+	return items
+}
+
 func cutItem(text Value) (item, rest Value, ok bool) {
 	if text[0] != '"' {
 		end := bytes.IndexByte(text, ',')

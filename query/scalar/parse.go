@@ -31,6 +31,7 @@ var examples = map[catalog.Kind]string{
 	catalog.LocalDateTime: "2024-03-10T14:30:00, with no time zone",
 	catalog.DateTime:      "2024-03-10T14:30:00Z",
 	catalog.Bytes:         "base64",
+	catalog.Interval:      "1 year 2 months 3 days 04:05:06",
 }
 
 // Parse reads a value as clients and SQL write it, or as its canonical text, without rounding it.
@@ -79,6 +80,12 @@ func parse(t catalog.Type, text string) (Value, error) {
 		return Text(id.String()), err
 	case catalog.Bytes:
 		return parseBytes(text)
+	case catalog.Interval:
+		span, err := parseInterval(text)
+		if err != nil {
+			return nil, err
+		}
+		return span.Value()
 	case catalog.JSON:
 		if !json.Valid([]byte(text)) {
 			return nil, errSyntax

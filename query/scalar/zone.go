@@ -1,9 +1,9 @@
 package scalar
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
+	"sync"
 	"time"
 	_ "time/tzdata" // for machines that have no zone files
 
@@ -13,20 +13,33 @@ import (
 // zoneName leaves out abbreviations. PostgreSQL reads CET as a fixed offset, and IANA gives it summer time.
 var zoneName = regexp.MustCompile(`^(UTC|[A-Z][A-Za-z]*(/[A-Za-z0-9_+-]+)+)$`)
 
+// zones holds those that have been found, since finding one reads a file.
+var zones sync.Map
+
 // Zone finds UTC, or a zone by its IANA name.
 func Zone(name string) (*time.Location, error) {
+	if known, found := zones.Load(name); found {
+		return known.(*time.Location), nil
+	}
 	if zoneName.MatchString(name) {
 		zone, err := time.LoadLocation(name)
 		if err == nil {
+			zones.Store(name, zone)
 			return zone, nil
 		}
 	}
 	return nil, fmt.Errorf("%s is not a time zone: write 'UTC' or a name such as 'America/New_York'", Excerpt(name))
 }
 
+// CheckZone refuses a name that Zone would.
+func CheckZone(name Value) error {
+	_, err := Zone(string(name))
+	return err
+}
+
 // AtTimeZone turns a DateTime into the LocalDateTime of a zone, or a LocalDateTime of that zone into a DateTime.
 func AtTimeZone(from catalog.Kind, v Value, zone *time.Location) (Value, error) {
-	if bytes.HasSuffix(v, []byte("infinity")) {
+	if IsEndless(v) {
 		return v, nil
 	}
 	moment, err := ToTime(from, v)
