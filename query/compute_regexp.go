@@ -27,34 +27,20 @@ func RegexpFlags(flags string) (use scalar.RegexpUse, everywhere bool, err error
 
 // regexpMatch gives what each group of the first match holds, or the match itself if the pattern has no group.
 func regexpMatch(_ Run, args []scalar.Value) (scalar.Value, error) {
-	places, err := findMatches(args[0], args[1], args[2])
-	if len(places) == 0 {
+	use, _, _ := RegexpFlags(string(args[2]))
+	pattern, err := scalar.Regexp(args[1], use)
+	if err != nil {
 		return nil, err
+	}
+	places := pattern.FindSubmatchIndex(args[0])
+	if places == nil {
+		return nil, nil
 	}
 	var groups []scalar.Value
-	for n := min(1, len(places[0])/2-1); n < len(places[0])/2; n++ {
-		groups = append(groups, groupOf(args[0], places[0], n))
+	for n := min(1, pattern.NumSubexp()); n <= pattern.NumSubexp(); n++ {
+		groups = append(groups, groupOf(args[0], places, n))
 	}
 	return scalar.AppendList(nil, groups), nil
-}
-
-func findMatches(text, pattern, flags scalar.Value) ([][]int, error) {
-	use, everywhere, err := RegexpFlags(string(flags))
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := scalar.Regexp(pattern, use)
-	if err != nil {
-		return nil, err
-	}
-	if !everywhere {
-		return compiled.FindAllSubmatchIndex(text, 1), nil
-	}
-	// After a match, PostgreSQL takes an empty one too, and Go does not.
-	if compiled.Match(nil) && strings.ContainsAny(string(pattern), "*?{") && !strings.ContainsAny(string(pattern), "^$") {
-		return nil, fmt.Errorf("the regular expression %s also matches no text, so it cannot be replaced everywhere: use + in place of *", scalar.Excerpt(string(pattern)))
-	}
-	return compiled.FindAllSubmatchIndex(text, -1), nil
 }
 
 // groupOf is null for a group that took no part in a match.
@@ -65,20 +51,35 @@ func groupOf(text scalar.Value, places []int, n int) scalar.Value {
 	return text[places[2*n]:places[2*n+1]]
 }
 
+// regexpReplace finds each match by itself, since PostgreSQL takes an empty one right after another, and package regexp does not.
 func regexpReplace(run Run, args []scalar.Value) (scalar.Value, error) {
-	text := args[0]
-	all, err := findMatches(text, args[1], args[3])
+	use, everywhere, _ := RegexpFlags(string(args[3]))
 	result := scalar.Value{}
-	done := 0
-	for _, places := range all {
+	rest := args[0]
+	for more := true; more; use.Midway = true {
+		pattern, err := scalar.Regexp(args[1], use)
+		if err != nil {
+			return nil, err
+		}
+		places := pattern.FindSubmatchIndex(rest)
+		if places == nil {
+			break
+		}
 		if err := run.CheckLength(len(result) + len(args[2])*max(1, places[1]-places[0])); err != nil {
 			return nil, err
 		}
-		result = append(result, text[done:places[0]]...)
-		result = appendReplacement(result, args[2], text, places)
-		done = places[1]
+		result = append(result, rest[:places[0]]...)
+		result = appendReplacement(result, args[2], rest, places)
+		rest = rest[places[1]:]
+		more = everywhere
+		if places[0] == places[1] {
+			more = more && len(rest) > 0
+			skipped := offsetOf(rest, 1)
+			result = append(result, rest[:skipped]...)
+			rest = rest[skipped:]
+		}
 	}
-	return append(result, text[done:]...), err
+	return append(result, rest...), nil
 }
 
 // appendReplacement writes out \1 to \9, \& for the whole match, and \\.

@@ -23,6 +23,8 @@ type RegexpUse struct {
 	IgnoreCase bool
 	// Extracts is set where it matters which text matches, and not only whether any does.
 	Extracts bool
+	// Midway is set where the text is the rest of a longer one, so that ^ matches nowhere.
+	Midway bool
 }
 
 // regexps spares each row the compiling of its pattern.
@@ -112,6 +114,9 @@ var (
 	namedClass   = regexp.MustCompile(`^\[:(\w+):\]`)
 )
 
+// nowhere is a class with no characters.
+const nowhere = `[^\x00-\x{10FFFF}]`
+
 func (t *translation) take(size int, written string) {
 	t.rest = t.rest[size:]
 	t.out.WriteString(written)
@@ -124,6 +129,10 @@ func (t *translation) next() error {
 	first := t.rest[0]
 	t.repeatable = !strings.ContainsRune("^$(|", rune(first))
 	switch {
+	case t.use.Midway && first == '^':
+		t.take(1, nowhere)
+	case t.use.Midway && strings.HasPrefix(t.rest, `\A`):
+		t.take(2, nowhere)
 	case strings.HasPrefix(t.rest, "(?:"):
 		t.take(3, "(?:")
 	case strings.HasPrefix(t.rest, "(?"):

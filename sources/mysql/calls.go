@@ -45,6 +45,10 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		return sqlgen.Infix(call.Op, operands()...)
 	case query.OpCast:
 		return d.cast(args[0], call.Of)
+	case query.OpTruncate:
+		return d.truncate(call, args)
+	case query.OpSearch, query.OpRelevance:
+		return d.search(call, args)
 	case query.OpExtract:
 		if part, ok := call.Args[0].(*query.Const); ok && dateParts[string(part.Value)] != "" {
 			return sqlgen.Function(dateParts[string(part.Value)], d.Form(args[1], sqlgen.Operand))
@@ -55,6 +59,25 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		}
 	}
 	return sqlgen.Standard(d, call, args)
+}
+
+// periodStarts are the formats that give the start of a period.
+var periodStarts = map[string]string{
+	"year": "%Y-01-01", "month": "%Y-%m-01", "day": "%Y-%m-%d",
+	"hour": "%Y-%m-%d %H:00:00", "minute": "%Y-%m-%d %H:%i:00", "second": "%Y-%m-%d %H:%i:%s",
+}
+
+// truncate leaves zones to the gateway, since a server need not have their tables.
+func (d dialect) truncate(call *query.Call, args []sqlgen.Term) string {
+	format := periodStarts[string(call.Args[0].(*query.Const).Value)]
+	if format == "" || len(args) > 2 {
+		return sqlgen.Declined
+	}
+	start := sqlgen.Function("date_format", d.Form(args[1], sqlgen.Operand), "'"+format+"'")
+	if call.Of.Is(catalog.Date) {
+		return "CAST(" + start + " AS DATE)"
+	}
+	return "CAST(" + start + " AS DATETIME(6))"
 }
 
 func (d dialect) equality(op query.Op, args []sqlgen.Term) string {

@@ -31,7 +31,7 @@ func newDialect(version, firstSchema string) dialect {
 }
 
 func (dialect) Traits() sqlgen.Traits {
-	return sqlgen.Traits{NoFullJoin: true, NoHaving: true, NoValues: true, NoLateral: true, UnsignedRowNumbers: true}
+	return sqlgen.Traits{Values: true, NoFullJoin: true, NoHaving: true, NoValues: true, NoLateral: true, UnsignedRowNumbers: true}
 }
 
 func (d dialect) Table(def *catalog.TableDef) string {

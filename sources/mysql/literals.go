@@ -25,6 +25,8 @@ const (
 	styleOffset = "offset"
 	// styleBare is a text, or a null, that takes on the collation of what it is compared with.
 	styleBare = "bare"
+	// styleWords is a search, in the syntax of MATCH.
+	styleWords = "words"
 	// styleConverted is followed by the character set and the collation that a set's members are to have.
 	styleConverted = "converted "
 
@@ -38,6 +40,9 @@ func spell(dst []byte, style string, binding sqlgen.Binding, args []query.Arg) (
 		return appendMembers(dst, style, binding, args), nil
 	}
 	t, value := binding.Parts[0].Type(), binding.Arg(0, args).Value
+	if style == styleWords {
+		value = booleanSearch(value)
+	}
 	switch {
 	case value == nil && style == styleCount:
 		return append(dst, noLimit...), nil

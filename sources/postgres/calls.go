@@ -19,7 +19,18 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 			args[i] = sqlgen.Term{SQL: d.Form(arg, sqlgen.Operand), Type: arg.Type, As: arg.As}
 		}
 	}
+	if sql := d.onCollections(call, args); sql != "" {
+		return sql
+	}
 	switch name := string(call.Op); call.Op {
+	case query.OpRegexp, query.OpCaselessRegexp:
+		return sqlgen.Infix(call.Op, d.foldable(args[0]), d.Form(args[1], sqlgen.Operand))
+	case query.OpSearch, query.OpRelevance:
+		return d.search(call, args)
+	case query.OpTruncate:
+		return d.truncate(call, args)
+	case query.OpFormat:
+		return sqlgen.Function(name, d.operands(call, args)...)
 	case query.OpLike:
 		d.asBytes = false // a pattern counts characters
 		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Equated)...)
@@ -85,13 +96,28 @@ func (d dialect) extract(field query.Expr, from sqlgen.Term) string {
 	if !ok || !slices.Contains(query.MomentFields, string(name.Value)) {
 		return sqlgen.Declined
 	}
+	if string(name.Value) == "epoch" || from.Type.Is(catalog.Interval) {
+		return sqlgen.Declined // older servers round these
+	}
 	return "extract(" + string(name.Value) + " FROM " + d.Form(from, sqlgen.Operand) + ")::numeric"
+}
+
+// truncate has a literal for its period, so that a key of GROUP BY is the same expression wherever it is written.
+func (d dialect) truncate(call *query.Call, args []sqlgen.Term) string {
+	operands := sqlgen.Forms(d, args, sqlgen.Operand)
+	operands[0] = quoteText(string(call.Args[0].(*query.Const).Value))
+	if call.Of.Is(catalog.Date) {
+		return sqlgen.Function("date_trunc", operands[0], operands[1]+"::timestamp") + "::date"
+	}
+	return sqlgen.Function("date_trunc", operands...)
 }
 
 func (d dialect) convert(from sqlgen.Term, to catalog.Type) string {
 	switch {
 	case !scalar.Castable(from.Type, to), to.Kind == catalog.Bytes: // qis reads text as base64, too
 		return sqlgen.Declined
+	case from.Type.Is(catalog.Interval):
+		return sqlgen.Declined // its text depends on the server's IntervalStyle
 	case from.Type.Is(catalog.JSON):
 		return cast(d.Form(from, sqlgen.Output), to)
 	}

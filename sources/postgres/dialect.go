@@ -33,6 +33,11 @@ type dialect struct {
 	largeSets bool
 }
 
+// Traits implements sqlgen.Limited.
+func (dialect) Traits() sqlgen.Traits {
+	return sqlgen.Traits{Windows: true, Collects: true, Intervals: true, Values: true}
+}
+
 func (d dialect) Table(def *catalog.TableDef) string {
 	schema := def.Name.Schema
 	if schema == "" {
@@ -59,6 +64,9 @@ func collate(sql, collation string) string { return "(" + sql + " COLLATE " + co
 func (d dialect) Form(t sqlgen.Term, use sqlgen.Use) string {
 	if t.ComparedAs(use) != "" {
 		return d.native(t, use)
+	}
+	if use == sqlgen.Output && t.Type.Is(catalog.Interval) {
+		return sqlgen.Declined // its text depends on the server's IntervalStyle
 	}
 	r, sql := parseReading(t.Reading()), t.SQL
 	switch {

@@ -93,6 +93,11 @@ func (d dialect) nativeCall(call *query.Call, args []sqlgen.Term) string {
 			return sqlgen.Declined
 		}
 		return sqlgen.Infix(call.Op, operands...)
+	case query.OpContains, query.OpOverlaps:
+		if len(native.operators) == 0 {
+			return sqlgen.Declined
+		}
+		return sqlgen.Infix(call.Op, operands...)
 	case query.OpGreatest, query.OpLeast:
 		return asText(sqlgen.Function(string(call.Op), operands...), as, call.Of)
 	}

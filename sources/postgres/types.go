@@ -75,6 +75,9 @@ var kinds = map[catalog.Kind]struct {
 }
 
 func typeName(t catalog.Type) string {
+	if t.Kind == catalog.Interval {
+		return "interval"
+	}
 	if t.List {
 		return kinds[t.Kind].name + "[]"
 	}

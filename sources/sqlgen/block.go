@@ -65,10 +65,9 @@ func (g *generator) render(b *block, items, names []string) string {
 	for i, name := range names {
 		list[i] += " AS " + name
 	}
-	isAggregate := func(item string) bool { return slices.Contains(b.aggregates, item) }
 	switch {
-	case b.grouped && len(b.groupBy) == 0 && !slices.ContainsFunc(items, isAggregate):
-		list = append(list, "count(*)") // nothing else would make one row of all
+	case b.needsCount(items):
+		list = append(list, "count(*)")
 	case len(list) == 0:
 		list = []string{"1"}
 	}
@@ -77,6 +76,12 @@ func (g *generator) render(b *block, items, names []string) string {
 		clause(" GROUP BY ", b.groupBy, ", ") +
 		clause(" HAVING ", b.having, " AND ") +
 		g.orderBy(b.order) + b.limit
+}
+
+// needsCount reports whether nothing in a select list would make one row of all.
+func (b *block) needsCount(items []string) bool {
+	isAggregate := func(item string) bool { return slices.Contains(b.aggregates, item) }
+	return b.grouped && len(b.groupBy) == 0 && !slices.ContainsFunc(items, isAggregate)
 }
 
 func clause(keyword string, items []string, separator string) string {
@@ -117,6 +122,7 @@ func (s *subquery) export(term Term) Term {
 		s.items = append(s.items, term.SQL)
 	}
 	term.SQL = s.alias + "." + columnName(index)
+	term.Row = Row{}
 	return term
 }
 

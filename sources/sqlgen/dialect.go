@@ -52,12 +52,31 @@ type Term struct {
 	Type catalog.Type
 	// Stored is set where SQL is a column as its table holds it, which only Form makes exact.
 	Stored *catalog.ColumnDef
+	// Row is set where the statement reads that column straight from its table.
+	Row Row
 	// NotNull is set for a column that is declared so, and that no outer join has touched.
 	NotNull bool
 	// As is set on an operand of a comparison that is not one of plain text.
 	As *query.Comparison
 	// Given is set on a constant or parameter that is compared with a value of the row.
 	Given bool
+}
+
+// Row is a table under its alias.
+type Row struct {
+	Table *catalog.TableDef
+	Alias string
+}
+
+// Calling is a Dialect whose source has tables with inputs.
+type Calling interface {
+	// Called is what stands in FROM for such a table. args has the SQL of those that are given, by name.
+	Called(def *catalog.TableDef, args map[string]string) string
+}
+
+// Computing is a Dialect whose source has columns that routines compute.
+type Computing interface {
+	Computed(column *catalog.ColumnDef, alias string) string
 }
 
 // ComparedAs names the source's own type that a use compares the term as, or is empty.
@@ -162,6 +181,8 @@ func Standard(d Dialect, call *query.Call, args []Term) string {
 		return Infix(query.OpEq, Forms(d, args, Keyed)...)
 	case query.OpLt, query.OpLe, query.OpGt, query.OpGe:
 		return Infix(call.Op, Forms(d, args, Ordering(call.CodePoint))...)
+	case query.OpOpaque:
+		return d.Form(args[0], Operand)
 	case query.OpCoalesce:
 		if len(args) == 1 {
 			return d.Form(args[0], Operand)

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"qis/catalog"
 	"qis/query"
 )
 
@@ -10,6 +11,9 @@ func (g *generator) terms(exprs []query.Expr, s scope) []Term {
 
 func (g *generator) term(e query.Expr, s scope) Term {
 	sql := Declined
+	if e.Type().Is(catalog.Interval) && !g.traits.Intervals {
+		g.declined = true
+	}
 	switch e := e.(type) {
 	case query.Ref:
 		if term, ok := g.lookUp(e.Slot, s); ok {
@@ -55,6 +59,8 @@ func (g *generator) call(call *query.Call, s scope, filters bool) string {
 		return Declined
 	case call.Op.Operator().Compares == query.KeyEquality && len(call.As) == 0:
 		return Declined
+	case call.Op.Operator().Validator == query.OpValidRegexp && !isBound(call.Args[1]):
+		return Declined // only the gateway can check each row's pattern
 	case call.Op == query.OpIn:
 		return g.in(call, s, filters)
 	}
@@ -92,6 +98,9 @@ func (g *generator) in(call *query.Call, s scope, filters bool) string {
 }
 
 func (g *generator) exists(e *query.Exists, s scope) string {
+	if _, isValue := e.Value(); isValue {
+		return g.valueOf(e, s)
+	}
 	if g.traits.NoLateral && needsLateral(e.Query) {
 		return Declined
 	}

@@ -27,6 +27,8 @@ func (g *generator) node(n query.Node) *block {
 		return g.join(n)
 	case *query.Aggregate:
 		return g.aggregate(n)
+	case *query.Window:
+		return g.window(n)
 	case *query.SetOp:
 		return g.setOp(n)
 	case *query.Sort:
@@ -41,7 +43,8 @@ func (g *generator) node(n query.Node) *block {
 func (g *generator) scan(n *query.Scan) *block {
 	g.scans = append(g.scans, n)
 	alias := g.alias()
-	b := &block{from: func() string { return g.dialect.Table(n.Def) + " " + alias }, scope: columnsOf(g.dialect, n, alias)}
+	table := g.table(n)
+	b := &block{from: func() string { return table + " " + alias }, scope: columnsOf(g.dialect, n, alias)}
 	if g.copied != nil && (n.Def.Name == *g.copied || n.Def.View) {
 		b.limit = g.dialect.Limit("", "") // which keeps the subquery from being merged
 		b, _ = g.nest(b)
@@ -49,14 +52,34 @@ func (g *generator) scan(n *query.Scan) *block {
 	return b
 }
 
+func (g *generator) table(n *query.Scan) string {
+	if !n.Def.IsCalled() {
+		return g.dialect.Table(n.Def)
+	}
+	dialect, ok := g.dialect.(Calling)
+	if !ok {
+		return g.checked(Declined)
+	}
+	args := map[string]string{}
+	for _, arg := range n.Args {
+		args[arg.Name] = g.term(arg.Expr, scopeOf(nil)).SQL
+	}
+	return g.checked(dialect.Called(n.Def, args))
+}
+
 func columnsOf(dialect Dialect, n *query.Scan, alias string) scope {
 	return func(slot query.Slot) (Term, bool) {
-		for _, c := range n.Columns {
-			if c.Slot == slot {
-				return Term{SQL: alias + "." + dialect.Quote(c.Def.Name), Type: c.Of, Stored: c.Def, NotNull: c.Def.NotNull}, true
-			}
+		i := slices.IndexFunc(n.Columns, func(c query.ScanColumn) bool { return c.Slot == slot })
+		if i < 0 {
+			return Term{}, false
 		}
-		return Term{}, false
+		c := n.Columns[i]
+		term := Term{SQL: alias + "." + dialect.Quote(c.Def.Name), Type: c.Of, Stored: c.Def, Row: Row{n.Def, alias}}
+		term.NotNull = c.Def.NotNull && !n.Def.IsRoutine() // a routine can put null in any column of a table's row
+		if computing, ok := dialect.(Computing); ok && c.Def.Routine != (catalog.TableName{}) {
+			term.SQL = computing.Computed(c.Def, alias)
+		}
+		return term, true
 	}
 }
 
@@ -183,7 +206,7 @@ func (g *generator) aggregate(n *query.Aggregate) *block {
 	}
 	for _, call := range n.Calls {
 		// SQL would move an aggregate of an enclosing row's columns out to that row's query.
-		if call.Arg != nil && len(g.enclosing) > 0 && !query.HasAll(query.Outputs(n.Input), query.Reads(call.Arg)) {
+		if len(g.enclosing) > 0 && !query.HasAll(query.Outputs(n.Input), query.Reads(call.Exprs()...)) {
 			g.declined = true
 		}
 		sql := g.checked(g.aggregateCall(call, b.scope))
@@ -199,8 +222,10 @@ func (g *generator) aggregateCall(call query.AggregateCall, s scope) string {
 		return "count(*)"
 	}
 	switch arg := g.term(call.Arg, s); {
-	case call.Func == query.Once:
+	case call.Func == query.Once, call.Func == query.Only:
 		return Declined
+	case call.Func.Collects():
+		return g.collected(call, s)
 	case call.Func != query.Count:
 		return g.dialect.Aggregate(call, sortedAs(arg, call.As, call.CodePoint))
 	case call.Distinct:
@@ -265,10 +290,14 @@ func (g *generator) setOp(n *query.SetOp) *block {
 func (g *generator) sort(n *query.Sort) *block {
 	b := g.node(n.Input)
 	b = g.unordered(b, mustNest(b, n))
-	for _, key := range n.Keys {
-		b.order = append(b.order, sortKey{key, sortedAs(g.term(key.Expr, b.scope), key.As, key.CodePoint)})
-	}
+	b.order = g.sortKeys(n.Keys, b.scope)
 	return b
+}
+
+func (g *generator) sortKeys(keys []query.SortKey, s scope) []sortKey {
+	return query.Map(keys, func(key query.SortKey) sortKey {
+		return sortKey{key, sortedAs(g.term(key.Expr, s), key.As, key.CodePoint)}
+	})
 }
 
 func (g *generator) limit(n *query.Limit) *block {

@@ -7,9 +7,13 @@ import (
 	"qis/query"
 )
 
-// Traits are the shapes of statement that a database lacks.
+// Traits are the shapes of statement that a database has or lacks.
 type Traits struct {
-	NoFullJoin bool
+	// Windows, Collects and Intervals are for a database that has PostgreSQL's window functions, string_agg and array_agg, and intervals.
+	Windows, Collects, Intervals bool
+	// Values is for one in which a subquery can stand for a value. With LaxValues a second row is no error there.
+	Values, LaxValues bool
+	NoFullJoin        bool
 	// NoHaving filters groups in a block around them, for a database whose HAVING cannot read a computed key.
 	NoHaving bool
 	// NoValues writes rows as a union, for a database whose VALUES has other names for its columns.

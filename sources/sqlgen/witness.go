@@ -23,7 +23,8 @@ func (g *generator) witnesses(terms []Term, items []string) (witnesses []Term) {
 	}
 	for _, scan := range g.scans {
 		for _, column := range scan.Columns {
-			if !shown[column.Def] && len(items)+len(witnesses) < maxItems {
+			stored := !scan.Def.IsRoutine() && column.Def.Routine == catalog.TableName{}
+			if stored && !shown[column.Def] && len(items)+len(witnesses) < maxItems {
 				shown[column.Def] = true
 				witnesses = append(witnesses, Term{SQL: dialect.Witness(scan.Def, column.Def), Type: column.Def.Type, Stored: column.Def})
 			}

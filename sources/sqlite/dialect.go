@@ -17,6 +17,9 @@ type dialect struct {
 	utf16 bool
 }
 
+// Traits implements sqlgen.Limited.
+func (dialect) Traits() sqlgen.Traits { return sqlgen.Traits{Values: true, LaxValues: true} }
+
 func (dialect) Table(def *catalog.TableDef) string { return sqlgen.QuoteIdentifier(def.Name.Name) }
 
 func (dialect) Quote(name string) string { return sqlgen.QuoteIdentifier(name) }
@@ -74,6 +77,10 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		return selective(sqlgen.Function(funcLike, sqlgen.Forms(d, args, sqlgen.Sorted)...))
 	case query.OpILike:
 		return selective(sqlgen.Function(funcILike, sqlgen.Forms(d, args, sqlgen.Sorted)...))
+	case query.OpRegexp, query.OpCaselessRegexp, query.OpContains, query.OpHasKey, query.OpHasAnyKey, query.OpHasAllKeys:
+		return d.test(call, args)
+	case query.OpSearch, query.OpRelevance:
+		return search(call, args)
 	case query.OpConcat:
 		return sqlgen.Infix(call.Op, sqlgen.Forms(d, args, sqlgen.Operand)...)
 	case query.OpFit:
@@ -82,6 +89,15 @@ func (d dialect) Call(call *query.Call, args []sqlgen.Term) string {
 		return d.cast(args[0], call.Of)
 	}
 	return sqlgen.Standard(d, call, args)
+}
+
+// test has the gateway's own code make a test of text or JSON.
+func (d dialect) test(call *query.Call, args []sqlgen.Term) string {
+	if args[0].Type.List {
+		return sqlgen.Declined
+	}
+	operands := sqlgen.Forms(d, args, sqlgen.Sorted)
+	return selective(sqlgen.Function(funcTest, operands[0], operands[1], "'"+string(call.Op)+"'"))
 }
 
 // selective tells SQLite to start a join from this condition. It assumes that a function keeps nearly every row.

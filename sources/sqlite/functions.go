@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"qis/catalog"
+	"qis/query"
 	"qis/query/scalar"
 )
 
@@ -20,6 +21,8 @@ const (
 	funcNumber = "qis_number"
 	funcLike   = "qis_like"
 	funcILike  = "qis_ilike"
+	funcTest   = "qis_test"
+	funcWords  = "qis_words"
 )
 
 var functions = []struct {
@@ -33,6 +36,8 @@ var functions = []struct {
 	{funcNumber, 1, nearestNumber},
 	{funcLike, 2, matcher(scalar.Like)},
 	{funcILike, 2, matcher(scalar.ILike)},
+	{funcTest, 3, runTest},
+	{funcWords, 2, searchWords},
 }
 
 // readCell takes a cell, a kind and a scale, and gives the Clean form of what a row would show.
@@ -71,4 +76,11 @@ func matcher(match func(text, pattern scalar.Value) bool) func(arguments) (drive
 		}
 		return Store(catalog.Boolean.Type(), scalar.Bool(match(args[0].text(), pattern))), nil
 	}
+}
+
+// runTest takes two operands and an operator that gives a Boolean.
+func runTest(args arguments) (driver.Value, error) {
+	call := query.Test(query.Op(args[2].text()), query.Null(catalog.JSON.Type()))
+	holds, err := call.Op.Operator().Compute(call, nil)(nil, []scalar.Value{args[0].text(), args[1].text()})
+	return Store(catalog.Boolean.Type(), holds), err
 }

@@ -53,7 +53,7 @@ type binder struct {
 func newBinder(tables Tables, params []Param) *binder {
 	b := &binder{Bound: &Bound{Slots: &query.Slots{}, Params: params}, tables: tables}
 	for _, param := range params {
-		b.require(param.Type.Kind != 0, "a parameter has no type")
+		b.require(param.Type.Kind != 0 && param.Type.Kind != catalog.Interval, "a parameter has no type that a site takes")
 	}
 	return b
 }
@@ -168,6 +168,11 @@ func (b *binder) scan(n *Node) (*query.Scan, row) {
 	scan := &query.Scan{Def: &catalog.TableDef{Name: n.Table}, FormerName: n.FormerName, FormerColumns: n.FormerColumns}
 	own := row{}
 	b.parts += len(n.FormerColumns)
+	for _, arg := range n.Args {
+		value := b.value(&arg.Value, nil)
+		b.require(isGiven(value), "the argument of a table must be a constant or a parameter")
+		scan.Args = append(scan.Args, query.ScanArg{Name: arg.Name, Expr: value})
+	}
 	scan.Columns = each(n.Slots, func(slot Slot) query.ScanColumn {
 		return query.ScanColumn{Ref: b.define(slot, own), Def: &catalog.ColumnDef{Name: slot.Column, Type: slot.Type, NotNull: slot.NotNull, Enum: slot.Enum}}
 	})

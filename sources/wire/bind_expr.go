@@ -45,7 +45,7 @@ func (b *binder) expr(e *Expr, s *scope) query.Expr {
 		rows, _ := b.node(e.Exists, s)
 		b.subqueries--
 		return &query.Exists{Query: rows}
-	case !b.require(e.Type.Kind != 0, "an expression has no type"):
+	case !b.require(e.Type.Kind != 0 && e.Type.Kind != catalog.Interval, "an expression has no type that a site takes"):
 	case e.Op != "":
 		return b.call(e, s)
 	default:
@@ -70,6 +70,9 @@ func (b *binder) call(e *Expr, s *scope) query.Expr {
 	offered := b.err == nil && call.WellTyped() && slices.Contains([]query.Place{query.Anywhere, query.OwnSource}, call.Op.Operator().Place)
 	if !b.require(offered, "there is no operator %.40q from %v to %s", e.Op, each(call.Args, query.Expr.Type), call.Of) {
 		return query.Bool(false)
+	}
+	if call.Op.Operator().Validator == query.OpValidRegexp {
+		b.require(isGiven(call.Args[1]), "a regular expression must be a constant or a parameter")
 	}
 	if call.Op == query.OpRank {
 		b.ranks++

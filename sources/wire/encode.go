@@ -62,6 +62,7 @@ func (e *encoder) node(n query.Node) Node {
 		sent.Kind, sent.Table = scanKind, n.Def.Name
 		sent.FormerName = n.FormerName
 		sent.FormerColumns = n.FormerColumns
+		sent.Args = query.Map(n.Args, func(arg query.ScanArg) ScanArg { return ScanArg{arg.Name, e.expr(arg.Expr)} })
 		sent.Slots = each(n.Columns, func(c query.ScanColumn) Slot {
 			return Slot{Slot: c.Slot, Type: c.Of, Column: c.Def.Name, NotNull: c.Def.NotNull && !c.Def.Lossy, Enum: EnumDigest(c.Def.Enum)}
 		})

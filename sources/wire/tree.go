@@ -50,6 +50,8 @@ type Node struct {
 	// FormerName and FormerColumns are those of a query.Scan.
 	FormerName    *catalog.TableName `json:"formerName,omitempty"`
 	FormerColumns []string           `json:"formerColumns,omitempty"`
+	// Args are those of a table with inputs.
+	Args []ScanArg `json:"args,omitempty"`
 	// Slots are those that the node defines.
 	Slots []Slot   `json:"slots,omitempty"`
 	Rows  [][]Expr `json:"rows,omitempty"`
@@ -62,6 +64,12 @@ type Node struct {
 	Count  *Expr          `json:"count,omitempty"`
 	Offset *Expr          `json:"offset,omitempty"`
 	Per    []Expr         `json:"per,omitempty"`
+}
+
+// ScanArg is a query.ScanArg.
+type ScanArg struct {
+	Name  string `json:"name"`
+	Value Expr   `json:"value"`
 }
 
 // The kinds of node, besides those in joinKinds and setKinds.

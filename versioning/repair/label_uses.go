@@ -26,7 +26,11 @@ func (r relabeler) expr(e query.Expr, baseline int) (query.Expr, *labelled) {
 			return e, &labelled{}
 		}
 	case *query.Exists:
-		return &query.Exists{Query: r.tree(e.Query)}, nil
+		repaired := &query.Exists{Query: r.tree(e.Query)}
+		if value, ok := repaired.Value(); ok {
+			return repaired, r.values[value.Slot]
+		}
+		return repaired, nil
 	case *query.Call:
 		return r.call(e)
 	}
@@ -44,13 +48,15 @@ func (r relabeler) call(written *query.Call) (query.Expr, *labelled) {
 		}
 	}
 	switch call.Op {
-	case query.OpIsNull:
+	case query.OpIsNull, query.OpCardinality:
+	case query.OpOpaque:
+		return call, values[0]
 	case query.OpCast:
 		if call.IsAsText() {
 			return call, values[0]
 		}
 		r.asText(call, values)
-	case query.OpEq, query.OpNe, query.OpNotDistinct, query.OpIn:
+	case query.OpEq, query.OpNe, query.OpNotDistinct, query.OpIn, query.OpContains, query.OpOverlaps, query.OpAmong:
 		half := len(call.Args) / 2
 		for i := range half {
 			r.equate(call.Args, values, i, half+i)

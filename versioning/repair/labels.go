@@ -69,19 +69,19 @@ func (r relabeler) tree(n query.Node) query.Node {
 			r.define(column.Slot, value)
 		}
 	case *query.Sort:
-		for i, key := range n.Keys {
-			e, value := r.expr(key.Expr, 0)
-			if isAsText(e) {
-				e = r.asWritten(e, value)
-			}
-			n.Keys[i].Expr = e
-		}
+		r.sorted(n.Keys)
 	case *query.Limit:
 		for i, per := range n.Per {
 			n.Per[i], _ = r.expr(per, 0)
 		}
 	case *query.Aggregate:
-		r.aggregated(n)
+		r.called(n.Calls)
+	case *query.Window:
+		for i, part := range n.Partition {
+			n.Partition[i], _ = r.expr(part, 0)
+		}
+		r.sorted(n.Order)
+		r.called(n.Calls)
 	case *query.SetOp:
 		for i := range n.Columns {
 			r.united(n, i)
@@ -131,16 +131,39 @@ func (r relabeler) useOf(n *query.Scan, id catalog.ID) (Use, bool) {
 	return Use{}, false
 }
 
-func (r relabeler) aggregated(n *query.Aggregate) {
-	for i, call := range n.Calls {
+func (r relabeler) sorted(keys []query.SortKey) {
+	for i, key := range keys {
+		e, value := r.expr(key.Expr, 0)
+		if isAsText(e) {
+			e = r.asWritten(e, value)
+		}
+		keys[i].Expr = e
+	}
+}
+
+// called repairs the calls of an aggregate or a window.
+func (r relabeler) called(calls []query.AggregateCall) {
+	for i := range calls {
+		call := &calls[i]
 		if call.Arg == nil {
 			continue
 		}
-		arg, value := r.expr(call.Arg, 0)
-		if call.Func == query.Min || call.Func == query.Max {
-			r.define(call.Slot, value)
+		r.sorted(call.Order)
+		values := make([]*labelled, 1+len(call.Extra))
+		call.Arg, values[0] = r.expr(call.Arg, 0)
+		for j, extra := range call.Extra {
+			call.Extra[j], values[1+j] = r.expr(extra, 0)
 		}
-		n.Calls[i].Arg = arg
+		hasDefault := len(call.Extra) == 2 && !values[2].isNull()
+		switch {
+		case hasDefault:
+			call.Arg = r.asWritten(call.Arg, values[0])
+			call.Extra[1] = r.asWritten(call.Extra[1], values[2])
+		case call.Func.Collects():
+			call.Arg = r.asWritten(call.Arg, values[0])
+		case call.Func.Picks():
+			r.define(call.Slot, values[0])
+		}
 	}
 }
 

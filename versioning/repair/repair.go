@@ -68,6 +68,9 @@ func (r *repairer) nest(n query.Nest) (*query.Nest, *query.Error) {
 	r.use(Join, slices.Concat(n.ParentKeys, n.ChildKeys)...)
 	n.Object = r.object(n.Object)
 	n.From = r.relabel(n.From)
+	if n.Total != nil && r.broken == nil {
+		n.Total, r.broken = r.nest(*n.Total)
+	}
 	if r.broken != nil {
 		r.report.Notices, r.report.Errors = r.report.Notices[:notices], append(r.report.Errors, r.broken)
 		return nil, r.broken
@@ -84,6 +87,8 @@ func (r *repairer) node(n query.Node, mayLose bool) query.Node {
 		return r.setOp(n, mayLose)
 	case *query.Aggregate:
 		return r.aggregate(n, mayLose)
+	case *query.Window:
+		return r.window(n)
 	case *query.Project:
 		repaired := &query.Project{Input: r.node(n.Input, mayLose)}
 		for _, column := range n.Columns {
@@ -151,32 +156,6 @@ func (r *repairer) value(e query.Expr) query.Expr {
 		return query.Null(e.Type())
 	}
 	return r.condition(e, false)
-}
-
-func (r *repairer) aggregate(n *query.Aggregate, mayLose bool) query.Node {
-	repaired := &query.Aggregate{Input: r.node(n.Input, mayLose && (len(n.Calls) == 0 || n.Merges())), Keys: n.Keys}
-	role := Group
-	if len(n.Calls) == 0 {
-		role = distinct
-	}
-	r.use(role, query.AsExprs(n.Keys)...)
-	var nulls []query.Computed
-	for _, call := range n.Calls {
-		if call.Arg != nil {
-			r.provenance[call.Slot] = r.provenance.of(call.Arg)
-			if call.Func == query.Min || call.Func == query.Max {
-				r.origins.add(call.Slot, call.Arg)
-				r.askOfOrder(call.Arg)
-			}
-			call.Arg = r.condition(call.Arg, false)
-		}
-		if slices.ContainsFunc(r.provenance[call.Slot], Use.Lost) {
-			nulls = append(nulls, query.Computed{Ref: call.Ref, Expr: query.Null(call.Of)})
-			call = query.AggregateCall{Ref: r.slots.New(catalog.BigInt.Type()), Func: query.Count}
-		}
-		repaired.Calls = append(repaired.Calls, call)
-	}
-	return &query.Project{Input: repaired, Columns: nulls}
 }
 
 func (r *repairer) setOp(n *query.SetOp, mayLose bool) query.Node {

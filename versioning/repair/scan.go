@@ -34,6 +34,7 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 	if table.Status == catalog.Renamed {
 		scan.FormerName = &table.Name
 	}
+	r.call(scan, n, use)
 	computed := r.columns(scan, use, n.Columns)
 	r.ruling++
 	for _, other := range more {
@@ -79,11 +80,15 @@ func (r *repairer) column(scan *query.Scan, use Use, want query.Ref) query.Expr 
 	if current := column.Current().Type; want.Of != current {
 		r.repaired("column %s is now %s, and is converted to %s", use.Element(), current, want.Of)
 	}
+	computed := column.Def.Routine != catalog.TableName{}
 	read := want
-	if want.Of != column.Def.Type {
+	if want.Of != column.Def.Type || computed {
 		read = r.slots.New(column.Def.Type)
 	}
 	scan.Columns = append(scan.Columns, query.ScanColumn{Ref: read, Column: column.ID, Def: &column.Def})
+	if computed {
+		return r.convert(query.Apply(query.OpOpaque, read.Of, read), want.Of, use)
+	}
 	return r.convert(read, want.Of, use)
 }
 

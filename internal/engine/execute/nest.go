@@ -19,6 +19,7 @@ type nest struct {
 	size                func(*frame) (int64, error)
 	object              *object
 	children            []*nest
+	total               *nest
 	order               []orderTerm
 }
 

@@ -98,6 +98,8 @@ func (c *compiler) local(op *plan.Local) operator {
 		return c.project(n, inputs[0])
 	case *query.Aggregate:
 		return c.aggregate(n, op.Ranks, inputs[0])
+	case *query.Window:
+		return c.window(n, op, inputs[0])
 	case *query.SetOp:
 		return c.setOp(n, inputs)
 	case *query.Sort:

@@ -38,6 +38,8 @@ func (w *writer) pagePart(f *field) bool {
 	case f.Page == query.HasMore:
 		w.out, _ = f.encode(w.out, scalar.Bool(w.page.more))
 		return true
+	case f.Page == query.TotalCount:
+		return w.total(f)
 	case f.Page == query.EachRow:
 		w.out = append(w.out, '[')
 		for position, row := range rows {
@@ -56,4 +58,19 @@ func (w *writer) pagePart(f *field) bool {
 		load(rows[len(rows)-1])
 	}
 	return w.value(f)
+}
+
+// total writes the count of the rows on all pages. The slots still hold the page's parent.
+func (w *writer) total(f *field) bool {
+	n := w.page.nest.total
+	held := w.loaded[n.id]
+	key, _ := n.parentKey.matching(w.frame) // slots cannot fail
+	if held.err != nil && key != nil {
+		return w.fail(f, held.err)
+	}
+	clearSlots(w.frame, n.Columns)
+	if row := held.firstRow(key); row >= 0 {
+		held.rows.load(w.frame, int(row), n.Columns)
+	}
+	return w.value(&n.object.fields[0])
 }

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -87,14 +88,7 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 		for i := range order {
 			order[i] = i
 		}
-		slices.SortFunc(order, func(a, b int) int {
-			for i, compare := range orders {
-				if sign := compare(keys.cell(a*len(orders)+i), keys.cell(b*len(orders)+i)); sign != 0 {
-					return sign
-				}
-			}
-			return a - b
-		})
+		slices.SortFunc(order, func(a, b int) int { return cmp.Or(compareKeys(orders, &keys, a, b), a-b) })
 		for _, row := range order {
 			rows.load(f, row, columns)
 			if err := emit(); err != nil {
@@ -103,6 +97,16 @@ func (c *compiler) sort(n *query.Sort, input operator, columns []query.Ref) oper
 		}
 		return nil
 	}
+}
+
+// compareKeys orders two rows of a table that holds just their sort keys.
+func compareKeys(orders []query.Order, keys *table, a, b int) int {
+	for i, compare := range orders {
+		if sign := compare(keys.cell(a*len(orders)+i), keys.cell(b*len(orders)+i)); sign != 0 {
+			return sign
+		}
+	}
+	return 0
 }
 
 func (c *compiler) ordering(key query.SortKey) query.Order {

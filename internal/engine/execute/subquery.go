@@ -31,6 +31,15 @@ var errFound = errors.New("the subquery has a row")
 
 func (c *compiler) exists(subquery *query.Exists) evaluator {
 	rows := c.subqueries[subquery]
+	if value, ok := subquery.Value(); ok {
+		return func(f *frame) (v scalar.Value, _ error) {
+			err := rows(f, func() error {
+				v = f.slots[value.Slot].Clone()
+				return nil
+			})
+			return v, errors.Join(err, f.ctx.Err())
+		}
+	}
 	return func(f *frame) (scalar.Value, error) {
 		err := rows(f, func() error { return errFound })
 		if errors.Is(err, errFound) {

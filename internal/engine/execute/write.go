@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -59,6 +60,10 @@ func (c *compiler) object(planned *plan.Object, nests *[]*nest) *object {
 		case f.Nest != nil:
 			f.nest = c.nest(f.Nest)
 			*nests = append(*nests, f.nest)
+			if f.Nest.Total != nil {
+				f.nest.total = c.nest(f.Nest.Total)
+				*nests = append(*nests, f.nest.total)
+			}
 		}
 		o.fields = append(o.fields, f)
 	}
@@ -122,8 +127,8 @@ func (w *writer) object(o *object) bool {
 		case v != nil:
 			var shown bool
 			out, shown = f.encode(out, v)
-			if !shown {
-				w.Unconvertible(f.Element, f.Value.Type())
+			if !shown && !w.unshown(f, out) {
+				return false
 			}
 		default:
 			start := len(out)
@@ -174,8 +179,14 @@ func (w *writer) value(f *field) bool {
 	}
 	var shown bool
 	w.out, shown = f.encode(w.out, v)
-	if !shown {
-		w.Unconvertible(f.Element, f.Value.Type())
+	return shown || w.unshown(f, w.out)
+}
+
+// unshown declares a value that its type cannot show, with which out ends. A non-null field cannot stand a null for it.
+func (w *writer) unshown(f *field, out []byte) bool {
+	w.Unconvertible(f.Element, f.Value.Type())
+	if f.NonNull && bytes.HasSuffix(out, []byte("null")) {
+		return w.null(f)
 	}
 	return true
 }

@@ -52,6 +52,9 @@ func (b *bundler) object(object *Object, parent int) bool {
 }
 
 func (b *bundler) nest(n *Nest, parent int) bool {
+	if n.Total != nil && !b.nest(n.Total, parent) {
+		return false
+	}
 	fetch := soleFetch(n.Rows)
 	if fetch == nil || slices.ContainsFunc(fetch.Computed, func(arg ComputedArg) bool { return readsArgs(arg.Expr, n.Sets) }) {
 		return false

@@ -102,6 +102,8 @@ func passingSlots(n query.Node) []query.Ref {
 	switch n := n.(type) {
 	case *query.Aggregate:
 		return n.Keys
+	case *query.Window:
+		return query.Reads(n.Partition...)
 	case *query.Limit:
 		return query.Reads(n.Per...)
 	}

@@ -115,7 +115,7 @@ func filtered(n query.Node) bool {
 // streams reports whether the first rows of n come without the work for all of them, which makes them cheap to count.
 func streams(n query.Node) bool {
 	switch n.(type) {
-	case *query.Aggregate, *query.Sort, *query.SetOp:
+	case *query.Aggregate, *query.Window, *query.Sort, *query.SetOp:
 		return false
 	case *query.Join:
 		if soleSource(n) == "" {

@@ -21,18 +21,17 @@ func (p *planner) collateNode(n query.Node, inRule bool) query.Node {
 		func(input query.Node) query.Node { return p.collateNode(input, inRule) },
 		func(e query.Expr) query.Expr { return p.collateExpr(e, inRule || isRule) })
 	// Rebuild has copied the slices that are changed here.
-	switch n := n.(type) {
-	case *query.Sort:
-		for i := range n.Keys {
-			key := &n.Keys[i]
+	for _, keys := range query.OrdersOf(n) {
+		for i := range keys {
+			key := &keys[i]
 			key.As, key.CodePoint = p.order(key.CodePoint, key.Expr)
 		}
-	case *query.Aggregate:
-		for i := range n.Calls {
-			call := &n.Calls[i]
-			if call.Func == query.Min || call.Func == query.Max {
-				call.As, call.CodePoint = p.order(call.CodePoint, call.Arg)
-			}
+	}
+	calls := query.CallsOf(n)
+	for i := range calls {
+		call := &calls[i]
+		if call.Func == query.Min || call.Func == query.Max {
+			call.As, call.CodePoint = p.order(call.CodePoint, call.Arg)
 		}
 	}
 	return n
@@ -79,6 +78,8 @@ func (p *planner) collateCall(call *query.Call, inRule bool) query.Expr {
 		return p.collateEquality(call, inRule)
 	case call.Op == query.OpLike && p.equality(inRule, call.Args...).ComparedAs == catalog.Caseless:
 		call.Op = query.OpILike
+	case call.Op == query.OpRegexp && p.equality(inRule, call.Args...).ComparedAs == catalog.Caseless:
+		call.Op = query.OpCaselessRegexp
 	case call.Op == query.OpNullIf && p.equality(inRule, call.Args...).Native():
 		same := p.collateEquality(query.Test(query.OpEq, call.Args...), inRule)
 		return query.Apply(query.OpCase, call.Of, same, query.Null(call.Of), call.Args[0])

@@ -142,6 +142,8 @@ func (d *deferral) node(n query.Node) *flagged {
 		return d.setOp(n)
 	case *query.Aggregate:
 		return d.aggregate(n)
+	case *query.Window:
+		return d.window(n)
 	}
 	return d.computing(n)
 }
@@ -178,6 +180,19 @@ func (d *deferral) computing(n query.Node) *flagged {
 	})
 	f.rows = query.Rebuild(safe, func(query.Node) query.Node { return f.rows }, query.Keep)
 	return f
+}
+
+// window gives each row the troubles of its whole partition, since its results may rest on any row of that.
+func (d *deferral) window(n *query.Window) *flagged {
+	f := d.computing(n)
+	if len(f.troubles) == 0 {
+		return f
+	}
+	d.doubtful = append(d.doubtful, query.Outputs(n)[len(query.Outputs(n.Input)):]...)
+	all := &query.Aggregate{}
+	troubles := d.gathered(all, f.troubles)
+	shared := &query.Window{Input: f.rows, Partition: f.rows.(*query.Window).Partition, Frame: query.WholePartition, Calls: all.Calls}
+	return &flagged{shared, troubles}
 }
 
 // filter keeps a row for which a condition has trouble, since nobody knows whether it belongs.
@@ -268,20 +283,25 @@ func (d *deferral) aggregate(n *query.Aggregate) *flagged {
 	groups := &query.Aggregate{Keys: n.Keys}
 	var repeats []query.Expr
 	for _, call := range n.Calls {
-		if call.Arg != nil {
-			call.Arg, _ = d.safe(f, call.Arg, false)
-		}
+		call = call.MapExprs(func(e query.Expr) query.Expr {
+			e, _ = d.safe(f, e, false)
+			return e
+		})
 		if call.Of.Is(catalog.Float) && call.Risk() > query.FailsOnSize {
 			// This keeps the sum in the gateway, where it overflows to infinity. In a source it would fail.
 			call.Arg = query.Apply(query.OpTry, call.Of, call.Arg)
 		}
-		if call.Func != query.Once {
+		if call.Element == "" {
 			groups.Calls = append(groups.Calls, call)
 			continue
 		}
-		count := query.AggregateCall{Ref: d.slots.New(catalog.BigInt.Type()), Func: query.Count, Arg: call.Arg}
+		count := query.AggregateCall{Ref: d.slots.New(catalog.BigInt.Type()), Func: query.Count}
 		repeated := query.Test(query.OpGt, count.Ref, query.Literal(count.Of, "1"))
-		message := query.Apply(query.OpConcat, text, query.Literal(text, call.Element+" is not unique in "), call.Ref)
+		var message query.Expr = query.Literal(text, call.Element+" has more than one row")
+		if call.Func == query.Once {
+			count.Arg = call.Arg
+			message = query.Apply(query.OpConcat, text, query.Literal(text, call.Element+" is not unique in "), call.Ref)
+		}
 		repeats = append(repeats, query.Apply(query.OpCase, text, repeated, message, query.Null(text)))
 		call.Element = ""
 		groups.Calls = append(groups.Calls, call, count)

@@ -35,17 +35,21 @@ func (p *planner) delegate(n query.Node) (query.Node, map[query.Slot]query.Expr)
 	var ranks map[query.Slot]query.Expr
 	n = query.Rebuild(n, query.Keep, d.expr)
 	// Rebuild has copied the slices that are changed here.
-	switch n := n.(type) {
-	case *query.Sort:
-		for i, key := range n.Keys {
+	for _, keys := range query.OrdersOf(n) {
+		for i, key := range keys {
 			if key.As != nil && key.As.OrderNeedsSource() {
-				n.Keys[i] = query.SortKey{Expr: d.rank(key.Expr, *key.As), Desc: key.Desc, NullsFirst: key.NullsFirst}
+				keys[i] = query.SortKey{Expr: d.rank(key.Expr, *key.As), Desc: key.Desc, NullsFirst: key.NullsFirst}
 			}
 		}
+	}
+	switch n := n.(type) {
 	case *query.Limit:
 		n.Per = query.Map(n.Per, d.grouped)
+	case *query.Window:
+		n.Partition = query.Map(n.Partition, d.grouped)
+		ranks = d.ranks(nil, n.Calls)
 	case *query.Aggregate:
-		ranks = d.aggregate(n)
+		ranks = d.ranks(n.Keys, n.Calls)
 	}
 	return query.Rebuild(n, func(query.Node) query.Node { return d.inputs[0] }, query.Keep), ranks
 }
@@ -59,15 +63,16 @@ func exprsOf(n query.Node, ranks map[query.Slot]query.Expr) []query.Expr {
 	return exprs
 }
 
-func (d *delegation) aggregate(n *query.Aggregate) map[query.Slot]query.Expr {
+// ranks may change the calls.
+func (d *delegation) ranks(keys []query.Ref, calls []query.AggregateCall) map[query.Slot]query.Expr {
 	ranks := map[query.Slot]query.Expr{}
-	for _, key := range n.Keys {
+	for _, key := range keys {
 		if by := d.grouped(key); by != query.Expr(key) {
 			ranks[key.Slot] = by
 		}
 	}
-	for i := range n.Calls {
-		switch call := &n.Calls[i]; {
+	for i := range calls {
+		switch call := &calls[i]; {
 		case call.As != nil && call.As.OrderNeedsSource():
 			ranks[call.Slot] = d.rank(call.Arg, *call.As)
 			call.As = nil

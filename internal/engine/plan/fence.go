@@ -19,7 +19,7 @@ func (p *planner) fenced(tree query.Node, keys []query.Expr) query.Node {
 		if filter, ok := n.(*query.Filter); ok && filter.Rule {
 			ruled = true
 			for _, scan := range rowSources(filter) {
-				p.ruled[scan] = true
+				p.ruled[scan.Identity()] = true
 			}
 			p.noteRule(filter.Cond)
 		}
@@ -50,7 +50,7 @@ func (p *planner) noteRule(rule query.Expr) {
 	read := query.Reads(rule)
 	for _, subquery := range query.Subqueries(rule) {
 		for _, scan := range query.Scans(subquery.Query) {
-			p.ruleScans[scan] = true
+			p.ruleScans[scan.Identity()] = true
 			read = append(read, query.Outputs(scan)...)
 		}
 	}
@@ -63,7 +63,7 @@ func (p *planner) noteRule(rule query.Expr) {
 func (p *planner) ofRule(n query.Node) bool { return anyMarked(rowSources(n), p.ruleScans) }
 
 func anyMarked(scans []*query.Scan, marks map[*query.Scan]bool) bool {
-	return slices.ContainsFunc(scans, func(scan *query.Scan) bool { return marks[scan] })
+	return slices.ContainsFunc(scans, func(scan *query.Scan) bool { return marks[scan.Identity()] })
 }
 
 // screen marks the fetch of a ruled table whose rows the gateway filters, since some of them may be hidden.
@@ -114,10 +114,8 @@ func canLeak(e query.Expr) (leaks bool) {
 // aggregateRisk returns the greatest risk among the aggregate functions of one node.
 func aggregateRisk(n query.Node) query.Risk {
 	greatest := query.NeverFails
-	if aggregate, ok := n.(*query.Aggregate); ok {
-		for _, call := range aggregate.Calls {
-			greatest = max(greatest, call.Risk())
-		}
+	for _, call := range query.CallsOf(n) {
+		greatest = max(greatest, call.Risk())
 	}
 	return greatest
 }

@@ -18,6 +18,11 @@ func (p *planner) afterIndexes(op Op, exprs ...query.Expr) Op {
 
 func (p *planner) indexAll(exprs []query.Expr, steps *Sequence) {
 	for _, subquery := range query.Subqueries(exprs...) {
+		if value, ok := subquery.Value(); ok {
+			rows := p.dependent(pushDown(subquery.Query), []query.Ref{value}, steps)
+			*steps = append(*steps, &Dependent{Subquery: subquery, Rows: rows})
+			continue
+		}
 		d, ok := p.detach(subquery)
 		if !ok {
 			rows := p.dependent(pushDown(subquery.Query), nil, steps)

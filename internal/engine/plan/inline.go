@@ -79,7 +79,7 @@ func (p *planner) substitute(e query.Expr) query.Expr {
 		case *query.Exists:
 			return &query.Exists{Query: p.inline(part.Query)}
 		case *query.Call:
-			if asCall(part, query.OpLike, query.OpILike) != nil {
+			if part.Op.Operator().Validator != "" {
 				return checkPattern(part.MapArgs(p.substitute))
 			}
 		}
@@ -95,17 +95,15 @@ func checkRowCount(count query.Expr) query.Expr {
 	return query.Apply(query.OpRowCount, count.Type(), count)
 }
 
-// checkPattern has the gateway check the pattern of a LIKE up front, if it is the same for every row.
+// checkPattern has the gateway check a pattern up front, if it is the same for every row.
 // A source would fail only on the rows that match up to the mistake, and so tell of them.
 func checkPattern(e query.Expr) query.Expr {
-	like := asCall(e, query.OpLike, query.OpILike)
-	if like == nil || !query.RowIndependent(like.Args[1]) {
+	call, ok := e.(*query.Call)
+	if !ok || call.Op.Operator().Validator == "" || !query.RowIndependent(call.Args[1]) {
 		return e
 	}
-	if _, isParam := like.Args[1].(query.Param); !isParam && like.Risk() == query.NeverFails {
+	if _, isParam := call.Args[1].(query.Param); !isParam && call.Risk() == query.NeverFails {
 		return e
 	}
-	checked := *like
-	checked.Args = []query.Expr{like.Args[0], query.Apply(query.OpPattern, text, like.Args[1])}
-	return &checked
+	return withOperand(call, 1, query.Apply(call.Op.Operator().Validator, text, call.Args[1]))
 }

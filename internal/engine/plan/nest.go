@@ -44,6 +44,14 @@ func (p *planner) object(s *scope, object *query.Object) *Object {
 			if f.Object == nil {
 				f.Nest, f.Err = p.nest(s, field.Nest, tree, checks)
 			}
+			if f.Nest != nil && field.Nest.Total != nil {
+				total := p.object(s, &query.Object{Fields: []query.Field{{Nest: field.Nest.Total}}}).Fields[0]
+				f.Nest.Total = total.Nest
+				if total.Err != nil {
+					f.Nest = nil
+					f.Err = total.Err
+				}
+			}
 		}
 		planned.Fields[i] = f
 	}

@@ -51,6 +51,7 @@ type Nest struct {
 	Size     query.Expr
 	Backward bool
 	Object   *Object
+	Total    *Nest
 }
 
 // Op produces rows by filling slots. It is a *Fetch, *Local, *Join, *Keys, *Index, *Matches, *Dependent, *Choose, *Check or Sequence.
@@ -125,7 +126,8 @@ type Index struct {
 type Matches struct{ Subquery *query.Exists }
 
 // Dependent gives no rows. It lets later steps evaluate a Subquery that no one Index answers, as one
-// that groups or limits the matches of each enclosing row. That is true where Rows, run anew, has a row.
+// that groups or limits the matches of each enclosing row. That is true where Rows, run anew, has a row,
+// or is the value in that row.
 type Dependent struct {
 	Subquery *query.Exists
 	Rows     Op

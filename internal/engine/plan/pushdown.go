@@ -35,7 +35,7 @@ func pushDown(n query.Node, conditions ...query.Expr) query.Node {
 	return query.Where(n, above...)
 }
 
-// passes reports whether a condition gives the same rows below a sort, aggregate or limit as above it.
+// passes reports whether a condition gives the same rows below a sort, aggregate, window or limit as above it.
 func passes(condition query.Expr, n query.Node) bool {
 	switch n := n.(type) {
 	case *query.Aggregate:
@@ -44,15 +44,22 @@ func passes(condition query.Expr, n query.Node) bool {
 		if n.Fence {
 			return passesFence(condition)
 		}
-		withoutPer := query.Replace(condition, func(part query.Expr) query.Expr {
-			if slices.ContainsFunc(n.Per, func(per query.Expr) bool { return reflect.DeepEqual(per, part) }) {
-				return query.Null(part.Type())
-			}
-			return nil
-		})
-		return len(n.Per) > 0 && len(query.Reads(withoutPer)) == 0
+		return dependsOnlyOn(condition, n.Per)
+	case *query.Window:
+		return dependsOnlyOn(condition, n.Partition)
 	}
 	return true
+}
+
+// dependsOnlyOn reports whether there are keys, and a condition reads nothing else of its row.
+func dependsOnlyOn(condition query.Expr, keys []query.Expr) bool {
+	withoutKeys := query.Replace(condition, func(part query.Expr) query.Expr {
+		if slices.ContainsFunc(keys, func(key query.Expr) bool { return reflect.DeepEqual(key, part) }) {
+			return query.Null(part.Type())
+		}
+		return nil
+	})
+	return len(keys) > 0 && len(query.Reads(withoutKeys)) == 0
 }
 
 func pushIntoSetOp(n *query.SetOp, conditions []query.Expr) query.Node {

@@ -60,7 +60,7 @@ func (s *shield) sink(n query.Node, rules []query.Expr) query.Node {
 			sunk.Inputs[i].Node = s.sink(input.Node, rulesOver(rules, inputColumns(n, input)))
 		}
 		return &sunk
-	case *query.Aggregate, *query.Limit:
+	case *query.Aggregate, *query.Window, *query.Limit:
 		if passes(query.And(rules...), n) {
 			return query.Rebuild(n, below, query.Keep)
 		}

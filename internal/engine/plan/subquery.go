@@ -15,7 +15,11 @@ type detached struct {
 }
 
 // detach is false for a subquery that reads the enclosing row from under an aggregate, limit or outer join.
+// It is false too for one that stands for a value.
 func (p *planner) detach(subquery *query.Exists) (detached, bool) {
+	if _, isValue := subquery.Value(); isValue {
+		return detached{}, false
+	}
 	outer := query.OuterReads(subquery.Query)
 	rows, correlated := pullUp(subquery.Query, outer)
 	if len(query.OuterReads(rows)) == 0 {
@@ -147,9 +151,12 @@ func (p *planner) testKeys(d detached, input query.Node, conditions []query.Expr
 	return test, sets
 }
 
-// repeatable is false where a second reading of n could give other rows: it limits them, in no order.
+// repeatable is false where a second reading of n could give other rows: it limits them in no order, or numbers them.
 func repeatable(n query.Node) bool {
 	if limit, ok := n.(*query.Limit); ok && !ordered(limit.Input) {
+		return false
+	}
+	if _, numbers := n.(*query.Window); numbers {
 		return false
 	}
 	return !slices.ContainsFunc(query.Inputs(n), func(input query.Node) bool { return !repeatable(input) })

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"qis/query"
 )
 
@@ -30,10 +32,8 @@ func (p *planner) refuseInNode(local *Local) {
 	p.refuseIn(query.Exprs(local.Node)...)
 	var grouped []query.Expr
 	switch n := local.Node.(type) {
-	case *query.Sort:
-		for _, key := range n.Keys {
-			p.refuseOrder(key.As)
-		}
+	case *query.Window:
+		grouped = slices.Clip(n.Partition)
 	case *query.Limit:
 		grouped = n.Per
 	case *query.SetOp:
@@ -46,11 +46,14 @@ func (p *planner) refuseInNode(local *Local) {
 				grouped = append(grouped, key)
 			}
 		}
-		for _, call := range n.Calls {
-			p.refuseOrder(call.As)
-			if call.Distinct {
-				grouped = append(grouped, call.Arg)
-			}
+	}
+	for _, key := range slices.Concat(query.OrdersOf(local.Node)...) {
+		p.refuseOrder(key.As)
+	}
+	for _, call := range query.CallsOf(local.Node) {
+		p.refuseOrder(call.As)
+		if call.Distinct {
+			grouped = append(grouped, call.Arg)
 		}
 	}
 	for _, rank := range local.Ranks {
@@ -76,6 +79,9 @@ func (p *planner) refuseOrder(as *query.Comparison) {
 func (p *planner) refuseIn(exprs ...query.Expr) {
 	for _, e := range exprs {
 		query.Inspect(e, func(part query.Expr) {
+			if asCall(part, query.OpSearch, query.OpRelevance) != nil {
+				p.fail(query.Errorf(query.Unsupported, "only its source can search a column for words, and it cannot run this part of the query"))
+			}
 			if call, ok := part.(*query.Call); ok && call.NeedsSource() {
 				p.fail(unsupported(p.comparisons.Of(call.Args...)))
 			}

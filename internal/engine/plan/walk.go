@@ -42,6 +42,9 @@ func (o *Object) steps() (steps Sequence) {
 		if field.Nest != nil {
 			steps = append(append(steps, field.Nest.Rows), field.Nest.Object.steps()...)
 		}
+		if field.Nest != nil && field.Nest.Total != nil {
+			steps = append(steps, field.Nest.Total.Rows)
+		}
 	}
 	return steps
 }

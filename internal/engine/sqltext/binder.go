@@ -75,6 +75,7 @@ func (b *binder) statement(text *syntax.Statement, declared map[string]catalog.P
 	params := b.inPasses(text.Placeholders, declared, func() {
 		rows = b.query(text.Query, nil, forRows)
 		narrowCounts(rows)
+		showIntervals(rows)
 		b.store(rows, rows.outputs)
 	})
 	statement := b.finish(rows, params)

@@ -10,10 +10,14 @@ import (
 	"qis/query"
 )
 
+// overridable are the functions of SQL whose names a function of the catalog may take.
+var overridable = strings.Fields(`date_trunc to_char regexp_match regexp_replace cardinality array_to_string string_agg array_agg
+jsonb_typeof json_typeof jsonb_array_length json_array_length stddev stddev_samp stddev_pop variance var_samp var_pop`)
+
 // CheckFunction finds what is wrong with a function of the catalog, whatever the types of its arguments.
 func CheckFunction(c *catalog.Catalog, name string) error {
 	_, builtIn := functions[name]
-	if _, aggregate := aggregates[name]; builtIn || aggregate {
+	if (builtIn || isAggregate(name)) && !slices.Contains(overridable, name) {
 		return fmt.Errorf("SQL has a function %s already: choose another name", name)
 	}
 	f := c.Functions()[name]
@@ -31,10 +35,10 @@ func CheckFunction(c *catalog.Catalog, name string) error {
 
 // function finds a function of SQL or of the catalog. The latter is written out where it is called.
 func (b *binder) function(name string) (function, bool) {
-	if builtIn, ok := functions[name]; ok {
+	f, ok := b.catalog.Functions()[name]
+	if builtIn, known := functions[name]; known && !ok {
 		return builtIn, true
 	}
-	f, ok := b.catalog.Functions()[name]
 	return function{len(f.Args), len(f.Args), func(in invocation) query.Expr {
 		if i := slices.Index(b.calling, name); i >= 0 {
 			panic(in.parsed.Errorf("functions form a cycle: %s -> %s", strings.Join(b.calling[i:], " -> "), name))

@@ -44,6 +44,12 @@ func (b *binder) value(e syntax.Expr, s *scope) value {
 		v.expr = b.inList(e, s)
 	case *syntax.InSubquery:
 		v.expr = membership{b, e, s}.exact()
+	case *syntax.InArray:
+		v.expr = b.inArray(e, s, false)
+	case *syntax.Array:
+		v.expr = b.array(e, s)
+	case *syntax.Subquery:
+		v.expr = b.valueOf(e, s)
 	case *syntax.Exists:
 		v.expr = exists(b.subquery(e.Query, s, forExistence).node)
 	default:
@@ -85,6 +91,10 @@ func (b *binder) condition(e syntax.Expr, s *scope, place string) query.Expr {
 	switch e := e.(type) {
 	case *syntax.InSubquery:
 		return membership{b, e, s}.holds()
+	case *syntax.InArray:
+		test := b.inArray(e, s, true)
+		b.date(test)
+		return test
 	case *syntax.Operation:
 		if in, ok := e.Args[0].(*syntax.InSubquery); ok && e.Op == query.OpNot {
 			return membership{b, in, s}.fails()
@@ -108,6 +118,10 @@ func (b *binder) choice(e *syntax.Case, s *scope) query.Expr {
 
 func (b *binder) explicitCast(e *syntax.Cast, s *scope) query.Expr {
 	v := b.value(e.Operand, s)
+	if e.To.Type == intervalType {
+		v.suggest(stringType)
+	}
+	v = b.retyped(v, e.To.Type)
 	v.suggest(e.To.Type)
 	if from := v.currentType(); known(from) && !scalar.Castable(from, e.To.Type) {
 		panic(e.Errorf("%s cannot be cast to %s", from, e.To.Type))

@@ -16,7 +16,7 @@ func (b *binder) from(table syntax.TableExpr, outer *scope) (query.Node, *scope)
 	defer b.depth.Leave()
 	switch table := table.(type) {
 	case *syntax.TableName:
-		node, r := b.namedTable(table.Path, outer)
+		node, r := b.namedTable(table, outer)
 		return node, b.scopeOf(r, table.Alias, outer)
 	case *syntax.DerivedTable:
 		node, r := b.columnsOf(table.Query, outer).relation(table.Position)

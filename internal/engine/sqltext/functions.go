@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"qis/catalog"
 	"qis/internal/engine/sqltext/syntax"
@@ -34,6 +33,12 @@ var functions = withOperators(map[string]function{
 	"concat":                {1, maxArguments, concat},
 	"concat_ws":             {2, maxArguments, concatWithSeparator},
 	"date_part":             {2, 2, func(in invocation) query.Expr { return query.Cast(extract(in), floatType) }},
+	"date_trunc":            {2, 3, dateTrunc},
+	"to_char":               {2, 2, toChar},
+	"regexp_match":          {2, 3, regexpMatch},
+	"regexp_replace":        {3, 4, regexpReplace},
+	"cardinality":           {1, 1, cardinality},
+	"array_to_string":       {2, 2, arrayToString},
 	"localtimestamp":        now(catalog.LocalDateTime),
 	"current_date":          now(catalog.Date),
 	syntax.TimeZoneOperator: {2, 2, atTimeZone},
@@ -72,11 +77,16 @@ func functionOf(op query.Op) function {
 var otherDialects = map[string]string{"ifnull": "coalesce", "nvl": "coalesce", "len": "length", "instr": "strpos", "getdate": "now"}
 
 func (b *binder) call(parsed *syntax.Call, s *scope) query.Expr {
-	if f, ok := aggregates[parsed.Name]; ok {
-		return b.aggregate(parsed, f, s)
+	if parsed.Over != nil {
+		return b.windowed(parsed, s)
 	}
 	f, ok := b.function(parsed.Name)
+	_, needsWindow := windowFunctions[query.AggregateFunc(parsed.Name)]
 	switch {
+	case !ok && isAggregate(parsed.Name):
+		return b.aggregate(parsed, s)
+	case !ok && needsWindow:
+		panic(parsed.Errorf("%s needs OVER", parsed.Name))
 	case !ok:
 		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(b.catalog.Functions())))
 		meant := parsed.Name
@@ -84,7 +94,7 @@ func (b *binder) call(parsed *syntax.Call, s *scope) query.Expr {
 			meant = otherDialects[meant]
 		}
 		panic(parsed.Errorf("the function %s is not supported%s", parsed.Name, syntax.DidYouMean(meant, names)))
-	case parsed.Star || parsed.Distinct || parsed.Filter != nil:
+	case parsed.Star || parsed.Distinct || parsed.Filter != nil || parsed.Order != nil:
 		panic(parsed.Errorf("%s is not an aggregate, so it takes no *, DISTINCT or FILTER", parsed.Name))
 	case len(parsed.Args) < f.least || len(parsed.Args) > f.most:
 		panic(parsed.Errorf("%s takes %s, not %d", parsed.Name, f.arity(), len(parsed.Args)))
@@ -141,10 +151,14 @@ func choosing(op query.Op) func(invocation) query.Expr {
 }
 
 func substring(in invocation) query.Expr {
-	if from := in.args[1]; from.isString() || from.currentType() == stringType {
-		panic(from.at.Errorf("substring with a pattern is not supported"))
+	from := in.args[1]
+	if !from.isString() && from.currentType() != stringType {
+		return in.apply(query.OpSubstr)
 	}
-	return in.apply(query.OpSubstr)
+	if len(in.args) > 2 {
+		panic(from.at.Errorf("substring with a pattern takes no FOR"))
+	}
+	return query.Apply(query.OpItem, stringType, regexpMatch(in), integer(1))
 }
 
 func concat(in invocation) query.Expr { return joinPresent(each(in.args, in.printed)) }
@@ -191,31 +205,4 @@ func round(in invocation) query.Expr {
 		panic(in.args[0].at.Errorf("round with digits needs Decimal, not Float: write CAST(... AS numeric)"))
 	}
 	return in.apply(query.OpRound)
-}
-
-func extract(in invocation) query.Expr {
-	name, moment := in.args[0], in.args[1]
-	if !name.isString() {
-		panic(name.at.Errorf("%s needs a field written as a string, such as 'year'", in.parsed.Name))
-	}
-	field := strings.ToLower(name.literal.Text)
-	if !slices.Contains(query.MomentFields, field) {
-		panic(name.at.Errorf("the field %s is not supported: the fields are %s", field, strings.Join(query.MomentFields, ", ")))
-	}
-	arg := in.settle(moment)
-	ofTime := slices.Contains(query.TimeFields, field)
-	switch t := arg.Type(); {
-	case !known(t), t.Is(catalog.LocalDateTime, catalog.DateTime), t == dateType && !ofTime, t.Is(catalog.Time) && ofTime:
-	case t == dateType && in.parsed.Name == "date_part":
-		arg = query.Cast(arg, catalog.LocalDateTime.Type())
-	default:
-		panic(moment.at.Errorf("a value of type %s has no %s", t, field))
-	}
-	return query.Apply(query.OpExtract, decimalType, query.Literal(stringType, field), arg)
-}
-
-func now(kind catalog.Kind) function {
-	return function{bind: func(invocation) query.Expr {
-		return query.Cast(query.Apply(query.OpNow, catalog.DateTime.Type()), kind.Type())
-	}}
 }

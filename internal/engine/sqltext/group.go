@@ -38,6 +38,9 @@ func (b *binder) groupKey(item syntax.ClauseItem, outputs []*term, s *scope) que
 	if slices.ContainsFunc(query.Reads(output.expr), s.grouping.defines) {
 		panic(item.Errorf("aggregates are not allowed in GROUP BY"))
 	}
+	if slices.ContainsFunc(query.Reads(output.expr), s.windows.defines) {
+		panic(item.Errorf("window functions are not allowed in GROUP BY"))
+	}
 	return output.expr
 }
 

@@ -3,6 +3,7 @@ package sqltext
 import (
 	"slices"
 
+	"qis/catalog"
 	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
@@ -23,6 +24,11 @@ func (b *binder) inList(e *syntax.InList, s *scope) query.Expr {
 			return b.compare(item.at, query.OpEq, []value{b.value(e.Operand, s), item})
 		})...)
 	}
+	return inSet(exprs, t)
+}
+
+// inSet tests the first of some expressions against the others, which are constants.
+func inSet(exprs []query.Expr, t catalog.Type) query.Expr {
 	set := &query.Const{Of: t, IsSet: true}
 	for _, item := range exprs[1:] {
 		if member := item.(*query.Const).Value; member != nil {
@@ -30,7 +36,7 @@ func (b *binder) inList(e *syntax.InList, s *scope) query.Expr {
 		}
 	}
 	in := query.Test(query.OpIn, exprs[0], set)
-	if len(set.Set) < len(e.Items) {
+	if len(set.Set) < len(exprs)-1 {
 		return query.Or(in, query.Null(booleanType))
 	}
 	return in
@@ -58,6 +64,36 @@ func (b *binder) subquery(q *syntax.Query, s *scope, need purpose) *result {
 		panic(q.Errorf("subqueries are not allowed in %s", s.clause))
 	}
 	return b.query(q, s, need)
+}
+
+// valueOf binds a subquery that stands for a value.
+func (b *binder) valueOf(e *syntax.Subquery, s *scope) query.Expr {
+	r := b.subquery(e.Query, s, forRows)
+	outputs := atBaseline(b, r.outputs)
+	if len(outputs) != 1 {
+		panic(e.Errorf("a subquery that stands for a value needs 1 column, and has %d", len(outputs)))
+	}
+	value := b.settle(outputs[0].value)
+	call := query.AggregateCall{Ref: b.slots.New(value.Type()), Func: query.Only, Arg: value}
+	if !hasAtMostOneRow(r.node) {
+		call.Element = "a subquery that stands for a value"
+	}
+	return &query.Exists{Query: &query.Aggregate{Input: r.node, Calls: []query.AggregateCall{call}}}
+}
+
+func hasAtMostOneRow(n query.Node) bool {
+	switch n := n.(type) {
+	case *query.Aggregate:
+		return len(n.Keys) == 0
+	case *query.Values:
+		return len(n.Rows) <= 1
+	case *query.Limit:
+		if count, fixed := n.Count.(*query.Const); fixed && len(n.Per) == 0 && count.Value.Int64() <= 1 {
+			return true
+		}
+	}
+	inputs := query.Inputs(n)
+	return len(inputs) == 1 && hasAtMostOneRow(inputs[0])
 }
 
 // exists tests for a row that meets the conditions. They join the subquery's own WHERE
@@ -90,7 +126,7 @@ func (m membership) members() (query.Node, value) {
 func (m membership) holds() query.Expr {
 	x := m.value(m.parsed.Operand, m.scope)
 	rows, y := m.members()
-	return exists(rows, m.compare(m.parsed.Position, query.OpEq, []value{x, y}))
+	return exists(rows, m.compare(m.parsed.Position, m.parsed.Op, []value{x, y}))
 }
 
 func (m membership) hasNull() query.Expr {

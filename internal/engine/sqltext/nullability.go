@@ -56,6 +56,10 @@ func (n nullability) node(node query.Node) {
 		for _, call := range node.Calls {
 			n.slots[call.Slot] = n.aggregateCall(call, len(node.Keys) > 0)
 		}
+	case *query.Window:
+		for _, call := range node.Calls {
+			n.slots[call.Slot] = n.aggregateCall(call, call.Arg == nil)
+		}
 	case *query.SetOp:
 		for i, ref := range node.Columns {
 			n.slots[ref.Slot] = slices.Max(each(node.Inputs, func(input query.SetInput) presence { return n.expr(input.Columns[i]) }))
@@ -85,10 +89,11 @@ func (n nullability) scanColumn(ref query.Ref) presence {
 }
 
 func (n nullability) aggregateCall(call query.AggregateCall, grouped bool) presence {
-	switch arg := n.expr(call.Arg); {
+	arg := slices.Max(append(each(call.Exprs(), n.expr), always))
+	switch {
 	case call.Func == query.Count:
 		return neverNull(arg)
-	case grouped:
+	case grouped && !call.Func.Collects():
 		return arg
 	default:
 		return max(arg, nullable)
@@ -114,6 +119,9 @@ func (n nullability) expr(e query.Expr) presence {
 			return nullable
 		}
 	case *query.Exists:
+		if _, isValue := e.Value(); isValue {
+			return max(unshowable, n.subqueryReads(e.Query))
+		}
 		return neverNull(n.subqueryReads(e.Query))
 	case *query.Call:
 		if len(e.Args) > 0 {
@@ -146,15 +154,17 @@ func callPresence(call *query.Call, args []presence) presence {
 		if worst == nullable {
 			return slices.Min(args)
 		}
-	case query.OpNullIf:
+	case query.OpNullIf, query.OpMember, query.OpAtPath, query.OpJSONText, query.OpRegexpMatch, query.OpFormat, query.OpAmong:
 		return max(worst, nullable)
 	case query.OpCase:
 		for i := 0; i < len(args)-1; i += 2 {
 			args[i] = neverNull(args[i])
 		}
 		return slices.Max(args)
+	case query.OpItem:
+		return max(worst, unshowable)
 	case query.OpAdd, query.OpSub:
-		if call.Of == dateType { // it may leave the years 1 to 9999
+		if call.Of.Is(catalog.Date, catalog.LocalDateTime, catalog.DateTime) { // it may leave the years 1 to 9999
 			return max(worst, unshowable)
 		}
 	case query.OpCast:

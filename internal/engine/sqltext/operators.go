@@ -11,6 +11,9 @@ import (
 
 func (b *binder) operation(e *syntax.Operation, s *scope) query.Expr {
 	args := b.values(e.Args, s)
+	if bound := b.onCollections(e, args); bound != nil {
+		return bound
+	}
 	boolean := func(v value) query.Expr { return b.as(v, booleanType, string(e.Op)) }
 	switch e.Op {
 	case query.OpAnd, query.OpOr:
@@ -25,11 +28,16 @@ func (b *binder) operation(e *syntax.Operation, s *scope) query.Expr {
 		return query.Test(query.OpNotDistinct, boolean(args[0]), query.Bool(e.Op == syntax.OpIsTrue))
 	case query.OpLike, query.OpILike:
 		return b.like(e.Op, args[0], args[1])
+	case query.OpRegexp, query.OpCaselessRegexp:
+		return query.Test(e.Op, b.as(args[0], stringType, string(e.Op)), b.pattern(args[1], scalar.RegexpUse{}))
 	case query.OpConcat:
 		return b.concatenation(e.Position, args)
 	case syntax.OpPlus:
 		return b.number(args[0], "+")
 	case query.OpNeg:
+		if b.isInterval(args[0]) {
+			return query.Apply(query.OpNeg, intervalType, b.interval(args[0], "-"))
+		}
 		operand := b.number(args[0], "-")
 		return query.Apply(query.OpNeg, operand.Type(), operand)
 	case query.OpAdd, query.OpSub, query.OpMul, query.OpDiv, query.OpMod:
@@ -84,6 +92,9 @@ func (b *binder) text(v value) query.Expr {
 }
 
 func (b *binder) arithmetic(at syntax.Position, op query.Op, left, right value) query.Expr {
+	if bound := b.intervalArithmetic(at, op, left, right); bound != nil {
+		return bound
+	}
 	if op == query.OpAdd && right.currentType() == dateType {
 		left, right = right, left
 	}
@@ -111,11 +122,8 @@ func (b *binder) arithmetic(at syntax.Position, op query.Op, left, right value) 
 }
 
 func arithmeticHint(op query.Op, t catalog.Type) string {
-	switch {
-	case op == query.OpAdd && t == stringType:
+	if op == query.OpAdd && t == stringType {
 		return ": || joins text"
-	case (op == query.OpAdd || op == query.OpSub) && t.Is(catalog.LocalDateTime, catalog.DateTime):
-		return ": CAST it to date to count in days"
 	}
 	return ""
 }

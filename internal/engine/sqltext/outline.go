@@ -107,6 +107,7 @@ func outlineSelect(at syntax.Position, core *syntax.Select, designed bool) *Outl
 func (o *Outline) addTables(from syntax.TableExpr) {
 	switch from := from.(type) {
 	case *syntax.TableName:
+		refuseIf(from.Pos(), from.Args != nil, "a table with arguments")
 		refuseIf(from.Pos(), from.Alias.Columns != nil, "column names after an alias")
 		table := OutlineTable{Path: from.Texts(), Alias: from.Alias.Name.Text}
 		if table.Alias == "" {

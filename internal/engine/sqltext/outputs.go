@@ -32,10 +32,19 @@ func narrowCounts(r *result) {
 	counts := map[query.Ref]bool{}
 	findCounts(r.node, counts)
 	for _, output := range r.outputs {
-		if ref, ok := output.expr.(query.Ref); ok && counts[ref] {
+		if isCount(output.expr, counts) {
 			output.expr = query.Cast(output.expr, intType)
 		}
 	}
+}
+
+func isCount(e query.Expr, counts map[query.Ref]bool) bool {
+	if subquery, ok := e.(*query.Exists); ok {
+		findCounts(subquery.Query, counts)
+		e, _ = subquery.Value()
+	}
+	ref, ok := e.(query.Ref)
+	return ok && counts[ref]
 }
 
 func findCounts(n query.Node, counts map[query.Ref]bool) {
@@ -43,9 +52,15 @@ func findCounts(n query.Node, counts map[query.Ref]bool) {
 		findCounts(input, counts)
 	}
 	switch n := n.(type) {
-	case *query.Aggregate:
-		for _, call := range n.Calls {
-			counts[call.Ref] = call.Func == query.Count
+	case *query.Aggregate, *query.Window:
+		for _, call := range query.CallsOf(n) {
+			counting := slices.Contains([]query.AggregateFunc{query.Count, query.RowNumber, query.Rank, query.DenseRank}, call.Func)
+			counts[call.Ref] = counting || call.Func == query.Only && isCount(call.Arg, counts)
+		}
+	case *query.Project:
+		for _, column := range n.Columns {
+			_, isSubquery := column.Expr.(*query.Exists)
+			counts[column.Ref] = isSubquery && isCount(column.Expr, counts)
 		}
 	case *query.SetOp:
 		for i, ref := range n.Columns {

@@ -28,7 +28,16 @@ func (p pruner) keep(refs ...query.Ref) {
 func (p pruner) node(n query.Node) query.Node {
 	switch n := n.(type) {
 	case *query.Scan:
-		return &query.Scan{Table: n.Table, Granted: n.Granted, Baseline: n.Baseline, Columns: only(n.Columns, func(c query.ScanColumn) bool { return p.read[c.Slot] })}
+		scan := *n
+		scan.Columns = only(n.Columns, func(c query.ScanColumn) bool { return p.read[c.Slot] })
+		return &scan
+	case *query.Window:
+		window := *n
+		window.Calls = only(n.Calls, func(c query.AggregateCall) bool { return p.read[c.Slot] })
+		if len(window.Calls) == 0 {
+			return p.node(n.Input)
+		}
+		return p.below(&window)
 	case *query.Project:
 		columns := only(n.Columns, func(c query.Computed) bool { return p.read[c.Slot] })
 		if len(columns) == 0 {
@@ -37,7 +46,9 @@ func (p pruner) node(n query.Node) query.Node {
 		return p.below(&query.Project{Input: n.Input, Columns: columns})
 	case *query.Aggregate:
 		p.keep(n.Keys...)
-		calls := only(n.Calls, func(c query.AggregateCall) bool { return p.read[c.Slot] || c.Func == query.Once })
+		calls := only(n.Calls, func(c query.AggregateCall) bool {
+			return p.read[c.Slot] || c.Func == query.Once || c.Func == query.Only
+		})
 		if len(calls) == 0 && len(n.Keys) == 0 {
 			// SQL has no way to ask for one group with nothing in it.
 			calls = []query.AggregateCall{{Ref: p.slots.New(query.Count.Result(intType)), Func: query.Count}}

@@ -19,6 +19,8 @@ type scope struct {
 	arguments []*term
 	// grouping is set where aggregates are allowed.
 	grouping *grouping
+	// windows is set where window functions are.
+	windows *windowing
 	// clause names the place, for messages.
 	clause string
 }
@@ -48,8 +50,16 @@ func (c *column) String() string {
 
 // in is the scope for a clause that allows no aggregates.
 func (s *scope) in(clause string) *scope {
+	inner := s.withoutWindows(clause)
+	inner.grouping = nil
+	return inner
+}
+
+// withoutWindows is the scope for a clause that allows aggregates, and no window functions.
+func (s *scope) withoutWindows(clause string) *scope {
 	inner := *s
-	inner.grouping, inner.clause = nil, clause
+	inner.windows = nil
+	inner.clause = clause
 	return &inner
 }
 

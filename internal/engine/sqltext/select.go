@@ -72,6 +72,7 @@ func (b *binder) selection(q *syntax.Query, outer *scope, need purpose) *result 
 	core := q.Core
 	node, s := b.from(core.From, outer)
 	s.grouping = &grouping{input: node}
+	s.windows = &windowing{named: core.Windows}
 	r := &result{node: node, outputs: b.selectList(core.Items, s)}
 	if core.Where.Expr != nil {
 		r.node = query.Where(node, b.condition(core.Where.Expr, s.in("WHERE"), "WHERE"))
@@ -83,12 +84,14 @@ func (b *binder) selection(q *syntax.Query, outer *scope, need purpose) *result 
 	}
 	having := &term{value: value{at: core.Having.Position, expr: query.Bool(true)}}
 	if core.Having.Expr != nil {
-		having.expr = b.condition(core.Having.Expr, s, "HAVING")
+		having.expr = b.condition(core.Having.Expr, s.withoutWindows("HAVING"), "HAVING")
 	}
+	windowed := s.windows.terms(q.Position)
 	if len(keys) > 0 || len(s.grouping.calls) > 0 || core.Having.Expr != nil {
-		b.group(r, s.grouping, keys, append(slices.Clip(order.extra), having))
+		b.group(r, s.grouping, keys, slices.Concat(order.extra, windowed, []*term{having}))
 		r.node = query.Where(r.node, having.expr)
 	}
+	r.node = s.windows.over(r.node, windowed)
 	if core.Distinct && need == forRows {
 		distinct := query.AddRefs(nil, b.store(r, r.outputs)...)
 		r.node = &query.Aggregate{Input: r.node, Keys: distinct}

@@ -33,8 +33,9 @@ func (t tableCandidate) fullName() []string {
 func (t tableCandidate) String() string { return Spell(t.fullName()...) }
 
 // namedTable resolves a name in FROM. A bare one is a WITH query, a stored query, a view or a table, in that order.
-func (b *binder) namedTable(name syntax.Path, s *scope) (query.Node, *relation) {
-	if len(name) == 1 {
+func (b *binder) namedTable(parsed *syntax.TableName, s *scope) (query.Node, *relation) {
+	name := parsed.Path
+	if len(name) == 1 && parsed.Args == nil {
 		if common := b.commonTable(name[0], s); common != nil {
 			return common.read(b).relation(name.Pos(), common.name)
 		}
@@ -49,7 +50,7 @@ func (b *binder) namedTable(name syntax.Path, s *scope) (query.Node, *relation) 
 		return b.catalogTable(name)
 	}
 	found := b.table(name, s)
-	scan, columns := b.scan(found.table)
+	scan, columns := b.scanCalled(found, parsed)
 	return scan, &relation{at: name.Pos(), name: found.fullName(), columns: columns}
 }
 

@@ -84,6 +84,7 @@ func (b *binder) convert(v value, t catalog.Type) query.Expr {
 
 // as converts a value for a place that takes one type, where that needs no explicit cast.
 func (b *binder) as(v value, t catalog.Type, place string) query.Expr {
+	v = b.retyped(v, t)
 	if v.param != nil {
 		b.params.tell(v.param, t, v.at)
 		if t == intType {
@@ -112,6 +113,8 @@ func (b *binder) number(v value, place string) query.Expr {
 
 // commonType finds the type in which values are combined, and tells it to the parameters among them.
 func (b *binder) commonType(place string, values []value) catalog.Type {
+	b.meetIntervals(place, values)
+	b.meetLists(values)
 	t := widest(place, only(values, func(v value) bool { return v.expr != nil }))
 	if !known(t) {
 		t = widest(place, values)

@@ -28,6 +28,7 @@ func bindAs(view *catalog.View, env Env, bind func(*binder) *result) (*Statement
 	b := newBinder(env)
 	return syntax.Try(func() *Statement {
 		rows := bind(b)
+		showIntervals(rows)
 		b.store(rows, rows.outputs)
 		if len(b.params.byName) > 0 {
 			panic(nowhere.Errorf("a view cannot have parameters, nor read a stored query that has any"))

@@ -29,7 +29,7 @@ type merger struct {
 func (b *binder) merge(view *catalog.View) *merger {
 	m := &merger{binder: b, definition: view}
 	for _, name := range view.Merge {
-		node, table := b.namedTable(pathOf(name), nil)
+		node, table := b.namedTable(&syntax.TableName{Path: pathOf(name)}, nil)
 		if slices.ContainsFunc(m.relations, func(other *relation) bool { return slices.Equal(other.name, table.name) }) {
 			panic(nowhere.Errorf("the merge has %s twice", name))
 		}

@@ -69,7 +69,7 @@ func (b *binder) matching(pattern string) []tableCandidate {
 	source := b.source(parts[0], b.sources())
 	b.unreadable = append(b.unreadable, each(only(source.source.Unreadable, matches), catalog.TableName.String)...)
 	return only(b.tablesOf([]sourceCandidate{source}, anyName), func(t tableCandidate) bool {
-		return !t.gone && t.table.Retired == 0 && matches(t.table.Name)
+		return !t.gone && t.table.Retired == 0 && !t.table.Def.IsCalled() && matches(t.table.Name)
 	})
 }
 

@@ -168,6 +168,8 @@ func (p *Printer) Head(n query.Node) string {
 		return [...]string{"inner", "left", "full"}[n.Kind] + " join on " + p.Expr(n.On)
 	case *query.Aggregate:
 		return "aggregate " + cmp.Or(List(n.Calls, p.aggregateCall), "nothing") + Mark(len(n.Keys) > 0, " by "+List(n.Keys, p.Ref))
+	case *query.Window:
+		return "window " + List(n.Calls, p.aggregateCall) + " per " + p.Row(n.Partition) + " by (" + List(n.Order, p.SortKey) + ")"
 	case *query.SetOp:
 		return string(n.Kind) + Mark(n.All, " ALL") + " into " + List(n.Columns, p.Ref)
 	case *query.Sort:
@@ -195,7 +197,7 @@ func (p *Printer) aggregateCall(c query.AggregateCall) string {
 // Shapes and PageParts name the values of query.Shape and query.PagePart.
 var (
 	Shapes    = [...]string{"many", "one", "summary", "page"}
-	PageParts = [...]string{"", " (each row)", " (first row)", " (last row)", " (has more)"}
+	PageParts = [...]string{"", " (each row)", " (first row)", " (last row)", " (has more)", " (total)"}
 )
 
 // Object prints a selection, a field a line.

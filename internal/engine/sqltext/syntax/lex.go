@@ -34,9 +34,12 @@ type token struct {
 var (
 	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 	// foreignOperator matches operators that PostgreSQL or other dialects have and qis lacks.
-	foreignOperator = regexp.MustCompile(`^(->>?|#>>?|@>|<@|@@|!?~~?\*?|&&?|<<|>>|<=>|==|=>)`)
+	foreignOperator = regexp.MustCompile(`^(@@|!?~~\*?|<<|>>|<=>|==)`)
 	stringPrefixes  = []string{"E", "B", "X", "N"}
-	symbols         = []string{"::", "<=", ">=", "<>", "!=", "||", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "^", "=", "<", ">", "[", "]"}
+	symbols         = []string{
+		"->>", "->", "#>>", "#>", "#-", "@>", "<@", "&&", "?|", "?&", "?", "!~*", "!~", "~*", "~", "=>",
+		"::", "<=", ">=", "<>", "!=", "||", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "^", "=", "<", ">", "[", "]",
+	}
 )
 
 type lexer struct {
@@ -193,7 +196,7 @@ func (l *lexer) symbol() string {
 	at := l.at
 	_, size := utf8.DecodeRuneInString(l.rest)
 	switch character := l.take(size); character {
-	case "$", "?", "@", ":":
+	case "$", "@", ":":
 		panic(at.Errorf("unexpected %q: a parameter is written :name", character))
 	case "`", "‘", "’", "“", "”":
 		panic(at.Errorf(`unexpected %s: write a string as 'text' and a name as "name"`, character))

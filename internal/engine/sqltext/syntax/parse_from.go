@@ -63,11 +63,25 @@ func (p *parser) table() TableExpr {
 		}
 		return inner
 	}
-	name := p.path("a table name")
-	if p.sees("(") {
-		panic(start.Errorf("functions in FROM are not supported"))
+	table := &TableName{Path: p.path("a table name")}
+	if p.accept("(") {
+		table.Args = []Argument{}
+		if !p.sees(")") {
+			table.Args = commaList(p, p.argument)
+		}
+		p.expect(")")
 	}
-	return &TableName{name, p.alias()}
+	table.Alias = p.alias()
+	return table
+}
+
+func (p *parser) argument() (arg Argument) {
+	if p.ahead(1).key == "=>" {
+		arg.Name = p.label("the name of an argument")
+		p.next()
+	}
+	arg.Value = p.expression()
+	return arg
 }
 
 func (p *parser) alias() Alias {

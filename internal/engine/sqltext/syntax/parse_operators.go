@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"qis/query"
@@ -30,7 +31,10 @@ var precedences = map[string]precedence{
 	"=": comparisonLevel, "<>": comparisonLevel, "<": comparisonLevel, "<=": comparisonLevel, ">": comparisonLevel, ">=": comparisonLevel,
 	"NOT": membershipLevel, "IN": membershipLevel, "BETWEEN": membershipLevel, "LIKE": membershipLevel, "ILIKE": membershipLevel,
 	"||": concatLevel, "+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "%": productLevel,
-	"^": powerLevel, "::": castLevel,
+	"^": powerLevel, "::": castLevel, "[": castLevel,
+	"->": concatLevel, "->>": concatLevel, "#>": concatLevel, "#>>": concatLevel, "#-": concatLevel,
+	"@>": concatLevel, "<@": concatLevel, "&&": concatLevel, "?": concatLevel, "?|": concatLevel, "?&": concatLevel,
+	"~": concatLevel, "~*": concatLevel, "!~": concatLevel, "!~*": concatLevel,
 }
 
 func operate(at Position, op query.Op, args ...Expr) *Operation {
@@ -100,20 +104,28 @@ func (p *parser) infix(left Expr) Expr {
 		return p.isTest(left)
 	case membershipLevel:
 		negated := p.accept("NOT")
-		return negateIf(negated, p.membership(left))
+		return p.membership(left, negated)
 	}
 	p.next()
-	switch level {
-	case castLevel:
+	spelling, negated := strings.CutPrefix(operator.key, "!")
+	op := query.Op(spelling)
+	switch {
+	case operator.key == "[":
+		position := p.expression()
+		p.expect("]")
+		return operate(operator.Position, OpSubscript, left, position)
+	case p.seesQuantifier() && (level == comparisonLevel || op[0] == '~'):
+		return p.quantified(operator.Position, op, left, negated)
+	case level == castLevel:
 		return &Cast{operator.Position, left, p.sqlType()}
-	case powerLevel:
+	case level == powerLevel:
 		return &Call{Position: operator.Position, Name: "^", Args: []Expr{left, p.above(level)}}
 	}
 	right := p.above(level)
 	if next := p.peek(); level == comparisonLevel && precedences[next.key] == level {
 		panic(next.Errorf("comparisons cannot be chained: join them with AND"))
 	}
-	return operate(operator.Position, query.Op(operator.key), left, right)
+	return negateIf(negated, operate(operator.Position, op, left, right))
 }
 
 func (p *parser) isTest(operand Expr) Expr {
@@ -132,7 +144,16 @@ func (p *parser) isTest(operand Expr) Expr {
 	panic(p.unexpected("NULL, TRUE, FALSE, UNKNOWN or DISTINCT FROM"))
 }
 
-func (p *parser) membership(operand Expr) Expr {
+func (p *parser) membership(operand Expr, negated bool) Expr {
+	keyword := p.peek()
+	if p.seesAny("LIKE", "ILIKE") && slices.Contains([]string{"ANY", "SOME", "ALL"}, p.ahead(1).key) {
+		p.next()
+		return p.quantified(keyword.Position, query.Op(keyword.key), operand, negated)
+	}
+	return negateIf(negated, p.plainMembership(operand))
+}
+
+func (p *parser) plainMembership(operand Expr) Expr {
 	keyword := p.peek()
 	at := keyword.Position
 	switch {
@@ -158,7 +179,7 @@ func (p *parser) membership(operand Expr) Expr {
 
 func (p *parser) in(at Position, operand Expr) Expr {
 	if p.seesSubquery() {
-		return &InSubquery{at, operand, p.subquery()}
+		return &InSubquery{at, query.OpEq, operand, p.subquery()}
 	}
 	p.expect("(")
 	list := &InList{at, operand, []Expr{p.expression()}}

@@ -23,6 +23,8 @@ func (p *parser) primary() Expr {
 		return &Literal{Position: t.Position, Kind: NullLiteral}
 	case p.sees("("):
 		return p.parenthesized()
+	case p.accept("ARRAY"):
+		return p.array(t.Position)
 	case p.accept("CASE"):
 		return p.caseExpression(t.Position)
 	case p.accept("CAST", "("):
@@ -36,8 +38,7 @@ func (p *parser) primary() Expr {
 	case p.acceptAny("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP"):
 		return &Call{Position: t.Position, Name: strings.ToLower(t.key)}
 	case p.seesTypedLiteral():
-		to := p.sqlType()
-		return &Cast{t.Position, p.primary(), to}
+		return p.typedLiteral()
 	case p.ahead(1).key == "(" && (p.seesName() || p.seesAny("LEFT", "RIGHT")):
 		return p.functionCall()
 	}
@@ -45,6 +46,17 @@ func (p *parser) primary() Expr {
 	p.refuse("a function's name cannot be qualified", "(")
 	p.refuse(".* is allowed only as a whole item of SELECT", ".", "*")
 	return name
+}
+
+// typedLiteral reads the like of DATE '2024-03-10', and of INTERVAL '3' DAY.
+func (p *parser) typedLiteral() Expr {
+	at := p.peek().Position
+	to := p.sqlType()
+	text := p.next()
+	if to.Kind == catalog.Interval && p.seesAny("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND") {
+		text.text += " " + p.next().text
+	}
+	return &Cast{at, &Literal{text.Position, StringLiteral, text.text}, to}
 }
 
 func (p *parser) placeholder() *Placeholder {
@@ -63,7 +75,7 @@ func (p *parser) placeholder() *Placeholder {
 
 func (p *parser) parenthesized() Expr {
 	if p.seesSubquery() {
-		panic(p.peek().Errorf("a subquery as a value is not supported: use a join, IN or EXISTS"))
+		return &Subquery{p.peek().Position, p.subquery()}
 	}
 	open := p.next()
 	e := p.expression()
@@ -123,7 +135,9 @@ func (p *parser) functionCall() Expr {
 		call.Filter = p.expression()
 		p.expect(")")
 	}
-	p.refuse("window functions are not supported", "OVER")
+	if p.accept("OVER") {
+		call.Over = p.over()
+	}
 	return call
 }
 
@@ -134,7 +148,9 @@ func (p *parser) plainArguments(call *Call) {
 	}
 	call.Distinct = !p.accept("ALL") && p.accept("DISTINCT")
 	call.Args = commaList(p, p.expression)
-	p.refuse("ORDER BY inside a function call is not supported", "ORDER", "BY")
+	if p.accept("ORDER", "BY") {
+		call.Order = commaList(p, p.orderItem)
+	}
 }
 
 // extractArguments reads "field FROM moment".

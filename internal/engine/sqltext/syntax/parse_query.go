@@ -119,6 +119,9 @@ func (p *parser) simpleQuery() *Query {
 	if p.accept("HAVING") {
 		core.Having = p.clauseItem()
 	}
+	if p.accept("WINDOW") {
+		core.Windows = commaList(p, p.namedWindow)
+	}
 	return &Query{Position: start.Position, Core: core}
 }
 

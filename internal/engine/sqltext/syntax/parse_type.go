@@ -28,11 +28,11 @@ var typeNames = map[string]catalog.Kind{
 	"time": catalog.Time, "time without time zone": catalog.Time,
 	"timestamp": catalog.LocalDateTime, "timestamp without time zone": catalog.LocalDateTime,
 	"timestamptz": catalog.DateTime, "timestamp with time zone": catalog.DateTime,
-	"uuid": catalog.UUID, "bytea": catalog.Bytes, "json": catalog.JSON, "jsonb": catalog.JSON,
+	"uuid": catalog.UUID, "bytea": catalog.Bytes, "json": catalog.JSON, "jsonb": catalog.JSON, "interval": catalog.Interval,
 }
 
 var refusedTypes = map[string]string{
-	"interval":            "intervals are not supported: add a number of days to a date",
+
 	"time with time zone": "the type time with time zone is not supported",
 	"char":                "the type char is not supported: use text or varchar(n)",
 	"character":           "the type character is not supported: use text or varchar(n)",
@@ -78,6 +78,9 @@ func (p *parser) sqlType() Type {
 		p.expect(")")
 	}
 	t.List = p.accept("[", "]")
+	if t.List && t.Kind == catalog.Interval {
+		panic(start.Errorf("a list cannot hold intervals"))
+	}
 	if t.List && t.Sized {
 		panic(start.Errorf("a list type cannot have a length or precision"))
 	}

@@ -19,10 +19,10 @@ var otherStatements = wordSet(`INSERT UPDATE DELETE MERGE CREATE ALTER DROP TRUN
 
 // unsupported explains the tokens that start syntax which qis lacks.
 var unsupported = map[string]string{
-	"ALL":         "ALL is not supported here: use NOT IN or NOT EXISTS",
-	"ANY":         "ANY is not supported: use IN or EXISTS",
-	"SOME":        "SOME is not supported: use IN or EXISTS",
-	"ARRAY":       "ARRAY is not supported",
+	"ALL":         "ALL must follow a comparison, as in x > ALL (SELECT ...)",
+	"ANY":         "ANY must follow a comparison, as in x = ANY (SELECT ...)",
+	"SOME":        "SOME must follow a comparison, as in x = SOME (SELECT ...)",
+	"?":           `unexpected "?": a parameter is written :name`,
 	"COLLATE":     "COLLATE is not supported",
 	"FOR":         "FOR UPDATE and FOR SHARE are not supported",
 	"INTO":        "SELECT INTO is not supported",
@@ -30,8 +30,7 @@ var unsupported = map[string]string{
 	"NATURAL":     "NATURAL JOIN is not supported, as a new column would change its meaning: use USING",
 	"SIMILAR":     "SIMILAR TO is not supported: use LIKE",
 	"TABLESAMPLE": "TABLESAMPLE is not supported",
-	"WINDOW":      "window functions are not supported",
-	"[":           `subscripts are not supported, and a name is quoted as "name"`,
+	"[":           `unexpected "[": a name is quoted as "name"`,
 }
 
 func wordSet(words string) map[string]bool {

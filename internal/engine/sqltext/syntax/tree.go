@@ -70,10 +70,14 @@ type Placeholder struct {
 
 // Operators that SQL has and the query tree spells in other ways.
 const (
-	OpIsTrue    query.Op = "IS TRUE"
-	OpIsFalse   query.Op = "IS FALSE"
-	OpIsUnknown query.Op = "IS UNKNOWN"
-	OpPlus      query.Op = "unary +"
+	OpIsTrue      query.Op = "IS TRUE"
+	OpIsFalse     query.Op = "IS FALSE"
+	OpIsUnknown   query.Op = "IS UNKNOWN"
+	OpPlus        query.Op = "unary +"
+	OpContainedIn query.Op = "<@"
+	OpMemberText  query.Op = "->>"
+	OpPathText    query.Op = "#>>"
+	OpSubscript   query.Op = "subscript"
 )
 
 // Operation is an operator with its operands.
@@ -89,7 +93,9 @@ type Call struct {
 	Name           string
 	Args           []Expr
 	Star, Distinct bool
+	Order          []OrderItem
 	Filter         Expr
+	Over           *Window
 }
 
 // Case is CASE WHEN ... THEN ... END.
@@ -114,9 +120,28 @@ type InList struct {
 	Items   []Expr
 }
 
-// InSubquery is x IN (SELECT ...).
+// Array is ARRAY[a, b].
+type Array struct {
+	Position
+	Items []Expr
+}
+
+// InArray is x = ANY (list).
+type InArray struct {
+	Position
+	Operand, List Expr
+}
+
+// Subquery is a SELECT that stands for a value.
+type Subquery struct {
+	Position
+	Query *Query
+}
+
+// InSubquery is x IN (SELECT ...), or the same with another comparison than = and ANY.
 type InSubquery struct {
 	Position
+	Op      query.Op
 	Operand Expr
 	Query   *Query
 }
@@ -151,7 +176,7 @@ type SetOperation struct {
 	Inputs []*Query
 }
 
-// Select is a SELECT up to and including HAVING.
+// Select is a SELECT up to and including WINDOW.
 type Select struct {
 	Distinct      bool
 	DistinctOn    []ClauseItem
@@ -159,6 +184,7 @@ type Select struct {
 	From          TableExpr
 	Where, Having ClauseItem
 	GroupBy       []ClauseItem
+	Windows       []*Window
 }
 
 // ClauseItem is an expression and its start; an operation's own position is that of its operator.
@@ -192,7 +218,15 @@ type Alias struct {
 // TableName is a table that FROM names.
 type TableName struct {
 	Path
+	// Args is nil where no parentheses follow the name.
+	Args  []Argument
 	Alias Alias
+}
+
+// Argument is one of a routine's. Its Name has no text if it is given by its place.
+type Argument struct {
+	Name  Identifier
+	Value Expr
 }
 
 // DerivedTable is a subquery in FROM.
