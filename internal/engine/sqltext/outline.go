@@ -120,6 +120,7 @@ func outlineSelect(at syntax.Position, core *syntax.Select) *Outline {
 func (o *Outline) addTables(from syntax.TableExpr) {
 	switch from := from.(type) {
 	case *syntax.TableName:
+		refuseIf(from.Pos(), from.Args != nil, "a table with arguments")
 		refuseIf(from.Pos(), from.Alias.Columns != nil, "column names after an alias")
 		table := OutlineTable{Path: from.Texts(), Alias: from.Alias.Name.Text}
 		if table.Alias == "" {
