@@ -2768,7 +2768,7 @@ type QisDesignPair {
   cast: Boolean!
 }
 
-"A column of a table in FROM."
+"A column of a table in FROM, or as an output or in ` + "`" + `having` + "`" + `, what is made of one."
 type QisDesignColumn {
   "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
   table: Int!
@@ -2778,7 +2778,7 @@ type QisDesignColumn {
   formula: String
   "The total that is taken of it: ` + "`" + `count` + "`" + `, ` + "`" + `count distinct` + "`" + `, ` + "`" + `sum` + "`" + `, ` + "`" + `avg` + "`" + `, ` + "`" + `min` + "`" + ` or ` + "`" + `max` + "`" + `."
   total: String
-  "The period to whose start ` + "`" + `date_trunc` + "`" + ` takes it: ` + "`" + `year` + "`" + `, ` + "`" + `quarter` + "`" + `, ` + "`" + `month` + "`" + `, ` + "`" + `week` + "`" + `, ` + "`" + `day` + "`" + ` or ` + "`" + `hour` + "`" + `."
+  "The period to whose start ` + "`" + `date_trunc` + "`" + ` takes it: ` + "`" + `hour` + "`" + `, or with a cast to date ` + "`" + `day` + "`" + `, ` + "`" + `week` + "`" + `, ` + "`" + `month` + "`" + `, ` + "`" + `quarter` + "`" + ` or ` + "`" + `year` + "`" + `."
   period: String
   "Its alias as an output."
   as: String
@@ -2798,7 +2798,7 @@ type QisDesignTest {
   value: String!
 }
 
-"A key of ORDER BY."
+"A key of ORDER BY or GROUP BY."
 type QisDesignOrder {
   "The place of an output in ` + "`" + `columns` + "`" + `, where the key is its number or repeats its expression. ` + "`" + `name` + "`" + ` is then empty."
   output: Int

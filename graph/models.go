@@ -309,7 +309,7 @@ type QisDesign struct {
 	Limit *int `json:"limit,omitempty"`
 }
 
-// A column of a table in FROM.
+// A column of a table in FROM, or as an output or in `having`, what is made of one.
 type QisDesignColumn struct {
 	// The place of its table in `tables`, from 0.
 	Table int `json:"table"`
@@ -319,13 +319,13 @@ type QisDesignColumn struct {
 	Formula *string `json:"formula,omitempty"`
 	// The total that is taken of it: `count`, `count distinct`, `sum`, `avg`, `min` or `max`.
 	Total *string `json:"total,omitempty"`
-	// The period to whose start `date_trunc` takes it: `year`, `quarter`, `month`, `week`, `day` or `hour`.
+	// The period to whose start `date_trunc` takes it: `hour`, or with a cast to date `day`, `week`, `month`, `quarter` or `year`.
 	Period *string `json:"period,omitempty"`
 	// Its alias as an output.
 	As *string `json:"as,omitempty"`
 }
 
-// A key of ORDER BY.
+// A key of ORDER BY or GROUP BY.
 type QisDesignOrder struct {
 	// The place of an output in `columns`, where the key is its number or repeats its expression. `name` is then empty.
 	Output *int `json:"output,omitempty"`

@@ -1,30 +1,8 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { test } from "node:test";
-import type { Page } from "playwright-core";
-import { type Qis, screenshot, shows, startDemo, startWith, visit } from "./harness";
-
-/** Opens a table of the tree, and the relations after it, and clicks a column. */
-async function tick(page: Page, ...path: string[]): Promise<void> {
-  for (let depth = 1; depth <= path.length; depth++) {
-    const name = path.slice(0, depth).join(".") + (depth > 1 && depth < path.length ? ", a relation" : "");
-    const node = page.getByRole("treeitem", { name, exact: true });
-    if ((await node.getAttribute("aria-expanded")) !== "true") await node.click();
-  }
-}
-
-async function save(page: Page): Promise<string> {
-  await page.getByRole("button", { name: /^Save.*…/ }).click();
-  await page.getByRole("button", { name: "Save", exact: true }).click();
-  await page.waitForURL(/tab=call/);
-  return new URL(page.url()).searchParams.get("query") ?? "";
-}
-
-async function rowsOf(qis: Qis, name: string, search = ""): Promise<Record<string, unknown>[]> {
-  const { data, errors } = await (await fetch(`${qis.origin}/operations/${name}${search}`)).json();
-  assert.equal(errors, undefined);
-  return data[name];
-}
+import { rowsOf, save, tick } from "./designing";
+import { screenshot, shows, startDemo, startWith, visit } from "./harness";
 
 test("a query across two sources is made by clicks alone, saved, and answers at its route", async (t) => {
   const qis = await startDemo(t);
@@ -61,6 +39,7 @@ test("a query across two sources is made by clicks alone, saved, and answers at 
     expected.map(({ neuron, receptor }) => ({ name: neuron, receptor_name: receptor, transmitter: "dopamine" })),
   );
 
+  await shows(page, "Give a value for :transmitter to see the call");
   await page.getByLabel(":transmitter").fill("dopamine");
   const snippet = page.getByRole("figure").locator("pre");
   assert.deepEqual(JSON.parse(execSync(`${await snippet.innerText()} -s`, { encoding: "utf8" })).data.neuronWithReceptor, rows);
@@ -175,7 +154,7 @@ test("a stored query keeps its rows through the designer, or opens as SQL", asyn
     assert.deepEqual(await rowsOf(qis, await save(page)), before, sql);
   }
 
-  await store("total", "SELECT count(*) AS n FROM a.city");
+  await store("total", "SELECT * FROM a.city");
   await page.goto("/console/queries/design?query=total");
   await shows(page, "It stays in SQL");
   const editor = page.getByRole("textbox", { name: "SQL" });

@@ -1,6 +1,7 @@
 import type { TadaDocumentNode } from "gql.tada";
 import { type FormattedExecutionResult, print } from "graphql";
 import { authorization } from "./credential";
+import { once } from "./once";
 
 /** Something that an answer lacks. */
 export interface Notice {
@@ -9,9 +10,21 @@ export interface Notice {
   message: string;
 }
 
+/** Something that qis did for a request. Times are in milliseconds. */
+export interface Step {
+  /** Absent for the gateway's own work. */
+  source?: string;
+  text: string;
+  rows: number;
+  start: number;
+  ms: number;
+}
+
 export interface Answer<Data> {
   data: Data;
   notices: Notice[];
+  /** Given where the request had the header Qis-Explain. */
+  steps?: Step[];
 }
 
 /** A document typed by `graphql`, or text for the fields that qis generates at run time. */
@@ -43,20 +56,27 @@ interface RequestOptions {
   signal?: AbortSignal;
   /** In place of the user's credential. Null sends none. */
   secret?: string | null;
+  headers?: Record<string, string>;
 }
 
 /** Runs an operation. Any error in the response is thrown as an ApiError. */
-export async function request<Data, Variables>(
+export function request<Data, Variables>(
   document: Document<Data, Variables>,
   variables: Variables,
-  { signal, secret }: RequestOptions = {},
+  options: RequestOptions = {},
 ): Promise<Answer<Data>> {
+  const query = textOf(document);
+  const body = JSON.stringify({ query, variables });
+  return /^\s*mutation\b/.test(query) ? once(body, () => post<Data>(body, options)) : post(body, options);
+}
+
+async function post<Data>(body: string, { signal, secret, headers }: RequestOptions): Promise<Answer<Data>> {
   let result: FormattedExecutionResult<unknown>;
   try {
     const response = await fetch("/graphql", {
       method: "POST",
-      headers: { "Content-Type": "application/json", Accept: "application/json", ...headersFor(secret) },
-      body: JSON.stringify({ query: textOf(document), variables }),
+      headers: { "Content-Type": "application/json", Accept: "application/json", ...headersFor(secret), ...headers },
+      body,
       signal,
     });
     result = parseExactly(await response.text());
@@ -67,7 +87,7 @@ export async function request<Data, Variables>(
 }
 
 /** An integer that a double cannot hold, as a JSON column may have, is kept as its digits. */
-function parseExactly(text: string): FormattedExecutionResult<unknown> {
+export function parseExactly<Value>(text: string): Value {
   const digits = (_: string, value: unknown, context?: { source?: string }) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "") && String(value) !== context?.source
       ? context?.source
@@ -80,5 +100,9 @@ export function answerOf<Data>({ data, errors = [], extensions }: FormattedExecu
     const messages = new Set(errors.map((error) => error.message));
     throw new ApiError([...messages].join("\n"), String(errors[0]?.extensions?.code ?? "INTERNAL"));
   }
-  return { data: data as Data, notices: (extensions?.notices as Notice[] | undefined) ?? [] };
+  return {
+    data: data as Data,
+    notices: (extensions?.notices as Notice[] | undefined) ?? [],
+    steps: extensions?.explain as Step[] | undefined,
+  };
 }

@@ -56,7 +56,8 @@ export function isPlain({ column, total, period }: Term): boolean {
 
 export function termSql({ column, formula, total, period }: Term): string {
   const operand = column ? sqlName(column.alias, column.name) : (formula?.trim() ?? "*");
-  if (period) return `date_trunc('${period}', ${operand})`;
+  if (period === "hour") return `date_trunc('hour', ${operand})`;
+  if (period) return `CAST(date_trunc('${period}', ${operand}) AS date)`;
   if (total === "count distinct") return `count(DISTINCT ${operand})`;
   return total ? `${total}(${operand})` : operand;
 }
@@ -89,7 +90,7 @@ export function periodsFor(type: string | undefined): Period[] {
   return type === "DateTime" || type === "LocalDateTime" ? all : [];
 }
 
-const aggregate = /^(count|sum|avg|min|max|bool_and|bool_or)$/;
+const aggregate = /^(count|sum|avg|min|max|bool_and|bool_or|every|string_agg|array_agg|variance|stddev|(var|stddev)_(samp|pop))$/;
 
 /** The words and parentheses of a formula, in lower case, without its texts, quoted names, comments and subqueries. */
 function wordsIn(formula: string): string[] {

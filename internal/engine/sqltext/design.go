@@ -76,6 +76,7 @@ func designSelects(text string, q *syntax.Query) []DesignSelect {
 
 func designSelect(text string, at syntax.Position, core *syntax.Select) DesignSelect {
 	refuseIf(at, core.DistinctOn != nil, "DISTINCT ON")
+	refuseIf(at, core.Windows != nil, "WINDOW")
 	s := DesignSelect{Outline: outlineFrom(at, core, true), Distinct: core.Distinct, items: core.Items}
 	for _, item := range core.Items {
 		refuseIf(item.Position, item.Expr == nil, "*")
@@ -117,9 +118,9 @@ func clausesOf(at syntax.Position, condition *OutlineCondition, negated bool) (c
 	return [][]DesignTest{alternatives}
 }
 
-// castToText gives the x of CAST(x AS text), or nil.
-func castToText(e syntax.Expr) syntax.Expr {
-	if cast, ok := e.(*syntax.Cast); ok && cast.To == (syntax.Type{Type: catalog.String.Type()}) {
+// castOperand gives the x of CAST(x AS type), or nil.
+func castOperand(e syntax.Expr, to catalog.Kind) syntax.Expr {
+	if cast, ok := e.(*syntax.Cast); ok && cast.To == (syntax.Type{Type: to.Type()}) {
 		return cast.Operand
 	}
 	return nil
@@ -127,7 +128,7 @@ func castToText(e syntax.Expr) syntax.Expr {
 
 // argumentsOf gives the n arguments of a plain call of a function, or else n nils.
 func argumentsOf(e syntax.Expr, function string, n int) []syntax.Expr {
-	if call, ok := e.(*syntax.Call); ok && call.Name == function && len(call.Args) == n && !call.Distinct && call.Filter == nil {
+	if call, ok := e.(*syntax.Call); ok && call.Name == function && len(call.Args) == n && syntax.Same(call, &syntax.Call{Name: function, Args: call.Args}) {
 		return call.Args
 	}
 	return make([]syntax.Expr, n)

@@ -64,14 +64,16 @@ func TestDesignObstacles(t *testing.T) {
 
 func TestDesignOutputs(t *testing.T) {
 	for item, want := range map[string]sqltext.OutlineColumn{
-		"count(*)":                         {Total: "count", As: "count"},
-		"COUNT(DISTINCT t.a) n":            {Name: "a", Total: "count distinct", As: "n"},
-		"date_trunc('Month', a) AS m":      {Name: "a", Period: "month", As: "m"},
-		"(sum( a *\r\n (b + 1) )) AS s":    {Formula: "a *\r\n (b + 1)", Total: "sum", As: "s"},
-		"count(DISTINCT 'é,' || a) AS n":   {Formula: "'é,' || a", Total: "count distinct", As: "n"},
-		"(a + b) / 2 half":                 {Formula: "(a + b) / 2", As: "half"},
-		"sum(DISTINCT a) AS s":             {Formula: "sum(DISTINCT a)", As: "s"},
-		"sum(a) FILTER (WHERE b > 1) AS s": {Formula: "sum(a) FILTER (WHERE b > 1)", As: "s"},
+		"count(*)":                          {Total: "count", As: "count"},
+		"COUNT(DISTINCT t.a) n":             {Name: "a", Total: "count distinct", As: "n"},
+		"sum(a) OVER () AS s":               {Formula: "sum(a) OVER ()", As: "s"},
+		"date_trunc('month', a) AS m":       {Formula: "date_trunc('month', a)", As: "m"},
+		"date_trunc('Month', a)::date AS m": {Name: "a", Period: "month", As: "m"},
+		"(sum( a *\r\n (b + 1) )) AS s":     {Formula: "a *\r\n (b + 1)", Total: "sum", As: "s"},
+		"count(DISTINCT 'é,' || a) AS n":    {Formula: "'é,' || a", Total: "count distinct", As: "n"},
+		"(a + b) / 2 half":                  {Formula: "(a + b) / 2", As: "half"},
+		"sum(DISTINCT a) AS s":              {Formula: "sum(DISTINCT a)", As: "s"},
+		"sum(a) FILTER (WHERE b > 1) AS s":  {Formula: "sum(a) FILTER (WHERE b > 1)", As: "s"},
 	} {
 		design, err := sqltext.ReadDesign("SELECT 'ü' AS u,\n " + item + " FROM t")
 		if err != nil {

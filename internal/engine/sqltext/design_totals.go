@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"qis/catalog"
 	"qis/internal/engine/sqltext/syntax"
 )
 
 var (
-	designTotals  = []string{"count", "sum", "avg", "min", "max"}
-	designPeriods = []string{"year", "quarter", "month", "week", "day", "hour"}
+	designTotals = []string{"count", "sum", "avg", "min", "max"}
+	datePeriods  = []string{"year", "quarter", "month", "week", "day"}
 )
 
 // output reads a column, its period, a total, or else a formula.
@@ -22,13 +23,14 @@ func (s *DesignSelect) output(text string, item syntax.SelectItem) OutlineColumn
 	case total != "":
 		column = OutlineColumn{Total: total, Formula: syntax.ArgumentText(text, call)}
 	default:
-		refuseIf(item.Position, item.Alias == "", "a computed column without a name")
 		column = OutlineColumn{Formula: syntax.ExprText(text, item.Position)}
 	}
 	column.As = item.Alias
-	if named, isCall := item.Expr.(*syntax.Call); isCall && column.As == "" {
+	if named, isCall := item.Expr.(*syntax.Call); isCall && column.As == "" && total != "" {
 		column.As = named.Name
 	}
+	_, isColumn := item.Expr.(syntax.Path)
+	refuseIf(item.Position, column.As == "" && !isColumn, "a computed column without a name")
 	return column
 }
 
@@ -74,11 +76,17 @@ func totalOf(e syntax.Expr) (*syntax.Call, string) {
 	return nil, ""
 }
 
-// periodOf reads date_trunc('month', moment). The period is empty for anything else.
+// periodOf reads CAST(date_trunc('month', moment) AS date), or for an hour the call alone. The period is empty for anything else.
 func periodOf(e syntax.Expr) (period string, moment syntax.Expr) {
-	args := argumentsOf(e, "date_trunc", 2)
+	truncated := castOperand(e, catalog.Date)
+	periods := datePeriods
+	if truncated == nil {
+		truncated = e
+		periods = []string{"hour"}
+	}
+	args := argumentsOf(truncated, "date_trunc", 2)
 	unit, ok := args[0].(*syntax.Literal)
-	if !ok || !slices.Contains(designPeriods, strings.ToLower(unit.Text)) {
+	if !ok || !slices.Contains(periods, strings.ToLower(unit.Text)) {
 		return "", nil
 	}
 	return strings.ToLower(unit.Text), args[1]

@@ -3,6 +3,7 @@ package sqltext
 import (
 	"slices"
 
+	"qis/catalog"
 	"qis/internal/engine/sqltext/syntax"
 	"qis/query"
 )
@@ -156,7 +157,7 @@ func (o *Outline) pairs(on syntax.Expr) (pairs [][2]OutlineColumn) {
 		return pairs
 	}
 	left, right, asText := test.Args[0], test.Args[1], false
-	if a, b := castToText(left), castToText(right); o.designed && a != nil && b != nil {
+	if a, b := castOperand(left, catalog.String), castOperand(right, catalog.String); o.designed && a != nil && b != nil {
 		left, right, asText = a, b, true
 	}
 	earlier, joined := o.column(left), o.column(right)
