@@ -72,7 +72,7 @@ type MutationResolver interface {
 	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, revision *int, force bool) (*QisQuery, error)
 	QisRestoreQuery(ctx context.Context, name string, version int, revision *int, force bool) (*QisQuery, error)
 	QisDeleteQuery(ctx context.Context, name string, force bool) (*QisQuery, error)
-	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
+	QisImportQuery(ctx context.Context, xml string, name *string, revision *int, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
 	QisTestSource(ctx context.Context, url string, options *model.JSON) (*QisSourceTrial, error)
@@ -508,6 +508,8 @@ type Mutation {
     xml: String!
     "The name to save it under, in place of the one in ` + "`" + `info` + "`" + `."
     name: String
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless there is none of that name."
+    revision: Int
     "As in ` + "`" + `qisSaveQuery` + "`" + `."
     force: Boolean! = false
   ): QisQuery
@@ -4950,14 +4952,22 @@ func (ec *executionContext) field_Mutation_qisImportQuery_args(ctx context.Conte
 		return nil, err
 	}
 	args["name"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg2
+	args["force"] = arg3
 	return args, nil
 }
 
@@ -7533,7 +7543,7 @@ func (ec *executionContext) _Mutation_qisImportQuery(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisImportQuery(ctx, fc.Args["xml"].(string), fc.Args["name"].(*string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisImportQuery(ctx, fc.Args["xml"].(string), fc.Args["name"].(*string), fc.Args["revision"].(*int), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {

@@ -27,7 +27,7 @@ func (r overview) ExportQuery(ctx context.Context, _ *model.Qis, name string) (*
 	return &text, nil
 }
 
-func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*graph.QisQuery, error) {
+func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string, revision *int, force bool) (*graph.QisQuery, error) {
 	read, err := qisxml.Import(xml)
 	if err != nil {
 		return nil, query.BadInput("the XML cannot be imported: %v", err)
@@ -40,7 +40,7 @@ func (r mutations) QisImportQuery(ctx context.Context, xml string, name *string,
 	}
 	saved, err := r.curator.SaveQuery(ctx, curator.QueryEdit{
 		Name: read.Name, SQL: read.SQL, Params: read.Params, Description: optional(read.Description), Author: optional(read.Author),
-		Cache: &read.Cache, Refresh: &read.Refresh,
+		Cache: &read.Cache, Refresh: &read.Refresh, Revision: revision,
 	}, force)
 	if err != nil {
 		return nil, err

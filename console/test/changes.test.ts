@@ -33,6 +33,9 @@ test("a split column is seen, restored, and its query is whole again", async (t)
   await shows(page.getByRole("alert"), "bnad");
   assert(await page.getByRole("button", { name: "Restore field" }).isDisabled());
   await page.getByRole("textbox", { name: "Expression" }).fill("");
+  await page.getByRole("button", { name: "Join them with spaces" }).click();
+  await shows(page.getByRole("table", { name: "Preview" }), "11 q23");
+  await page.getByRole("textbox", { name: "Expression" }).fill("");
   await page.getByRole("button", { name: "Join them as one word" }).click();
   await shows(page.getByRole("table", { name: "Preview" }), "11q23");
   await screenshot(page, "changes");

@@ -208,33 +208,30 @@ function News({ query: { notifications } }: { query: Query }) {
   );
 }
 
-/** Of a row of runs that find the same, qis keeps the first and the last, so an entry stands for all since the one before it. */
-function runWords(number: number, before = number - 1): string {
-  return number > before + 1 ? `Runs ${before + 1}–${number}` : `Run ${number}`;
-}
-
 function Runs({ query: { history } }: { query: Query }) {
   if (history.length === 0) return <Empty title="It has not run yet" />;
   return (
     <table aria-label="Runs">
       <tbody>
-        {history.map(({ number, finishedAt, outcome, rowCount, errors: [error] }, i) => (
-          <tr key={number}>
-            <th className="nowrap">{runWords(number, history[i + 1]?.number)}</th>
-            <td>
-              <Badge tone={tones[outcome]}>{wordsOf(outcome)}</Badge>
-            </td>
-            <td className="grow">
-              {error ? sentence(error.message) : outcome !== "CANCELLED" && count(rowCount, "row")}
-              {number > (history[i + 1]?.number ?? number) + 1 && (
-                <span className="muted"> · each the same as run {history[i + 1]?.number}</span>
-              )}
-            </td>
-            <td className="number muted">
-              <Time at={finishedAt} />
-            </td>
-          </tr>
-        ))}
+        {history.map(({ number, finishedAt, outcome, rowCount, errors: [error] }, i) => {
+          // Of a row of runs that find the same, qis keeps the first and the last, so an entry stands for all since the one before it.
+          const first = (history[i + 1]?.number ?? number - 1) + 1;
+          return (
+            <tr key={number}>
+              <th className="nowrap">{first < number ? `Runs ${first}–${number}` : `Run ${number}`}</th>
+              <td>
+                <Badge tone={tones[outcome]}>{wordsOf(outcome)}</Badge>
+              </td>
+              <td className="grow">
+                {error ? sentence(error.message) : outcome !== "CANCELLED" && count(rowCount, "row")}
+                {first < number && <span className="muted"> (all as run {first - 1})</span>}
+              </td>
+              <td className="number muted">
+                <Time at={finishedAt} />
+              </td>
+            </tr>
+          );
+        })}
       </tbody>
     </table>
   );
