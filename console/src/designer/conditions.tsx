@@ -130,7 +130,7 @@ function TestEditor({ catalog, part, parameters, among, test, onTest }: Setting 
           onChange={(wanted) => onTest({ ...test, parameter: wanted ? newParameter() : null })}
         />
       )}
-      {excludes(test.operator) && mayBeNull(catalog, part, test.term) && (
+      {excludes(test.operator) && mayBeNull(test.term) && (
         <Check label="Keep empty ones" value={test.keepsNulls} onChange={(keepsNulls) => onTest({ ...test, keepsNulls })} />
       )}
     </>

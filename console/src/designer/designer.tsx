@@ -20,12 +20,12 @@ import { Callout, Empty, Loaded, Loading, Problem } from "../ui/states";
 import { ColumnPicker } from "./column-picker";
 import { type Design, emptyPart, withParts } from "./design";
 import { DesignForm, sortedBy } from "./design-form";
-import { type Draft, firstDraft, hasComments, keptDraft, useDraft, withDesign } from "./draft";
+import { type Draft, firstDraft, keptDraft, useDraft, withDesign } from "./draft";
 import { waysOf } from "./joins";
 import { readSql } from "./read-sql";
 import { SaveDialog } from "./save-dialog";
 import { specOf, useSignature } from "./signature";
-import { gapIn, hasUnfilledTest } from "./write-sql";
+import { gapIn, hasComments, hasUnfilledTest } from "./write-sql";
 
 export function Designer() {
   const { query: name, table } = useAddress().parameters;

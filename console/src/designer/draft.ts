@@ -5,7 +5,7 @@ import type { Stored } from "../queries/stored";
 import { type Design, emptyDesign, emptyPart, testsOf } from "./design";
 import { withColumn } from "./joins";
 import { Obstacle, readSql } from "./read-sql";
-import { sqlOf } from "./write-sql";
+import { hasComments, sqlOf } from "./write-sql";
 
 /** The user's work on a query. */
 export interface Draft {
@@ -18,10 +18,6 @@ export interface Draft {
   typed: Typed;
   /** The stored query as it was when the work began. */
   origin: Stored | null;
-}
-
-export function hasComments(sql: string): boolean {
-  return /--|\/\*/.test(sql.replace(/'[^']*'|"[^"]*"/g, ""));
 }
 
 /** A draft of a stored query, of all the columns of a table, or of nothing. */

@@ -73,8 +73,9 @@ function OutputEditor({ catalog, part, headings, sortedBy, onChange, output, pla
   const summarize = (choice: string) => {
     const term = { ...output, total: choice in totals ? (choice as Total) : null, period: choice in periods ? (choice as Period) : null };
     // A name that the user has not chosen follows what the column shows.
-    const isOwnName = !output.as.replace(/\d+$/, "").endsWith(defaultName(output).replace(/\d+$/, ""));
-    change(isOwnName ? term : outputOf(term, outputs.toSpliced(place, 1)));
+    const others = outputs.toSpliced(place, 1);
+    const isGiven = [defaultName(output), outputOf(output, others).as].includes(output.as);
+    change(isGiven ? outputOf(term, others) : term);
   };
   const another = totalsFor(type)
     .map((total) => ({ ...output, total }))

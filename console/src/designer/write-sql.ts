@@ -16,10 +16,11 @@ export function typeOf(catalog: Catalog, part: Part, { column, total }: Term): s
   return columnOf(catalog, part, column)?.type ?? "String";
 }
 
-export function mayBeNull(catalog: Catalog, part: Part, { column, total }: Term): boolean {
-  if (total?.startsWith("count")) return false;
-  if (!column || total || part.tables.some(({ join }) => join !== "INNER")) return true;
-  return columnOf(catalog, part, column)?.nullable ?? true;
+/** A column that has no nulls today may come to have some, so only a count is sure to have none. */
+export const mayBeNull = ({ total }: Term) => !total?.startsWith("count");
+
+export function hasComments(sql: string): boolean {
+  return /--|\/\*/.test(sql.replace(/'[^']*'|"[^"]*"/g, ""));
 }
 
 const columnSql = ({ alias, name }: ColumnRef) => sqlName(alias, name);
@@ -35,6 +36,7 @@ export function gapIn({ parts }: Design): string | undefined {
     if (outputs.length === 0) return parts.length > 1 ? `Tick the columns of part ${i + 1}` : "Tick a column";
     if (outputs.length !== width) return `Part ${i + 1} has ${count(outputs.length, "column")}, and needs ${width} as part 1 has`;
     if (outputs.some(({ formula }) => formula?.trim() === "")) return "Write the formula of the computed column";
+    if (outputs.some(({ formula }) => hasComments(formula ?? ""))) return "Take the comment out of the formula";
     const loose = tables.slice(1).find(({ on }) => on.length === 0);
     if (loose) return `Choose how ${loose.alias} joins the other tables`;
   }
@@ -68,7 +70,7 @@ function conditionSql(catalog: Catalog, part: Part, keyword: string, clauses: Te
   const alternatives = ({ term, operator, value, parameter, keepsNulls }: Test) => {
     const tested = term.formula !== null && !term.total ? `(${termSql(term)})` : termSql(term);
     const test = testSql(tested, operator, parameter ? `:${parameter}` : literal(value ?? "", typeOf(catalog, part, term)));
-    return keepsNulls && excludes(operator) && mayBeNull(catalog, part, term) ? [test, `${tested} IS NULL`] : [test];
+    return keepsNulls && excludes(operator) && mayBeNull(term) ? [test, `${tested} IS NULL`] : [test];
   };
   return clauses
     .map((clause) => clause.filter(isFilled).flatMap(alternatives))

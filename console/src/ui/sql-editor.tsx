@@ -13,7 +13,7 @@ const dialect = SQLDialect.define({
     "all and as asc between by case cast cross desc distinct else end except exists false filter first from full group having ilike in " +
     "inner intersect is join last left like limit not null nulls offset on or order right select then true union using when where with",
   builtin:
-    "abs avg bool_and bool_or ceil coalesce concat concat_ws count current_date date_part exp extract floor greatest has_concept least length ln " +
+    "abs avg bool_and bool_or ceil coalesce concat concat_ws count current_date date_part date_trunc exp extract floor greatest has_concept least length ln " +
     "lower ltrim max min mod now nullif power replace round rtrim split_part sqrt strpos substr sum trim upper",
   types: "bigint boolean bytea float integer json numeric text timestamp timestamptz uuid",
   operatorChars: "+-*/<>=%^|!",

@@ -5,20 +5,20 @@ import (
 	"time"
 )
 
-func saving(name, arguments string) string {
-	return `mutation { qisSaveContinualQuery(name: "` + name + `", ` + arguments + `) { owner revision } }`
+func saving(arguments string) string {
+	return `mutation { qisSaveContinualQuery(name: "q", ` + arguments + `) { owner revision } }`
 }
 
 func TestASaveChecksTheRevisionThatItBeganFrom(t *testing.T) {
 	l := newLab(t)
-	l.expect(saving("q", frogs+", revision: 0"), `"revision":1`)
-	l.expect(saving("q", frogs+", revision: 0"), "CONFLICT", "you already have")
+	l.expect(saving(frogs+", revision: 0"), `"revision":1`)
+	l.expect(saving(frogs+", revision: 0"), "CONFLICT", "you already have")
 	l.pass(time.Hour)
-	l.expect(saving("q", frogs+", history: 5, revision: 1"), `"revision":2`)
-	l.expect(saving("q", frogs+", history: 6, revision: 1"), "CONFLICT", "has been changed since")
+	l.expect(saving(frogs+", history: 5, revision: 1"), `"revision":2`)
+	l.expect(saving(frogs+", history: 6, revision: 1"), "CONFLICT", "has been changed since")
 	l.shows("historyLimit", `{"historyLimit":5}`)
 	l.expect(`mutation { qisDeleteContinualQuery(name: "q") }`)
-	l.expect(saving("q", frogs+", revision: 2"), "CONFLICT", "has been deleted since")
+	l.expect(saving(frogs+", revision: 2"), "CONFLICT", "has been deleted since")
 }
 
 func TestAQueryStaysItsOwnersWhenAnAdminEditsIt(t *testing.T) {
@@ -30,10 +30,10 @@ func TestAQueryStaysItsOwnersWhenAnAdminEditsIt(t *testing.T) {
 	root.save(reading + `trigger: "2h"`)
 	ann.shows("owner trigger history { number }", `{"owner":"key:ann","trigger":"2h","history":[{"number":2},{"number":1}]}`)
 	ann.expect(`{ qis { boards { contents { sheet { rows } } } } }`, `"rows":[{"id":1}]`)
-	root.expect(saving("q", `graphql: "{ south_frog { id } }", trigger: "1h"`), `Cannot query field \"south_frog\"`)
+	root.expect(saving(`graphql: "{ south_frog { id } }", trigger: "1h"`), `Cannot query field \"south_frog\"`)
 
 	root.expect(`mutation { qisRevokeKey(name: "ann") }`)
-	root.expect(saving("q", reading+`trigger: "2h"`), `"owner":"key:root"`)
+	root.expect(saving(reading+`trigger: "2h"`), `"owner":"key:root"`)
 }
 
 func TestEachOwnerHasNamesOfTheirOwn(t *testing.T) {
@@ -47,7 +47,7 @@ func TestEachOwnerHasNamesOfTheirOwn(t *testing.T) {
 	}
 	ann.expect(contents, `"rows":[{"id":1}]`)
 	bob.expect(contents, `"rows":[{"id":2}]`)
-	root.expect(saving("q", ids+", revision: 0"), `"owner":"key:root"`)
+	root.expect(saving(ids+", revision: 0"), `"owner":"key:root"`)
 	root.expect(`{ qis { continualQueries { fullName } } }`, `[{"fullName":"q@key:ann"},{"fullName":"q@key:bob"},{"fullName":"q@key:root"}]`)
 	root.expect(`mutation { qisPauseContinualQuery(name: "q@key:bob") { owner state } }`, `{"owner":"key:bob","state":"PAUSED"}`)
 	root.expect(`{ qis { previewBoard(panels: [{name: "p", kind: TABLE, query: "q@key:bob"}]) { sheet { rows } } } }`, `[{"id":2}]`)

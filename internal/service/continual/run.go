@@ -168,13 +168,14 @@ func (t *turn) accept(ctx context.Context, f *finding, sheets []sheet.Sheet) err
 
 // baseline is the result that a notification of a run would be measured from, or nil if all its rows are news.
 func (q *Query) baseline(run *Run) *Run {
-	switch {
-	case q.Notify.When == OnCondition:
+	switch q.Notify.When {
+	case OnCondition:
 		return cmp.Or(q.Latest, run) // as are the condition's own tables added, changed and removed
-	case q.Notify.When == OnChange || q.Notify.When == EachRun:
+	case OnChange, EachRun:
 		return cmp.Or(q.Told, q.Latest)
+	default:
+		return cmp.Or(q.Told, q.Latest, run)
 	}
-	return cmp.Or(q.Told, q.Latest, run)
 }
 
 // wantsNews applies the rule for notifying to the latest result.

@@ -55,13 +55,11 @@ func same(a, b reflect.Value) bool {
 		return false
 	case a.Type() == reflect.TypeFor[Position]():
 		return true
-	}
-	switch kind := a.Kind(); {
-	case kind == reflect.Interface || kind == reflect.Pointer:
+	case a.Kind() == reflect.Interface || a.Kind() == reflect.Pointer:
 		return same(a.Elem(), b.Elem())
-	case kind == reflect.Struct:
+	case a.Kind() == reflect.Struct:
 		return allSame(a.NumField(), a.Field, b.Field)
-	case kind == reflect.Slice:
+	case a.Kind() == reflect.Slice:
 		return a.Len() == b.Len() && allSame(a.Len(), a.Index, b.Index)
 	}
 	return a.Equal(b)
