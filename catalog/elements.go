@@ -88,6 +88,8 @@ type Source struct {
 	CodePoint   bool `json:"codePoint,omitempty"`
 	// Writable is `writable` in qis.yaml.
 	Writable bool `json:"writable,omitempty"`
+	// ReadsClaims marks a source that is told its caller's claims, and so may answer each caller in another way.
+	ReadsClaims bool `json:"readsClaims,omitempty"`
 	// Detached marks a source that is no longer configured. It is not served, and keeps its history.
 	Detached  bool      `json:"detached,omitempty"`
 	Overrides Overrides `json:"overrides,omitzero"`
@@ -256,6 +258,15 @@ func (t *Table) Column(name string) *Column {
 // ColumnByID finds a column element of the table.
 func (t *Table) ColumnByID(id ID) *Column {
 	return find(t.Columns, func(c *Column) bool { return c.ID == id })
+}
+
+// SourceNames gives the names that some columns of the table have in their source.
+func (t *Table) SourceNames(columns []ID) []string {
+	names := make([]string, len(columns))
+	for i, id := range columns {
+		names[i] = t.ColumnByID(id).Def.Name
+	}
+	return names
 }
 
 // Current is the field that serves the column as it is now.

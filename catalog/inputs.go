@@ -11,13 +11,26 @@ type Input struct {
 	Reading string `json:"reading,omitempty"`
 }
 
-// Argument is an Input as it was published. Like a field, it never leaves and never changes its type.
+// Argument is an Input as it was published. Like a field, it never leaves and never changes its type:
+// an input that does gets a second argument.
 type Argument struct {
 	Input     string `json:"input"`
 	Published string `json:"published"`
 	Type      Type   `json:"type"`
 	// Required is set only for one that has been required from the table's first version on.
 	Required bool `json:"required,omitempty"`
+	// Since is the catalog version that added it beside an earlier argument for its input, or 0.
+	Since int `json:"since,omitempty"`
+}
+
+// ArgumentAt finds the argument that stood for an input at a catalog version. It is nil if there is none.
+func (t *Table) ArgumentAt(input string, version int) *Argument {
+	for i, argument := range slices.Backward(t.Arguments) {
+		if argument.Input == input && argument.Since <= version {
+			return &t.Arguments[i]
+		}
+	}
+	return nil
 }
 
 // RoutineKind is how a routine is served, by its name in qis.yaml.

@@ -8,14 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
+	"sync/atomic"
+	"time"
+
 	"qis/internal/service/curator/model"
 	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/versioning"
 	"qis/versioning/repair"
-	"strconv"
-	"sync/atomic"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
@@ -885,6 +886,8 @@ enum QisDeltaKind {
   FOREIGN_KEY
   "The source's comment changed."
   COMMENTED
+  "The arguments of a routine or an endpoint changed."
+  ARGUMENTS
   "Rows show that a column means something else."
   MEANING_CHANGED
   "A curator accepted a change or answered a question, or a column came to hold its old values again."

@@ -41,3 +41,13 @@ func decodeCursor(cursor, tag scalar.Value, position int, t catalog.Type) (scala
 	}
 	return v, nil
 }
+
+// TagOf is the tag of a cursor, or "" for text that is no cursor.
+func TagOf(cursor scalar.Value) string {
+	list, err := base64.RawURLEncoding.AppendDecode(nil, cursor)
+	items, _ := scalar.Items(list)
+	if err != nil || len(items) < 2 {
+		return ""
+	}
+	return string(items[0])
+}

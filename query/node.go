@@ -18,6 +18,8 @@ type Scan struct {
 	Routine catalog.ID
 	// Args are the values of the table's inputs.
 	Args []ScanArg
+	// Unique lists the columns whose unique constraint an upsert acts on.
+	Unique []catalog.ID
 	// Granted marks a scan within a stored query, a view or a rule, whose reader needs no right to the table itself.
 	Granted bool
 	// Baseline is the catalog version at which the SQL that names the table was written. It is 0 for a client's request.

@@ -138,14 +138,14 @@ func (c *Call) WellTyped() bool {
 	case operator.Accepts != nil:
 		return operator.Accepts(c)
 	}
-	matches := func(e Expr, kind catalog.Kind) bool { return kind == anyType || alike(e.Type(), kind.Type()) }
+	matches := func(e Expr, kind catalog.Kind) bool { return kind == anyType || Alike(e.Type(), kind.Type()) }
 	return slices.ContainsFunc(operator.Signatures, func(s Signature) bool {
 		return matches(c, s[0]) && slices.EqualFunc(c.Args, s[1:], matches)
 	})
 }
 
-// alike reports whether two types can be compared with no cast.
-func alike(a, b catalog.Type) bool { return a == b || a.Integer() && b.Integer() }
+// Alike reports whether two types can be compared with no cast.
+func Alike(a, b catalog.Type) bool { return a == b || a.Integer() && b.Integer() }
 
 // Fits reports whether each value of one type is a value of another.
 func Fits(from, to catalog.Type) bool { return from == to || from.Integer() && to.Is(catalog.BigInt) }

@@ -11,7 +11,7 @@ import (
 
 func anyOperands(*Call) bool { return true }
 
-func alikeOperands(a, b Expr) bool { return alike(a.Type(), b.Type()) }
+func alikeOperands(a, b Expr) bool { return Alike(a.Type(), b.Type()) }
 
 // choices accepts operands of which any can be the result.
 func choices(c *Call) bool {

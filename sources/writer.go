@@ -2,11 +2,11 @@ package sources
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -29,6 +29,14 @@ type Written struct {
 	Rows [][]scalar.Value
 	// Unreadable lists the indexes in Returning at which some row has null in place of a value that does not fit its type.
 	Unreadable []int
+	// Keys has the write's Keys for each of its rows, or nil for one that was not written.
+	Keys [][]scalar.Value
+}
+
+// KeepDone records the call of a routine that returns nothing.
+func (w *Written) KeepDone(write *query.Write) error {
+	w.Count++
+	return w.Keep(write, slices.Repeat([]scalar.Value{scalar.Bool(true)}, len(write.Returning)))
 }
 
 // Keep adds a copy of a row of the write's Returning.
@@ -54,44 +62,6 @@ func (w *Written) MarkUnreadable(column int) {
 	}
 }
 
-// Reader reads a source as one write has left it. In ctx the connector's statements run within the transaction, and must do so one at a time.
-type Reader func(ctx context.Context, written Written)
-
-type readersKey struct{}
-
-// WithReaders gives the writes of a transaction their readers, by index. A write that needs none has nil.
-// A Writer that cannot read within its transaction calls none of them.
-func WithReaders(ctx context.Context, readers []Reader) context.Context {
-	return context.WithValue(ctx, readersKey{}, readers)
-}
-
-// Transaction is a Writer's open transaction.
-type Transaction struct {
-	// Write does one write.
-	Write func(*query.Write, *Written) error
-	// Lend calls read with a context in which statements run within the transaction. It fails if that has been lost meanwhile.
-	Lend func(read func(context.Context)) error
-}
-
-// WriteEach does writes in order, each followed by its reader, up to the first that fails. It gives a *WriteError the index of that one.
-func (t Transaction) WriteEach(ctx context.Context, writes []*query.Write) ([]Written, error) {
-	readers, _ := ctx.Value(readersKey{}).([]Reader)
-	written := make([]Written, len(writes))
-	for i, write := range writes {
-		err := t.Write(write, &written[i])
-		if err == nil && readers != nil && readers[i] != nil {
-			err = t.Lend(func(ctx context.Context) { readers[i](ctx, written[i]) })
-		}
-		if refusal, ok := errors.AsType[*WriteError](err); ok {
-			refusal.Index = i
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return written, nil
-}
-
 // Reason says why a transaction failed. Its values are stable, so that they can be sent to another process.
 type Reason string
 
@@ -108,6 +78,8 @@ const (
 const (
 	// ValueRefused is a value that its column cannot hold, or a value for a generated column.
 	ValueRefused Reason = "VALUE_REFUSED"
+	// RepeatedRow is an upsert that has one key twice.
+	RepeatedRow Reason = "REPEATED_ROW"
 	// CheckFailed is a row of which Write.Check is not true.
 	CheckFailed Reason = "CHECK_FAILED"
 	// TooManyReturned is a write with more rows than its MostReturned.
@@ -130,6 +102,10 @@ type WriteError struct {
 	Reason Reason
 	// Index is that of the write that failed, or AtCommit.
 	Index int
+	// Constraint and Columns are what the source names as the cause, if anything. They are of Table.
+	Table      catalog.TableName
+	Constraint string
+	Columns    []string
 	// Err is the detail. It may quote other rows' values, so only curators see it.
 	Err error
 }

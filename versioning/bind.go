@@ -2,6 +2,7 @@ package versioning
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"qis/catalog"
@@ -269,12 +270,9 @@ func (c *capture) defineTable(i int) {
 	if key := c.keys[def.Name]; key != nil && (len(def.Key) == 0 || def.KeyAssumed) {
 		def.Key, def.KeyAssumed = key, true
 	}
-	old := &c.source.Tables[i].Def
-	if old.Name != def.Name || old.View != def.View || old.Kind != def.Kind || old.Comment != def.Comment || old.Origin != def.Origin ||
-		old.Question != def.Question || old.KeyAssumed != def.KeyAssumed || !slices.Equal(old.Key, def.Key) ||
-		!slices.EqualFunc(old.Uniques, def.Uniques, slices.Equal) ||
-		!slices.EqualFunc(old.ForeignKeys, def.ForeignKeys, sameForeignKey) {
-		c.table(i).Def = cloneDef(def)
+	def = cloneDef(def)
+	if !reflect.DeepEqual(&c.source.Tables[i].Def, &def) {
+		c.table(i).Def = def
 	}
 }
 
@@ -287,6 +285,13 @@ func sameForeignKey(a, b catalog.ForeignKey) bool {
 func cloneDef(def catalog.TableDef) catalog.TableDef {
 	clone := def
 	clone.Key = append([]string(nil), def.Key...)
+	clone.Searched = append([]string(nil), def.Searched...)
+	clone.Inputs = append([]catalog.Input(nil), def.Inputs...)
+	clone.Constraints = nil
+	for _, constraint := range def.Constraints {
+		constraint.Columns = append([]string(nil), constraint.Columns...)
+		clone.Constraints = append(clone.Constraints, constraint)
+	}
 	clone.Uniques = nil
 	clone.ForeignKeys = nil
 	for _, unique := range def.Uniques {

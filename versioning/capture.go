@@ -95,6 +95,8 @@ func (e *edit) evolve(schema *catalog.Schema) error {
 			return err
 		}
 		c.publishKey(i)
+		c.publishArguments(i)
+		c.publishArbiters(i)
 	}
 	c.publishRelations()
 	c.carryAnnotations()

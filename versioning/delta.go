@@ -20,6 +20,7 @@ const (
 	Nullability    DeltaKind = "NULLABILITY"
 	Key            DeltaKind = "KEY" // the primary key, or the unique constraints
 	ForeignKey     DeltaKind = "FOREIGN_KEY"
+	Arguments      DeltaKind = "ARGUMENTS" // the inputs of a routine or an endpoint
 	Commented      DeltaKind = "COMMENTED"
 	MeaningChanged DeltaKind = "MEANING_CHANGED"
 	Restored       DeltaKind = "RESTORED"

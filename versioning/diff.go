@@ -61,6 +61,9 @@ func tableNoun(table *catalog.Table) string {
 	if table.Def.Kind != "" {
 		return "Type"
 	}
+	if table.Def.IsRoutine() {
+		return "Routine"
+	}
 	return "Table"
 }
 
@@ -124,6 +127,7 @@ func (d *differ) tables() []succession {
 			d.tableDelta(Replaced, s.live, "", "", "was replaced by another of the same name").
 				NewTable = &catalog.CapturedTable{TableDef: now}
 		}
+		d.inputDeltas(s)
 		if old.Comment != now.Comment {
 			d.tableDelta(Commented, s.live, old.Comment, now.Comment, "has another comment")
 		}

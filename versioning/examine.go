@@ -96,7 +96,7 @@ func (c *capture) revisionsOnTheMove() map[string]bool {
 // examination gathers the evidence about the table at an index. It is nil where nothing calls for any.
 func (c *capture) examination(i int, twins map[string]bool) *examination {
 	was, now := c.before.Tables[i], c.bindings[i]
-	if now == nil || !was.Bound() && now.Name != was.Def.Name {
+	if now == nil || now.IsCalled() || !was.Bound() && now.Name != was.Def.Name {
 		return nil // someone has vouched for a late rename
 	}
 	e := &examination{was: was, table: c.source.Tables[i], now: now, isFile: c.copied}

@@ -13,11 +13,12 @@ func (d *Draft) SetRules(name string, export []catalog.Share, baselines map[stri
 	e.commit()
 }
 
-// SetWritable records whether a source that has been captured may be written to.
-func (d *Draft) SetWritable(name string, writable bool) {
-	if i := d.sourceIndex(name); i >= 0 && d.sources[i].Writable != writable {
+// SetUse records whether a source that has been captured may be written to, and whether it is told its callers' claims.
+func (d *Draft) SetUse(name string, writable, readsClaims bool) {
+	if i := d.sourceIndex(name); i >= 0 && (d.sources[i].Writable != writable || d.sources[i].ReadsClaims != readsClaims) {
 		e := d.edit(d.sources[i])
 		e.source.Writable = writable
+		e.source.ReadsClaims = readsClaims
 		e.commit()
 	}
 }

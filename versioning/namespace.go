@@ -44,6 +44,11 @@ func (d *Draft) namesOfTables() rootNames {
 		names.add(q.Name, q.Name+catalog.RowSuffix)
 	}
 	suffixes := catalog.Suffixes()
+	later := catalog.LaterSuffixes()
+	if d.hasPublishedTables() {
+		names.add("Node", "node")
+	}
+	names.add("qis_Node", "qis_node")
 	for _, source := range d.sources {
 		for _, table := range source.Tables {
 			if source.Service != nil {
@@ -52,6 +57,9 @@ func (d *Draft) namesOfTables() rootNames {
 			names.add(table.Published)
 			for _, suffix := range suffixes {
 				names.add(table.NameWith(suffix))
+			}
+			for _, suffix := range later {
+				names.add(table.Published + suffix)
 			}
 		}
 	}
@@ -113,6 +121,16 @@ func fieldNamesOf(table *catalog.Table) fieldNames {
 	}
 	for _, relation := range table.Relations {
 		names.add(relation.Name, relation.Aggregate)
+		if relation.Many {
+			names.add(relation.Name + catalog.SuffixConnection)
+		}
+	}
+	for _, shortcut := range table.Shortcuts {
+		names.add(shortcut.Name, shortcut.Name+catalog.SuffixAggregate, shortcut.Name+catalog.SuffixConnection)
+	}
+	// A table's first columns may have these names, in which case it goes without those fields.
+	if len(table.Columns) > 0 && len(table.Columns[0].Fields) > 0 {
+		names.add(catalog.NodeID, catalog.SearchField, catalog.RankField)
 	}
 	for _, link := range table.ServiceLinks {
 		names.add(link.Name)

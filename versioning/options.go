@@ -24,8 +24,8 @@ type SourceOptions struct {
 	Keys map[string][]string
 	// Export is all that may leave the source, or nil for everything. A capture ignores it: see Draft.SetRules.
 	Export []catalog.Share
-	// Writable lets roles write to the source. A capture ignores it: see Draft.SetWritable.
-	Writable bool
+	// Writable lets roles write to the source. ReadsClaims is as in a catalog.Source. A capture ignores both: see Draft.SetUse.
+	Writable, ReadsClaims bool
 	// Place, such as "qis.yaml:3", goes before error messages.
 	Place string
 }
@@ -35,7 +35,7 @@ func OptionsOf(source *catalog.Source) SourceOptions {
 	o := source.Overrides
 	return SourceOptions{
 		Prefix: &o.Prefix, AllNullable: source.AllNullable, CodePoint: source.CodePoint, Names: o.Names, Types: o.Types, Keys: o.Keys,
-		Export: source.Export, Writable: source.Writable,
+		Export: source.Export, Writable: source.Writable, ReadsClaims: source.ReadsClaims,
 	}
 }
 

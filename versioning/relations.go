@@ -125,6 +125,11 @@ func (c *capture) publishRelations() {
 			c.addRelations(i, wanted, words)
 		}
 	}
+	for i, captured := range c.bindings {
+		if captured != nil {
+			c.publishShortcuts(i, places, words)
+		}
+	}
 }
 
 // edgeOf is false for a foreign key to something that was not captured.

@@ -13,13 +13,13 @@ import (
 func (m connectorMaker) connectPivoted(source config.Source) (sources.Connector, error) {
 	options := source.EAV
 	if options.Empty() {
-		return m.connect(source)
+		return m.connectWithPrograms(source)
 	}
 	// Data files check that their options name their own tables, which a pivoted table is not.
 	options.Types = source.Options.Types
 	source.Options.Types = withoutPivoted(source.Options.Types, options)
 	source.Options.Keys = withoutPivoted(source.Options.Keys, options)
-	inner, err := m.connect(source)
+	inner, err := m.connectWithPrograms(source)
 	if err != nil {
 		return nil, err
 	}

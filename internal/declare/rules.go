@@ -22,7 +22,7 @@ func AllRoles(declared, stored []access.Role) []access.Role {
 func (d *Declaration) declareExports(draft *versioning.Draft) {
 	for _, source := range d.Sources {
 		access.SetExport(draft, source.Name, source.Options.Export)
-		draft.SetWritable(source.Name, source.Options.Writable)
+		draft.SetUse(source.Name, source.Options.Writable, source.Options.ReadsClaims)
 	}
 }
 

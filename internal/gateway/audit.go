@@ -94,12 +94,28 @@ func actionOf(source string, write *query.Write) *store.Action {
 	}
 	var parts []string
 	if len(write.Columns) > 0 {
-		parts = append(parts, "set "+spellAll(query.AsExprs(write.Columns), names, ", "))
+		parts = append(parts, "set "+spellSet(write, names))
+	}
+	if write.Conflict != nil {
+		parts = append(parts, "on conflict of "+spellAll(query.AsExprs(write.Conflict.Columns), names, ", "))
+	}
+	if write.Conflict != nil && len(write.Conflict.Update) > 0 {
+		parts = append(parts, "update "+spellAll(query.AsExprs(write.Conflict.Update), names, ", "))
 	}
 	if write.Where != nil {
 		parts = append(parts, "where "+spellAll(query.Conjuncts(write.Where), names, " AND "))
 	}
 	return &store.Action{Name: string(write.Kind), Source: source, Element: write.Table.Def.Name.String(), Detail: strings.Join(parts, " ")}
+}
+
+func spellSet(write *query.Write, names map[query.Slot]string) string {
+	texts := query.Map(write.Columns, func(column query.Ref) string { return names[column.Slot] })
+	for i, edit := range write.Edits {
+		if edit != "" {
+			texts[i] += " by " + string(edit)
+		}
+	}
+	return strings.Join(texts, ", ")
 }
 
 func spellAll(exprs []query.Expr, names map[query.Slot]string, separator string) string {

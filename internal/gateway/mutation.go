@@ -46,15 +46,15 @@ func (g *Gateway) mutate(ctx context.Context, view *generation.View, op operatio
 // rolledBack gives each write null, and an error. That of the one that failed comes first.
 func (g *Gateway) rolledBack(ctx context.Context, view *generation.View, op operation, refusal *rollback) attempt {
 	answer := &lower.Lowered{Root: &query.Object{Fields: slices.Clone(op.Root.Fields)}, Slots: &query.Slots{}}
-	for _, write := range op.Writes {
-		answer.Root.Fields[write.Field] = query.Field{Name: op.Root.Fields[write.Field].Name, Value: query.Null(catalog.JSON.Type())}
+	for _, result := range op.Results {
+		answer.Root.Fields[result.Field] = query.Field{Name: op.Root.Fields[result.Field].Name, Value: query.Null(catalog.JSON.Type())}
 	}
 	a := g.Prepare(view, answer, 0).run(context.WithoutCancel(ctx), nil, false)
 	cause, _ := errors.AsType[*sources.WriteError](refusal.err)
 	var others gqlerror.List
-	for i, write := range op.Writes {
-		path := ast.Path{ast.PathName(op.Root.Fields[write.Field].Name)}
-		if i != refusal.at && refusal.at != sources.AtCommit {
+	for _, result := range op.Results {
+		path := ast.Path{ast.PathName(op.Root.Fields[result.Field].Name)}
+		if refusal.at != sources.AtCommit && op.Writes[refusal.at].Field != result.Field {
 			failed := op.Root.Fields[op.Writes[refusal.at].Field].Name
 			others = append(others, present(query.Errorf(refusal.err.Code, "this was not written, since %s failed", failed), path))
 			continue
@@ -62,6 +62,7 @@ func (g *Gateway) rolledBack(ctx context.Context, view *generation.View, op oper
 		presented := present(refusal.err, path)
 		if refusal.err.Code == query.ConstraintViolation && cause != nil {
 			presented.Extensions["constraint"] = cause.Reason
+			refusal.violation.addTo(presented.Extensions)
 		}
 		a.Errors = append(a.Errors, presented)
 	}

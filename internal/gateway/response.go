@@ -181,3 +181,6 @@ func refusalOf(outcome Outcome, err error) *Response {
 func failure(outcome Outcome, code query.Code, format string, args ...any) *Response {
 	return refusalOf(outcome, query.Errorf(code, format, args...))
 }
+
+// Refused is the response to a request that never reaches the gateway.
+func Refused(err *query.Error) *Response { return refusalOf(Invalid, err) }

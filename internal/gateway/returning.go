@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"qis/catalog"
 	"qis/internal/engine/execute"
@@ -25,7 +26,7 @@ type returning struct {
 	slots   *query.Slots
 	// moment is nil unless a relation needs one.
 	moment *upstream.Moment
-	// early has the answers from within the transaction, by write.
+	// early has the answers from within the transaction, by the index of their Result.
 	early map[int]*Response
 }
 
@@ -34,14 +35,14 @@ func (r *returning) open(ctx context.Context, source *upstream.Source) []sources
 	r.early = map[int]*Response{}
 	readers := make([]sources.Reader, len(r.writes))
 	var trials []*Plan
-	for i, planned := range r.writes {
-		if !followsRelation(r.op.Writes[i].Shown) {
+	for i, result := range r.op.Results {
+		if !followsRelation(result.Shown) {
 			continue
 		}
-		blank := make([]scalar.Value, len(planned.Template.Returning))
-		trials = append(trials, r.plan(r.field(i, sources.Written{Count: 1, Rows: [][]scalar.Value{blank}})))
-		readers[i] = func(ctx context.Context, written sources.Written) {
-			r.early[i] = r.run(source.InTransaction(ctx), r.field(i, written))
+		blank := make([]scalar.Value, len(r.writes[result.Own[0]].Template.Returning))
+		trials = append(trials, r.plan(r.field(result, slices.Repeat([]sources.Written{{Count: 1, Rows: [][]scalar.Value{blank}}}, result.End))))
+		readers[result.End-1] = func(ctx context.Context, written []sources.Written) {
+			r.early[i] = r.run(source.InTransaction(ctx), r.field(result, written))
 		}
 	}
 	r.moment = OpenMoment(ctx, trials...)
@@ -63,11 +64,10 @@ func (r *returning) close(ctx context.Context) {
 	}
 }
 
-// field is the root field of a write, given its result.
-func (r *returning) field(i int, written sources.Written) query.Field {
-	write := r.op.Writes[i]
-	count := query.Literal(catalog.Int.Type(), string(scalar.Integer(written.Count)))
-	return write.Answer(r.op.Root.Fields[write.Field], count, r.writes[i].returned(written, len(write.Shown.Fields) > 0))
+// field is a root field, given the results of all writes up to its last.
+func (r *returning) field(result *lower.Result, written []sources.Written) query.Field {
+	counts := query.Map(written[result.First:result.End], func(w sources.Written) int64 { return w.Count })
+	return result.Answer(r.op.Root.Fields[result.Field], counts, r.writes[result.Own[0]].returned(result, written))
 }
 
 func (r *returning) plan(fields ...query.Field) *Plan {
@@ -88,10 +88,12 @@ func (r *returning) answer(ctx context.Context, written []sources.Written) *Resp
 	for i, planned := range r.writes {
 		before.Notices = union(before.Notices, planned.notices(written[i]))
 		before.Notices = union(before.Notices, repair.Doubts(planned.authorized.Report().Uses))
-		field := &fields[r.op.Writes[i].Field]
+	}
+	for i, result := range r.op.Results {
+		field := &fields[result.Field]
 		early := r.early[i]
 		if early == nil {
-			*field = r.field(i, written[i])
+			*field = r.field(result, written)
 			continue
 		}
 		*field = query.Field{Name: field.Name, Value: onlyValue(early.Data, field.Name)}
@@ -115,18 +117,22 @@ func onlyValue(object []byte, name string) query.Expr {
 	return query.Literal(catalog.JSON.Type(), string(object[start:len(object)-1]))
 }
 
-// returned is the rows that a write has given back, in the slots that were asked for.
-func (w plannedWrite) returned(written sources.Written, listed bool) query.Node {
-	values := &query.Values{Columns: w.Template.Returning}
-	if listed && len(values.Columns) == 0 {
-		values.Rows = make([][]query.Expr, written.Count)
-	}
-	for _, row := range written.Rows {
-		cells := make([]query.Expr, len(row))
-		for i, value := range row {
-			cells[i] = &query.Const{Arg: query.Arg{Value: value}, Of: values.Columns[i].Of}
+// returned is the rows that a field's own writes, of which w is the first, have given back, in the slots that were asked for.
+func (w plannedWrite) returned(result *lower.Result, written []sources.Written) query.Node {
+	values := &query.Values{Columns: append(slices.Clip(w.Template.Returning), result.Part)}
+	for part, i := range result.Own {
+		rows := written[i].Rows
+		if len(result.Shown.Fields) > 0 && len(w.Template.Returning) == 0 {
+			rows = make([][]scalar.Value, written[i].Count)
 		}
-		values.Rows = append(values.Rows, cells)
+		index := query.Literal(result.Part.Of, strconv.Itoa(part))
+		for _, row := range rows {
+			cells := make([]query.Expr, len(row), len(row)+1)
+			for j, value := range row {
+				cells[j] = &query.Const{Arg: query.Arg{Value: value}, Of: values.Columns[j].Of}
+			}
+			values.Rows = append(values.Rows, append(cells, index))
+		}
 	}
 	computed := slices.DeleteFunc(slices.Clone(w.Returned), func(c query.Computed) bool { return c.Expr == query.Expr(c.Ref) })
 	return &query.Project{Input: values, Columns: computed}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,7 +40,8 @@ type plannedWrite struct {
 type rollback struct {
 	err *query.Error
 	// at is the index of the write that failed, or sources.AtCommit.
-	at int
+	at        int
+	violation violation
 	// suspects and stale are those of an attempt.
 	suspects []string
 	stale    bool
@@ -103,13 +105,15 @@ func (g *Gateway) commitWrites(ctx context.Context, view *generation.View, t *tr
 		if err != nil {
 			return nil, &rollback{err: err, at: i, suspects: drifted}
 		}
-		writes[i].MostReturned, actions[i] = min(limits.From(ctx).Rows, maxReturned), actionOf(t.source, writes[i])
+		writes[i].MostReturned = min(cmp.Or(writes[i].MostReturned, maxReturned), maxReturned, limits.From(ctx).Rows)
+		actions[i] = actionOf(t.source, writes[i])
 	}
 	var written []sources.Written
 	err := g.audited(ctx, actions, func() (err error) {
 		written, err = view.Sources.Find(t.source).Write(sources.WithReaders(ctx, t.readers), writer, writes, view.Fingerprints[t.source])
 		if err != nil {
 			refusal = rollbackOf(t.source, err)
+			refusal.explain(view, t, err)
 			return refusal.err
 		}
 		for i, action := range actions {
@@ -145,6 +149,7 @@ var refusals = map[sources.Reason]query.Error{
 	sources.ViolatesNotNull:    {Code: query.ConstraintViolation, Message: "a column that needs a value would have none"},
 	sources.ViolatesCheck:      {Code: query.ConstraintViolation, Message: "a row would break a rule of its source"},
 	sources.ValueRefused:       {Code: query.BadUserInput, Message: "a column cannot take the value that it was given"},
+	sources.RepeatedRow:        {Code: query.BadUserInput, Message: "an upsert has two rows with the same values in its constraint"},
 	sources.CheckFailed:        {Code: query.Forbidden, Message: "a row would be outside those that you may write"},
 	sources.TooManyReturned:    {Code: query.LimitExceeded, Message: "`returning` would have too many rows: leave it out, or write fewer"},
 	sources.Unsupported:        {Code: query.BadUserInput, Message: "the source cannot do this write as it is asked"},
@@ -179,4 +184,17 @@ func rollbackOf(source string, err error) *rollback {
 	}
 	r.err.Message, r.err.Element, r.err.Cause = r.err.Message+"; nothing was written", source, err
 	return r
+}
+
+// explain adds what the catalog knows of a write that its source has refused.
+func (r *rollback) explain(view *generation.View, t *transaction, err error) {
+	refusal, refused := errors.AsType[*sources.WriteError](err)
+	if !refused {
+		return
+	}
+	r.violation = violationOf(view, t.source, refusal)
+	if refusal.Reason == sources.TooManyReturned && r.at != sources.AtCommit && t.writes[r.at].Template.MostReturned == 1 {
+		r.err.Code = query.DataError
+		r.err.Message = "several rows have the key; nothing was written"
+	}
 }

@@ -52,7 +52,7 @@ func GradeOperation(schema *schema.Schema, operation *catalog.Operation) Operati
 
 // gradeWrites is the report on a mutation, which no repair but a rename leaves whole.
 func gradeWrites(c *catalog.Catalog, sketch *lower.Lowered) *repair.Report {
-	_, report := Assess(c, sketch.Reach(), sketch.Slots)
+	_, report := Assess(c, sketch.Reach(c), sketch.Slots)
 	refusal := access.BeyondRenames(report)
 	for _, write := range sketch.Writes {
 		refusal = cmp.Or(refusal, access.AwaitedRename(c.Table(write.Table.Table)))

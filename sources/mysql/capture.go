@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,9 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 		err := errUnsettled
 		for attempt := 0; attempt < captureAttempts && errors.Is(err, errUnsettled); attempt++ {
 			found = &capture{
-				session: s, dialect: newDialect(s.version, c.schemas[0]), validDates: c.validDates,
+				session: s, dialect: newDialect(s.version, c.schemas[0]), validDates: c.validDates, programs: c.programs,
 				tables: map[catalog.TableName]*catalog.CapturedTable{}, definitions: map[catalog.TableName]definition{},
+				indexNames: map[indexOf]string{},
 			}
 			err = found.read(ctx, c.schemas, cmp.Or(previous, &catalog.Schema{}))
 		}
@@ -46,14 +48,16 @@ type capture struct {
 	session    *session
 	dialect    dialect
 	validDates bool
+	programs   sources.Programs
 	schema     catalog.Schema
 	tables     map[catalog.TableName]*catalog.CapturedTable
 	// definitions has the tables that cannot be read too.
 	definitions map[catalog.TableName]definition
+	indexNames  map[indexOf]string
 }
 
 func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.Schema) error {
-	listings, err := c.session.list(ctx, schemas)
+	listings, err := c.session.list(ctx, schemas, len(c.programs.Routines) > 0)
 	if err != nil {
 		return err
 	}
@@ -68,6 +72,9 @@ func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.
 	for _, l := range listings {
 		c.addUniques(l)
 	}
+	for _, table := range c.schema.Tables {
+		table.WholeJSON = table.Key == nil
+	}
 	for _, l := range listings {
 		c.addForeignKeys(l, listings)
 	}
@@ -75,14 +82,17 @@ func (c *capture) read(ctx context.Context, schemas []string, previous *catalog.
 		return err
 	}
 	for _, table := range previous.Tables {
-		if table.Name.Schema != "" && !slices.Contains(schemas[1:], table.Name.Schema) {
+		if table.IsRoutine() || table.Name.Schema != "" && !slices.Contains(schemas[1:], table.Name.Schema) {
 			continue
 		}
 		if err := c.keepDenied(ctx, table); err != nil {
 			return err
 		}
 	}
-	if listings, err = c.session.list(ctx, schemas); err == nil && fingerprintOf(listings) != c.schema.Fingerprint {
+	if err := c.addPrograms(ctx, c.programs, listings, previous); err != nil {
+		return err
+	}
+	if listings, err = c.session.list(ctx, schemas, len(c.programs.Routines) > 0); err == nil && fingerprintOf(listings) != c.schema.Fingerprint {
 		return errUnsettled
 	}
 	return err
@@ -108,6 +118,11 @@ func (c *capture) addTables(l listing) {
 		c.tables[table.Name] = table
 		c.schema.Tables = append(c.schema.Tables, table)
 	}
+	for _, r := range l.updatableViews {
+		if table := c.tables[c.nameIn(l, r[0])]; table != nil {
+			table.Takes = catalog.ViewWrites{Insert: true, Update: true, Delete: true}
+		}
+	}
 	checks := map[[2]string]bool{}
 	for _, r := range l.jsonChecks {
 		checks[[2]string(r)] = true
@@ -128,6 +143,7 @@ func (c *capture) addTables(l listing) {
 		}
 		column.Type, column.Lossy = kind.Type(), column.Lossy || method == readChecked
 		column.Enum = enumOf(fullType, charset)
+		column.Generated = generated.MatchString(r[extraColumn])
 		read := reading{method: method, charset: charset, collation: collation}
 		if method == readGeometry && len(r) > srsColumn {
 			read.srid = r[srsColumn]
@@ -137,6 +153,9 @@ func (c *capture) addTables(l listing) {
 		table.Columns = append(table.Columns, column)
 	}
 }
+
+// generated leaves out DEFAULT_GENERATED, which is a default.
+var generated = regexp.MustCompile(`(VIRTUAL|STORED|PERSISTENT) GENERATED`)
 
 // columnsAt finds the columns that rows name at an index, or is nil unless all are captured.
 func columnsAt(table *catalog.CapturedTable, rows [][]string, index int) (names []string) {
@@ -156,7 +175,16 @@ func (c *capture) addUniques(l listing) {
 		if table == nil {
 			continue
 		}
-		switch names := columnsAt(table, index, 3); {
+		names := columnsAt(table, index, 3)
+		if index[0][4] == "FULLTEXT" {
+			addSearch(table, names)
+			continue
+		}
+		name := uniqueName(table.Name.Name, index[0][1], names)
+		whole := !slices.ContainsFunc(index, func(r []string) bool { return r[5] != "" })
+		table.Constraints = append(table.Constraints, catalog.Constraint{Name: name, Kind: catalog.UniqueConstraint, Columns: names, Arbiter: names != nil && whole})
+		c.indexNames[indexOf{table.Name, index[0][1]}] = name
+		switch {
 		case names == nil:
 		case index[0][1] == "PRIMARY":
 			table.Key = names
@@ -179,6 +207,7 @@ func (c *capture) addForeignKeys(l listing, all []listing) {
 		}
 		if columns, targetColumns := columnsAt(table, key, 3), columnsAt(target, key, 6); columns != nil && target.Unique(targetColumns) {
 			table.ForeignKeys = append(table.ForeignKeys, catalog.ForeignKey{Columns: columns, Target: target.Name, TargetColumns: targetColumns})
+			table.Constraints = append(table.Constraints, catalog.Constraint{Name: key[0][1], Kind: catalog.ForeignKeyConstraint, Columns: columns})
 		}
 	}
 }

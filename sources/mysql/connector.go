@@ -22,6 +22,7 @@ type Connector struct {
 	dialer     dialer
 	schemas    []string
 	validDates bool
+	programs   sources.Programs
 	// dialect is nil until the first capture.
 	dialect  atomic.Pointer[dialect]
 	captured atomic.Pointer[captured]

@@ -51,6 +51,7 @@ func (c *capture) noteDescription(table *catalog.CapturedTable, show string, r r
 	if err != nil {
 		return "", err
 	}
+	addChecks(table, string(text))
 	described := c.definitions[table.Name]
 	described.show = show
 	described.hash = maphash.Bytes(descriptionSeed, text)
@@ -71,6 +72,8 @@ type captured struct {
 	// listed is the hash of the latest one's listing, and fingerprint what it was given.
 	listed, fingerprint string
 	number              int
+	// indexNames has the name under which each unique index is a constraint.
+	indexNames map[indexOf]string
 	// refuted is set once a statement has found a table that is not as the latest one has it.
 	refuted atomic.Bool
 }
@@ -90,6 +93,7 @@ func (c *captured) fingerprintFor(listed string) string {
 // next adds a capture. c may be nil.
 func (c *captured) next(found *capture) *captured {
 	next := &captured{listed: found.schema.Fingerprint, fingerprint: c.fingerprintFor(found.schema.Fingerprint)}
+	next.indexNames = found.indexNames
 	if c != nil {
 		next.history = c.history
 		next.number = c.number + 1

@@ -22,8 +22,10 @@ const (
 		FROM information_schema.columns WHERE table_schema = %s`
 	// srsColumn is the place of srs_id, which MariaDB does not have.
 	srsColumn    = 12
-	uniquesQuery = `SELECT table_name, index_name, lpad(seq_in_index, 5, '0'), column_name FROM information_schema.statistics
-		WHERE table_schema = %s AND non_unique = 0`
+	extraColumn  = 11
+	uniquesQuery = `SELECT table_name, index_name, lpad(seq_in_index, 5, '0'), column_name, index_type, sub_part
+		FROM information_schema.statistics WHERE table_schema = %s AND (non_unique = 0 OR index_type = 'FULLTEXT')`
+	viewsQuery       = `SELECT table_name FROM information_schema.views WHERE table_schema = %s AND is_updatable = 'YES'`
 	foreignKeysQuery = `SELECT table_name, constraint_name, lpad(ordinal_position, 5, '0'), column_name,
 		referenced_table_schema, referenced_table_name, referenced_column_name FROM information_schema.key_column_usage
 		WHERE table_schema = %s AND referenced_table_name IS NOT NULL`
@@ -35,17 +37,21 @@ const (
 // listing is what information_schema says of one database, in an order that does not vary.
 type listing struct {
 	// asked is the database's name as the user wrote it. schema has a row with the server's spelling, if it exists.
-	asked                                                     string
-	schema, tables, columns, uniques, foreignKeys, jsonChecks [][]string
+	asked                                                                                 string
+	schema, tables, columns, uniques, foreignKeys, jsonChecks, updatableViews, parameters [][]string
 }
 
-func (s *session) list(ctx context.Context, schemas []string) ([]listing, error) {
+func (s *session) list(ctx context.Context, schemas []string, withRoutines bool) ([]listing, error) {
 	listings := make([]listing, len(schemas))
 	for i, name := range schemas {
 		l := &listings[i]
 		l.asked = name
-		queries := []string{schemaQuery, tablesQuery, columnsQuery, uniquesQuery, foreignKeysQuery}
-		parts := []*[][]string{&l.schema, &l.tables, &l.columns, &l.uniques, &l.foreignKeys}
+		queries := []string{schemaQuery, tablesQuery, columnsQuery, uniquesQuery, foreignKeysQuery, viewsQuery}
+		parts := []*[][]string{&l.schema, &l.tables, &l.columns, &l.uniques, &l.foreignKeys, &l.updatableViews}
+		if withRoutines {
+			queries = append(queries, parametersQuery)
+			parts = append(parts, &l.parameters)
+		}
 		if s.isMariaDB() {
 			queries = append(queries, jsonQuery)
 			parts = append(parts, &l.jsonChecks)
@@ -68,7 +74,7 @@ func (s *session) list(ctx context.Context, schemas []string) ([]listing, error)
 func fingerprintOf(listings []listing) string {
 	hash := sha256.New()
 	for _, l := range listings {
-		for _, part := range [][][]string{l.schema, l.tables, l.columns, l.uniques, l.foreignKeys, l.jsonChecks} {
+		for _, part := range [][][]string{l.schema, l.tables, l.columns, l.uniques, l.foreignKeys, l.jsonChecks, l.updatableViews, l.parameters} {
 			for _, row := range part {
 				hash.Write([]byte(strings.Join(row, "\x00") + "\x01"))
 			}
@@ -81,7 +87,7 @@ func fingerprintOf(listings []listing) string {
 // Fingerprint implements sources.Connector.
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
 	err = c.useForCheck(ctx, func(s *session) error {
-		listings, err := s.list(ctx, c.schemas)
+		listings, err := s.list(ctx, c.schemas, len(c.programs.Routines) > 0)
 		fingerprint = c.captured.Load().fingerprintFor(fingerprintOf(listings))
 		return err
 	})

@@ -21,6 +21,9 @@ type probe struct {
 // probesOf covers the tables and columns that some scans read.
 func probesOf(scans []*query.Scan) (probes []probe) {
 	for _, scan := range scans {
+		if scan.Def.IsRoutine() {
+			continue
+		}
 		i := slices.IndexFunc(probes, func(p probe) bool { return p.table.Name == scan.Def.Name })
 		if i < 0 {
 			i = len(probes)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources/sqlgen"
@@ -12,6 +13,17 @@ import (
 
 // searchIndexed is the Search of a column that has a FULLTEXT index of its own.
 const searchIndexed = "fulltext"
+
+// addSearch takes the columns of a FULLTEXT index. One of several columns can be searched only as a whole.
+func addSearch(table *catalog.CapturedTable, columns []string) {
+	table.RanksByAllRows = true
+	if len(columns) == 1 {
+		table.Column(columns[0]).Search = searchIndexed
+	}
+	if len(columns) > len(table.Searched) {
+		table.Searched = columns
+	}
+}
 
 // search needs the columns straight from their table, and in the order of their index.
 func (dialect) search(call *query.Call, args []sqlgen.Term) string {

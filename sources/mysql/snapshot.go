@@ -14,7 +14,7 @@ import (
 )
 
 // The server takes the snapshot at the transaction's first read of a row. Probes read none, so every table's definition is locked by then.
-const beginSnapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION;"
+const beginSnapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;" + beginReadOnly
 
 type snapshot struct {
 	connector *Connector

@@ -13,8 +13,10 @@ import (
 type statement struct {
 	connector *Connector
 	guard     *guard
-	template  sqlgen.Template
-	columns   []sqlgen.Term
+	// begin starts its transaction, which is read-only if it runs code that qis cannot see inside.
+	begin    string
+	template sqlgen.Template
+	columns  []sqlgen.Term
 }
 
 // Compile implements sources.Connector.
@@ -28,7 +30,11 @@ func (c *Connector) Compile(tree query.Node, columns []query.Ref, fingerprint st
 		return nil, err
 	}
 	guard := c.guardOf(d, fingerprint, query.Scans(tree))
-	return &statement{connector: c, guard: guard, template: sqlgen.NewTemplate(sql), columns: sql.Columns}, nil
+	begin := "BEGIN;"
+	if slices.ContainsFunc(query.Scans(tree), func(scan *query.Scan) bool { return scan.Def.IsRoutine() }) {
+		begin = beginReadOnly
+	}
+	return &statement{connector: c, guard: guard, begin: begin, template: sqlgen.NewTemplate(sql), columns: sql.Columns}, nil
 }
 
 func (s *statement) Text() string { return s.template.String() }
@@ -60,7 +66,7 @@ func (s *statement) Run(ctx context.Context, args []query.Arg, sink sources.Sink
 		err = held.query(ctx, string(text), readers)
 	} else {
 		err = s.connector.use(ctx, func(session *session) error {
-			err := session.query(ctx, "BEGIN;"+string(text)+";COMMIT", readers...)
+			err := session.query(ctx, s.begin+string(text)+";COMMIT", readers...)
 			if err != nil {
 				session.rollBack(ctx)
 			}

@@ -21,9 +21,14 @@ const maxCells = 2000
 type transaction struct {
 	*session
 	dialect *dialect
+	// vetted has the counter of each table that has been, since an upsert or an edit makes many writes of one.
+	vetted map[*query.Scan]string
 }
 
 func (t transaction) write(ctx context.Context, write *query.Write, g *guard, into *sources.Written) error {
+	if write.Kind == query.Invoke {
+		return t.call(ctx, write, into)
+	}
 	counter, err := t.vet(ctx, write, g)
 	switch {
 	case err != nil:
@@ -40,7 +45,7 @@ func (t transaction) write(ctx context.Context, write *query.Write, g *guard, in
 		_, err := t.change(ctx, write, into)
 		return err
 	}
-	key := keyOf(write.Table)
+	key := write.Table.Key()
 	switch {
 	case key == nil:
 		return sources.Refuse(sources.Unsupported, "%s has no primary key, by which MySQL would find a written row to return or check it", write.Table.Def.Name)
@@ -52,6 +57,9 @@ func (t transaction) write(ctx context.Context, write *query.Write, g *guard, in
 
 // vet runs the guard of a write, and refuses a table whose engine has no rollback. It names the table's AUTO_INCREMENT column.
 func (t transaction) vet(ctx context.Context, write *query.Write, g *guard) (counter string, err error) {
+	if counter, done := t.vetted[write.Table]; done {
+		return counter, nil
+	}
 	text := g.text
 	readers := slices.Clip(g.checks)
 	name, engine := write.Table.Def.Name, ""
@@ -63,7 +71,28 @@ func (t transaction) vet(ctx context.Context, write *query.Write, g *guard) (cou
 	if err == nil && engine != "" {
 		err = sources.Refuse(sources.Unsupported, "%s is a %s table, in which a write cannot be rolled back", name, engine)
 	}
+	t.vetted[write.Table] = counter
 	return counter, g.explain(err)
+}
+
+// computes reports whether the server can make all the edits of an update, and its rows still be found by their keys.
+func computes(write *query.Write) bool {
+	for i, edit := range write.Edits {
+		if edit != "" && (edit != query.Increment || slices.Contains(write.Table.Key(), write.Columns[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// lock is the Read of a transaction.
+func (t transaction) lock(ctx context.Context, write *query.Write, g *guard, condition query.Expr, columns []query.Ref) (found sources.Written, err error) {
+	if _, err := t.vet(ctx, write, g); err != nil {
+		return found, err
+	}
+	reading := &query.Write{Kind: query.Update, Table: write.Table, Returning: columns}
+	found.Count, err = t.read(ctx, reading, condition, columns, found.MarkUnreadable, keeper(reading, &found))
+	return found, err
 }
 
 func (t transaction) change(ctx context.Context, write *query.Write, into *sources.Written) (driver.Result, error) {
@@ -115,7 +144,7 @@ func (t transaction) read(
 		return 0, err
 	}
 	// FOR UPDATE takes a privilege that an account which only inserts does not have, and new rows are locked already.
-	if write.Kind != query.Insert {
+	if write.Kind == query.Update || write.Kind == query.Delete {
 		text = append(text, " FOR UPDATE"...)
 	}
 	reader := newRowReader(sql.Columns)
@@ -136,21 +165,10 @@ func keeper(write *query.Write, into *sources.Written) func([]scalar.Value) erro
 	return func(row []scalar.Value) error { return into.Keep(write, row) }
 }
 
-func keyOf(scan *query.Scan) (key []query.Ref) {
-	for _, name := range scan.Def.Key {
-		i := slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Name == name })
-		if i < 0 || scan.Def.KeyAssumed {
-			return nil
-		}
-		key = append(key, scan.Columns[i].Ref)
-	}
-	return key
-}
-
 // givenTo is the value that the one row of a write gives a column, or nil.
 func givenTo(write *query.Write, column query.Ref) scalar.Value {
 	for i, set := range write.Columns {
-		if sqlgen.ColumnOf(write.Table, set).Name == sqlgen.ColumnOf(write.Table, column).Name {
+		if write.Table.DefOf(set).Name == write.Table.DefOf(column).Name {
 			return write.Rows[0][i].Value
 		}
 	}
@@ -191,7 +209,7 @@ func (t transaction) insert(ctx context.Context, write *query.Write, key []query
 	for i, part := range key {
 		value := givenTo(write, part)
 		if value == nil {
-			if name := sqlgen.ColumnOf(write.Table, part).Name; name != counter {
+			if name := write.Table.DefOf(part).Name; name != counter {
 				return sources.Refuse(sources.Unsupported, "give a value for %s, by which MySQL would find the new row to return or check it", name)
 			}
 			value = fmt.Appendf(nil, "%d", uint64(generated))

@@ -23,14 +23,20 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	}
 	var failure error
 	err = c.use(ctx, func(s *session) error {
-		t := transaction{s, d}
+		t := transaction{s, d, map[*query.Scan]string{}}
 		_, failure = s.ExecContext(ctx, begin, nil)
 		if failure == nil {
 			written, failure = sources.Transaction{
 				Write: func(write *query.Write, into *sources.Written) error {
-					return refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
+					err := refusalOf(t.write(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), into))
+					return t.nameCause(err, write.Table.Def, c.captured.Load().indexNames)
 				},
-				Lend: func(read func(context.Context)) error { return c.lend(ctx, s, read) },
+				Read: func(write *query.Write, condition query.Expr, columns []query.Ref) (sources.Written, error) {
+					found, err := t.lock(ctx, write, c.guardOf(d, fingerprint, sqlgen.ScansOfWrite(write)), condition, columns)
+					return found, refusalOf(err)
+				},
+				Computes: computes,
+				Lend:     func(read func(context.Context)) error { return c.lend(ctx, s, read) },
 			}.WriteEach(ctx, writes)
 		}
 		if failure == nil {
@@ -85,8 +91,17 @@ var reasons = map[uint16]sources.Reason{
 	3819:              sources.ViolatesCheck,
 	4025:              sources.ViolatesCheck,
 	1644:              sources.ViolatesCheck, // a trigger's SIGNAL
-	1264:              sources.ValueRefused,  // out of range
-	1265:              sources.ValueRefused,  // not one of an enum's labels
+	1369:              sources.ViolatesCheck, // a view's check option
+	1288:              sources.Unsupported,   // a view that does not take this write
+	1348:              sources.Unsupported,
+	1393:              sources.Unsupported,
+	1394:              sources.Unsupported,
+	1395:              sources.Unsupported,
+	1471:              sources.Unsupported,
+	1423:              sources.ViolatesNotNull,
+	1690:              sources.ValueRefused,
+	1264:              sources.ValueRefused, // out of range
+	1265:              sources.ValueRefused, // not one of an enum's labels
 	1292:              sources.ValueRefused,
 	1366:              sources.ValueRefused,
 	1406:              sources.ValueRefused, // too long

@@ -15,7 +15,7 @@ import (
 func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err error) {
 	last := cmp.Or(c.lastSeen.Load(), &sighting{})
 	err = c.useForCheck(ctx, func(s *session) error {
-		return s.each(ctx, watchQuery, append(c.schemaList(), scalar.Text(last.moment)), func(r row) {
+		return s.each(ctx, watchQuery, c.watchParameters(last.moment), func(r row) {
 			fingerprint = cmp.Or(string(r[1]), last.fingerprint)
 			c.lastSeen.Store(&sighting{string(r[0]), fingerprint})
 		})
@@ -25,6 +25,14 @@ func (c *Connector) Fingerprint(ctx context.Context) (fingerprint string, err er
 
 // sighting is the fingerprint as of one moment in the server's history of transactions.
 type sighting struct{ moment, fingerprint string }
+
+func (c *Connector) watchParameters(moment string) [][]byte {
+	var routines []scalar.Value
+	for dotted := range c.programs.Routines {
+		routines = append(routines, scalar.Text(sources.RoutineName(dotted, "").Name))
+	}
+	return append(c.schemaList(), scalar.Text(moment), scalar.AppendList(nil, routines))
+}
 
 func (c *Connector) schemaList() [][]byte {
 	names := make([]scalar.Value, len(c.schemas))
@@ -40,9 +48,11 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 	var seen sighting
 	err := c.use(ctx, func(s *session) error {
 		found = &capture{ctx: ctx, session: s, previous: cmp.Or(previous, &catalog.Schema{}), tables: map[uint32]*table{}}
+		found.programs = c.programs
+		found.finite = c.settings.Finite
 		// A failure leaves the transaction open, and the pool then closes the connection.
 		found.exec("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
-		found.each(watchQuery, append(c.schemaList(), scalar.Text("")), func(r row) { seen = sighting{string(r[0]), string(r[1])} })
+		found.each(watchQuery, c.watchParameters(""), func(r row) { seen = sighting{string(r[0]), string(r[1])} })
 		found.schema.Fingerprint = seen.fingerprint
 		found.readDatabase(c.schemas, c.schemaList())
 		found.readTables(c.schemaList())
@@ -73,6 +83,12 @@ type capture struct {
 	schema   catalog.Schema
 	dialect  dialect
 	tables   map[uint32]*table
+	enums    enums
+	finite   bool
+	programs sources.Programs
+	// called are those of the tables that stand for programs, and faults report the programs that cannot be served.
+	called []*table
+	faults []func()
 }
 
 func (c *capture) exec(sql string) {
@@ -191,26 +207,31 @@ func (c *capture) readTables(schemaList [][]byte) {
 		}
 	})
 	c.readKeys(oids)
-	for _, t := range tables {
+	c.readAbilities(oids)
+	for _, t := range append(tables, c.called...) {
 		c.publish(t)
+	}
+	for _, report := range c.faults {
+		report()
 	}
 }
 
 func (c *capture) readColumns(oids [][]byte) {
 	derived := map[uint32]derivedType{}
 	c.each(typesQuery, nil, func(r row) { derived[r.number(0)] = derivedType{r.number(1), r.number(2), r.flag(3)} })
-	enums := c.readEnums(derived)
+	c.enums = c.readEnums(derived)
 	c.each(columnsQuery, oids, func(r row) {
 		t, mapped := c.tables[r.number(0)], mapType(r.number(3), derived)
 		def := catalog.ColumnDef{
 			Name: string(r[2]), Type: mapped.Type, Native: string(r[4]), Origin: string(r[1]), Reading: mapped.method,
-			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type), Enum: enums.of(r.number(3), mapped.Type),
+			NotNull: r.flag(5) && !t.foreign, Lossy: lossy(mapped.Type), Enum: c.enums.of(r.number(3), mapped.Type),
 		}
 		t.columns = append(t.columns, column{
 			ColumnDef: def, number: r.number(1), xmin: r.number(7), granted: t.granted,
 			baseType: baseOf(r.number(3), derived), collation: r.number(6),
 		})
 	})
+	c.readPrograms(derived)
 	c.readCollations()
 	c.readNativeTypes(derived)
 	for _, t := range c.tables {
@@ -224,6 +245,7 @@ func (c *capture) publish(t *table) {
 	captured.KeyOrdered = t.keyOrdered()
 	var denied, lost []string
 	for _, column := range t.columns {
+		column.Lossy = column.Lossy && (column.Type.List || !c.finite)
 		if column.granted || column.known {
 			captured.Columns = append(captured.Columns, column.ColumnDef)
 		}

@@ -27,8 +27,10 @@ const (
 
 // Connector reads some schemas of one database.
 type Connector struct {
-	pool    *pgxpool.Pool
-	schemas []string
+	pool     *pgxpool.Pool
+	schemas  []string
+	settings Settings
+	programs sources.Programs
 	// dialect is nil until the first capture.
 	dialect atomic.Pointer[dialect]
 	history atomic.Pointer[sqlgen.History[definition]]

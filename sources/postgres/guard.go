@@ -65,6 +65,7 @@ type guard struct {
 
 // guardOf is nil for no scans. It looks only at the columns that they name, so that a change to another stops nothing.
 func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan) (*guard, error) {
+	scans = storedScans(scans)
 	if len(scans) == 0 {
 		return nil, nil //nolint:nilnil // nothing is to be guarded
 	}
@@ -99,6 +100,19 @@ func (c *Connector) guardOf(d *dialect, fingerprint string, scans []*query.Scan)
 	g.sql = fmt.Sprintf("WITH locked AS (SELECT FROM %s) SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid = ANY('{%s}') AND %s AND %s",
 		aliased(tables), strings.Join(oids, ","), g.named(names, versions), strings.Join(conditions, " AND "))
 	return g, nil
+}
+
+// storedScans leaves out routines, which the server looks up at each call. One that returns a table's rows counts as a scan of that.
+func storedScans(scans []*query.Scan) (stored []*query.Scan) {
+	for _, scan := range scans {
+		switch returned := scan.Def.Routine.Returns; {
+		case returned != catalog.TableName{}:
+			stored = append(stored, &query.Scan{Def: &catalog.TableDef{Name: returned}, Columns: scan.Columns})
+		case !scan.Def.IsRoutine():
+			stored = append(stored, scan)
+		}
+	}
+	return stored
 }
 
 func lockOf(table string, captured definition) string {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -94,6 +95,7 @@ type preamble struct {
 	guard *guard
 	// impatient is set where the transaction is to give up on a lock soon.
 	impatient bool
+	settings  []setting
 }
 
 // shortensWaits reports whether the transaction must set what a direct connection has for its whole session.
@@ -117,6 +119,9 @@ func (p preamble) queue(s *session, batch *pgconn.Batch) {
 	if p.lengthensWaits(s) {
 		batch.ExecParams("SET LOCAL lock_timeout TO DEFAULT", nil, nil, nil, nil)
 	}
+	for _, setting := range p.settings {
+		setting.queue(batch)
+	}
 	if p.guard != nil {
 		batch.ExecParams(p.guard.sql, p.guard.params, nil, nil, nil)
 	}
@@ -124,7 +129,8 @@ func (p preamble) queue(s *session, batch *pgconn.Batch) {
 
 // read takes the results of what was queued, and gives the guard's verdict. Any other error is left for results.Close.
 func (p preamble) read(s *session, results *pgconn.MultiResultReader) error {
-	for _, queued := range []bool{p.begin != "", !s.canonical, p.shortensWaits(s), p.lengthensWaits(s)} {
+	steps := []bool{p.begin != "", !s.canonical, p.shortensWaits(s), p.lengthensWaits(s)}
+	for _, queued := range append(steps, slices.Repeat([]bool{true}, len(p.settings))...) {
 		if queued && results.NextResult() {
 			_, _ = results.ResultReader().Close()
 		}

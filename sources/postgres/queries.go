@@ -23,8 +23,9 @@ const (
 			(SELECT ` + tally + ` || ':' || sum(x.oid::int8) FROM pg_catalog.pg_namespace x WHERE x.oid IN (` + chosenSchemas + `)),
 			(SELECT ` + tally + ` FROM served x),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_attribute x WHERE attnum > 0 AND attrelid ` + isServed + `),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE indisunique AND indrelid ` + isServed + `),
-			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE (contype = 'f' OR NOT convalidated)
+			(SELECT ` + tally + ` FROM pg_catalog.pg_index x WHERE (indisunique OR indexprs IS NOT NULL) AND indrelid ` + isServed + `),
+		(SELECT ` + tally + ` FROM pg_catalog.pg_proc x WHERE proname = ANY($3::name[])),
+			(SELECT ` + tally + ` FROM pg_catalog.pg_constraint x WHERE (contype IN ('f', 'c', 'x') OR NOT convalidated)
 				AND (conrelid ` + isServed + ` OR conrelid IN (SELECT inhrelid FROM pg_catalog.pg_inherits) IS TRUE)),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_inherits x WHERE inhparent ` + isServed + `),
 			(SELECT ` + tally + ` FROM pg_catalog.pg_description x
@@ -35,7 +36,7 @@ const (
 			(SELECT ` + tally + ` FROM pg_catalog.pg_auth_members x),
 			(SELECT concat(oid, rolsuper, rolinherit) FROM pg_catalog.pg_roles WHERE rolname = current_user)))`
 
-	// watchQuery skips the fingerprint while no transaction has ended since the moment $2.
+	// watchQuery skips the fingerprint while no transaction has ended since the moment $2. $3 names the routines.
 	// A standby's snapshot does not list the running ones, so there it proves nothing.
 	watchQuery = `SELECT moment, CASE WHEN moment <> $2 OR pg_is_in_recovery() THEN (` + fingerprintQuery + `) END
 		FROM concat_ws(' ', txid_current_snapshot(), pg_postmaster_start_time(), current_database(), current_schema()) moment`

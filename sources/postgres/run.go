@@ -23,10 +23,12 @@ type run struct {
 	asBytes bool
 	// labelCheck follows the statement in its round trip, unless it is empty.
 	labelCheck string
-	changes    uint64
-	args       []query.Arg
-	sink       sources.Sink
-	sinkErr    error
+	// settings are those of its transaction.
+	settings []setting
+	changes  uint64
+	args     []query.Arg
+	sink     sources.Sink
+	sinkErr  error
 	// bytes is the size of the rows so far.
 	bytes int
 }
@@ -41,6 +43,7 @@ func (s *statement) run(ctx context.Context, args []query.Arg, sink sources.Sink
 			return sources.Invalid.Wrap(err)
 		}
 	}
+	r.settings = s.connector.transactionSettings(ctx, s.calls)
 	held, inSnapshot := ctx.Value(s.connector).(*snapshot)
 	if !inSnapshot {
 		r.labelCheck = s.labelCheck
@@ -49,7 +52,7 @@ func (s *statement) run(ctx context.Context, args []query.Arg, sink sources.Sink
 	}
 	overlaps := s.connector.pipeline.running.Add(1) > 1
 	defer s.connector.pipeline.running.Add(-1)
-	if overlaps && r.kept && !inSnapshot && s.canShare() {
+	if overlaps && r.kept && r.settings == nil && !inSnapshot && s.canShare() {
 		if done, err := s.share(ctx, &r); done {
 			return err
 		}
@@ -84,7 +87,7 @@ func (r *run) on(ctx context.Context, s *session) error {
 		return err
 	}
 	// Where a transaction has one snapshot, only the guarded form lets the check of labels see a change.
-	if kept.trusted && !r.statement.pace.long.Load() && (r.labelCheck == "" || !s.oneSnapshot) {
+	if kept.trusted && r.settings == nil && !r.statement.pace.long.Load() && (r.labelCheck == "" || !s.oneSnapshot) {
 		if done, err := r.unguarded(ctx, s, kept); done {
 			return err
 		}
@@ -130,7 +133,7 @@ func (r *run) unguarded(ctx context.Context, s *session, kept *prepared) (done b
 
 // guarded sends the guard and the statement, which kept may hold prepared, as one transaction in one round trip.
 func (r *run) guarded(ctx context.Context, s *session, kept *prepared) error {
-	first := preamble{guard: r.statement.guard, impatient: !s.inSnapshot}
+	first := preamble{guard: r.statement.guard, impatient: !s.inSnapshot, settings: r.settings}
 	ownTransaction := s.oneSnapshot && !s.inSnapshot
 	if ownTransaction {
 		first.begin = "BEGIN ISOLATION LEVEL READ COMMITTED"

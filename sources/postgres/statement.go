@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/sources"
 	"qis/sources/sqlgen"
@@ -23,6 +24,8 @@ type statement struct {
 	connector *Connector
 	sql       *sqlgen.Statement
 	guard     *guard
+	// calls is set where it runs code that qis cannot see inside, and so must be kept from writing.
+	calls bool
 	// labelCheck, unless it is empty, follows each run.
 	labelCheck string
 	// outdated is set for a tree whose tables a later capture has found changed.
@@ -70,7 +73,8 @@ func (c *Connector) newStatement(
 	if err != nil {
 		return nil, err
 	}
-	s := &statement{connector: c, sql: sql, natives: d.natives, labelCheck: labelCheck(scans)}
+	s := &statement{connector: c, sql: sql, natives: d.natives, labelCheck: labelCheck(storedScans(scans))}
+	s.calls = slices.ContainsFunc(scans, runsCode)
 	s.guard, s.outdated = c.guardOf(d, fingerprint, scans)
 	s.name = sync.OnceValue(func() string { return nameOf(sql, s.guard) })
 	s.withTripwire = sync.OnceValues(func() (*sqlgen.Statement, error) { return generate(*d, tripwire) })
@@ -87,6 +91,10 @@ func (c *Connector) newStatement(
 		})
 	}
 	return s, nil
+}
+
+func runsCode(scan *query.Scan) bool {
+	return scan.Def.IsRoutine() || slices.ContainsFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Def.Routine != catalog.TableName{} })
 }
 
 // nameOf covers the expected types and the guard, since they are not checked at each run.

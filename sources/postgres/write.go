@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -36,12 +39,18 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	}
 	var refusal error
 	err = c.use(ctx, func(s *session) (err error) {
-		written, err = s.transact(ctx, guard, func() ([]sources.Written, error) {
+		written, err = s.transact(ctx, d, preamble{begin: "BEGIN", guard: guard, settings: c.transactionSettings(ctx, false)}, func() ([]sources.Written, error) {
 			return sources.Transaction{
 				Write: func(write *query.Write, into *sources.Written) error {
-					return refusalOf(sqlgen.InParts(write, maxCells, func(part *query.Write) error { return s.write(ctx, d, part, into) }))
+					err := sqlgen.InParts(write, maxCells, func(part *query.Write) error { return s.write(ctx, d, part, into) })
+					return d.refusalOf(err, write)
 				},
-				Lend: func(read func(context.Context)) error { return c.lend(ctx, s, read) },
+				Read: func(write *query.Write, condition query.Expr, columns []query.Ref) (sources.Written, error) {
+					return s.read(ctx, d, query.Where(write.Table, condition), columns)
+				},
+				Upserts:  true,
+				Computes: func(*query.Write) bool { return true },
+				Lend:     func(read func(context.Context)) error { return c.lend(ctx, s, read) },
 			}.WriteEach(ctx, writes)
 		})
 		if _, refused := errors.AsType[*sources.WriteError](err); refused {
@@ -67,14 +76,14 @@ func (c *Connector) lend(ctx context.Context, s *session, read func(context.Cont
 }
 
 // begin starts a transaction in which the guard's tables are as they were captured.
-func (s *session) begin(ctx context.Context, g *guard) error {
+func (s *session) begin(ctx context.Context, first preamble) error {
 	if s.oneSnapshot {
 		// Wait for a running migration here, or the transaction's snapshot would not show it.
-		if err := s.verifyPatiently(ctx, g); err != nil {
+		if err := s.verifyPatiently(ctx, first.guard); err != nil {
 			return err
 		}
 	}
-	first := preamble{begin: "BEGIN", guard: g}
+
 	var batch pgconn.Batch
 	first.queue(s, &batch)
 	results := s.conn.ExecBatch(ctx, &batch)
@@ -90,8 +99,8 @@ func (s *session) verifyPatiently(ctx context.Context, g *guard) error {
 	}
 }
 
-func (s *session) transact(ctx context.Context, g *guard, work func() ([]sources.Written, error)) (written []sources.Written, err error) {
-	err = refusalOf(s.begin(ctx, g))
+func (s *session) transact(ctx context.Context, d dialect, first preamble, work func() ([]sources.Written, error)) (written []sources.Written, err error) {
+	err = d.refusalOf(s.begin(ctx, first), nil)
 	if err != nil && s.conn.TxStatus() == 'I' {
 		return nil, err
 	}
@@ -113,11 +122,14 @@ func (s *session) transact(ctx context.Context, g *guard, work func() ([]sources
 	if _, answered := errors.AsType[*pgconn.PgError](err); err != nil && (!answered || s.conn.IsClosed()) {
 		return nil, sources.Refuse(sources.OutcomeUnknown, "%w", err)
 	}
-	return written, refusalOf(err)
+	return written, d.refusalOf(err, nil)
 }
 
 func (s *session) write(ctx context.Context, d dialect, write *query.Write, into *sources.Written) error {
-	sql, err := sqlgen.GenerateWrite(d, write, sqlgen.WriteStyle{Returning: true})
+	if write.Table.Def.Routine.Reading == isProcedure {
+		return s.callProcedure(ctx, d, write, into)
+	}
+	sql, err := sqlgen.GenerateWrite(d, write, sqlgen.WriteStyle{Returning: true, Raise: raiseHidden})
 	if err != nil {
 		return err
 	}
@@ -129,10 +141,13 @@ func (s *session) write(ctx context.Context, d dialect, write *query.Write, into
 		for i := range values {
 			values[i] = cells[i]
 		}
-		if write.Check != nil && string(cells[len(cells)-1]) != sqlgen.Passed {
-			err = sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
-		} else {
+		switch {
+		case write.Check == nil || string(cells[len(values)+len(sql.Witnesses)]) == sqlgen.Passed:
 			err = into.Keep(write, values)
+		case write.Kind == query.Invoke:
+			into.Count-- // the row is hidden
+		default:
+			err = sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
 		}
 	}
 	if err != nil {
@@ -147,6 +162,40 @@ func (s *session) write(ctx context.Context, d dialect, write *query.Write, into
 	return s.checkWrittenLabels(ctx, write)
 }
 
+func (s *session) callProcedure(ctx context.Context, d dialect, write *query.Write, into *sources.Written) error {
+	sql, err := sqlgen.GenerateCall(d, write.Table)
+	if err != nil {
+		return err
+	}
+	r := run{sql: sql}
+	if err := s.each(ctx, sql.Text, r.appendParams(nil), func(row) {}); err != nil {
+		return err
+	}
+	return into.KeepDone(write)
+}
+
+// read is the Read of a transaction.
+func (s *session) read(ctx context.Context, d dialect, rows query.Node, columns []query.Ref) (found sources.Written, err error) {
+	sql, err := sqlgen.Generate(d, rows, columns)
+	if err != nil {
+		return found, sources.Refuse(sources.Unsupported, "%w", err)
+	}
+	r := run{sql: sql}
+	err = s.each(ctx, sql.Text, r.appendParams(nil), func(cells row) {
+		found.Count++
+		found.Rows = append(found.Rows, query.Map(cells[:len(columns)], func(cell []byte) scalar.Value { return slices.Clone(cell) }))
+	})
+	return found, err
+}
+
+// hiddenConflict is in the error of an upsert that has met a row which it may not touch.
+const hiddenConflict = "qis: a hidden row is in the way"
+
+// raiseHidden reads the column, so that the server cannot evaluate it before it has a row.
+func raiseHidden(column string) string {
+	return "concat('" + hiddenConflict + "', left(" + column + "::text, 0))::bool"
+}
+
 // reasons classifies by SQLSTATE, or else by its class. What is not here means the same as for a read.
 var reasons = map[string]sources.Reason{
 	"23505": sources.ViolatesUnique,
@@ -155,6 +204,8 @@ var reasons = map[string]sources.Reason{
 	"23502": sources.ViolatesNotNull,
 	"23":    sources.ViolatesCheck,
 	"P0":    sources.ViolatesCheck, // raised by a trigger
+	"44":    sources.ViolatesCheck, // a view's check option
+	"21":    sources.RepeatedRow,
 	"22":    sources.ValueRefused,
 	"428C9": sources.ValueRefused, // a generated column
 	"42501": sources.NotPermitted,
@@ -165,13 +216,29 @@ var reasons = map[string]sources.Reason{
 	"55000": sources.Unsupported, // as for a published table with no replica identity
 }
 
-func refusalOf(err error) error {
-	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
-		for _, code := range []string{answer.Code, answer.Code[:min(2, len(answer.Code))]} {
-			if reason, ok := reasons[code]; ok {
-				return sources.Refuse(reason, "%w", err)
-			}
-		}
+// refusalOf classifies the failure of a write, which is nil outside one.
+func (d dialect) refusalOf(err error, write *query.Write) error {
+	answer, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return err
 	}
-	return err
+	reason := cmp.Or(reasons[answer.Code], reasons[answer.Code[:min(2, len(answer.Code))]])
+	isUpsert := write != nil && write.Conflict != nil
+	refusal := &sources.WriteError{Reason: reason, Index: sources.AtCommit, Err: err, Constraint: answer.ConstraintName}
+	refusal.Table = catalog.TableName{Name: answer.TableName}
+	if answer.SchemaName != d.firstSchema {
+		refusal.Table.Schema = answer.SchemaName
+	}
+	switch {
+	case reason == "", reason == sources.RepeatedRow && !isUpsert:
+		return err
+	case isUpsert && strings.Contains(answer.Message, hiddenConflict):
+		names := query.Map(write.Conflict.Columns, func(column query.Ref) string { return write.Table.DefOf(column).Name })
+		refusal.Reason = sources.ViolatesUnique
+		refusal.Table = write.Table.Def.Name
+		refusal.Constraint = write.Table.Def.ArbiterOn(names).Name
+	case answer.ColumnName != "":
+		refusal.Columns = []string{answer.ColumnName}
+	}
+	return refusal
 }

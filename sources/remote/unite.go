@@ -17,7 +17,7 @@ func unite(seen []*wire.Schema) (_ *catalog.Schema, ruled map[catalog.TableName]
 		for _, sent := range part.Tables {
 			table := tables[sent.Name]
 			if table == nil {
-				table = &catalog.CapturedTable{TableDef: catalog.TableDef{Name: sent.Name, View: sent.View, Origin: sent.Origin, Question: sent.Question}}
+				table = &catalog.CapturedTable{TableDef: apartFromColumns(sent.TableDef)}
 				table.Comment = describe(sent.Comment, sent.Notes, part.Notes)
 				tables[sent.Name] = table
 				schema.Tables = append(schema.Tables, table)
@@ -39,6 +39,14 @@ func unite(seen []*wire.Schema) (_ *catalog.Schema, ruled map[catalog.TableName]
 		})
 	}
 	return schema, ruled
+}
+
+// apartFromColumns is what is true of a table whichever of its columns a key sees.
+func apartFromColumns(def catalog.TableDef) catalog.TableDef {
+	return catalog.TableDef{
+		Name: def.Name, View: def.View, Origin: def.Origin, Question: def.Question,
+		Takes: def.Takes, WholeJSON: def.WholeJSON, RanksByAllRows: def.RanksByAllRows, Inputs: def.Inputs, Routine: def.Routine,
+	}
 }
 
 type mappingKey struct {
@@ -82,6 +90,14 @@ func addKeys(table *catalog.CapturedTable, sent *wire.Table) {
 		if hasColumns(table, unique) {
 			table.Uniques = addNew(table.Uniques, unique)
 		}
+	}
+	for _, constraint := range sent.Constraints {
+		if constraint.Columns == nil && !constraint.Arbiter || hasColumns(table, constraint.Columns) {
+			table.Constraints = addNew(table.Constraints, constraint)
+		}
+	}
+	if hasColumns(table, sent.Searched) {
+		table.Searched = sent.Searched
 	}
 	for _, key := range sent.ForeignKeys {
 		i := slices.IndexFunc(table.ForeignKeys, func(had catalog.ForeignKey) bool {

@@ -72,7 +72,7 @@ func outcomeUnknown(cause error) error {
 // rollback reads the site's word on a transaction that failed.
 func (c *Connector) rollback(ctx context.Context, refusal *wire.Error, writes int, fingerprint string) error {
 	said := refusal.Extensions
-	failed := &sources.WriteError{Reason: said.Reason, Index: sources.AtCommit, Err: refusal}
+	failed := &sources.WriteError{Reason: said.Reason, Index: sources.AtCommit, Err: refusal, Table: said.Table, Constraint: said.Constraint, Columns: said.Columns}
 	if said.Write != nil && 0 <= *said.Write && *said.Write < writes {
 		failed.Index = *said.Write
 	}

@@ -22,12 +22,16 @@ type WriteStyle struct {
 	CopiesToRead bool
 	// Assigned, if it is set, gives the SQL that stores a value in a column.
 	Assigned func(kind query.WriteKind, column *catalog.ColumnDef, value string) string
+	// Default, if it is set, gives the SQL that stands for DEFAULT in an update.
+	Default func(column *catalog.ColumnDef) string
+	// Raise gives a condition on a column that fails whenever it is evaluated. An upsert needs it.
+	Raise func(column string) string
 }
 
 // Passed is the text of the last column of a row that meets its write's Check.
 const Passed = "1"
 
-// GenerateWrite writes the statement for a write. Its result has the Columns, the Witnesses, and last, if the write has a Check, whether the row has Passed.
+// GenerateWrite writes the statement for a write. Its result has the Columns, the Witnesses, and then, if the write has a Check, whether the row has Passed.
 func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Statement, error) {
 	g := newGenerator(dialect)
 	g.tree = query.Where(write.Table, write.Where, write.Check)
@@ -39,22 +43,30 @@ func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Stat
 	// SQLite's RETURNING knows the table by no alias.
 	row := columnsOf(dialect, write.Table, dialect.Quote(g.written))
 	table := dialect.Table(write.Table.Def)
-	where := clause(" WHERE ", shallow(query.OpAnd, g.conditions(write.Where, row)), " AND ")
+	where := func() string { return clause(" WHERE ", shallow(query.OpAnd, g.conditions(write.Where, row)), " AND ") }
 	statement := &Statement{}
 	switch write.Kind {
 	case query.Insert:
 		statement.Text = "INSERT" + style.Modifier + " INTO " + table + g.inserted(write, style)
+		if write.Conflict != nil {
+			statement.Text += g.onConflict(write, row, style)
+		}
 	case query.Update:
 		names, values := g.assigned(write, write.Rows[0], style)
 		for i := range names {
+			if write.Edits != nil && write.Edits[i] != "" {
+				values[i] = g.edited(write, i, row)
+			}
 			names[i] += " = " + values[i]
 		}
-		statement.Text = "UPDATE" + style.Modifier + " " + table + clause(" SET ", names, ", ") + where
+		statement.Text = "UPDATE" + style.Modifier + " " + table + clause(" SET ", names, ", ") + where()
 	case query.Delete:
-		statement.Text = "DELETE FROM " + table + where
+		statement.Text = "DELETE FROM " + table + where()
 	}
-	if style.Returning {
-		statement.Text += g.returning(write, row, statement)
+	if write.Kind == query.Invoke {
+		statement.Text = "SELECT " + strings.Join(append(g.returned(write, row, statement), "1"), ", ") + " FROM " + g.table(write.Table) + " " + dialect.Quote(g.written)
+	} else if style.Returning {
+		statement.Text += clause(" RETURNING ", g.returned(write, row, statement), ", ")
 	}
 	g.checked(statement.Text)
 	if g.declined {
@@ -64,7 +76,19 @@ func GenerateWrite(dialect Dialect, write *query.Write, style WriteStyle) (*Stat
 	return statement, nil
 }
 
-func (g *generator) returning(write *query.Write, row scope, statement *Statement) string {
+// GenerateCall writes the statement that calls a procedure.
+func GenerateCall(dialect Dialect, procedure *query.Scan) (*Statement, error) {
+	g := newGenerator(dialect)
+	text := "CALL " + g.table(procedure)
+	if g.declined {
+		return nil, sources.Refuse(sources.Unsupported, "the source cannot take the arguments of %s", procedure.Def.Name)
+	}
+	statement := &Statement{}
+	statement.Text, statement.Bindings = g.numberParameters(text)
+	return statement, nil
+}
+
+func (g *generator) returned(write *query.Write, row scope, statement *Statement) []string {
 	statement.Columns = g.terms(query.AsExprs(write.Returning), row)
 	items := Forms(g.dialect, statement.Columns, Output)
 	var check []string
@@ -76,7 +100,7 @@ func (g *generator) returning(write *query.Write, row scope, statement *Statemen
 	for _, witness := range statement.Witnesses {
 		items = append(items, witness.SQL)
 	}
-	return clause(" RETURNING ", append(items, check...), ", ")
+	return append(items, check...)
 }
 
 func (g *generator) inserted(write *query.Write, style WriteStyle) string {
@@ -95,25 +119,23 @@ func (g *generator) inserted(write *query.Write, style WriteStyle) string {
 // assigned leaves its placeholders untyped, so that the database reads each as its column's own type.
 func (g *generator) assigned(write *query.Write, cells []query.Cell, style WriteStyle) (names, values []string) {
 	for i, cell := range cells {
-		if cell.Default && style.NoDefault {
+		if cell.Default && style.NoDefault && write.Kind == query.Insert {
 			continue
 		}
 		ref, value := write.Columns[i], "DEFAULT"
+		if cell.Default && style.Default != nil {
+			value = style.Default(write.Table.DefOf(ref))
+		}
 		if !cell.Default {
 			value = marker + strconv.Itoa(len(g.bindings)) + marker
 			g.bindings = append(g.bindings, Binding{Parts: []query.Expr{&query.Const{Arg: query.Arg{Value: cell.Value}, Of: ref.Of}}})
 		}
 		if !cell.Default && style.Assigned != nil {
-			value = style.Assigned(write.Kind, ColumnOf(write.Table, ref), value)
+			value = style.Assigned(write.Kind, write.Table.DefOf(ref), value)
 		}
-		names, values = append(names, g.dialect.Quote(ColumnOf(write.Table, ref).Name)), append(values, value)
+		names, values = append(names, g.dialect.Quote(write.Table.DefOf(ref).Name)), append(values, value)
 	}
 	return names, values
-}
-
-// ColumnOf is the column that a scan reads into a slot.
-func ColumnOf(scan *query.Scan, ref query.Ref) *catalog.ColumnDef {
-	return scan.Columns[slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Slot == ref.Slot })].Def
 }
 
 // InParts calls do with an insert in parts of at most so many cells, or else one row, and with any other write as it is.

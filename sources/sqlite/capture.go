@@ -16,8 +16,8 @@ const viewSurveyRows = 10_000
 
 // listedTable is a row of PRAGMA table_list.
 type listedTable struct {
-	name                string
-	view, rowid, strict bool
+	name                            string
+	view, rowid, strict, searchable bool
 }
 
 type capture struct {
@@ -50,7 +50,10 @@ func (c *Connector) Capture(ctx context.Context, previous *catalog.Schema) (*cat
 			return err
 		}
 		c.utf16.Store(capture.utf16)
-		return capture.tables(schema)
+		if err := capture.tables(schema); err != nil {
+			return err
+		}
+		return capture.addNatives(c.natives, schema, previous)
 	})
 	if err != nil {
 		return nil, err
@@ -63,11 +66,12 @@ func (r row) string(column int) string { return string(r.cell(column).text()) }
 func (r row) flag(column int) bool { return r.cell(column).integer() != 0 }
 
 func (c capture) tables(schema *catalog.Schema) error {
-	const list = `SELECT name, type = 'view', type = 'table' AND NOT wr, strict FROM pragma_table_list
+	const list = `SELECT name, type = 'view', type = 'table' AND NOT wr, strict,
+		name IN (SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING%fts5%') FROM pragma_table_list
 		WHERE schema = 'main' AND type <> 'shadow' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`
 	var listed []listedTable
 	err := c.each(list, nil, func(r row) error {
-		listed = append(listed, listedTable{r.string(0), r.flag(1), r.flag(2), r.flag(3)})
+		listed = append(listed, listedTable{r.string(0), r.flag(1), r.flag(2), r.flag(3), r.flag(4)})
 		return nil
 	})
 	if err != nil {
@@ -113,6 +117,11 @@ func (c capture) table(entry listedTable) (*catalog.CapturedTable, error) {
 	for _, column := range columns {
 		column.settle()
 		column.Comparison = column.comparison(c.utf16)
+		if entry.searchable && column.Type.Is(catalog.String) {
+			column.Search = searchIndexed
+			table.Searched = append(table.Searched, column.Name)
+			table.RanksByAllRows = true
+		}
 		table.Columns = append(table.Columns, column.ColumnDef)
 	}
 	table.KeyOrdered = rowidKey
@@ -127,7 +136,7 @@ func (c capture) columns(entry listedTable, rowidKey bool) (columns []*column, e
 	err = c.each(list, []driver.Value{entry.name}, func(r row) error {
 		isRowid, generated := rowidKey && r.flag(3), r.flag(4)
 		column := &column{
-			ColumnDef: catalog.ColumnDef{Name: r.string(0), Native: r.string(1), NotNull: r.flag(2) || isRowid},
+			ColumnDef: catalog.ColumnDef{Name: r.string(0), Native: r.string(1), NotNull: r.flag(2) || isRowid, Generated: generated},
 			enforced:  isRowid || (entry.strict && !generated),
 		}
 		column.declared = declaredKind(column.Native, entry.view)

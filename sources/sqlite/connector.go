@@ -18,7 +18,8 @@ import (
 
 // Connector reads one SQLite file. It changes rows only within Write.
 type Connector struct {
-	path string
+	natives []sources.Native
+	path    string
 	// loaded marks a file that never changes.
 	loaded bool
 	utf16  atomic.Bool

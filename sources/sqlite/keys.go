@@ -18,6 +18,9 @@ func (c capture) keys(table *catalog.TableDef) (keyIndexed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if table.Key != nil {
+		addUnique(table, "", table.Key, true)
+	}
 	const indexes = `SELECT name, origin = 'pk' FROM pragma_index_list(?1) WHERE "unique" AND NOT partial ORDER BY name`
 	err = c.each(indexes, name, func(index row) error {
 		if index.flag(1) {
@@ -33,6 +36,7 @@ func (c capture) keys(table *catalog.TableDef) (keyIndexed bool, err error) {
 		})
 		if plain {
 			table.Uniques = append(table.Uniques, columns)
+			addUnique(table, index.string(0), columns, false)
 		}
 		return err
 	})

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"bytes"
 	"context"
+	"database/sql/driver"
 	"errors"
 	"slices"
 
@@ -39,9 +40,15 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 		d := dialect{utf16: c.utf16.Load()}
 		written, err = sources.Transaction{
 			Write: func(write *query.Write, into *sources.Written) error {
-				return refusalOf(sqlgen.InParts(write, 1, func(part *query.Write) error { return s.write(d, part, into) }))
+				return sqlgen.InParts(write, 1, func(part *query.Write) error { return s.nameCause(refusalOf(s.write(d, part, into)), part) })
 			},
-			Lend: func(read func(context.Context)) error { return c.lendTransaction(ctx, s, read) },
+			Read: func(write *query.Write, condition query.Expr, columns []query.Ref) (sources.Written, error) {
+				return s.rowsOf(d, query.Where(write.Table, condition), columns)
+			},
+			// SQLite's own sums turn to reals in silence.
+			Computes: func(*query.Write) bool { return false },
+			RowID:    &rowID,
+			Lend:     func(read func(context.Context)) error { return c.lendTransaction(ctx, s, read) },
 		}.WriteEach(ctx, writes)
 	}
 	if !stop() || ctx.Err() != nil {
@@ -110,17 +117,14 @@ func (s *session) write(d dialect, write *query.Write, into *sources.Written) er
 	if len(write.Rows) > 0 {
 		stored.Rows = [][]query.Cell{asStored(write)}
 	}
-	sql, err := sqlgen.GenerateWrite(d, &stored, writeStyle)
+	style := writeStyle
+	style.Default = func(column *catalog.ColumnDef) string { return s.defaultOf(write.Table.Def, column) }
+	sql, err := sqlgen.GenerateWrite(d, &stored, style)
 	if err != nil {
 		return err
 	}
-	readers, values := make([]reader, len(sql.Columns)), make([]scalar.Value, len(sql.Columns))
-	for i, column := range sql.Columns {
-		readers[i] = readerFor(column)
-		if readers[i].kind == catalog.Int {
-			readers[i].kind = catalog.BigInt // Int says only that all its values have fitted so far
-		}
-	}
+	readers := query.Map(sql.Columns, wideReaderFor)
+	values := make([]scalar.Value, len(sql.Columns))
 	err = s.each(sql.Text, paramsOf(sql, nil), func(r row) error {
 		if write.Check != nil && string(r.cell(len(values)).text()) != sqlgen.Passed {
 			return sources.Refuse(sources.CheckFailed, "a row would not meet its rules")
@@ -142,6 +146,53 @@ func (s *session) write(d dialect, write *query.Write, into *sources.Written) er
 	return err
 }
 
+func wideReaderFor(column sqlgen.Term) reader {
+	wide := readerFor(column)
+	if wide.kind == catalog.Int {
+		wide.kind = catalog.BigInt // Int says only that all its values have fitted so far
+	}
+	return wide
+}
+
+var rowID = query.ScanColumn{
+	Ref: query.Ref{Slot: -1, Of: catalog.BigInt.Type()},
+	Def: &catalog.ColumnDef{Name: "_rowid_", Type: catalog.BigInt.Type(), Reading: Clean},
+}
+
+// rowsOf is the Read of a transaction, which has the whole file locked.
+func (s *session) rowsOf(d dialect, rows query.Node, columns []query.Ref) (found sources.Written, err error) {
+	sql, err := sqlgen.Generate(d, rows, columns)
+	if err != nil {
+		return found, sources.Refuse(sources.Unsupported, "%w", err)
+	}
+	readers := query.Map(sql.Columns, wideReaderFor)
+	err = s.each(sql.Text, paramsOf(sql, nil), func(r row) error {
+		values := make([]scalar.Value, len(readers))
+		for i, reader := range readers {
+			value, outcome := reader.read(r.cell(i), new([]byte))
+			values[i] = value.Clone()
+			if outcome != fits {
+				found.MarkUnreadable(i)
+			}
+		}
+		found.Count++
+		found.Rows = append(found.Rows, values)
+		return nil
+	})
+	return found, refusalOf(err)
+}
+
+// defaultOf is the SQL of a column's default, since an update cannot say DEFAULT.
+func (s *session) defaultOf(table *catalog.TableDef, column *catalog.ColumnDef) string {
+	sql := sqlgen.Declined
+	const lookUp = "SELECT coalesce(dflt_value, 'NULL') FROM pragma_table_info(?1) WHERE name = ?2"
+	_ = s.each(lookUp, []driver.Value{table.Name.Name, column.Name}, func(r row) error { // after a failure, it stays declined
+		sql = "(" + r.string(0) + ")"
+		return nil
+	})
+	return sql
+}
+
 // rounded gives the decimals of a write's one row their columns' declared scale, which SQLite itself ignores.
 func rounded(write *query.Write) *query.Write {
 	if len(write.Rows) == 0 {
@@ -149,7 +200,7 @@ func rounded(write *query.Write) *query.Write {
 	}
 	result, cells := *write, slices.Clone(write.Rows[0])
 	for i, cell := range cells {
-		if def := sqlgen.ColumnOf(write.Table, write.Columns[i]); cell.Value != nil && def.Type.Is(catalog.Decimal) && precision.MatchString(def.Native) {
+		if def := write.Table.DefOf(write.Columns[i]); cell.Value != nil && def.Type.Is(catalog.Decimal) && precision.MatchString(def.Native) {
 			cells[i].Value = scalar.RoundDecimal(cell.Value, int64(declaredScale(def)))
 		}
 	}
@@ -177,7 +228,7 @@ func checkKept(write *query.Write, kept []scalar.Value) error {
 		given := write.Rows[0][i].Value
 		if given != nil && (kept[i] == nil || !bytes.Equal(scalar.Normal(column.Of, given), scalar.Normal(column.Of, kept[i]))) {
 			return sources.Refuse(sources.ValueRefused, "SQLite would not keep %s as it is in column %s",
-				scalar.Excerpt(string(given)), sqlgen.ColumnOf(write.Table, column).Name)
+				scalar.Excerpt(string(given)), write.Table.DefOf(column).Name)
 		}
 	}
 	return nil

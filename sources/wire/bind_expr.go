@@ -77,7 +77,8 @@ func (b *binder) call(e *Expr, s *scope) query.Expr {
 	if call.Op == query.OpRank {
 		b.ranks++
 	}
-	if call.Risk() > query.NeverFails {
+	// Relevance may depend on what the other rows hold.
+	if call.Risk() > query.NeverFails || call.Op == query.OpRelevance {
 		b.fallible = string(call.Op)
 	}
 	return call

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/sources"
 )
@@ -50,6 +51,10 @@ type Error struct {
 		// Reason and Write, an index, may say more of a transaction that failed.
 		Reason sources.Reason `json:"reason,omitempty"`
 		Write  *int           `json:"write,omitempty"`
+		// These are those of a sources.WriteError.
+		Table      catalog.TableName `json:"table,omitzero"`
+		Constraint string            `json:"constraint,omitempty"`
+		Columns    []string          `json:"columns,omitempty"`
 	} `json:"extensions"`
 }
 

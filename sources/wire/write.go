@@ -3,6 +3,7 @@ package wire
 import (
 	"slices"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 	"qis/sources"
@@ -23,12 +24,23 @@ type Write struct {
 	Check        *Expr           `json:"check,omitempty"`
 	Returning    []query.Slot    `json:"returning,omitempty"`
 	MostReturned int             `json:"mostReturned,omitempty"`
+	Edits        []query.Edit    `json:"edits,omitempty"`
+	Conflict     *Conflict       `json:"conflict,omitempty"`
+	Keys         []query.Slot    `json:"keys,omitempty"`
+}
+
+// Conflict is a query.Conflict.
+type Conflict struct {
+	Columns []query.Slot `json:"columns"`
+	Update  []query.Slot `json:"update,omitempty"`
+	Visible Expr         `json:"visible"`
 }
 
 // Cell is a value to write, null, or the column's Default.
 type Cell struct {
 	Arg
-	Default bool `json:"default,omitempty"`
+	Default bool           `json:"default,omitempty"`
+	From    *query.Earlier `json:"from,omitempty"`
 }
 
 // Committed is the answer to a Transaction that was.
@@ -46,11 +58,14 @@ type Written struct {
 // EncodeWrite puts a repaired write in the protocol's form.
 func EncodeWrite(w *query.Write) (Write, error) {
 	e := &encoder{}
-	cell := func(c query.Cell) Cell { return Cell{e.arg(query.Arg{Value: c.Value}, false), c.Default} }
+	cell := func(c query.Cell) Cell { return Cell{e.arg(query.Arg{Value: c.Value}, false), c.Default, c.From} }
 	sent := Write{
 		Kind: w.Kind, Table: e.node(w.Table), Where: e.optional(w.Where), Check: e.optional(w.Check),
 		Columns: slotsOf(w.Columns), Rows: each(w.Rows, func(row []query.Cell) []Cell { return each(row, cell) }),
-		Returning: slotsOf(w.Returning), MostReturned: w.MostReturned,
+		Returning: slotsOf(w.Returning), MostReturned: w.MostReturned, Edits: w.Edits, Keys: slotsOf(w.Keys),
+	}
+	if w.Conflict != nil {
+		sent.Conflict = &Conflict{slotsOf(w.Conflict.Columns), slotsOf(w.Conflict.Update), e.expr(w.Conflict.Visible)}
 	}
 	return sent, e.err
 }
@@ -60,11 +75,13 @@ func (w *Write) Bind(tables Tables, slots *query.Slots) (*query.Mutation, error)
 	b := newBinder(tables, nil)
 	b.Slots = slots
 	shapes := map[query.WriteKind]bool{
-		query.Insert: w.Where == nil,
+		query.Insert: w.Where == nil || w.Conflict != nil,
+		query.Invoke: w.Where == nil && len(w.Rows)+len(w.Columns) == 0,
 		query.Update: w.Where != nil && len(w.Rows) == 1 && len(w.Columns) > 0,
 		query.Delete: w.Where != nil && w.Check == nil && len(w.Rows)+len(w.Columns) == 0,
 	}
-	if !b.require(w.Table.Kind == scanKind && shapes[w.Kind], "a write is an insert of rows, an update where a condition holds, or a delete where one does") {
+	ofItsKind := (w.Kind == query.Insert || w.Conflict == nil && len(w.Keys) == 0) && (w.Edits == nil || w.Kind == query.Update && len(w.Edits) == len(w.Columns))
+	if !b.require(w.Table.Kind == scanKind && shapes[w.Kind] && ofItsKind, "a write is an insert of rows, an update or a delete where a condition holds, or a call") {
 		return nil, b.err
 	}
 	scan, own := b.scan(&w.Table)
@@ -75,10 +92,22 @@ func (w *Write) Bind(tables Tables, slots *query.Slots) (*query.Mutation, error)
 	if w.Check != nil {
 		m.Check = b.condition(w.Check, s)
 	}
+	m.Keys = b.refs(w.Keys, own)
+	if w.Conflict != nil {
+		scan.Unique = b.columnIDs(scan, w.Conflict.Columns, own)
+		m.Conflict = &query.OnConflict{Update: b.columnIDs(scan, w.Conflict.Update, own), Visible: b.condition(&w.Conflict.Visible, s)}
+		b.require(len(scan.Unique) > 0, "an upsert needs the columns of a constraint")
+	}
 	set := b.refs(w.Columns, own)
-	for i := 0; i < len(set) && b.err == nil; i++ {
-		column := scan.Columns[slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Ref == set[i] })]
-		m.Set = append(m.Set, query.Assigned{Column: column.Column, Of: column.Of})
+	for i, id := range b.columnIDs(scan, w.Columns, own) {
+		assigned := query.Assigned{Column: id, Of: set[i].Of}
+		if w.Edits != nil {
+			assigned.Edit = w.Edits[i]
+		}
+		var applies bool
+		set[i].Of, applies = assigned.Edit.Operand(assigned.Of)
+		b.require(applies, "there is no edit %.40q of a %s", assigned.Edit, assigned.Of)
+		m.Set = append(m.Set, assigned)
 	}
 	for i := 0; i < len(w.Rows) && b.require(len(w.Rows[i]) == len(set), "a row has %d values for %d columns", len(w.Rows[i]), len(set)); i++ {
 		m.Rows = append(m.Rows, b.cells(w.Rows[i], set, w.Kind))
@@ -90,11 +119,26 @@ func (w *Write) Bind(tables Tables, slots *query.Slots) (*query.Mutation, error)
 	return m, err
 }
 
+// columnIDs is nil after a mistake.
+func (b *binder) columnIDs(scan *query.Scan, slots []query.Slot, own row) []catalog.ID {
+	refs := b.refs(slots, own)
+	if b.err != nil {
+		return nil
+	}
+	return query.Map(refs, func(ref query.Ref) catalog.ID {
+		return scan.Columns[slices.IndexFunc(scan.Columns, func(c query.ScanColumn) bool { return c.Ref == ref })].Column
+	})
+}
+
 func (b *binder) cells(sent []Cell, columns []query.Ref, kind query.WriteKind) []query.Expr {
 	values := make([]query.Expr, len(sent))
 	for i, cell := range sent {
 		if cell.Default {
 			b.require(kind == query.Insert, "only an insert can leave a value to the source")
+			continue
+		}
+		if cell.From != nil {
+			values[i] = query.EarlierValue{Earlier: *cell.From, Of: columns[i].Of}
 			continue
 		}
 		arg, err := cell.read(Param{Type: columns[i].Of})

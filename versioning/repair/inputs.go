@@ -54,3 +54,27 @@ func (r *repairer) fitArguments(scan *query.Scan, args []query.ScanArg) error {
 	}
 	return nil
 }
+
+// requireUnique fails an upsert whose columns are no longer unique.
+func (r *repairer) requireUnique(scan *query.Scan, use Use) {
+	if scan.Unique != nil && use.Table.ConstraintOf(catalog.Arbiter{Columns: scan.Unique}) == nil {
+		use.Doubted = true
+		r.report.Uses = addUses(r.report.Uses, use)
+		r.fail(use.Element(), fmt.Errorf("table %s has lost the unique constraint that the upsert acts on", use.Element()), false)
+	}
+}
+
+// requireIndex fails a search of columns that their source cannot search.
+func (r *repairer) requireIndex(search *query.Call) {
+	uses := r.provenance.of(search.Args...)
+	names := query.Map(uses, func(use Use) string { return use.Column.Def.Name })
+	if len(uses) == 0 || len(uses) == 1 && uses[0].Column.Def.Search != "" || slices.Equal(names, uses[0].Table.Def.Searched) {
+		return
+	}
+	use := uses[0]
+	use.Doubted = true
+	r.report.Uses = addUses(r.report.Uses, use)
+	if r.broken == nil {
+		r.broken = &query.Error{Code: query.Unsupported, Element: use.Element(), Message: "its source has no full-text index by which to search " + use.Element()}
+	}
+}

@@ -141,6 +141,9 @@ func (r *repairer) condition(e query.Expr, mayLose bool) query.Expr {
 		if call.Op.Operator().Compares == query.Ordering {
 			r.askOfOrder(call.Args...)
 		}
+		if call.Op == query.OpSearch {
+			r.requireIndex(call)
+		}
 		if call.Op == query.OpConcept {
 			return r.concept(call)
 		}

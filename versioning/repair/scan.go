@@ -35,6 +35,7 @@ func (r *repairer) scan(n *query.Scan, more []*query.Scan) query.Node {
 		scan.FormerName = &table.Name
 	}
 	r.call(scan, n, use)
+	r.requireUnique(n, use)
 	computed := r.columns(scan, use, n.Columns)
 	r.ruling++
 	for _, other := range more {

@@ -105,6 +105,7 @@ func (r *reader) config(root value) *Config {
 		"ontologies":        func(e entry) { config.Ontologies = namedOf(r, e, r.ontology) },
 		"mappings":          func(e entry) { config.Mappings = listOf(r, e, r.conceptMapping) },
 	})
+	r.placeNatives(config.Sources)
 	return config
 }
 

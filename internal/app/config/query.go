@@ -7,12 +7,18 @@ import (
 
 	"qis/catalog"
 	"qis/internal/declare"
+	"qis/sources"
 )
 
 func (r *reader) query(named entry) declare.Query {
 	query := declare.Query{Query: catalog.Query{Name: named.key, Declared: true}, Place: r.place(named.line)}
 	if !catalog.Legal(named.key) {
 		r.fail(named.line, "the name of query %s must be %s", show(named.key), nameRule)
+	}
+	n := native{Native: sources.Native{Name: named.key}, line: named.line}
+	required := []string{"sql"}
+	if named.find("native") >= 0 {
+		required = []string{"source"}
 	}
 	r.keyed("query "+show(named.key), named, fields{
 		"description": func(e entry) { query.Description = r.remark(e) },
@@ -21,7 +27,13 @@ func (r *reader) query(named entry) declare.Query {
 		"sql":         func(e entry) { query.SQL = r.verbatim(e, "the text of a SELECT") },
 		"cache":       func(e entry) { query.Cache = r.duration(e) },
 		"refresh":     func(e entry) { query.Refresh = r.duration(e) },
-	}, "sql")
+		"source":      r.into(&n.source),
+		"native":      func(e entry) { n.SQL = r.verbatim(e, "a query in its source's own SQL") },
+		"columns":     func(e entry) { n.columns = mapOf(r, e, r.scalarType) },
+	}, required...)
+	if n.source != "" || n.SQL != "" || n.columns != nil {
+		r.nativeQuery(&query, n)
+	}
 	if err := query.CheckCache(); err != nil {
 		r.fail(named.line, "query %s: %v", show(named.key), err)
 	}

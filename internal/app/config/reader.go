@@ -22,6 +22,8 @@ type reader struct {
 	mistakes []error
 	// added marks the reading of a source from the API, which has no lines.
 	added bool
+	// natives wait for all sources to be read.
+	natives []native
 }
 
 func (r *reader) place(line int) string {

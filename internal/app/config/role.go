@@ -22,6 +22,7 @@ func (r *reader) role(named entry) access.Role {
 		"views":          grants,
 		"fields":         func(e entry) { role.Fields = r.anyNames(e) },
 		"queries":        func(e entry) { role.Queries = r.anyNames(e) },
+		"routines":       func(e entry) { role.Routines = r.anyNames(e) },
 		"operations":     func(e entry) { role.Operations = r.names(e) },
 		"features":       func(e entry) { role.Features = r.features(e) },
 		"persisted_only": func(e entry) { role.PersistedOnly = new(r.boolean(e)) },
@@ -129,5 +130,14 @@ func (r *reader) write(e entry, grant *access.Grant) {
 	r.object(e.key, e.value, fields{
 		string(query.Insert): operation, string(query.Update): operation, string(query.Delete): operation,
 		"rows": func(e entry) { grant.WriteRows = r.condition(e) },
+		"set":  func(e entry) { grant.Set = mapOf(r, e, r.preset) },
 	})
+}
+
+// preset is the SQL of a value, which is stored and shown as a rule is.
+func (r *reader) preset(e entry) string {
+	if strings.Contains(e.text, "${") {
+		r.fail(e.line, "set cannot read the environment: write the value out, or use a claim such as :sub")
+	}
+	return strings.TrimSpace(r.verbatim(e, `a SQL value, such as ":sub", "now()" or "'web'"`))
 }

@@ -11,6 +11,7 @@ import (
 
 	"qis/catalog"
 	"qis/internal/limits"
+	"qis/sources"
 	"qis/sources/eav"
 	"qis/sources/files"
 	"qis/versioning"
@@ -32,6 +33,11 @@ type Source struct {
 	// DownloadTimeout is for a file at an address.
 	DownloadTimeout time.Duration
 	EAV             eav.Options
+	// Programs are its routines and native queries. ClaimsSetting and Finite are for PostgreSQL.
+	Programs      sources.Programs
+	ClaimsSetting string
+	Finite        bool
+
 	// Key and RoleKeys log in to a source server.
 	Key      string
 	RoleKeys map[string]string
@@ -58,25 +64,28 @@ func (r *reader) source(named entry) Source {
 	options := &source.Options
 	options.Place = source.Place
 	known := fields{
-		"url":           func(e entry) { source.URL = r.location(e) },
-		"schemas":       func(e entry) { source.Schemas = r.names(e) },
-		"prefix":        func(e entry) { options.Prefix = new(r.prefix(e)) },
-		"timeout":       func(e entry) { source.Limits.Timeout = r.duration(e) },
-		"check_timeout": func(e entry) { source.Limits.CheckTimeout = r.duration(e) },
-		"statements":    func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, maxStatements) },
-		"nullable":      func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
-		"collation":     func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
-		"export":        func(e entry) { options.Export = r.export(e) },
-		"keys":          func(e entry) { options.Keys = mapOf(r, e, r.names) },
-		"names":         func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
-		"key":           func(e entry) { source.Key = r.secretText(e) },
-		"role_keys":     func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
-		"eav":           func(e entry) { source.EAV = r.eav(e) },
-		"types":         func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
-		"headers":       func(e entry) { source.Headers = mapOf(r, e, r.nonEmpty) },
-		"forward":       func(e entry) { source.Forward = r.names(e) },
-		"subscriptions": func(e entry) { source.Subscriptions = r.subscriptionAddress(e) },
-		"writable":      func(e entry) { options.Writable = r.boolean(e) },
+		"url":            func(e entry) { source.URL = r.location(e) },
+		"schemas":        func(e entry) { source.Schemas = r.names(e) },
+		"prefix":         func(e entry) { options.Prefix = new(r.prefix(e)) },
+		"timeout":        func(e entry) { source.Limits.Timeout = r.duration(e) },
+		"check_timeout":  func(e entry) { source.Limits.CheckTimeout = r.duration(e) },
+		"statements":     func(e entry) { source.Limits.Statements = r.wholeNumber(e, 1, maxStatements) },
+		"nullable":       func(e entry) { options.AllNullable = r.choice(e, "all") != "" },
+		"collation":      func(e entry) { options.CodePoint = r.choice(e, "binary") != "" },
+		"export":         func(e entry) { options.Export = r.export(e) },
+		"keys":           func(e entry) { options.Keys = mapOf(r, e, r.names) },
+		"names":          func(e entry) { options.Names = mapOf(r, e, r.graphQLName) },
+		"key":            func(e entry) { source.Key = r.secretText(e) },
+		"role_keys":      func(e entry) { source.RoleKeys = mapOf(r, e, r.secretText) },
+		"eav":            func(e entry) { source.EAV = r.eav(e) },
+		"types":          func(e entry) { options.Types = mapOf(r, e, r.scalarType) },
+		"headers":        func(e entry) { source.Headers = mapOf(r, e, r.nonEmpty) },
+		"forward":        func(e entry) { source.Forward = r.names(e) },
+		"subscriptions":  func(e entry) { source.Subscriptions = r.subscriptionAddress(e) },
+		"writable":       func(e entry) { options.Writable = r.boolean(e) },
+		"routines":       func(e entry) { source.Programs.Routines = mapOf(r, e, r.routineKind) },
+		"claims_setting": func(e entry) { source.ClaimsSetting = r.settingName(e) },
+		"finite":         func(e entry) { source.Finite = r.boolean(e) },
 	}
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
@@ -85,6 +94,7 @@ func (r *reader) source(named entry) Source {
 		}
 	}
 	r.keyed("source "+show(named.key), named, known, "url")
+	options.ReadsClaims = source.ClaimsSetting != ""
 	return source
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"qis/internal/app"
 	"qis/internal/app/config"
 	"qis/internal/engine/access"
 	"qis/internal/gateway"
@@ -33,7 +34,7 @@ roles:
       s.note: {}
 `
 
-// Governed is the configuration of a qis.yaml whose sources are those given. The file's own entry for one lends its export.
+// Governed is the configuration of a qis.yaml whose sources are those given. The file's own entry for one lends its export and its programs.
 func Governed(t *testing.T, yaml string, sources ...gateway.Source) gateway.Config {
 	t.Helper()
 	settings, err := config.Load(WriteFile(t, filepath.Join(t.TempDir(), "qis.yaml"), yaml))
@@ -41,7 +42,10 @@ func Governed(t *testing.T, yaml string, sources ...gateway.Source) gateway.Conf
 		t.Fatal(err)
 	}
 	for _, entry := range settings.Sources {
-		sources[slices.IndexFunc(sources, func(s gateway.Source) bool { return s.Name == entry.Name })].Options.Export = entry.Options.Export
+		source := &sources[slices.IndexFunc(sources, func(s gateway.Source) bool { return s.Name == entry.Name })]
+		source.Options.Export = entry.Options.Export
+		source.Options.ReadsClaims = entry.Options.ReadsClaims
+		must(0, app.WithPrograms(source.Connector, entry))
 	}
 	return gateway.Config{
 		Sources: sources, Views: settings.Views, Functions: settings.Functions, Links: settings.Links, Queries: settings.Queries,

@@ -51,6 +51,9 @@ func (a *Authorized) Args(args []query.Arg, caller *Caller) ([]query.Arg, *query
 
 // AppendKey extends the key of a cached result, so that callers share it only if they would get the same rows.
 func (a *Authorized) AppendKey(key []byte, caller *Caller) []byte {
+	if slices.ContainsFunc(a.report.Uses, func(use repair.Use) bool { return use.Source.ReadsClaims }) {
+		key = append(append(key, 0), caller.ClaimsJSON()...)
+	}
 	if a.ruledBy == "" {
 		return key
 	}
@@ -61,13 +64,13 @@ func (a *Authorized) AppendKey(key []byte, caller *Caller) []byte {
 // Authorize repairs a selection that takes some arguments, and puts each table that it reads under the rules of
 // its source and of the role. A field that needs more than the role has gets an Err, whatever schema it was lowered by.
 func (p *Policy) Authorize(root *query.Object, slots *query.Slots, args int) *Authorized {
-	return p.authorizeWrite("", nil, root, slots, args)
+	return p.authorizeWrite(nil, nil, root, slots, args)
 }
 
-// authorizeWrite is Authorize for a selection in which target reads the rows that an operation is to write, or has written.
-// Those are also put under the rule for that operation. Which columns it may set is for Settable to say.
-func (p *Policy) authorizeWrite(operation query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
-	z := &authorizer{Policy: p, result: &Authorized{slots: slots, args: args}, operation: operation, target: target}
+// authorizeWrite is Authorize for a selection in which target reads the rows that some operations are to write, or has written.
+// Those are also put under the rules for those operations. Which columns it may set is for Settable to say.
+func (p *Policy) authorizeWrite(operations []query.WriteKind, target *query.Scan, root *query.Object, slots *query.Slots, args int) *Authorized {
+	z := &authorizer{Policy: p, result: &Authorized{slots: slots, args: args}, operations: operations, target: target}
 	z.result.root, z.result.report = sqltext.Repair(p.all.catalog, root, slots, z.guard)
 	z.result.report.Uses = append(z.result.report.Uses, z.lost...)
 	return z.result
@@ -81,9 +84,9 @@ func AuthorizeValues(root *query.Object, slots *query.Slots, args int) *Authoriz
 // authorizer is the work on one selection.
 type authorizer struct {
 	*Policy
-	result    *Authorized
-	operation query.WriteKind
-	target    *query.Scan
+	result     *Authorized
+	operations []query.WriteKind
+	target     *query.Scan
 	// lost is the tables that are denied for a change, and what their rules need. Their sources may mend those.
 	lost []repair.Use
 }
@@ -132,7 +135,8 @@ func (z *authorizer) guard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	source, element := z.all.catalog.Table(scan.Table)
 	table := placed{source, element}
 	h := z.of(table)
-	if !scan.Granted && (h == nil || !readsOnly(scan, element, h.hasColumn)) {
+	hasColumn := func(column *catalog.Column) bool { return z.hasColumn(source, h, column) }
+	if !z.mayCall(scan, table) || !scan.Granted && (h == nil || !readsOnly(scan, element, hasColumn)) {
 		z.result.ruledBy = z.Role.Name
 		return nil, forbidden(table, errNotGranted)
 	}
@@ -150,16 +154,36 @@ func (z *authorizer) guard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	if scan != z.target {
 		return rules, nil
 	}
-	write := z.write(table, z.operation)
-	if write == nil {
-		return nil, forbidden(table, errNotGranted)
-	}
-	for _, alternatives := range append(slices.Clip(write.within), write.rules) {
-		if rules, err = z.apply(rules, table, alternatives, write.denied, z.Review(), z.exportGuard); err != nil {
-			return nil, err
+	for _, operation := range z.operations {
+		write := z.write(table, operation)
+		if write == nil {
+			return nil, forbidden(table, errNotGranted)
+		}
+		for _, alternatives := range append(slices.Clip(write.within), write.rules) {
+			if rules, err = z.apply(rules, table, alternatives, write.denied, z.Review(), z.exportGuard); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return rules, nil
+}
+
+// mayCall checks the routine of a scan, if it has one. One that is a mutation runs only as such, and one that returns a table's rows only as a scan of that.
+func (z *authorizer) mayCall(scan *query.Scan, table placed) bool {
+	routine := table
+	if scan.Routine != 0 {
+		routine.source, routine.table = z.all.catalog.Table(scan.Routine)
+	}
+	def := &routine.table.Def
+	returnsTable := def.Routine.Returns != catalog.TableName{}
+	invoked := scan == z.target && z.operations == nil
+	switch {
+	case invoked != (def.Routine.Kind == catalog.MutationRoutine), returnsTable && scan.Routine == 0:
+		return false
+	case !def.IsRoutine():
+		return scan.Routine == 0
+	}
+	return scan.Granted || z.hasRoutine(routine.source, def)
 }
 
 // contested is why a scan is denied for a name that has changed hands, or nil.
@@ -218,7 +242,7 @@ func (z *authorizer) apply(
 			return nil, forbidden(table, err)
 		}
 		either.Scans = append(either.Scans, bound.Scan)
-		conditions = append(conditions, z.withClaims(bound.Cond, alternative.claims))
+		conditions = append(conditions, z.result.withClaims(bound.Cond, alternative.claims))
 	}
 	if conditions == nil {
 		return nil, refusal
@@ -228,13 +252,13 @@ func (z *authorizer) apply(
 }
 
 // withClaims makes the parameters of a rule arguments of the whole selection, so that one plan serves all callers.
-func (z *authorizer) withClaims(condition query.Expr, claims []claim) query.Expr {
+func (a *Authorized) withClaims(condition query.Expr, claims []claim) query.Expr {
 	return query.Rewrite(condition, func(e query.Expr) query.Expr {
 		parameter, ok := e.(query.Param)
 		if !ok {
 			return e
 		}
-		a, c := z.result, claims[parameter.Index]
+		c := claims[parameter.Index]
 		if !slices.Contains(a.claims, c) {
 			a.claims = append(a.claims, c)
 		}

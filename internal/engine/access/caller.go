@@ -4,6 +4,8 @@ package access
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"maps"
 	"time"
 )
 
@@ -24,6 +26,24 @@ type Caller struct {
 	Expires time.Time
 	// Acting marks an admin who has put on a role or claims that their login does not have.
 	Acting bool
+}
+
+// ClaimsJSON is the claims as a JSON object. Equal claims give equal text.
+func (c *Caller) ClaimsJSON() []byte {
+	if len(c.Claims) == 0 {
+		return []byte("{}")
+	}
+	text, _ := json.Marshal(c.Claims) // they came from JSON
+	return text
+}
+
+// lastingClaims is a digest of the claims, less those that differ from one token of a login to the next.
+func (c *Caller) lastingClaims() string {
+	lasting := maps.Clone(c.Claims)
+	for _, name := range []string{"exp", "iat", "nbf", "jti"} {
+		delete(lasting, name)
+	}
+	return digestOf(string((&Caller{Claims: lasting}).ClaimsJSON()))
 }
 
 // Owner is every caller where no auth is configured.

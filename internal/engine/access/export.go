@@ -47,7 +47,8 @@ func exportName(source *catalog.Source, share catalog.Share) string {
 
 // of is nil for a table that is not exported.
 func (e *exports) of(p placed) *holding {
-	if p.source.Export == nil {
+	// Whoever has listed a routine under its source has named it. The rows of a table stay under that one's export.
+	if p.source.Export == nil || p.table.Def.IsRoutine() {
 		return everything
 	}
 	if h := e.held[p.key()]; h != nil && !h.hidden {

@@ -24,6 +24,8 @@ type holding struct {
 	barred map[string]*bar
 	// writes holds the columns and the further rules of each kind of write.
 	writes map[query.WriteKind]*holding
+	// presets, on a write, are the values that it always gives.
+	presets []preset
 	// within, on an inherited write, holds the rules for reading of the roles that it came through.
 	within [][]*rule
 	// from is the grant behind it.

@@ -122,7 +122,7 @@ func fits(pattern string) func(placed) bool {
 	const ofView, ofSource, ofSchema = 1, 2, 3
 	last := len(parts) - 1
 	return func(p placed) bool {
-		if p.source.Detached || p.source.Service != nil || p.source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !tests[0](p.source.Name) {
+		if p.source.Detached || p.source.Service != nil || p.table.Def.IsRoutine() || p.source.HoldsViews() != (len(parts) == ofView) || len(parts) > ofView && !tests[0](p.source.Name) {
 			return false
 		}
 		schema := p.table.Name.Schema

@@ -84,7 +84,7 @@ func (p *Policy) cutSources(c *catalog.Catalog, sees sight) (sources []*catalog.
 		cut := *source
 		cut.Tables = nil
 		for _, table := range source.Tables {
-			if _, ok := seen[table.ID]; ok {
+			if _, ok := seen[table.ID]; ok && (!table.Def.IsRoutine() || seesRowsOf(source, table, seen)) {
 				cut.Tables = append(cut.Tables, p.cutTable(c, table, seen))
 			}
 		}
@@ -99,6 +99,12 @@ func (p *Policy) cutSources(c *catalog.Catalog, sees sight) (sources []*catalog.
 		}
 	}
 	return sources
+}
+
+// seesRowsOf is false for a routine that returns the rows of a hidden table.
+func seesRowsOf(source *catalog.Source, table *catalog.Table, seen map[catalog.ID]seenTable) bool {
+	rows := source.RowsOf(table)
+	return rows != nil && seen[rows.ID].columns != nil
 }
 
 // cutTable also takes out the keys and relations that would give away the values of a hidden column.
@@ -122,6 +128,14 @@ func (p *Policy) cutTable(c *catalog.Catalog, table *catalog.Table, seen map[cat
 		return table
 	}
 	cut.ColumnsHidden = !allColumns
+	cut.RowsHidden = !own.allRows
+	cut.Arbiters = without(table.Arbiters, func(a catalog.Arbiter) bool { return !own.hasAll(a.Columns) })
+	cut.Def.Constraints = without(table.Def.Constraints, func(c catalog.Constraint) bool {
+		return !allColumns && (c.Columns == nil || !own.hasNamed(c.Columns))
+	})
+	if !own.hasNamed(table.Def.Searched) {
+		cut.Def.Searched = nil
+	}
 	cut.Columns = make([]*catalog.Column, len(own.columns))
 	for i, column := range own.columns {
 		cut.Columns[i] = withoutWithheldNames(table, column)

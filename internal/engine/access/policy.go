@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"qis/catalog"
+	"qis/query"
 	"qis/versioning/repair"
 )
 
@@ -113,6 +114,7 @@ func (p *Policy) resolve() *resolution {
 	w.since = p.Role.guardedSince
 	w.enforce()
 	p.reviewNames(&r.Review)
+	p.reviewRoutines(&r.Review)
 	fields := p.grantedFields(&r.Review)
 	return &resolution{held, r.Review, claimsOf(held), w, fields}
 }
@@ -163,11 +165,10 @@ func claimsOf(held holdings) (claims []claim) {
 	var add func(h *holding)
 	add = func(h *holding) {
 		for _, r := range slices.Concat(h.rules, slices.Concat(h.within...)) {
-			for _, c := range r.claims {
-				if !slices.Contains(claims, c) {
-					claims = append(claims, c)
-				}
-			}
+			claims = query.AppendNew(claims, r.claims...)
+		}
+		for _, p := range h.presets {
+			claims = query.AppendNew(claims, p.claims...)
 		}
 		for _, write := range h.writes {
 			add(write)
@@ -182,7 +183,10 @@ func claimsOf(held holdings) (claims []claim) {
 
 // of is nil for a table that the role has no grant on.
 func (p *Policy) of(table placed) *holding {
-	if Curates(p.Role.Name) {
+	switch {
+	case table.table.Def.IsRoutine() && !p.hasRoutine(table.source, &table.table.Def):
+		return nil
+	case table.table.Def.IsRoutine(), Curates(p.Role.Name):
 		return everything
 	}
 	return p.resolved().held[table.key()]
@@ -236,6 +240,9 @@ func (p *Policy) lacks(c claim) bool {
 func (p *Policy) Key(caller *Caller) string {
 	digest := p.digest()
 	key := appendClaims(append([]byte(p.Role.Name+"\x00"), digest[:]...), p.resolved().claims, caller)
+	if slices.ContainsFunc(p.all.catalog.Sources, func(s *catalog.Source) bool { return s.ReadsClaims }) {
+		key = append(key, caller.ClaimsJSON()...)
+	}
 	if p.Role.Name == Admin {
 		return string(key)
 	}

@@ -54,6 +54,9 @@ func (r *resolver) table(grant *Grant) (placed, bool) {
 	case !found:
 		r.mistake(grant, unknown(r.catalog, grant.Table))
 		return p, false
+	case p.table.Def.IsRoutine():
+		r.mistake(grant, fmt.Errorf("%s is a routine, not a table: a role lists it under routines, and an export need not", p))
+		return p, false
 	case p.table.Withheld && !r.export:
 		r.note(repair.Partial, "its source does not export %s", p)
 		return p, false
@@ -110,6 +113,7 @@ func (r *resolver) holding(grant *Grant, p placed) *holding {
 	rows := holding{from: grant}
 	if !h.hidden {
 		r.restrict(&rows, p, grant.WriteRows, grant.WriteBaseline)
+		r.presets(&rows, grant, p)
 	}
 	for operation, names := range grant.Write {
 		write := rows

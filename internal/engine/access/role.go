@@ -28,6 +28,8 @@ type Role struct {
 	// Tables holds views too, under their bare names.
 	Tables  []Grant  `json:"tables,omitempty"`
 	Queries []string `json:"queries,omitempty"`
+	// Routines are written as tables are. A pattern grants only those that return a table's rows.
+	Routines []string `json:"routines,omitempty"`
 	// Fields are those of GraphQL services, each written "source.Type.field", in which * stands for any characters.
 	Fields []string `json:"fields,omitempty"`
 	// Operations are the names or ids of the only persisted operations that it may call. With none, it may call all that fit its schema.
@@ -52,7 +54,9 @@ type Grant struct {
 	// WriteRows is a condition that written rows must meet, beside Rows. WriteBaseline is as Baseline is for Rows.
 	WriteRows     string `json:"writeRows,omitempty"`
 	WriteBaseline int    `json:"writeBaseline,omitempty"`
-	Place         string `json:"-"`
+	// Set has the SQL of the value that inserts and updates give each of some columns. It may read claims.
+	Set   map[string]string `json:"set,omitempty"`
+	Place string            `json:"-"`
 }
 
 // Check finds what is wrong with a role, whatever the catalog. all is every role, this one among them.
@@ -62,7 +66,7 @@ func (r *Role) Check(all []Role) error {
 	switch {
 	case !legalName(r.Name):
 		fail("its name must be 1 to 100 letters, digits, and _ - . or :")
-	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Fields)+len(r.Operations)+len(r.Features) > 0):
+	case BuiltIn(r.Name) && (!r.Declared || len(r.Inherits)+len(r.Tables)+len(r.Queries)+len(r.Routines)+len(r.Fields)+len(r.Operations)+len(r.Features) > 0):
 		fail("it is built in, and only its persisted_only can be set, in qis.yaml")
 	}
 	for _, parent := range r.Inherits {
@@ -81,6 +85,11 @@ func (r *Role) Check(all []Role) error {
 		}
 		if len(grant.Write[query.Delete]) > 0 {
 			fail("%s: delete takes whole rows, and so no columns", grant.Table)
+		}
+		_, inserts := grant.Write[query.Insert]
+		_, updates := grant.Write[query.Update]
+		if len(grant.Set) > 0 && !inserts && !updates {
+			fail("%s: columns to set are given, but neither insert nor update", grant.Table)
 		}
 		if grant.WriteRows != "" && len(grant.Write) == 0 {
 			fail("%s: the rows to write are given, but none of insert, update and delete", grant.Table)

@@ -35,6 +35,8 @@ type TableScope struct {
 	Held bool `json:"held,omitempty"`
 	// Definition is the digest of a view.
 	Definition string `json:"definition,omitempty"`
+	// Claims is the digest of all claims, where the source is told them.
+	Claims string `json:"claims,omitempty"`
 }
 
 // Extent is some columns of all rows, or of the rows that meet any of some rules.
@@ -130,6 +132,9 @@ func (p *Policy) tableScope(caller *Caller, id catalog.ID, columns []catalog.ID)
 	scope := TableScope{Export: exported.extent(caller, table, columns), Role: Extent{AllRows: true}, Held: held != nil}
 	if held != nil {
 		scope.Role = held.extent(caller, table, columns)
+	}
+	if source.ReadsClaims {
+		scope.Claims = caller.lastingClaims()
 	}
 	if table.Definition != nil {
 		scope.Definition = p.all.viewDigest(*table.Definition)
@@ -239,7 +244,7 @@ func (p *Policy) coversReader(caller *Caller, scope *Scope) bool {
 }
 
 func (p *Policy) coversTable(now, then TableScope) bool {
-	if !now.Export.covers(then.Export) {
+	if !now.Export.covers(then.Export) || now.Claims != then.Claims {
 		return false
 	}
 	return Curates(p.Role.Name) || now.Role.covers(then.Role) && (now.Held || !then.Held) && now.Definition == then.Definition
@@ -269,6 +274,7 @@ func (s *Scope) With(other *Scope) *Scope {
 			table = TableScope{
 				Export: known.Export.with(table.Export), Role: known.Role.with(table.Role),
 				Held: known.Held || table.Held, Definition: bothDigests(known.Definition, table.Definition),
+				Claims: bothDigests(known.Claims, table.Claims),
 			}
 		}
 		sum.Tables[id] = table

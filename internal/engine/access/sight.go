@@ -19,7 +19,7 @@ func (p *Policy) sees(table placed) (func(*catalog.Column) bool, bool) {
 	}
 	return func(c *catalog.Column) bool {
 		// A denied name stays, so that old requests fit the schema. The column that has taken it does not appear.
-		return !c.Withheld && exported.hasColumn(c) && held.hasColumn(c) && (c.Original == "" || p.bars(table, c) == nil)
+		return !c.Withheld && exported.hasColumn(c) && p.hasColumn(table.source, held, c) && (c.Original == "" || p.bars(table, c) == nil)
 	}, exported.allRows() && held.allRows()
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // Write is a mutation that its role may make. Its selection has one nest: the rows under their rules, filtered by
-// the mutation's Check and then by its Where.
+// the Visible of the mutation's Conflict, by its Check, and then by its Where.
 type Write struct {
 	*Authorized
 	Kind query.WriteKind
@@ -21,15 +21,23 @@ type Write struct {
 	Source *catalog.Source
 	Table  *catalog.Table
 	// Set lists the columns of Table that get values, and Rows has those in the columns' own types.
-	Set       []*catalog.Column
-	Rows      [][]query.Expr
-	Returning []query.Ref
+	Set  []*catalog.Column
+	Rows [][]query.Expr
+	// Edits has one for each of Set.
+	Edits           []query.Edit
+	Returning, Keys []query.Ref
+	// Conflict is set on an upsert.
+	Conflict     *Conflict
+	MostReturned int
 	// baseline is that of the mutation's scan, and says how to read the labels among the values.
 	baseline int
 }
 
+// Conflict has the columns of Table that an upsert goes by and that it updates, by their names in the source.
+type Conflict struct{ Columns, Update []string }
+
 // base follows views to the table that holds the rows of one. It is false where no write can reach such a table.
-func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Conduit, writable bool) {
+func (ps *Policies) base(id catalog.ID, kind query.WriteKind) (table placed, through []*sqltext.Conduit, writable bool) {
 	const deepest = 32 // drift can leave views that read each other
 	for range deepest {
 		table.source, table.table = ps.catalog.Table(id)
@@ -37,7 +45,7 @@ func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Condui
 			break
 		}
 		if !table.source.HoldsViews() {
-			return table, through, table.source.Writable && !table.table.Def.View
+			return table, through, table.source.Writable && takes(&table.table.Def, kind)
 		}
 		conduit := sqltext.BindConduit(table.table.Definition, ps.catalog)
 		if conduit == nil {
@@ -49,10 +57,20 @@ func (ps *Policies) base(id catalog.ID) (table placed, through []*sqltext.Condui
 	return placed{}, nil, false
 }
 
+// takes reports whether a source can make a kind of write to one of its tables.
+func takes(def *catalog.TableDef, kind query.WriteKind) bool {
+	ofView := map[query.WriteKind]bool{query.Insert: def.Takes.Insert, query.Update: def.Takes.Update, query.Delete: def.Takes.Delete}
+	return !def.IsCalled() && (!def.View || ofView[kind])
+}
+
 // Settable lists the columns of a table that the role may set by a kind of write.
 // It is false where the role, the table's source or the table's form allows no such write.
 func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Column, bool) {
-	if _, _, writable := p.all.base(id); !writable {
+	if kind == query.Invoke {
+		source, routine := p.all.catalog.Table(id)
+		return nil, routine != nil && routine.Def.Routine.Kind == catalog.MutationRoutine && p.hasRoutine(source, &routine.Def)
+	}
+	if _, _, writable := p.all.base(id, kind); !writable {
 		return nil, false
 	}
 	source, table := p.all.catalog.Table(id)
@@ -61,14 +79,14 @@ func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Colum
 		return nil, false
 	}
 	return without(table.Columns, func(c *catalog.Column) bool {
-		return c.Withheld || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
+		return c.Withheld || c.Def.Generated || write.presetsColumn(c) || !write.hasColumn(c) || c.Original != "" && p.bars(placed{source, table}, c) != nil
 	}), true
 }
 
 // Writes reports whether the role may write to anything.
 func (p *Policy) Writes() bool {
 	return p.Role.Name == Admin || slices.ContainsFunc(p.lineage, func(r *Role) bool {
-		return slices.ContainsFunc(r.Tables, func(g Grant) bool { return len(g.Write) > 0 })
+		return len(r.Routines) > 0 || slices.ContainsFunc(r.Tables, func(g Grant) bool { return len(g.Write) > 0 })
 	})
 }
 
@@ -85,30 +103,25 @@ func (p *Policy) write(table placed, operation query.WriteKind) *holding {
 // AuthorizeMutation puts a mutation that takes some arguments under its rules. shown is what will be read of the
 // returned rows, or nil. The uses in the report of a refusal are those that it may be cured by.
 func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots *query.Slots, args int) (*Write, *query.Error) {
-	settable, allowed := p.Settable(m.Table.Table, m.Kind)
-	if !allowed || slices.ContainsFunc(m.Set, func(set query.Assigned) bool {
-		return !slices.ContainsFunc(settable, func(c *catalog.Column) bool { return c.ID == set.Column })
-	}) {
+	if !p.allows(m) {
 		return nil, query.Errorf(query.Forbidden, "role %s may not make this %s", p.Role.Name, m.Kind)
 	}
-	row := &query.Object{}
-	for _, ref := range m.Returning {
-		row.Fields = append(row.Fields, query.Field{Value: ref})
+	var table placed
+	table.source, table.table = p.all.catalog.Table(m.Table.Table)
+	base := table
+	var through []*sqltext.Conduit
+	if m.Kind != query.Invoke {
+		base, through, _ = p.all.base(m.Table.Table, m.Kind)
 	}
-	if shown != nil {
-		row.Fields = append(row.Fields, query.Field{Object: shown})
-	}
-	rows := &query.Filter{Input: &query.Filter{Input: m.Table, Cond: query.And(m.Check)}, Cond: query.And(m.Where)}
-	root := &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
-	table, through, _ := p.all.base(m.Table.Table)
 	w := &Write{
-		Authorized: p.authorizeWrite(m.Kind, m.Table, root, slots, args),
-		Kind:       m.Kind, Source: table.source, Table: table.table, Returning: m.Returning,
+		Authorized: p.authorizeWrite(operationsOf(m), m.Table, selectionOf(m, shown), slots, args),
+		Kind:       m.Kind, Source: base.source, Table: base.table, Returning: m.Returning, Keys: m.Keys, MostReturned: m.MostReturned,
 		baseline: m.Table.Baseline,
 	}
-	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(table.source, table.table), p.barsWrite(m)); err != nil {
+	if err := cmp.Or(BeyondRenames(w.report), AwaitedRename(base.source, base.table), p.barsWrite(m)); err != nil || m.Kind == query.Invoke {
 		return w, err
 	}
+	m = w.withPresets(m, table.table, p.write(table, m.Kind))
 	w.Rows = make([][]query.Expr, len(m.Rows))
 	for i, set := range m.Set {
 		values := make([]query.Expr, len(m.Rows))
@@ -119,7 +132,83 @@ func (p *Policy) AuthorizeMutation(m *query.Mutation, shown *query.Object, slots
 			return w, err
 		}
 	}
-	return w, nil
+	return w, w.resolveConflict(m, table)
+}
+
+// operationsOf lists the kinds of write whose rules a mutation is under. A call has none.
+func operationsOf(m *query.Mutation) []query.WriteKind {
+	switch {
+	case m.Kind == query.Invoke:
+		return nil
+	case m.Conflict != nil:
+		return []query.WriteKind{query.Insert, query.Update}
+	}
+	return []query.WriteKind{m.Kind}
+}
+
+// selectionOf is the selection that Write describes.
+func selectionOf(m *query.Mutation, shown *query.Object) *query.Object {
+	row := &query.Object{}
+	for _, ref := range slices.Concat(m.Returning, m.Keys) {
+		row.Fields = append(row.Fields, query.Field{Value: ref})
+	}
+	if shown != nil {
+		row.Fields = append(row.Fields, query.Field{Object: shown})
+	}
+	visible := query.And()
+	if m.Conflict != nil {
+		visible = query.And(m.Conflict.Visible)
+	}
+	var rows query.Node = m.Table
+	for _, condition := range []query.Expr{visible, m.Check, m.Where} {
+		rows = &query.Filter{Input: rows, Cond: query.And(condition)}
+	}
+	return &query.Object{Fields: []query.Field{{Nest: &query.Nest{From: rows, Object: row}}}}
+}
+
+// allows checks the role's right to each column that a mutation sets. An edit shows something of the old value, so the role must read that too.
+func (p *Policy) allows(m *query.Mutation) bool {
+	maySet := func(kind query.WriteKind, ids []catalog.ID) bool {
+		settable, allowed := p.Settable(cmp.Or(m.Table.Routine, m.Table.Table), kind)
+		isOther := func(id catalog.ID) bool {
+			return !slices.ContainsFunc(settable, func(c *catalog.Column) bool { return c.ID == id })
+		}
+		return allowed && !slices.ContainsFunc(ids, isOther)
+	}
+	if !maySet(m.Kind, query.Map(m.Set, func(set query.Assigned) catalog.ID { return set.Column })) {
+		return false
+	}
+	source, table := p.all.catalog.Table(m.Table.Table)
+	mayRead := func(id catalog.ID) bool {
+		return !source.HoldsViews() && p.SeenColumns(source, table)(table.ColumnByID(id))
+	}
+	if slices.ContainsFunc(m.Set, func(set query.Assigned) bool { return set.Edit != "" && !mayRead(set.Column) }) {
+		return false
+	}
+	if m.Conflict == nil {
+		return true
+	}
+	if !maySet(query.Update, m.Conflict.Update) || slices.ContainsFunc(m.Table.Unique, func(id catalog.ID) bool { return !mayRead(id) }) {
+		return false
+	}
+	return samePresets(p.write(placed{source, table}, query.Insert), p.write(placed{source, table}, query.Update))
+}
+
+func (w *Write) resolveConflict(m *query.Mutation, p placed) *query.Error {
+	if m.Conflict == nil {
+		return nil
+	}
+	w.Conflict = &Conflict{Columns: p.table.ConstraintOf(catalog.Arbiter{Columns: m.Table.Unique}).Columns}
+	for _, id := range m.Conflict.Update {
+		column := p.table.ColumnByID(id)
+		use := repair.Use{Source: p.source, Table: p.table, Column: column, As: column.Current().Type, Role: repair.Filter}
+		w.report.Uses = append(w.report.Uses, use)
+		if err := outdated(use); err != nil {
+			return err
+		}
+		w.Conflict.Update = query.AppendNew(w.Conflict.Update, column.Def.Name)
+	}
+	return nil
 }
 
 // AwaitedRename refuses a write to a table by a name that it has given up. Another table may be about to take the name.
@@ -151,7 +240,7 @@ func (w *Write) assign(c *catalog.Catalog, id catalog.ID, set query.Assigned, va
 		return err
 	}
 	if len(through) == 0 {
-		return w.store(use, values)
+		return w.store(use, set.Edit, values)
 	}
 	inner, _, ok := through[0].Undo(use.Column.Def.Name, query.Null(set.Of))
 	if !ok {
@@ -165,27 +254,35 @@ func (w *Write) assign(c *catalog.Catalog, id catalog.ID, set query.Assigned, va
 	return w.assign(c, through[0].Table, inner, values, through[1:])
 }
 
-func (w *Write) store(use repair.Use, values []query.Expr) *query.Error {
+func (w *Write) store(use repair.Use, edit query.Edit, values []query.Expr) *query.Error {
 	def := use.Column.Def
+	stored, applies := edit.Operand(def.Type)
+	if !applies {
+		return obsolete(use.Element(), fmt.Errorf("%s is a %s, which takes no %s", use.Element(), def.Type, edit))
+	}
 	// After a rename, some rows may use the old name and some the new.
 	at := slices.IndexFunc(w.Set, func(c *catalog.Column) bool { return c.Def.Name == def.Name })
 	if at < 0 {
 		at = len(w.Set)
 		w.Set = append(w.Set, use.Column)
+		w.Edits = append(w.Edits, edit)
 		for i := range w.Rows {
 			w.Rows[i] = append(w.Rows[i], nil)
 		}
 	}
 	spell := repair.WrittenLabels(use, w.baseline)
 	for i, value := range values {
+		_, isEarlier := value.(query.EarlierValue)
 		switch {
 		case value == nil:
 		case w.Rows[i][at] != nil:
-			return query.BadInput("%s is given a value twice, under two of its names", use.Element())
+			return query.BadInput("%s is given a value twice", use.Element())
+		case isEarlier:
+			w.Rows[i][at] = value
 		case value.Type().Integer() && def.Type.Integer():
 			w.Rows[i][at] = value // the source knows its range
 		default:
-			w.Rows[i][at] = spell(query.Convert(value, def.Type, use.Element()))
+			w.Rows[i][at] = spell(query.Convert(value, stored, use.Element()))
 		}
 	}
 	return nil

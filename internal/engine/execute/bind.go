@@ -23,7 +23,14 @@ type Binder struct {
 func CompileWrite(p *plan.Write) *Binder {
 	c := &compiler{subqueries: map[*query.Exists]operator{}}
 	b := &Binder{plan: p, keys: c.sequence(p.Keys), computeArgs: c.computedArgs(p.Computed)}
-	b.cells = query.Map(p.Cells, c.exprs)
+	for _, row := range p.Cells {
+		b.cells = append(b.cells, query.Map(row, func(cell query.Expr) evaluator {
+			if _, later := cell.(query.EarlierValue); later {
+				return nil
+			}
+			return c.expr(cell)
+		}))
+	}
 	b.sets = c.sets
 	return b
 }
@@ -58,10 +65,19 @@ func (b *Binder) bind(f *frame) (_ *query.Write, err error) {
 	write := b.plan.Template
 	write.Where = f.withConstants(write.Where)
 	write.Check = f.withConstants(write.Check)
+	write.Table = query.Rebuild(write.Table, query.Keep, f.withConstants).(*query.Scan)
+	if write.Conflict != nil {
+		write.Conflict = new(*write.Conflict)
+		write.Conflict.Visible = f.withConstants(write.Conflict.Visible)
+	}
 	write.Rows = make([][]query.Cell, len(b.cells))
 	for i, row := range b.cells {
 		write.Rows[i] = make([]query.Cell, len(row))
 		for j, cell := range row {
+			if earlier, ok := b.plan.Cells[i][j].(query.EarlierValue); ok {
+				write.Rows[i][j].From = &earlier.Earlier
+				continue
+			}
 			if cell == nil {
 				write.Rows[i][j].Default = true
 				continue

@@ -26,7 +26,7 @@ func (l *lowerer) keptApart(root schema.Root) bool {
 // Field lowers a stored query's field as if it were the whole operation.
 func (a Apart) Field(schema *schema.Schema, variables *Variables) (*Lowered, *gqlerror.Error) {
 	l, field := newLowerer(schema, variables), a.field.newField()
-	field.Nest = l.root(schema.Roots[a.Name], a.field, &field)
+	l.root(schema.Roots[a.Name], a.field, &field)
 	l.Root = &query.Object{Fields: []query.Field{field}}
 	return &l.Lowered, l.err
 }

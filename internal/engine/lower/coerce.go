@@ -33,6 +33,14 @@ type input struct {
 
 func (in input) present() bool { return in.given && !in.null }
 
+// member is a field of an object. It is the zero input where that was not given.
+func (in input) member(name string) input {
+	if i := slices.Index(in.names, name); i >= 0 {
+		return in.items[i]
+	}
+	return input{}
+}
+
 // coercer applies GraphQL's rules for input, to literals and variables alike.
 type coercer struct {
 	schema    *ast.Schema
@@ -108,6 +116,9 @@ func (c *coercer) scalar(value *ast.Value, typeName string) (input, *gqlerror.Er
 		// Booleans steer @skip and _is_null, so each gets a plan of its own.
 		c.shape(value.Raw, " ")
 		return input{expr: query.Bool(v.IsTrue()), word: value.Raw}, err
+	}
+	if typeName == "ID" && c.fromJSON {
+		c.shape(idShape(c.schema, v))
 	}
 	return input{expr: c.leaf(query.Arg{Value: v}, kinds[typeName], false)}, err
 }

@@ -8,12 +8,14 @@ import (
 	"strconv"
 
 	"qis/catalog"
+	"qis/internal/engine/schema"
 	"qis/query"
 )
 
 // connection lowers a Relay connection. A cursor holds its row's values in the order, which ends
 // with the key, so a page starts in the right place whatever has been inserted or deleted since.
-func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
+func (l *lowerer) connection(s *selected, read reading, root *query.Field) {
+	r, per := read()
 	first, last, after, before := r.argument(s, "first"), r.argument(s, "last"), r.argument(s, "after"), r.argument(s, "before")
 	if first.present() && last.present() {
 		r.fail(refuse(s.Position, "give first or last, not both"))
@@ -23,7 +25,7 @@ func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
 	key := r.key()
 	if len(key) == 0 {
 		root.Err = query.Errorf(query.QueryObsolete, "%s has lost the key that its cursors go by", r.table.Published)
-		return nil
+		return
 	}
 	order = r.thenBy(order, key)
 	tag := query.Literal(catalog.String.Type(), r.orderTag(terms, order))
@@ -38,18 +40,22 @@ func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
 	for _, term := range order {
 		cursor.Args = append(cursor.Args, term.Expr)
 	}
-	page := &query.Nest{Shape: query.Page, Size: query.Literal(catalog.BigInt.Type(), strconv.Itoa(math.MaxInt32)), Backward: last.present()}
+	page := &query.Nest{ChildKeys: per, Shape: query.Page, Size: query.Literal(catalog.BigInt.Type(), strconv.Itoa(math.MaxInt32)), Backward: last.present()}
 	if page.Backward {
 		order, first = reversed(order), last
 	}
 	page.From = sorted(tree, order)
 	if first.present() {
 		page.Size = query.Apply(query.OpRowCount, catalog.Int.Type(), first.expr)
-		page.From = limited(page.From, query.Apply(query.OpAdd, catalog.BigInt.Type(), page.Size, one), nil, nil)
+		page.From = limited(page.From, query.Apply(query.OpAdd, catalog.BigInt.Type(), page.Size, one), nil, per)
 	}
 	page.Object = r.object(s, func(child *selected, field *query.Field) {
 		switch child.Name {
-		case "nodes":
+		case schema.TotalCount:
+			field.Page = query.TotalCount
+			field.Value = query.Null(catalog.Int.Type())
+			page.Total = total(s, read)
+		case schema.NodesField:
 			field.Page, field.Object = query.EachRow, r.row(child)
 		case "edges":
 			field.Page, field.Object = query.EachRow, r.edge(child, cursor)
@@ -57,7 +63,16 @@ func (r *rows) connection(s *selected, root *query.Field) *query.Nest {
 			field.Object = r.pageInfo(child, cursor, page.Backward, after.present(), before.present())
 		}
 	})
-	return page
+	root.Nest = page
+}
+
+// total counts the rows of all the pages of a connection.
+func total(s *selected, read reading) *query.Nest {
+	r, per := read()
+	g := r.groupBy(r.filtered(s), per)
+	count := query.Field{Name: schema.TotalCount}
+	showCount(&count, g.call(query.Count, nil))
+	return g.summary(&query.Object{Fields: []query.Field{count}})
 }
 
 func (r *rows) edge(s *selected, cursor query.Expr) *query.Object {
@@ -100,8 +115,8 @@ func (r *rows) orderTag(terms input, order []query.SortKey) string {
 	}
 	// A column that comes to be sorted in another way has other rows after the same value.
 	for i, term := range order {
-		switch def := r.defs[term.Expr.(query.Ref).Slot]; {
-		case term.CodePoint:
+		switch def := r.defOf(term.Expr); {
+		case def == nil || term.CodePoint:
 		case def.Enum != "":
 			text = fmt.Appendf(text, " %d by label", i)
 		case def.ComparedAs != "":

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"qis/catalog"
@@ -38,9 +37,8 @@ func (a Apart) Entities(schema *schema.Schema, variables *Variables, table *cata
 			conditions = append(conditions, query.Test(query.OpIn, column, given))
 		}
 	}
-	asTable := &ast.Field{Definition: &ast.FieldDefinition{Type: ast.NamedType(table.Published, nil)}}
 	row := &query.Object{Fields: []query.Field{
-		{Name: "key", Object: key}, {Name: "entity", Object: r.row(&selected{Field: asTable, children: a.field.children})},
+		{Name: "key", Object: key}, {Name: "entity", Object: r.row(a.field.as(table))},
 	}}
 	if l.services != nil {
 		l.fail(refuse(a.field.Position, "a link to a GraphQL service is not part of qis's own subgraph, and cannot be selected in _entities"))

@@ -22,8 +22,9 @@ type Lowered struct {
 	StaticNames []string
 	// Apart holds the fields in StaticNames that are not in Static.
 	Apart []Apart
-	// Writes are the fields of a mutation that write to a source. With any, there are no StaticNames.
-	Writes []*Write
+	// Results are the fields of a mutation that write to a source, and Writes what they do. With any, there are no StaticNames.
+	Results []*Result
+	Writes  []*Write
 	// Deprecated lists the deprecated fields that are used, as "type.field".
 	Deprecated []string
 	// Services, if any field is a service's, is the whole selection. Root then has only the root fields that are not.
@@ -66,7 +67,7 @@ func Operation(api *schema.Schema, operation *ast.OperationDefinition, variables
 	case isMutation && served >= 0 && len(own) > 0:
 		return &l.Lowered, refuse(own[0].Position, "%s cannot share a request with %s, which is a service's: send each in a request of its own", own[0].Name, fields[served].Name)
 	case isMutation && slices.ContainsFunc(own, func(s *selected) bool { return api.Writes[s.Name].Table != nil }):
-		l.Root = l.writes(api, own)
+		l.Root = l.writes(own)
 	default:
 		l.Root = l.reads(operation, own)
 	}
@@ -83,7 +84,7 @@ func (l *lowerer) reads(operation *ast.OperationDefinition, fields []*selected) 
 		field := s.newField()
 		target, generated := l.api.Roots[s.Name]
 		if generated && operation.Operation != ast.Mutation && !l.keptApart(target) {
-			field.Nest = l.root(target, s, &field)
+			l.root(target, s, &field)
 		} else {
 			field.Value = query.Param{Index: len(l.variables.Args) + len(l.StaticNames), Of: catalog.JSON.Type()}
 			l.StaticNames = append(l.StaticNames, s.Alias)
@@ -111,6 +112,13 @@ func newLowerer(schema *schema.Schema, variables *Variables) *lowerer {
 func (l *lowerer) fail(err *gqlerror.Error) {
 	if l.err == nil {
 		l.err = err
+	}
+}
+
+// failOfValue is fail for a mistake that depends on the values of variables, which a sketch lacks.
+func (l *lowerer) failOfValue(err *gqlerror.Error) {
+	if !l.variables.placeholders {
+		l.fail(err)
 	}
 }
 
@@ -224,21 +232,28 @@ func (l *lowerer) object(s *selected, lowerField func(child *selected, field *qu
 	return object
 }
 
-func (l *lowerer) root(root schema.Root, s *selected, field *query.Field) *query.Nest {
-	if root.Stored != nil {
-		return l.storedField(root.Stored, s)
+func (l *lowerer) root(root schema.Root, s *selected, field *query.Field) {
+	switch {
+	case root.Node:
+		l.node(s, field)
+		return
+	case root.Stored != nil:
+		field.Nest = l.storedField(root.Stored, s)
+		return
 	}
-	rows := l.read(root.Table.ID)
+
 	field.Element = root.Table.Name.String()
+	read := func() (*rows, []query.Expr) { return l.call(root.Table, s), nil }
 	switch root.Suffix {
 	case catalog.SuffixByKey:
-		return rows.byKey(s)
+		field.Nest = l.call(root.Table, s).byKey(s)
 	case catalog.SuffixAggregate:
-		return rows.summary(s, nil)
+		field.Nest = l.summary(s, read)
 	case catalog.SuffixGroups:
-		return rows.groups(s)
+		field.Nest = l.call(root.Table, s).groups(s)
 	case catalog.SuffixConnection:
-		return rows.connection(s, field)
+		l.connection(s, read, field)
+	default:
+		field.Nest = l.call(root.Table, s).list(s, s, nil)
 	}
-	return rows.list(s, nil)
 }

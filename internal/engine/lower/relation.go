@@ -4,31 +4,48 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/internal/engine/schema"
 	"qis/query"
 )
 
 // followed is a relation, with a reading of the table at its other end.
 type followed struct {
 	*catalog.Relation
-	target *rows
+	// next reads that table. target is the same, or for a shortcut reads the one beyond, joined to it.
+	next, target *rows
 	// near and far are the keys of both ends, in one type.
 	near, far []query.Expr
 	// match has the operator by which each referring key meets the one that it refers to. It is nil where all meet exactly.
 	match []query.Op
 }
 
-// follow reads the table at the other end of a relation.
+// follow reads the table at the end of the way that a field belongs to.
 func (r *rows) follow(name string) followed {
-	relation := r.table.Relations[slices.IndexFunc(r.table.Relations, func(relation *catalog.Relation) bool {
-		return relation.Name == name || relation.Aggregate == name
-	})]
-	target := r.read(relation.Target)
-	target.hops = r.hops + 1
-	if relation.Moved.Version != 0 {
-		target.scan.Moved = relation
+	named, _ := schema.WayNamed(r.catalog, r.table, name)
+	way := r.step(name, named.First)
+	if named.Then != nil {
+		way.next.hops-- // the document shows one relation
+		then := way.next.step(name, named.Then)
+		way.target = then.next
+		way.target.joined = &query.Join{Left: way.next.scan, Right: way.target.scan, On: then.condition(then.near)}
 	}
-	r.checkHops(name, target.hops)
-	way := followed{Relation: relation, target: target}
+	return way
+}
+
+// next reads the table at the other end of a relation.
+func (r *rows) next(name string, relation *catalog.Relation) *rows {
+	next := r.read(relation.Target)
+	next.hops = r.hops + 1
+	if relation.Moved.Version != 0 {
+		next.scan.Moved = relation
+	}
+	r.checkHops(name, next.hops)
+	return next
+}
+
+func (r *rows) step(name string, relation *catalog.Relation) followed {
+	next := r.next(name, relation)
+	way := followed{Relation: relation, next: next, target: next}
 	for i := range relation.KeyTypes {
 		near, far := r.keys(way, i)
 		way.near = append(way.near, near)
@@ -41,10 +58,15 @@ func (r *rows) follow(name string) followed {
 	return way
 }
 
+// has is the condition that a row at the near end has a related one that meets a filter.
+func (way followed) has(filter input) query.Expr {
+	return &query.Exists{Query: query.Where(way.target.all(), way.condition(way.near), way.target.condition(filter))}
+}
+
 // keys reads the ith key of both ends of a relation.
 func (r *rows) keys(way followed, i int) (near, far query.Expr) {
 	nearColumn := r.table.ColumnByID(way.Columns[i])
-	farColumn := way.target.table.ColumnByID(way.TargetColumns[i])
+	farColumn := way.next.table.ColumnByID(way.TargetColumns[i])
 	nearType, farType := nearColumn.Current().Type, farColumn.Current().Type
 	common, related := catalog.Common(nearType, farType)
 	if way.Cast || !related {
@@ -52,7 +74,7 @@ func (r *rows) keys(way followed, i int) (near, far query.Expr) {
 		nearType, farType = common, common
 	}
 	near = query.Comparable(r.column(nearColumn.ID, nearType), common)
-	far = query.Comparable(way.target.column(farColumn.ID, farType), common)
+	far = query.Comparable(way.next.column(farColumn.ID, farType), common)
 	if way.Link {
 		return linkKey(near, nearColumn, farColumn), linkKey(far, farColumn, nearColumn)
 	}
@@ -62,7 +84,7 @@ func (r *rows) keys(way followed, i int) (near, far query.Expr) {
 // matchOf is the operator for the ith key of a relation. A foreign key matches as the key that it refers to does.
 // A link matches exactly, unless its ends are of one source and of one of that source's own types.
 func (r *rows) matchOf(way followed, i int) query.Op {
-	referring, referred := r.table, way.target.table
+	referring, referred := r.table, way.next.table
 	from, to := way.Columns, way.TargetColumns
 	if way.Many {
 		referring, referred = referred, referring
@@ -70,8 +92,8 @@ func (r *rows) matchOf(way followed, i int) query.Op {
 	}
 	value, key := &referring.ColumnByID(from[i]).Def, &referred.ColumnByID(to[i]).Def
 	switch {
-	case way.Link && (way.target.source != r.source || key.ComparedAs == "" || key.ComparedAs != value.ComparedAs):
-	case !way.Link && i == len(from)-1 && hasPeriod(referring, referred, namesOf(referring, from)):
+	case way.Link && (way.next.source != r.source || key.ComparedAs == "" || key.ComparedAs != value.ComparedAs):
+	case !way.Link && i == len(from)-1 && hasPeriod(referring, referred, referring.SourceNames(from)):
 		return query.OpWithin
 	case key.Loose && key.Type == value.Type && key.Type == way.near[i].Type():
 		return query.OpKeyEq
@@ -83,11 +105,6 @@ func hasPeriod(referring, referred *catalog.Table, columns []string) bool {
 	return slices.ContainsFunc(referring.Def.ForeignKeys, func(key catalog.ForeignKey) bool {
 		return key.Period && key.Target == referred.Def.Name && slices.Equal(key.Columns, columns)
 	})
-}
-
-// namesOf gives the names that some columns have in their source.
-func namesOf(table *catalog.Table, columns []catalog.ID) []string {
-	return query.Map(columns, func(id catalog.ID) string { return table.ColumnByID(id).Def.Name })
 }
 
 // condition is true of a row at the far end and one with the given keys at the near end that are related.
@@ -121,10 +138,10 @@ func (r *rows) parentOfEach(way followed) []query.Expr {
 	}
 	var spellings query.Node = parents.scan
 	exact := keys
-	if !r.table.Def.Unique(namesOf(r.table, way.Columns)) {
+	if !r.table.Def.Unique(r.table.SourceNames(way.Columns)) {
 		spellings, keys, exact = r.distinct(parents.scan, keys)
 	}
-	way.target.joined = &query.Join{Left: way.target.scan, Right: spellings, On: way.condition(keys)}
+	way.target.joined = &query.Join{Left: way.target.all(), Right: spellings, On: way.condition(keys)}
 	return exact
 }
 
@@ -133,8 +150,7 @@ func (l *lowerer) distinct(input query.Node, keys []query.Expr) (_ query.Node, t
 	project := &query.Project{Input: input}
 	values := &query.Aggregate{Input: project}
 	define := func(e query.Expr) query.Expr {
-		ref := l.Slots.New(e.Type())
-		project.Columns = append(project.Columns, query.Computed{Ref: ref, Expr: e})
+		ref := l.define(project, e)
 		values.Keys = append(values.Keys, ref)
 		return ref
 	}

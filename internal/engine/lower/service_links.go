@@ -90,7 +90,7 @@ func (l *lowerer) linkedRows(link schema.ServiceLink, s *selected) *selection.Fi
 		per = append(per, value)
 	}
 	r.joined = query.Where(r.scan, conditions...)
-	list := r.list(s, per)
+	list := r.list(s, s, per)
 	row := query.Field{Name: "row", Object: list.Object}
 	whole := &query.Object{Fields: []query.Field{{Name: "key", Object: key}, row}}
 	own.Root = &query.Object{Fields: []query.Field{{Name: "rows", Element: r.table.Name.String(), Nest: &query.Nest{From: list.From, Object: whole}}}}

@@ -1,11 +1,13 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"qis/catalog"
 	"qis/internal/engine/schema"
 	"qis/query"
+	"qis/query/scalar"
 )
 
 // rows is one reading of a table. Its scan gains columns as the fields and arguments ask for them.
@@ -20,12 +22,42 @@ type rows struct {
 	hops int
 	// orderedAcrossSources is set once its order goes through a link to another source.
 	orderedAcrossSources bool
+	// searches has the operands of each _search in its conditions.
+	searches [][]query.Expr
 }
 
 func (l *lowerer) read(id catalog.ID) *rows {
 	source, table := l.catalog.Table(id)
 	return &rows{lowerer: l, source: source, table: table, scan: &query.Scan{Table: id}}
 }
+
+// call reads the table of a root field, with the values that the field gives its inputs.
+func (l *lowerer) call(table *catalog.Table, s *selected) *rows {
+	source, _ := l.catalog.Table(table.ID)
+	r := l.read(source.RowsOf(table).ID)
+	if r.table != table {
+		r.scan.Routine = table.ID
+	}
+	if table.Arguments == nil {
+		return r
+	}
+	args := l.argument(s, "args")
+	for _, argument := range table.Arguments {
+		value := args.member(argument.Published)
+		// A sketch cannot see inside a variable, and takes it to hold all that the schema asks for.
+		if !value.given && (!l.variables.placeholders || !argument.Required) {
+			continue
+		}
+		if slices.ContainsFunc(r.scan.Args, func(other query.ScanArg) bool { return other.Name == argument.Input }) {
+			l.fail(refuse(value.at, "the argument %s is given twice", argument.Input))
+		}
+		r.scan.Args = append(r.scan.Args, query.ScanArg{Name: argument.Input, Expr: l.operand(value, argument.Type)})
+	}
+	return r
+}
+
+// all is the node that gives the rows.
+func (r *rows) all() query.Node { return cmp.Or(r.joined, query.Node(r.scan)) }
 
 func (r *rows) column(id catalog.ID, as catalog.Type) query.Ref {
 	for _, column := range r.scan.Columns {
@@ -55,16 +87,20 @@ func (r *rows) named(name string) (*catalog.Column, query.Ref) {
 func (r *rows) listed(names input) []query.Ref {
 	var refs []query.Ref
 	for _, item := range names.items {
-		name := item.word
-		for _, reserved := range []string{"true", "false", "null"} {
-			if column, _ := schema.ColumnField(r.table, reserved); column != nil && schema.EnumName(r.table, reserved) == name {
-				name = reserved
-			}
-		}
-		_, ref := r.named(name)
+		_, ref := r.named(r.fieldOfEnum(r.table, item.word))
 		refs = query.AddRefs(refs, ref)
 	}
 	return refs
+}
+
+// fieldOfEnum is the name of the field, among those of some columns, that an enum value stands for.
+func (r *rows) fieldOfEnum(among *catalog.Table, value string) string {
+	for _, reserved := range []string{"true", "false", "null"} {
+		if column, _ := schema.ColumnField(among, reserved); column != nil && schema.EnumName(r.table, reserved) == value {
+			return reserved
+		}
+	}
+	return value
 }
 
 // key reads the columns that identify a row today, if any do.
@@ -96,35 +132,74 @@ func (r *rows) tieBreakers() []query.Ref {
 func (r *rows) row(s *selected) *query.Object {
 	return r.object(s, func(child *selected, field *query.Field) {
 		field.Source = r.source.Name
-		if column, ref := r.named(child.Name); column != nil {
-			field.Value, field.Element = ref, query.ElementName(r.table.Name, column.Name)
-			return
-		}
-		if link, isLink := r.api.Links[schema.FieldOf{Type: r.table.Published, Field: child.Name}]; isLink {
-			r.lookUp(link, child, field)
-			return
-		}
-		way := r.follow(child.Name)
-		target := way.target
+		column, ref := r.named(child.Name)
+		link, isLink := r.api.Links[schema.FieldOf{Type: r.table.Published, Field: child.Name}]
 		switch {
-		case !way.Many:
-			field.Nest = &query.Nest{From: target.scan, ChildKeys: way.far, Match: way.match, Shape: query.One, Object: target.row(child)}
-		case child.Name == way.Aggregate:
-			field.Nest = target.summary(child, r.parentOfEach(way))
+		case column != nil:
+			field.Value = ref
+			field.Element = query.ElementName(r.table.Name, column.Name)
+			atPath(field, r.argument(child, "path"))
+		case isLink:
+			r.lookUp(link, child, field)
+		case child.Name == catalog.NodeID && schema.IsNode(r.table):
+			r.nodeID(field)
 		default:
-			field.Nest = target.list(child, r.parentOfEach(way))
+			r.relation(child, field)
 		}
-		field.Nest.ParentKeys = way.near
-		field.Element = target.table.Name.String()
 	})
 }
 
-func (r *rows) byKey(s *selected) *query.Nest {
-	var conditions []query.Expr
-	for _, part := range r.table.Key {
-		conditions = append(conditions, r.hasKey(part, r.operand(r.argument(s, part.Name), part.Type)))
+// atPath narrows a JSON field to a part. JSON has a null of its own for a path that leads nowhere.
+func atPath(field *query.Field, path input) {
+	if !path.present() {
+		return
 	}
-	return &query.Nest{From: query.Where(r.scan, conditions...), Shape: query.One, Object: r.row(s)}
+	steps := query.Apply(query.OpPath, catalog.Type{Kind: catalog.String, List: true}, path.expr)
+	field.Value = query.Apply(query.OpAtPath, catalog.JSON.Type(), field.Value, steps)
+	if field.NonNull {
+		field.OrElse = scalar.Text("null")
+	}
+}
+
+// relation lowers a field that leads to other rows.
+func (r *rows) relation(s *selected, field *query.Field) {
+	var way followed
+	read := func() (*rows, []query.Expr) {
+		way = r.follow(s.Name)
+		return way.target, r.parentOfEach(way)
+	}
+	switch named, _ := schema.WayNamed(r.catalog, r.table, s.Name); {
+	case !named.First.Many:
+		way = r.follow(s.Name)
+		field.Nest = &query.Nest{From: way.target.scan, ChildKeys: way.far, Match: way.match, Shape: query.One, Object: way.target.row(s)}
+	case !named.Many:
+		target, per := read()
+		field.Nest = &query.Nest{From: target.all(), ChildKeys: per, Shape: query.One, Object: target.row(s)}
+	case s.Name == named.Aggregate:
+		field.Nest = r.summary(s, read)
+	case s.Name == named.Connection:
+		r.connection(s, read, field)
+	default:
+		target, per := read()
+		field.Nest = target.list(s, s, per)
+	}
+
+	field.Element = way.target.table.Name.String()
+	for nest := field.Nest; nest != nil; nest = nest.Total {
+		nest.ParentKeys = way.near
+	}
+}
+
+func (r *rows) byKey(s *selected) *query.Nest {
+	condition := r.withKey(func(name string) input { return r.argument(s, name) })
+	return &query.Nest{From: query.Where(r.scan, condition), Shape: query.One, Object: r.row(s)}
+}
+
+// withKey is the condition that a row has the key whose parts are given by name.
+func (r *rows) withKey(argument func(name string) input) query.Expr {
+	return query.And(query.Map(r.table.Key, func(part catalog.KeyPart) query.Expr {
+		return r.hasKey(part, r.operand(argument(part.Name), part.Type))
+	})...)
 }
 
 // hasKey is the condition that a part of the key is a value, as the source's key would have it.
@@ -136,21 +211,32 @@ func (r *rows) hasKey(part catalog.KeyPart, value query.Expr) query.Expr {
 	return query.Test(query.OpEq, column, value)
 }
 
-// list lowers a list of rows. On a relation, each value of per has a list, and so a limit, of its own.
-func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
-	tree, order := r.order(r.filtered(s), r.argument(s, "order_by"))
+// list lowers a list of rows, by the arguments of one field and the selection of the same or another.
+// On a relation, each value of per has a list, and so a limit, of its own.
+func (r *rows) list(s, shown *selected, per []query.Expr) *query.Nest {
+	nest := &query.Nest{ChildKeys: per}
+	nest.From = r.choose(s, r.filtered(s), per, func() { nest.Object = r.row(shown) })
+	return nest
+}
+
+// choose sorts and limits some rows. show, unless it is nil, reads the columns that will be shown.
+func (r *rows) choose(s *selected, tree query.Node, per []query.Expr, show func()) query.Node {
+	tree, order := r.order(tree, r.argument(s, "order_by"))
 	count, offset := r.argument(s, "limit").expr, r.argument(s, "offset").expr
 	distinct := r.listed(r.argument(s, "distinct_on"))
-	if count != nil || offset != nil || len(distinct) > 0 {
+	inOwnOrder := r.scan.Routine != 0 && len(order)+len(distinct) == 0 // a routine's is part of its answer
+	if (count != nil || offset != nil || len(distinct) > 0) && !inOwnOrder {
 		// Ties would otherwise fall differently from one page to the next.
 		order = r.thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}
-	object := r.row(s)
+	if show != nil {
+		show()
+	}
 	order = r.settled(order)
 	if len(distinct) > 0 {
 		tree = &query.Limit{Input: sorted(tree, order), Count: one, Per: slices.Concat(per, query.AsExprs(distinct))}
 	}
-	return &query.Nest{From: limited(sorted(tree, order), count, offset, per), ChildKeys: per, Object: object}
+	return limited(sorted(tree, order), count, offset, per)
 }
 
 // settled completes an order where columns are hidden from the caller, since the source's own order may follow one of them.

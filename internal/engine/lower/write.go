@@ -1,189 +1,160 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
 	"qis/internal/engine/schema"
 	"qis/query"
 )
 
-// Write is a generated field of a mutation.
+// maxWrites bounds the statements of one mutation, which nested inserts and `_many` can multiply.
+const maxWrites = 1000
+
+// Write is one change to one table. A field of a mutation makes one or more.
 type Write struct {
 	query.Mutation
-	// Field is its place among the fields of Root. Until Answer, its nests are from Table.
+	// Field is the place of that field among those of Root.
 	Field int
-	// Shown is all that is read of the returned rows.
+	// Shown is all that is read of the returned rows. It is nil for all but one write of a field.
 	Shown *query.Object
-	// order sorts the returned rows, where the source's own order may follow a hidden column.
-	order []query.SortKey
-}
-
-// unknownCount stands for affected_rows.
-var unknownCount = query.Null(catalog.Int.Type())
-
-// Answer is the write's field, given how many rows it has changed, and those that it has returned.
-func (w *Write) Answer(field query.Field, count query.Expr, rows query.Node) query.Field {
-	field.Object = &query.Object{Fields: slices.Clone(field.Object.Fields)}
-	for i := range field.Object.Fields {
-		switch part := &field.Object.Fields[i]; {
-		case part.Value == query.Expr(unknownCount):
-			part.Value = count
-		case part.Nest != nil:
-			part.Nest = &query.Nest{From: sorted(rows, w.order), Object: part.Nest.Object}
-		}
-	}
-	return field
 }
 
 // writes lowers a mutation that has a generated field.
-func (l *lowerer) writes(schema *schema.Schema, fields []*selected) *query.Object {
+func (l *lowerer) writes(fields []*selected) *query.Object {
 	root := &query.Object{}
 	for i, s := range fields {
 		field := s.newField()
-		switch target := schema.Writes[s.Name]; {
+		switch target := l.api.Writes[s.Name]; {
 		case s.Name == "__typename":
-			field.Value = query.Literal(catalog.String.Type(), schema.Mutation.Name)
+			field.Value = query.Literal(catalog.String.Type(), l.api.Mutation.Name)
 		case target.Table == nil:
 			l.fail(refuse(s.Position, "%s changes the catalog, which cannot share a transaction with a write to a source: send it in a request of its own", s.Name))
 		default:
-			write := l.write(target, s, &field)
-			write.Field = i
-			l.Writes = append(l.Writes, write)
+			l.writeField(target, s, i, &field)
 		}
 		root.Fields = append(root.Fields, field)
 	}
 	return root
 }
 
-func (l *lowerer) write(target schema.WriteRoot, s *selected, field *query.Field) *Write {
-	r := l.read(target.Table.ID)
-	w := &Write{Mutation: query.Mutation{Kind: target.Kind, Table: r.scan}, Shown: &query.Object{}}
-	field.Object = l.object(s, func(child *selected, part *query.Field) {
-		if child.Name == schema.AffectedRows {
-			part.Value = unknownCount
-			return
+func (l *lowerer) writeField(target schema.WriteRoot, s *selected, place int, field *query.Field) {
+	r := l.call(target.Table, s)
+	result := r.result(target, s, field)
+	result.Field = place
+	result.First = len(l.Writes)
+	returning := query.Outputs(r.scan)
+
+	argument := func(name string) input { return l.argument(s, name) }
+	var own []*Write
+	switch {
+	case target.Kind == query.Invoke:
+		own = append(own, r.newWrite(query.Invoke))
+		l.addWrite(own[0])
+	case target.Kind == query.Insert && target.Suffix == catalog.SuffixOne:
+		own = append(own, r.insert([]newRow{{object: argument("object")}}, argument(schema.OnConflict)))
+	case target.Kind == query.Insert:
+		own = append(own, r.insert(newRows(argument("objects").items), argument(schema.OnConflict)))
+	case target.Suffix == catalog.SuffixMany:
+		for _, update := range argument("updates").items {
+			own = append(own, r.change(target, update.member, update.at))
 		}
-		part.Nest = &query.Nest{From: r.scan, Object: r.row(child)}
-		w.Shown.Fields = append(w.Shown.Fields, query.Field{Object: part.Nest.Object})
-	})
-	w.Returning = query.Outputs(r.scan)
-	switch target.Kind {
-	case query.Insert:
-		r.assign(w, target, l.argument(s, "objects").items)
+		if own == nil && l.variables.placeholders {
+			own = append(own, r.change(target, input{}.member, s.Position))
+		}
+	default:
+		own = append(own, r.change(target, argument, s.Position))
+	}
+	if own == nil {
+		*field = query.Field{Name: field.Name, Value: query.Literal(catalog.JSON.Type(), "[]")}
+		return
+	}
+
+	own[0].Shown = result.Shown
+	result.End = len(l.Writes)
+	for i := result.First; i < result.End; i++ {
+		l.Writes[i].Field = place
+	}
+	for _, w := range own {
+		w.Returning = returning
+		result.Own = append(result.Own, slices.Index(l.Writes, w))
+	}
+	l.Results = append(l.Results, result)
+}
+
+func (r *rows) newWrite(kind query.WriteKind) *Write {
+	return &Write{Mutation: query.Mutation{Kind: kind, Table: r.scan}}
+}
+
+func (l *lowerer) addWrite(w *Write) {
+	l.Writes = append(l.Writes, w)
+	if len(l.Writes) == maxWrites+1 {
+		l.fail(coded(query.LimitExceeded, nil, "the mutation needs more than %d writes: each of `updates` is one, as is each nested on_conflict", maxWrites))
+	}
+}
+
+// change lowers an update or a delete.
+func (r *rows) change(target schema.WriteRoot, argument func(name string) input, at *ast.Position) *Write {
+	w := r.newWrite(target.Kind)
+	r.addWrite(w)
+	if target.Kind == query.Update {
+		r.update(w, argument, at)
+	}
+
+	switch {
+	case target.Suffix != catalog.SuffixByKey:
+		w.Where = r.chosen(argument("where"))
 		return w
-	case query.Update:
-		set := l.argument(s, "_set")
-		r.assign(w, target, []input{set})
-		if len(w.Set) == 0 && !l.variables.placeholders {
-			l.fail(refuse(set.at, "_set gives no column a value"))
-		}
+	case target.Kind == query.Update:
+		w.Where = r.withKey(argument("pk_columns").member)
+	default:
+		w.Where = r.withKey(argument)
 	}
-	if r.table.ColumnsHidden {
-		for _, column := range w.Returning {
-			w.order = append(w.order, ByValue(column))
-		}
-	}
-	where := l.argument(s, "where")
-	l.choosing = !l.variables.placeholders
-	w.Where, l.choosing = r.condition(where), false
-	if !l.variables.placeholders {
-		l.requireMeaning(where, w.Where)
-	}
+	w.MostReturned = 1 // a key that nothing enforces may have several rows
 	return w
 }
 
-func (r *rows) assign(w *Write, target schema.WriteRoot, objects []input) {
-	settable := &catalog.Table{Columns: target.Settable}
-	places := map[string]int{}
-	for _, object := range objects {
-		row := make([]query.Expr, len(w.Set))
-		for i, name := range object.names {
-			if !object.items[i].given {
-				continue
-			}
-			at, seen := places[name]
-			if !seen {
-				column, published := schema.ColumnField(settable, name)
-				if schema.ColumnDeprecation(r.source, r.table, column, published.Type) != "" {
-					r.deprecated(r.table.Published, name)
-				}
-				at, places[name] = len(w.Set), len(w.Set)
-				w.Set = append(w.Set, query.Assigned{Column: column.ID, Of: published.Type})
-				row = append(row, nil)
-			}
-			row[at] = r.operand(object.items[i], w.Set[at].Of)
-		}
-		w.Rows = append(w.Rows, row)
+func (r *rows) update(w *Write, argument func(name string) input, at *ast.Position) {
+	values := r.newValues(w, query.Update)
+	values.addRow()
+	values.give(argument("_set"))
+	for _, edit := range query.Edits() {
+		values.edit(edit, argument(string(edit)))
 	}
-	for i, row := range w.Rows {
-		w.Rows[i] = append(row, make([]query.Expr, len(w.Set)-len(row))...)
+	if len(w.Set) == 0 {
+		r.failOfValue(refuse(cmp.Or(argument("_set").at, at), "_set gives no column a value"))
 	}
-}
-
-// requireMeaning refuses a `where` that would choose all rows, or more than were meant, through something left out.
-func (l *lowerer) requireMeaning(where input, condition query.Expr) {
-	if _, constant := foregone(condition); constant {
-		l.fail(refuse(where.at, "`where` says nothing about the rows: give a condition, or to mean every row, test a key with _is_null: false"))
-	}
-	var visit func(in input)
-	visit = func(in input) {
-		for _, item := range in.items {
-			if !item.given {
-				l.fail(refuse(item.at, "`where` has a variable that was not given, and so would choose other rows than it names"))
-			}
-			visit(item)
-		}
-	}
-	visit(where)
-}
-
-// requireContent refuses an empty part of a write's `where`, which is what JSON leaves of one whose value is undefined.
-func (l *lowerer) requireContent(name string, part input) {
-	if l.choosing && len(part.items) == 0 {
-		l.fail(refuse(part.at, "`where` says nothing under %s: give a condition, or to mean any row, test a key with _is_null: false", name))
-	}
-}
-
-// foregone gives the value of a condition that has one whatever the row, as its empty parts can make it.
-func foregone(condition query.Expr) (value, constant bool) {
-	switch condition := condition.(type) {
-	case *query.Const:
-		return condition.Value.IsTrue(), true
-	case *query.Call:
-		if condition.Op == query.OpNot {
-			value, constant = foregone(condition.Args[0])
-			return !value, constant
-		}
-		if condition.Op != query.OpAnd && condition.Op != query.OpOr {
-			break
-		}
-		decisive, all := condition.Op == query.OpOr, true
-		for _, part := range condition.Args {
-			value, constant = foregone(part)
-			if constant && value == decisive {
-				return decisive, true
-			}
-			all = all && constant
-		}
-		return !decisive, all
-	}
-	return false, false
 }
 
 // Reach is a selection that reads all that the writes touch, to show what they use.
-func (l *Lowered) Reach() *query.Object {
+func (l *Lowered) Reach(c *catalog.Catalog) *query.Object {
 	root := &query.Object{}
 	for _, w := range l.Writes {
 		set := &query.Scan{Table: w.Table.Table}
 		values := &query.Object{}
-		for _, column := range w.Set {
-			ref := l.Slots.New(column.Of)
-			set.Columns = append(set.Columns, query.ScanColumn{Ref: ref, Column: column.Column})
+		read := func(id catalog.ID, as catalog.Type) {
+			ref := l.Slots.New(as)
+			set.Columns = append(set.Columns, query.ScanColumn{Ref: ref, Column: id})
 			values.Fields = append(values.Fields, query.Field{Value: ref})
 		}
-		root.Fields = append(root.Fields,
-			query.Field{Nest: &query.Nest{From: query.Where(w.Table, w.Where), Object: w.Shown}}, query.Field{Nest: &query.Nest{From: set, Object: values}})
+		for _, column := range w.Set {
+			read(column.Column, column.Of)
+		}
+		if w.Conflict != nil {
+			_, table := c.Whole().Table(w.Table.Table)
+			for _, id := range w.Conflict.Update {
+				read(id, table.ColumnByID(id).Current().Type)
+			}
+		}
+
+		chosen := &query.Nest{From: query.Where(w.Table, w.Where), Object: cmp.Or(w.Shown, &query.Object{})}
+		root.Fields = append(root.Fields, query.Field{Nest: chosen})
+		if set.Columns != nil {
+			root.Fields = append(root.Fields, query.Field{Nest: &query.Nest{From: set, Object: values}})
+		}
 	}
 	return root
 }

@@ -31,21 +31,25 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	p := newPlanner(options, slots, args)
 	where := p.collate(root.Fields[0].Nest.From).(*query.Filter)
 	check := where.Input.(*query.Filter)
-	ruled := pushDown(p.inline(check.Input))
+	visible := check.Input.(*query.Filter)
+	ruled := p.inline(visible.Input)
+	ruled = pushDown(ruled, p.substitute(visible.Cond))
 	var rules query.Expr
 	if filter, ok := ruled.(*query.Filter); ok {
 		ruled = filter.Input
 		rules = filter.Cond
 	}
 	scan := *ruled.(*query.Scan)
-	planned := &Write{Source: scan.Source, Cells: w.Rows, Template: query.Write{Kind: w.Kind, Table: &scan}}
+	planned := &Write{Source: scan.Source, Cells: w.Rows, Template: query.Write{Kind: w.Kind, Table: &scan, MostReturned: w.MostReturned}}
 	template := &planned.Template
+	p.hoistArguments(planned)
 	chosen := p.substitute(query.And(where.Cond))
-	if w.Kind != query.Insert {
+	chooses := w.Kind == query.Update || w.Kind == query.Delete || w.Conflict != nil
+	if chooses {
 		planned.Keys = p.checkWidenings(&query.Filter{Input: &scan, Cond: query.And(rules), Rule: true}, chosen)
 	}
 	rules = p.atSource(planned, rules)
-	if w.Kind != query.Insert {
+	if chooses {
 		template.Where = query.And(onlyWhere(rules, p.atSource(planned, chosen)), rules)
 	}
 	if after := query.And(p.atSource(planned, check.Cond), rules); w.Kind != query.Delete && !query.IsTrue(after) {
@@ -61,14 +65,35 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 			scan.FormerColumns = append(slices.Clip(scan.FormerColumns), column.Name)
 		}
 	}
+	for _, ref := range w.Keys {
+		template.Keys = append(template.Keys, query.Reads(p.substitute(ref))[0])
+	}
+	if slices.ContainsFunc(w.Edits, func(edit query.Edit) bool { return edit != "" }) {
+		template.Edits = w.Edits
+	}
+	if w.Conflict != nil {
+		slotOf := func(name string) query.Ref { return p.slotOf(&scan, w, name) }
+		template.Conflict = &query.Conflict{Columns: query.Map(w.Conflict.Columns, slotOf), Update: query.Map(w.Conflict.Update, slotOf), Visible: rules}
+	}
+	if w.Kind == query.Invoke && len(scan.Columns) == 0 {
+		p.slotOf(&scan, w, w.Table.Columns[0].Def.Name)
+	}
 	for _, name := range w.Table.Def.Key {
-		if w.Table.Holder(name) != nil {
+		if w.Table.Holder(name) != nil && w.Kind != query.Invoke {
 			p.slotOf(&scan, w, name)
 		}
 	}
 	p.refuseUndelegated(planned.Keys)
 	planned.Slots, planned.Args = slots.Count, p.args
 	return planned, p.err
+}
+
+// hoistArguments has the gateway compute those of a routine.
+func (p *planner) hoistArguments(planned *Write) {
+	fetch := &Fetch{}
+	scan := planned.Template.Table
+	scan.Args = p.hoist(scan, fetch).(*query.Scan).Args
+	planned.Computed = fetch.Computed
 }
 
 // checkWidenings plans the steps that stop a write whose condition would pass over a row because a value of it is too wide for

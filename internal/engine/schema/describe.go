@@ -79,6 +79,14 @@ func supersession(source *catalog.Source, table *catalog.Table, column *catalog.
 	return reason
 }
 
+// keyDeprecation is that of what goes by a table's key.
+func keyDeprecation(table *catalog.Table) string {
+	if table.KeyLost.Version == 0 {
+		return ""
+	}
+	return "The key that it goes by stopped being unique " + on(table.KeyLost) + "."
+}
+
 // relationState says why a relation should no longer be used, and whether it can still be followed.
 func relationState(c *catalog.Catalog, table *catalog.Table, relation *catalog.Relation) (deprecation string, works bool) {
 	source, target := c.Table(relation.Target)
@@ -129,7 +137,10 @@ func ColumnDescription(column *catalog.Column, published string) string {
 
 func tableDescription(source *catalog.Source, table *catalog.Table) string {
 	kind := "Table"
-	if table.Def.View {
+	switch {
+	case table.Def.IsRoutine():
+		kind = "Routine"
+	case table.Def.View:
 		kind = "View"
 	}
 	origin := fmt.Sprintf("%s `%s` of source %s.", kind, table.Name, source.Name)

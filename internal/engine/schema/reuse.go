@@ -64,10 +64,11 @@ func (b *builder) appearance(source *catalog.Source, table *catalog.Table) strin
 	for _, column := range table.Columns {
 		note(int(column.ID), len(column.Expression), len(column.Annotations))
 	}
-	for _, relation := range table.Relations {
-		_, target := b.Catalog.Table(relation.Target)
-		note(flag(relation.Enforced), flag(sortable(target)), len(relation.Name))
-		key = append(key, relation.Name...)
+	rows := source.RowsOf(table)
+	note(flag(Ranks(table)), flag(SearchesRows(table)), flag(sortable(rows)), flag(hasFieldOf(rows, isMoment)))
+	for _, way := range Ways(b.Catalog, table) {
+		note(flag(way.First.Enforced), flag(sortable(way.Target)), len(way.Connection), len(way.Name))
+		key = append(key, way.Name...)
 	}
 	return string(key) + TableDeprecation(source, table)
 }

@@ -1,16 +1,22 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/catalog"
+	"qis/query"
 )
 
 var (
-	limitArgument  = argument("limit", named("Int"), "The most rows to return; on a relation, for each parent.")
-	offsetArgument = argument("offset", named("Int"), "How many rows to skip first.")
+	limitArgument   = argument("limit", named("Int"), "The most rows to return; on a relation, for each parent.")
+	offsetArgument  = argument("offset", named("Int"), "How many rows to skip first.")
+	cursorArguments = ast.ArgumentDefinitionList{
+		argument("first", named("Int"), ""), argument("after", named("String"), ""),
+		argument("last", named("Int"), ""), argument("before", named("String"), ""),
+	}
 )
 
 // listArguments are those of a list of a table's rows: where, and if it can be sorted order_by, come first.
@@ -27,73 +33,73 @@ func (b *builder) listArguments(table *catalog.Table) ast.ArgumentDefinitionList
 	return b.arguments[table.ID]
 }
 
-func (b *builder) roots(types *tableTypes, source *catalog.Source, table *catalog.Table) {
-	list := b.listArguments(table)
-	root := func(suffix string, t *ast.Type, description string, arguments ...*ast.ArgumentDefinition) *ast.FieldDefinition {
+func (b *builder) pageArguments(table *catalog.Table) ast.ArgumentDefinitionList {
+	return slices.Concat(cursorArguments, b.listArguments(table)[:2])
+}
+
+func (b *builder) keyArguments(table *catalog.Table) ast.ArgumentDefinitionList {
+	return query.Map(table.Key, func(part catalog.KeyPart) *ast.ArgumentDefinition {
+		return argument(part.Name, b.scalar(part.Type, true), "")
+	})
+}
+
+// callArguments adds the type of a table's inputs, and returns the argument that takes them. It is nil if there are none.
+func (b *builder) callArguments(table *catalog.Table) ast.ArgumentDefinitionList {
+	if len(table.Arguments) == 0 {
+		return nil
+	}
+	inputs := b.input(b.nameWith(table, catalog.SuffixArgs), "")
+	t := named(inputs.Name)
+	for _, input := range table.Arguments {
+		inputs.Fields = append(inputs.Fields, field(input.Published, b.scalar(input.Type, input.Required), ""))
+		t.NonNull = t.NonNull || input.Required
+	}
+	return ast.ArgumentDefinitionList{argument("args", t, "")}
+}
+
+// roots adds the fields of Query that read a table. Those of a routine that returns another's rows have that one's types.
+func (b *builder) roots(source *catalog.Source, table *catalog.Table) {
+	rows := source.RowsOf(table)
+	call := b.callArguments(table)
+	root := func(suffix string, t *ast.Type, description string, arguments ast.ArgumentDefinitionList, deprecation string) {
 		f := field(table.NameWith(suffix), t, description)
-		f.Arguments, f.Directives = arguments, deprecated(TableDeprecation(source, table))
+		f.Arguments = arguments
+		if call != nil {
+			f.Arguments = slices.Concat(call, arguments)
+		}
+		f.Directives = deprecated(cmp.Or(TableDeprecation(source, table), deprecation))
 		b.root(Root{Table: table, Suffix: suffix}, f)
-		return f
 	}
-	root("", listOf(table.Published, false), types.row.Description, list...)
 
-	aggregate := field("aggregate", required(b.aggregateFields(types, table)), "")
-	summary := b.object(table.NameWith(catalog.SuffixAggregate), "", aggregate)
-	root(catalog.SuffixAggregate, named(summary.Name), "Figures over the rows that match.", list[0])
-	if sortable(table) {
-		key := b.object(table.NameWith(catalog.SuffixGroupKey), "The values that a group's rows share. Select only columns in `by`.", types.values...)
-		group := b.object(table.NameWith(catalog.SuffixGroups), "", field("key", required(key.Name), ""), aggregate)
-		root(catalog.SuffixGroups, listOf(group.Name, false), "Figures for each group of rows, in the order of their keys.",
-			argument("by", listOf(types.columns.Name, true), ""), list[0], limitArgument, offsetArgument)
+	root("", listOf(rows.Published, false), tableDescription(source, table), b.listArguments(rows), "")
+	root(catalog.SuffixAggregate, named(rows.NameWith(catalog.SuffixAggregate)), "Figures over the rows that match.", b.listArguments(rows), "")
+	if sortable(rows) {
+		root(catalog.SuffixGroups, listOf(rows.NameWith(catalog.SuffixGroups), false),
+			"Figures for each group of rows, in the order of their keys unless another is given.", b.groupArguments(rows), "")
 	}
-	if len(table.Key) == 0 {
-		return
+	if len(table.Key) > 0 {
+		root(catalog.SuffixByKey, named(table.Published), "The row with a key.", b.keyArguments(table), keyDeprecation(table))
 	}
-	var key ast.ArgumentDefinitionList
-	for _, part := range table.Key {
-		key = append(key, argument(part.Name, b.scalar(part.Type, true), ""))
-	}
-	keyed := []*ast.FieldDefinition{root(catalog.SuffixByKey, named(table.Published), "The row with a key.", key...)}
-	if sortable(table) {
-		keyed = append(keyed, root(catalog.SuffixConnection, named(b.connection(table)), "Pages of rows, by cursor.",
-			slices.Concat(pageArguments, list[:2])...))
-	}
-	for _, f := range keyed {
-		if table.KeyLost.Version > 0 && f.Directives == nil {
-			f.Directives = deprecated("The key that it goes by stopped being unique " + on(table.KeyLost) + ".")
-		}
+	if hasCursors(table) {
+		root(catalog.SuffixConnection, named(b.connection(table)), "Pages of rows, by cursor.", b.pageArguments(table), keyDeprecation(table))
 	}
 }
 
-func (b *builder) aggregateFields(types *tableTypes, table *catalog.Table) string {
-	figures := b.object(table.NameWith(catalog.SuffixAggregateFields), "", countField)
-	for _, function := range []struct {
-		name, suffix string
-		fields       ast.FieldList
-	}{
-		{"sum", catalog.SuffixSum, types.sums}, {"avg", catalog.SuffixAvg, types.averages},
-		{"min", catalog.SuffixMin, types.values}, {"max", catalog.SuffixMax, types.values},
-	} {
-		if len(function.fields) > 0 {
-			columns := b.object(table.NameWith(function.suffix), "", function.fields...)
-			figures.Fields = append(figures.Fields, field(function.name, required(columns.Name), ""))
-		}
-	}
-	return figures.Name
-}
+func hasCursors(table *catalog.Table) bool { return len(table.Key) > 0 && sortable(table) }
 
 var (
-	countField    = field("count", required("Int"), "")
-	pageArguments = ast.ArgumentDefinitionList{
-		argument("first", named("Int"), ""), argument("after", named("String"), ""),
-		argument("last", named("Int"), ""), argument("before", named("String"), ""),
-	}
+	cursorField = field("cursor", required("String"), "")
+	totalField  = field(TotalCount, countType, "The number of rows on all pages.")
 )
 
 func (b *builder) connection(table *catalog.Table) string {
-	edge := b.object(table.NameWith(catalog.SuffixEdge), "", field("cursor", required("String"), ""), field("node", required(table.Published), ""))
+	edge := b.object(table.NameWith(catalog.SuffixEdge), "", cursorField, field("node", required(table.Published), ""))
 	return b.object(table.NameWith(catalog.SuffixConnection), "",
-		field("edges", listOf(edge.Name, true), ""), field("nodes", listOf(table.Published, true), ""), field("pageInfo", required(b.pageInfo), "")).Name
+		field("edges", listOf(edge.Name, true), ""),
+		field(NodesField, listOf(table.Published, true), ""),
+		field("pageInfo", required(b.pageInfo), ""),
+		totalField,
+	).Name
 }
 
 // subscriptions makes each read a live query too.

@@ -22,6 +22,7 @@ type Schema struct {
 	Roots map[string]Root
 	// Writes does the same for Mutation.
 	Writes map[string]WriteRoot
+	Rights Rights
 	// Services is nil if the schema has nothing of GraphQL services. Links has the fields that join them and tables.
 	Services *published.API
 	Links    map[FieldOf]ServiceLink
@@ -29,11 +30,12 @@ type Schema struct {
 	SubgraphSDL func() string
 }
 
-// Root is a table's root field with one of the catalog's suffixes, or none; or a stored query.
+// Root is a table's root field with one of the catalog's suffixes, or none; a stored query; or Relay's node.
 type Root struct {
 	Table  *catalog.Table
 	Suffix string
 	Stored *Stored
+	Node   bool
 }
 
 type builder struct {
@@ -42,10 +44,26 @@ type builder struct {
 	types       map[typeKey]*ast.Type
 	comparisons map[catalog.Type]*ast.Type
 	arguments   map[catalog.ID]ast.ArgumentDefinitionList
+	members     map[memberKey]*ast.FieldDefinition
 	// added lists the definitions of the table at hand.
 	added []*ast.Definition
-	// pageInfo is the name of qis's own type of that kind.
-	pageInfo string
+	// pageInfo and nodeType are the names of qis's own types of those kinds.
+	pageInfo, nodeType string
+}
+
+func newBuilder(s *Schema) *builder {
+	return &builder{
+		Schema:      s,
+		types:       map[typeKey]*ast.Type{},
+		comparisons: map[catalog.Type]*ast.Type{},
+		arguments:   map[catalog.ID]ast.ArgumentDefinitionList{},
+		members:     map[memberKey]*ast.FieldDefinition{},
+	}
+}
+
+type memberKey struct {
+	name string
+	t    *ast.Type
 }
 
 type typeKey struct {
@@ -64,16 +82,16 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 	tables := countServed(c)
 	merged.Types = withRoom(static.Types, typesOfTable*tables)
 	merged.PossibleTypes = withRoom(static.PossibleTypes, objectsOfTable*tables)
+	merged.Implements = withRoom(static.Implements, tables)
 	merged.Directives = maps.Clone(static.Directives)
 	delete(merged.Directives, "defer")
 	merged.Query, root.Fields = &root, nil
 
-	b := &builder{
-		Schema: &Schema{Schema: &merged, Catalog: c, Roots: make(map[string]Root, rootsOfTable*tables)},
-		types:  map[typeKey]*ast.Type{}, comparisons: map[catalog.Type]*ast.Type{}, arguments: map[catalog.ID]ast.ArgumentDefinitionList{},
-	}
+	b := newBuilder(&Schema{Schema: &merged, Catalog: c, Roots: make(map[string]Root, rootsOfTable*tables)})
 	b.Services = published.Of(c)
 	b.pageInfo = pageInfoName(c)
+	nodeType, nodeField := nodeNames(c)
+	b.nodeType = nodeType
 	b.add(&root)
 	b.sharedTypes()
 	for _, query := range stored {
@@ -88,13 +106,14 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 	}
 	b.subscriptions()
 	b.services()
+	b.nodes(nodeField)
 	b.subgraph(static)
 	root.Fields = append(root.Fields, static.Query.Fields...)
 	return b.Schema
 }
 
 // What a table with a key and a numeric column adds to a schema. Maps that grew to this would hash each name several times.
-const typesOfTable, objectsOfTable, rootsOfTable = 14, 11, 5
+const typesOfTable, objectsOfTable, rootsOfTable = 26, 12, 5
 
 func withRoom[V any](known map[string]V, more int) map[string]V {
 	larger := make(map[string]V, len(known)+more)
@@ -113,9 +132,13 @@ func countServed(c *catalog.Catalog) (tables int) {
 	return tables
 }
 
-// Served reports whether a table is in the schema as one, which a service's type is not.
+// Served reports whether a table is in the schema as one, which a service's type and a native query are not.
 func Served(source *catalog.Source, table *catalog.Table) bool {
-	return !source.Detached && table.Retired == 0 && source.Service == nil
+	if source.Detached || table.Retired != 0 || source.Service != nil || table.Def.Routine.Kind == catalog.NativeQuery {
+		return false
+	}
+	rows := source.RowsOf(table)
+	return rows != nil && rows.Retired == 0
 }
 
 // SDL prints the schema.
@@ -156,6 +179,19 @@ func (b *builder) scalar(t catalog.Type, nonNull bool) *ast.Type {
 		}
 	}
 	return b.types[key]
+}
+
+// member is a field of an input type. Most tables have columns of the same names and types, and share these.
+func (b *builder) member(name string, t *ast.Type) *ast.FieldDefinition {
+	key := memberKey{name, t}
+	if b.members[key] == nil {
+		b.members[key] = field(name, t, "")
+	}
+	return b.members[key]
+}
+
+func (b *builder) nameWith(table *catalog.Table, laterSuffix string) string {
+	return b.Catalog.NameWith(table, laterSuffix)
 }
 
 func named(name string) *ast.Type { return &ast.Type{NamedType: name} }

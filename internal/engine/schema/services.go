@@ -137,7 +137,6 @@ func (b *builder) extend(typeName string, f *ast.FieldDefinition, link ServiceLi
 }
 
 func (b *builder) relateAbstractTypes() {
-	b.Implements = maps.Clone(b.Implements)
 	for _, name := range slices.Sorted(maps.Keys(b.Services.Types)) {
 		t := b.Types[name]
 		if catalog.IsRootType(name) {

@@ -32,6 +32,7 @@ func (b *builder) sharedTypes() {
 		{Name: "asc", Description: "Ascending, with nulls last."}, {Name: "asc_nulls_first"}, {Name: "asc_nulls_last"},
 		{Name: "desc", Description: "Descending, with nulls first."}, {Name: "desc_nulls_first"}, {Name: "desc_nulls_last"},
 	}})
+	b.periods()
 	b.object(b.pageInfo, "Where a page of a connection lies.", pageInfoFields...)
 }
 
@@ -63,7 +64,24 @@ func (b *builder) comparison(t catalog.Type) {
 	if t.Is(catalog.String) {
 		fields = append(fields,
 			field("_like", value, "`%` is any text and `_` is one character. A backslash escapes. Case matters."), field("_nlike", value, ""),
-			field("_ilike", value, "As `_like`, without regard to case."), field("_nilike", value, ""))
+			field("_ilike", value, "As `_like`, without regard to case."), field("_nilike", value, ""),
+			field("_regex", value, "A regular expression, which may match anywhere in the text. Case matters."), field("_nregex", value, ""),
+			field("_iregex", value, "As `_regex`, without regard to case."), field("_niregex", value, ""))
+	}
+	if t.Is(catalog.String) && searches(b.Catalog) {
+		fields = append(fields, field(catalog.SearchField, value, searchSyntax+" It is an error on a column that its source cannot search."))
+	}
+	if t.List != (t.Kind == catalog.JSON) {
+		fields = append(fields, field("_contains", value, "It has all that this has."), field("_contained_in", value, "This has all that it has."))
+	}
+	if t.List && t.Kind != catalog.JSON {
+		fields = append(fields, field("_overlaps", value, "It has an item of this."))
+	}
+	if t.Is(catalog.JSON) {
+		keys := listOf("String", false)
+		fields = append(fields,
+			field("_has_key", named("String"), "It is an object with this key, or an array with this string."),
+			field("_has_keys_any", keys, ""), field("_has_keys_all", keys, ""))
 	}
 	if query.Mappable(t) {
 		fields = append(fields, field("_concept", named("String"),

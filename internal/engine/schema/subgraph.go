@@ -24,11 +24,11 @@ const federationLink = `extend schema @link(url: "https://specs.apollo.dev/feder
 // Entity is the table behind a type that has a @key, or nil.
 func (s *Schema) Entity(typeName string) *catalog.Table {
 	root := s.Roots[typeName]
-	if root.Table == nil || root.Suffix != "" || len(root.Table.Key) == 0 {
+	if root.Table == nil || root.Suffix != "" || !findsByKey(root.Table) {
 		return nil
 	}
 	for _, part := range root.Table.Key {
-		if part.Type.List || !part.Type.Ordered() || s.Types[typeName].Fields.ForName(part.Name) == nil {
+		if s.Types[typeName].Fields.ForName(part.Name) == nil {
 			return nil
 		}
 	}
@@ -65,12 +65,12 @@ func (b *builder) subgraph(static *ast.Schema) {
 func (s *Schema) printSubgraph(static *ast.Schema) string {
 	root := *s.Query
 	root.Fields = slices.DeleteFunc(slices.Clone(root.Fields), func(f *ast.FieldDefinition) bool {
-		_, generated := s.Roots[f.Name]
-		return !generated
+		read, generated := s.Roots[f.Name]
+		return !generated || read.Node
 	})
 	types := map[string]*ast.Definition{}
 	for name, definition := range s.Types {
-		definition = s.withoutServices(definition)
+		definition = withoutNode(s.withoutServices(definition))
 		switch {
 		case definition == nil, definition == static.Types[name], name == root.Name, definition == s.Subscription, definition == s.Mutation, name == serviceType, name == AnyScalar, name == EntityUnion:
 		case name == pageInfoName(s.Catalog):
@@ -88,6 +88,19 @@ func (s *Schema) printSubgraph(static *ast.Schema) string {
 		types[s.Mutation.Name] = s.subgraphWrites()
 	}
 	return federationLink + (&Schema{Schema: &ast.Schema{Types: types}}).SDL()
+}
+
+// withoutNode takes out Relay's interface, which other subgraphs define with other fields. It is the only one that qis generates.
+func withoutNode(definition *ast.Definition) *ast.Definition {
+	if definition == nil || definition.Kind == ast.Interface {
+		return nil
+	}
+	if definition.Interfaces == nil || definition.Fields.ForName(catalog.NodeID) == nil {
+		return definition
+	}
+	plain := *definition
+	plain.Interfaces = nil
+	return &plain
 }
 
 func withDirective(definition ast.Definition, directive *ast.Directive) *ast.Definition {

@@ -32,16 +32,24 @@ func ColumnField(table *catalog.Table, name string) (*catalog.Column, catalog.Fi
 // tableTypes are the definitions that each column of a table adds to.
 type tableTypes struct {
 	row, filter, order, columns *ast.Definition
-	// values, sums and averages are the nullable fields that aggregates and group keys are made of.
-	values, sums, averages ast.FieldList
+	figures                     figureFields
 }
 
 func (b *builder) table(source *catalog.Source, table *catalog.Table) {
+	if source.RowsOf(table) == table {
+		b.rowTypes(source, table)
+	}
+	if table.Def.Routine.Kind != catalog.MutationRoutine {
+		b.roots(source, table)
+	}
+}
+
+// rowTypes adds the type of a table's rows, and those by which they are chosen, sorted and summed up.
+func (b *builder) rowTypes(source *catalog.Source, table *catalog.Table) {
 	filterName := table.NameWith(catalog.SuffixFilter)
 	types := &tableTypes{
-		row: b.object(table.Published, tableDescription(source, table)),
-		filter: b.input(filterName, "Conditions on a row, which must all hold.",
-			field("_and", listOf(filterName, false), ""), field("_or", listOf(filterName, false), ""), field("_not", named(filterName), "")),
+		row:     b.object(table.Published, tableDescription(source, table)),
+		filter:  &ast.Definition{Kind: ast.InputObject, Name: filterName, Description: "Conditions on a row, which must all hold.", Fields: connectives(filterName)},
 		order:   &ast.Definition{Kind: ast.InputObject, Name: table.NameWith(catalog.SuffixOrder), Description: "One term of a sort."},
 		columns: &ast.Definition{Kind: ast.Enum, Name: table.NameWith(catalog.SuffixColumn)},
 	}
@@ -51,24 +59,45 @@ func (b *builder) table(source *catalog.Source, table *catalog.Table) {
 			b.column(types, source, table, column, published)
 		}
 	}
-	for _, relation := range table.Relations {
-		b.relation(types, source, table, relation)
+	for _, way := range Ways(b.Catalog, table) {
+		b.way(types, source, table, way)
 	}
+	if IsNode(table) {
+		b.nodeID(types.row, table)
+	}
+	if table.Def.Routine.Kind == catalog.MutationRoutine {
+		return // its rows are only shown
+	}
+
+	if SearchesRows(table) {
+		types.filter.Fields = append(types.filter.Fields, searchField)
+	}
+	if Ranks(table) {
+		types.order.Fields = append(types.order.Fields, rankField)
+	}
+	b.add(types.filter)
 	if sortable(table) {
 		b.add(types.order)
 		b.add(types.columns)
 	}
-	b.roots(types, source, table)
+	b.aggregates(table, &types.figures)
+}
+
+func connectives(filter string) ast.FieldList {
+	several := listOf(filter, false)
+	return ast.FieldList{field("_and", several, ""), field("_or", several, ""), field("_not", named(filter), "")}
 }
 
 // makeRoom spares the lists their growth, which would leave as much garbage as they hold.
 func (t *tableTypes) makeRoom(table *catalog.Table) {
 	columns, relations := len(table.Columns), len(table.Relations)
-	t.row.Fields = slices.Grow(t.row.Fields, columns+2*relations)
-	t.filter.Fields = slices.Grow(t.filter.Fields, columns+relations)
-	t.order.Fields = slices.Grow(t.order.Fields, columns+relations)
+	t.row.Fields = slices.Grow(t.row.Fields, columns+3*relations+1)
+	t.filter.Fields = slices.Grow(t.filter.Fields, columns+2*relations)
+	t.order.Fields = slices.Grow(t.order.Fields, columns+relations+1)
 	t.columns.EnumValues = slices.Grow(t.columns.EnumValues, columns)
-	t.values = slices.Grow(t.values, columns)
+	for _, list := range []*ast.FieldList{&t.figures.values, &t.figures.valueTests, &t.figures.valueOrders} {
+		*list = slices.Grow(*list, columns)
+	}
 }
 
 // servedFields lists each name under which a column is in the schema.
@@ -90,71 +119,43 @@ func servedFields(column *catalog.Column) []catalog.Field {
 }
 
 // sortable reports whether a table has something to sort by. GraphQL allows no empty input type or enum.
-func sortable(table *catalog.Table) bool {
+func sortable(table *catalog.Table) bool { return hasFieldOf(table, catalog.Type.Ordered) }
+
+func hasFieldOf(table *catalog.Table, fits func(catalog.Type) bool) bool {
 	return slices.ContainsFunc(table.Columns, func(column *catalog.Column) bool {
-		return slices.ContainsFunc(servedFields(column), func(f catalog.Field) bool { return f.Type.Ordered() })
+		return slices.ContainsFunc(servedFields(column), func(f catalog.Field) bool { return fits(f.Type) })
 	})
 }
 
-var orderType = named("order_by")
+var (
+	orderType     = named("order_by")
+	pathArguments = ast.ArgumentDefinitionList{argument("path", named("String"), "Give only the part at a path, such as `sizes[0].width`.")}
+)
 
 func (b *builder) column(types *tableTypes, source *catalog.Source, table *catalog.Table, column *catalog.Column, published catalog.Field) {
 	t := published.Type
 	value := field(published.Name, b.scalar(t, false), ColumnDescription(column, published.Name))
 	value.Directives = deprecated(ColumnDeprecation(source, table, column, t))
-	as := func(t *ast.Type) *ast.FieldDefinition {
-		retyped := *value
-		retyped.Type = t
-		return &retyped
+	if t.Is(catalog.JSON) {
+		value.Arguments = pathArguments
 	}
-	if column.NonNull(t) && !source.AllNullable && table.Status != catalog.Removed {
-		types.row.Fields = append(types.row.Fields, as(b.scalar(t, true)))
-	} else {
-		types.row.Fields = append(types.row.Fields, value)
-	}
+	nonNull := column.NonNull(t) && !source.AllNullable && table.Status != catalog.Removed
+	types.row.Fields = append(types.row.Fields, retyped(value, b.scalar(t, nonNull)))
+
 	// Input fields are never deprecated: tools that do not ask for those would report them as removed.
-	types.filter.Fields = append(types.filter.Fields, field(published.Name, b.comparisons[t], ""))
-	if !t.Ordered() {
-		return
-	}
-	types.order.Fields = append(types.order.Fields, field(published.Name, orderType, ""))
-	types.columns.EnumValues = append(types.columns.EnumValues, &ast.EnumValueDefinition{Name: EnumName(table, published.Name)})
-	types.values = append(types.values, value)
-	switch {
-	case t.Integer():
-		types.sums = append(types.sums, as(b.scalar(catalog.BigInt.Type(), false)))
-		types.averages = append(types.averages, as(b.scalar(catalog.Decimal.Type(), false)))
-	case t.Numeric():
-		types.sums = append(types.sums, value)
-		types.averages = append(types.averages, value)
+	types.filter.Fields = append(types.filter.Fields, b.member(published.Name, b.comparisons[t]))
+	if t.Ordered() {
+		types.order.Fields = append(types.order.Fields, b.member(published.Name, orderType))
+		types.columns.EnumValues = append(types.columns.EnumValues, &ast.EnumValueDefinition{Name: EnumName(table, published.Name)})
+		b.figuresOf(&types.figures, value, t)
 	}
 }
 
-func (b *builder) relation(types *tableTypes, source *catalog.Source, table *catalog.Table, relation *catalog.Relation) {
-	targetSource, target := b.Catalog.Table(relation.Target)
-	if relation.Retired || !Served(targetSource, target) {
-		return
+func retyped(f *ast.FieldDefinition, t *ast.Type) *ast.FieldDefinition {
+	if f.Type == t {
+		return f
 	}
-	reason, works := relationState(b.Catalog, table, relation)
-	// Across sources a relation is nullable, so that one source's failure nulls only its own part.
-	nonNull := works && targetSource == source && table.Status != catalog.Removed && !source.AllNullable
-	types.filter.Fields = append(types.filter.Fields, field(relation.Name, named(target.NameWith(catalog.SuffixFilter)), ""))
-	if relation.Many {
-		types.row.Fields = append(types.row.Fields,
-			&ast.FieldDefinition{Name: relation.Name, Type: listOf(target.Published, nonNull), Arguments: b.listArguments(target), Directives: deprecated(reason)},
-			&ast.FieldDefinition{
-				Name: relation.Aggregate, Type: &ast.Type{NamedType: target.NameWith(catalog.SuffixAggregate), NonNull: nonNull},
-				Arguments: b.listArguments(target)[:1], Directives: deprecated(reason),
-			})
-		return
-	}
-	for i, id := range relation.Columns {
-		nonNull = nonNull && relation.Enforced && reason == "" && table.ColumnByID(id).Def.NotNull && table.ColumnByID(id).Status != catalog.Restored &&
-			target.ColumnByID(relation.TargetColumns[i]).Status != catalog.Restored
-	}
-	types.row.Fields = append(types.row.Fields,
-		&ast.FieldDefinition{Name: relation.Name, Type: &ast.Type{NamedType: target.Published, NonNull: nonNull}, Directives: deprecated(reason)})
-	if sortable(target) {
-		types.order.Fields = append(types.order.Fields, field(relation.Name, named(target.NameWith(catalog.SuffixOrder)), ""))
-	}
+	other := *f
+	other.Type = t
+	return &other
 }

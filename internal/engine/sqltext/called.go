@@ -25,7 +25,7 @@ func (b *binder) scanCalled(found tableCandidate, parsed *syntax.TableName) (*qu
 		scan.Routine = table.ID
 	}
 	for i, arg := range parsed.Args {
-		argument := argumentFor(found, arg, i)
+		argument := *table.ArgumentAt(argumentFor(found, arg, i).Input, b.baseline)
 		if slices.ContainsFunc(scan.Args, func(other query.ScanArg) bool { return other.Name == argument.Input }) {
 			panic(arg.Value.Pos().Errorf("the argument %s is given twice", argument.Input))
 		}

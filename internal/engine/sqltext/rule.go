@@ -39,3 +39,23 @@ func (b *binder) rule(text string, table tableCandidate) *Rule {
 	})
 	return rule
 }
+
+// BindValue reads an expression of a type that reads no row, and lists its claims.
+func BindValue(text string, t catalog.Type, c *catalog.Catalog) (query.Expr, []Parameter, error) {
+	b := newBinder(Env{Catalog: c})
+	b.noSubqueries = true
+	var claims []Parameter
+	bound, err := syntax.Try(func() (e query.Expr) {
+		parsed, placeholders := syntax.ParseRule(text)
+		claims = b.inPasses(placeholders, nil, func() {
+			v := b.value(parsed, &scope{clause: "a value to set"})
+			// As in an assignment, now() can be stored in a column that has no zone.
+			if v.expr != nil && v.currentType() == instantType && t.Is(catalog.Date, catalog.LocalDateTime) {
+				v.expr = query.Cast(v.expr, t)
+			}
+			e = b.as(v, t, "the column")
+		})
+		return e
+	})
+	return bound, claims, err
+}

@@ -125,8 +125,12 @@ func offerOf(view *generation.View, name string) (offer, error) {
 // bind is the wire.Tables of an offer. It says the same of what is hidden as of what is missing.
 func (o offer) bind(scan *query.Scan) (bool, error) {
 	table := o.Table(scan.Def.Name)
-	if table == nil || table.Status != catalog.Live {
+	if table == nil || table.Status != catalog.Live || o.RowsOf(table) == nil {
 		return false, query.Errorf(wire.SchemaChanged, "there is no table %.200s", scan.Def.Name)
+	}
+	if rows := o.RowsOf(table); rows != table {
+		scan.Routine = table.ID
+		table = rows
 	}
 	scan.Baseline = query.Unchecked
 	for i := range scan.Columns {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"qis/catalog"
+	"qis/query"
 	"qis/sources/wire"
 )
 
@@ -64,7 +65,7 @@ func describe(offer offer, mappings []catalog.Mapping) *wire.Schema {
 		}
 	}
 	for _, table := range offer.Tables {
-		if table.Status == catalog.Live && slices.ContainsFunc(table.Columns, offered) {
+		if table.Status == catalog.Live && table.Def.Routine.Kind != catalog.NativeQuery && slices.ContainsFunc(table.Columns, offered) {
 			schema.Tables = append(schema.Tables, describeTable(offer, table, aliases[table.Name]))
 		}
 	}
@@ -74,6 +75,12 @@ func describe(offer offer, mappings []catalog.Mapping) *wire.Schema {
 
 func describeTable(offer offer, table *catalog.Table, aliases []*catalog.Table) *wire.Table {
 	described := &wire.Table{ID: table.ID, Heading: wire.Heading{TableDef: table.Def, Notes: notesOf(&table.Element), Ruled: offer.ruled(table)}}
+	// How the site calls a routine is its own affair.
+	described.Routine.Reading = ""
+	described.Inputs = query.Map(table.Def.Inputs, func(input catalog.Input) catalog.Input {
+		input.Reading = ""
+		return input
+	})
 	for _, alias := range aliases {
 		described.Formerly = append(described.Formerly, alias.Name)
 	}

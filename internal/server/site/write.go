@@ -24,7 +24,11 @@ func (s *Site) serveWrite(w http.ResponseWriter, r *http.Request, source string)
 	}
 	refusal := s.worded(err)
 	if failed, ok := errors.AsType[*sources.WriteError](err); ok {
-		if refusal.Extensions.Reason = failed.Reason; failed.Index != sources.AtCommit {
+		refusal.Extensions.Reason = failed.Reason
+		refusal.Extensions.Table = failed.Table
+		refusal.Extensions.Constraint = failed.Constraint
+		refusal.Extensions.Columns = failed.Columns
+		if failed.Index != sources.AtCommit {
 			refusal.Extensions.Write = &failed.Index
 		}
 	} else if sources.FailureOf(err) == sources.Drift {
@@ -48,20 +52,19 @@ func (s *Site) transact(ctx context.Context, source string, sent *wire.Transacti
 	if err != nil {
 		return nil, err
 	}
-	slots, bounds := &query.Slots{}, *view.Limits()
+	slots := &query.Slots{}
+	bounds := view.Limits()
 	mutations := make([]*query.Mutation, len(sent.Writes))
 	for i, write := range sent.Writes {
 		if mutations[i], err = write.Bind(offer.bind, slots); err != nil {
 			return nil, err
 		}
-		if write.MostReturned > 0 {
-			bounds.Rows = min(bounds.Rows, write.MostReturned)
-		}
+		mutations[i].MostReturned = max(write.MostReturned, 0)
 	}
 	if timeout := cmp.Or(bounds.Timeout, view.Config.Timeout); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	return s.Gateway.Mutate(limits.With(ctx, &bounds), mutations, slots)
+	return s.Gateway.Mutate(limits.With(ctx, bounds), mutations, slots)
 }

@@ -100,7 +100,7 @@ func (f flattener) noteRole(field lower.Outline, column string) {
 	case table.NameWith(catalog.SuffixGroupKey):
 		f.Key = append(f.Key, column)
 	case table.NameWith(catalog.SuffixAggregateFields):
-		if field.Name == "count" {
+		if field.Name == "count" && len(field.Arguments) == 0 {
 			f.Count = column
 		}
 	case table.Published:

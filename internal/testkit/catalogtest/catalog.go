@@ -45,7 +45,7 @@ func (h *History) Capture(source string, tables ...string) *History {
 		if err := draft.Capture(source, versioning.SourceOptions{Prefix: new("")}, Schema(h.t, tables...)); err != nil {
 			return err
 		}
-		draft.SetWritable(source, true)
+		draft.SetUse(source, true, false)
 		return nil
 	})
 }

@@ -34,7 +34,9 @@ type reader struct {
 }
 
 // canRead is false where even a few rows may cost a scan.
-func (r reader) canRead(table *catalog.CapturedTable) bool { return !r.schema.Costly && !table.View }
+func (r reader) canRead(table *catalog.CapturedTable) bool {
+	return !r.schema.Costly && !table.View && !table.IsCalled()
+}
 
 // rows reads a table for a sample. Each read has a limit, and goes by an index or by no order at all.
 func (r reader) rows(ctx context.Context, table *catalog.CapturedTable) (*evidence.Rows, error) {
