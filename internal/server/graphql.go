@@ -8,10 +8,19 @@ import (
 
 // serveGraphQL follows the GraphQL over HTTP specification, and hands event streams to their transport.
 func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
+	var given posted
+	var options gateway.Options
 	var request gateway.Request
 	format, refused := negotiate(r, mediaJSON, mediaGraphQL, mediaEvents)
 	if refused == nil {
-		request, refused = readRequest(w, r)
+		options, refused = given.read(w, r)
+	}
+	if refused == nil && given.batch != nil {
+		s.serveBatch(w, r, format, given.batch, options)
+		return
+	}
+	if refused == nil {
+		request, refused = given.request(options)
 	}
 	if refused != nil {
 		refused.write(w, format)
@@ -42,20 +51,15 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	respondAtOnce(w, r, status, format, response.JSON())
 }
 
-func readRequest(w http.ResponseWriter, r *http.Request) (gateway.Request, *refusal) {
+// read takes the parameters from a body or a URL, and returns the options that go with them.
+func (p *posted) read(w http.ResponseWriter, r *http.Request) (gateway.Options, *refusal) {
 	options, refused := readOptions(&r.Header, false)
-	if refused != nil {
-		return gateway.Request{}, refused
-	}
-	var given parameters
 	options.ReadOnly = r.Method != http.MethodPost
-	if options.ReadOnly {
-		refused = given.readURL(r)
-	} else {
-		refused = readBody(w, r, &given)
+	switch {
+	case refused != nil:
+		return options, refused
+	case options.ReadOnly:
+		return options, p.readURL(r)
 	}
-	if refused != nil {
-		return gateway.Request{}, refused
-	}
-	return given.request(options)
+	return options, readBodyBy(w, r, p.decode)
 }

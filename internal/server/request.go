@@ -102,6 +102,11 @@ var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // readBody decodes a JSON body. No other type is read, since a form on any site could send it.
 func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
+	return readBodyBy(w, r, func(body []byte) *refusal { return decode("the body", body, into) })
+}
+
+// readBodyBy lends the body to a function, which must keep none of it.
+func readBodyBy(w http.ResponseWriter, r *http.Request, use func(body []byte) *refusal) *refusal {
 	if !isJSON(r.Header.Get("Content-Type")) {
 		return refuse(http.StatusUnsupportedMediaType, "send the body as JSON in UTF-8, with Content-Type: application/json")
 	}
@@ -133,7 +138,7 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) *refusal {
 	if refused := v.reserve(r.Context(), decodedExpansion*body.Len()); refused != nil {
 		return refused
 	}
-	return decode("the body", body.Bytes(), into)
+	return use(body.Bytes())
 }
 
 func isJSON(contentType string) bool {
