@@ -25,6 +25,7 @@ import (
 	"qis/internal/app/config"
 	"qis/internal/engine/access"
 	"qis/internal/engine/sqltext"
+	"qis/versioning"
 )
 
 //go:embed init.yaml.tmpl
@@ -50,9 +51,9 @@ type starterSource struct {
 }
 
 type starterLink struct {
-	From, To       string
-	Cast           bool
-	Found, Sampled int
+	From, To, Reverse string
+	Cast              bool
+	Found, Sampled    int
 }
 
 func initCommand(where *app.Locations) *cobra.Command {
@@ -117,8 +118,9 @@ func survey(ctx context.Context, args []string, folder string, stderr io.Writer)
 	if err != nil {
 		return nil, err
 	}
+	reverses := reverseNames{}
 	for _, link := range suggested.Links {
-		found.Links = append(found.Links, starterLink{link.From.String(), link.To.String(), link.Cast, link.Found, link.Sampled})
+		found.Links = append(found.Links, starterLink{link.From.String(), link.To.String(), reverses.claim(link.LinkCandidate), link.Cast, link.Found, link.Sampled})
 	}
 	return found, nil
 }
@@ -208,4 +210,22 @@ func (s *starter) explain(out io.Writer, path string, named bool) {
 		command += " --config " + shellQuote(path)
 	}
 	fmt.Fprintf(out, "Next, run: %s\n", command)
+}
+
+// reverseNames has those that links have been given, by the table that gets the field.
+type reverseNames map[catalog.ID][]string
+
+// claim names a link's list after the table that its rows are of, and if need be after the column too.
+func (r reverseNames) claim(link versioning.LinkCandidate) string {
+	owner := link.To.Table
+	taken := func(name string) bool {
+		return owner.HasField(name) || owner.HasField(name+catalog.SuffixAggregate) || slices.Contains(r[owner.ID], name)
+	}
+	name := link.From.Table.Name.Name
+	if taken(catalog.Spell(name)) {
+		name += "_by_" + link.From.Column.Name
+	}
+	name = catalog.FreeName(name, link.From.String(), taken)
+	r[owner.ID] = append(r[owner.ID], name)
+	return name
 }
