@@ -176,6 +176,7 @@ func givenTo(write *query.Write, column query.Ref) scalar.Value {
 }
 
 func (t transaction) update(ctx context.Context, write *query.Write, key []query.Ref, into *sources.Written) error {
+	before := into.Count
 	keys := make([][]scalar.Value, len(key))
 	_, err := t.read(ctx, write, write.Where, key, func(int) {}, func(row []scalar.Value) error {
 		for i, part := range key {
@@ -193,7 +194,7 @@ func (t transaction) update(ctx context.Context, write *query.Write, key []query
 	if err != nil {
 		return err
 	}
-	return t.readBack(ctx, write, key, keys, into.Count, into)
+	return t.readBack(ctx, write, key, keys, into.Count-before, into)
 }
 
 func (t transaction) insert(ctx context.Context, write *query.Write, key []query.Ref, counter string, into *sources.Written) error {

@@ -118,12 +118,27 @@ func mustNest(b *block, n query.Node) bool {
 func (g *generator) filter(n *query.Filter) *block {
 	b := g.node(n.Input)
 	b = g.ordered(b, b.limit != "" || mustNest(b, n) || b.grouped && g.traits.NoHaving)
-	if conditions := g.conditions(n.Cond, b.scope); b.grouped {
-		b.having = append(b.having, conditions...)
-	} else {
-		b.where = append(b.where, conditions...)
+	for _, condition := range query.Conjuncts(n.Cond) {
+		if written := g.conditions(condition, b.scope); b.grouped && !picksGroup(n.Input, condition) {
+			b.having = append(b.having, written...)
+		} else {
+			b.where = append(b.where, written...)
+		}
 	}
 	return b
+}
+
+// picksGroup reports whether a condition equates a key of an aggregate with a column of an enclosing row.
+// It is as true before the grouping, where MySQL can use an index for it. Texts that differ may share a group.
+func picksGroup(input query.Node, condition query.Expr) bool {
+	aggregate, isGrouped := input.(*query.Aggregate)
+	test, isCall := condition.(*query.Call)
+	if !isGrouped || !isCall || test.Op != query.OpEq {
+		return false
+	}
+	key, isSlot := test.Args[0].(query.Ref)
+	other, isOtherSlot := test.Args[1].(query.Ref)
+	return isSlot && isOtherSlot && !key.Of.Is(catalog.String) && slices.Contains(aggregate.Keys, key) && !slices.Contains(query.Outputs(aggregate), other)
 }
 
 func (g *generator) project(n *query.Project) *block {

@@ -40,13 +40,15 @@ var (
 		{"dt", "date", catalog.Date}, {"ok", "boolean", catalog.Boolean},
 	}
 	worldValues = map[catalog.Kind][]string{
-		catalog.Int:     {"0", "1", "1", "2", "2", "3", "4", "7", "-2"},
-		catalog.BigInt:  {"1", "2", "3", "9007199254740993", "9007199254740992", "-5000000000"},
-		catalog.Decimal: {"0.10", "0.20", "1.00", "2.00", "2.50", "-3.75", "1234.56"},
-		catalog.Float:   {"0.5", "1", "2", "2.5", "-1.25", "1024"},
-		catalog.String:  {"a", "A", "ab", "a b", "B", "é", "a%", "it's", "2", "z_"},
-		catalog.Date:    {"2024-02-29", "2024-03-01", "1999-12-31", "2025-01-01"},
-		catalog.Boolean: {"true", "false"},
+		catalog.Int:      {"0", "1", "1", "2", "2", "3", "4", "7", "-2"},
+		catalog.BigInt:   {"1", "2", "3", "9007199254740993", "9007199254740992", "-5000000000"},
+		catalog.Decimal:  {"0.10", "0.20", "1.00", "2.00", "2.50", "-3.75", "1234.56"},
+		catalog.Float:    {"0.5", "1", "2", "2.5", "-1.25", "1024"},
+		catalog.String:   {"a", "A", "ab", "a b", "B", "é", "a%", "it's", "2", "z_"},
+		catalog.Date:     {"2024-02-29", "2024-03-01", "1999-12-31", "2025-01-01"},
+		catalog.Boolean:  {"true", "false"},
+		catalog.DateTime: {"2024-03-10 07:00:00Z", "2024-01-31 12:00:00Z"},
+		catalog.JSON:     {`{"a": 1}`, `[1, 2, "a"]`},
 	}
 )
 
@@ -108,7 +110,7 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 		wide[table.name+".b"] = catalog.BigInt.Type()
 		statements, csv := table.generate(random)
 		all += statements
-		harness.WriteFile(t, filepath.Join(folder, table.name+".csv"), csv)
+		harness.WriteFile(t, filepath.Join(folder, table.name+".csv"), csvWithExtras(csv))
 		for _, column := range worldColumns {
 			options.Types[table.name+"."+column.name] = column.kind.Type()
 		}
@@ -116,15 +118,19 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 			options.Keys[table.name] = []string{"id"}
 		}
 	}
-	db, lite := pgtest.New(t), harness.NewSQLite(t, all)
-	my := harness.NewMySQL(t, strings.ReplaceAll(all, "boolean", "bit(1)"))
-	db.Exec(t, all+"ANALYZE")
+	withExtraTypes(options.Types)
+	withExtraTypes(wide)
+	all += addPairing + fillPairing
+	db, lite := pgtest.New(t), harness.NewSQLite(t, all+addExtras("lite")+fillExtras("lite"))
+	my := harness.NewMySQL(t, strings.ReplaceAll(all, "boolean", "bit(1)")+addExtras("my")+fillExtras("my"))
+	db.Exec(t, all+addExtras("pg")+fillExtras("pg")+"ANALYZE")
 	w := world{oracleAt(t, db.URL), map[string]harness.Client{}}
 	for name, plain := range map[string]bool{"pushed down": false, "plain": true} {
 		lite1, lite2 := lite.Connect("lite1"), lite.Connect("lite2")
 		lite1.Options.Types, lite2.Options.Types = wide, wide
 		caseless := my.Connect("my")
 		caseless.Options.CodePoint = true
+		caseless.Options.Types = withExtraTypes(map[string]catalog.Type{})
 		log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 		w.gateways[name] = harness.Open(t, gateway.Config{Plain: plain, Links: links, Log: log, Sources: []gateway.Source{
 			harness.PostgresAt(db.URL, "pg1"), harness.PostgresAt(db.URL, "pg2"), lite1, lite2, caseless,
@@ -137,7 +143,7 @@ func newWorld(t *testing.T, links []versioning.Link) world {
 func oracleAt(t *testing.T, url string) *pgx.Conn {
 	oracle := must(pgx.Connect(harness.AsOwner(t), url))
 	t.Cleanup(func() { oracle.Close(harness.AsOwner(t)) })
-	must(oracle.Exec(harness.AsOwner(t), "SET jit = off"))
+	must(oracle.Exec(harness.AsOwner(t), "SET jit = off; SET timezone = 'UTC'"))
 	return oracle
 }
 
@@ -173,6 +179,9 @@ func canonicalJSON(text []byte, ordered bool) string {
 			return "[" + strings.Join(parts, " ") + "]"
 		}
 		if number, ok := new(big.Rat).SetString(fmt.Sprint(value)); ok {
+			if float, _ := number.Float64(); !number.IsInt() && len(fmt.Sprint(value)) > 14 {
+				return strconv.FormatFloat(float, 'g', 12, 64) // the last digits of a root or a quotient depend on the method
+			}
 			return number.RatString()
 		}
 		return fmt.Sprintf("%#v", value)

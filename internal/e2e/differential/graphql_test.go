@@ -83,8 +83,8 @@ func TestGeneratedGraphQLEqualsPostgreSQL(t *testing.T) {
 
 func (w world) checkConnection(t *testing.T, g *graphWriter) {
 	g.variables = nil
-	r := reading{oneOf(g.Rand, "t1", "t2"), "x", "true"}
-	table, where, order := g.source()+"_"+r.table, g.anyWhere(r), g.order(r)
+	r := reading{oneOf(g.Rand, "t1", "t2"), "x", "true", g.source()}
+	table, where, order := r.source+"_"+r.table, g.anyWhere(r), g.order(r)
 	var ids []int
 	must(0, json.Unmarshal(must(oracleJSON(t, w.oracle, "SELECT to_json(ARRAY(SELECT id"+r.rows(where.sql)+" ORDER BY "+order.sql+"))")), &ids))
 	for _, c := range w.gateways {
@@ -117,7 +117,7 @@ type graphWriter struct {
 }
 
 // reading is one mention of a table, and what ties it to the row that it is reached from.
-type reading struct{ table, alias, tie string }
+type reading struct{ table, alias, tie, source string }
 
 func (r reading) rows(condition string) string {
 	return " FROM " + r.table + " " + r.alias + " WHERE " + r.tie + " AND " + condition
@@ -142,12 +142,17 @@ func (g *graphWriter) follow(r reading, toOneOnly bool) (field string, target re
 	if len(relations) == 0 {
 		return "", target, false
 	}
+	if paired := map[string]string{"t0": "t2", "t2": "t0"}[r.table]; paired != "" && r.source != "csv" && !toOneOnly && g.IntN(4) == 0 {
+		target = reading{paired, g.name("x"), "", r.source}
+		target.tie = fmt.Sprintf("%s.id IN (SELECT %s_id FROM pairing WHERE %s_id = %s.id)", target.alias, paired, r.table, r.alias)
+		return paired, target, true
+	}
 	relation := oneOf(g.Rand, relations...)
-	target = reading{relation.to, g.name("x"), "true"}
+	target = reading{relation.to, g.name("x"), "true", g.source()}
 	for i := range relation.near {
 		target.tie += fmt.Sprintf(" AND %s.%s = %s.%s", r.alias, relation.near[i], target.alias, relation.far[i])
 	}
-	return relation.name + "_" + g.source(), target, relation.many
+	return relation.name + "_" + target.source, target, relation.many
 }
 
 // input is one value or a list of them, as a literal or a variable.
@@ -174,6 +179,9 @@ func (g *graphWriter) input(kind catalog.Kind, texts []string, list bool) both {
 }
 
 func (g *graphWriter) comparison(r reading) both {
+	if g.IntN(4) == 0 {
+		return g.specialComparison(r)
+	}
 	column := oneOf(g.Rand, worldColumns...)
 	options := worldValues[column.kind]
 	texts := []string{oneOf(g.Rand, options...), oneOf(g.Rand, options...), oneOf(g.Rand, options...)}
@@ -210,7 +218,11 @@ func (g *graphWriter) where(r reading, depth int) both {
 		all := joined([]both{g.where(r, depth-1), g.where(r, depth-1)}, " "+operator+" ")
 		return both{"{_" + operator + ": [" + all.graph + "]}", "(" + all.sql + ")"}
 	}
-	field, target, _ := g.follow(r, false)
+	field, target, many := g.follow(r, false)
+	if many && g.IntN(2) == 0 {
+		return g.byFigures(field, target, depth)
+	}
+
 	inner := g.where(target, depth-1-g.IntN(2))
 	return both{"{" + field + ": " + inner.graph + "}", "EXISTS (SELECT" + target.rows(inner.sql) + ")"}
 }
@@ -223,6 +235,10 @@ func (g *graphWriter) sortValue(r reading, direction string) both {
 	if field, target, _ := g.follow(r, true); field != "" && g.IntN(3) == 0 {
 		inner := g.sortValue(target, direction)
 		return both{"{" + field + ": " + inner.graph + "}", "(SELECT " + inner.sql + target.rows("true") + ")"}
+	}
+	if field, target, many := g.follow(r, false); many && g.IntN(3) == 0 {
+		inner := g.figureOrder(target, direction)
+		return both{"{" + field + "_aggregate: " + inner.graph + "}", "(SELECT " + inner.sql + target.rows("true") + ")"}
 	}
 	column := oneOf(g.Rand, worldColumns...).name
 	return both{"{" + column + ": " + direction + "}", r.alias + "." + column}
@@ -253,44 +269,14 @@ func (g *graphWriter) list(field string, r reading, depth int) both {
 	}
 }
 
-func (g *graphWriter) figures(r reading) both {
-	fields := []both{{"count", "'count', count(*)"}}
-	for range g.IntN(3) {
-		function, column := oneOf(g.Rand, "sum", "avg", "min", "max"), oneOf(g.Rand, "k", "b", "d", "f")
-		if function[0] == 'm' {
-			column = oneOf(g.Rand, column, "s", "dt")
-		}
-		inner := object([]both{{column, fmt.Sprintf("'%s', %s(%s.%[1]s)", column, function, r.alias)}})
-		fields = append(fields, g.aliased(both{function + inner.graph, inner.sql}))
-	}
-	all := object(fields)
-	return both{"aggregate" + all.graph, "'aggregate', " + all.sql}
-}
-
-func (g *graphWriter) summary(field string, r reading) both {
-	where, figures := g.anyWhere(r), object([]both{g.figures(r)})
-	return both{field + "_aggregate(where: " + where.graph + ")" + figures.graph, "(SELECT " + figures.sql + r.rows(where.sql) + ")"}
-}
-
-func (g *graphWriter) groups(field string, r reading) both {
-	var keys, values []both
-	for _, i := range g.Perm(len(worldColumns))[:1+g.IntN(2)] {
-		name := worldColumns[i].name
-		keys, values = append(keys, both{name, name}), append(values, both{name, harness.Quoted(name) + ", " + name})
-	}
-	by, key, where := joined(keys, ", "), object(values), g.anyWhere(r)
-	group := object([]both{{"key" + key.graph, "'key', " + key.sql}, g.figures(r)})
-	return both{
-		fmt.Sprintf("%s_groups(by: [%s] where: %s limit: 5) %s", field, by.graph, where.graph, group.graph),
-		fmt.Sprintf("to_json(ARRAY(SELECT %s%s GROUP BY %s ORDER BY %[3]s LIMIT 5))", group.sql, r.rows(where.sql), by.sql),
-	}
-}
-
 func (g *graphWriter) row(r reading, depth int) both {
 	var fields []both
 	for range 1 + g.IntN(3) {
 		column := oneOf(g.Rand, worldColumns...).name
 		value := both{column, r.alias + "." + column}
+		if g.IntN(8) == 0 {
+			value = g.atPath(r)
+		}
 		if depth > 0 && g.IntN(3) > 0 {
 			value = g.related(r, depth-1)
 		}
@@ -306,6 +292,8 @@ func (g *graphWriter) related(r reading, depth int) both {
 		return g.single(field, target, depth)
 	case g.IntN(3) == 0:
 		return g.summary(field, target)
+	case g.IntN(4) == 0:
+		return g.page(field, target, depth)
 	}
 	return g.list(field, target, depth)
 }
@@ -316,13 +304,15 @@ func (g *graphWriter) single(field string, r reading, depth int) both {
 }
 
 func (g *graphWriter) root() both {
-	r := reading{oneOf(g.Rand, "t0", "t0", "t1", "t2"), g.name("x"), "true"}
-	field, depth := g.source()+"_"+r.table, cmp.Or(g.IntN(4), 1)
-	switch g.IntN(8) {
+	r := reading{oneOf(g.Rand, "t0", "t0", "t1", "t2"), g.name("x"), "true", g.source()}
+	field, depth := r.source+"_"+r.table, cmp.Or(g.IntN(4), 1)
+	switch g.IntN(10) {
 	case 0:
 		return g.aliased(g.summary(field, r))
-	case 1:
+	case 1, 3:
 		return g.aliased(g.groups(field, r))
+	case 4:
+		return g.aliased(g.page(field, r, depth))
 	case 2:
 		id := fmt.Sprint(g.IntN(10))
 		r.tie = r.alias + ".id = " + id

@@ -38,7 +38,7 @@ const poison = -77
 type hidingWorld struct {
 	world
 	*rand.Rand
-	databases []harness.Database
+	databases map[string]harness.Database
 	folder    string
 	// visible holds the rows of each table that never change, where "" is null.
 	visible map[string][][]string
@@ -64,12 +64,13 @@ func insertion(table string, row []string) string {
 			literals[i] = harness.Quoted(cell)
 		}
 	}
-	return "INSERT INTO " + table + " VALUES (" + strings.Join(literals, ", ") + ");"
+	names := append(worldColumnNames(), "owner", "secret")[:len(row)]
+	return "INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") VALUES (" + strings.Join(literals, ", ") + ");"
 }
 
 // rehide replaces all that is hidden, with up to some rows for each table. Visible rows point to the ids of those.
 func (w *hidingWorld) rehide(t *testing.T, most int) {
-	statements := ""
+	statements := "DELETE FROM pairing;"
 	for _, table := range worldTables {
 		var rows [][]string
 		for _, row := range w.visible[table.name] {
@@ -90,10 +91,10 @@ func (w *hidingWorld) rehide(t *testing.T, most int) {
 		for _, row := range rows {
 			statements, csv = statements+insertion(table.name, row), csv+strings.Join(row, ",")+"\n"
 		}
-		harness.WriteFile(t, filepath.Join(w.folder, table.name+".csv"), csv)
+		harness.WriteFile(t, filepath.Join(w.folder, table.name+".csv"), csvWithExtras(csv))
 	}
-	for _, db := range w.databases {
-		db.Exec(t, statements)
+	for engine, db := range w.databases {
+		db.Exec(t, statements+fillPairing+fillExtras(engine))
 	}
 	for _, c := range w.gateways {
 		must(c.Capture(t.Context(), "csv"))
@@ -129,15 +130,25 @@ func newHidingWorld(t *testing.T) *hidingWorld {
 		}
 	}
 	oracle := pgtest.New(t)
-	oracle.Exec(t, seen)
-	pg, lite, my := harness.NewPostgres(t, all), harness.NewSQLite(t, all), harness.NewMySQL(t, strings.ReplaceAll(all, "boolean", "bit(1)"))
-	w.oracle, w.databases = oracleAt(t, oracle.URL), []harness.Database{pg, lite, my}
+	oracle.Exec(t, seen+addPairing+fillPairing+addExtras("pg")+fillExtras("pg"))
+	withExtraTypes(options.Types)
+	withExtraTypes(wide)
+	all += addPairing
+	pg, lite := harness.NewPostgres(t, all+addExtras("pg")), harness.NewSQLite(t, all+addExtras("lite"))
+	my := harness.NewMySQL(t, strings.ReplaceAll(all, "boolean", "bit(1)")+addExtras("my"))
+	w.oracle, w.databases = oracleAt(t, oracle.URL), map[string]harness.Database{"pg": pg, "lite": lite, "my": my}
 	w.rehide(t, 0)
 
-	role, export := access.Role{Name: "member", Declared: true}, []catalog.Share{}
+	role, export := access.Role{Name: "member", Declared: true}, []catalog.Share{{Table: "pairing"}}
 	for _, source := range worldSources {
+		if source != "csv" {
+			role.Tables = append(role.Tables, access.Grant{Share: catalog.Share{Table: source + ".pairing"}})
+		}
 		for _, table := range worldTables {
-			share := catalog.Share{Table: table.name, Columns: worldColumnNames(), Rows: hidingRules[source]}
+			share := catalog.Share{Table: table.name, Columns: append(worldColumnNames(), "j", "ts"), Rows: hidingRules[source]}
+			if strings.HasPrefix(source, "pg") {
+				share.Columns = append(share.Columns, "tags")
+			}
 			if source == "lite2" {
 				export, share = append(export, share), catalog.Share{}
 			}
@@ -149,6 +160,7 @@ func newHidingWorld(t *testing.T) *hidingWorld {
 	for name, plain := range map[string]bool{"pushed down": false, "plain": true} {
 		lite1, lite2, caseless := lite.Connect("lite1"), lite.Connect("lite2"), my.Connect("my")
 		lite1.Options.Types, lite2.Options.Types, lite2.Options.Export, caseless.Options.CodePoint = wide, wide, export, true
+		caseless.Options.Types = withExtraTypes(map[string]catalog.Type{})
 		w.gateways[name] = harness.Open(t, gateway.Config{Plain: plain, Links: everyLink(), Roles: []access.Role{role}, Sources: []gateway.Source{
 			pg.Connect("pg1"), pg.Connect("pg2"), lite1, lite2, caseless, {Name: "csv", Connector: must(files.New(w.folder, options))},
 		}})

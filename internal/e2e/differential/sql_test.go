@@ -70,7 +70,7 @@ type sqlTable struct {
 
 func (s sqlScope) plus(other sqlScope) sqlScope {
 	both := sqlScope{}
-	for _, kind := range sqlKinds {
+	for kind := range sqlTypes {
 		both[kind] = slices.Concat(s[kind], other[kind])
 	}
 	return both
@@ -80,11 +80,12 @@ var (
 	sqlKinds = []catalog.Kind{catalog.Int, catalog.Int, catalog.Int, catalog.BigInt, catalog.Decimal, catalog.Float, catalog.String, catalog.String, catalog.Date, catalog.Boolean}
 	sqlTypes = map[catalog.Kind]string{
 		catalog.Int: "int", catalog.BigInt: "bigint", catalog.Decimal: "numeric", catalog.Float: "float8",
-		catalog.String: "text", catalog.Date: "date", catalog.Boolean: "boolean",
+		catalog.String: "text", catalog.Date: "date", catalog.Boolean: "boolean", catalog.DateTime: "timestamptz", catalog.JSON: "jsonb",
 	}
-	// In a form, $ and a letter stand for an expression of a type; $X is the form's own type and $Y any one other.
+	// In a form, $ and a letter stand for an expression of a type; $X is the form's own type and $Y any one other. $Z is a time zone.
 	formKinds = map[string]catalog.Kind{
 		"$I": catalog.Int, "$L": catalog.BigInt, "$D": catalog.Decimal, "$F": catalog.Float, "$S": catalog.String, "$T": catalog.Date, "$B": catalog.Boolean,
+		"$M": catalog.DateTime, "$J": catalog.JSON,
 	}
 	formHole    = regexp.MustCompile(`\$[A-Z]`)
 	commonForms = []string{"coalesce($X, $X)", "nullif($X, $X)", "CASE WHEN $B THEN $X ELSE $X END", "CASE $Y WHEN $Y THEN $X END", "greatest($X, $X)", "least($X, $X)"}
@@ -92,6 +93,7 @@ var (
 		catalog.Int: {
 			"$I + $I", "$I - $I", "$I % 100 * 3", "$I / nullif($I, 0)", "$I % nullif($I, 0)", "- $I", "abs($I)", "length($S)", "strpos($S, $S)",
 			"$T - $T", "CAST($D % 1000 AS int)", "CAST($F AS int)", "CAST(extract(dow FROM $T) AS int)",
+			"cardinality(ARRAY[$I, $I])", "(ARRAY[$I, $I])[$I]", "CAST(extract(hour FROM $M AT TIME ZONE $Z) AS int)", "CAST(extract(day FROM $M - $M) AS int)",
 		},
 		catalog.BigInt:  {"$L + $I", "$L / 2", "$L % 5", "CAST($I AS bigint)"},
 		catalog.Decimal: {"$D + $D", "$D - $I", "$D * $I", "round($D / nullif($D, 0), 3)", "round($D, 1)", "floor($D)", "ceil($D)", "abs($D)", "CAST($L AS numeric)", "CAST(extract(year FROM $T) AS numeric)"},
@@ -99,12 +101,18 @@ var (
 		catalog.String: {
 			"$S || $S", "lower($S)", "upper($S)", "substr($S, $I % 4, 2)", "left($S, $I % 3)", "right($S, $I % 3)", "replace($S, 'a', $S)", "btrim($S, 'a')",
 			"concat($S, $I)", "concat_ws('-', $S, $S)", "split_part($S, ' ', 1)", "CAST($I AS text)", "CAST($T AS text)",
+			"$J ->> 'a'", "$J #>> '{b,c}'", "$J -> 'l' ->> $I", "jsonb_typeof($J -> 'b')", "regexp_replace($S, '[ab]', '<\\&>', 'g')", "(regexp_match($S, '(.)(.)'))[2]",
+			"to_char($T, 'Dy DD Mon YYYY, IYYY-IW Q')", "to_char($M AT TIME ZONE $Z, 'YYYY-MM-DD HH24:MI')", "to_char($D, 'FM9990.00')", "array_to_string(ARRAY[$S, $S], '/')",
 		},
-		catalog.Date: {"$T + $I % 50", "$T - 1"},
+		catalog.Date:     {"$T + $I % 50", "$T - 1", "CAST(date_trunc('month', $T) AS date)", "CAST($T + interval '1 month 2 days' AS date)", "CAST($M AT TIME ZONE $Z AS date)"},
+		catalog.DateTime: {"date_trunc('week', $M)", "date_trunc('day', $M, $Z)", "$M + interval '1 month'", "$M - $I % 9 * interval '90 minutes'", "$M AT TIME ZONE 'UTC' AT TIME ZONE $Z"},
+		catalog.JSON:     {"$J -> 'b'", "$J -> 2", "$J #> '{l}'", "$J || '[0]'"},
 		catalog.Boolean: {
 			"$Y = $Y", "$Y <> $Y", "$Y < $Y", "$Y >= $Y", "$I = $D", "$I <= $L", "$F > $I", "$Y IS NULL", "$Y IS NOT NULL", "$Y IS DISTINCT FROM $Y",
 			"$B AND $B", "$B OR $B", "$B OR $B", "NOT $B", "$B IS NOT TRUE", "$Y BETWEEN $Y AND $Y", "$Y IN ($Y, $Y)", "$Y NOT IN ($Y, $Y)",
 			"$S LIKE 'a%'", "$S NOT ILIKE '_'", `$S LIKE '%\%'`, "$S LIKE $S", "$S ILIKE 'É%'",
+			"$S ~ '^a.?b'", "$S !~* '[a-c]$'", "$I = ANY (ARRAY[$I, $I])", "$I <> ALL (ARRAY[$I, 2])", "ARRAY[$I, $I] && ARRAY[1, 2]", "ARRAY[$S, $S] @> ARRAY['a']",
+			`$J @> '{"a": 1}'`, "$J ? $S", "$J ?| ARRAY['l', 'c']", "$M < $M", "$M - $M > interval '1 day'",
 		},
 	}
 )
@@ -151,10 +159,13 @@ func (g *sqlWriter) expr(s sqlScope, kind catalog.Kind, depth int) string {
 		return g.leaf(s, kind)
 	}
 	form, other := oneOf(g.Rand, sqlForms[kind]...), g.kind()
-	if g.chance(5) {
+	if g.chance(5) && kind != catalog.JSON {
 		form = oneOf(g.Rand, commonForms...)
 	}
 	return "(" + formHole.ReplaceAllStringFunc(form, func(hole string) string {
+		if hole == "$Z" {
+			return harness.Quoted(oneOf(g.Rand, zones...))
+		}
 		of := map[string]catalog.Kind{"$X": kind, "$Y": other}
 		if fixed, ok := formKinds[hole]; ok {
 			of[hole] = fixed
@@ -202,6 +213,7 @@ func (g *sqlWriter) sourceTable() (string, sqlScope) {
 	for _, column := range worldColumns {
 		s[column.kind] = append(s[column.kind], alias+"."+column.name)
 	}
+	s[catalog.JSON], s[catalog.DateTime] = []string{alias + ".j"}, []string{alias + ".ts"}
 	return g.source() + "." + oneOf(g.Rand, "t0", "t0", "t0", "t1", "t1", "t1", "t2", "t2", "twins", "twins", "twins", "vacant") + " " + alias, s
 }
 
@@ -285,6 +297,12 @@ func (g *sqlWriter) grouped(s sqlScope, depth int) (string, sqlScope) {
 	add(catalog.Decimal, oneOf(g.Rand, "sum", "avg"), catalog.Decimal)
 	add(catalog.Decimal, "avg", catalog.Int)
 	add(catalog.Boolean, oneOf(g.Rand, "bool_and", "bool_or"), catalog.Boolean)
+	if len(s[catalog.String]) > 0 {
+		text := oneOf(g.Rand, s[catalog.String]...)
+		after[catalog.String] = append(after[catalog.String],
+			fmt.Sprintf("string_agg(%s%s, ',' ORDER BY %[2]s)", oneOf(g.Rand, "", "DISTINCT "), text),
+			fmt.Sprintf("(array_agg(%s ORDER BY %[1]s DESC) FILTER (WHERE %s))[1]", text, g.expr(s, catalog.Boolean, 1)))
+	}
 	clause := " HAVING count(*) >= " + oneOf(g.Rand, "0", "0", "1", "2")
 	if len(keys) > 0 {
 		clause = " GROUP BY " + strings.Join(keys, ", ") + clause
@@ -320,9 +338,48 @@ func (g *sqlWriter) selection(kinds []catalog.Kind, outer sqlScope, depth int) s
 		if kind == catalog.Boolean && !grouped {
 			output = g.condition(s, depth)
 		}
+		switch choice := g.IntN(12); {
+		case choice == 0 && len(s[kind]) > 0 && len(outer) == 0:
+			output = g.window(s, kind)
+		case choice == 1 && !grouped && kind != catalog.Boolean:
+			output = g.scalarSubquery(s, kind)
+		}
 		outputs = append(outputs, fmt.Sprintf("%s AS c%d", output, i))
 	}
 	return "SELECT " + oneOf(g.Rand, "", "", "", "DISTINCT ") + strings.Join(outputs, ", ") + " FROM " + text
+}
+
+// window is a call whose value does not depend on how ties fall: one that picks a value is sorted by that value.
+func (g *sqlWriter) window(s sqlScope, kind catalog.Kind) string {
+	value, partition := oneOf(g.Rand, s[kind]...), ""
+	if other := g.kind(); len(s[other]) > 0 && g.chance(2) {
+		partition = "PARTITION BY " + oneOf(g.Rand, s[other]...)
+	}
+	over := " OVER (" + partition + " ORDER BY " + value + oneOf(g.Rand, "", " DESC", " NULLS FIRST")
+	whole := over + " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+	calls := []string{"first_value(%s)" + over + ")", "last_value(%s)" + over + ")", "nth_value(%s, 2)" + whole}
+	switch kind {
+	case catalog.Int, catalog.BigInt:
+		calls = append(calls, "rank()"+over+")", "dense_rank()"+over+")", "count(%s)"+over+")", "count(*) OVER ("+partition+")")
+	case catalog.Decimal, catalog.Float:
+		calls = append(calls, "sum(%s)"+over+")", "max(%s) OVER ("+partition+")", "cume_dist()"+over+") * 0")
+	}
+	return "CAST(" + strings.Replace(oneOf(g.Rand, calls...), "%s", value, 1) + " AS " + sqlTypes[kind] + ")"
+}
+
+func (g *sqlWriter) scalarSubquery(outer sqlScope, kind catalog.Kind) string {
+	table, s := g.sourceTable()
+	value := oneOf(g.Rand, s[kind]...)
+	if len(outer[catalog.Int]) > 0 && !g.chance(4) {
+		table += " WHERE " + g.match(s, outer)
+	}
+	switch {
+	case g.chance(3):
+		return "(SELECT " + value + " FROM " + table + " ORDER BY 1 DESC LIMIT 1)"
+	case kind == catalog.Int:
+		return "(SELECT CAST(count(" + value + ") AS int) FROM " + table + ")"
+	}
+	return "(SELECT max(" + value + ") FROM " + table + ")"
 }
 
 // order sorts by every column, so that a limit keeps the same rows anywhere.

@@ -48,6 +48,13 @@ func (r *rows) orderThrough(tree query.Node, way followed, term input) (query.No
 		related = &query.Limit{Input: related, Count: one, Per: way.far} // the join must not repeat a row
 	}
 	tree, keys := target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: way.condition(way.near)}, nil, term)
+	for i, key := range keys {
+		if _, isColumn := key.Expr.(query.Ref); !isColumn { // a row that is not there has no count, not even 0
+			found := query.Not(query.Test(query.OpIsNull, way.far[0]))
+			keys[i].Expr = query.Apply(query.OpCase, key.Expr.Type(), found, key.Expr, query.Null(key.Expr.Type()))
+		}
+	}
+
 	r.orderedAcrossSources = r.orderedAcrossSources || target.orderedAcrossSources || target.source != r.source
 	return tree, keys
 }
