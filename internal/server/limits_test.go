@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,21 @@ func TestBodyAndRateAreLimited(t *testing.T) {
 		{"POST /graphql", "", byKey, 429, "limits.rate"},
 		{"GET /operations/at", "", "", 429, "Retry-After: 1"},
 		{"GET /healthz", "", "", 200, ""},
+	})
+}
+
+func TestEachRequestOfABatchIsAnsweredAndCounted(t *testing.T) {
+	batch := func(requests ...string) string { return " [" + strings.Join(requests, ",") + "]" }
+	start(t).check(t, []exchange{
+		{"POST /graphql", "", batch(byKey, byKey), 200, "[" + answer + "," + answer + "]"},
+		{"POST /graphql", "", batch("7", `{"query": "{"}`, byKey), 200, `"BAD_USER_INPUT"}}]},` + answer + "]"},
+		{"POST /graphql", "", batch(), 400, "no requests"},
+		{"POST /graphql", "", batch(slices.Repeat([]string{byKey}, 101)...), 413, "at most 100"},
+		{"POST /graphql", "Accept: text/event-stream", batch(byKey), 406, "answered as JSON"},
+	})
+	startLimited(t, func(l *limits.Limits) { l.Rate = limits.Rate{Count: 2, Per: time.Hour} }).check(t, []exchange{
+		{"POST /graphql", "", batch(byKey, byKey, byKey), 200, answer + `,{"errors":[{"message":"the caller has made more than 2`},
+		{"POST /graphql", "", byKey, 429, "limits.rate"},
 	})
 }
 

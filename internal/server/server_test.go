@@ -156,7 +156,7 @@ func TestGraphQLOverHTTP(t *testing.T) {
 		{post, strict, `{"query":"{ nope }"}`, 400, `"errors"`},
 		{post, "", `{"query":1}`, 400, "query must be a JSON string"},
 		{post, "", `{"query":"{ a }","variables":"{}"}`, 400, "variables must be a JSON object"},
-		{post, "", `[` + byKey + `]`, 400, "the body must be a JSON object"},
+		{post, "", `"query"`, 400, "the body must be a JSON object"},
 		{post, "", byKey + "x", 400, "not valid JSON"},
 		{post, "", "{\"query\":\"\xe9\"}", 400, "not UTF-8"},
 		{post, "", strings.Repeat(" ", 8<<20+1), 413, "LIMIT_EXCEEDED"},
