@@ -8,15 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
-	"sync/atomic"
-	"time"
-
 	"qis/internal/service/curator/model"
 	"qis/internal/service/ontology"
 	"qis/internal/store"
 	"qis/versioning"
 	"qis/versioning/repair"
+	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
@@ -72,9 +71,10 @@ type MutationResolver interface {
 	QisAnnotateDelta(ctx context.Context, id int, note QisNoteInput) (*QisDelta, error)
 	QisEditDeltaAnnotation(ctx context.Context, id int, noteID string, revision *string, note QisNoteInput) (*QisDelta, error)
 	QisRemoveDeltaAnnotation(ctx context.Context, id int, noteID *string, index *int, revision *string) (*QisDelta, error)
-	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, force bool) (*QisQuery, error)
+	QisSaveQuery(ctx context.Context, name string, sql string, description *string, params []*QisParameterInput, author *string, cache *string, refresh *string, revision *int, force bool) (*QisQuery, error)
+	QisRestoreQuery(ctx context.Context, name string, version int, revision *int, force bool) (*QisQuery, error)
 	QisDeleteQuery(ctx context.Context, name string, force bool) (*QisQuery, error)
-	QisImportQuery(ctx context.Context, xml string, name *string, force bool) (*QisQuery, error)
+	QisImportQuery(ctx context.Context, xml string, name *string, revision *int, force bool) (*QisQuery, error)
 	QisRegisterOperation(ctx context.Context, graphql string, id *string, author *string) (*QisOperation, error)
 	QisDeleteOperation(ctx context.Context, id string) (*bool, error)
 	QisTestSource(ctx context.Context, url string, options *model.JSON) (*QisSourceTrial, error)
@@ -85,7 +85,7 @@ type MutationResolver interface {
 	QisChangeKey(ctx context.Context, name string, role string, claims *model.JSON, networks []string, expires *time.Time, revision *string) (*QisKey, error)
 	QisRotateKey(ctx context.Context, name string) (*QisNewKey, error)
 	QisRevokeKey(ctx context.Context, name string) (*bool, error)
-	QisSaveRole(ctx context.Context, name string, revision *string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature, fields []string) (*QisRole, error)
+	QisSaveRole(ctx context.Context, name string, revision *string, description *string, inherits []string, tables []*QisGrantInput, queries []string, operations []string, persistedOnly *bool, features []QisFeature, fields []string, routines []string) (*QisRole, error)
 	QisDeleteRole(ctx context.Context, name string, revision *string) (*string, error)
 	QisPruneAudit(ctx context.Context, before time.Time) (*int, error)
 	QisLoadOntology(ctx context.Context, name string, url *string, relations []string, language *string, revision *string) (*ontology.Ontology, error)
@@ -100,7 +100,7 @@ type MutationResolver interface {
 	QisCreateConcept(ctx context.Context, parents []string, element *string, value *string, label *string, definition *string, synonyms []string) (*ontology.Concept, error)
 	QisUpdateConcept(ctx context.Context, id string, parents []string, label *string, definition *string, synonyms []string, revision *string) (*ontology.Concept, error)
 	QisRetireConcept(ctx context.Context, id string, replacedBy *string, revision *string) (*ontology.Concept, error)
-	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool) (*QisContinualQuery, error)
+	QisSaveContinualQuery(ctx context.Context, name string, graphql *string, storedQuery *string, variables *model.JSON, description *string, trigger string, timeZone *string, notify *QisNotifyInput, end *QisEndInput, webhook *QisWebhookInput, key []string, history *int, acceptPartial bool, revision *int) (*QisContinualQuery, error)
 	QisRunInBackground(ctx context.Context, graphql *string, storedQuery *string, variables *model.JSON, description *string, webhook *QisWebhookInput, acceptPartial bool) (*QisContinualQuery, error)
 	QisPauseContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
 	QisResumeContinualQuery(ctx context.Context, name string) (*QisContinualQuery, error)
@@ -133,7 +133,7 @@ type QisResolver interface {
 	DeprecatedUsage(ctx context.Context, obj *model.Qis) ([]*QisUsage, error)
 	Alerts(ctx context.Context, obj *model.Qis, after int, recipient *string) ([]*QisAlert, error)
 	ValidateQuery(ctx context.Context, obj *model.Qis, name *string, sql string, params []*QisParameterInput) (*QisValidation, error)
-	PreviewQuery(ctx context.Context, obj *model.Qis, sql string, params []*QisParameterInput, variables *model.JSON, limit int) (*QisPreview, error)
+	PreviewQuery(ctx context.Context, obj *model.Qis, sql string, params []*QisParameterInput, variables *model.JSON, limit *int) (*QisPreview, error)
 	PreviewTable(ctx context.Context, obj *model.Qis, source string, table string, limit int) (*QisPreview, error)
 	PreviewRestore(ctx context.Context, obj *model.Qis, source string, element string, sql string, limit int) (*QisPreview, error)
 	AddedSources(ctx context.Context, obj *model.Qis) ([]*QisAddedSource, error)
@@ -240,6 +240,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("QisPanelFilterInput", ec.unmarshalInputQisPanelFilterInput),
 			graphql.NewInputUnmarshaler("QisPanelInput", ec.unmarshalInputQisPanelInput),
 			graphql.NewInputUnmarshaler("QisParameterInput", ec.unmarshalInputQisParameterInput),
+			graphql.NewInputUnmarshaler("QisPresetInput", ec.unmarshalInputQisPresetInput),
 			graphql.NewInputUnmarshaler("QisWebhookInput", ec.unmarshalInputQisWebhookInput),
 			graphql.NewInputUnmarshaler("QisWriteGrantInput", ec.unmarshalInputQisWriteGrantInput),
 		)
@@ -532,7 +533,21 @@ type Mutation {
     cache: String
     "How often to compute cached results again ahead of requests, or ` + "`" + `0` + "`" + ` for never."
     refresh: String
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless there is none of that name."
+    revision: Int
     "Save it even though that breaks its published signature, another stored query or a persisted operation."
+    force: Boolean! = false
+  ): QisQuery
+
+  "Saves an earlier revision of a stored query as its next one, with the settings and the meaning that it had."
+  qisRestoreQuery(
+    "The query's name."
+    name: String!
+    "The ` + "`" + `version` + "`" + ` of the revision to restore."
+    version: Int!
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `."
+    revision: Int
+    "Restore it even though that breaks its published signature, another stored query or a persisted operation."
     force: Boolean! = false
   ): QisQuery
 
@@ -550,6 +565,8 @@ type Mutation {
     xml: String!
     "The name to save it under, in place of the one in ` + "`" + `info` + "`" + `."
     name: String
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless there is none of that name."
+    revision: Int
     "As in ` + "`" + `qisSaveQuery` + "`" + `."
     force: Boolean! = false
   ): QisQuery
@@ -637,8 +654,8 @@ type Qis {
     params: [QisParameterInput!]
     "An object with a value for each parameter that has no default."
     variables: JSON
-    "The most rows to return, up to 1,000."
-    limit: Int! = 10
+    "The most rows to return, up to 1,000. With null it gives them all, within the caller's limits."
+    limit: Int = 10
   ): QisPreview
   "The first rows of a table."
   previewTable(
@@ -1074,8 +1091,28 @@ type QisQueryRevision {
   sql: String!
   "Its description."
   description: String
-  "Its author."
+  "Who was alerted when a change affected it."
   author: String
+  "The login that saved it."
+  savedBy: String!
+  "How long its results were kept."
+  cache: String
+  "How often its cached results were computed again."
+  refresh: String
+  "What it said of its parameters, by name."
+  params: [QisParameterSetting!]!
+}
+
+"What a revision of a stored query says of a parameter."
+type QisParameterSetting {
+  "Its name, without the colon."
+  name: String!
+  "Its type, or null where its use decides."
+  type: String
+  "Its default as JSON text, or null if it has none."
+  default: String
+  "Shown in the schema."
+  description: String
 }
 
 "A ` + "`" + `:name` + "`" + ` in a stored query."
@@ -1580,6 +1617,8 @@ extend type Mutation {
     features: [QisFeature!]
     "The fields of GraphQL services that it may use, each as ` + "`" + `source.Type.field` + "`" + `, in which ` + "`" + `*` + "`" + ` stands for any characters."
     fields: [String!]
+    "The routines that it may call, each as ` + "`" + `source.name` + "`" + `. A pattern grants only those that return a table's rows."
+    routines: [String!]
   ): QisRole @admins
 
   "Deletes a role that was made through the API, and returns its name. Whoever has it is refused from then on."
@@ -1609,6 +1648,8 @@ type QisRole {
   tables: [QisGrant!]!
   "The fields of GraphQL services that it is granted itself."
   fields: [String!]!
+  "The routines that it is granted itself."
+  routines: [String!]!
   "The stored queries that it is granted itself."
   queries: [String!]!
   "The only persisted operations that it may call. With none, it may call all that fit its schema."
@@ -1649,6 +1690,16 @@ type QisGrant {
   write: [QisWriteGrant!]!
   "A further condition on the rows that it writes."
   writeRows: String
+  "The values that its inserts and updates always write."
+  set: [QisPreset!]!
+}
+
+"A value that a role's writes give a column."
+type QisPreset {
+  "The column."
+  column: String!
+  "The value in SQL, where ` + "`" + `:name` + "`" + ` is a claim of the caller."
+  value: String!
 }
 
 "A role's right to one kind of write."
@@ -1681,6 +1732,16 @@ input QisGrantInput {
   write: [QisWriteGrantInput!]
   "A further condition on the rows that it writes."
   writeRows: String
+  "The values that its inserts and updates always write."
+  set: [QisPresetInput!]
+}
+
+"A value that a role's writes give a column."
+input QisPresetInput {
+  "The column."
+  column: String!
+  "The value in SQL, where ` + "`" + `:name` + "`" + ` is a claim of the caller."
+  value: String!
 }
 
 "A right to one kind of write."
@@ -2186,11 +2247,11 @@ extend type Qis {
 
 extend type Mutation {
   """
-  Creates or replaces a continual query, which the caller then owns. It runs at once, and then by its trigger.
+  Creates a continual query, which the caller then owns, or replaces the definition of one. It runs at once, and then by its trigger.
   A change to what it reads starts its history afresh.
   """
   qisSaveContinualQuery(
-    "Letters, digits and ` + "`" + `_` + "`" + `."
+    "Letters, digits and ` + "`" + `_` + "`" + `, or the ` + "`" + `fullName` + "`" + ` of one that exists."
     name: String!
     "A document of one query. Give this or ` + "`" + `storedQuery` + "`" + `."
     graphql: String
@@ -2216,6 +2277,8 @@ extend type Mutation {
     history: Int
     "Let a result that lacks a source's rows become the latest."
     acceptPartial: Boolean! = false
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the query still has this ` + "`" + `revision` + "`" + `. With 0, unless the caller has none of that name."
+    revision: Int
   ): QisContinualQuery @everyone
 
   "Runs a long query once, with nobody connected. It gets a name, by which to follow, cancel and fetch it."
@@ -2326,8 +2389,12 @@ input QisWebhookInput {
 
 "A query that runs with nobody connected."
 type QisContinualQuery {
-  "Its name."
+  "Its name among those of its owner."
   name: String!
+  "` + "`" + `name@owner` + "`" + `, by which an admin tells it from others of its name. It serves wherever a name does."
+  fullName: String!
+  "A number that rises with each change to its definition."
+  revision: Int!
   "The data of the last result, or null before the first. A failed run leaves it as it was."
   latest: JSON
   "Why its results, history and notifications are not shown to this login, or null if they are."
@@ -2348,7 +2415,7 @@ type QisContinualQuery {
   progress: QisProgress
   "When it will next run."
   nextRun: DateTime
-  "How many results it has had since it was saved."
+  "How many results count towards ` + "`" + `end.runs` + "`" + `."
   runs: Int!
   "How it would fare if it were run now."
   status: QisQueryStatus!
@@ -2580,7 +2647,7 @@ extend type Mutation {
     title: String
     "All its panels, in order."
     panels: [QisPanelInput!]
-    "Refuse the change unless the board still has this ` + "`" + `revision` + "`" + `."
+    "Refuse with ` + "`" + `CONFLICT` + "`" + ` unless the board still has this ` + "`" + `revision` + "`" + `."
     revision: Int
   ): QisBoard @everyone
   "Deletes a board, and returns its id. Its continual queries stay."
@@ -2726,6 +2793,8 @@ type QisPanelContent {
   sheet: QisSheet
   "The column of ` + "`" + `sheet` + "`" + ` whose values each get a colour."
   split: String
+  "How each value was made of many, if it was."
+  summary: QisPanelSummary
   "When the oldest of the results behind it was last found, to the minute."
   checkedAt: DateTime
   "Why it may be partial or out of date."
@@ -2878,6 +2947,10 @@ type QisDesignSelect {
   columns: [QisDesignColumn!]!
   "Its condition. A row must pass one test of each list."
   where: [[QisDesignTest!]!]!
+  "The keys of GROUP BY."
+  groupBy: [QisDesignOrder!]!
+  "Its condition on groups, in the form of ` + "`" + `where` + "`" + `."
+  having: [[QisDesignTest!]!]!
 }
 
 "A table in FROM."
@@ -2902,12 +2975,18 @@ type QisDesignPair {
   cast: Boolean!
 }
 
-"A column of a table in FROM."
+"A column of a table in FROM, or as an output or in ` + "`" + `having` + "`" + `, what is made of one."
 type QisDesignColumn {
   "The place of its table in ` + "`" + `tables` + "`" + `, from 0."
   table: Int!
-  "Its name."
+  "Its name. It is empty for a formula, and for ` + "`" + `count(*)` + "`" + `."
   name: String!
+  "The text of an expression that stands in place of a column."
+  formula: String
+  "The total that is taken of it: ` + "`" + `count` + "`" + `, ` + "`" + `count distinct` + "`" + `, ` + "`" + `sum` + "`" + `, ` + "`" + `avg` + "`" + `, ` + "`" + `min` + "`" + ` or ` + "`" + `max` + "`" + `."
+  total: String
+  "The period to whose start ` + "`" + `date_trunc` + "`" + ` takes it: ` + "`" + `hour` + "`" + `, or with a cast to date ` + "`" + `day` + "`" + `, ` + "`" + `week` + "`" + `, ` + "`" + `month` + "`" + `, ` + "`" + `quarter` + "`" + ` or ` + "`" + `year` + "`" + `."
+  period: String
   "Its alias as an output."
   as: String
 }
@@ -2926,8 +3005,10 @@ type QisDesignTest {
   value: String!
 }
 
-"A key of ORDER BY."
+"A key of ORDER BY or GROUP BY."
 type QisDesignOrder {
+  "The place of an output in ` + "`" + `columns` + "`" + `, where the key is its number or repeats its expression. ` + "`" + `name` + "`" + ` is then empty."
+  output: Int
   "The place of the column's table, or null for a bare name, which is an output's if one has it."
   table: Int
   "The name of the column or output."
@@ -3341,6 +3422,10 @@ func (ec *executionContext) childFields_QisContinualQuery(ctx context.Context, f
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_QisContinualQuery_name(ctx, field)
+	case "fullName":
+		return ec.fieldContext_QisContinualQuery_fullName(ctx, field)
+	case "revision":
+		return ec.fieldContext_QisContinualQuery_revision(ctx, field)
 	case "latest":
 		return ec.fieldContext_QisContinualQuery_latest(ctx, field)
 	case "withheld":
@@ -3471,6 +3556,12 @@ func (ec *executionContext) childFields_QisDesignColumn(ctx context.Context, fie
 		return ec.fieldContext_QisDesignColumn_table(ctx, field)
 	case "name":
 		return ec.fieldContext_QisDesignColumn_name(ctx, field)
+	case "formula":
+		return ec.fieldContext_QisDesignColumn_formula(ctx, field)
+	case "total":
+		return ec.fieldContext_QisDesignColumn_total(ctx, field)
+	case "period":
+		return ec.fieldContext_QisDesignColumn_period(ctx, field)
 	case "as":
 		return ec.fieldContext_QisDesignColumn_as(ctx, field)
 	}
@@ -3479,6 +3570,8 @@ func (ec *executionContext) childFields_QisDesignColumn(ctx context.Context, fie
 
 func (ec *executionContext) childFields_QisDesignOrder(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "output":
+		return ec.fieldContext_QisDesignOrder_output(ctx, field)
 	case "table":
 		return ec.fieldContext_QisDesignOrder_table(ctx, field)
 	case "name":
@@ -3513,6 +3606,10 @@ func (ec *executionContext) childFields_QisDesignSelect(ctx context.Context, fie
 		return ec.fieldContext_QisDesignSelect_columns(ctx, field)
 	case "where":
 		return ec.fieldContext_QisDesignSelect_where(ctx, field)
+	case "groupBy":
+		return ec.fieldContext_QisDesignSelect_groupBy(ctx, field)
+	case "having":
+		return ec.fieldContext_QisDesignSelect_having(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisDesignSelect", field.Name)
 }
@@ -3571,6 +3668,8 @@ func (ec *executionContext) childFields_QisGrant(ctx context.Context, field grap
 		return ec.fieldContext_QisGrant_write(ctx, field)
 	case "writeRows":
 		return ec.fieldContext_QisGrant_writeRows(ctx, field)
+	case "set":
+		return ec.fieldContext_QisGrant_set(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisGrant", field.Name)
 }
@@ -3819,6 +3918,8 @@ func (ec *executionContext) childFields_QisPanelContent(ctx context.Context, fie
 		return ec.fieldContext_QisPanelContent_sheet(ctx, field)
 	case "split":
 		return ec.fieldContext_QisPanelContent_split(ctx, field)
+	case "summary":
+		return ec.fieldContext_QisPanelContent_summary(ctx, field)
 	case "checkedAt":
 		return ec.fieldContext_QisPanelContent_checkedAt(ctx, field)
 	case "warnings":
@@ -3857,6 +3958,20 @@ func (ec *executionContext) childFields_QisParameter(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type QisParameter", field.Name)
 }
 
+func (ec *executionContext) childFields_QisParameterSetting(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisParameterSetting_name(ctx, field)
+	case "type":
+		return ec.fieldContext_QisParameterSetting_type(ctx, field)
+	case "default":
+		return ec.fieldContext_QisParameterSetting_default(ctx, field)
+	case "description":
+		return ec.fieldContext_QisParameterSetting_description(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisParameterSetting", field.Name)
+}
+
 func (ec *executionContext) childFields_QisPendingChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -3869,6 +3984,16 @@ func (ec *executionContext) childFields_QisPendingChange(ctx context.Context, fi
 		return ec.fieldContext_QisPendingChange_proposedSql(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisPendingChange", field.Name)
+}
+
+func (ec *executionContext) childFields_QisPreset(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_QisPreset_column(ctx, field)
+	case "value":
+		return ec.fieldContext_QisPreset_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisPreset", field.Name)
 }
 
 func (ec *executionContext) childFields_QisPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3953,6 +4078,14 @@ func (ec *executionContext) childFields_QisQueryRevision(ctx context.Context, fi
 		return ec.fieldContext_QisQueryRevision_description(ctx, field)
 	case "author":
 		return ec.fieldContext_QisQueryRevision_author(ctx, field)
+	case "savedBy":
+		return ec.fieldContext_QisQueryRevision_savedBy(ctx, field)
+	case "cache":
+		return ec.fieldContext_QisQueryRevision_cache(ctx, field)
+	case "refresh":
+		return ec.fieldContext_QisQueryRevision_refresh(ctx, field)
+	case "params":
+		return ec.fieldContext_QisQueryRevision_params(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisQueryRevision", field.Name)
 }
@@ -4057,6 +4190,8 @@ func (ec *executionContext) childFields_QisRole(ctx context.Context, field graph
 		return ec.fieldContext_QisRole_tables(ctx, field)
 	case "fields":
 		return ec.fieldContext_QisRole_fields(ctx, field)
+	case "routines":
+		return ec.fieldContext_QisRole_routines(ctx, field)
 	case "queries":
 		return ec.fieldContext_QisRole_queries(ctx, field)
 	case "operations":
@@ -5296,14 +5431,22 @@ func (ec *executionContext) field_Mutation_qisImportQuery_args(ctx context.Conte
 		return nil, err
 	}
 	args["name"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg2
+	args["force"] = arg3
 	return args, nil
 }
 
@@ -5651,6 +5794,44 @@ func (ec *executionContext) field_Mutation_qisRestoreField_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_qisRestoreQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_qisResumeContinualQuery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5988,6 +6169,14 @@ func (ec *executionContext) field_Mutation_qisSaveContinualQuery_args(ctx contex
 		return nil, err
 	}
 	args["acceptPartial"] = arg12
+	arg13, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg13
 	return args, nil
 }
 
@@ -6134,14 +6323,22 @@ func (ec *executionContext) field_Mutation_qisSaveQuery_args(ctx context.Context
 		return nil, err
 	}
 	args["refresh"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg7
+	args["force"] = arg8
 	return args, nil
 }
 
@@ -6228,6 +6425,14 @@ func (ec *executionContext) field_Mutation_qisSaveRole_args(ctx context.Context,
 		return nil, err
 	}
 	args["fields"] = arg9
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "routines",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["routines"] = arg10
 	return args, nil
 }
 
@@ -6731,8 +6936,8 @@ func (ec *executionContext) field_Qis_previewQuery_args(ctx context.Context, raw
 	}
 	args["variables"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
-		func(ctx context.Context, v any) (int, error) {
-			return ec.unmarshalNInt2int(ctx, v)
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7885,7 +8090,7 @@ func (ec *executionContext) _Mutation_qisSaveQuery(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["cache"].(*string), fc.Args["refresh"].(*string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisSaveQuery(ctx, fc.Args["name"].(string), fc.Args["sql"].(string), fc.Args["description"].(*string), fc.Args["params"].([]*QisParameterInput), fc.Args["author"].(*string), fc.Args["cache"].(*string), fc.Args["refresh"].(*string), fc.Args["revision"].(*int), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
@@ -7913,6 +8118,50 @@ func (ec *executionContext) fieldContext_Mutation_qisSaveQuery(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_qisSaveQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_qisRestoreQuery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_qisRestoreQuery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QisRestoreQuery(ctx, fc.Args["name"].(string), fc.Args["version"].(int), fc.Args["revision"].(*int), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
+			return ec.marshalOQisQuery2ᚖqisᚋgraphᚐQisQuery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_qisRestoreQuery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisQuery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_qisRestoreQuery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -7973,7 +8222,7 @@ func (ec *executionContext) _Mutation_qisImportQuery(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisImportQuery(ctx, fc.Args["xml"].(string), fc.Args["name"].(*string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().QisImportQuery(ctx, fc.Args["xml"].(string), fc.Args["name"].(*string), fc.Args["revision"].(*int), fc.Args["force"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisQuery) graphql.Marshaler {
@@ -8457,7 +8706,7 @@ func (ec *executionContext) _Mutation_qisSaveRole(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["revision"].(*string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature), fc.Args["fields"].([]string))
+			return ec.Resolvers.Mutation().QisSaveRole(ctx, fc.Args["name"].(string), fc.Args["revision"].(*string), fc.Args["description"].(*string), fc.Args["inherits"].([]string), fc.Args["tables"].([]*QisGrantInput), fc.Args["queries"].([]string), fc.Args["operations"].([]string), fc.Args["persistedOnly"].(*bool), fc.Args["features"].([]QisFeature), fc.Args["fields"].([]string), fc.Args["routines"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisRole) graphql.Marshaler {
@@ -9117,7 +9366,7 @@ func (ec *executionContext) _Mutation_qisSaveContinualQuery(ctx context.Context,
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool))
+			return ec.Resolvers.Mutation().QisSaveContinualQuery(ctx, fc.Args["name"].(string), fc.Args["graphql"].(*string), fc.Args["storedQuery"].(*string), fc.Args["variables"].(*model.JSON), fc.Args["description"].(*string), fc.Args["trigger"].(string), fc.Args["timeZone"].(*string), fc.Args["notify"].(*QisNotifyInput), fc.Args["end"].(*QisEndInput), fc.Args["webhook"].(*QisWebhookInput), fc.Args["key"].([]string), fc.Args["history"].(*int), fc.Args["acceptPartial"].(bool), fc.Args["revision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisContinualQuery) graphql.Marshaler {
@@ -10432,7 +10681,7 @@ func (ec *executionContext) _Qis_previewQuery(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*model.JSON), fc.Args["limit"].(int))
+			return ec.Resolvers.Qis().PreviewQuery(ctx, obj, fc.Args["sql"].(string), fc.Args["params"].([]*QisParameterInput), fc.Args["variables"].(*model.JSON), fc.Args["limit"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QisPreview) graphql.Marshaler {
@@ -14217,6 +14466,52 @@ func (ec *executionContext) fieldContext_QisContinualQuery_name(_ context.Contex
 	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisContinualQuery_fullName(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_fullName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FullName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_fullName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisContinualQuery_revision(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisContinualQuery_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisContinualQuery_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisContinualQuery", field, false, false, "Int")
+}
+
 func (ec *executionContext) _QisContinualQuery_latest(ctx context.Context, field graphql.CollectedField, obj *QisContinualQuery) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15595,6 +15890,75 @@ func (ec *executionContext) fieldContext_QisDesignColumn_name(_ context.Context,
 	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisDesignColumn_formula(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_formula(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Formula, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_formula(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignColumn_total(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignColumn_period(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignColumn_period(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Period, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignColumn_period(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisDesignColumn_as(ctx context.Context, field graphql.CollectedField, obj *QisDesignColumn) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15616,6 +15980,29 @@ func (ec *executionContext) _QisDesignColumn_as(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_QisDesignColumn_as(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisDesignColumn", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisDesignOrder_output(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignOrder_output(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Output, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignOrder_output(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisDesignOrder", field, false, false, "Int")
 }
 
 func (ec *executionContext) _QisDesignOrder_table(ctx context.Context, field graphql.CollectedField, obj *QisDesignOrder) (ret graphql.Marshaler) {
@@ -15895,6 +16282,70 @@ func (ec *executionContext) _QisDesignSelect_where(ctx context.Context, field gr
 	)
 }
 func (ec *executionContext) fieldContext_QisDesignSelect_where(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignTest(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_groupBy(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_groupBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GroupBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisDesignOrder) graphql.Marshaler {
+			return ec.marshalNQisDesignOrder2ᚕᚖqisᚋgraphᚐQisDesignOrderᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_groupBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisDesignSelect",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisDesignOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisDesignSelect_having(ctx context.Context, field graphql.CollectedField, obj *QisDesignSelect) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisDesignSelect_having(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Having, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v [][]*QisDesignTest) graphql.Marshaler {
+			return ec.marshalNQisDesignTest2ᚕᚕᚖqisᚋgraphᚐQisDesignTestᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisDesignSelect_having(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "QisDesignSelect",
 		Field:      field,
@@ -16323,6 +16774,38 @@ func (ec *executionContext) _QisGrant_writeRows(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_QisGrant_writeRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisGrant", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisGrant_set(ctx context.Context, field graphql.CollectedField, obj *QisGrant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisGrant_set(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Set, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisPreset) graphql.Marshaler {
+			return ec.marshalNQisPreset2ᚕᚖqisᚋgraphᚐQisPresetᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisGrant_set(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisGrant",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisPreset(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisKey_name(ctx context.Context, field graphql.CollectedField, obj *QisKey) (ret graphql.Marshaler) {
@@ -18430,6 +18913,29 @@ func (ec *executionContext) fieldContext_QisPanelContent_split(_ context.Context
 	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisPanelContent_summary(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPanelContent_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *QisPanelSummary) graphql.Marshaler {
+			return ec.marshalOQisPanelSummary2ᚖqisᚋgraphᚐQisPanelSummary(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisPanelContent_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPanelContent", field, false, false, "QisPanelSummary")
+}
+
 func (ec *executionContext) _QisPanelContent_checkedAt(ctx context.Context, field graphql.CollectedField, obj *QisPanelContent) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18683,6 +19189,98 @@ func (ec *executionContext) fieldContext_QisParameter_declaredType(_ context.Con
 	return graphql.NewScalarFieldContext("QisParameter", field, false, false, "String")
 }
 
+func (ec *executionContext) _QisParameterSetting_name(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_type(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_default(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_default(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Default, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_default(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisParameterSetting_description(ctx context.Context, field graphql.CollectedField, obj *QisParameterSetting) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisParameterSetting_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisParameterSetting_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisParameterSetting", field, false, false, "String")
+}
+
 func (ec *executionContext) _QisPendingChange_kind(ctx context.Context, field graphql.CollectedField, obj *versioning.Pending) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18773,6 +19371,52 @@ func (ec *executionContext) _QisPendingChange_proposedSql(ctx context.Context, f
 }
 func (ec *executionContext) fieldContext_QisPendingChange_proposedSql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisPendingChange", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPreset_column(ctx context.Context, field graphql.CollectedField, obj *QisPreset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPreset_column(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Column, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPreset_column(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPreset", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisPreset_value(ctx context.Context, field graphql.CollectedField, obj *QisPreset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisPreset_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisPreset_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisPreset", field, false, false, "String")
 }
 
 func (ec *executionContext) _QisPreview_columns(ctx context.Context, field graphql.CollectedField, obj *QisPreview) (ret graphql.Marshaler) {
@@ -19480,6 +20124,107 @@ func (ec *executionContext) _QisQueryRevision_author(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_QisQueryRevision_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_savedBy(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_savedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SavedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_savedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_cache(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_cache(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cache, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_cache(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_refresh(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_refresh(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refresh, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_refresh(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisQueryRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisQueryRevision_params(ctx context.Context, field graphql.CollectedField, obj *QisQueryRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisQueryRevision_params(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Params, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisParameterSetting) graphql.Marshaler {
+			return ec.marshalNQisParameterSetting2ᚕᚖqisᚋgraphᚐQisParameterSettingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisQueryRevision_params(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisQueryRevision",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisParameterSetting(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _QisQuestion_source(ctx context.Context, field graphql.CollectedField, obj *QisQuestion) (ret graphql.Marshaler) {
@@ -20279,6 +21024,29 @@ func (ec *executionContext) _QisRole_fields(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_QisRole_fields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisRole_routines(ctx context.Context, field graphql.CollectedField, obj *QisRole) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisRole_routines(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Routines, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisRole_routines(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QisRole", field, false, false, "String")
 }
 
@@ -24663,7 +25431,7 @@ func (ec *executionContext) unmarshalInputQisGrantInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"table", "columns", "rows", "write", "writeRows"}
+	fieldsInOrder := [...]string{"table", "columns", "rows", "write", "writeRows", "set"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24705,6 +25473,13 @@ func (ec *executionContext) unmarshalInputQisGrantInput(ctx context.Context, obj
 				return it, err
 			}
 			it.WriteRows = data
+		case "set":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("set"))
+			data, err := ec.unmarshalOQisPresetInput2ᚕᚖqisᚋgraphᚐQisPresetInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Set = data
 		}
 	}
 	return it, nil
@@ -25107,6 +25882,55 @@ func UnmarshalQisParameterInput(ctx context.Context, raw any) (QisParameterInput
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputQisPresetInput(ctx context.Context, obj any) (QisPresetInput, error) {
+	var it QisPresetInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"column", "value"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "column":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("column"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Column = data
+		case "value":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("value"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Value = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQisPresetInput unmarshals raw into the QisPresetInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQisPresetInput(ctx context.Context, raw any) (QisPresetInput, error) {
+	var out QisPresetInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QisPresetInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputQisWebhookInput(ctx context.Context, obj any) (QisWebhookInput, error) {
 	var it QisWebhookInput
 	if obj == nil {
@@ -25333,6 +26157,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "qisSaveQuery":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_qisSaveQuery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "qisRestoreQuery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_qisRestoreQuery(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -26881,6 +27712,16 @@ func (ec *executionContext) _QisContinualQuery(ctx context.Context, sel ast.Sele
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "fullName":
+			out.Values[i] = ec._QisContinualQuery_fullName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "revision":
+			out.Values[i] = ec._QisContinualQuery_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "latest":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -27264,6 +28105,21 @@ func (ec *executionContext) _QisDesignColumn(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "formula":
+			out.Values[i] = ec._QisDesignColumn_formula(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "total":
+			out.Values[i] = ec._QisDesignColumn_total(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "period":
+			out.Values[i] = ec._QisDesignColumn_period(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "as":
 			out.Values[i] = ec._QisDesignColumn_as(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -27297,6 +28153,11 @@ func (ec *executionContext) _QisDesignOrder(ctx context.Context, sel ast.Selecti
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("QisDesignOrder")
+		case "output":
+			out.Values[i] = ec._QisDesignOrder_output(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "table":
 			out.Values[i] = ec._QisDesignOrder_table(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -27405,6 +28266,16 @@ func (ec *executionContext) _QisDesignSelect(ctx context.Context, sel ast.Select
 			}
 		case "where":
 			out.Values[i] = ec._QisDesignSelect_where(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "groupBy":
+			out.Values[i] = ec._QisDesignSelect_groupBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "having":
+			out.Values[i] = ec._QisDesignSelect_having(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27603,6 +28474,11 @@ func (ec *executionContext) _QisGrant(ctx context.Context, sel ast.SelectionSet,
 		case "writeRows":
 			out.Values[i] = ec._QisGrant_writeRows(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "set":
+			out.Values[i] = ec._QisGrant_set(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -28385,6 +29261,11 @@ func (ec *executionContext) _QisPanelContent(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "summary":
+			out.Values[i] = ec._QisPanelContent_summary(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "checkedAt":
 			out.Values[i] = ec._QisPanelContent_checkedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -28513,6 +29394,54 @@ func (ec *executionContext) _QisParameter(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var qisParameterSettingImplementors = []string{"QisParameterSetting"}
+
+func (ec *executionContext) _QisParameterSetting(ctx context.Context, sel ast.SelectionSet, obj *QisParameterSetting) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisParameterSettingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisParameterSetting")
+		case "name":
+			out.Values[i] = ec._QisParameterSetting_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._QisParameterSetting_type(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "default":
+			out.Values[i] = ec._QisParameterSetting_default(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._QisParameterSetting_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var qisPendingChangeImplementors = []string{"QisPendingChange"}
 
 func (ec *executionContext) _QisPendingChange(ctx context.Context, sel ast.SelectionSet, obj *versioning.Pending) graphql.Marshaler {
@@ -28542,6 +29471,44 @@ func (ec *executionContext) _QisPendingChange(ctx context.Context, sel ast.Selec
 		case "proposedSql":
 			out.Values[i] = ec._QisPendingChange_proposedSql(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisPresetImplementors = []string{"QisPreset"}
+
+func (ec *executionContext) _QisPreset(ctx context.Context, sel ast.SelectionSet, obj *QisPreset) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisPresetImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisPreset")
+		case "column":
+			out.Values[i] = ec._QisPreset_column(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._QisPreset_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -28823,6 +29790,26 @@ func (ec *executionContext) _QisQueryRevision(ctx context.Context, sel ast.Selec
 		case "author":
 			out.Values[i] = ec._QisQueryRevision_author(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "savedBy":
+			out.Values[i] = ec._QisQueryRevision_savedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cache":
+			out.Values[i] = ec._QisQueryRevision_cache(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "refresh":
+			out.Values[i] = ec._QisQueryRevision_refresh(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "params":
+			out.Values[i] = ec._QisQueryRevision_params(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -29160,6 +30147,11 @@ func (ec *executionContext) _QisRole(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "fields":
 			out.Values[i] = ec._QisRole_fields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "routines":
+			out.Values[i] = ec._QisRole_routines(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31946,6 +32938,30 @@ func (ec *executionContext) unmarshalNQisParameterInput2ᚖqisᚋgraphᚐQisPara
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNQisParameterSetting2ᚕᚖqisᚋgraphᚐQisParameterSettingᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisParameterSetting) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisParameterSetting2ᚖqisᚋgraphᚐQisParameterSetting(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisParameterSetting2ᚖqisᚋgraphᚐQisParameterSetting(ctx context.Context, sel ast.SelectionSet, v *QisParameterSetting) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisParameterSetting!")
+		return graphql.Null
+	}
+	return ec._QisParameterSetting(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQisPendingChange2ᚕᚖqisᚋversioningᚐPendingᚄ(ctx context.Context, sel ast.SelectionSet, v []*versioning.Pending) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -31983,6 +32999,35 @@ func (ec *executionContext) marshalNQisPendingKind2qisᚋversioningᚐPendingKin
 		graphql.AddInvalidNullFromMarshaler(ctx, "QisPendingKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNQisPreset2ᚕᚖqisᚋgraphᚐQisPresetᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisPreset) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisPreset2ᚖqisᚋgraphᚐQisPreset(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisPreset2ᚖqisᚋgraphᚐQisPreset(ctx context.Context, sel ast.SelectionSet, v *QisPreset) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisPreset!")
+		return graphql.Null
+	}
+	return ec._QisPreset(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQisPresetInput2ᚖqisᚋgraphᚐQisPresetInput(ctx context.Context, v any) (*QisPresetInput, error) {
+	res, err := ec.unmarshalInputQisPresetInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNQisQuery2ᚕᚖqisᚋgraphᚐQisQueryᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisQuery) graphql.Marshaler {
@@ -33288,6 +34333,23 @@ func (ec *executionContext) unmarshalOQisParameterInput2ᚕᚖqisᚋgraphᚐQisP
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
 		res[i], err = ec.unmarshalNQisParameterInput2ᚖqisᚋgraphᚐQisParameterInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalOQisPresetInput2ᚕᚖqisᚋgraphᚐQisPresetInputᚄ(ctx context.Context, v any) ([]*QisPresetInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QisPresetInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQisPresetInput2ᚖqisᚋgraphᚐQisPresetInput(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

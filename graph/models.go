@@ -437,6 +437,8 @@ type QisGrant struct {
 	Write []*QisWriteGrant `json:"write"`
 	// A further condition on the rows that it writes.
 	WriteRows *string `json:"writeRows,omitempty"`
+	// The values that its inserts and updates always write.
+	Set []*QisPreset `json:"set"`
 }
 
 // A right to some tables.
@@ -451,6 +453,8 @@ type QisGrantInput struct {
 	Write []*QisWriteGrantInput `json:"write,omitempty"`
 	// A further condition on the rows that it writes.
 	WriteRows *string `json:"writeRows,omitempty"`
+	// The values that its inserts and updates always write.
+	Set []*QisPresetInput `json:"set,omitempty"`
 }
 
 // An API key, less its secret.
@@ -735,6 +739,22 @@ type QisParameterSetting struct {
 	Description *string `json:"description,omitempty"`
 }
 
+// A value that a role's writes give a column.
+type QisPreset struct {
+	// The column.
+	Column string `json:"column"`
+	// The value in SQL, where `:name` is a claim of the caller.
+	Value string `json:"value"`
+}
+
+// A value that a role's writes give a column.
+type QisPresetInput struct {
+	// The column.
+	Column string `json:"column"`
+	// The value in SQL, where `:name` is a claim of the caller.
+	Value string `json:"value"`
+}
+
 // Some rows.
 type QisPreview struct {
 	// The fields of each row.
@@ -875,6 +895,8 @@ type QisRole struct {
 	Tables []*QisGrant `json:"tables"`
 	// The fields of GraphQL services that it is granted itself.
 	Fields []string `json:"fields"`
+	// The routines that it is granted itself.
+	Routines []string `json:"routines"`
 	// The stored queries that it is granted itself.
 	Queries []string `json:"queries"`
 	// The only persisted operations that it may call. With none, it may call all that fit its schema.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"qis/catalog"
@@ -21,10 +23,10 @@ func (r overview) Roles(ctx context.Context, _ *model.Qis) ([]*graph.QisRole, er
 
 func (r mutations) QisSaveRole(
 	ctx context.Context, name string, revision, description *string, inherits []string, tables []*graph.QisGrantInput, queries, operations []string, persistedOnly *bool,
-	features []graph.QisFeature, fields []string,
+	features []graph.QisFeature, fields, routines []string,
 ) (*graph.QisRole, error) {
 	role := access.Role{
-		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits, Fields: fields,
+		Name: name, Description: strings.TrimSpace(given(description)), Inherits: inherits, Fields: fields, Routines: routines,
 		Queries: queries, Operations: operations, PersistedOnly: persistedOnly, Features: each(features, featureFrom),
 	}
 	errs := []error{refuseEmpty("operations", operations)}
@@ -77,6 +79,15 @@ func grantFrom(input *graph.QisGrantInput) (access.Grant, error) {
 		}
 		grant.Write[operation], errs = write.Columns, append(errs, refuseEmpty("the columns of "+string(write.Operation), write.Columns))
 	}
+	if len(input.Set) > 0 {
+		grant.Set = map[string]string{}
+	}
+	for _, preset := range input.Set {
+		if _, twice := grant.Set[preset.Column]; twice {
+			errs = append(errs, fmt.Errorf("set has %s twice", preset.Column))
+		}
+		grant.Set[preset.Column] = strings.TrimSpace(preset.Value)
+	}
 	if err := errors.Join(errs...); err != nil {
 		return grant, fmt.Errorf("table %s: %w", input.Table, err)
 	}
@@ -89,7 +100,7 @@ func roleOf(role impact.RoleStatus) *graph.QisRole {
 		Name:     role.Name, Description: optional(role.Description), BuiltIn: access.BuiltIn(role.Name), Declared: role.Declared,
 		Inherits: role.Inherits, Tables: each(role.Tables, grantOf), Queries: role.Queries, Operations: role.Operations,
 		PersistedOnly: role.PersistedOnly, Claims: role.Claims, Status: role.Grade, Reasons: role.Reasons,
-		Features: each(role.OwnFeatures(), featureOf), Fields: role.Fields,
+		Features: each(role.OwnFeatures(), featureOf), Fields: role.Fields, Routines: role.Routines,
 	}
 }
 
@@ -107,6 +118,9 @@ func grantOf(grant access.Grant) *graph.QisGrant {
 		if columns, allowed := grant.Write[query.WriteKind(strings.ToLower(string(operation)))]; allowed {
 			shown.Write = append(shown.Write, &graph.QisWriteGrant{Operation: operation, Columns: columns})
 		}
+	}
+	for _, column := range slices.Sorted(maps.Keys(grant.Set)) {
+		shown.Set = append(shown.Set, &graph.QisPreset{Column: column, Value: grant.Set[column]})
 	}
 	return shown
 }

@@ -31,6 +31,7 @@ export const lists = {
   },
   queries: { title: "Stored queries", hint: "Those that it may run.", suggest: ({ queries }) => queries },
   fields: { title: "Fields of services", hint: "Each as source.Type.field, where * stands for any characters.", suggest: serviceTypes },
+  routines: { title: "Routines", hint: "Functions and procedures of a database, each as source.name." },
   operations: {
     title: "Only these operations",
     hint: "With none, it may call all that fit its schema.",

@@ -5,6 +5,7 @@ import { Check, Field, IconButton } from "../ui/controls";
 import { NameList } from "../ui/name-list";
 import { wordsOf } from "../ui/words";
 import type { Grant } from "./definition";
+import { Presets } from "./presets";
 
 type Write = NonNullable<Grant["write"]>[number];
 
@@ -27,7 +28,7 @@ export function GrantFields({ catalog, grant, onChange, onRemove }: GrantFieldsP
   const writes = grant.write ?? [];
   const allow = (operation: Write["operation"], allowed: boolean) => {
     const write = allowed ? [...writes, { operation }] : writes.filter((other) => other.operation !== operation);
-    onChange({ ...grant, write, writeRows: write.length > 0 ? grant.writeRows : null });
+    onChange({ ...grant, write, writeRows: write.length > 0 ? grant.writeRows : null, set: write.some(givesValues) ? grant.set : [] });
   };
   return (
     <fieldset className="card grant" aria-label={grant.table || "New table"}>
@@ -79,9 +80,12 @@ export function GrantFields({ catalog, grant, onChange, onRemove }: GrantFieldsP
       {writes.length > 0 && (
         <Rule label="Rows that it writes" rule={grant.writeRows} onChange={(writeRows) => onChange({ ...grant, writeRows })} />
       )}
+      {writes.some(givesValues) && <Presets presets={grant.set ?? []} onChange={(set) => onChange({ ...grant, set })} />}
     </fieldset>
   );
 }
+
+const givesValues = ({ operation }: Write) => operation !== "DELETE";
 
 interface ColumnsProps {
   verb: string;

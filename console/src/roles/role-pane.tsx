@@ -69,7 +69,7 @@ function Rights({ role, holders }: { role: Role; holders: string[] }) {
             </tr>
           </thead>
           <tbody>
-            {role.tables.map(({ table, columns, rows, write, writeRows }) => (
+            {role.tables.map(({ table, columns, rows, write, writeRows, set }) => (
               <tr key={table}>
                 <th>{table}</th>
                 <td>{columns?.join(", ") ?? "All"}</td>
@@ -78,6 +78,9 @@ function Rights({ role, holders }: { role: Role; holders: string[] }) {
                   {write
                     ?.map((grant) => grant.operation.toLowerCase() + (grant.columns ? ` ${grant.columns.join(", ")}` : ""))
                     .join("\n") || "None"}
+                  {set?.map(({ column, value }) => (
+                    <code key={column}>{`\nset ${column} = ${value}`}</code>
+                  ))}
                   {writeRows && <code>{`\nwhere ${writeRows}`}</code>}
                 </td>
               </tr>
