@@ -57,12 +57,14 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
   await screenshot(page, "role");
 
   await t.test("a save keeps every part, and is refused after another's", async () => {
-    const parts = `description inherits queries operations fields features persistedOnly tables { table columns rows writeRows write { operation columns } }`;
+    const parts = `description inherits queries operations fields routines features persistedOnly
+      tables { table columns rows writeRows write { operation columns } set { column value } }`;
     const read = async () => (await qis.ask<{ qis: { roles: object[] } }>(`{ qis { roles { ${parts} } } }`, asAdmin)).qis.roles.at(-1);
     await page.getByRole("button", { name: "Edit…" }).click();
     await qis.ask(
-      `mutation { qisSaveRole(name: "läkare", description: "Theirs.", queries: ["one"], features: [BOARDS], persistedOnly: false,
-        tables: [{table: "clinic.*"}, {table: "clinic.history", columns: ["diagnosis"], rows: "doctor = :sub"}]) { name } }`,
+      `mutation { qisSaveRole(name: "läkare", description: "Theirs.", queries: ["one"], routines: ["clinic.*"], features: [BOARDS], persistedOnly: false,
+        tables: [{table: "clinic.*"}, {table: "clinic.history", columns: ["diagnosis"], rows: "doctor = :sub",
+          write: [{operation: INSERT}], set: [{column: "doctor", value: ":sub"}]}]) { name } }`,
       asAdmin,
     );
     const theirs = await read();
@@ -74,6 +76,9 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
 
     await page.getByRole("button", { name: "Edit…" }).click();
     await dialog.getByLabel("What it is for").fill("Mine.");
+    assert.equal(await dialog.getByLabel("To the SQL value").inputValue(), ":sub");
+    await dialog.getByLabel("To the SQL value").scrollIntoViewIfNeeded();
+    await screenshot(page, "role-presets");
     await dialog.getByRole("button", { name: "Save role" }).click();
     await dialog.waitFor({ state: "detached" });
     assert.deepEqual(await read(), { ...theirs, description: "Mine." });

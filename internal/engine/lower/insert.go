@@ -28,10 +28,7 @@ func newRows(objects []input) []newRow {
 // insert lowers one with all that is nested in it: first the rows that it refers to, then its own, then those that refer to it.
 func (r *rows) insert(added []newRow, conflict input) *Write {
 	settable := r.settable(query.Insert)
-	ways := slices.DeleteFunc(schema.Ways(r.catalog, r.table), func(way schema.Way) bool {
-		column, _ := schema.ColumnField(settable, way.Name)
-		return column != nil
-	})
+	ways := r.nestedWays(added, settable)
 	for _, way := range ways {
 		if !way.First.Many {
 			r.insertReferred(way, added)
@@ -60,6 +57,24 @@ func (r *rows) insert(added []newRow, conflict input) *Write {
 		}
 	}
 	return w
+}
+
+// nestedWays lists the ways under which some rows have others.
+func (r *rows) nestedWays(added []newRow, settable *catalog.Table) (ways []schema.Way) {
+	seen := map[string]bool{}
+	for _, row := range added {
+		for _, name := range row.object.names {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			if column, _ := schema.ColumnField(settable, name); column == nil {
+				way, _ := schema.WayNamed(r.catalog, r.table, name)
+				ways = append(ways, way)
+			}
+		}
+	}
+	return ways
 }
 
 // nestedInsert is rows for one write at the end of a way. parents has, for each, the index of the row that it came in.

@@ -19,7 +19,7 @@ func (w writeBuilder) inserts() {
 		return
 	}
 	row := w.input(w.table.NameWith(catalog.SuffixInsertInput), "", values...)
-	for _, way := range Ways(w.Catalog, w.table) {
+	for _, way := range ways(w.Catalog, w.table, anyWay) {
 		if w.nests(way) && values.ForName(way.Name) == nil {
 			row.Fields = append(row.Fields, field(way.Name, named(w.nested(way)), ""))
 		}

@@ -2,6 +2,8 @@ package schema
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -20,38 +22,47 @@ type Way struct {
 	Target      *catalog.Table
 }
 
-// Ways lists those of a table that are in the schema.
-func Ways(c *catalog.Catalog, table *catalog.Table) []Way {
-	ways := make([]Way, 0, len(table.Relations)+len(table.Shortcuts))
+// ways lists those of a table that are in the schema, and whose names are wanted.
+func ways(c *catalog.Catalog, table *catalog.Table, wanted func(name, aggregate string) bool) (found []Way) {
 	for _, relation := range table.Relations {
-		if target := servedTarget(c, relation); target != nil {
-			ways = append(ways, Way{Name: relation.Name, Many: relation.Many, Aggregate: relation.Aggregate, First: relation, Target: target})
+		if wanted(relation.Name, relation.Aggregate) {
+			found = append(found, Way{Name: relation.Name, Many: relation.Many, Aggregate: relation.Aggregate, First: relation, Target: servedTarget(c, relation)})
 		}
 	}
 	for _, shortcut := range table.Shortcuts {
-		way := Way{Name: shortcut.Name, First: table.Relation(shortcut.First)}
-		way.Target = servedTarget(c, way.First)
-		if way.Target != nil && shortcut.Then != "" {
-			way.Many = true
-			way.Aggregate = way.Name + catalog.SuffixAggregate
-			way.Then = way.Target.Relation(shortcut.Then)
-			way.Target = servedTarget(c, way.Then)
-		}
-		if way.Target != nil {
-			ways = append(ways, way)
+		if wanted(shortcut.Name, shortcut.Name+catalog.SuffixAggregate) {
+			found = append(found, wayOf(c, table, shortcut))
 		}
 	}
-	for i, way := range ways {
+	found = slices.DeleteFunc(found, func(way Way) bool { return way.Target == nil })
+	for i, way := range found {
 		if name := way.Name + catalog.SuffixConnection; way.Many && hasCursors(way.Target) && !table.HasField(name) {
-			ways[i].Connection = name
+			found[i].Connection = name
 		}
 	}
-	return ways
+	return found
+}
+
+func anyWay(_, _ string) bool { return true }
+
+// wayOf has no Target where the shortcut goes over something that the schema lacks.
+func wayOf(c *catalog.Catalog, table *catalog.Table, shortcut catalog.Shortcut) Way {
+	way := Way{Name: shortcut.Name, First: table.Relation(shortcut.First)}
+	way.Target = servedTarget(c, way.First)
+	if way.Target != nil && shortcut.Then != "" {
+		way.Many = true
+		way.Aggregate = way.Name + catalog.SuffixAggregate
+		way.Then = way.Target.Relation(shortcut.Then)
+		way.Target = servedTarget(c, way.Then)
+	}
+	return way
 }
 
 // WayNamed finds the way that a field of a table belongs to.
 func WayNamed(c *catalog.Catalog, table *catalog.Table, name string) (Way, bool) {
-	for _, way := range Ways(c, table) {
+	list := strings.TrimSuffix(name, catalog.SuffixConnection)
+	isLike := func(own, aggregate string) bool { return name == own || name == aggregate || list == own }
+	for _, way := range ways(c, table, isLike) {
 		if name == way.Name || name == way.Aggregate || name == way.Connection {
 			return way, true
 		}

@@ -66,7 +66,7 @@ func (b *builder) appearance(source *catalog.Source, table *catalog.Table) strin
 	}
 	rows := source.RowsOf(table)
 	note(flag(Ranks(table)), flag(SearchesRows(table)), flag(sortable(rows)), flag(hasFieldOf(rows, isMoment)))
-	for _, way := range Ways(b.Catalog, table) {
+	for _, way := range ways(b.Catalog, table, anyWay) {
 		note(flag(way.First.Enforced), flag(sortable(way.Target)), len(way.Connection), len(way.Name))
 		key = append(key, way.Name...)
 	}

@@ -59,7 +59,7 @@ func (b *builder) rowTypes(source *catalog.Source, table *catalog.Table) {
 			b.column(types, source, table, column, published)
 		}
 	}
-	for _, way := range Ways(b.Catalog, table) {
+	for _, way := range ways(b.Catalog, table, anyWay) {
 		b.way(types, source, table, way)
 	}
 	if IsNode(table) {
