@@ -37,6 +37,7 @@ test("search has pages", async () => {
   const second = await get(next);
   assert.deepEqual(rows(second), ["Head torch €1.50 12", "Ridge tent €12.00 4"]);
   assert.doesNotMatch(second, /More/);
+  assert.equal((await app.request("/?after=nonsense")).status, 400);
 });
 
 test("a customer sees an item, and nobody else's rentals", async () => {
