@@ -61,6 +61,8 @@ type Earlier struct {
 	Write int `json:"write"`
 	Row   int `json:"row"`
 	Key   int `json:"key"`
+	// Written refuses the key of a row that an upsert has left alone.
+	Written bool `json:"written,omitempty"`
 }
 
 // Within reports whether some writes have the key.

@@ -79,7 +79,11 @@ func edited(edit query.Edit, column catalog.Type, old, operand scalar.Value) (sc
 	operandType, _ := edit.Operand(column)
 	call := edit.Of(constantOf(column, old), constantOf(operandType, operand))
 	values := query.Map(call.Args, func(arg query.Expr) scalar.Value { return arg.(*query.Const).Value })
-	return call.Op.Operator().Compute(call, nil)(editing{}, values)
+	value, err := call.Op.Operator().Compute(call, nil)(editing{}, values)
+	if err != nil || call.Of == column {
+		return value, err
+	}
+	return scalar.Cast(call.Of, column, value) // SQLite would store a sum that outgrows the column's type
 }
 
 // editing is the query.Run of an edit, whose result is no longer than what the source and the request hold already.

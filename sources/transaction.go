@@ -70,6 +70,9 @@ func withEarlierKeys(write *query.Write, earlier []*query.Write, written []Writt
 			if !from.Within(earlier) || !query.Alike(earlier[from.Write].Keys[from.Key].Of, write.Columns[j].Of) {
 				return nil, Refuse(Unsupported, "a value is to come from a key that no earlier write gives")
 			}
+			if from.Written && slices.Contains(written[from.Write].Untouched, from.Row) {
+				return nil, Refuse(ParentUntouched, "an upsert has left alone the row that this one came in")
+			}
 			key := written[from.Write].Keys[from.Row]
 			if key == nil || key[from.Key] == nil {
 				return nil, Refuse(ViolatesForeignKey, "the row that a nested one is to refer to has no key")
@@ -83,6 +86,8 @@ func withEarlierKeys(write *query.Write, earlier []*query.Write, written []Writt
 
 func (t Transaction) write(write *query.Write, into *Written) error {
 	switch {
+	case repeatsRow(write):
+		return Refuse(RepeatedRow, "two rows have the same values in the constraint")
 	case len(write.Keys) > 0:
 		return eachRow(write, func(row *query.Write) error { return t.insertKeyed(row, into) })
 	case write.Conflict != nil && !t.Upserts:
@@ -124,6 +129,7 @@ func (t Transaction) insertKeyed(write *query.Write, into *Written) error {
 		return into.Keep(write, own.Rows[0])
 	}
 	key, err := t.keyOfConflict(write)
+	into.Untouched = append(into.Untouched, len(into.Keys))
 	into.Keys = append(into.Keys, key)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qis/query"
+	"qis/query/scalar"
 )
 
 // upsert does that of one row as a read, and then an insert or an update. So it acts on its own constraint alone,
@@ -63,4 +64,30 @@ func conflicting(write *query.Write) query.Expr {
 		conditions = append(conditions, test)
 	}
 	return query.And(conditions...)
+}
+
+// repeatsRow reports whether an upsert would update one row twice, so that one of its own would be lost.
+func repeatsRow(write *query.Write) bool {
+	if write.Conflict == nil || len(write.Conflict.Update) == 0 {
+		return false
+	}
+	seen := map[string]bool{}
+	for i := range write.Rows {
+		row := query.Write{Columns: write.Columns, Rows: write.Rows[i:]}
+		key := query.Map(write.Conflict.Columns, func(column query.Ref) scalar.Value {
+			if value := cellOf(&row, column).Value; value != nil {
+				return scalar.Normal(column.Of, value)
+			}
+			return nil
+		})
+		if slices.ContainsFunc(key, func(value scalar.Value) bool { return value == nil }) {
+			continue
+		}
+		identity := string(scalar.AppendList(nil, key))
+		if seen[identity] {
+			return true
+		}
+		seen[identity] = true
+	}
+	return false
 }

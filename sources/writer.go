@@ -31,6 +31,8 @@ type Written struct {
 	Unreadable []int
 	// Keys has the write's Keys for each of its rows, or nil for one that was not written.
 	Keys [][]scalar.Value
+	// Untouched lists the indexes in Keys of the rows that an upsert has left alone.
+	Untouched []int
 }
 
 // KeepDone records the call of a routine that returns nothing.
@@ -80,6 +82,8 @@ const (
 	ValueRefused Reason = "VALUE_REFUSED"
 	// RepeatedRow is an upsert that has one key twice.
 	RepeatedRow Reason = "REPEATED_ROW"
+	// ParentUntouched is a row that was to be inserted with one that an upsert has left alone.
+	ParentUntouched Reason = "PARENT_UNTOUCHED"
 	// CheckFailed is a row of which Write.Check is not true.
 	CheckFailed Reason = "CHECK_FAILED"
 	// TooManyReturned is a write with more rows than its MostReturned.

@@ -150,6 +150,7 @@ var refusals = map[sources.Reason]query.Error{
 	sources.ViolatesCheck:      {Code: query.ConstraintViolation, Message: "a row would break a rule of its source"},
 	sources.ValueRefused:       {Code: query.BadUserInput, Message: "a column cannot take the value that it was given"},
 	sources.RepeatedRow:        {Code: query.BadUserInput, Message: "an upsert has two rows with the same values in its constraint"},
+	sources.ParentUntouched:    {Code: query.BadUserInput, Message: "an upsert would leave a row as it is, and so cannot insert the rows nested in it: give update_columns"},
 	sources.CheckFailed:        {Code: query.Forbidden, Message: "a row would be outside those that you may write"},
 	sources.TooManyReturned:    {Code: query.LimitExceeded, Message: "`returning` would have too many rows: leave it out, or write fewer"},
 	sources.Unsupported:        {Code: query.BadUserInput, Message: "the source cannot do this write as it is asked"},

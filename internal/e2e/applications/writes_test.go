@@ -70,6 +70,10 @@ func TestAnUpsertActsOnItsOwnConstraintAndOnNoHiddenRow(t *testing.T) {
 		c.Expect(upsert(`name: "bolt", stock: 1`, "update_columns: []"), `{"row":null}`)
 		c.Expect(upsert(`name: "bolt", stock: 1`, "update_columns: [stock], where: {stock: {_lt: 9}}"), `{"row":null}`)
 		c.Expect(upsert(`name: "new", code: "b", stock: 1`, "update_columns: [stock]"), `{"row":null}`, "CONSTRAINT_VIOLATION")
+		c.Expect(upsert(`name: "bolt", parts: {data: [{weight: 1}]}`, "update_columns: []"), `{"row":null}`, "BAD_USER_INPUT")
+		c.Expect(upsert(`name: "bolt"`, "update_columns: [stock], where: {}"), "", "BAD_USER_INPUT")
+		c.Expect(`mutation { rows: insert_s_item(objects: [{name: "x"}, {name: "x"}], on_conflict: {constraint: item_name_key, update_columns: [stock]}) { affected_rows } }`,
+			`{"rows":null}`, "BAD_USER_INPUT")
 
 		ann := c.As("clerk", "sub", "ann")
 		ann.Expect(upsert(`name: "bolt", stock: 8`, "update_columns: [stock]"), `{"row":{"id":1,"stock":8}}`)
@@ -97,6 +101,20 @@ func TestEachOfManyUpdatesHasItsOwnResult(t *testing.T) {
 
 		tooMany := `{"all": [` + strings.Repeat(`{"where": {"id": {"_eq": 1}}, "_inc": {"stock": 1}},`, 1000) + `{"where": {"id": {"_eq": 1}}, "_inc": {"stock": 1}}]}`
 		c.Verify(c.Ask(`mutation($all: [s_item_updates!]!) { update_s_item_many(updates: $all) { affected_rows } }`, tooMany), "1001 updates", "", "LIMIT_EXCEEDED")
+	})
+}
+
+func TestAWriteChoosesRowsByRelatedFiguresButNotByAnEmptyCondition(t *testing.T) {
+	eachShop(t, func(c harness.Client, _ harness.Database) {
+		update := func(where string) string {
+			return `mutation { rows: update_s_item(where: {parts_aggregate: ` + where + `}, _inc: {stock: 1}) { returning { id } } }`
+		}
+		c.Expect(update(`{count: {predicate: {_gt: 1}}}`), `{"rows":{"returning":[{"id":1}]}}`)
+		c.Expect(update(`{count: {predicate: {_eq: 0}}}`), `{"rows":{"returning":[{"id":3}]}}`)
+		for _, empty := range []string{`{}`, `{count: {predicate: {}}}`, `{count: {predicate: {_gt: 1}, filter: {}}}`, `{sum: {}}`, `{sum: {weight: {}}}`} {
+			c.Expect(update(empty), "", "BAD_USER_INPUT")
+		}
+		c.Expect(`mutation { row: update_s_item_by_pk(pk_columns: {id: 1}, _inc: {stock: 2147483647}) { stock } }`, `{"row":null}`, "BAD_USER_INPUT")
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,6 +21,18 @@ var keep = flag.String("keep", "", "write a catalog of this version to a new fol
 type exchange struct {
 	Request string
 	Data    json.RawMessage
+}
+
+var listedField = regexp.MustCompile(`,(\{"name":"\w+"),"isDeprecated":\w+\}`)
+
+// withoutNewFields lets a type have gained fields since an answer to introspection was kept.
+func withoutNewFields(got, kept string) string {
+	return listedField.ReplaceAllStringFunc(got, func(field string) string {
+		if strings.Contains(kept, listedField.FindStringSubmatch(field)[1]) {
+			return field
+		}
+		return ""
+	})
 }
 
 // Each folder holds a catalog as one version wrote it, with its sources. None is ever changed.
@@ -43,7 +56,7 @@ func TestKeptCatalogsOpenWhole(t *testing.T) {
 			for _, e := range exchanges {
 				var want bytes.Buffer
 				must(0, json.Compact(&want, e.Data))
-				if got := qis.ask("%s", e.Request); got.data != want.String() {
+				if got := qis.ask("%s", e.Request); withoutNewFields(got.data, want.String()) != want.String() {
 					t.Errorf("%s\n got: %s\nwant: %s", e.Request, got.whole, &want)
 				}
 			}

@@ -70,7 +70,7 @@ func TestEntityWhoseDeclaredKeyRepeats(t *testing.T) {
 func TestSubgraphSDL(t *testing.T) {
 	sdl := string(harness.Serve(t, harness.NewSQLite(t, harness.SubgraphTables).Connect("s")).Ask("{ _service { sdl } }").Data)
 	for text, want := range map[string]bool{
-		`type s_edition @key(fields: \"isbn price\")`: true, "type s_note {": true, "type PageInfo @shareable": true, "Qis": false, "_entities": false,
+		`type s_edition @key(fields: \"isbn price\")`: true, "type s_note {": true, "type PageInfo @shareable": true, "type Qis": false, "interface Node": false, "implements": false, "node(": false, "_entities": false,
 	} {
 		if strings.Contains(sdl, text) != want {
 			t.Errorf("%s: want %t", text, want)

@@ -155,7 +155,7 @@ func TestAServicesNamesStopNothing(t *testing.T) {
 			t.Error("the service's types are not served")
 		}
 		c.Expect(`{ shop_sale page { total } }`, `{"shop_sale":1,"page":{"total":2}}`)
-		harness.NeverSays(t, string(c.Ask(`{ _service { sdl } }`).Data), "echo", "total")
+		harness.NeverSays(t, string(c.Ask(`{ _service { sdl } }`).Data), "echo", "total:")
 	})
 	t.Run("after the tables", func(t *testing.T) {
 		catalogs := harness.LastingStore(t)

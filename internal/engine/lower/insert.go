@@ -133,7 +133,11 @@ func (r *rows) insertReferring(way schema.Way, referred []newRow, place int) {
 			return
 		}
 		for row, parent := range nested.parents {
-			nested.rows[row].references = r.references(place, parent, way.First.Columns, way.First.TargetColumns)
+			keys := r.references(place, parent, way.First.Columns, way.First.TargetColumns)
+			for i := range keys {
+				keys[i].value.Written = true
+			}
+			nested.rows[row].references = keys
 		}
 		r.next(way.Name, way.First).insert(nested.rows, nested.conflict)
 	}
@@ -166,7 +170,6 @@ func (r *rows) upsert(w *Write, conflict input) {
 		w.Conflict.Update = query.AppendNew(w.Conflict.Update, column.Column)
 	}
 	if where := conflict.member("where"); where.present() {
-		r.requireGiven(where)
-		w.Where = r.condition(where)
+		w.Where = r.chosen(where)
 	}
 }

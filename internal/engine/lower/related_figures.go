@@ -64,6 +64,8 @@ func (r *rows) byFigures(name string, functions input) query.Expr {
 		var filter input
 		if function == schema.CountField {
 			filter = operand.member("filter")
+			r.requireContent("filter", filter)
+			r.requireContent("predicate", operand.member("predicate"))
 		}
 		g := r.relatedGroups(name, filter)
 		g.call(query.Count, nil)

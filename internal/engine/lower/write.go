@@ -125,7 +125,7 @@ func (r *rows) update(w *Write, argument func(name string) input, at *ast.Positi
 		values.edit(edit, argument(string(edit)))
 	}
 	if len(w.Set) == 0 {
-		r.failOfValue(refuse(cmp.Or(argument("_set").at, at), "_set gives no column a value"))
+		r.failOfValue(refuse(cmp.Or(argument("_set").at, at), "_set gives no column a value, and nothing else changes one"))
 	}
 }
 

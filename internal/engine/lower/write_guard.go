@@ -27,7 +27,7 @@ func (l *lowerer) requireGiven(where input) {
 
 // requireContent refuses an empty part of a write's `where`, which is what JSON leaves of one whose value is undefined.
 func (l *lowerer) requireContent(name string, part input) {
-	if l.choosing && len(part.items) == 0 {
+	if l.choosing && part.given && part.expr == nil && len(part.items) == 0 {
 		l.fail(refuse(part.at, "`where` says nothing under %s: give a condition, or to mean any row, test a key with _is_null: false", name))
 	}
 }

@@ -89,7 +89,7 @@ func hasCursors(table *catalog.Table) bool { return len(table.Key) > 0 && sortab
 
 var (
 	cursorField = field("cursor", required("String"), "")
-	totalField  = field(TotalCount, countType, "The number of rows on all pages.")
+	totalField  = field(TotalCount, countType, "How many rows match, whatever the page.")
 )
 
 func (b *builder) connection(table *catalog.Table) string {
