@@ -33,7 +33,7 @@ type Write struct {
 	// Edits, unless it is nil, has for each of Columns how an update applies its value.
 	Edits []Edit
 	// Conflict makes an insert an upsert.
-	Conflict *Conflict
+	Conflict *Upsert
 	// Keys are the slots of Table that later writes take values from. Only an insert has them.
 	Keys []Ref
 	// Where chooses the rows to update or delete, as they are before the change. Only an upsert has one among inserts.
@@ -47,8 +47,8 @@ type Write struct {
 	MostReturned int
 }
 
-// Conflict says what an insert does with a row that has its values in some unique Columns already.
-type Conflict struct {
+// Upsert says what an insert does with a row that has its values in some unique Columns already.
+type Upsert struct {
 	Columns []Ref
 	// Update lists the columns that take the values which the new row would have had. With none, the old row is left alone.
 	Update []Ref
@@ -124,7 +124,7 @@ type Mutation struct {
 	MostReturned int
 }
 
-// OnConflict is a Conflict as it is asked for.
+// OnConflict is an Upsert as it is asked for.
 type OnConflict struct {
 	Update []catalog.ID
 	// Visible, which may be nil, holds the rules of the gateway that a site has the write from.

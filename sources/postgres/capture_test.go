@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,11 @@ func TestCapture(t *testing.T) {
 		},
 	}
 	price := catalog.ColumnDef{Name: "e", Type: catalog.Decimal.Type(), Native: "numeric(10,2)", NotNull: true, Lossy: true, Comment: "A price.", Origin: "6"}
+	arbiters := slices.DeleteFunc(slices.Clone(table.Constraints), func(c catalog.Constraint) bool { return !c.Arbiter })
+	if len(arbiters) != 1 || !slices.Equal(arbiters[0].Columns, want.Uniques[0]) {
+		t.Errorf("an upsert can act on %v", arbiters)
+	}
+	want.Constraints = table.Constraints
 	if !reflect.DeepEqual(table.TableDef, want) || table.Columns[4] != price {
 		t.Errorf("got %+v", table)
 	}

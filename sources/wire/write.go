@@ -29,7 +29,7 @@ type Write struct {
 	Keys         []query.Slot    `json:"keys,omitempty"`
 }
 
-// Conflict is a query.Conflict.
+// Conflict is a query.Upsert.
 type Conflict struct {
 	Columns []query.Slot `json:"columns"`
 	Update  []query.Slot `json:"update,omitempty"`

@@ -109,8 +109,12 @@ func TestAWriteChoosesRowsByRelatedFiguresButNotByAnEmptyCondition(t *testing.T)
 		update := func(where string) string {
 			return `mutation { rows: update_s_item(where: {parts_aggregate: ` + where + `}, _inc: {stock: 1}) { returning { id } } }`
 		}
-		c.Expect(update(`{count: {predicate: {_gt: 1}}}`), `{"rows":{"returning":[{"id":1}]}}`)
-		c.Expect(update(`{count: {predicate: {_eq: 0}}}`), `{"rows":{"returning":[{"id":3}]}}`)
+		if strings.HasSuffix(c.T.Name(), "sqlite") { // only the gateway can group by a column that may hold any type
+			c.Expect(update(`{count: {predicate: {_gt: 1}}}`), `{"rows":null}`, "BAD_USER_INPUT")
+		} else {
+			c.Expect(update(`{count: {predicate: {_gt: 1}}}`), `{"rows":{"returning":[{"id":1}]}}`)
+			c.Expect(update(`{count: {predicate: {_eq: 0}}}`), `{"rows":{"returning":[{"id":3}]}}`)
+		}
 		for _, empty := range []string{`{}`, `{count: {predicate: {}}}`, `{count: {predicate: {_gt: 1}, filter: {}}}`, `{sum: {}}`, `{sum: {weight: {}}}`} {
 			c.Expect(update(empty), "", "BAD_USER_INPUT")
 		}

@@ -187,7 +187,7 @@ func TestViewsFollowDrift(t *testing.T) {
 		if !strings.Contains(must(c.SDL(harness.AsOwner(c.T), 0)), deprecation) {
 			c.T.Error("books.pages is not deprecated")
 		}
-		if old := must(c.SDL(harness.AsOwner(c.T), first)); !strings.Contains(old, "type books {") || strings.Contains(old, "venue") || strings.Contains(old, deprecation) {
+		if old := must(c.SDL(harness.AsOwner(c.T), first)); !strings.Contains(old, "type books implements Node {") || strings.Contains(old, "venue") || strings.Contains(old, deprecation) {
 			c.T.Error("the first version of the schema has changed")
 		}
 

@@ -24,7 +24,30 @@ var awkward = map[catalog.Kind][]string{
 	catalog.DateTime:      {"0001-01-01 00:00:00+00", "infinity"},
 	catalog.UUID:          {"00000000-0000-0000-0000-000000000000"},
 	catalog.Bytes:         {`\x`, `\x00ff`},
-	catalog.JSON:          {"null", `{"a": 1e999}`},
+	catalog.JSON:          {"null", `{"a": 1e999}`, `[[], "year"]`},
+}
+
+var awkwardLists = []string{"{}", "{NULL}", `{year,-1,"",99999999999}`}
+
+// furtherCalls are those that wellTypedCalls does not reach: on lists, on four operands, or with a word written out.
+func furtherCalls(op query.Op) []*query.Call {
+	text, texts, document := catalog.String.Type(), catalog.Type{Kind: catalog.String, List: true}, catalog.JSON.Type()
+	boolean, number, moment := catalog.Boolean.Type(), catalog.Int.Type(), catalog.DateTime.Type()
+	var calls []*query.Call
+	for _, types := range [][]catalog.Type{
+		{boolean, document, texts}, {document, document, texts}, {boolean, texts, texts}, {boolean, text, texts}, {texts, text}, {number, texts},
+		{text, texts, number}, {text, texts, text}, {texts, text, text, text}, {text, text, text, text, text},
+	} {
+		call := query.Apply(op, types[0])
+		for i, t := range types[1:] {
+			call.Args = append(call.Args, query.Ref{Slot: query.Slot(i), Of: t})
+		}
+		calls = append(calls, call)
+	}
+	return append(calls,
+		query.Apply(op, moment, query.Literal(text, "week"), query.Ref{Slot: 1, Of: moment}),
+		query.Apply(op, text, query.Ref{Of: moment}, query.Literal(text, "IYYY Month")),
+		query.Apply(op, text, query.Ref{Of: catalog.Decimal.Type()}, query.Literal(text, "FM9,990.00")))
 }
 
 // tuples yields each way to take one item from every list.
@@ -50,7 +73,11 @@ func awkwardValues(e query.Expr) []scalar.Value {
 		return []scalar.Value{constant.Value}
 	}
 	values := []scalar.Value{nil}
-	for _, text := range awkward[e.Type().Kind] {
+	texts := awkward[e.Type().Kind]
+	if e.Type().List {
+		texts = awkwardLists
+	}
+	for _, text := range texts {
 		values = append(values, scalar.Text(text))
 	}
 	return values
@@ -73,6 +100,9 @@ func wellTypedCalls(op query.Op) (calls []*query.Call) {
 				calls = append(calls, withConstants(call)...)
 			}
 		}
+	}
+	if op != query.OpList && op != query.OpCursor && op != query.OpExtract {
+		calls = append(calls, furtherCalls(op)...)
 	}
 	return slices.DeleteFunc(calls, func(call *query.Call) bool { return !call.WellTyped() })
 }

@@ -73,7 +73,7 @@ func NewWrite(w *access.Write, options Options) (*Write, *query.Error) {
 	}
 	if w.Conflict != nil {
 		slotOf := func(name string) query.Ref { return p.slotOf(&scan, w, name) }
-		template.Conflict = &query.Conflict{Columns: query.Map(w.Conflict.Columns, slotOf), Update: query.Map(w.Conflict.Update, slotOf), Visible: rules}
+		template.Conflict = &query.Upsert{Columns: query.Map(w.Conflict.Columns, slotOf), Update: query.Map(w.Conflict.Update, slotOf), Visible: rules}
 	}
 	if w.Kind == query.Invoke && len(scan.Columns) == 0 {
 		p.slotOf(&scan, w, w.Table.Columns[0].Def.Name)
