@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"qis/internal/engine", "qis/internal/testkit/catalogtest"},
 	{"qis/internal/limits", "qis/internal/telemetry"},
 	{"qis/versioning"},
-	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote", "qis/sources/graphql"},
+	{"qis/sources/postgres", "qis/sources/sqlite", "qis/sources/files", "qis/sources/mysql", "qis/sources/trino", "qis/sources/eav", "qis/sources/remote", "qis/sources/graphql", "qis/sources/rest"},
 	{"qis/sources", "qis/internal/testkit"},
 	{"qis/query", "qis/internal/panics"},
 	{"qis/catalog"},

@@ -124,7 +124,22 @@ type TableDef struct {
 	Inputs         []Input  `json:"inputs,omitempty"`
 	Routine        Routine  `json:"routine,omitzero"`
 	Question       Question `json:"question,omitzero"`
+	// Access is set where the rows come from a service, at the price of requests.
+	Access Access `json:"access,omitempty"`
+	// Reading is the connector's own note of what it has learned of the table.
+	Reading string `json:"reading,omitempty"`
 }
+
+// Access is how a service gives a table's rows.
+type Access string
+
+// The kinds of access.
+const (
+	// InPages rows come in the service's own order. Unless a request asks for it, qis neither sorts nor counts them.
+	InPages Access = "pages"
+	// ByKey rows can only be looked up.
+	ByKey Access = "key"
+)
 
 // Unique reports whether the source guarantees that no two rows agree, without nulls, on all the columns.
 func (t *TableDef) Unique(columns []string) bool {

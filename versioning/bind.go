@@ -272,7 +272,7 @@ func (c *capture) defineTable(i int) {
 	old := &c.source.Tables[i].Def
 	if old.Name != def.Name || old.View != def.View || old.Kind != def.Kind || old.Comment != def.Comment || old.Origin != def.Origin ||
 		old.Question != def.Question || old.KeyAssumed != def.KeyAssumed || !slices.Equal(old.Key, def.Key) ||
-		!slices.EqualFunc(old.Uniques, def.Uniques, slices.Equal) ||
+		!slices.EqualFunc(old.Uniques, def.Uniques, slices.Equal) || old.Access != def.Access || old.Reading != def.Reading ||
 		!slices.EqualFunc(old.ForeignKeys, def.ForeignKeys, sameForeignKey) {
 		c.table(i).Def = cloneDef(def)
 	}

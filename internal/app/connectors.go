@@ -32,6 +32,7 @@ const (
 	kindSQLite   sourceKind = "a SQLite database"
 	kindRemote   sourceKind = "a source server"
 	kindService  sourceKind = "a GraphQL service"
+	kindREST     sourceKind = "a REST service"
 	kindFiles    sourceKind = "a data file or a folder"
 )
 
@@ -55,14 +56,20 @@ func (m connectorMaker) connect(source config.Source) (sources.Connector, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case kind != kindService && (source.Headers != nil || source.Forward != nil || source.Subscriptions != ""):
-		return nil, fmt.Errorf("headers, forward and subscriptions are for GraphQL services, and this is %s", kind)
+	case kind != kindService && (source.Forward != nil || source.Subscriptions != ""):
+		return nil, fmt.Errorf("forward and subscriptions are for GraphQL services, and this is %s", kind)
+	case kind != kindService && kind != kindREST && source.Headers != nil:
+		return nil, fmt.Errorf("headers is for GraphQL and REST services, and this is %s", kind)
+	case kind != kindREST && len(source.RESTKeys) > 0:
+		return nil, fmt.Errorf("%s is for REST services, and this is %s", source.RESTKeys[0], kind)
 	case kind != kindFiles && len(source.FileKeys) > 0:
 		return nil, fmt.Errorf("%s is for data files, and this is %s", source.FileKeys[0], kind)
 	case kind != kindRemote && (source.Key != "" || source.RoleKeys != nil):
 		return nil, fmt.Errorf("key and role_keys are for source servers, and this is %s; the keys of tables go under keys", kind)
 	case kind == kindService:
 		return m.connectService(source)
+	case kind == kindREST:
+		return connectREST(source)
 	case kind == kindMySQL:
 		return mysql.New(source.URL, source.Schemas)
 	case kind == kindTrino:
@@ -95,6 +102,8 @@ func kindOf(location string) (sourceKind, error) {
 		return kindRemote, nil
 	case scheme == graphql.Scheme+"http", scheme == graphql.Scheme+"https":
 		return kindService, nil
+	case config.IsREST(location):
+		return kindREST, nil
 	case scheme == "trino":
 		return kindTrino, nil
 	case config.IsAddress(location):
@@ -102,7 +111,7 @@ func kindOf(location string) (sourceKind, error) {
 	case scheme == "mysql", scheme == "mariadb":
 		return kindMySQL, nil
 	case scheme != "postgres" && scheme != "postgresql":
-		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, trino://, https://, graphql+https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
+		return "", fmt.Errorf("unknown URL scheme %q: use postgres://, mysql://, trino://, https://, graphql+https://, rest+https://, qis+https://, or the plain path of a SQLite file, a data file or a folder", scheme)
 	case !strings.HasPrefix(rest, "//"):
 		return "", fmt.Errorf("the URL must start with %s://", scheme)
 	}

@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
-	"time"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/propagation"
@@ -20,51 +16,6 @@ import (
 	"qis/query"
 	"qis/sources"
 )
-
-const connectTimeout = 10 * time.Second
-
-// newTransport is used without a client, so that no redirect takes a header elsewhere.
-func newTransport() *http.Transport {
-	const idleConnections = 256
-	dialer := &net.Dialer{Timeout: connectTimeout}
-	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, TLSHandshakeTimeout: connectTimeout, ForceAttemptHTTP2: true,
-		MaxIdleConnsPerHost: idleConnections, DisableCompression: true,
-		// Node closes an idle connection after 5 s, and a mutation that meets that cannot be sent again.
-		IdleConnTimeout: 4 * time.Second,
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dialer.DialContext(ctx, network, address)
-			if err != nil {
-				return nil, fmt.Errorf("%w: %w", sources.ErrNotSent, err)
-			}
-			return conn, nil
-		},
-	}
-}
-
-// ownHeaders are about the connection or the body, which are qis's own.
-var ownHeaders = []string{
-	"Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type", "Expect", "Host", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
-}
-
-func checkHeaders(options Options) error {
-	names := slices.Clone(options.Forward)
-	for name, value := range options.Headers {
-		if !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf("the header %s has a line break or a control character in its value", name)
-		}
-		names = append(names, name)
-	}
-	for _, name := range names {
-		if !httpguts.ValidHeaderFieldName(name) || strings.Contains(name, "*") {
-			return fmt.Errorf("%q is not the name of a header", name)
-		}
-		if slices.Contains(ownHeaders, http.CanonicalHeaderKey(name)) {
-			return fmt.Errorf("the header %s is one that qis sets itself", name)
-		}
-	}
-	return nil
-}
 
 var (
 	jsonMedia = []string{"application/json"}

@@ -18,6 +18,7 @@ import (
 	"qis/catalog"
 	"qis/query"
 	"qis/sources"
+	"qis/sources/webclient"
 )
 
 // Options are what qis.yaml says of how a service is asked.
@@ -56,8 +57,8 @@ func IsFile(path string) bool {
 
 // New takes a URL with the Scheme, or the path of a file.
 func New(location string, options Options) (*Connector, error) {
-	c := &Connector{Options: options, transport: newTransport()}
-	if err := checkHeaders(options); err != nil {
+	c := &Connector{Options: options, transport: webclient.NewTransport()}
+	if err := webclient.CheckHeaders(options.Headers, options.Forward); err != nil {
 		return nil, err
 	}
 	c.Forward = query.Map(options.Forward, http.CanonicalHeaderKey)

@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"qis/sources"
+	"qis/sources/webclient"
 )
 
 // Subscribe implements sources.Service. It speaks graphql-transport-ws, or graphql-sse to a service that takes no WebSocket.
@@ -57,7 +58,7 @@ const socketProtocol = "graphql-transport-ws"
 
 func (c *Connector) dial(ctx context.Context, address *url.URL, header http.Header) (*websocket.Conn, error) {
 	client := &http.Client{
-		Transport: c.transport, Timeout: connectTimeout,
+		Transport: c.transport, Timeout: webclient.ConnectTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	options := &websocket.DialOptions{HTTPClient: client, HTTPHeader: header, Subprotocols: []string{socketProtocol}}

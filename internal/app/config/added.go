@@ -76,6 +76,9 @@ func (a Allowance) Source(name, location, options string) (Source, error) {
 		// Otherwise an admin could read whatever the gateway's network serves.
 		return Source{}, errors.New("a file's http(s) address must come whole from the environment, as ${NAME}, or be declared in qis.yaml")
 	}
+	if IsREST(source.URL) && len(r.mistakes) == 0 {
+		return source, a.checkREST(source, location)
+	}
 	if len(r.mistakes) > 0 || IsURL(source.URL) {
 		return source, errors.Join(r.mistakes...)
 	}
@@ -84,7 +87,7 @@ func (a Allowance) Source(name, location, options string) (Source, error) {
 
 var (
 	// secretKeys are the keys of a source that hold secrets. Only they and url may read the environment, since other values show in the schema.
-	secretKeys = []string{"key", "role_keys", "headers"}
+	secretKeys = []string{"key", "role_keys", "headers", "client_secret"}
 	// guardedParameter matches a URL's parameters that hold a secret or name a file of the machine.
 	guardedParameter = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|sig|credential|cert|tls_ca|file|service`)
 )
@@ -94,7 +97,11 @@ func (r *reader) checkSecrets(a Allowance, key string, v value) {
 		r.checkSecrets(a, key, item)
 	}
 	for _, e := range v.entries {
-		r.checkSecrets(a, key, e.value)
+		if key == "oauth" {
+			r.checkSecrets(a, e.key, e.value)
+		} else {
+			r.checkSecrets(a, key, e.value)
+		}
 	}
 	secret := slices.Contains(secretKeys, key)
 	for _, typed := range reference.FindAllString(v.text, -1) {
@@ -109,7 +116,7 @@ func (r *reader) checkSecrets(a Allowance, key string, v value) {
 	if secret && v.scalar() && !variableName.MatchString(v.text) {
 		r.fail(v.line, "give %s as ${VARIABLE}, since the catalog keeps no secrets", key)
 	}
-	if (key == "url" || key == "subscriptions") && (IsURL(v.text) || strings.Contains(v.text, "${")) {
+	if slices.Contains([]string{"url", "subscriptions", "openapi", "token_url"}, key) && (IsURL(v.text) || strings.Contains(v.text, "${")) {
 		r.checkURL(v)
 	}
 }

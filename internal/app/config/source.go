@@ -13,6 +13,7 @@ import (
 	"qis/internal/limits"
 	"qis/sources/eav"
 	"qis/sources/files"
+	"qis/sources/rest"
 	"qis/versioning"
 )
 
@@ -35,10 +36,13 @@ type Source struct {
 	// Key and RoleKeys log in to a source server.
 	Key      string
 	RoleKeys map[string]string
-	// Headers, Forward and Subscriptions are for a GraphQL service.
+	// Headers are for any service, and Forward and Subscriptions for one of GraphQL.
 	Headers       map[string]string
 	Forward       []string
 	Subscriptions string
+	// REST holds the settings that only REST services have, and RESTKeys the keys that gave them.
+	REST     rest.Options
+	RESTKeys []string
 }
 
 // One letter before a colon is a Windows drive.
@@ -81,6 +85,12 @@ func (r *reader) source(named entry) Source {
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
 			source.FileKeys = append(source.FileKeys, key)
+			read(e)
+		}
+	}
+	for key, read := range r.restFields(&source.REST) {
+		known[key] = func(e entry) {
+			source.RESTKeys = append(source.RESTKeys, key)
 			read(e)
 		}
 	}

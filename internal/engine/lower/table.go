@@ -141,7 +141,9 @@ func (r *rows) list(s *selected, per []query.Expr) *query.Nest {
 	tree, order := r.order(r.filtered(s), r.argument(s, "order_by"))
 	count, offset := r.argument(s, "limit").expr, r.argument(s, "offset").expr
 	distinct := r.listed(r.argument(s, "distinct_on"))
-	if count != nil || offset != nil || len(distinct) > 0 {
+	// To sort a service's rows would take all its pages, where a limit needs only the first.
+	asServed := r.table.Def.Access == catalog.InPages && tree == query.Node(r.scan) && len(order)+len(distinct)+len(per) == 0
+	if !asServed && (count != nil || offset != nil || len(distinct) > 0) {
 		// Ties would otherwise fall differently from one page to the next.
 		order = r.thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}

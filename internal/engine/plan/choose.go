@@ -24,6 +24,12 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 	}
 	likelySmall, others := partition(order, func(i int) bool { return filtered(inputs[i]) })
 	order = slices.Concat(likelySmall, others)
+	if readable, _ := partition(order, func(i int) bool { return !hasAccess(inputs[i], catalog.ByKey) }); len(readable) > 0 {
+		order = readable
+	}
+	if len(order) == 1 {
+		return startFrom(order[0])
+	}
 
 	if p.choices == maxNestedChoices {
 		return startFrom(order[0])
@@ -35,19 +41,26 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 	choice := &Choose{Cap: limit.Index}
 	for _, first := range order[:min(len(order), maxOptions)] {
 		option := Option{Count: p.slots.New(catalog.BigInt.Type()), Then: startFrom(first)}
-		if streams(inputs[first]) {
+		if streams(inputs[first]) && !isPaged(inputs[first]) {
 			option.Size = p.op(&query.Aggregate{
 				Input: &query.Limit{Input: inputs[first], Count: limit},
 				Calls: []query.AggregateCall{{Ref: option.Count, Func: query.Count}},
 			}, []query.Ref{option.Count})
 		}
-		if whole != nil {
+		if whole != nil && len(order) == len(inputs) && !slices.ContainsFunc(inputs, isPaged) {
 			option.Whole = whole(first)
 		}
 		choice.Options = append(choice.Options, option)
 	}
 	return choice
 }
+
+// hasAccess reports whether some rows of n come from a service in a given way.
+func hasAccess(n query.Node, access catalog.Access) bool {
+	return slices.ContainsFunc(rowSources(n), func(scan *query.Scan) bool { return scan.Def.Access == access })
+}
+
+func isPaged(n query.Node) bool { return hasAccess(n, catalog.InPages) }
 
 // bounded reports whether the request itself limits the rows of n, so that they need no counting.
 func (p *planner) bounded(n query.Node) bool {

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"container/list"
+	"maps"
+	"net/http"
+	"strings"
+	"sync"
+)
+
+// cacheSize bounds the bytes of the answers that one source keeps.
+const cacheSize = 32 << 20
+
+// cache keeps the latest answers that have an ETag. None is used before the service has confirmed it.
+type cache struct {
+	mutex sync.Mutex
+	// recent holds each *kept, the last used first.
+	recent list.List
+	byKey  map[string]*list.Element
+	size   int
+}
+
+type kept struct {
+	key    string
+	answer *Answer
+}
+
+func (k *kept) size() int {
+	const headers = 1 << 10
+	return len(k.key) + cap(k.answer.Body) + headers
+}
+
+// IsKept reports whether the answer goes into the cache, so that asking for it again costs the service little.
+func (a *Answer) IsKept() bool {
+	return a.Header.Get("Etag") != "" && !strings.Contains(a.Header.Get("Cache-Control"), "no-store") && cap(a.Body) < cacheSize*3/4
+}
+
+func newCache() *cache { return &cache{byKey: map[string]*list.Element{}} }
+
+func (c *cache) get(key string) *Answer {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	element := c.byKey[key]
+	if element == nil {
+		return nil
+	}
+	c.recent.MoveToFront(element)
+	return element.Value.(*kept).answer
+}
+
+func (c *cache) put(key string, answer *Answer) {
+	if answer.Status != http.StatusOK {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if earlier := c.byKey[key]; earlier != nil {
+		c.remove(earlier)
+	}
+	if !answer.IsKept() {
+		return
+	}
+	entry := &kept{key, answer}
+	c.byKey[key] = c.recent.PushFront(entry)
+	c.size += entry.size()
+	for c.size > cacheSize {
+		c.remove(c.recent.Back())
+	}
+}
+
+func (c *cache) remove(element *list.Element) {
+	entry := c.recent.Remove(element).(*kept)
+	delete(c.byKey, entry.key)
+	c.size -= entry.size()
+}
+
+// revalidated is a kept answer with the headers of the 304 that has confirmed it.
+func revalidated(earlier, confirmation *Answer) *Answer {
+	answer := *earlier
+	answer.Header = maps.Clone(earlier.Header)
+	maps.Copy(answer.Header, confirmation.Header)
+	return &answer
+}
