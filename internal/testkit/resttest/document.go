@@ -1,8 +1,10 @@
 package resttest
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
+	"strings"
 
 	"qis/catalog"
 )
@@ -43,14 +45,19 @@ func (s *Server) document() object {
 	paths := object{}
 	for name, table := range s.tables {
 		properties := object{}
+		var ordered []string
 		for _, column := range table.Columns {
 			properties[column.Name] = schemas[column.Kind]
+			schema, _ := json.Marshal(schemas[column.Kind])
+			ordered = append(ordered, quoted(column.Name)+":"+string(schema))
 		}
+		row := objectOf(properties)
+		row["properties"] = json.RawMessage("{" + strings.Join(ordered, ",") + "}")
 		path := "/" + url.PathEscape(name)
-		paths[path] = s.list(objectOf(properties))
+		paths[path] = s.list(row)
 		if len(table.Key) == 1 {
 			key := object{"name": table.Key[0], "in": "path", "required": true, "schema": properties[table.Key[0]]}
-			paths[path+"/{"+table.Key[0]+"}"] = get(objectOf(properties), nil, key)
+			paths[path+"/{"+table.Key[0]+"}"] = get(row, nil, key)
 		}
 	}
 	return object{"openapi": "3.1.0", "info": object{"title": "Tables", "version": "1"}, "paths": paths}

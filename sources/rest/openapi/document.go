@@ -1,10 +1,8 @@
 package openapi
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -13,7 +11,6 @@ import (
 	"github.com/getkin/kin-openapi/openapi2"
 	"github.com/getkin/kin-openapi/openapi2conv"
 	"github.com/getkin/kin-openapi/openapi3"
-	"go.yaml.in/yaml/v4"
 )
 
 // Document is the text of one, with where it came from.
@@ -23,8 +20,6 @@ type Document struct {
 	// Read gives the text of another file that a $ref names, or refuses to.
 	Read func(*url.URL) ([]byte, error)
 }
-
-type object = map[string]any
 
 // Operations lists the GETs of the wanted paths, in the order of those. One that cannot be read spoils no other.
 func (d Document) Operations(wanted func(path string) bool) ([]Operation, error) {
@@ -44,41 +39,6 @@ func (d Document) Operations(wanted func(path string) bool) ([]Operation, error)
 		}
 	}
 	return d.load(root, paths), nil
-}
-
-func decode(text []byte) (object, error) {
-	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\xef\xbb\xbf")))
-	var root object
-	if bytes.HasPrefix(text, []byte("{")) && json.Unmarshal(text, &root) == nil { // many times quicker than as YAML
-		return root, nil
-	}
-	var value any
-	if err := yaml.Unmarshal(text, &value); err != nil {
-		return nil, fmt.Errorf("it is neither JSON nor YAML: %.200w", err)
-	}
-	root, _ = withTextKeys(value).(object)
-	return root, nil
-}
-
-// withTextKeys makes text of the keys that YAML reads as something else, such as a status.
-func withTextKeys(value any) any {
-	switch value := value.(type) {
-	case map[any]any:
-		converted := make(object, len(value))
-		for key, member := range value {
-			converted[fmt.Sprint(key)] = withTextKeys(member)
-		}
-		return converted
-	case object:
-		for key, member := range value {
-			value[key] = withTextKeys(member)
-		}
-	case []any:
-		for i, item := range value {
-			value[i] = withTextKeys(item)
-		}
-	}
-	return value
 }
 
 // load halves the paths until those that the library refuses are alone.
@@ -108,7 +68,17 @@ func (d Document) parse(root object) (*openapi3.T, error) {
 		return nil, err
 	}
 	loader := openapi3.NewLoader()
-	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) { return d.Read(location) }
+	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
+		text, err := d.Read(location)
+		if err != nil {
+			return nil, err
+		}
+		referred, err := decode(text)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(referred)
+	}
 	if root["swagger"] == nil {
 		return loader.LoadFromDataWithPath(text, d.Location)
 	}

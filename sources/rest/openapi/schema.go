@@ -138,7 +138,7 @@ func (c *conversion) typed(name string, schema *openapi3.Schema, depth int) *sha
 
 func (c *conversion) object(schema *openapi3.Schema, depth int) *shape.Shape {
 	s := &shape.Shape{Form: shape.Object, Closed: true}
-	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+	for _, name := range propertyNames(schema) {
 		property := schema.Properties[name]
 		if property != nil && property.Value != nil && property.Value.WriteOnly {
 			continue
@@ -148,6 +148,16 @@ func (c *conversion) object(schema *openapi3.Schema, depth int) *shape.Shape {
 		s.Members = append(s.Members, member)
 	}
 	return s
+}
+
+// propertyNames lists them in the document's order.
+func propertyNames(schema *openapi3.Schema) []string {
+	order, _ := schema.Extensions[orderKey].([]any)
+	places := make(map[any]int, len(order))
+	for i, name := range order {
+		places[name] = i
+	}
+	return slices.SortedFunc(maps.Keys(schema.Properties), func(a, b string) int { return cmp.Or(places[a]-places[b], strings.Compare(a, b)) })
 }
 
 var stringFormats = map[string]catalog.Kind{
