@@ -43,7 +43,7 @@ func main() {
 }
 
 func parseFlags() (o options, err error) {
-	only := flag.String("only", "speed,scale", "what to run, from q1 to q5 (together: speed) and distance, federation, join, csv, cancel, tables (together: scale)")
+	only := flag.String("only", "speed,scale", "what to run, from q1 to q5 (together: speed) and distance, federation, join, csv, rest, cancel, tables (together: scale)")
 	contenders := flag.String("contenders", strings.Join(contenderNames, ","), "who runs q1 to q5")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of one contender's turn, in whole seconds")
 	flag.IntVar(&o.rounds, "rounds", 3, "turns for each contender; the median counts")

@@ -18,6 +18,7 @@ var trials = []trial{
 	{"federation", "four subgraphs", measureFederation},
 	{"join", "a join across sources", measureJoin},
 	{"csv", "a large CSV file", measureCSV},
+	{"rest", "a REST service's pages", measureREST},
 	{"cancel", "cancellation", measureCancellation},
 	{"tables", "5,000 tables", measureTables},
 }

@@ -114,7 +114,7 @@ func TestRESTServiceEqualsPostgreSQL(t *testing.T) {
 	db := pgtest.New(t)
 	db.Exec(t, statements+"ANALYZE")
 	oracle := oracleAt(t, db.URL)
-	share := *seedCount / 5
+	share := *seedCount / 8
 	for i, style := range resttest.Styles {
 		t.Run(string(style), func(t *testing.T) {
 			w := newRESTWorld(t, style, db.URL, tables)

@@ -12,6 +12,8 @@ import (
 const (
 	// Counting stops at fewRows, and only if every input reaches that, at manyRows.
 	fewRows, manyRows = 2_000, 2_000_000
+	// affordableRows stands in for fewRows where the other way is to read all the pages of a service.
+	affordableRows = 200_000
 	// likeSize is how many times larger than the smallest an input may be, and still be read whole.
 	likeSize = 16
 )
@@ -41,9 +43,13 @@ func (c *compiler) choose(op *plan.Choose) operator {
 	if len(options) == 0 {
 		return uncounted
 	}
+	few := int64(fewRows)
+	if uncounted != nil && op.Costly {
+		few = affordableRows
+	}
 	return func(f *frame, emit func() error) error {
-		counts, err := countInputs(f, options, op.Cap, fewRows)
-		if err == nil && slices.Min(counts) == fewRows {
+		counts, err := countInputs(f, options, op.Cap, few)
+		if err == nil && slices.Min(counts) == few {
 			if uncounted != nil {
 				return uncounted(f, emit)
 			}

@@ -38,7 +38,7 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 	defer func() { p.choices-- }()
 
 	limit := p.newParam(catalog.BigInt.Type(), false)
-	choice := &Choose{Cap: limit.Index}
+	choice := &Choose{Cap: limit.Index, Costly: true}
 	for _, first := range order[:min(len(order), maxOptions)] {
 		option := Option{Count: p.slots.New(catalog.BigInt.Type()), Then: startFrom(first)}
 		if streams(inputs[first]) && !isPaged(inputs[first]) {
@@ -50,6 +50,7 @@ func (p *planner) choose(inputs []query.Node, startFrom, whole func(first int) O
 		if whole != nil && len(order) == len(inputs) && !slices.ContainsFunc(inputs, isPaged) {
 			option.Whole = whole(first)
 		}
+		choice.Costly = choice.Costly && (option.Size != nil || isPaged(inputs[first]) && !filtered(inputs[first]))
 		choice.Options = append(choice.Options, option)
 	}
 	return choice

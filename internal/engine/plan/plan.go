@@ -138,6 +138,8 @@ type Choose struct {
 	Options []Option
 	// Cap is the argument that holds the number at which counting stops.
 	Cap int
+	// Costly says that each option with no Size starts by reading all the pages of a service.
+	Costly bool
 }
 
 // Option is one plan of a Choose. Size, if it is not nil, gives one row with its first input's Count.

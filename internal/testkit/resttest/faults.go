@@ -48,8 +48,13 @@ func halfOf(name string, cut bool) Mishap {
 }
 
 // firstPageAgain answers as a server does that overlooks the parameters of paging.
+// Page 1 is spared, since to give the first page for that is only to count from 1.
 func firstPageAgain(w http.ResponseWriter, r *http.Request, right http.HandlerFunc) {
 	parameters := r.URL.Query()
+	if parameters.Get("page") == "1" {
+		right(w, r)
+		return
+	}
 	for _, name := range []string{"at", "after", "page", "offset"} {
 		parameters.Del(name)
 	}

@@ -115,7 +115,7 @@ const keyHole = "the key"
 func (c Choice) takeLookup(e *Endpoint, lookup *openapi.Operation) {
 	row := rowOf(lookup)
 	needsMore := slices.ContainsFunc(lookup.Parameters, func(p openapi.Parameter) bool { return p.Required && p.In != "path" && !c.Supplied(p.Name) })
-	if row == nil || needsMore {
+	if row == nil || needsMore || pagingShownBy(lookup).any() { // with pages, one answer has only a part of the row
 		return
 	}
 	holes := holesOf(lookup.Path)
