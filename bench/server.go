@@ -17,9 +17,9 @@ import (
 
 const startTimeout = 2 * time.Minute
 
-var announcedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/graphql`)
+var announcedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/(graphql|people)`)
 
-// server is a GraphQL server in a process of its own.
+// server is a GraphQL or REST server in a process of its own.
 type server struct {
 	url string
 	// key is the API key that requests carry, if any.

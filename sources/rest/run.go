@@ -3,7 +3,6 @@ package rest
 import (
 	"context"
 	"errors"
-	"hash/maphash"
 	"math"
 	"slices"
 	"strconv"
@@ -34,9 +33,9 @@ type run struct {
 	// cells has, for each column, its place among the last level's cells, or else rowID or parentID.
 	cells []int
 	row   []scalar.Value
-	// position counts the list's rows so far, and seenKeys holds the digests of their keys.
+	// position counts the list's rows so far.
 	position int
-	seenKeys map[uint64]struct{}
+	seen     seenKeys
 	// wantedKeys, unless it is nil, tests the key. awaited counts those that have not come yet.
 	wantedKeys *test
 	awaited    int
@@ -119,7 +118,6 @@ func (s *statement) start(ctx context.Context, args []query.Arg, sink sources.Si
 		}
 	}
 	r.row = make([]scalar.Value, len(s.columns))
-	r.seenKeys = map[uint64]struct{}{}
 	return r, nil
 }
 
@@ -199,8 +197,6 @@ func (r *run) decode(rows [][]byte) ([]decoded, error) {
 	return page, nil
 }
 
-var keySeed = maphash.MakeSeed()
-
 func (r *run) give(rows [][]byte, page []decoded, only *test) error {
 	root := r.levels[0]
 	width := len(root.paths)
@@ -232,7 +228,6 @@ func (r *run) give(rows [][]byte, page []decoded, only *test) error {
 
 // noteKey fails on a key that has come before, as when rows move between pages during a read.
 func (r *run) noteKey(cells []scalar.Value, raw []byte) error {
-	const mostKeys = 1 << 21
 	root := r.levels[0]
 	if len(root.Key) == 0 {
 		return nil
@@ -244,12 +239,8 @@ func (r *run) noteKey(cells []scalar.Value, raw []byte) error {
 		}
 		r.scratch = scalar.AppendKey(r.scratch, catalog.String.Type(), part)
 	}
-	digest := maphash.Bytes(keySeed, r.scratch)
-	if _, seen := r.seenKeys[digest]; seen {
+	if !r.seen.add(r.scratch) {
 		return errors.New("two rows have one key: the list has changed while it was read, or its key or paging is wrong")
-	}
-	if len(r.seenKeys) < mostKeys {
-		r.seenKeys[digest] = struct{}{}
 	}
 	r.moment.keepRow(r, r.scratch, raw)
 	return nil

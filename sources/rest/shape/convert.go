@@ -57,13 +57,26 @@ func (c *converter) fromString(kind catalog.Kind, text []byte) (scalar.Value, bo
 	case catalog.LocalDateTime:
 		return c.fromMoment(kind, "2006-01-02T15:04:05", text)
 	case catalog.Date:
-		moment, err := time.Parse(time.DateOnly, string(text))
-		return text, err == nil && moment.Year() > 0
+		return text, isDate(text)
 	case catalog.Time, catalog.UUID, catalog.Bytes:
 		value, err := scalar.Parse(kind.Type(), string(text))
 		return value, err == nil
 	}
 	return nil, false
+}
+
+// isDate parses only the days that some months lack, since parsing would cost more than all else in a row.
+func isDate(text []byte) bool {
+	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' || !isDigits(text[:4]) || !isDigits(text[5:7]) || !isDigits(text[8:]) {
+		return false
+	}
+	month := (text[5]-'0')*10 + text[6] - '0'
+	day := (text[8]-'0')*10 + text[9] - '0'
+	if day > 28 {
+		_, err := time.Parse(time.DateOnly, string(text))
+		return err == nil && string(text[:4]) != "0000"
+	}
+	return 1 <= month && month <= 12 && day >= 1 && string(text[:4]) != "0000"
 }
 
 // fromMoment cuts a time off at the microsecond, as qis holds no finer one.
