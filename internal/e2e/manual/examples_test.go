@@ -65,7 +65,7 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-var outsideServer = regexp.MustCompile(`(postgres|mysql|trino|qis\+https?)://|(url: "?|issuer: "?|=|curl )https://`)
+var outsideServer = regexp.MustCompile(`(postgres|mysql|trino|qis\+https?|rest\+https)://|(url: "?|issuer: "?|=|curl )https://`)
 
 func (r *reader) follow(e example) error {
 	if address := outsideServer.FindString(e.text); address != "" && (e.mark != "alone" || strings.Contains(e.text, "sources:")) {
