@@ -15,6 +15,8 @@ import (
 const (
 	maxAttempts    = 3
 	defaultBackoff = 100 * time.Millisecond
+	// maxPauses is how many more times a request is sent where the service has said when to.
+	maxPauses = 5
 	// longestWait is how long a request waits where the service asks it to. If that is longer, it fails at once.
 	longestWait = 30 * time.Second
 	// longestPause bounds the time that a service can ask to be left alone for.
@@ -29,6 +31,7 @@ var passingStatuses = []int{
 // persist asks again after a fault that may pass.
 func (c *Client) persist(ctx context.Context, address *url.URL) (*Answer, error) {
 	renewed := false
+	pauses := 0
 	for attempt := 1; ; attempt++ {
 		answer, err := c.attempt(ctx, address)
 		last := attempt == maxAttempts
@@ -45,8 +48,12 @@ func (c *Client) persist(ctx context.Context, address *url.URL) (*Answer, error)
 			continue
 		case !mayPass(answer):
 			return answer, nil
+		case c.pause() > 0 && pauses < maxPauses:
+			pauses++
+			attempt--
+			continue
 		case last:
-			return nil, sources.Unavailable.Errorf("it answered %d %s, %d times", answer.Status, http.StatusText(answer.Status), maxAttempts)
+			return nil, sources.Unavailable.Errorf("it answered %d %s, %d times", answer.Status, http.StatusText(answer.Status), attempt+pauses)
 		}
 		backoff := c.backoff << (attempt - 1)
 		if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
