@@ -46,6 +46,15 @@ func TestAJoinWithManyRowsOfFewKeysReadsNoList(t *testing.T) {
 	s.expectAsked("/pets/1", "/pets/2")
 }
 
+func TestAPathThatNamesNoMemberGivesNoKey(t *testing.T) {
+	c := serve(t).documented(get("/users", listOf(thing))+get("/users/{username}", thing)+get("/toys", listOf(thing))+get("/toys/{ownerId}", thing)+
+		get("/tags", listOf(thing))+get("/tags/{tag_name}", thing), "")
+	roots := c.LoadedSchema().Query.Fields
+	if roots.ForName("s_users_by_pk") != nil || roots.ForName("s_toys_by_pk") != nil || roots.ForName("s_tags_by_pk").Arguments.ForName("name") == nil {
+		t.Error("only tags should have a key, which is name")
+	}
+}
+
 func TestKeysGoInBatchesWhereTheServiceTakesAList(t *testing.T) {
 	s := serve(t, "/pets", `[{"id": 1, "name": "Rex"}, {"id": 2, "name": "Tom"}, {"id": 3, "name": "Kit"}]`) // it overlooks the filter
 	s.document(get("/pets", listOf(thing), "{name: ids, in: query, explode: false, schema: {type: array, maxItems: 2, items: {type: integer}}}") + get("/pets/{id}", thing))

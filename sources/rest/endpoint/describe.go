@@ -148,7 +148,7 @@ func rowOf(lookup *openapi.Operation) *shape.Shape {
 	return answer
 }
 
-// keyMember finds the member that a hole stands for: {id} and {petId} are both the id of one of the pets.
+// keyMember finds the member that a hole stands for: {id} and {petId} are both the id of one of the pets, but {username} is not the name of a user.
 func keyMember(row *shape.Shape, hole, collection string) *shape.Shape {
 	thing := paging.Word(inflection.Singular(collection))
 	var found *shape.Shape
@@ -158,6 +158,7 @@ func keyMember(row *shape.Shape, hole, collection string) *shape.Shape {
 		case !endsInName || member.Form != shape.Scalar || member.Type.Is(catalog.JSON):
 		case owner == "":
 			return member
+		case member.Name != "id" && strings.HasSuffix(hole, owner+member.Name):
 		case strings.HasSuffix(thing, owner), strings.HasSuffix(owner, thing):
 			found = cmp.Or(found, member)
 		}
