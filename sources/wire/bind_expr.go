@@ -45,7 +45,7 @@ func (b *binder) expr(e *Expr, s *scope) query.Expr {
 		rows, _ := b.node(e.Exists, s)
 		b.subqueries--
 		return &query.Exists{Query: rows}
-	case !b.require(e.Type.Kind != 0, "an expression has no type"):
+	case !b.require(e.Type.Kind != 0 && e.Type.Kind != catalog.Interval, "an expression has no type that a site takes"):
 	case e.Op != "":
 		return b.call(e, s)
 	default:
@@ -71,10 +71,14 @@ func (b *binder) call(e *Expr, s *scope) query.Expr {
 	if !b.require(offered, "there is no operator %.40q from %v to %s", e.Op, each(call.Args, query.Expr.Type), call.Of) {
 		return query.Bool(false)
 	}
+	if call.Op.Operator().Validator == query.OpValidRegexp {
+		b.require(isGiven(call.Args[1]), "a regular expression must be a constant or a parameter")
+	}
 	if call.Op == query.OpRank {
 		b.ranks++
 	}
-	if call.Risk() > query.NeverFails {
+	// Relevance may depend on what the other rows hold.
+	if call.Risk() > query.NeverFails || call.Op == query.OpRelevance {
 		b.fallible = string(call.Op)
 	}
 	return call
