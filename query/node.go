@@ -18,6 +18,8 @@ type Scan struct {
 	Routine catalog.ID
 	// Args are the values of the table's inputs.
 	Args []ScanArg
+	// Field is set where the rows are the objects that a root field of a GraphQL service lists.
+	Field *RootField
 	// Unique lists the columns whose unique constraint an upsert acts on.
 	Unique []catalog.ID
 	// Granted marks a scan within a stored query, a view or a rule, whose reader needs no right to the table itself.

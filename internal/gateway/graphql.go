@@ -110,6 +110,11 @@ func (g *Gateway) operation(view *generation.View, request Request) (operation, 
 		}
 		request.Query = text
 	}
+	return g.operationOf(view, request)
+}
+
+// operationOf is operation for a request whose text is at hand.
+func (g *Gateway) operationOf(view *generation.View, request Request) (operation, *Response) {
 	const room = 128
 	key := append(append(make([]byte, 0, len(request.Query)+room), generation.DocumentKey), request.Query...)
 	document, errs := parse(view, key, request.Query)

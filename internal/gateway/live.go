@@ -59,11 +59,11 @@ func (g *Gateway) follow(ctx context.Context, op operation, yield func(*Response
 			return
 		}
 		key.rights = g.Rights(ctx)
-		if op.services != nil {
+		if op.asksServices() {
 			key.forwarded = g.forwarded(request.Header)
 		}
 		for answer := range g.live.Follow(ctx, key, interval, g.poll(request, key.rights)) {
-			if answer.response == nil || g.Rights(ctx) != key.rights || op.services != nil && g.forwarded(request.Header) != key.forwarded {
+			if answer.response == nil || g.Rights(ctx) != key.rights || op.asksServices() && g.forwarded(request.Header) != key.forwarded {
 				break
 			}
 			if bytes.Equal(answer.content, sent) {

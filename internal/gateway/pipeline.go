@@ -41,6 +41,8 @@ type Plan struct {
 	size       int
 	// services is set where an operation selects something of GraphQL services.
 	services *servicePlan
+	// readsService says that some of its SQL reads a root field of one.
+	readsService bool
 }
 
 // Size estimates the bytes that a plan takes in a cache.
@@ -92,6 +94,7 @@ func (g *Gateway) Prepare(view *generation.View, lowered *lower.Lowered, args in
 	p.program.OneMoment = oneMoment(upstream.NewReads(p.statements, p.most))
 	for _, use := range report.Uses {
 		name := use.Source.Name
+		p.readsService = p.readsService || use.Source.Service != nil
 		if !slices.Contains(p.read, name) {
 			p.read = append(p.read, name)
 		}
@@ -199,7 +202,7 @@ func (g *Gateway) serve(ctx context.Context, options Options, run func(context.C
 		if denied != nil {
 			return refusal(Answered, present(denied, nil))
 		}
-		a := run(ctx, view)
+		a := run(g.withServices(ctx, view.Generation, options.Header), view)
 		again := len(a.suspects) > 0 && tries < maxAttempts && g.Recheck(ctx, view.Generation, a.suspects...)
 		again = again || tries < maxAttempts && g.glanceAt(ctx, view, a.tables, false)
 		if !again && a.stale && staleTries < 2 && ctx.Err() == nil {

@@ -56,6 +56,12 @@ func (c call) rowsIn(data []byte) []byte { return data[len(c.opening()) : len(da
 
 // runCached runs a call, unless its rows are at hand.
 func (g *Gateway) runCached(ctx context.Context, view *generation.View, c call, explain bool) attempt {
+	if c.plan.readsService {
+		if forwardsHeaders(ctx) {
+			return c.plan.run(ctx, c.args, explain)
+		}
+		c.key = slices.Concat(c.key, []byte("\x00rights\x00"+g.Rights(ctx))) // a service may ask for a login or a scope
+	}
 	if c.query.Refresh > 0 {
 		view.Results.Remember(c.query.Name, generation.Call{Key: c.key, Refresh: func() { g.refresh(view.Generation, c) }})
 	}

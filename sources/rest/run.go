@@ -128,7 +128,7 @@ func (r *run) classify(err error) error {
 	case query.CodeOf(err) != "":
 		return err
 	case missing && len(r.list.Inputs) > 0:
-		return &query.Error{Code: query.DataError, Message: "the service has no list for these arguments: it answered 404", Cause: r.list.explain(err)}
+		return &query.Error{Code: query.DataError, Message: "the service has no list for these arguments: it answered 404", Cause: r.list.explain(client.ErrNotFound)}
 	case (missing || errors.Is(err, paging.ErrNoRows)) && r.list.trouble == nil:
 		r.connector.doubts.add(r.list.origin, doubt{moved: true})
 		return sources.Drift.Wrap(r.list.explain(err))

@@ -54,6 +54,9 @@ func (r *repairer) guarded(n *query.Scan, mayLose bool) query.Node {
 
 // read repairs a scan of a table or view, which also fills the slots of more.
 func (r *repairer) read(n *query.Scan, more []*query.Scan, mayLose bool) query.Node {
+	if n.Field != nil {
+		return r.rootField(n)
+	}
 	if source, _ := r.catalog.Table(n.Table); !source.HoldsViews() {
 		return r.scan(n, more)
 	}

@@ -107,6 +107,9 @@ var errNotGranted = errors.New("it reads what is not exported, or not granted")
 
 // exportGuard lets through what sources export.
 func (z *authorizer) exportGuard(scan *query.Scan) ([]repair.Rule, *query.Error) {
+	if scan.Field != nil {
+		return nil, z.guardRootField(scan)
+	}
 	source, element := z.all.catalog.Table(scan.Table)
 	if element == nil || source.Service != nil {
 		return nil, &query.Error{Code: query.Forbidden, Message: "the rows are denied", Cause: errNotGranted}
@@ -129,7 +132,7 @@ func (z *authorizer) exportGuard(scan *query.Scan) ([]repair.Rule, *query.Error)
 // right to a table, but a row rule that it has on the table holds there too.
 func (z *authorizer) guard(scan *query.Scan) ([]repair.Rule, *query.Error) {
 	rules, err := z.exportGuard(scan)
-	if err != nil {
+	if err != nil || scan.Field != nil {
 		return nil, err
 	}
 	source, element := z.all.catalog.Table(scan.Table)

@@ -56,6 +56,10 @@ func (r *rule) examine(c *catalog.Catalog) (*repair.Report, error) {
 	var errs []error
 	query.Walk(&query.Filter{Input: bound.Scan, Cond: bound.Cond}, func(n query.Node) {
 		if scan, ok := n.(*query.Scan); ok {
+			if scan.Field != nil { // no takeover is recorded of a service's fields
+				errs = append(errs, errors.New("a rule cannot read a GraphQL service"))
+				return
+			}
 			source, table := c.Table(scan.Table)
 			errs = append(errs, r.vouchForHolders(placed{source, table}, scan))
 			for _, read := range scan.Columns {

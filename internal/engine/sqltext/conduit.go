@@ -32,7 +32,7 @@ func BindConduit(view *catalog.View, c *catalog.Catalog) *Conduit {
 		return nil
 	}
 	scan, whole := rows.node.(*query.Scan)
-	if !whole || scan.Routine != 0 || scan.Args != nil {
+	if !whole || scan.Routine != 0 || scan.Args != nil || scan.Field != nil {
 		return nil
 	}
 	conduit := &Conduit{Table: scan.Table, binder: b, outputs: map[string]query.Expr{}}

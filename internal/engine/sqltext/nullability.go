@@ -75,7 +75,10 @@ func (n nullability) pad(side query.Node) {
 }
 
 func (n nullability) scanColumn(ref query.Ref) presence {
-	c := n.scanned[ref.Slot]
+	c, stored := n.scanned[ref.Slot]
+	if !stored { // it is a field of a service
+		return unpromised
+	}
 	source, _ := n.catalog.Table(c.table.ID)
 	switch {
 	case source.AllNullable || (c.column.Status != catalog.Live && c.column.Status != catalog.Renamed):

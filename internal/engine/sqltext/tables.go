@@ -49,6 +49,9 @@ func (b *binder) namedTable(parsed *syntax.TableName, s *scope) (query.Node, *re
 	if b.describesCatalog(name) {
 		return b.catalogTable(name)
 	}
+	if service := b.serviceNamed(name); service != nil {
+		return b.rootField(service, parsed)
+	}
 	found := b.table(name, s)
 	scan, columns := b.scanCalled(found, parsed)
 	return scan, &relation{at: name.Pos(), name: found.fullName(), columns: columns}
@@ -111,7 +114,7 @@ func (b *binder) source(id syntax.Identifier, sources []sourceCandidate) sourceC
 	switch len(found) {
 	case 0:
 		if source := b.catalog.Source(id.Text); source != nil && source.Service != nil {
-			panic(id.Errorf("source %s is a GraphQL service, which SQL cannot read", source.Name))
+			panic(id.Errorf("source %s is a GraphQL service, of which SQL can read only the root fields that list objects", source.Name))
 		}
 		err := id.Errorf("unknown source %s%s", Spell(id.Text), didYouMeanName(id.Text, namesOf(sources)))
 		err.UnknownSource = id.Text

@@ -11,6 +11,7 @@ import (
 	"qis/catalog"
 	"qis/internal/declare"
 	"qis/internal/engine/access"
+	"qis/internal/engine/federation/rows"
 	"qis/internal/engine/plan"
 	"qis/internal/gateway/upstream"
 	"qis/internal/impact"
@@ -115,6 +116,9 @@ func (gen *Generation) planning() plan.Options {
 		if fingerprint, captured := gen.Fingerprints[source.Name]; captured {
 			planned.Connector = source
 			planned.Fingerprint = fingerprint
+			if source.Service() != nil {
+				planned.Connector = rows.Compiler{}
+			}
 		}
 		options.Sources[source.Name] = planned
 	}
