@@ -84,7 +84,8 @@ func TestSQLOverAServiceKeepsToRights(t *testing.T) {
 queries:
   costs: {sql: "SELECT sum(price) AS total FROM products.products", cache: 1h}
 roles:
-  visitor: {queries: [costs]}`)
+  visitor: {queries: [costs]}
+  buyer: {fields: [products.Query.products, products.Product.name]}`)
 	s.products.change("price: Int!", `price: Int! @requiresScopes(scopes: [["cost"]])`)
 	s.capture()
 	s.As("visitor", "scope", "cost").Expect(`{ costs { total } }`, `{"costs": [{"total": "93"}]}`)
@@ -92,6 +93,7 @@ roles:
 	if response := s.RunSQL(s.InRole("visitor"), "SELECT name FROM products.products", nil, gateway.Options{}); response.HasData() {
 		t.Errorf("a role with no fields reads %s", response.Data)
 	}
+	s.Verify(s.RunSQL(s.InRole("buyer"), "SELECT * FROM products.products LIMIT 1", nil, gateway.Options{}), "buyer", `{"rows": [{"name": "Anvil"}]}`)
 }
 
 func TestACachedQueryKeepsForwardedHeadersApart(t *testing.T) {
