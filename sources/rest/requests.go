@@ -78,12 +78,23 @@ func (r *run) readList(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		requests[i] = request{only: batch, pages: func(ctx context.Context) iter.Seq2[[][]byte, error] {
-			return r.list.Paging.Walk(ctx, r.fetch, address, r.list.placeOfRows)
-		}}
+		requests[i] = request{only: batch, pages: func(ctx context.Context) iter.Seq2[[][]byte, error] { return r.walk(ctx, address) }}
 	}
 	return r.send(ctx, requests, r.take)
 }
+
+func (r *run) walk(ctx context.Context, address *url.URL) iter.Seq2[[][]byte, error] {
+	if r.mayEndEarly() {
+		return r.list.Paging.Walk(ctx, r.fetch, address, r.list.placeOfRows)
+	}
+	return func(yield func([][]byte, error) bool) {
+		fetch, stop := r.list.Paging.Eager(ctx, r.fetch)
+		defer stop()
+		r.list.Paging.Walk(ctx, fetch, address, r.list.placeOfRows)(yield)
+	}
+}
+
+func (r *run) mayEndEarly() bool { return r.count != nil || r.wantedKeys != nil }
 
 // allowedIn is allowed for one column, whatever level the statement reads.
 func (r *run) allowedIn(column string) *test {
@@ -136,7 +147,7 @@ func (r *run) addFilter(filters url.Values, column string, values *test) {
 
 // send gives take the pages of some requests, in their order. Unless the run may end early, the next page is fetched meanwhile.
 func (r *run) send(ctx context.Context, requests []request, take func(rows [][]byte, only *test) error) error {
-	if len(requests) > 1 || r.count == nil && r.wantedKeys == nil {
+	if len(requests) > 1 || !r.mayEndEarly() {
 		return r.sendAhead(ctx, requests, take)
 	}
 	for _, sent := range requests {

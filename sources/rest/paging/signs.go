@@ -1,8 +1,6 @@
 package paging
 
 import (
-	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -37,10 +35,15 @@ func (p Paging) signsOf(page *page) signs {
 			p.note(&s, f.place, text)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(page.Header)) {
+	var names []string
+	for name := range page.Header {
 		if strings.HasPrefix(name, "X-") || strings.HasPrefix(name, "Total") || strings.HasPrefix(name, "Next") {
-			p.note(&s, HeaderPrefix+name, page.Header.Get(name))
+			names = append(names, name)
 		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		p.note(&s, HeaderPrefix+name, page.Header.Get(name))
 	}
 	if match := contentRange.FindStringSubmatch(page.Header.Get("Content-Range")); match != nil && p.Total == "" {
 		s.noteSign(TotalSign, HeaderPrefix+"Content-Range", match[1])
@@ -102,24 +105,4 @@ func tellsOfLoss(place string) bool {
 
 func isAddress(text string) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "/") || strings.HasPrefix(text, "?")
-}
-
-var (
-	// linkValue matches one link of RFC 8288. Its address and its quoted parameters may hold commas.
-	linkValue = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
-	linkParam = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;\s]*))`)
-)
-
-func nextLink(header http.Header) string {
-	for _, line := range header.Values("Link") {
-		for _, link := range linkValue.FindAllStringSubmatch(line, -1) {
-			for _, param := range linkParam.FindAllStringSubmatch(link[2], -1) {
-				relations := strings.Fields(strings.ToLower(strings.Trim(param[2]+param[3], "'")))
-				if strings.EqualFold(param[1], "rel") && slices.Contains(relations, "next") {
-					return link[1]
-				}
-			}
-		}
-	}
-	return ""
 }

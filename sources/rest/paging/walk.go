@@ -227,11 +227,11 @@ func (w *walk) next(p *page, s signs) (*url.URL, error) {
 	if target == "" || target == "false" || s.endPlace != "" {
 		return nil, nil
 	}
-	return addressIn(p, target)
+	return addressIn(p.Answer, target)
 }
 
-func addressIn(p *page, target string) (*url.URL, error) {
-	next, err := p.Address.Parse(strings.ReplaceAll(target, " ", "%20"))
+func addressIn(answer *client.Answer, target string) (*url.URL, error) {
+	next, err := answer.Address.Parse(strings.ReplaceAll(target, " ", "%20"))
 	if err != nil || !strings.ContainsAny(target, "/?") {
 		return nil, fmt.Errorf("what should be the address of its next page is none: %w", ErrUnknownPaging)
 	}
@@ -269,7 +269,7 @@ func (w *walk) nextByCursor(p *page, s signs) (*url.URL, error) {
 	case cursor == "", cursor == "false":
 		return nil, nil
 	case w.Last == "" && isAddress(cursor) && strings.Contains(cursor, "?"):
-		return addressIn(p, cursor)
+		return addressIn(p.Answer, cursor)
 	}
 	return with(w.start, w.Parameter, cursor), nil
 }
