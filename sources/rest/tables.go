@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func build(lists []*list, previous *catalog.Schema) *capture {
 		c.schema.Tables = append(c.schema.Tables, t.CapturedTable)
 	}
 	for i, root := range roots {
-		err := cmp.Or(refusals[i], root.list.trouble)
+		err := cmp.Or(refusals[i], root.list.trouble, root.checkFilters())
 		if err == nil {
 			continue
 		}
@@ -70,6 +71,19 @@ func build(lists []*list, previous *catalog.Schema) *capture {
 		}
 	}
 	return c
+}
+
+// checkFilters finds a filter of qis.yaml's that can never be sent.
+func (t *table) checkFilters() error {
+	if t.row == nil || len(t.row.Members) == 0 {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.list.Filters)) {
+		if t.Column(name) == nil && t.row.Member(name) == nil {
+			return fmt.Errorf("its rows have no %q, which is named under filters", name)
+		}
+	}
+	return nil
 }
 
 // nestedMark goes between the origin of a table and the place of a list in its rows.

@@ -90,6 +90,24 @@ func TestAnUnchangedPageIsNotSentAgain(t *testing.T) {
 	}
 }
 
+func TestAFullLastPageIsNotTakenOnTrust(t *testing.T) {
+	s := serve(t, "/t", ">Link: <?p=2>; rel=next\n"+oneRow, "/t?p=3", `[{"id": 3}]`)
+	var link atomic.Value
+	link.Store("")
+	s.handle("/t?p=2", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("If-None-Match") != "" {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+		w.Header().Set("ETag", `"same"`)
+		w.Header().Set("Link", link.Load().(string))
+		fmt.Fprint(w, `[{"id": 2}]`)
+	})
+	c := s.open(plainT)
+	link.Store("<?p=3>; rel=next")
+	c.Expect(readAll, threeRows)
+}
+
 func TestTheWatcherAsksForNoRows(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "/t", oneRow)

@@ -100,6 +100,12 @@ func TestOnlyFiltersThatMeanTheSameAreSent(t *testing.T) {
 	}
 }
 
+func TestAKeyOrFilterThatTheRowsLackIsReported(t *testing.T) {
+	c := serve(t, "/t", oneRow).open("endpoints: {t: {path: /t, filters: [colour]}, u: {path: /t, key: code}}")
+	expectText(t, problems(c), `no "colour", which is named under filters`, `no "code", which is named under key`)
+	c.Expect(readAll, oneAnswer)
+}
+
 func TestValuesAreEscaped(t *testing.T) {
 	s := serve(t, "/t", `[{"id": "..", "tag": "a,b"}, {"id": "x/y", "tag": ""}, {"id": "", "tag": "c"}]`, "/t/a%20%3F%23%25", `{"id": "a ?#%", "tag": "c"}`)
 	c := s.open(`endpoints: {t: {path: /t, key: id, by_key: "/t/{id}", filters: {tag: {list: comma}}}}`)

@@ -35,6 +35,15 @@ func (a *Answer) IsKept() bool {
 	return a.Header.Get("Etag") != "" && !strings.Contains(a.Header.Get("Cache-Control"), "no-store") && cap(a.Body) < cacheSize*3/4
 }
 
+// Discard takes the answer out of the cache, so that its address is next asked for whole.
+func (a *Answer) Discard() {
+	a.cache.mutex.Lock()
+	defer a.cache.mutex.Unlock()
+	if element := a.cache.byKey[a.Address.String()]; element != nil {
+		a.cache.remove(element)
+	}
+}
+
 func newCache() *cache { return &cache{byKey: map[string]*list.Element{}} }
 
 func (c *cache) get(key string) *Answer {

@@ -150,6 +150,8 @@ type Answer struct {
 	Status  int
 	Header  http.Header
 	Body    []byte
+	// cache is where it is kept, if it is.
+	cache *cache
 }
 
 // ErrNotFound is within the error for the status 404 or 410.

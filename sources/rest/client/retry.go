@@ -94,6 +94,7 @@ func (c *Client) attempt(ctx context.Context, address *url.URL) (*Answer, error)
 		return nil, err
 	}
 	answer.Address = address
+	answer.cache = c.cache
 	switch {
 	case answer.Status == http.StatusNotModified && kept != nil:
 		return revalidated(kept, answer), nil

@@ -137,6 +137,9 @@ func (d Declared) Endpoint() (*Endpoint, error) {
 	if err := checkPath("path", path); err != nil {
 		return nil, err
 	}
+	if len(slices.Compact(slices.Sorted(slices.Values(d.Key)))) < len(d.Key) {
+		return nil, errors.New("key names a column twice")
+	}
 	for _, name := range holesOf(path) {
 		if e.input(name) == nil {
 			e.Inputs = append(e.Inputs, Input{Name: name, Type: catalog.String.Type()})

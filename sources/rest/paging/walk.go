@@ -35,8 +35,9 @@ type walk struct {
 	// number is that of the last page, under the style Page. probing says that it may have been the first once more.
 	number  int
 	probing bool
-	// firstDigest is that of the first page's rows. totalIsSure says that its total was more than those.
+	// firstDigest and firstRows are of the first page's rows. totalIsSure says that its total was more than those.
 	firstDigest uint64
+	firstRows   int
 	totalIsSure bool
 
 	pages, rows, emptyPages int
@@ -143,6 +144,9 @@ func (w *walk) advance(ctx context.Context, p *page) (*url.URL, error) {
 	case err != nil:
 	case next == nil:
 		err = w.checkEnd(p, s)
+		if w.mayGrowUnseen(p) {
+			p.Discard()
+		}
 	case !client.SameOrigin(w.start, next):
 		err = fmt.Errorf("its next page is at another origin, where qis does not follow: %w", ErrUnknownPaging)
 	case w.sees(maphash.String(seed, next.String())):
@@ -156,6 +160,13 @@ func (w *walk) advance(ctx context.Context, p *page) (*url.URL, error) {
 		w.pages++
 	}
 	return next, err
+}
+
+// mayGrowUnseen is true of a last page that is full, where only headers say that it is the last.
+// A new row would leave its body and its ETag as they are, and a 304 need not have those headers.
+func (w *walk) mayGrowUnseen(p *page) bool {
+	isFull := w.pages > 0 && len(p.rows) >= w.firstRows || w.PerPage > 0 && len(p.rows) >= w.PerPage
+	return isFull && len(p.rows) > 0 && (len(p.facts) == 0 || w.Style == Link)
 }
 
 // startsAtZero tells a page 1 that is the second from one that is the first, and has just changed.
@@ -196,6 +207,7 @@ func (w *walk) count(p *page, s signs) {
 	}
 	if w.pages == 0 {
 		w.firstDigest = digestOf(p.rows)
+		w.firstRows = len(p.rows)
 		w.totalIsSure = s.total > len(p.rows)
 	} else if len(p.rows) == 0 {
 		return // past the end, some services count nothing
