@@ -14,6 +14,7 @@ import (
 	"qis/sources"
 	"qis/sources/eav"
 	"qis/sources/files"
+	"qis/sources/rest"
 	"qis/versioning"
 )
 
@@ -41,10 +42,13 @@ type Source struct {
 	// Key and RoleKeys log in to a source server.
 	Key      string
 	RoleKeys map[string]string
-	// Headers, Forward and Subscriptions are for a GraphQL service.
+	// Headers are for any service, and Forward and Subscriptions for one of GraphQL.
 	Headers       map[string]string
 	Forward       []string
 	Subscriptions string
+	// REST holds the settings that only REST services have, and RESTKeys the keys that gave them.
+	REST     rest.Options
+	RESTKeys []string
 }
 
 // One letter before a colon is a Windows drive.
@@ -90,6 +94,12 @@ func (r *reader) source(named entry) Source {
 	for key, read := range r.fileFields(&source) {
 		known[key] = func(e entry) {
 			source.FileKeys = append(source.FileKeys, key)
+			read(e)
+		}
+	}
+	for key, read := range r.restFields(&source.REST) {
+		known[key] = func(e entry) {
+			source.RESTKeys = append(source.RESTKeys, key)
 			read(e)
 		}
 	}

@@ -225,7 +225,9 @@ func (r *rows) choose(s *selected, tree query.Node, per []query.Expr, show func(
 	count, offset := r.argument(s, "limit").expr, r.argument(s, "offset").expr
 	distinct := r.listed(r.argument(s, "distinct_on"))
 	inOwnOrder := r.scan.Routine != 0 && len(order)+len(distinct) == 0 // a routine's is part of its answer
-	if (count != nil || offset != nil || len(distinct) > 0) && !inOwnOrder {
+	// To sort a service's rows would take all its pages, where a limit needs only the first.
+	asServed := r.table.Def.Access == catalog.InPages && tree == query.Node(r.scan) && len(order)+len(distinct)+len(per) == 0
+	if (count != nil || offset != nil || len(distinct) > 0) && !inOwnOrder && !asServed {
 		// Ties would otherwise fall differently from one page to the next.
 		order = r.thenBy(order, slices.Concat(distinct, r.tieBreakers()))
 	}
