@@ -45,7 +45,7 @@ func (d *Draft) namesOfTables() rootNames {
 	}
 	suffixes := catalog.Suffixes()
 	later := catalog.LaterSuffixes()
-	if d.hasPublishedTables() {
+	if hasTables(d.previous.Sources) { // what comes with the first tables has these names first
 		names.add("Node", "node")
 	}
 	names.add("qis_Node", "qis_node")

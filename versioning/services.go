@@ -67,7 +67,7 @@ func (d *Draft) NameService(name string, wanted Wanted) {
 	}
 	for _, own := range slices.Sorted(maps.Keys(wanted.Types)) {
 		if published := service.Prefix + own; !d.servicesHave(published, "") {
-			claim(own, own, wanted.Types[own] && service.Prefix == "" || !taken.taken(published) || published == pageInfo && !d.hasPublishedTables())
+			claim(own, own, wanted.Types[own] && service.Prefix == "" || !taken.taken(published) || published == pageInfo && !hasTables(d.sources))
 		}
 	}
 	for _, key := range wanted.RootFields {
@@ -100,8 +100,8 @@ func writtenTable(mutation string) string {
 	return mutation
 }
 
-func (d *Draft) hasPublishedTables() bool {
-	return slices.ContainsFunc(d.sources, func(s *catalog.Source) bool { return s.Service == nil && len(s.Tables) > 0 })
+func hasTables(sources []*catalog.Source) bool {
+	return slices.ContainsFunc(sources, func(s *catalog.Source) bool { return s.Service == nil && len(s.Tables) > 0 })
 }
 
 // servicesHave reports whether any service has published a type, or a member of it.

@@ -66,7 +66,7 @@ func disclose(view *generation.View, response *Response) {
 		if !knows(view, notice.Element) {
 			notice.Element, notice.Message = "", unnamed[notice.Code]
 		}
-		notices = union(notices, []query.Notice{notice})
+		notices = query.AppendNew(notices, []query.Notice{notice}...)
 	}
 	response.Notices = notices
 }

@@ -20,7 +20,7 @@ func Notify(ctx context.Context, more ...query.Notice) {
 	if n, ok := ctx.Value(noticesKey{}).(*notices); ok {
 		n.mutex.Lock()
 		defer n.mutex.Unlock()
-		n.all = union(n.all, more)
+		n.all = query.AppendNew(n.all, more...)
 	}
 }
 

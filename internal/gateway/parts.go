@@ -50,7 +50,7 @@ func (g *Gateway) runInParts(ctx context.Context, view *generation.View, op oper
 	}
 	whole := op.run(ctx, args, op.request.Explain)
 	whole.Errors = append(whole.Errors, static.Errors...)
-	whole.Notices = union(whole.Notices, static.Notices)
+	whole.Notices = query.AppendNew(whole.Notices, static.Notices...)
 	for _, part := range parts {
 		whole.absorb(part)
 	}
@@ -64,22 +64,12 @@ func (g *Gateway) runInParts(ctx context.Context, view *generation.View, op oper
 func (a *attempt) absorb(part attempt) {
 	a.Errors = append(a.Errors, part.Errors...)
 	a.Steps = append(a.Steps, part.Steps...)
-	a.Notices = union(a.Notices, part.Notices)
-	a.deprecated = union(a.deprecated, part.deprecated)
-	a.suspects = union(a.suspects, part.suspects)
+	a.Notices = query.AppendNew(a.Notices, part.Notices...)
+	a.deprecated = query.AppendNew(a.deprecated, part.deprecated...)
+	a.suspects = query.AppendNew(a.suspects, part.suspects...)
 	a.stale = a.stale || part.stale
-	a.tables = union(a.tables, part.tables)
+	a.tables = query.AppendNew(a.tables, part.tables...)
 	part.Release()
-}
-
-// union never writes to its arguments, which a plan may share between requests.
-func union[T comparable](items, more []T) []T {
-	for _, item := range more {
-		if !slices.Contains(items, item) {
-			items = append(slices.Clip(items), item)
-		}
-	}
-	return items
 }
 
 // together runs parts of a request at once. A panic in one fails the request, and not the process.

@@ -86,8 +86,8 @@ func (r *returning) answer(ctx context.Context, written []sources.Written) *Resp
 	fields := slices.Clone(r.op.Root.Fields)
 	var before Response
 	for i, planned := range r.writes {
-		before.Notices = union(before.Notices, planned.notices(written[i]))
-		before.Notices = union(before.Notices, repair.Doubts(planned.authorized.Report().Uses))
+		before.Notices = query.AppendNew(before.Notices, planned.notices(written[i])...)
+		before.Notices = query.AppendNew(before.Notices, repair.Doubts(planned.authorized.Report().Uses)...)
 	}
 	for i, result := range r.op.Results {
 		field := &fields[result.Field]
@@ -98,12 +98,12 @@ func (r *returning) answer(ctx context.Context, written []sources.Written) *Resp
 		}
 		*field = query.Field{Name: field.Name, Value: onlyValue(early.Data, field.Name)}
 		before.Errors = append(before.Errors, early.Errors...)
-		before.Notices = union(before.Notices, early.Notices)
+		before.Notices = query.AppendNew(before.Notices, early.Notices...)
 		before.Steps = append(before.Steps, early.Steps...)
 	}
 	response := r.run(ctx, fields...)
 	response.Errors = append(before.Errors, response.Errors...)
-	response.Notices = union(before.Notices, response.Notices)
+	response.Notices = query.AppendNew(before.Notices, response.Notices...)
 	response.Steps = append(before.Steps, response.Steps...)
 	return response
 }

@@ -57,7 +57,7 @@ func (g *Gateway) Select(ctx context.Context, options Options, build Builder) (*
 		sink := &collector{Rows: rows, ctx: ctx, limit: view.Limits().Result}
 		defer sink.account.Close()
 		a := statement.stream(ctx, sink)
-		a.Notices = union(a.Notices, rows.Notices)
+		a.Notices = query.AppendNew(a.Notices, rows.Notices...)
 		a.deprecated = nil // a service is no client
 		if a.Errors != nil {
 			rows.Values = nil
@@ -106,7 +106,7 @@ func (c *collector) Row(values []scalar.Value) error {
 
 func (c *collector) Unreadable(column int) {
 	field := c.fields[column]
-	c.Notices = union(c.Notices, []query.Notice{execute.Unconvertible(field.Element, field.Value.Type())})
+	c.Notices = query.AppendNew(c.Notices, []query.Notice{execute.Unconvertible(field.Element, field.Value.Type())}...)
 }
 
 // Objects writes each row as a JSON object.

@@ -102,7 +102,7 @@ func (g *Gateway) federate(ctx context.Context, view *generation.View, op operat
 		known, plan = len(down), detour
 		var more []int
 		a, more = g.gather(ctx, view, op, plan, nil)
-		down = union(down, more)
+		down = query.AppendNew(down, more...)
 	}
 	return a
 }
@@ -143,11 +143,11 @@ func (g *Gateway) gather(ctx context.Context, view *generation.View, op operatio
 	suspects := op.services.suspects(view, result)
 	if isMutation && (committed || len(op.Writes) == 0) {
 		// What has been sent is never sent again. The next request finds the change.
-		g.Recheck(ctx, view.Generation, union(a.suspects, suspects)...)
+		g.Recheck(ctx, view.Generation, query.AppendNew(a.suspects, suspects...)...)
 		a.suspects, a.stale, a.tables = nil, false, nil
 		return a, nil
 	}
-	a.suspects = union(a.suspects, suspects)
+	a.suspects = query.AppendNew(a.suspects, suspects...)
 	return a, result.Down
 }
 
@@ -159,7 +159,7 @@ func (p *servicePlan) suspects(view *generation.View, result gather.Result) (nam
 		}
 		_, captured := view.Fingerprints[source.Name]
 		if isUp := source.Health().Err == nil; isUp && (result.Drifted || !captured) {
-			names = union(names, []string{source.Name})
+			names = query.AppendNew(names, source.Name)
 		}
 	}
 	return names

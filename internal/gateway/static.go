@@ -33,7 +33,7 @@ func (g *Gateway) runWithStatic(ctx context.Context, view *generation.View, op o
 		args = append(args, query.Arg{Value: scalar.Value(values[name])})
 	}
 	a := op.run(ctx, args, op.request.Explain)
-	a.Errors, a.Notices = append(a.Errors, static.Errors...), union(a.Notices, static.Notices)
+	a.Errors, a.Notices = append(a.Errors, static.Errors...), query.AppendNew(a.Notices, static.Notices...)
 	return a
 }
 

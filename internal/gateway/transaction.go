@@ -67,7 +67,7 @@ func (g *Gateway) addWrite(t *transaction, view *generation.View, m *query.Mutat
 	} else if authorized != nil {
 		for _, use := range authorized.Report().Uses {
 			if (use.Mendable() || use.Source.AwaitsRename(use.Table)) && !use.Source.HoldsViews() { // it may be back
-				refusal.suspects = union(refusal.suspects, []string{use.Source.Name})
+				refusal.suspects = query.AppendNew(refusal.suspects, use.Source.Name)
 			}
 		}
 	}

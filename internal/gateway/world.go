@@ -76,7 +76,7 @@ func (w *world) takeLinks(ctx context.Context) attempt {
 		all.absorb(link)
 	}
 	if w.moment != nil {
-		all.suspects = union(all.suspects, w.moment.Close(ctx))
+		all.suspects = query.AppendNew(all.suspects, w.moment.Close(ctx)...)
 	}
 	w.links, w.moment = nil, nil
 	return all

@@ -42,7 +42,7 @@ func TestJoiningTablesAndOneToOneKeysGiveDirectFields(t *testing.T) {
 }
 
 func TestRelayFindsARowByItsIDAndPagesThroughRelations(t *testing.T) {
-	eachShop(t, func(c harness.Client, db harness.Database) {
+	eachShop(t, func(c harness.Client, _ harness.Database) {
 		const byID = `query($id: ID!) { node(nodeId: $id) { __typename ... on s_item { name } ... on s_item_tag { tag_id } } }`
 		withID := func(id string) string { return `{"id":"` + id + `"}` }
 		nut := firstString(c.Ask(`{ s_item_by_pk(id: 2) { nodeId } }`), "nodeId")

@@ -142,6 +142,24 @@ func TestMutationsNeedAWritableSource(t *testing.T) {
 	harness.Serve(t, newSubgraph(t, "products", productsSDL).source()).Expect(`mutation { count }`, "", "BAD_USER_INPUT")
 }
 
+func TestRelaysNamesStayWithWhoeverHadThemFirst(t *testing.T) {
+	t.Parallel()
+	db := harness.NewSQLite(t, `CREATE TABLE sale (id INTEGER PRIMARY KEY)`)
+	relay := newSubgraph(t, "relay", `interface Node { id: ID! } type Pet implements Node { id: ID! } type Query { node(id: ID!): Node }`)
+	expectRoots := func(c harness.Client, ofService, ofTables string) {
+		t.Helper()
+		roots := c.LoadedSchema().Query.Fields
+		if roots.ForName(ofService).Arguments.ForName("id") == nil || roots.ForName(ofTables).Arguments.ForName("nodeId") == nil {
+			t.Errorf("%s is not the service's, or %s not that of the tables", ofService, ofTables)
+		}
+	}
+	expectRoots(harness.Serve(t, db.Connect("shop"), relay.source()), "node", "qis_node")
+
+	catalogs := harness.LastingStore(t)
+	harness.Open(t, gateway.Config{Store: catalogs, Sources: []gateway.Source{db.Connect("shop")}}).Close()
+	expectRoots(harness.Open(t, gateway.Config{Store: catalogs, Sources: []gateway.Source{db.Connect("shop"), relay.source()}}), "relay_node", "node")
+}
+
 func TestAServicesNamesStopNothing(t *testing.T) {
 	t.Parallel()
 	db := harness.NewSQLite(t, `CREATE TABLE sale (id INTEGER PRIMARY KEY, at TIMESTAMP); INSERT INTO sale VALUES (1, NULL)`)

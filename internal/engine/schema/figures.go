@@ -33,6 +33,21 @@ type figureFields struct {
 	valueOrders, numberOrders, buckets ast.FieldList
 }
 
+func (f *figureFields) makeRoom(table *catalog.Table) {
+	numbers := 0
+	for _, column := range table.Columns {
+		if column.Def.Type.Numeric() {
+			numbers++
+		}
+	}
+	for _, list := range []*ast.FieldList{&f.values, &f.valueTests, &f.valueOrders} {
+		*list = make(ast.FieldList, 0, len(table.Columns))
+	}
+	for _, list := range []*ast.FieldList{&f.sums, &f.averages, &f.spreads, &f.sumTests, &f.averageTests, &f.numberOrders} {
+		*list = make(ast.FieldList, 0, numbers)
+	}
+}
+
 // figuresOf adds a column that can be sorted. value is its field, made nullable.
 func (b *builder) figuresOf(f *figureFields, value *ast.FieldDefinition, t catalog.Type) {
 	f.values = append(f.values, value)
@@ -47,9 +62,9 @@ func (b *builder) figuresOf(f *figureFields, value *ast.FieldDefinition, t catal
 
 	sum := query.Sum.Result(t)
 	average := query.Avg.Result(t)
-	f.sums = append(f.sums, retyped(value, b.scalar(sum, false)))
-	f.averages = append(f.averages, retyped(value, b.scalar(average, false)))
-	f.spreads = append(f.spreads, retyped(value, b.scalar(catalog.Float.Type(), false)))
+	f.sums = append(f.sums, b.retyped(value, b.scalar(sum, false)))
+	f.averages = append(f.averages, b.retyped(value, b.scalar(average, false)))
+	f.spreads = append(f.spreads, b.retyped(value, b.scalar(catalog.Float.Type(), false)))
 	f.sumTests = append(f.sumTests, b.member(value.Name, b.comparisons[sum]))
 	f.averageTests = append(f.averageTests, b.member(value.Name, b.comparisons[average]))
 	f.numberOrders = append(f.numberOrders, b.member(value.Name, orderType))

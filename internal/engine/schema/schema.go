@@ -181,7 +181,7 @@ func (b *builder) scalar(t catalog.Type, nonNull bool) *ast.Type {
 	return b.types[key]
 }
 
-// member is a field of an input type. Most tables have columns of the same names and types, and share these.
+// member is a field with only a name and a type. Many tables have columns of the same names and types, and share these.
 func (b *builder) member(name string, t *ast.Type) *ast.FieldDefinition {
 	key := memberKey{name, t}
 	if b.members[key] == nil {

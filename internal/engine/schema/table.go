@@ -95,9 +95,7 @@ func (t *tableTypes) makeRoom(table *catalog.Table) {
 	t.filter.Fields = slices.Grow(t.filter.Fields, columns+2*relations)
 	t.order.Fields = slices.Grow(t.order.Fields, columns+relations+1)
 	t.columns.EnumValues = slices.Grow(t.columns.EnumValues, columns)
-	for _, list := range []*ast.FieldList{&t.figures.values, &t.figures.valueTests, &t.figures.valueOrders} {
-		*list = slices.Grow(*list, columns)
-	}
+	t.figures.makeRoom(table)
 }
 
 // servedFields lists each name under which a column is in the schema.
@@ -134,13 +132,18 @@ var (
 
 func (b *builder) column(types *tableTypes, source *catalog.Source, table *catalog.Table, column *catalog.Column, published catalog.Field) {
 	t := published.Type
-	value := field(published.Name, b.scalar(t, false), ColumnDescription(column, published.Name))
-	value.Directives = deprecated(ColumnDeprecation(source, table, column, t))
+	value := b.member(published.Name, b.scalar(t, false))
+	description := ColumnDescription(column, published.Name)
+	deprecation := ColumnDeprecation(source, table, column, t)
+	if description != "" || deprecation != "" || t.Is(catalog.JSON) {
+		value = field(value.Name, value.Type, description)
+		value.Directives = deprecated(deprecation)
+	}
 	if t.Is(catalog.JSON) {
 		value.Arguments = pathArguments
 	}
 	nonNull := column.NonNull(t) && !source.AllNullable && table.Status != catalog.Removed
-	types.row.Fields = append(types.row.Fields, retyped(value, b.scalar(t, nonNull)))
+	types.row.Fields = append(types.row.Fields, b.retyped(value, b.scalar(t, nonNull)))
 
 	// Input fields are never deprecated: tools that do not ask for those would report them as removed.
 	types.filter.Fields = append(types.filter.Fields, b.member(published.Name, b.comparisons[t]))
@@ -151,9 +154,12 @@ func (b *builder) column(types *tableTypes, source *catalog.Source, table *catal
 	}
 }
 
-func retyped(f *ast.FieldDefinition, t *ast.Type) *ast.FieldDefinition {
-	if f.Type == t {
+func (b *builder) retyped(f *ast.FieldDefinition, t *ast.Type) *ast.FieldDefinition {
+	switch {
+	case f.Type == t:
 		return f
+	case f.Description == "" && f.Directives == nil && f.Arguments == nil:
+		return b.member(f.Name, t)
 	}
 	other := *f
 	other.Type = t

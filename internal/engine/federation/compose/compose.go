@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/internal/engine/federation/subgraph"
+	"qis/query"
 )
 
 // composer is the work of one composition.
@@ -63,8 +64,8 @@ func (c *composer) collectTypes() {
 			t.In[i] = local
 			t.Description = cmp.Or(t.Description, local.Description)
 			t.Directives = mergeDirectives(t.Directives, local.Directives)
-			t.Interfaces = union(t.Interfaces, local.Interfaces)
-			t.Types = union(t.Types, local.Types)
+			t.Interfaces = query.AppendNew(t.Interfaces, local.Interfaces...)
+			t.Types = query.AppendNew(t.Types, local.Types...)
 		}
 	}
 	for _, t := range c.Types {
@@ -109,15 +110,6 @@ func (c *composer) mergeTypes() {
 			c.Uneven = c.Uneven || t.IsAbstractType() && len(c.PossibleIn(i, t.In[i])) != len(t.Possible)
 		}
 	}
-}
-
-func union(names, more []string) []string {
-	for _, name := range more {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // mergeDirectives keeps the first directive of each name.

@@ -38,7 +38,7 @@ func (r *run) readAnswer(f *fetch) node {
 	index := f.jump().Part.Subgraph
 	if f.err != nil {
 		if query.CodeOf(f.err) == query.SourceUnavailable {
-			r.result.Down = route.AppendNew(r.result.Down, index)
+			r.result.Down = query.AppendNew(r.result.Down, index)
 		}
 		return r.failure(f.err)
 	}

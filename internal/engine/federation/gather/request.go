@@ -26,8 +26,8 @@ type body struct {
 }
 
 func (b *body) include(part *route.Part) {
-	b.variables = route.AppendNew(b.variables, part.Variables...)
-	b.fragments = route.AppendNew(b.fragments, part.Fragments...)
+	b.variables = query.AppendNew(b.variables, part.Variables...)
+	b.fragments = query.AppendNew(b.fragments, part.Fragments...)
 }
 
 // declare adds a variable whose JSON is some pieces in a row.

@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"qis/internal/engine/federation/selection"
+	"qis/query"
 )
 
 // printer writes the GraphQL of a plan's jumps.
@@ -44,8 +45,8 @@ type text struct {
 }
 
 func (t *text) include(other *text) {
-	t.variables = AppendNew(t.variables, other.variables...)
-	t.fragments = AppendNew(t.fragments, other.fragments...)
+	t.variables = query.AppendNew(t.variables, other.variables...)
+	t.fragments = query.AppendNew(t.fragments, other.fragments...)
 }
 
 // braced is never empty, which GraphQL would refuse. Nothing reads the member that fills it.
@@ -54,16 +55,6 @@ func (t *text) braced() string {
 		return "{_t:__typename}"
 	}
 	return "{" + strings.Join(t.selections, " ") + "}"
-}
-
-// AppendNew appends the items that a list lacks.
-func AppendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 func newPrinter(p *planner, plan *Plan) *printer {
@@ -182,7 +173,7 @@ func (p *printer) textOf(s *Solution) *text {
 	s.printed = t
 	if !s.Typed {
 		for _, pick := range s.Branches[0].Picks {
-			t.selections = AppendNew(t.selections, p.field(t, pick, false))
+			t.selections = query.AppendNew(t.selections, p.field(t, pick, false))
 		}
 		return t
 	}
@@ -195,9 +186,9 @@ func (p *printer) textOf(s *Solution) *text {
 		for _, pick := range b.Picks {
 			shared := pick.Sub != nil && count(s, func(other *Pick) bool { return other.Sub == pick.Sub }) > 1
 			if field := p.field(t, pick, shared); p.onInterface(s, pick) {
-				t.selections = AppendNew(t.selections, field)
+				t.selections = query.AppendNew(t.selections, field)
 			} else {
-				own = AppendNew(own, field)
+				own = query.AppendNew(own, field)
 			}
 		}
 		if own != nil {
@@ -239,7 +230,7 @@ func (p *printer) field(into *text, pick *Pick, shared bool) string {
 	var arguments []string
 	for _, argument := range pick.Field.Arguments {
 		variable := p.variable(argument, p.Graph.Subgraphs[from.Subgraph].Spell(argumentType(pick, argument.Name)))
-		into.variables = AppendNew(into.variables, variable)
+		into.variables = query.AppendNew(into.variables, variable)
 		arguments = append(arguments, argument.Name+":$"+variable.Name)
 	}
 	if arguments != nil {
@@ -258,7 +249,7 @@ func (p *printer) field(into *text, pick *Pick, shared bool) string {
 		p.fragments[pick.Sub] = &Fragment{"fragment " + name + " on " + pick.Sub.at.local.Own + within.braced()}
 		p.digest.WriteString(p.fragments[pick.Sub].Text)
 	}
-	into.fragments = AppendNew(into.fragments, p.fragments[pick.Sub])
+	into.fragments = query.AppendNew(into.fragments, p.fragments[pick.Sub])
 	return printed + "{..." + name + "}"
 }
 
