@@ -51,6 +51,7 @@ func TestRelayFindsARowByItsIDAndPagesThroughRelations(t *testing.T) {
 		c.Verify(c.Ask(byID, withID(pair)), pair, `{"node":{"__typename":"s_item_tag","tag_id":2}}`)
 		c.Verify(c.Ask(byID, withID("2")), "2", `{"node":null}`, "BAD_USER_INPUT")
 		c.Expect(`{ node(nodeId: "`+nut+`") { ... on Node { nodeId } } }`, `{"node":{"nodeId":"`+nut+`"}}`)
+		c.As("admin").CannotName(`{ s_item { ... on s_tag { id } } }`, `{ node(nodeId: "") { ...page } } fragment page on PageInfo { hasNextPage }`)
 		c.As("clerk", "sub", "ann").Expect(`{ node(nodeId: "`+nut+`") { nodeId } }`, `{"node":null}`)
 
 		const pages = `{ s_item(order_by: {id: asc}) { parts_connection(first: 1 %s) { totalCount nodes { weight } pageInfo { hasNextPage } } } }`

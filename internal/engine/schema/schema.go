@@ -81,7 +81,7 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 	merged, root := *static, *static.Query
 	tables := countServed(c)
 	merged.Types = withRoom(static.Types, typesOfTable*tables)
-	merged.PossibleTypes = withRoom(static.PossibleTypes, objectsOfTable*tables)
+	merged.PossibleTypes = maps.Clone(static.PossibleTypes) // only abstract types gain entries: see lower.spreadsCanApply
 	merged.Implements = withRoom(static.Implements, tables)
 	merged.Directives = maps.Clone(static.Directives)
 	delete(merged.Directives, "defer")
@@ -113,7 +113,7 @@ func (r *Reuse) Build(static *ast.Schema, c *catalog.Catalog, stored []*Stored) 
 }
 
 // What a table with a key and a numeric column adds to a schema. Maps that grew to this would hash each name several times.
-const typesOfTable, objectsOfTable, rootsOfTable = 26, 12, 5
+const typesOfTable, rootsOfTable = 26, 5
 
 func withRoom[V any](known map[string]V, more int) map[string]V {
 	larger := make(map[string]V, len(known)+more)
@@ -151,9 +151,7 @@ func (s *Schema) SDL() string {
 func (b *builder) add(definition *ast.Definition) *ast.Definition {
 	b.Types[definition.Name] = definition
 	b.added = append(b.added, definition)
-	if definition.Kind == ast.Object {
-		b.PossibleTypes[definition.Name] = []*ast.Definition{definition}
-	}
+
 	return definition
 }
 
