@@ -73,36 +73,64 @@ func (p Paging) Eager(ctx context.Context, fetch Fetch) (eager Fetch, stop func(
 	eager = func(_ context.Context, address *url.URL) (*client.Answer, error) { return e.get(ctx, address) }
 	return eager, func() {
 		cancel()
-		e.running.Wait()
+		e.follower.Wait()
 	}
 }
 
 type eagerFetch struct {
-	fetch   Fetch
-	running panics.Group
-	// address is that of the page which is being fetched ahead, or "". Once running has ended, the rest is its outcome.
-	address string
-	answer  *client.Answer
-	err     error
+	fetch    Fetch
+	follower panics.Group
+	// ahead gives the pages that links lead to, from the one at expected on. It is nil until there has been a link.
+	ahead    chan linkedPage
+	expected *url.URL
+}
+
+type linkedPage struct {
+	answer *client.Answer
+	err    error
+	// next is nil where no link leads on within the origin.
+	next *url.URL
 }
 
 func (e *eagerFetch) get(ctx context.Context, address *url.URL) (*client.Answer, error) {
-	e.running.Wait()
-	if e.address != address.String() {
-		e.answer, e.err = e.fetch(ctx, address)
+	if e.expected != nil && e.expected.String() == address.String() {
+		page, sent := <-e.ahead
+		if !sent {
+			return nil, context.Canceled
+		}
+		e.expected = page.next
+		return page.answer, page.err
 	}
-	e.address = ""
-	answer := e.answer
-	if e.err != nil {
-		return nil, e.err
+	page := e.read(ctx, address)
+	if e.ahead == nil && page.next != nil {
+		e.ahead = make(chan linkedPage)
+		e.expected = page.next
+		e.follower.Go(func() { e.follow(ctx, page.next) })
 	}
-	target := nextLink(answer.Header)
-	if target == "" {
-		return answer, nil
+	return page.answer, page.err
+}
+
+func (e *eagerFetch) follow(ctx context.Context, address *url.URL) {
+	defer close(e.ahead)
+	for address != nil {
+		page := e.read(ctx, address)
+		select {
+		case e.ahead <- page:
+			address = page.next
+		case <-ctx.Done():
+			return
+		}
 	}
-	if next, err := addressIn(answer, target); err == nil && client.SameOrigin(address, next) {
-		e.address = next.String()
-		e.running.Go(func() { e.answer, e.err = e.fetch(ctx, next) })
+}
+
+func (e *eagerFetch) read(ctx context.Context, address *url.URL) linkedPage {
+	answer, err := e.fetch(ctx, address)
+	if err != nil {
+		return linkedPage{err: err}
 	}
-	return answer, nil
+	next, err := addressIn(answer, nextLink(answer.Header))
+	if err != nil || !client.SameOrigin(address, next) {
+		return linkedPage{answer: answer}
+	}
+	return linkedPage{answer: answer, next: next}
 }
