@@ -1,6 +1,7 @@
 version: "2"
 linters:
   default: standard
+  disable: [govet] # .ci/run runs go vet itself
   enable:
     - bodyclose
     - copyloopvar
