@@ -168,6 +168,8 @@ type Table struct {
 	Takeover *Takeover `json:"takeover,omitempty"`
 	// Admitted is the version in which an admin let patterns grant the table, or 0.
 	Admitted int `json:"admitted,omitempty"`
+	// Unruled is the version in which a routine stopped returning a table's rows, and so left that table's rules, or 0.
+	Unruled int `json:"unruled,omitempty"`
 	// Inherited is the FirstSeen of a former name that no longer leads to the table, or 0.
 	Inherited int `json:"inherited,omitempty"`
 }

@@ -73,6 +73,11 @@ func (t *TableDef) Input(name string) *Input {
 	return &t.Inputs[i]
 }
 
+// AwaitsTrust reports whether a routine has left a table's rules, and no admin has accepted that.
+func (t *Table) AwaitsTrust() bool {
+	return t.Unruled > t.Admitted && t.Def.Routine.Returns == (TableName{})
+}
+
 // RowsOf is the table whose rows a table gives: the one that a routine returns, or else itself.
 // It is nil where the source, or this part of it, lacks that one.
 func (s *Source) RowsOf(t *Table) *Table {

@@ -14,7 +14,7 @@ type Function func(run Run, args []scalar.Value) (scalar.Value, error)
 // Run is what a Function needs of the request that it serves.
 type Run interface {
 	Started() time.Time
-	// CheckLength refuses to make a text of more bytes than the request may have.
+	// CheckLength refuses to make a text of more bytes than the request may have, or any once the request has ended.
 	CheckLength(bytes int) error
 	// Unconvertible gives the notice that a value of an element does not fit a type.
 	Unconvertible(element string, t catalog.Type)

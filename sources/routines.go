@@ -48,6 +48,16 @@ func FillParameters(text string, fill func(name string) string) string {
 	return "(" + filled + "\n)" // the text may end in a comment
 }
 
+// BareCode is a native query without its strings, quoted names and comments.
+func BareCode(text string) string {
+	return nativeToken.ReplaceAllStringFunc(text, func(token string) string {
+		if token[0] == ':' {
+			return token
+		}
+		return " "
+	})
+}
+
 // Parameters lists the names of the query's parameters, once each.
 func (n Native) Parameters() (names []string) {
 	FillParameters(n.SQL, func(name string) string {

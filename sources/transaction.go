@@ -33,6 +33,8 @@ type Transaction struct {
 	Computes func(*query.Write) bool
 	// RowID, if it is set, is a column that tells apart the rows of a table with no key.
 	RowID *query.ScanColumn
+	// upserted has the stored key of each row that the write at hand has inserted or updated.
+	upserted map[string]bool
 }
 
 // WriteEach does writes in order, each followed by its reader, up to the first that fails. It gives a *WriteError the index of that one.
@@ -40,6 +42,7 @@ func (t Transaction) WriteEach(ctx context.Context, writes []*query.Write) ([]Wr
 	readers, _ := ctx.Value(readersKey{}).([]Reader)
 	written := make([]Written, len(writes))
 	for i, write := range writes {
+		t.upserted = map[string]bool{}
 		write, err := withEarlierKeys(write, writes[:i], written)
 		if err == nil {
 			err = t.write(write, &written[i])
@@ -87,7 +90,7 @@ func withEarlierKeys(write *query.Write, earlier []*query.Write, written []Writt
 func (t Transaction) write(write *query.Write, into *Written) error {
 	switch {
 	case repeatsRow(write):
-		return Refuse(RepeatedRow, "two rows have the same values in the constraint")
+		return errRepeatedRow()
 	case len(write.Keys) > 0:
 		return eachRow(write, func(row *query.Write) error { return t.insertKeyed(row, into) })
 	case write.Conflict != nil && !t.Upserts:

@@ -14,7 +14,7 @@ func (t Transaction) upsert(write *query.Write, into *Written) error {
 	conflicts := conflicting(write)
 	if conflicts != nil {
 		var err error
-		found, err = t.Read(write, query.And(conflicts, write.Conflict.Visible), nil)
+		found, err = t.Read(write, query.And(conflicts, write.Conflict.Visible), write.Conflict.Columns)
 		if err != nil {
 			return err
 		}
@@ -24,10 +24,17 @@ func (t Transaction) upsert(write *query.Write, into *Written) error {
 	plain.Where = nil
 	switch {
 	case found.Count == 0:
+		t.upserted[identityOf(write.Conflict.Columns, conflictKey(write, 0))] = true
 		return t.Write(&plain, into)
 	case len(write.Conflict.Update) == 0:
 		return nil
 	}
+	// Keys that are spelled differently may be one to the source.
+	stored := identityOf(write.Conflict.Columns, found.Rows[0])
+	if t.upserted[stored] {
+		return errRepeatedRow()
+	}
+	t.upserted[stored] = true
 	plain.Kind = query.Update
 	plain.Where = query.And(conflicts, write.Where)
 	plain.Columns = write.Conflict.Update
@@ -73,21 +80,32 @@ func repeatsRow(write *query.Write) bool {
 	}
 	seen := map[string]bool{}
 	for i := range write.Rows {
-		row := query.Write{Columns: write.Columns, Rows: write.Rows[i:]}
-		key := query.Map(write.Conflict.Columns, func(column query.Ref) scalar.Value {
-			if value := cellOf(&row, column).Value; value != nil {
-				return scalar.Normal(column.Of, value)
-			}
-			return nil
-		})
-		if slices.ContainsFunc(key, func(value scalar.Value) bool { return value == nil }) {
-			continue
-		}
-		identity := string(scalar.AppendList(nil, key))
-		if seen[identity] {
+		identity := identityOf(write.Conflict.Columns, conflictKey(write, i))
+		if seen[identity] && identity != "" {
 			return true
 		}
 		seen[identity] = true
 	}
 	return false
+}
+
+func errRepeatedRow() error {
+	return Refuse(RepeatedRow, "two rows have the same values in the constraint")
+}
+
+func conflictKey(write *query.Write, row int) []scalar.Value {
+	one := query.Write{Columns: write.Columns, Rows: write.Rows[row:]}
+	return query.Map(write.Conflict.Columns, func(column query.Ref) scalar.Value { return cellOf(&one, column).Value })
+}
+
+// identityOf is the same for equal keys, and empty for one with a null.
+func identityOf(columns []query.Ref, key []scalar.Value) string {
+	var identity []byte
+	for i, value := range key {
+		if value == nil {
+			return ""
+		}
+		identity = scalar.AppendKey(identity, columns[i].Of, value)
+	}
+	return string(identity)
 }

@@ -17,7 +17,7 @@ type Writer interface {
 	// and has a result for each. fingerprint is that of the capture behind them.
 	//
 	// It never tries twice. Nothing has changed after an error, unless that is a *WriteError with the
-	// reason OutcomeUnknown. Other errors are a *WriteError, an *Error as for a read, or that of ctx.
+	// reason OutcomeUnknown or PartlyCommitted. Other errors are a *WriteError, an *Error as for a read, or that of ctx.
 	Write(ctx context.Context, writes []*query.Write, fingerprint string) ([]Written, error)
 }
 
@@ -84,6 +84,10 @@ const (
 	RepeatedRow Reason = "REPEATED_ROW"
 	// ParentUntouched is a row that was to be inserted with one that an upsert has left alone.
 	ParentUntouched Reason = "PARENT_UNTOUCHED"
+	// NotAlone is the call of a routine that can commit, beside other writes.
+	NotAlone Reason = "NOT_ALONE"
+	// PartlyCommitted is such a call that has failed after its transaction may have been committed.
+	PartlyCommitted Reason = "PARTLY_COMMITTED"
 	// CheckFailed is a row of which Write.Check is not true.
 	CheckFailed Reason = "CHECK_FAILED"
 	// TooManyReturned is a write with more rows than its MostReturned.

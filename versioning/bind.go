@@ -271,6 +271,9 @@ func (c *capture) defineTable(i int) {
 		def.Key, def.KeyAssumed = key, true
 	}
 	def = cloneDef(def)
+	if none := (catalog.TableName{}); c.source.Tables[i].Def.Routine.Returns != none && def.Routine.Returns == none {
+		c.table(i).Unruled = c.draft.stamp.Version
+	}
 	if !reflect.DeepEqual(&c.source.Tables[i].Def, &def) {
 		c.table(i).Def = def
 	}

@@ -66,7 +66,7 @@ func (s subject) acceptTable() error {
 	}
 	s.eachTable(func(table *catalog.Table) {
 		table.Takeover = acceptedAt(table.Takeover, version)
-		if table.Status == catalog.Live && table.Admitted == 0 {
+		if table.Status == catalog.Live && (table.Admitted == 0 || table.AwaitsTrust()) {
 			table.Admitted = version
 		}
 	})

@@ -123,7 +123,7 @@ func (d *differ) tables() []succession {
 	}
 	for _, s := range successions {
 		old, now := s.old.Def, s.live.Def
-		if old.View != now.View || old.Kind != now.Kind || d.sameEpoch && replaced(old.Origin, now.Origin) {
+		if old.View != now.View || old.Kind != now.Kind || returnsTable(old) != returnsTable(now) || d.sameEpoch && replaced(old.Origin, now.Origin) {
 			d.tableDelta(Replaced, s.live, "", "", "was replaced by another of the same name").
 				NewTable = &catalog.CapturedTable{TableDef: now}
 		}

@@ -78,3 +78,5 @@ func (d *differ) inputDeltas(s succession) {
 		}
 	}
 }
+
+func returnsTable(def catalog.TableDef) bool { return def.Routine.Returns != catalog.TableName{} }

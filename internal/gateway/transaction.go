@@ -151,6 +151,7 @@ var refusals = map[sources.Reason]query.Error{
 	sources.ValueRefused:       {Code: query.BadUserInput, Message: "a column cannot take the value that it was given"},
 	sources.RepeatedRow:        {Code: query.BadUserInput, Message: "an upsert has two rows with the same values in its constraint"},
 	sources.ParentUntouched:    {Code: query.BadUserInput, Message: "an upsert would leave a row as it is, and so cannot insert the rows nested in it: give update_columns"},
+	sources.NotAlone:           {Code: query.BadUserInput, Message: "a procedure of this source may commit, so it must be the only field of its mutation"},
 	sources.CheckFailed:        {Code: query.Forbidden, Message: "a row would be outside those that you may write"},
 	sources.TooManyReturned:    {Code: query.LimitExceeded, Message: "`returning` would have too many rows: leave it out, or write fewer"},
 	sources.Unsupported:        {Code: query.BadUserInput, Message: "the source cannot do this write as it is asked"},
@@ -165,6 +166,10 @@ func rollbackOf(source string, err error) *rollback {
 	case refused && refusal.Reason == sources.OutcomeUnknown:
 		r.err = &query.Error{Code: query.OutcomeUnknown, Element: source, Cause: err,
 			Message: "source " + source + " did not answer the commit, so all of the writes were made or none: read the rows before you try again"}
+		return r
+	case refused && refusal.Reason == sources.PartlyCommitted:
+		r.err = &query.Error{Code: query.OutcomeUnknown, Element: source, Cause: err,
+			Message: "the procedure failed, and may have committed part of its work: read the rows before you try again"}
 		return r
 	case refused:
 		if worded, known := refusals[refusal.Reason]; known {

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	intervalClock = regexp.MustCompile(`^\s*([+-]?)(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d+)?))?`)
+	intervalClock = regexp.MustCompile(`^\s*([+-]?)(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d+)?))?(?:\s|$)`)
 	intervalPart  = regexp.MustCompile(`^\s*([+-]?(?:\d+\.?\d*|\.\d+))\s*([a-z]+),?`)
 	isoInterval   = regexp.MustCompile(`^p(?:(-?[\d.]+)y)?(?:(-?[\d.]+)m)?(?:(-?[\d.]+)w)?(?:(-?[\d.]+)d)?(?:t(?:(-?[\d.]+)h)?(?:(-?[\d.]+)m)?(?:(-?[\d.]+)s)?)?$`)
 )
@@ -58,8 +58,11 @@ func parseInterval(text string) (span Interval, err error) {
 	return span, nil
 }
 
-// inWords spells out an interval in ISO 8601, and leaves any other text alone.
+// inWords spells out an interval in ISO 8601 or a bare number of seconds, and leaves any other text alone.
 func inWords(text string) string {
+	if text != "" && strings.Trim(text, "+-.0123456789") == "" {
+		return text + " sec"
+	}
 	counts := isoInterval.FindStringSubmatch(text)
 	if counts == nil {
 		return text

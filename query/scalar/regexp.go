@@ -16,6 +16,8 @@ const (
 	maxRegexpBytes = 1000
 	maxRegexpSteps = 2000
 	maxRepeats     = 255
+	// maxInnerAnchors keeps PostgreSQL from taking time that doubles with each.
+	maxInnerAnchors = 4
 )
 
 // RegexpUse says how a regular expression is to be matched.
@@ -85,11 +87,32 @@ func compileRegexp(pattern string, use RegexpUse) (*regexp.Regexp, error) {
 	if err != nil || len(program.Inst) > maxRegexpSteps {
 		return nil, errors.New("it repeats too much")
 	}
+	if innerAnchors(parsed.Simplify(), true, true) > maxInnerAnchors {
+		return nil, fmt.Errorf("it has ^ or $ more than %d times away from its ends", maxInnerAnchors)
+	}
 	compiled, err := regexp.Compile(t.out.String())
 	if err == nil && use.Extracts {
 		compiled.Longest()
 	}
 	return compiled, err
+}
+
+// innerAnchors counts those in a part of a pattern, which may be the pattern's first or its last.
+func innerAnchors(part *syntax.Regexp, first, last bool) (count int) {
+	if part.Op == syntax.OpBeginText && !first || part.Op == syntax.OpEndText && !last {
+		return 1
+	}
+	for i, sub := range part.Sub {
+		switch part.Op {
+		case syntax.OpConcat:
+			count += innerAnchors(sub, first && i == 0, last && i == len(part.Sub)-1)
+		case syntax.OpAlternate, syntax.OpCapture:
+			count += innerAnchors(sub, first, last)
+		default:
+			count += innerAnchors(sub, false, false)
+		}
+	}
+	return count
 }
 
 // translation writes a pattern of PostgreSQL's as one of Go's.

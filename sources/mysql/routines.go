@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"qis/catalog"
 	"qis/query"
@@ -102,45 +100,10 @@ func computedColumn(name, typeName, fullType string) catalog.ColumnDef {
 	return catalog.ColumnDef{Name: name, Type: kind.Type(), Native: fullType, Reading: reading{method: method}.String(), Lossy: method == readChecked}
 }
 
-// addNative runs a query for no rows, to learn its columns.
-func (c *capture) addNative(ctx context.Context, native sources.Native) error {
-	table := &catalog.CapturedTable{TableDef: native.Def()}
-	text := "SELECT * FROM " + sources.FillParameters(native.SQL, func(name string) string {
-		typed := sqlgen.Binding{Parts: []query.Expr{query.Null(table.Input(name).Type)}}
-		literal, _ := spell(nil, "", typed, nil) // a null has a form in every type
-		return string(literal)
-	}) + " described LIMIT 0"
-	err := c.session.query(ctx, beginReadOnly+text+";COMMIT", func(r result) error {
-		for i, name := range r.Columns() {
-			typeName, unsigned := strings.CutPrefix(strings.ToLower(r.ColumnTypeDatabaseTypeName(i)), "unsigned ")
-			fullType := typeName
-			if unsigned {
-				fullType += " unsigned"
-			}
-			table.Columns = append(table.Columns, computedColumn(name, typeName, fullType))
-		}
-		return nil
-	})
-	if err != nil {
-		c.session.rollBack(ctx)
-		return err
-	}
-	c.schema.Tables = append(c.schema.Tables, table)
-	return nil
-}
-
-const beginReadOnly = "START TRANSACTION READ ONLY;"
-
-var endsInLimit = regexp.MustCompile(`(?i)\blimit\s[^()]*$`)
-
 // Called implements sqlgen.Calling.
 func (d dialect) Called(def *catalog.TableDef, args map[string]string) string {
 	if def.Routine.Kind == catalog.NativeQuery {
-		text := strings.TrimRight(def.Routine.Reading, "; \t\r\n")
-		if !endsInLimit.MatchString(text) {
-			text += "\nLIMIT " + noLimit // without one, the server drops the order of a subquery
-		}
-		return sources.FillParameters(text, func(name string) string { return args[name] })
+		return nativeSubquery(def.Routine.Reading, args)
 	}
 	call := sqlgen.Function(d.Table(def), query.Map(def.Inputs, func(input catalog.Input) string { return args[input.Name] })...)
 	if def.Routine.Reading == isProcedure {
@@ -166,8 +129,25 @@ func (t transaction) call(ctx context.Context, write *query.Write, into *sources
 	if err != nil {
 		return sources.Refuse(sources.ValueRefused, "%v", err)
 	}
-	if _, err := t.ExecContext(ctx, string(text), nil); err != nil {
+	if _, err := t.ExecContext(ctx, "SAVEPOINT qis", nil); err != nil {
 		return err
 	}
-	return into.KeepDone(write)
+	_, err = t.ExecContext(ctx, string(text), nil)
+	if err == nil {
+		return into.KeepDone(write)
+	}
+	// The savepoint outlasts the failure only if the transaction has.
+	if _, ended := t.ExecContext(ctx, "ROLLBACK TO qis", nil); ended != nil {
+		return sources.Refuse(sources.PartlyCommitted, "%w", err)
+	}
+	return err
+}
+
+// refuseSharedProcedure keeps other writes from a transaction that a procedure may commit, after which none could be checked or undone.
+func refuseSharedProcedure(writes []*query.Write) error {
+	i := slices.IndexFunc(writes, func(write *query.Write) bool { return write.Table.Def.Routine.Reading == isProcedure })
+	if i < 0 || len(writes) == 1 {
+		return nil
+	}
+	return &sources.WriteError{Reason: sources.NotAlone, Index: i, Err: errors.New("a procedure may commit")}
 }

@@ -21,6 +21,9 @@ func (c *Connector) Write(ctx context.Context, writes []*query.Write, fingerprin
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseSharedProcedure(writes); err != nil {
+		return nil, err
+	}
 	var failure error
 	err = c.use(ctx, func(s *session) error {
 		t := transaction{s, d, map[*query.Scan]string{}}

@@ -21,6 +21,7 @@ import (
 // A catalog.Routine.Reading says what a call gives. That of one value is followed by a space and the name of its column.
 const (
 	givesRows    = "rows"
+	givesRow     = "row"
 	givesValue   = "value"
 	givesNothing = "nothing"
 	isProcedure  = "procedure"
@@ -154,6 +155,9 @@ const unnamedInput = "arg_"
 // resultOf lists the columns of a routine's result, and notes how to read it.
 func (c *capture) resultOf(r *routine, into *catalog.Routine) (columns []typed) {
 	into.Reading = givesRows
+	if r.resultTable != 0 && !r.many {
+		into.Reading = givesRow
+	}
 	switch returned := c.tables[r.resultTable]; {
 	case r.procedure:
 		into.Reading = isProcedure
@@ -296,6 +300,8 @@ func (d dialect) Called(def *catalog.TableDef, args map[string]string) string {
 	}
 	call := sqlgen.Function(d.Table(def), given...)
 	switch gives, column, _ := strings.Cut(def.Routine.Reading, " "); gives {
+	case givesRow:
+		return "(SELECT * FROM " + call + " called WHERE NOT called.* IS NULL)" // a null row comes as a row of nulls
 	case givesValue:
 		return "(SELECT * FROM " + call + " called (" + d.Quote(column) + "))"
 	case givesNothing:

@@ -20,7 +20,9 @@ func TestJSONIsFilteredAndReadByPath(t *testing.T) {
 			c.Expect(`{ s_item(where: {spec: {`+where+`}}) { id } }`, `{"s_item":`+want+`}`)
 		}
 		c.Expect(`{ s_item_by_pk(id: 1) { a: spec(path: "$.size.mm") b: spec(path: "uses[1]") c: spec(path: "none") } }`, `{"s_item_by_pk":{"a":8,"b":"bike","c":null}}`)
-		c.Expect(`{ s_item(where: {name: {_regex: "("}}) { id } }`, `{"s_item":null}`, "BAD_USER_INPUT")
+		for _, pattern := range []string{"(", "(^|$|a?){20}x"} {
+			c.Expect(`{ s_item(where: {name: {_regex: "`+pattern+`"}}) { id } }`, `{"s_item":null}`, "BAD_USER_INPUT")
+		}
 	})
 }
 

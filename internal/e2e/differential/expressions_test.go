@@ -21,6 +21,8 @@ interval '90 minutes' + interval '-2 weeks'
 interval '1 month' = interval '30 days'
 interval '1 day' < interval '23 hours'
 interval '0'
+interval '-1.5'
+interval '14 months 25:59:01'
 interval '1 day' / 0
 interval 'soon'
 to_char(timestamp '2024-01-31 10:00' + interval '1 month', 'YYYY-MM-DD HH24:MI')
@@ -58,6 +60,7 @@ to_char(99.995, '99.99')
 'a]' ~ '[]a]{2}'
 'a-' ~ '^[[:alpha:]-]+$'
 'abc' ~ ''
+'a,b' ~ '^x$|^y$|^z$|(^|,)b(,|$)'
 'abc' ~ '(b'
 'abc' ~ 'b{3,2}'
 'abc' ~ '*a'
@@ -66,7 +69,7 @@ regexp_replace('banana', 'A', '$1\\', 'i')
 regexp_replace('abc', '', '-', 'g')
 regexp_replace('abc', 'x*', '-')
 regexp_replace('abcd', 'a|ab|abc', '-')
-regexp_replace('<a><b>', '<.*?>', '')
+'<a><b>' ~ '^<.*?>$'
 array_to_string(regexp_match('foo42', '([a-z]+)(\d+)(x)?'), '/')
 regexp_match('foo', '\d') IS NULL
 '{"a": [1, {"b": 2.0}]}'::jsonb @> '{"a": [{"b": 2}]}'
@@ -119,6 +122,8 @@ array_to_string(ARRAY['a', NULL, ''], ',')
 (SELECT string_agg(coalesce(x, 0)::text, ' ' ORDER BY id) FROM (SELECT id, lead(n) OVER (PARTITION BY id % 2 ORDER BY id) AS x FROM numbers) q)
 (SELECT string_agg(coalesce(x, 0)::text, ' ' ORDER BY id) FROM (SELECT id, sum(n) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) AS x FROM numbers) q)
 (SELECT string_agg(coalesce(x, 0)::text, ' ' ORDER BY id) FROM (SELECT id, min(n) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING) AS x FROM numbers) q)
+(SELECT string_agg(coalesce(x, 0)::float8::text, ' ' ORDER BY id) FROM (SELECT id, avg(n * 0.5) OVER w + count(n) OVER w AS x FROM numbers WINDOW w AS (ORDER BY id ROWS 1 PRECEDING)) q)
+(SELECT string_agg(coalesce(x, 0)::text, ' ' ORDER BY id) FROM (SELECT id, sum(n) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING) AS x FROM numbers) q)
 (SELECT string_agg(x::text, ' ' ORDER BY id) FROM (SELECT id, count(*) FILTER (WHERE n > 1) OVER (ORDER BY n) AS x FROM numbers) q)`
 
 func TestEdgeCasesOfDatesPatternsJSONAndWindowsEqualPostgreSQL(t *testing.T) {

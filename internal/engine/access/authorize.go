@@ -185,6 +185,8 @@ func (z *authorizer) mayCall(scan *query.Scan, table placed) bool {
 		return false
 	case !def.IsRoutine():
 		return scan.Routine == 0
+	case routine.table.AwaitsTrust() && (!Curates(z.Role.Name) || routine.source.Export != nil):
+		return false
 	}
 	return scan.Granted || z.hasRoutine(routine.source, def)
 }

@@ -184,7 +184,7 @@ func claimsOf(held holdings) (claims []claim) {
 // of is nil for a table that the role has no grant on.
 func (p *Policy) of(table placed) *holding {
 	switch {
-	case table.table.Def.IsRoutine() && !p.hasRoutine(table.source, &table.table.Def):
+	case table.table.Def.IsRoutine() && !p.hasRoutine(table.source, &table.table.Def), table.table.AwaitsTrust() && !Curates(p.Role.Name):
 		return nil
 	case table.table.Def.IsRoutine(), Curates(p.Role.Name):
 		return everything

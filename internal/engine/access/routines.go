@@ -41,6 +41,13 @@ func (p *Policy) reviewRoutines(review *Review) {
 	for _, listed := range p.Role.Routines {
 		uses := routinesNamed(p.all.catalog, listed)
 		review.Uses = append(review.Uses, uses...)
+		for _, use := range uses {
+			if use.Table.AwaitsTrust() && !isPattern(listed) {
+				reason := fmt.Errorf("the routine %s no longer returns a table's rows, so no rule covers it: an admin must accept it", listed)
+				review.Waits = append(review.Waits, Wait{use, reason})
+				review.note(repair.Broken, "%v", reason)
+			}
+		}
 		parts := catalog.SplitName(listed)
 		source := p.all.catalog.Source(parts[0])
 		switch {

@@ -68,7 +68,7 @@ func takes(def *catalog.TableDef, kind query.WriteKind) bool {
 func (p *Policy) Settable(id catalog.ID, kind query.WriteKind) ([]*catalog.Column, bool) {
 	if kind == query.Invoke {
 		source, routine := p.all.catalog.Table(id)
-		return nil, routine != nil && routine.Def.Routine.Kind == catalog.MutationRoutine && p.hasRoutine(source, &routine.Def)
+		return nil, routine != nil && routine.Def.Routine.Kind == catalog.MutationRoutine && p.of(placed{source, routine}) != nil
 	}
 	if _, _, writable := p.all.base(id, kind); !writable {
 		return nil, false

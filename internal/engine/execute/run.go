@@ -236,7 +236,7 @@ func (r *run) CheckLength(bytes int) error {
 	if bytes > r.limits.Memory/share {
 		return limits.Exceeded("memory", "the query makes a text of more than %s", limits.Size(r.limits.Memory/share))
 	}
-	return nil
+	return r.ctx.Err()
 }
 
 func (r *run) Unconvertible(element string, t catalog.Type) {

@@ -1,8 +1,10 @@
 package execute
 
 import (
+	"bytes"
 	"errors"
 
+	"qis/catalog"
 	"qis/query"
 	"qis/query/scalar"
 )
@@ -105,7 +107,7 @@ func (p *partition) nthValue(call *windowCall, i int) (scalar.Value, error) {
 	return p.valueAt(call, start+int(position.Int64())-1, position.Int64() <= int64(end-start))
 }
 
-// runningAggregate is an aggregate over the rows from start to end. It starts anew only where a frame has lost rows.
+// runningAggregate is an aggregate over the rows from start to end. It starts anew only where a frame has lost rows that it cannot take back.
 type runningAggregate struct {
 	states     []accumulator
 	held       aggregation
@@ -113,6 +115,11 @@ type runningAggregate struct {
 }
 
 func (r *runningAggregate) over(p *partition, call *windowCall, start, end int) (scalar.Value, error) {
+	if r.states != nil && start <= r.end && call.isReversible() {
+		if err := r.dropUpTo(p, call, start); err != nil {
+			return nil, err
+		}
+	}
 	keepsOrder := start == r.start || !call.Func.Collects()
 	if r.states == nil || start > r.start || end < r.end || !keepsOrder {
 		r.held.free(p.frame)
@@ -132,4 +139,34 @@ func (r *runningAggregate) over(p *partition, call *windowCall, start, end int) 
 	r.start = start
 	r.end = end
 	return call.result(p.frame, r.states[0], &r.held)
+}
+
+// isReversible is true of counts and exact sums, from which a row can be taken out again.
+func (c *windowCall) isReversible() bool {
+	sums := c.Func == query.Sum || c.Func == query.Avg
+	return !c.Distinct && (c.Func == query.Count || sums && (c.argType.Integer() || c.argType.Is(catalog.Decimal)))
+}
+
+// dropUpTo takes back the rows before start. It stops short at a NaN or an infinity.
+func (r *runningAggregate) dropUpTo(p *partition, call *windowCall, start int) error {
+	state := &r.states[0]
+	for ; r.start < start; r.start++ {
+		p.load(r.start)
+		v, err := call.arg(p.frame)
+		switch {
+		case err != nil:
+			return err
+		case v == nil:
+			continue
+		case call.Func != query.Count && bytes.ContainsAny(v, "NI"):
+			return nil
+		case call.Func != query.Count:
+			_ = state.add(catalog.Decimal.Type(), scalar.SubDecimal(scalar.Integer(0), v)) // only intervals fail
+		}
+		state.count--
+		if state.count == 0 {
+			*state = accumulator{}
+		}
+	}
+	return nil
 }

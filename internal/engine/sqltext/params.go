@@ -70,6 +70,10 @@ func (ps *parameters) declare(specs map[string]catalog.ParamSpec) {
 // use finds a parameter for a place that takes a list or a single value.
 func (ps *parameters) use(parsed *syntax.Placeholder, asSet bool) *parameter {
 	p := ps.byName[parsed.Name]
+	if p.declared && p.IsSet && !p.used && !asSet { // a declared list can be one value too
+		p.IsSet = false
+		p.Type.List = true
+	}
 	if (p.used || p.declared) && p.IsSet != asSet {
 		panic(parsed.Errorf("the parameter :%[1]s cannot be both a single value and the list of IN (:%[1]s)", p.Name))
 	}

@@ -111,7 +111,7 @@ func TestDeclaredParameters(t *testing.T) {
 		{Kind: catalog.Int, List: true}: {
 			{"SELECT 1 FROM shop.t WHERE b IN (:p)", "p set of Int"},
 			{"SELECT 1 FROM shop.t WHERE n IN (:p)", "1:34 the parameter :p must be a list of Decimal to be compared here, not of Int"},
-			{"SELECT 1 FROM shop.t WHERE i = :p", "1:32 the parameter :p cannot be both a single value and the list of IN (:p)"},
+			{"SELECT 1 FROM shop.t WHERE i = :p", "1:32 a comparison cannot mix Int and [Int]: add a CAST"},
 		},
 	} {
 		check(t, cases, func(t *testing.T, sql string) string {

@@ -107,10 +107,18 @@ func firstRows(table *catalog.CapturedTable, limit int, backward bool) (query.No
 	slots := &query.Slots{}
 	scan := &query.Scan{Def: &table.TableDef}
 	byName := map[string]query.Ref{}
+	var all []query.Ref
+	var unread []query.Computed
 	for i := range table.Columns {
 		def := &table.Columns[i]
-		byName[def.Name] = slots.New(def.Type)
-		scan.Columns = append(scan.Columns, query.ScanColumn{Ref: byName[def.Name], Def: def})
+		ref := slots.New(def.Type)
+		byName[def.Name] = ref
+		all = append(all, ref)
+		if def.Routine == (catalog.TableName{}) {
+			scan.Columns = append(scan.Columns, query.ScanColumn{Ref: ref, Def: def})
+		} else { // qis runs no routine unasked
+			unread = append(unread, query.Computed{Ref: ref, Expr: query.Null(def.Type)})
+		}
 	}
 	var tree query.Node = scan
 	if table.KeyOrdered {
@@ -121,7 +129,11 @@ func firstRows(table *catalog.CapturedTable, limit int, backward bool) (query.No
 		tree = sorted
 	}
 	count := query.Literal(catalog.Int.Type(), string(scalar.Integer(int64(limit))))
-	return &query.Limit{Input: tree, Count: count}, query.Outputs(scan)
+	tree = &query.Limit{Input: tree, Count: count}
+	if unread != nil {
+		tree = &query.Project{Input: tree, Columns: unread}
+	}
+	return tree, all
 }
 
 var errEnough = errors.New("enough has been read")
