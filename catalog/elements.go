@@ -231,6 +231,9 @@ type Relation struct {
 	// Link marks a relation that no foreign key declares. It comes from qis.yaml, unless it is Curated.
 	Link    bool `json:"link,omitempty"`
 	Curated bool `json:"curated,omitempty"`
+	// CuratedIn is the version that added a Curated link, which its two directions share and no other link has.
+	// It is 0 where that was not stored. Such a link leads to one row, and its way back to a list.
+	CuratedIn int `json:"curatedIn,omitempty"`
 	// Enforced marks a to-one relation whose foreign key the source enforces.
 	Enforced bool `json:"enforced,omitempty"`
 	// Moved is when the columns of a Lost key came to refer to something else. The relation then cannot be followed.

@@ -851,6 +851,22 @@ type QisTable {
   columns: [QisColumn!]!
   "The foreign keys and links that lead from it."
   relations: [QisRelation!]!
+  "For a routine, how it is served: ` + "`" + `query` + "`" + `, ` + "`" + `mutation` + "`" + ` or ` + "`" + `native` + "`" + `."
+  routine: String
+  "What a routine or a REST endpoint is called with."
+  arguments: [QisTableArgument!]!
+}
+
+"Something that a table is called with."
+type QisTableArgument {
+  "Its name in the source, and in SQL."
+  name: String!
+  "Its name within ` + "`" + `args` + "`" + `."
+  field: String!
+  "Its GraphQL type."
+  type: String!
+  "Whether the table cannot be read without it."
+  required: Boolean!
 }
 
 "A column that a table has or had."
@@ -2393,7 +2409,7 @@ type QisContinualQuery {
   name: String!
   "` + "`" + `name@owner` + "`" + `, by which an admin tells it from others of its name. It serves wherever a name does."
   fullName: String!
-  "A number that rises with each change to its definition."
+  "A number that rises with each change to its definition, and that no deleted query of its name had."
   revision: Int!
   "The data of the last result, or null before the first. A failed run leaves it as it was."
   latest: JSON
@@ -4430,8 +4446,26 @@ func (ec *executionContext) childFields_QisTable(ctx context.Context, field grap
 		return ec.fieldContext_QisTable_columns(ctx, field)
 	case "relations":
 		return ec.fieldContext_QisTable_relations(ctx, field)
+	case "routine":
+		return ec.fieldContext_QisTable_routine(ctx, field)
+	case "arguments":
+		return ec.fieldContext_QisTable_arguments(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QisTable", field.Name)
+}
+
+func (ec *executionContext) childFields_QisTableArgument(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_QisTableArgument_name(ctx, field)
+	case "field":
+		return ec.fieldContext_QisTableArgument_field(ctx, field)
+	case "type":
+		return ec.fieldContext_QisTableArgument_type(ctx, field)
+	case "required":
+		return ec.fieldContext_QisTableArgument_required(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QisTableArgument", field.Name)
 }
 
 func (ec *executionContext) childFields_QisTranslation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -23055,6 +23089,153 @@ func (ec *executionContext) fieldContext_QisTable_relations(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _QisTable_routine(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTable_routine(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Routine, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QisTable_routine(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTable", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTable_arguments(ctx context.Context, field graphql.CollectedField, obj *QisTable) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTable_arguments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Arguments, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*QisTableArgument) graphql.Marshaler {
+			return ec.marshalNQisTableArgument2ᚕᚖqisᚋgraphᚐQisTableArgumentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTable_arguments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QisTable",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QisTableArgument(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QisTableArgument_name(ctx context.Context, field graphql.CollectedField, obj *QisTableArgument) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTableArgument_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTableArgument_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTableArgument", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTableArgument_field(ctx context.Context, field graphql.CollectedField, obj *QisTableArgument) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTableArgument_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTableArgument_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTableArgument", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTableArgument_type(ctx context.Context, field graphql.CollectedField, obj *QisTableArgument) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTableArgument_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTableArgument_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTableArgument", field, false, false, "String")
+}
+
+func (ec *executionContext) _QisTableArgument_required(ctx context.Context, field graphql.CollectedField, obj *QisTableArgument) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QisTableArgument_required(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Required, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QisTableArgument_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QisTableArgument", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _QisTranslation_element(ctx context.Context, field graphql.CollectedField, obj *ontology.Translation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -30926,6 +31107,64 @@ func (ec *executionContext) _QisTable(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "routine":
+			out.Values[i] = ec._QisTable_routine(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "arguments":
+			out.Values[i] = ec._QisTable_arguments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qisTableArgumentImplementors = []string{"QisTableArgument"}
+
+func (ec *executionContext) _QisTableArgument(ctx context.Context, sel ast.SelectionSet, obj *QisTableArgument) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qisTableArgumentImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QisTableArgument")
+		case "name":
+			out.Values[i] = ec._QisTableArgument_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._QisTableArgument_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._QisTableArgument_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "required":
+			out.Values[i] = ec._QisTableArgument_required(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -33425,6 +33664,30 @@ func (ec *executionContext) marshalNQisTable2ᚖqisᚋgraphᚐQisTable(ctx conte
 		return graphql.Null
 	}
 	return ec._QisTable(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQisTableArgument2ᚕᚖqisᚋgraphᚐQisTableArgumentᚄ(ctx context.Context, sel ast.SelectionSet, v []*QisTableArgument) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQisTableArgument2ᚖqisᚋgraphᚐQisTableArgument(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQisTableArgument2ᚖqisᚋgraphᚐQisTableArgument(ctx context.Context, sel ast.SelectionSet, v *QisTableArgument) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QisTableArgument!")
+		return graphql.Null
+	}
+	return ec._QisTableArgument(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNQisTranslation2ᚖqisᚋinternalᚋserviceᚋontologyᚐTranslation(ctx context.Context, sel ast.SelectionSet, v *ontology.Translation) graphql.Marshaler {

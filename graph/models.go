@@ -216,7 +216,7 @@ type QisContinualQuery struct {
 	Name string `json:"name"`
 	// `name@owner`, by which an admin tells it from others of its name. It serves wherever a name does.
 	FullName string `json:"fullName"`
-	// A number that rises with each change to its definition.
+	// A number that rises with each change to its definition, and that no deleted query of its name had.
 	Revision int `json:"revision"`
 	// Why its results, history and notifications are not shown to this login, or null if they are.
 	Withheld *string `json:"withheld,omitempty"`
@@ -1088,6 +1088,22 @@ type QisTable struct {
 	Columns []*QisColumn `json:"columns"`
 	// The foreign keys and links that lead from it.
 	Relations []*QisRelation `json:"relations"`
+	// For a routine, how it is served: `query`, `mutation` or `native`.
+	Routine *string `json:"routine,omitempty"`
+	// What a routine or a REST endpoint is called with.
+	Arguments []*QisTableArgument `json:"arguments"`
+}
+
+// Something that a table is called with.
+type QisTableArgument struct {
+	// Its name in the source, and in SQL.
+	Name string `json:"name"`
+	// Its name within `args`.
+	Field string `json:"field"`
+	// Its GraphQL type.
+	Type string `json:"type"`
+	// Whether the table cannot be read without it.
+	Required bool `json:"required"`
 }
 
 // One client's use of one deprecated field.

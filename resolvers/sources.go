@@ -117,6 +117,8 @@ func tableOf(c *catalog.Catalog, source *catalog.Source, table *catalog.Table) *
 		Relations: each(table.Relations, func(relation *catalog.Relation) *graph.QisRelation { return relationOf(c, table, relation) }),
 	}
 	shown.TypeKind = optional(table.Def.Kind)
+	shown.Routine = optional(string(table.Def.Routine.Kind))
+	shown.Arguments = argumentsOf(c, table)
 	shown.Decision = optional(versioning.DecisionOn(source, table, nil))
 	shown.Revision = versioning.RevisionOf(source, table, nil)
 	if table.Status == catalog.Renamed {

@@ -43,3 +43,14 @@ func supersededFields(column *catalog.Column) (names []string) {
 	}
 	return names
 }
+
+func argumentsOf(c *catalog.Catalog, table *catalog.Table) (arguments []*graph.QisTableArgument) {
+	for _, input := range table.Def.Inputs {
+		if published := table.ArgumentAt(input.Name, c.Version); published != nil {
+			arguments = append(arguments, &graph.QisTableArgument{
+				Name: input.Name, Field: published.Published, Type: published.Type.String(), Required: !input.Optional,
+			})
+		}
+	}
+	return arguments
+}

@@ -11,6 +11,7 @@ import (
 // AddLink adds a curator's link, which SetLinks then keeps. After an error, discard the draft.
 func (d *Draft) AddLink(link Link, configured []string) error {
 	link.curated = true
+	link.curatedIn = d.Version()
 	l := d.linker(configured)
 	if err := l.declare(&link); err != nil {
 		return err
@@ -49,6 +50,7 @@ func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) err
 	}
 	l := d.linker(nil)
 	named := l.edgeOf(source, table, table.Relations[i])
+	curatedIn := table.Relations[i].CuratedIn
 	// The way back is always a list, and the way there may be one too.
 	both := []edgeKey{named.key(), named.reversed().key()}
 	if named.many {
@@ -58,7 +60,7 @@ func (d *Draft) RemoveLink(source string, table *catalog.Table, name string) err
 		e := d.edit(source)
 		for i, table := range source.Tables {
 			goes := func(r *catalog.Relation) bool {
-				return r.Curated && slices.Contains(both, l.keyOf(source.Name, table, r))
+				return r.Curated && r.CuratedIn == curatedIn && slices.Contains(both, l.keyOf(source.Name, table, r))
 			}
 			if slices.ContainsFunc(table.Relations, goes) {
 				edited := e.table(i)
@@ -83,7 +85,7 @@ func (l *linker) askForCurated() {
 		for _, table := range source.Tables {
 			for _, relation := range table.Relations {
 				if relation.Curated {
-					link := &Link{Cast: relation.Cast, curated: true}
+					link := &Link{Cast: relation.Cast, curated: true, curatedIn: relation.CuratedIn}
 					l.ask(linkField{edge: l.edgeOf(source.Name, table, relation), link: link, name: relation.Name})
 				}
 			}

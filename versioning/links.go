@@ -25,7 +25,8 @@ type Link struct {
 	// Place, such as "qis.yaml:12", goes before error messages.
 	Place string
 
-	curated bool
+	curated   bool
+	curatedIn int
 }
 
 // errWaiting marks a link to something that exists, but has not been captured yet.
@@ -279,6 +280,7 @@ func (l *linker) add(table *catalog.Table, fields []linkField) {
 func (f linkField) linkRelation(name string) *catalog.Relation {
 	relation := f.relation(name)
 	relation.Link, relation.Curated, relation.Cast = true, f.link.curated, f.link.Cast
+	relation.CuratedIn = f.link.curatedIn
 	if relation.Cast {
 		relation.KeyTypes = slices.Repeat([]catalog.Type{catalog.String.Type()}, len(relation.KeyTypes))
 	}

@@ -206,4 +206,16 @@ test("colleagues", async (t) => {
     const contents = await qis.ask("{ qis { boards { contents { error } } } }", as("bob"));
     assert.deepEqual(contents, { qis: { boards: [{ contents: [{ error: null }, { error: null }] }] } });
   });
+
+  await t.test("an edit outlasts the deletion of its continual query, and is saved as a new one", async () => {
+    await bob.getByLabel("Tell me if").fill("count(*) < 7");
+    await bob.getByText("Time zone, webhook and outages").click();
+    await bob.getByLabel("Post news to").fill("");
+    await qis.ask(`mutation { qisDeleteContinualQuery(name: "frogs") }`, as("bob"));
+    await button(bob, "Replace and run").click();
+    await shows(bob, "Someone has deleted this query since you began.");
+    await shows(bob, "No continual queries yet");
+    await button(bob, "Save as a new query").click();
+    await shows(bob, "When count(*) < 7");
+  });
 });

@@ -82,6 +82,15 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
     await dialog.getByRole("button", { name: "Save role" }).click();
     await dialog.waitFor({ state: "detached" });
     assert.deepEqual(await read(), { ...theirs, description: "Mine." });
+
+    await page.getByRole("button", { name: "Edit…" }).click();
+    await dialog.getByRole("button", { name: "Always write a value" }).last().click();
+    await dialog.getByLabel("Always sets the column").last().fill("secret");
+    await dialog.getByLabel("To the SQL value").last().fill("'none'");
+    await dialog.getByRole("button", { name: "Remove the value of doctor" }).click();
+    await dialog.getByRole("button", { name: "Save role" }).click();
+    await dialog.waitFor({ state: "detached" });
+    assert.match(JSON.stringify(await read()), /"set":\[{"column":"secret","value":"'none'"}\]/);
   });
 
   await t.test("a key is made, edited, given a new secret and revoked", async () => {
@@ -90,7 +99,7 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
     await press("New key…");
     await type(dialog.getByLabel("Name"), "ward");
     await tabTo(dialog.getByLabel("Role"), "End");
-    await type(dialog.getByLabel("Claims"), '{"sub": "bob"}');
+    await type(dialog.getByLabel("Claims"), '{"n": 9007199254740993, "sub": "bob", "text": "9007199254740993"}');
     await screenshot(page, "key-dialog");
     await press("Create key");
     const first = await dialog.locator("pre").innerText();
@@ -99,9 +108,10 @@ test("an admin makes a role and its key by keyboard, sees what it sees, and over
     assert.deepEqual(await diagnoses(first), { clinic_history: [{ diagnosis: "mumps" }] });
 
     await press("Edit ward");
-    await type(dialog.getByLabel("Claims"), '{"sub": "åsa"}');
+    const claims = await dialog.getByLabel("Claims").inputValue();
+    await type(dialog.getByLabel("Claims"), claims.replace("bob", "åsa"));
     await page.keyboard.press("Enter");
-    await shows(page.getByRole("row", { name: "ward" }), "åsa");
+    await shows(page.getByRole("row", { name: "ward" }), '{"n":9007199254740993,"sub":"åsa","text":"9007199254740993"}');
     await screenshot(page, "keys");
     await page.getByRole("button", { name: "Give ward a new secret" }).click();
     await dialog.getByRole("button", { name: "Make a new secret" }).dblclick();

@@ -123,6 +123,17 @@ func (r Records[T]) Put(writes *Writes, name string, value *T) {
 	*writes = append(*writes, func(ctx context.Context, tx *sql.Tx) error { return r.set(ctx, tx, map[string]*T{name: value}) })
 }
 
+// Amend adds to writes the replacing of a record by what change makes of it. A missing one counts as the zero value.
+func (r Records[T]) Amend(writes *Writes, name string, change func(old T) T) {
+	*writes = append(*writes, func(ctx context.Context, tx *sql.Tx) error {
+		record, err := r.get(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		return r.set(ctx, tx, map[string]*T{name: new(change(record.Value))})
+	})
+}
+
 // UpdateWith is Update, in one transaction with the writes that change adds.
 func (r Records[T]) UpdateWith(ctx context.Context, name string, change func(old *T, also *Writes) (*T, error)) error {
 	return r.store.write(ctx, func(tx *sql.Tx) error {

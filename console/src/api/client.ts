@@ -1,6 +1,7 @@
 import type { TadaDocumentNode } from "gql.tada";
 import { type FormattedExecutionResult, print } from "graphql";
 import { authorization } from "./credential";
+import { parseExactly } from "./json";
 import { once } from "./once";
 
 /** Something that an answer lacks. */
@@ -84,15 +85,6 @@ async function post<Data>(body: string, { signal, secret, headers }: RequestOpti
     throw new ApiError("qis cannot be reached.", "UNREACHABLE");
   }
   return answerOf(result);
-}
-
-/** An integer that a double cannot hold, as a JSON column may have, is kept as its digits. */
-export function parseExactly<Value>(text: string): Value {
-  const digits = (_: string, value: unknown, context?: { source?: string }) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "") && String(value) !== context?.source
-      ? context?.source
-      : value;
-  return JSON.parse(text, /[:,[] ?-?\d{16}/.test(text) ? digits : undefined);
 }
 
 export function answerOf<Data>({ data, errors = [], extensions }: FormattedExecutionResult<unknown>): Answer<Data> {

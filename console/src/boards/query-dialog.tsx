@@ -10,7 +10,7 @@ import { optionsOf, Pick } from "./pick";
 import { nothingPicked, useReading } from "./reading";
 import { SchedulePick } from "./schedule";
 
-const Surroundings = graphql(`query QuerySurroundings { qis { webhookHosts continualQueries { name owner declared } } }`);
+const Surroundings = graphql(`query QuerySurroundings { qis { webhookHosts continualQueries { name fullName revision owner declared } } }`);
 const SaveQuery = graphql(`
   mutation SaveContinualQuery(
     $name: String!, $graphql: String, $storedQuery: String, $variables: JSON, $description: String, $trigger: String!, $timeZone: String,
@@ -38,22 +38,17 @@ const endings = { until: "After a date", runs: "After some runs", condition: "Wh
 type Ending = keyof typeof endings;
 
 const overtakenWords = "Someone has changed this query since you began. Cancel to see their change, or go ahead and replace it.";
+const deletedWords = "Someone has deleted this query since you began. You can save it as a new one of your own.";
 const conditionHint = "SQL over the result, such as count(*) > 100.";
 
-function losesDigits(value: unknown): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === "object" && value !== null && Object.values(value).some(losesDigits);
-}
-
 interface QueryDialogProps {
-  /** The query to change, as it is now. */
-  current?: Definition;
+  /** The query to change, as it was when the edit began. */
+  old?: Definition;
   onSaved?(query: { name: string; fullName: string }): void;
   onClose(): void;
 }
 
-export function QueryDialog({ current, onSaved, onClose }: QueryDialogProps) {
-  const [old] = useState(current);
+export function QueryDialog({ old, onSaved, onClose }: QueryDialogProps) {
   const me = useSession().name;
   const surroundings = useAsk(Surroundings, {}).data?.data.qis;
   const taken = surroundings?.continualQueries.filter(({ owner, declared }) => owner === me || declared).map(({ name }) => name) ?? [];
@@ -68,25 +63,25 @@ export function QueryDialog({ current, onSaved, onClose }: QueryDialogProps) {
   // One made through the API may have several ends, which stay unless another is chosen.
   const [ends, setEnds] = useState((Object.keys(endings) as Ending[]).filter((ending) => old?.end[ending]));
   const [acceptPartial, setAcceptPartial] = useState(old?.acceptPartial ?? false);
-  const [refused, setRefused] = useState<Error | null>(null);
   const save = useChange(SaveQuery, undefined, ({ qisSaveContinualQuery: saved }) => {
     if (saved) onSaved?.(saved);
     onClose();
   });
-  const overtaken = !!old && hasCode(save.error, "CONFLICT");
+  const current = surroundings?.continualQueries.find(({ fullName }) => fullName === old?.fullName);
+  // A copy is refused too where the user has another query of its name, which qis then says.
+  const overtaken = !!old && hasCode(save.error, "CONFLICT") && save.variables?.revision !== 0;
   // Once the user has been told of another's change, saving replaces it.
   const [replaces, setReplaces] = useState(false);
   if (overtaken && !replaces) setReplaces(true);
+  const makesAgain = replaces && !!surroundings && !current;
   const suggested = picked.root ? nameFrom(picked.root, taken) : "";
 
   const submit = (text: FormText) => {
     const typed = text("name");
-    const name = old?.fullName ?? (/^[A-Za-z]\w*$/.test(typed) ? typed : typed ? nameFrom(typed, []) : suggested);
+    const name =
+      (makesAgain ? old?.name : old?.fullName) ?? (/^[A-Za-z]\w*$/.test(typed) ? typed : typed ? nameFrom(typed, []) : suggested);
     const document = mode === "pick" ? reading.graphql : (written ?? reading.graphql);
     const named = Object.entries(reading.variables).filter(([variable]) => new RegExp(`\\$${variable}\\b`).test(document));
-    const refusal = losesDigits(old?.variables) && "A variable has more digits than a browser keeps, so change this query through the API.";
-    setRefused(refusal ? new Error(refusal) : null);
-    if (refusal) return;
     const optional = (field: string) => text(field) || null;
     const number = (field: string) => (text(field) ? Number(text(field)) : null);
     save.mutate({
@@ -116,9 +111,9 @@ export function QueryDialog({ current, onSaved, onClose }: QueryDialogProps) {
   return (
     <Dialog
       title={old ? `Edit ${old.name}` : "New continual query"}
-      action={replaces ? "Replace and run" : "Save and run"}
-      danger={replaces}
-      change={{ isPending: save.isPending, error: refused ?? (overtaken ? new Error(overtakenWords) : save.error) }}
+      action={makesAgain ? "Save as a new query" : replaces ? "Replace and run" : "Save and run"}
+      danger={replaces && !makesAgain}
+      change={{ isPending: save.isPending, error: overtaken ? new Error(makesAgain ? deletedWords : overtakenWords) : save.error }}
       onSubmit={submit}
       onClose={onClose}
     >

@@ -1,4 +1,5 @@
 import { Plus } from "lucide-react";
+import { useState } from "react";
 import { graphql } from "../api/graphql";
 import { useAsk } from "../api/hooks";
 import { useFeature, useSession } from "../shell/session";
@@ -6,6 +7,7 @@ import { Button } from "../ui/controls";
 import { useOpen } from "../ui/hooks";
 import { Choice, Page, useAddress } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
+import type { Definition } from "./model";
 import { QueryDialog } from "./query-dialog";
 import { QueryPane, State } from "./query-pane";
 import { scheduleWords } from "./schedule";
@@ -20,6 +22,9 @@ export function QueryList() {
   const { parameters, changed, navigate } = useAddress();
   const me = useSession().name;
   const [creating, create, close] = useOpen();
+  // The dialog is not the pane's, so that it outlasts a query that someone deletes.
+  const [edited, setEdited] = useState<Definition>();
+  const show = ({ fullName }: { fullName: string }) => navigate(changed({ query: fullName }));
   const button = useFeature("CONTINUAL") && (
     <Button kind="primary" icon={Plus} onClick={create}>
       New query
@@ -54,13 +59,14 @@ export function QueryList() {
                 </ul>
               </nav>
               <div>
-                <QueryPane key={chosen} name={chosen} />
+                <QueryPane key={chosen} name={chosen} onEdit={setEdited} />
               </div>
             </div>
           );
         }}
       </Loaded>
-      {creating && <QueryDialog onSaved={({ fullName }) => navigate(changed({ query: fullName }))} onClose={close} />}
+      {creating && <QueryDialog onSaved={show} onClose={close} />}
+      {edited && <QueryDialog old={edited} onSaved={show} onClose={() => setEdited(undefined)} />}
     </Page>
   );
 }

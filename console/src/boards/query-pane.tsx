@@ -11,8 +11,7 @@ import { Section, useAddress, useTabs } from "../ui/page";
 import { Callout, Empty, Loaded, Notices, Problem } from "../ui/states";
 import { Time } from "../ui/time";
 import { count, sentence, wordsOf } from "../ui/words";
-import { DefinitionFields } from "./model";
-import { QueryDialog } from "./query-dialog";
+import { type Definition, DefinitionFields } from "./model";
 import { endWords, notifyWords, scheduleWords } from "./schedule";
 
 const Standing = graphql(
@@ -59,23 +58,27 @@ export function State({ of: { state, status, history } }: { of: { state: string;
   return <Badge tone={tones[state]}>{state === "WAITING" ? "Active" : wordsOf(state)}</Badge>;
 }
 
-export function QueryPane({ name }: { name: string }) {
+interface Edits {
+  onEdit(query: Definition): void;
+}
+
+export function QueryPane({ name, onEdit }: { name: string } & Edits) {
   const asked = useAsk(Standing, { name }, { every: 2000 });
   return (
     <Loaded asked={asked}>
       {({ qis: { continualQuery: query } }) =>
-        query ? <Details query={query} /> : <Empty title={`You have no continual query named ${name}`} />
+        query ? <Details query={query} onEdit={onEdit} /> : <Empty title={`You have no continual query named ${name}`} />
       }
     </Loaded>
   );
 }
 
-function Details({ query }: { query: Query }) {
+function Details({ query, onEdit }: { query: Query } & Edits) {
   const [tab, tabs] = useTabs({ result: "Latest result", news: "Notifications", runs: "Runs" });
   const [failure] = query.history[0]?.errors ?? [];
   return (
     <>
-      <Controls query={query} />
+      <Controls query={query} onEdit={onEdit} />
       {query.description && <p className="muted">{query.description}</p>}
       {query.stateReason && (
         <Callout tone={query.state === "ENDED" ? "info" : "warn"}>It no longer runs, since {query.stateReason}.</Callout>
@@ -117,10 +120,9 @@ function Details({ query }: { query: Query }) {
   );
 }
 
-function Controls({ query }: { query: Query }) {
+function Controls({ query, onEdit }: { query: Query } & Edits) {
   const { fullName: name, state, declared } = query;
   const { navigate } = useAddress();
-  const [editing, edit, edited] = useOpen();
   const [deleting, askToDelete, keep] = useOpen();
   const [pause, resume, run, cancel] = [
     useChange(PauseQuery),
@@ -139,7 +141,7 @@ function Controls({ query }: { query: Query }) {
         <h2>{query.name}</h2>
         <State of={query} />
         <span className="grow" />
-        {!declared && mayEdit && <IconButton icon={Pencil} label="Edit" onClick={edit} />}
+        {!declared && mayEdit && <IconButton icon={Pencil} label="Edit" onClick={() => onEdit(query)} />}
         {!declared && <IconButton icon={Trash2} label="Delete" onClick={askToDelete} />}
         {state !== "ENDED" && (
           <>
@@ -157,7 +159,6 @@ function Controls({ query }: { query: Query }) {
         )}
       </header>
       <Problem error={last?.error} />
-      {editing && <QueryDialog current={query} onClose={edited} />}
       {deleting && (
         <Dialog
           title={`Delete ${query.name}?`}

@@ -1,17 +1,16 @@
-import type { IntrospectionInputValue, IntrospectionTypeRef } from "graphql";
 import { useAsk } from "../api/hooks";
+import { holdsValue, type Input, inputFields, namedType, passing, type TypeRef, typeRef, typeText, useCallInputs } from "../data/rows";
 import { Field } from "../ui/controls";
 import { Problem } from "../ui/states";
 import { namesOf, Pick, PickColumns } from "./pick";
 
 // Introspection serves every role, and shows each just what it may read.
-const typeRef = "type { kind name ofType { kind name ofType { kind name ofType { kind name } } } }";
-const FieldsOf = `query FieldsOf($type: String!) { __type(name: $type) { fields { name ${typeRef} args { name description defaultValue ${typeRef} } } } }`;
+const FieldsOf = `query FieldsOf($type: String!) { __type(name: $type) { fields { name ${typeRef} args { ${inputFields} } } } }`;
 
 interface SchemaField {
   name: string;
-  type: IntrospectionTypeRef;
-  args: IntrospectionInputValue[];
+  type: TypeRef;
+  args: Input[];
 }
 
 function useFields(type: string | undefined) {
@@ -19,20 +18,13 @@ function useFields(type: string | undefined) {
   return { fields: asked.data?.data.__type?.fields ?? [], error: asked.error };
 }
 
-function typeText(type: IntrospectionTypeRef): string {
-  if (type.kind === "NON_NULL") return `${typeText(type.ofType)}!`;
-  return type.kind === "LIST" ? `[${typeText(type.ofType)}]` : type.name;
-}
-
-function named(type: IntrospectionTypeRef): { kind: string; name: string } {
-  return type.kind === "NON_NULL" || type.kind === "LIST" ? named(type.ofType) : type;
-}
-
 const paging = new Set(["where", "order_by", "limit", "offset", "distinct_on"]);
-const isLeaf = ({ type }: { type: IntrospectionTypeRef }) => named(type).kind === "SCALAR";
+const isLeaf = ({ type }: { type: TypeRef }) => namedType(type).kind === "SCALAR";
 const parametersOf = (root: SchemaField) => root.args.filter((argument) => isLeaf(argument) && !paging.has(argument.name));
 const givesRows = ({ type, args }: SchemaField) =>
-  typeText(type).startsWith("[") && named(type).kind === "OBJECT" && !args.some((argument) => argument.name === "by" && !isLeaf(argument));
+  typeText(type).startsWith("[") &&
+  namedType(type).kind === "OBJECT" &&
+  !args.some((argument) => argument.name === "by" && !isLeaf(argument));
 
 /** What is picked for a continual query to read. */
 export interface Picked {
@@ -44,9 +36,9 @@ export interface Picked {
 export const nothingPicked: Picked = { root: null, columns: [], values: {} };
 
 /** Text that is not of its type goes as it is, for qis to say what is wrong with it. */
-function variableOf(text: string, type: IntrospectionTypeRef): unknown {
+function variableOf(text: string, type: TypeRef): unknown {
   const one = (item: string) => {
-    const { name } = named(type);
+    const { name } = namedType(type);
     if (name === "Boolean" && /^(true|false)$/i.test(item)) return item.toLowerCase() === "true";
     return (name === "Int" || name === "Float") && Number.isFinite(Number(item)) ? Number(item) : item;
   };
@@ -57,20 +49,21 @@ function variableOf(text: string, type: IntrospectionTypeRef): unknown {
 export function useReading(picked: Picked, onChange: (picked: Picked) => void, enabled: boolean) {
   const roots = useFields(enabled ? "Query" : undefined);
   const root = roots.fields.find(({ name }) => name === picked.root);
-  const row = useFields(root && named(root.type).name);
-  const all = row.fields.filter(isLeaf).map(({ name }) => name);
-  const parameters = root ? parametersOf(root) : [];
+  const row = useFields((root && namedType(root.type).name) ?? undefined);
+  const all = row.fields.filter(holdsValue).map(({ name }) => name);
+  const { inputs = [], error } = useCallInputs(root?.args ?? []);
+  const parameters = root ? [...parametersOf(root), ...inputs] : [];
   const given = parameters.filter(({ name }) => picked.values[name]?.trim());
 
   const list = (items: string[]) => (items.length > 0 ? `(${items.join(", ")})` : "");
   const head = `query${list(given.map(({ name, type }) => `$${name}: ${typeText(type)}`))}`;
-  const call = `${picked.root}${list(given.map(({ name }) => `${name}: $${name}`))}`;
+  const call = `${picked.root}${list(passing(root?.args ?? [], given))}`;
   const graphql = all.length > 0 ? `${head} {\n  ${call} { ${(picked.columns.length > 0 ? picked.columns : all).join(" ")} }\n}` : "";
   const variables = Object.fromEntries(given.map(({ name, type }) => [name, variableOf(picked.values[name]?.trim() ?? "", type)]));
 
   const fields = (
     <>
-      <Problem error={roots.error ?? row.error} />
+      <Problem error={roots.error ?? row.error ?? error} />
       <Pick
         label="Table or stored query"
         value={picked.root}

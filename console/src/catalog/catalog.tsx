@@ -3,11 +3,12 @@ import { graphql, type ResultOf } from "../api/graphql";
 import { useAsk } from "../api/hooks";
 import { address } from "../ui/page";
 import { Loaded } from "../ui/states";
-import { quoteName, splitName } from "./names";
+import { quoteName, splitName, sqlName } from "./names";
 
 const TableFields = graphql(`
   fragment TableFields on QisTable {
-    name field status renamedTo deprecation comment key typeKind decision revision
+    name field status renamedTo deprecation comment key typeKind routine decision revision
+    arguments { name field type required }
     columns { name field type nativeType nullable status renamedTo expression deprecation comment supersededFields unique decision revision }
     relations { name status many link cast curated columns targetSource targetTable targetColumns }
   }
@@ -102,6 +103,17 @@ export function WithCatalog({ children }: { children: (catalog: Catalog) => Reac
 /** Whether a new query should use a table, column or relation. */
 export function isCurrent({ status }: { status: Table["status"] }): boolean {
   return status === "LIVE" || status === "RESTORED";
+}
+
+/** Whether SQL reads a table by its name alone, as it does all but some routines and endpoints. */
+export function needsNoCall(table: Table): boolean {
+  return table.routine !== "mutation" && table.columns.length > 0 && !table.arguments.some(({ required }) => required);
+}
+
+/** The SELECT of a whole table, with a parameter for each of some of its arguments. */
+export function selectAll(table: Table, passed: Table["arguments"]): string {
+  const call = passed.map(({ name, field }) => `${sqlName(name)} => :${field}`).join(", ");
+  return `SELECT * FROM ${sqlName(...table.path)}${call && `(${call})`}`;
 }
 
 export function isServed({ status }: { status: Table["status"] }): boolean {

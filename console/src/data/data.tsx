@@ -8,21 +8,34 @@ import { Snippets } from "../queries/snippets";
 import { useSession } from "../shell/session";
 import { SearchBox } from "../ui/controls";
 import { address, Choice, ChoiceGroup, Page, useAddress } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, Problem } from "../ui/states";
 import { matches } from "../ui/words";
-import { FieldRows, namedType, type TypeRef, typeRef, typeText, useColumns, valueFields } from "./rows";
+import {
+  callOf,
+  FieldRows,
+  type Input,
+  inputFields,
+  namedType,
+  passing,
+  type TypeRef,
+  typeRef,
+  typeText,
+  useCallInputs,
+  useColumns,
+  valueFields,
+} from "./rows";
 
 interface RootField {
   name: string;
   description: string | null;
   type: TypeRef;
-  args: { name: string; description: string | null; defaultValue: string | null; type: TypeRef }[];
+  args: Input[];
 }
 
-const RootFields = `query RootFields { root: __type(name: "Query") { fields { name description ${typeRef} args { name description defaultValue ${typeRef} } } } }`;
+const RootFields = `query RootFields { root: __type(name: "Query") { fields { name description ${typeRef} args { ${inputFields} } } } }`;
 
 const isTable = ({ name, type, args }: RootField) =>
-  type.kind === "LIST" && namedType(type).name === name && !args.some((arg) => arg.name === "by");
+  type.kind === "LIST" && (namedType(type).name === name || !!callOf(args)) && !args.some((arg) => arg.name === "by");
 const isQuery = ({ name, type }: RootField) => namedType(type).name === `${name}_row`;
 
 /** The tables and stored queries that a role may read, for those who have no curator's views. */
@@ -67,26 +80,27 @@ function Browser({ tables, queries }: { tables: RootField[]; queries: RootField[
   );
 }
 
-function parametersOf(field: RootField): Parameter[] {
-  return field.args
-    .filter(({ name }) => isQuery(field) && name !== "limit" && name !== "offset")
-    .map(({ name, description, type, defaultValue }) => ({
+function parametersOf(field: RootField, callInputs: Input[]): Parameter[] {
+  return (isQuery(field) ? field.args.filter(({ name }) => name !== "limit" && name !== "offset") : callInputs).map(
+    ({ name, description, type, defaultValue }) => ({
       name,
       description,
       type: typeText(type),
       declaredType: null,
       default: defaultValue === null ? null : valueFromASTUntyped(parseValue(defaultValue)),
-    }));
+    }),
+  );
 }
 
 function FieldPane({ field }: { field: RootField }) {
   const { name, description } = field;
   const [typed, setTyped] = useState<Typed>({});
-  const parameters = parametersOf(field);
+  const { inputs, error } = useCallInputs(field.args);
+  const parameters = parametersOf(field, inputs ?? []);
   const asked = useColumns(namedType(field.type).name ?? "");
   const documentOf = (columns: string[], given: Parameter[]) => {
     const declared = given.length > 0 ? `(${given.map((parameter) => `$${parameter.name}: ${parameter.type}`)})` : "";
-    const passed = [`limit: ${previewed + 1}`, ...given.map((parameter) => `${parameter.name}: $${parameter.name}`)];
+    const passed = [`limit: ${previewed + 1}`, ...passing(field.args, given)];
     return `query Rows${declared} { ${name}(${passed}) { ${columns} } }`;
   };
   return (
@@ -94,8 +108,10 @@ function FieldPane({ field }: { field: RootField }) {
       <h2>{name}</h2>
       {description && <p className="muted lines">{description.replaceAll("`", "")}</p>}
       <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />
+      <Problem error={error} />
       <Loaded asked={asked}>
         {({ type }) => {
+          if (!inputs) return null;
           // A stored query shows a column that it has lost, with the notice that says so.
           const columns = valueFields(type).flatMap((column) => (isQuery(field) || !column.isDeprecated ? [column.name] : []));
           return (

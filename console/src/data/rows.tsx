@@ -33,9 +33,41 @@ export function useColumns(typeName: string) {
   return useAsk<{ type: RowType | null }, { name: string }>(document, { name: typeName });
 }
 
-/** The fields of a type that hold values rather than other rows. */
+/** Whether a field holds a value of its row. The id that qis makes for clients' caches is none. */
+export function holdsValue({ name, type }: { name: string; type: TypeRef }): boolean {
+  const named = namedType(type);
+  return named.kind === "SCALAR" && !(name === "nodeId" && named.name === "ID");
+}
+
+export interface Input {
+  name: string;
+  description: string | null;
+  defaultValue: string | null;
+  type: TypeRef;
+}
+
+export const inputFields = `name description defaultValue ${typeRef}`;
+
+/** The argument in which the root field of a routine or an endpoint takes its own. */
+export const callOf = (args: Input[]) => args.find(({ name, type }) => name === "args" && namedType(type).kind === "INPUT_OBJECT");
+
+/** What goes into `args` for a root field with these arguments. It is undefined until that is known. */
+export function useCallInputs(args: Input[]): { inputs?: Input[]; error: Error | null } {
+  const call = callOf(args);
+  const document = `query CallInputs($name: String!) { type: __type(name: $name) { inputFields { ${inputFields} } } }`;
+  const variables = { name: call && namedType(call.type).name };
+  const { data, error } = useAsk<{ type: { inputFields: Input[] } | null }, object>(document, variables, { enabled: !!call });
+  return { inputs: call ? data?.data.type?.inputFields : [], error };
+}
+
+/** Passes a variable of the same name for each of some inputs, within `args` if the field takes that. */
+export function passing(args: Input[], inputs: { name: string }[]): string[] {
+  const passed = inputs.map(({ name }) => `${name}: $${name}`);
+  return callOf(args) ? [`args: {${passed.join(", ")}}`] : passed;
+}
+
 export function valueFields(type: RowType | null): RowType["fields"] {
-  return type?.fields.filter((field) => namedType(field.type).kind === "SCALAR") ?? [];
+  return type?.fields.filter(holdsValue) ?? [];
 }
 
 interface FieldRowsProps {

@@ -1,5 +1,5 @@
 import { ArrowUpRight, Square, SquareCheck } from "lucide-react";
-import { type Catalog, isCurrent, type Table } from "../catalog/catalog";
+import { type Catalog, isCurrent, needsNoCall, type Table } from "../catalog/catalog";
 import { CatalogTree } from "../catalog/catalog-tree";
 import { Badge } from "../ui/badge";
 import type { TreeNode } from "../ui/tree";
@@ -51,5 +51,12 @@ export function ColumnPicker({ catalog, ways, part, sortedBy, onChange }: Column
     const ticked = part.outputs.filter(({ column }) => column && aliases.includes(column.alias)).length;
     return aliases.length === 0 ? {} : { detail: <Badge tone="info">{ticked || "joined"}</Badge> };
   };
-  return <CatalogTree catalog={catalog} includes={isCurrent} leaves={(table) => nodesAt({ table, steps: [] })} table={marked} />;
+  return (
+    <CatalogTree
+      catalog={catalog}
+      includes={(table) => isCurrent(table) && needsNoCall(table)}
+      leaves={(table) => nodesAt({ table, steps: [] })}
+      table={marked}
+    />
+  );
 }

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
-import { type Catalog, isCurrent } from "../catalog/catalog";
+import { parseExactly } from "../api/json";
+import { type Catalog, isCurrent, needsNoCall, selectAll } from "../catalog/catalog";
 import type { Typed } from "../queries/parameters";
 import type { Stored } from "../queries/stored";
 import { type Design, emptyDesign, emptyPart, testsOf } from "./design";
@@ -23,6 +24,13 @@ export interface Draft {
 /** A draft of a stored query, of all the columns of a table, or of nothing. */
 export async function firstDraft(catalog: Catalog, stored: Stored | null, tableId?: string): Promise<Draft> {
   const table = catalog.tables.get(tableId ?? "");
+  if (!stored && table && !needsNoCall(table)) {
+    const sql = selectAll(
+      table,
+      table.arguments.filter(({ required }) => required),
+    );
+    return { sql, design: null, obstacle: "the designer cannot pass arguments to a table", typed: {}, origin: null };
+  }
   if (!stored) {
     const part = table?.columns
       .filter(isCurrent)
@@ -60,7 +68,7 @@ const slotOf = (key: string) => `qis:design:${key}`;
 
 /** The work that a reload or a visit to another view has left. */
 export function keptDraft(key: string): Draft | null {
-  return JSON.parse(sessionStorage.getItem(slotOf(key)) ?? "null");
+  return parseExactly(sessionStorage.getItem(slotOf(key)) ?? "null");
 }
 
 /** A draft that can be undone step by step, and that outlasts a reload or a visit to another view. */

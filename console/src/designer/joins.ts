@@ -1,5 +1,5 @@
 // How tables come into a part as columns are ticked, and leave it as they are unticked.
-import { type Catalog, type Edge, edgesOf, type Table } from "../catalog/catalog";
+import { type Catalog, type Edge, edgesOf, needsNoCall, type Table } from "../catalog/catalog";
 import { freeName, type Joined, onlyTests, outputOf, type Pair, type Part, testsOf } from "./design";
 import { plain, readsTable, sameColumn, sameTerm, type Term } from "./terms";
 
@@ -9,7 +9,7 @@ export type Ways = Map<string, Edge[]>;
 export function waysOf(catalog: Catalog): Ways {
   const ways: Ways = new Map();
   const add = (edge: Edge) => ways.set(edge.from.id, [...(ways.get(edge.from.id) ?? []), edge]);
-  const edges = edgesOf(catalog);
+  const edges = edgesOf(catalog).filter(({ from, to }) => needsNoCall(from) && needsNoCall(to));
   // Those that lead to one row go first, so that they win among paths of one length.
   for (const edge of edges) add(edge);
   for (const { from, to, relation } of edges) {

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
+import { parseExactly } from "../api/json";
 import { exampleOf } from "../catalog/value-input";
 import { numeral } from "../designer/operators";
 import { cellText } from "../ui/data-table";
@@ -34,7 +35,7 @@ function scalarValue(text: string, scalar: string): unknown {
   if (scalar === "String") return text;
   if (scalar !== "JSON" && !trimmed.startsWith("{")) return trimmed;
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     return text;
   }

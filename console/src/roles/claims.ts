@@ -1,4 +1,4 @@
-import { parseExactly } from "../api/client";
+import { parseExactly } from "../api/json";
 import { splitName } from "../catalog/names";
 
 type Claims = Record<string, unknown>;

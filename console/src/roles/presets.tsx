@@ -1,4 +1,5 @@
-import { Field } from "../ui/controls";
+import { Plus, X } from "lucide-react";
+import { Button, Field, IconButton } from "../ui/controls";
 import type { Grant } from "./definition";
 
 type Preset = NonNullable<Grant["set"]>[number];
@@ -8,31 +9,38 @@ export function Presets({ presets, onChange }: { presets: Preset[]; onChange(pre
   return (
     <>
       {presets.map((preset, i) => (
-        <div className="row" key={i}>
-          <Field label="Always sets the column">
-            <input
-              value={preset.column}
-              required
-              onChange={(event) => onChange(presets.with(i, { ...preset, column: event.target.value }))}
-            />
-          </Field>
-          <Field label="To the SQL value">
-            <input
-              value={preset.value}
-              required
-              placeholder=":sub"
-              onChange={(event) => onChange(presets.with(i, { ...preset, value: event.target.value }))}
-            />
-          </Field>
-          <button type="button" onClick={() => onChange(presets.toSpliced(i, 1))}>
-            Remove value
-          </button>
+        <div className="row preset" key={i}>
+          <div className="fields grow">
+            <Field label="Always sets the column">
+              <input
+                value={preset.column}
+                required
+                autoFocus={preset.column === ""}
+                onChange={(event) => onChange(presets.with(i, { ...preset, column: event.target.value }))}
+              />
+            </Field>
+            <Field label="To the SQL value">
+              <input
+                className="formula"
+                value={preset.value}
+                required
+                spellCheck={false}
+                placeholder=":sub"
+                onChange={(event) => onChange(presets.with(i, { ...preset, value: event.target.value }))}
+              />
+            </Field>
+          </div>
+          <IconButton
+            icon={X}
+            label={`Remove the value of ${preset.column || "this column"}`}
+            onClick={() => onChange(presets.toSpliced(i, 1))}
+          />
         </div>
       ))}
       <div>
-        <button type="button" onClick={() => onChange([...presets, { column: "", value: "" }])}>
-          Add a value that is always written
-        </button>
+        <Button kind="quiet" icon={Plus} onClick={() => onChange([...presets, { column: "", value: "" }])}>
+          Always write a value
+        </Button>
       </div>
     </>
   );

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useAsk } from "../api/hooks";
 import { previewed } from "../catalog/preview";
-import { namedType, type TypeRef, typeRef, typeText } from "../data/rows";
+import { holdsValue, namedType, type TypeRef, typeRef, typeText } from "../data/rows";
 import { Button, Field } from "../ui/controls";
 import { DataTable, type Row } from "../ui/data-table";
 import { submitted } from "../ui/dialog";
@@ -99,7 +99,7 @@ function Table({ root, headers }: { root: SchemaField; headers: Record<string, s
   return (
     <Loaded asked={asked}>
       {({ type }) => {
-        const columns = type?.fields.filter((field) => namedType(field.type).kind === "SCALAR" && !needsArgument(field)) ?? [];
+        const columns = type?.fields.filter((field) => holdsValue(field) && !needsArgument(field)) ?? [];
         const names = columns.map(({ name }) => name).join(", ");
         if (needsArgument(root) || columns.length === 0) return <p className="muted">It needs arguments, and gives {names}.</p>;
         return <Rows name={root.name} columns={columns} headers={headers} />;

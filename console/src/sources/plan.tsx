@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { getOperationAST, parse } from "graphql";
 import { Play } from "lucide-react";
 import { request, type Step } from "../api/client";
-import { type Catalog, type Column, isCurrent, type Source } from "../catalog/catalog";
+import { type Catalog, type Column, isCurrent, needsNoCall, type Source } from "../catalog/catalog";
 import { Code } from "../ui/code";
 import { Button, Field } from "../ui/controls";
 import { submitted } from "../ui/dialog";
@@ -32,7 +32,7 @@ function plainFields(members: Column[]): Column[] {
 function exampleOf(catalog: Catalog, source: Source): string {
   const [root] = plainFields(source.types.find(({ name }) => name === "Query")?.columns ?? []);
   if (root) return `{ ${selectionOf(catalog, root, 2)} }`;
-  const table = source.tables.find(isCurrent);
+  const table = source.tables.filter(needsNoCall).find(isCurrent);
   const column = table?.columns.find(isCurrent);
   return table && column ? `{ ${table.field}(limit: 5) { ${column.field} } }` : "";
 }

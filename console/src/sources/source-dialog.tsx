@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { hasCode, request } from "../api/client";
 import { graphql } from "../api/graphql";
 import { refresh, useAsk, useChange } from "../api/hooks";
+import { parseExactly } from "../api/json";
 import { Button, Field } from "../ui/controls";
 import { EditDialog } from "../ui/edit-dialog";
 import { ForceDialog } from "../ui/force-dialog";
@@ -62,7 +63,7 @@ export function SourceSettings({ name }: { name: string }) {
 
 function optionsOf(text: string): unknown {
   try {
-    return text.trim() === "" ? null : JSON.parse(text);
+    return text.trim() === "" ? null : parseExactly(text);
   } catch (error) {
     throw new Error(`The options are not JSON: ${(error as Error).message}`);
   }

@@ -1,13 +1,14 @@
 import { useMemo, useState } from "react";
 import { Link } from "wouter";
-import { addressOf, type Catalog, isCurrent, isServed, type Table, viewSource } from "../catalog/catalog";
-import { sqlName } from "../catalog/names";
+import { addressOf, type Catalog, isCurrent, isServed, selectAll, type Table, viewSource } from "../catalog/catalog";
 import { SqlPreview } from "../catalog/preview";
 import { Diagram } from "../diagram/diagram";
+import { type Parameter, ParameterInputs, type Typed, WithArguments } from "../queries/parameters";
 import { designerAddress } from "../queries/stored";
 import { Badge, Status } from "../ui/badge";
 import { Segments } from "../ui/controls";
 import { address, useTabs } from "../ui/page";
+import { Empty } from "../ui/states";
 import { Decisions, Deprecation, Meaning, Uses } from "./element";
 import { Relations } from "./links";
 
@@ -37,7 +38,7 @@ export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }
           {table.field}
         </code>
         {isView && <Link href={address("/queries", { view: table.name })}>Definition and conflicts</Link>}
-        {isCurrent(table) && (
+        {isCurrent(table) && table.routine !== "mutation" && (
           <Link className="button" href={designerAddress({ table: table.id })}>
             Make a query
           </Link>
@@ -48,7 +49,7 @@ export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }
       <Decisions catalog={catalog} table={table} />
       {tabs}
       {tab === "columns" && <Columns table={table} />}
-      {tab === "rows" && <SqlPreview name={table.id} sql={`SELECT * FROM ${sqlName(...table.path)}`} />}
+      {tab === "rows" && <Rows key={table.id} table={table} />}
       {tab === "relations" && <Relations catalog={catalog} table={table} />}
       {tab === "diagram" && <Neighbourhood catalog={catalog} table={table} />}
       {tab === "about" && (
@@ -57,6 +58,31 @@ export function TablePane({ catalog, table }: { catalog: Catalog; table: Table }
           <Uses table={table} />
         </>
       )}
+    </>
+  );
+}
+
+function Rows({ table }: { table: Table }) {
+  const [typed, setTyped] = useState<Typed>({});
+  if (table.routine === "mutation") return <Empty title="It changes its source">Call it as the mutation {table.field}.</Empty>;
+  const parameters = table.arguments.map(
+    ({ field, type, required }): Parameter => ({
+      name: field,
+      type: required ? `${type}!` : type,
+      declaredType: null,
+      default: null,
+      description: null,
+    }),
+  );
+  return (
+    <>
+      <ParameterInputs parameters={parameters} typed={typed} onChange={setTyped} />
+      <WithArguments parameters={parameters} typed={typed}>
+        {(variables) => {
+          const passed = table.arguments.filter(({ field }) => Object.hasOwn(variables, field));
+          return <SqlPreview name={table.id} sql={selectAll(table, passed)} variables={variables} />;
+        }}
+      </WithArguments>
     </>
   );
 }

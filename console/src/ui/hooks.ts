@@ -1,11 +1,12 @@
 import { useEffect, useState } from "react";
+import { parseExactly } from "../api/json";
 
 /** A value as it was when it last held still, so that typing does not ask at each key. It is compared as JSON. */
 export function useSettled<Value>(value: Value, milliseconds = 300): Value {
   const text = JSON.stringify(value);
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(JSON.parse(text)), milliseconds);
+    const timer = setTimeout(() => setSettled(parseExactly<Value>(text)), milliseconds);
     return () => clearTimeout(timer);
   }, [text, milliseconds]);
   return settled;

@@ -61,3 +61,34 @@ func TestALinkToRepeatedValuesIsAList(t *testing.T) {
 	decide(c, `qisAddLink(from: "s.person.badge", to: "s.shop.badge", name: "employer")`)
 	c.Expect(`{ s_person { employer { id } } }`, `{"s_person": [{"employer": {"id": 1}}]}`)
 }
+
+func TestRemovingALinkLeavesOthersOnItsColumns(t *testing.T) {
+	c := harness.Serve(t, harness.NewSQLite(t, `
+		CREATE TABLE a (x integer PRIMARY KEY);
+		CREATE TABLE b (y integer PRIMARY KEY)`).Connect("s"))
+	const (
+		list     = `qisAddLink(from: "s.a.x", to: "s.b.y", name: "list", many: true)`
+		twoWays  = `qisAddLink(from: "s.a.x", to: "s.b.y", name: "list", reverse: "back", many: true)`
+		one      = `qisAddLink(from: "s.a.x", to: "s.b.y", name: "one")`
+		opposite = `qisAddLink(from: "s.b.y", to: "s.a.x", name: "one")`
+		backList = `qisAddLink(from: "s.b.y", to: "s.a.x", name: "back", many: true)`
+	)
+	remove := func(field string) {
+		table, name, _ := strings.Cut(field, ".")
+		decide(c, `qisRemoveLink(source: "s", table: "`+table+`", name: "`+name+`")`)
+	}
+	for _, links := range []struct{ first, second, removed, kept string }{
+		{list, opposite, "a.list", "b.one"},
+		{list, opposite, "b.one", "a.list"},
+		{list, backList, "a.list", "b.back"},
+		{twoWays, one, "a.one", "b.back"},
+		{twoWays, one, "b.back", "a.one"},
+		{twoWays, opposite, "a.list", "b.one"},
+	} {
+		decide(c, links.first)
+		decide(c, links.second)
+		remove(links.removed)
+		remove(links.kept) // which is refused if it has gone too
+		c.Expect(`{ qis { sources { tables { relations { name } } } } }`, `{"qis": {"sources": [{"tables": [{"relations": []}, {"relations": []}]}]}}`)
+	}
+}

@@ -160,6 +160,9 @@ func (s *Service) remove(ctx context.Context, name string, allow func(*Query) er
 		if err := allow(q); err != nil {
 			return nil, err
 		}
+		if !q.Background() {
+			s.revisions.Amend(also, highestDeleted, func(highest int) int { return max(highest, q.Revision()) })
+		}
 		return nil, s.tidily(q, also, func() error {
 			s.dropNotifications(q, also)
 			q.forget()

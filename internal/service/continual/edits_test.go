@@ -19,6 +19,11 @@ func TestASaveChecksTheRevisionThatItBeganFrom(t *testing.T) {
 	l.shows("historyLimit", `{"historyLimit":5}`)
 	l.expect(`mutation { qisDeleteContinualQuery(name: "q") }`)
 	l.expect(saving(frogs+", revision: 2"), "CONFLICT", "has been deleted since")
+
+	l.expect(saving(frogs+", revision: 0"), `"revision":3`)
+	for _, stale := range []string{"1", "2"} {
+		l.expect(saving(frogs+", history: 7, revision: "+stale), "CONFLICT", "has been changed since")
+	}
 }
 
 func TestAQueryStaysItsOwnersWhenAnAdminEditsIt(t *testing.T) {

@@ -18,7 +18,7 @@ type Query struct {
 	Name string `json:"name"`
 	// StoredAs is the name of its record, where another query had Name first.
 	StoredAs string `json:"storedAs,omitempty"`
-	// Edits counts the changes to its definition.
+	// Edits counts the changes to its definition, on from the highest revision that was deleted before it was made.
 	Edits int `json:"edits,omitempty"`
 	// ID is never another query's, even one of the same name.
 	ID       string    `json:"id"`

@@ -22,6 +22,10 @@ const (
 	mostSavedBytes = 256 << 10
 )
 
+// highestDeleted names the record of the highest revision that a deleted continual query had.
+// New ones start above it, so that an edit of a deleted query cannot pass for an edit of the next one of its name.
+const highestDeleted = "highest deleted"
+
 // CheckName refuses what cannot name a continual query, a board or a part of one.
 func CheckName(name string) error {
 	if !catalog.Legal(name) || len(name) > mostNameBytes {
@@ -110,11 +114,15 @@ func (s *Service) save(ctx context.Context, target *Query, d Definition, revisio
 	if err := s.vet(ctx, target, &d, rights); err != nil {
 		return nil, err
 	}
-	err := s.queries.Change(ctx, target.RecordName(), func(old *Query, also *store.Writes) (*Query, error) {
+	deleted, err := s.revisions.Get(ctx, highestDeleted)
+	if err != nil {
+		return nil, err
+	}
+	err = s.queries.Change(ctx, target.RecordName(), func(old *Query, also *store.Writes) (*Query, error) {
 		if err := checkUnchanged(target, old, caller, revision); err != nil {
 			return nil, err
 		}
-		saved = cmp.Or(old, &Query{Name: target.Name, ID: target.ID, StoredAs: target.StoredAs})
+		saved = cmp.Or(old, &Query{Name: target.Name, ID: target.ID, StoredAs: target.StoredAs, Edits: deleted.Value})
 		if hook := d.Webhook; hook != nil && hook.Secret == "" {
 			if saved.Webhook == nil || saved.Webhook.URL != hook.URL {
 				return nil, query.BadInput("a webhook needs a secret, with which its posts are signed")

@@ -44,6 +44,7 @@ type Service struct {
 	notifications store.Records[Notification]
 	dependents    store.Records[impact.Continual]
 	hosts         store.Records[[]string]
+	revisions     store.Records[int]
 	forecasts     atomic.Pointer[forecasts]
 
 	// rightsChecked is the last second in which the scheduler looked at the owners' rights.
@@ -70,6 +71,7 @@ func Open(config Config) (*Service, error) {
 		notifications: store.RecordsOf[Notification](config.Store, "continual notification"),
 		dependents:    dependentRecords(config.Store),
 		hosts:         store.RecordsOf[[]string](config.Store, "webhook hosts"),
+		revisions:     store.RecordsOf[int](config.Store, "continual revision"),
 		work:          work{busy: map[task]bool{}, freed: make(chan struct{}, 1)},
 	}
 	s.settings.Store(&Settings{})
