@@ -7,6 +7,8 @@ test("a split column is seen, restored, and its query is whole again", async (t)
   const call = async () =>
     (await fetch(`${qis.origin}/operations/receptorsOfNeuron`, { headers: { "apollographql-client-name": "atlas" } })).json();
   const whole = await call();
+  const locations = () => qis.ask("{ pharm_receptor { location } }");
+  const allLocations = await locations();
   const page = await visit(t, qis, "/console");
   await shows(page, "Nothing waits for you");
   await screenshot(page, "overview-calm");
@@ -16,6 +18,7 @@ test("a split column is seen, restored, and its query is whole again", async (t)
     ALTER TABLE receptor ADD COLUMN band TEXT;
     UPDATE receptor SET chromosome = CAST(CAST(location AS INTEGER) AS TEXT);
     UPDATE receptor SET band = substr(location, length(chromosome) + 1);
+    UPDATE receptor SET chromosome = location, band = NULL WHERE rowid = (SELECT max(rowid) FROM receptor WHERE location IS NOT NULL);
     ALTER TABLE receptor DROP COLUMN location`);
   await shows(page.getByRole("row", { name: "receptorsOfNeuron" }), "Partial");
   assert.equal((await call()).extensions.notices[0].code, "ELEMENT_REMOVED");
@@ -44,6 +47,7 @@ test("a split column is seen, restored, and its query is whole again", async (t)
   await shows(affected.getByRole("row", { name: "receptorsOfNeuron" }), "Repaired");
   await shows(page, "It is restored");
   assert.deepEqual(await call(), whole);
+  assert.deepEqual(await locations(), allLocations, "a row with only one part keeps that");
 
   await page.getByRole("link", { name: "Compare versions" }).click();
   await page.getByRole("cell", { name: "− location" }).waitFor();

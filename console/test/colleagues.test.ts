@@ -157,9 +157,13 @@ test("colleagues", async (t) => {
       await bob.keyboard.type(option);
     }
     await enter(bob, button(bob, "Add to board"));
-    const bars = panel(bob, "Average of mass by pond").locator("[aria-label=bar] rect");
-    await bars.nth(5).waitFor();
-    const lefts = await bars.evaluateAll((all) => all.map((bar) => bar.getBoundingClientRect().left));
+    const chart = panel(bob, "Average of mass by pond");
+    await bob.getByRole("dialog").waitFor({ state: "detached" });
+    await chart.locator("[aria-label=bar] rect").nth(5).waitFor();
+    // A chart may be drawn again at any time, so its bars are found and measured in one step.
+    const lefts = await chart.evaluate((card) =>
+      [...card.querySelectorAll("[aria-label=bar] rect")].map((bar) => bar.getBoundingClientRect().left),
+    );
     assert.equal(new Set(lefts).size, 6, "bars of averages stand side by side");
     assert.equal((await qis.ask<{ qis: { boards: unknown[] } }>("{ qis { boards { id } } }", as("bob"))).qis.boards.length, 1);
   });

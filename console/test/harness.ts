@@ -99,12 +99,21 @@ export function startWith(t: TestContext, files: Record<string, string>, command
   return start(t, [command], files);
 }
 
+const unwantedFeatures = [
+  // Each window would load two pages of its own for an address bar that nobody sees.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+  // Our list replaces Playwright's, which turns off what calls other hosts or upsets its waits.
+  "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+  "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+  "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+];
+
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
 
 /** Opens a path in a browser of laptop size that shares nothing with any other. Errors that match `expected` are let pass. */
 export async function visit(t: TestContext, qis: Qis, path: string, expected?: RegExp): Promise<Page> {
-  browser ??= chromium.launch({ executablePath: QIS_CHROMIUM });
+  browser ??= chromium.launch({ executablePath: QIS_CHROMIUM, args: [`--disable-features=${unwantedFeatures}`] });
   const context = await (await browser).newContext({ viewport: { width: 1366, height: 768 }, baseURL: qis.origin });
   context.setDefaultTimeout(30_000);
   const faults: string[] = [];
@@ -135,6 +144,11 @@ export async function visit(t: TestContext, qis: Qis, path: string, expected?: R
 /** Waits until a part of the page shows a text. */
 export function shows(part: Locator | Page, text: string | RegExp): Promise<void> {
   return part.getByText(text).filter({ visible: true }).first().waitFor();
+}
+
+/** Goes to an address of the console as a link would, which is far quicker than loading the page again. */
+export function open(page: Page, address: string): Promise<void> {
+  return page.evaluate((next) => history.pushState(null, "", next), `/console/${address}`);
 }
 
 /** Opens another tab of a page's browser. */

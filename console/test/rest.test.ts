@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "node:test";
-import { screenshot, shows, startWith, visit } from "./harness";
+import { open, screenshot, shows, startWith, visit } from "./harness";
 
 test("an endpoint that takes an argument asks for it, wherever its rows are read", async (t) => {
   const service = createServer(({ url = "" }, response) => {
@@ -23,13 +23,16 @@ sources:
       visit: {path: "/owners/{owner}/visits", example: {owner: ann}}`,
   });
   const page = await visit(t, qis, "/console/sources?source=vet");
-  const open = (address: string) => page.evaluate((next) => history.pushState(null, "", next), `/console/${address}`);
   const tryOwner = async (owner: string) => {
     await page.getByLabel(":owner").fill(owner);
     await shows(page.getByRole("table"), `${owner}'s cat`);
   };
   await page.getByRole("table", { name: "Tables" }).waitFor();
   await screenshot(page, "rest-source");
+  await page.getByRole("link", { name: "Plan" }).click();
+  await page.getByRole("button", { name: "Show the plan" }).click();
+  await shows(page.getByRole("list", { name: "Plan" }), "vet");
+  await page.getByRole("link", { name: "Tables" }).click();
   await page.getByRole("link", { name: "visit", exact: true }).click();
   await page.getByRole("link", { name: "Rows" }).click();
   await tryOwner("bob");
@@ -39,17 +42,17 @@ sources:
   await tryOwner("cy");
   await screenshot(page, "rest-designer");
 
-  await open("queries/design?table=vet.pet");
+  await open(page, "queries/design?table=vet.pet");
   await shows(page.getByRole("table"), "Tom");
   assert.equal(await page.getByRole("treeitem", { name: "vet.visit" }).count(), 0);
 
-  await open("data?field=vet_pet");
+  await open(page, "data?field=vet_pet");
   await shows(page.getByRole("table", { name: "vet_pet" }), "Tom");
   assert.deepEqual(await page.getByRole("columnheader").allInnerTexts(), ["id", "name"]);
   await page.getByRole("link", { name: "vet_visit" }).click();
   await tryOwner("di");
 
-  await open("boards/queries");
+  await open(page, "boards/queries");
   await page.getByRole("button", { name: "New query" }).click();
   await page.getByLabel("Table or stored query").selectOption("vet_visit");
   await page.getByLabel("owner", { exact: true }).fill("ed");

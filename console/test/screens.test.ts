@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { screenshot, startDemo, visit } from "./harness";
+import { open, screenshot, startDemo, visit } from "./harness";
 import { keyboardFaults } from "./keyboard";
 
 test("on each screen, Tab reaches every control, and each has a name", async (t) => {
@@ -44,7 +44,7 @@ test("on each screen, Tab reaches every control, and each has a name", async (t)
   };
   await page.getByRole("heading", { name: "Overview" }).waitFor();
   for (const [name, [address, opener]] of Object.entries(screens)) {
-    await page.evaluate((next) => history.pushState(null, "", next), `/console/${address}`);
+    await open(page, address);
     await check(name);
     if (!opener) continue;
     await page.getByRole("button", { name: opener }).first().press("Enter");

@@ -48,11 +48,12 @@ export function ViewPane({ view }: { view: ResultOf<typeof ViewFields> }) {
               </>
             )}
             <dt>Reads</dt>
-            <dd className="row">
-              {[...tables].map(([id, { source, element }]) => (
-                <Link key={id} href={address("/sources", { source, table: element })}>
-                  {id}
-                </Link>
+            <dd>
+              {[...tables].map(([id, { source, element }], i) => (
+                <span key={id}>
+                  {i > 0 && ", "}
+                  <Link href={address("/sources", { source, table: element })}>{id}</Link>
+                </span>
               ))}
             </dd>
           </dl>
