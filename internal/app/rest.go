@@ -4,9 +4,14 @@ import (
 	"errors"
 
 	"qis/internal/app/config"
+	"qis/internal/limits"
 	"qis/sources"
 	"qis/sources/rest"
+	"qis/sources/rest/client"
 )
+
+// restCacheShare sizes the cache of one REST service, as a part of what all other caches have.
+const restCacheShare = 0.125
 
 func connectREST(source config.Source) (sources.Connector, error) {
 	switch {
@@ -17,5 +22,7 @@ func connectREST(source config.Source) (sources.Connector, error) {
 	}
 	options := source.REST
 	options.Client.Headers = source.Headers
+	options.Client.CacheSize = int(limits.Memory.CacheSize(client.DefaultCacheSize, restCacheShare))
+	options.Client.NewAccount = func() client.Account { return new(limits.Account) }
 	return rest.New(source.URL, options)
 }

@@ -44,13 +44,13 @@ func TestConformance(t *testing.T) {
 				c := &late{server: server, options: rest.Options{OpenAPI: server.Document}}
 				write := func(table sourcetest.Table) {
 					server.Write(table)
-					declared := endpoint.Declared{Name: table.Name, Path: "/" + url.PathEscape(table.Name), Filters: map[string]endpoint.Filter{}}
+					declared := endpoint.Declared{Name: table.Name, Path: "/" + url.PathEscape(table.Name), Key: table.Key, Filters: map[string]endpoint.Filter{}}
 					for _, column := range table.Columns {
 						declared.Filters[column.Name] = endpoint.Filter{Parameter: column.Name, Most: 1 + i%3}
 					}
 					c.options.Endpoints.Declared = append(c.options.Endpoints.Declared, declared)
 				}
-				return sourcetest.Source{Connector: c, Write: write, Drop: server.Drop, NoKeys: true, CannotHold: []string{"Infinity", "-Infinity"}}
+				return sourcetest.Source{Connector: c, Write: write, Drop: server.Drop, NoForeignKeys: true, CannotHold: []string{"Infinity", "-Infinity"}}
 			})
 		})
 	}

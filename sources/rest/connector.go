@@ -37,6 +37,8 @@ type Connector struct {
 	doubts  doubts
 	// keptBytes counts what all moments hold.
 	keptBytes atomic.Int64
+	// fromZero has the paging.Service.FromZero of each list, by its origin.
+	fromZero sync.Map
 
 	// mutex is held during a check or a capture, and guards the rest.
 	mutex sync.Mutex

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync/atomic"
 
 	"qis/sources/files/infer"
 	"qis/sources/rest/client"
@@ -109,7 +110,7 @@ func (c *Connector) sample(ctx context.Context, l *list) ([][]byte, error) {
 	}
 	var rows [][]byte
 	pages := 0
-	for page, err := range l.Paging.Walk(ctx, c.findingRows(l), address, l.placeOfRows) {
+	for page, err := range l.Paging.Walk(ctx, c.serviceOf(l, c.findingRows(l)), address) {
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +126,11 @@ func (c *Connector) sample(ctx context.Context, l *list) ([][]byte, error) {
 	return rows, nil
 }
 
-func (l *list) placeOfRows() paging.Rows { return *l.rows }
+// serviceOf is what a walk over a list needs. Without a way to ask again, it does not look for rows that move.
+func (c *Connector) serviceOf(l *list, fetch paging.Fetch) paging.Service {
+	fromZero, _ := c.fromZero.LoadOrStore(l.origin, new(atomic.Bool))
+	return paging.Service{Fetch: fetch, Rows: func() paging.Rows { return *l.rows }, FromZero: fromZero.(*atomic.Bool)}
+}
 
 // findingRows fetches pages, and looks in the first for the rows of a list whose place is not declared.
 // A place that was found before stays, since another list in the answer may be of other things.

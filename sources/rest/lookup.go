@@ -89,6 +89,8 @@ func (r *run) lookUp(ctx context.Context, keys *test) error {
 // fetchRow gives a page of one row, or none if the service has no such row.
 func (r *run) fetchRow(ctx context.Context, address *url.URL) iter.Seq2[[][]byte, error] {
 	return func(yield func([][]byte, error) bool) {
+		ctx, release := r.connector.client.Hold(ctx)
+		defer release()
 		answer, err := r.fetch(ctx, address)
 		if errors.Is(err, client.ErrNotFound) || err == nil && answer.Status == http.StatusNoContent {
 			return

@@ -13,13 +13,14 @@ import (
 	"qis/sources/rest/client"
 )
 
-// maxKeptBytes bounds what all the moments of one source hold. Past it, a page is fetched again.
-const maxKeptBytes = 128 << 20
+// keptPerCache bounds what all the moments of one source hold, as a multiple of its cache. Past it, a page is fetched again.
+const keptPerCache = 4
 
 // moment lets the statements of one request share what they have fetched. A service has no snapshots,
 // but so a row and its nested lists come from one answer, and no page is asked for twice. A nil moment keeps nothing.
 type moment struct {
 	connector *Connector
+	account   client.Account
 	// statements counts those of each list, and nested marks the lists of which one reads a nested table.
 	statements map[string]int
 	nested     map[string]bool
@@ -39,7 +40,7 @@ type momentKey struct{ connector *Connector }
 // Snapshot implements sources.Snapshotter.
 func (c *Connector) Snapshot(_ context.Context, statements []sources.Statement) (sources.Snapshot, error) {
 	m := &moment{
-		connector: c, statements: map[string]int{}, nested: map[string]bool{},
+		connector: c, account: c.client.NewAccount(), statements: map[string]int{}, nested: map[string]bool{},
 		answers: map[string]*client.Answer{}, digests: map[string]uint64{}, rows: map[keptRow][]byte{},
 	}
 	for _, compiled := range statements {
@@ -58,6 +59,7 @@ func (m *moment) Bind(ctx context.Context) context.Context {
 
 func (m *moment) Close(context.Context) error {
 	m.connector.keptBytes.Add(-m.size)
+	m.account.Close()
 	return nil
 }
 
@@ -67,10 +69,10 @@ func (c *Connector) momentOf(ctx context.Context) *moment {
 }
 
 // reserve is false where there is no room. The caller must hold the mutex.
-func (m *moment) reserve(size int) bool {
+func (m *moment) reserve(ctx context.Context, size int) bool {
 	const overhead = 100
 	wanted := int64(size + overhead)
-	if m.connector.keptBytes.Add(wanted) > maxKeptBytes {
+	if m.connector.keptBytes.Add(wanted) > keptPerCache*int64(m.connector.client.CacheSize) || m.account.Take(ctx, int(wanted)) != nil {
 		m.connector.keptBytes.Add(-wanted)
 		return false
 	}
@@ -101,7 +103,7 @@ func (r *run) fetch(ctx context.Context, address *url.URL) (*client.Answer, erro
 	switch {
 	case fetchedBefore && r.numbered && earlier != maphash.Bytes(keySeed, answer.Body):
 		return nil, sources.Unavailable.Errorf("the list has changed since its rows were numbered: give it a key")
-	case m.reserve(cap(answer.Body)):
+	case m.reserve(ctx, cap(answer.Body)):
 		m.answers[key] = answer
 	case !fetchedBefore:
 		m.digests[key] = maphash.Bytes(keySeed, answer.Body)
@@ -117,7 +119,7 @@ func (m *moment) keepRow(r *run, key, row []byte) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	place := keptRow{r.list.origin, string(key)}
-	if m.rows[place] == nil && m.reserve(len(row)) {
+	if m.rows[place] == nil && m.reserve(context.Background(), len(row)) {
 		m.rows[place] = bytes.Clone(row)
 	}
 }

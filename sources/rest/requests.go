@@ -84,13 +84,16 @@ func (r *run) readList(ctx context.Context) error {
 }
 
 func (r *run) walk(ctx context.Context, address *url.URL) iter.Seq2[[][]byte, error] {
-	if r.mayEndEarly() {
-		return r.list.Paging.Walk(ctx, r.fetch, address, r.list.placeOfRows)
+	service := r.connector.serviceOf(r.list, r.fetch)
+	service.Fresh = r.connector.client.Get
+	service.ToTheEnd = !r.mayEndEarly()
+	for _, column := range r.levels[0].Key {
+		service.Key = append(service.Key, r.levels[0].table.paths[column])
 	}
 	return func(yield func([][]byte, error) bool) {
-		fetch, stop := r.list.Paging.Eager(ctx, r.fetch)
-		defer stop()
-		r.list.Paging.Walk(ctx, fetch, address, r.list.placeOfRows)(yield)
+		ctx, release := r.connector.client.Hold(ctx)
+		defer release()
+		r.list.Paging.Walk(ctx, service, address)(yield)
 	}
 }
 

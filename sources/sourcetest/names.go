@@ -75,6 +75,9 @@ func testKeys(t *testing.T, source Source) {
 	}
 	c := source.capture(t, tables...)
 	for _, want := range tables {
+		if source.NoForeignKeys {
+			want.ForeignKeys = nil
+		}
 		got := c.Table(want.Name)
 		keys := slices.Clone(got.ForeignKeys)
 		for i := range keys {

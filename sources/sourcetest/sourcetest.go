@@ -24,6 +24,8 @@ type Source struct {
 	CannotHold []string
 	// NoKeys is set for a source that has no primary or foreign keys.
 	NoKeys bool
+	// NoForeignKeys is set for one that has only primary keys.
+	NoForeignKeys bool
 	// Trees is how many random trees to try, where the usual number would take too long.
 	Trees int
 	// HoldsRows is set for a source that may read all the rows of a statement before it gives a column of the first.

@@ -114,10 +114,10 @@ func TestALimitStopsThePaging(t *testing.T) {
 	c.Expect(`{ s_t(limit: 2) { id } }`, `{"s_t": `+harness.WithIDs(5, 4)+`}`)
 	s.expectAsked("/t?p=1")
 	c.Expect(`{ s_t(limit: 1, offset: 2) { id } }`, `{"s_t": `+harness.WithIDs(3)+`}`)
-	s.expectAsked("/t?p=1", "/t?p=2")
+	s.expectAsked("/t?p=1", "/t?p=2", "/t?p=1")
 	c.ExpectRowsOf(`SELECT id + 1 AS n FROM s.t LIMIT 1`, `[{"n": 6}]`)
 	s.expectAsked("/t?p=1")
 	c.Expect(`{ s_t_by_pk(id: 3) { id } }`, `{"s_t_by_pk": {"id": 3}}`)
-	s.expectAsked("/t?p=1", "/t?p=2")
+	s.expectAsked("/t?p=1", "/t?p=2", "/t?p=1")
 	c.Expect(`{ s_t(limit: 1, order_by: {id: asc}) { id } }`, `{"s_t": `+harness.WithIDs(1)+`}`)
 }

@@ -3,12 +3,10 @@
 package client
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -44,12 +42,19 @@ type Options struct {
 	Timeout     time.Duration
 	// Backoff is the longest wait before the first retry. It doubles for the next.
 	Backoff time.Duration
+	// CacheSize bounds the bytes of the answers that are kept by their ETag.
+	CacheSize int
+	// NewAccount opens a share of the process's memory. Without it, nothing is counted.
+	NewAccount func() Account
 }
 
 // Client is safe for concurrent use.
 type Client struct {
 	// Concurrency is how many requests it sends at once.
 	Concurrency int
+	// CacheSize and NewAccount are as in Options, and always set.
+	CacheSize  int
+	NewAccount func() Account
 
 	base *url.URL
 	// login and parameters go with every request to the origin of base, and with no other.
@@ -83,8 +88,13 @@ func New(address *url.URL, options Options) (*Client, error) {
 		timeout:     cmp.Or(options.Timeout, DefaultTimeout),
 		backoff:     cmp.Or(options.Backoff, defaultBackoff),
 		limiter:     rate.NewLimiter(rate.Every(options.Interval), 1),
-		cache:       newCache(),
+		CacheSize:   cmp.Or(options.CacheSize, DefaultCacheSize),
+		NewAccount:  options.NewAccount,
 	}
+	if c.NewAccount == nil {
+		c.NewAccount = func() Account { return uncounted{} }
+	}
+	c.cache = newCache(c.CacheSize, c.NewAccount())
 	c.transport.DisableCompression = false
 	c.turns = make(chan struct{}, c.Concurrency)
 	setBasicAuth(c.login, address.User)
@@ -107,8 +117,11 @@ func setBasicAuth(header http.Header, user *url.Userinfo) {
 	}
 }
 
-// Close ends the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+// Close ends the idle connections, and empties the cache.
+func (c *Client) Close() {
+	c.transport.CloseIdleConnections()
+	c.cache.close()
+}
 
 // Address is that of a path, which is escaped already, under the service's own.
 func (c *Client) Address(path string, parameters url.Values) (*url.URL, error) {
@@ -240,8 +253,6 @@ func withParameters(address url.URL, parameters url.Values) *url.URL {
 	return &address
 }
 
-var errTooLarge = sources.Unavailable.Errorf("its answer is larger than the limit of %d MiB", MaxBody>>20)
-
 // exchange sends one request. An error that has no class is one of the network, and may pass.
 func (c *Client) exchange(ctx context.Context, request *http.Request) (*Answer, error) {
 	timed, cancel := context.WithTimeout(ctx, c.timeout)
@@ -253,7 +264,10 @@ func (c *Client) exchange(ctx context.Context, request *http.Request) (*Answer, 
 	var body []byte
 	if err == nil {
 		defer response.Body.Close()
-		body, err = readBody(response)
+		body, err = readBody(ctx, response)
+	}
+	if err != nil && strings.Contains(err.Error(), "malformed") {
+		return nil, errors.New("its answer is not valid HTTP") // net/http quotes it, and it may echo a credential
 	}
 	if err != nil && timed.Err() != nil {
 		return nil, fmt.Errorf("it did not answer within %s (request_timeout)", c.timeout)
@@ -262,23 +276,4 @@ func (c *Client) exchange(ctx context.Context, request *http.Request) (*Answer, 
 		return nil, err
 	}
 	return &Answer{Status: response.StatusCode, Header: response.Header, Body: body}, nil
-}
-
-func readBody(response *http.Response) ([]byte, error) {
-	const usualSize = 32 << 10
-	size := response.ContentLength
-	if size > MaxBody {
-		return nil, errTooLarge
-	}
-	if size < 0 {
-		size = usualSize
-	}
-	body := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(response.Body, MaxBody+1)); err != nil {
-		return nil, err
-	}
-	if body.Len() > MaxBody {
-		return nil, errTooLarge
-	}
-	return body.Bytes(), nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"qis/query"
 	"qis/sources"
 )
 
@@ -38,7 +39,7 @@ func (c *Client) persist(ctx context.Context, address *url.URL) (*Answer, error)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case sources.FailureOf(err) != 0:
+		case sources.FailureOf(err) != 0, query.CodeOf(err) != "":
 			return nil, err
 		case err != nil && last:
 			return nil, sources.Unavailable.Wrap(err)
@@ -103,7 +104,7 @@ func (c *Client) attempt(ctx context.Context, address *url.URL) (*Answer, error)
 	case answer.Status >= http.StatusBadRequest && home:
 		c.pauseUntil(resumeTime(answer))
 	}
-	c.cache.put(key, answer)
+	c.cache.put(ctx, key, answer)
 	return answer, nil
 }
 

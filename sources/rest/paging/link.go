@@ -62,16 +62,16 @@ func cutUnquoted(text string, separator byte) (before, after string) {
 	return text, ""
 }
 
-// Eager is a Fetch for one walk that will go to the end. Where a Link header names the next page, it asks for that
+// eager is a Fetch for one walk that will go to the end. Where a Link header names the next page, it asks for that
 // at once, while the body is still being taken apart. stop must be called when the walk is over.
-func (p Paging) Eager(ctx context.Context, fetch Fetch) (eager Fetch, stop func()) {
+func (p Paging) eager(ctx context.Context, fetch Fetch) (ahead Fetch, stop func()) {
 	if p.Style != Link && p.Style != Unstated {
 		return fetch, func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	e := &eagerFetch{fetch: fetch}
-	eager = func(_ context.Context, address *url.URL) (*client.Answer, error) { return e.get(ctx, address) }
-	return eager, func() {
+	ahead = func(_ context.Context, address *url.URL) (*client.Answer, error) { return e.get(ctx, address) }
+	return ahead, func() {
 		cancel()
 		e.follower.Wait()
 	}

@@ -10,7 +10,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
+	"qis/query"
 	"qis/sources"
 	"qis/sources/rest/client"
 	"qis/sources/rest/shape"
@@ -28,8 +30,7 @@ var ErrUnknownPaging = errors.New("say under paging how its pages are asked for"
 // walk is one reading of a list.
 type walk struct {
 	Paging
-	fetch Fetch
-	where func() Rows
+	Service
 	splitter
 	start *url.URL
 	// number is that of the last page, under the style Page. probing says that it may have been the first once more.
@@ -49,42 +50,77 @@ type walk struct {
 
 var seed = maphash.MakeSeed()
 
+// Service is how a walk reaches one list.
+type Service struct {
+	// Fetch may give an answer that was fetched before, and Fresh never does. Without Fresh, rows may move unseen.
+	Fetch, Fresh Fetch
+	// Rows is called only once a page has been fetched.
+	Rows func() Rows
+	// Key has the place in a row of each part of its key.
+	Key []shape.Path
+	// FromZero is set by the first walk to find that pages count from 0.
+	FromZero *atomic.Bool
+	// ToTheEnd says that every page is wanted, so that some may be fetched ahead.
+	ToTheEnd bool
+}
+
 // Walk gives the rows of each page of the list at an address. An error is the last item.
-// It is a *sources.Error or that of ctx, and has client.ErrNotFound within it only for the first page.
-// rows is called only once a page has been fetched.
-func (p Paging) Walk(ctx context.Context, fetch Fetch, start *url.URL, rows func() Rows) iter.Seq2[[][]byte, error] {
+// It is a *sources.Error, a coded one or that of ctx, and has client.ErrNotFound within it only for the first page.
+func (p Paging) Walk(ctx context.Context, service Service, start *url.URL) iter.Seq2[[][]byte, error] {
 	return func(yield func([][]byte, error) bool) {
-		w := &walk{Paging: p, fetch: fetch, where: rows, leastTotal: -1, leastPages: -1, seen: map[uint64]bool{}}
-		expected := 0
-		for address := w.first(start); address != nil; {
-			found, err := w.read(ctx, address, expected)
-			if err == nil {
-				address, err = w.advance(ctx, found)
-			}
-			if err != nil {
-				yield(nil, w.explain(ctx, err))
-				return
-			}
-			expected = len(found.rows)
-			if len(found.rows) > 0 && !yield(found.rows, nil) {
-				return
-			}
+		w := &walk{Paging: p, Service: service, leastTotal: -1, leastPages: -1, seen: map[uint64]bool{}}
+		guard := newShiftGuard(p, service)
+		if service.Fresh != nil {
+			w.Fetch = guard.get
+		}
+		ended, err := w.give(ctx, start, yield)
+		if ended {
+			err = guard.finish(ctx)
+		}
+		if err != nil {
+			yield(nil, w.explain(ctx, err))
 		}
 	}
 }
 
+// give reports whether it has come to the end of the list.
+func (w *walk) give(ctx context.Context, start *url.URL, yield func([][]byte, error) bool) (bool, error) {
+	if w.ToTheEnd {
+		fetch, stop := w.eager(ctx, w.Fetch)
+		defer stop()
+		w.Fetch = fetch
+	}
+	expected := 0
+	for address := w.first(start); address != nil; {
+		found, err := w.read(ctx, address, expected)
+		if err == nil {
+			address, err = w.advance(ctx, found)
+		}
+		if err != nil {
+			return false, err
+		}
+		expected = len(found.rows)
+		if len(found.rows) > 0 && !yield(found.rows, nil) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
 func (w *walk) read(ctx context.Context, address *url.URL, expectedRows int) (*page, error) {
-	answer, err := w.fetch(ctx, address)
+	answer, err := w.Fetch(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	return w.split(answer, w.where().Place, expectedRows)
+	return w.split(answer, w.Rows().Place, expectedRows)
 }
 
 func (w *walk) explain(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case query.CodeOf(err) != "":
+		return err
 	case w.pages > 0 && errors.Is(err, client.ErrNotFound):
 		return sources.Unavailable.Errorf("page %d is missing", w.pages+1)
 	}
@@ -117,12 +153,15 @@ func (w *walk) advance(ctx context.Context, p *page) (*url.URL, error) {
 	switch {
 	case s.failure != "":
 		return nil, fmt.Errorf("it reports an error in %q", s.failure)
-	case !p.hasRows && (!w.where().Optional || len(p.facts) > 0 && s.total != 0):
-		return nil, fmt.Errorf("%w %s", ErrNoRows, describePlace(w.where().Place))
+	case !p.hasRows && (!w.Rows().Optional || len(p.facts) > 0 && s.total != 0):
+		return nil, fmt.Errorf("%w %s", ErrNoRows, describePlace(w.Rows().Place))
 	}
 	repeated := len(p.rows) > 0 && w.sees(digestOf(p.rows))
 	if w.probing {
 		w.probing = false
+		if repeated && w.FromZero.Load() {
+			return nil, errors.New("it repeats page 0, though its pages have counted from 0: if they now count from 1, say so under paging, with first")
+		}
 		if repeated { // so pages count from 1
 			p.rows = nil
 			w.number++
@@ -130,6 +169,9 @@ func (w *walk) advance(ctx context.Context, p *page) (*url.URL, error) {
 		}
 		if len(p.rows) > 0 && !w.startsAtZero(ctx) {
 			return nil, fmt.Errorf("qis cannot tell whether its first page is 0 or 1: %w, with first", ErrUnknownPaging)
+		}
+		if len(p.rows) > 0 {
+			w.FromZero.Store(true)
 		}
 	}
 	if repeated {
