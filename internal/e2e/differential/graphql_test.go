@@ -142,7 +142,7 @@ func (g *graphWriter) follow(r reading, toOneOnly bool) (field string, target re
 	if len(relations) == 0 {
 		return "", target, false
 	}
-	if paired := map[string]string{"t0": "t2", "t2": "t0"}[r.table]; paired != "" && r.source != "csv" && !toOneOnly && g.IntN(4) == 0 {
+	if paired := map[string]string{"t0": "t2", "t2": "t0"}[r.table]; paired != "" && r.source != "csv" && r.source != "api" && !toOneOnly && g.IntN(4) == 0 {
 		target = reading{paired, g.name("x"), "", r.source}
 		target.tie = fmt.Sprintf("%s.id IN (SELECT %s_id FROM pairing WHERE %s_id = %s.id)", target.alias, paired, r.table, r.alias)
 		return paired, target, true

@@ -8,10 +8,12 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"qis/catalog"
 	"qis/internal/e2e/harness"
 	"qis/internal/gateway"
 	"qis/internal/testkit/pgtest"
@@ -45,11 +47,18 @@ func restTables() (statements string, tables []sourcetest.Table) {
 		for _, column := range worldColumns {
 			served.Columns = append(served.Columns, sourcetest.Column{Name: column.name, Kind: column.kind})
 		}
+		served.Columns = append(served.Columns, sourcetest.Column{Name: "j", Kind: catalog.JSON}, sourcetest.Column{Name: "ts", Kind: catalog.DateTime})
 		if table.keyed {
 			served.Key = []string{"id"}
 		}
 		for _, line := range strings.Split(strings.TrimSpace(csv), "\n")[1:] {
 			cells := strings.Split(line, ",")
+			id := must(strconv.Atoi(cells[0]))
+			moment := moments[id%len(moments)]
+			if moment != "" {
+				moment += "+00"
+			}
+			cells = append(cells, documents[id%len(documents)], moment)
 			for i := range cells {
 				cells[i] = cmp.Or(cells[i], sourcetest.Null)
 			}
@@ -62,6 +71,7 @@ func restTables() (statements string, tables []sourcetest.Table) {
 
 func newRESTWorld(t *testing.T, style resttest.Style, database string, tables []sourcetest.Table) restWorld {
 	server := resttest.New(t, style)
+	server.SetPageSize(5) // the work grows with the square of the requests
 	for _, table := range tables {
 		server.Write(table)
 	}
@@ -112,7 +122,7 @@ func generateForREST(seed int) (q restQuery, direct string) {
 func TestRESTServiceEqualsPostgreSQL(t *testing.T) {
 	statements, tables := restTables()
 	db := pgtest.New(t)
-	db.Exec(t, statements+"ANALYZE")
+	db.Exec(t, statements+addPairing+fillPairing+addExtras("pg")+fillExtras("pg")+"ANALYZE")
 	oracle := oracleAt(t, db.URL)
 	share := *seedCount / 8
 	for i, style := range resttest.Styles {
