@@ -29,6 +29,10 @@ type person struct {
 func serve(textOf func(page int) []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		page, _ := strconv.Atoi(r.URL.Query().Get("page"))
+		if page >= pages {
+			http.NotFound(w, r)
+			return
+		}
 		if page+1 < pages {
 			w.Header().Set("Link", fmt.Sprintf(`<%s?page=%d>; rel="next"`, r.URL.Path, page+1))
 		}

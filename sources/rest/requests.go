@@ -86,6 +86,7 @@ func (r *run) readList(ctx context.Context) error {
 func (r *run) walk(ctx context.Context, address *url.URL) iter.Seq2[[][]byte, error] {
 	service := r.connector.serviceOf(r.list, r.fetch)
 	service.Fresh = r.connector.client.Get
+	service.Try = r.connector.client.Try
 	service.ToTheEnd = !r.mayEndEarly()
 	for _, column := range r.levels[0].Key {
 		service.Key = append(service.Key, r.levels[0].table.paths[column])

@@ -24,6 +24,9 @@ import (
 	"qis/versioning"
 )
 
+// A query of longRESTQuery requests or more meets a fault at only some, since the work grows with their square.
+const longRESTQuery = 30
+
 // restWorld has every table in the sources pg and api, the second of which is a REST service.
 type restWorld struct {
 	harness.Client
@@ -71,7 +74,6 @@ func restTables() (statements string, tables []sourcetest.Table) {
 
 func newRESTWorld(t *testing.T, style resttest.Style, database string, tables []sourcetest.Table) restWorld {
 	server := resttest.New(t, style)
-	server.SetPageSize(5) // the work grows with the square of the requests
 	for _, table := range tables {
 		server.Write(table)
 	}
@@ -139,7 +141,8 @@ func TestRESTServiceEqualsPostgreSQL(t *testing.T) {
 					continue // it orders text of PostgreSQL's that only the gateway could compute
 				}
 				agrees(t, q.text, response, q.answer, q.ordered)
-				for number := range len(w.server.Reset(nil)) {
+				requests := len(w.server.Reset(nil))
+				for number := 0; number < requests; number += 1 + requests/longRESTQuery {
 					w.checkFault(t, q, number+1, faults)
 					faults++
 				}

@@ -190,6 +190,15 @@ func (c *Client) Get(ctx context.Context, address *url.URL) (*Answer, error) {
 	return nil, sources.Unavailable.Errorf("it redirects more than %d times", maxRedirects)
 }
 
+// Try is Get with no retry and no redirect, for an answer that can be done without.
+func (c *Client) Try(ctx context.Context, address *url.URL) (*Answer, error) {
+	answer, err := c.attempt(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return answer, refusal(answer)
+}
+
 func refusal(answer *Answer) error {
 	status := answer.Status
 	said := fmt.Sprintf("it answered %d %s", status, http.StatusText(status))

@@ -102,7 +102,7 @@ func (g *shiftGuard) scout(ctx context.Context, address *url.URL, parameter stri
 			continue
 		}
 		// Some services refuse a page past the end. Any other fault is met by the walk itself.
-		answer, err := g.Fresh(ctx, at(address, far))
+		answer, err := g.Try(ctx, at(address, far))
 		if err == nil {
 			if rows := g.rowsOf(answer); len(rows) > 0 {
 				return &landmark{address: answer.Address, number: far, row: rows[0]}

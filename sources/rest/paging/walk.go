@@ -54,6 +54,8 @@ var seed = maphash.MakeSeed()
 type Service struct {
 	// Fetch may give an answer that was fetched before, and Fresh never does. Without Fresh, rows may move unseen.
 	Fetch, Fresh Fetch
+	// Try is Fresh for a page that may lie past the end.
+	Try Fetch
 	// Rows is called only once a page has been fetched.
 	Rows func() Rows
 	// Key has the place in a row of each part of its key.
