@@ -8,10 +8,12 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"qis/catalog"
 	"qis/internal/e2e/harness"
 	"qis/internal/gateway"
 	"qis/internal/testkit/pgtest"
@@ -21,6 +23,9 @@ import (
 	"qis/sources/sourcetest"
 	"qis/versioning"
 )
+
+// A query of longRESTQuery requests or more meets a fault at only some, since the work grows with their square.
+const longRESTQuery = 30
 
 // restWorld has every table in the sources pg and api, the second of which is a REST service.
 type restWorld struct {
@@ -45,11 +50,18 @@ func restTables() (statements string, tables []sourcetest.Table) {
 		for _, column := range worldColumns {
 			served.Columns = append(served.Columns, sourcetest.Column{Name: column.name, Kind: column.kind})
 		}
+		served.Columns = append(served.Columns, sourcetest.Column{Name: "j", Kind: catalog.JSON}, sourcetest.Column{Name: "ts", Kind: catalog.DateTime})
 		if table.keyed {
 			served.Key = []string{"id"}
 		}
 		for _, line := range strings.Split(strings.TrimSpace(csv), "\n")[1:] {
 			cells := strings.Split(line, ",")
+			id := must(strconv.Atoi(cells[0]))
+			moment := moments[id%len(moments)]
+			if moment != "" {
+				moment += "+00"
+			}
+			cells = append(cells, documents[id%len(documents)], moment)
 			for i := range cells {
 				cells[i] = cmp.Or(cells[i], sourcetest.Null)
 			}
@@ -112,7 +124,7 @@ func generateForREST(seed int) (q restQuery, direct string) {
 func TestRESTServiceEqualsPostgreSQL(t *testing.T) {
 	statements, tables := restTables()
 	db := pgtest.New(t)
-	db.Exec(t, statements+"ANALYZE")
+	db.Exec(t, statements+addPairing+fillPairing+addExtras("pg")+fillExtras("pg")+"ANALYZE")
 	oracle := oracleAt(t, db.URL)
 	share := *seedCount / 8
 	for i, style := range resttest.Styles {
@@ -129,7 +141,8 @@ func TestRESTServiceEqualsPostgreSQL(t *testing.T) {
 					continue // it orders text of PostgreSQL's that only the gateway could compute
 				}
 				agrees(t, q.text, response, q.answer, q.ordered)
-				for number := range len(w.server.Reset(nil)) {
+				requests := len(w.server.Reset(nil))
+				for number := 0; number < requests; number += 1 + requests/longRESTQuery {
 					w.checkFault(t, q, number+1, faults)
 					faults++
 				}
