@@ -42,7 +42,7 @@ test("json-server gives every row in each style of paging", async (t) => {
     assert.deepEqual(all, { data: { rows } }, style);
     asked.length = 0;
     assert.deepEqual(await qis.post(`{ rows: s${i}_posts(limit: 1, offset: 12) { id } }`), { data: { rows: [{ id: 13 }] } }, style);
-    assert.equal(asked.length, 2, style);
+    assert.equal(new Set(asked).size, 2, style); // the first page is asked for again, to see that no row has moved
   }
 });
 
