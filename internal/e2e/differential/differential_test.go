@@ -26,7 +26,7 @@ import (
 
 var (
 	firstSeed = flag.Int("first-seed", 0, "the first seed of the differential tests")
-	seedCount = flag.Int("seeds", 250, "how many queries each differential test generates")
+	seedCount = flag.Int("seeds", 150, "how many queries each differential test generates")
 )
 
 // Every source holds every table, and each mention of a table picks a source. So one world

@@ -67,10 +67,17 @@ func TestASourceDiesUnderLoadAndComesBack(t *testing.T) {
 	count.awaitMore("requests succeed after a restart", &count.whole)
 
 	// When a backend is killed, PostgreSQL drops every connection without a word, and recovers as from a crash.
-	victim := must(pgx.Connect(t.Context(), source.URL))
+	// It can be back before any request has noticed, so it is crashed until one has.
 	failed := count.failed.Load()
-	must(0, syscall.Kill(int(victim.PgConn().PID()), syscall.SIGKILL))
-	eventually(t, "a request meets the crash", func() bool { return count.failed.Load() > failed })
+	eventually(t, "a request meets the crash", func() bool {
+		if count.failed.Load() > failed {
+			return true
+		}
+		if victim, err := pgx.Connect(t.Context(), source.URL); err == nil {
+			_ = syscall.Kill(int(victim.PgConn().PID()), syscall.SIGKILL) // the last crash may have ended it
+		}
+		return false
+	})
 	count.awaitMore("requests succeed after a crash", &count.whole)
 	qis.expect(`{ qis { version } }`, `"version":1`)
 }
