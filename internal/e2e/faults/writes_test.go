@@ -35,9 +35,13 @@ func TestAWriteThatIsCutIsWholeOrAbsentAndSaysWhich(t *testing.T) {
 					b: insert_cut_entry(objects: {round: %[1]d, side: "credit"}) { affected_rows } }`, round)
 			}
 			const plenty, steps = 1 << 30, 40
-			cut.left.Store(plenty)
-			write(-1)
-			size, seen := plenty-cut.left.Load(), map[string]bool{}
+			// Background reads and new connections add to what a write is answered, so the least of a few counts.
+			size, seen := int64(plenty), map[string]bool{}
+			for range 5 {
+				cut.left.Store(plenty)
+				write(-1)
+				size = min(size, plenty-cut.left.Load())
+			}
 			for round := range steps + 1 {
 				cut.left.Store(-1)
 				write(-1) // so that the pool has a connection
@@ -48,11 +52,13 @@ func TestAWriteThatIsCutIsWholeOrAbsentAndSaysWhich(t *testing.T) {
 				if seen[code] = true; !slices.Contains(map[string][]int{"": {2}, "OUTCOME_UNKNOWN": {0, 2}, "SOURCE_UNAVAILABLE": {0}}[code], rows) {
 					t.Errorf("%d rows were written, and the answer was %s", rows, told.whole)
 				}
+				if code == "OUTCOME_UNKNOWN" {
+					qis.expect(`{ qis { audit(limit: 1) { outcome code } } }`, `{"outcome":"UNKNOWN","code":"OUTCOME_UNKNOWN"}`)
+				}
 			}
 			if !seen["OUTCOME_UNKNOWN"] || !seen["SOURCE_UNAVAILABLE"] {
 				t.Errorf("the cuts gave only %v", seen)
 			}
-			qis.expect(`{ qis { audit(limit: 1) { outcome code } } }`, `{"outcome":"UNKNOWN","code":"OUTCOME_UNKNOWN"}`)
 		})
 	}
 }
