@@ -29,11 +29,11 @@ func TestJSONIsFilteredAndReadByPath(t *testing.T) {
 func TestJoiningTablesAndOneToOneKeysGiveDirectFields(t *testing.T) {
 	eachShop(t, func(c harness.Client, _ harness.Database) {
 		c.LoadedSchema()
-		c.Expect(`{ s_item(order_by: {id: asc}) { tags(order_by: {id: desc}, limit: 1) { word } tags_aggregate { aggregate { count } } manual { pages } } }`,
-			`{"s_item":[{"tags":[{"word":"small"}],"tags_aggregate":{"aggregate":{"count":2}},"manual":{"pages":12}},
-			{"tags":[{"word":"metal"}],"tags_aggregate":{"aggregate":{"count":1}},"manual":{"pages":3}},
-			{"tags":[],"tags_aggregate":{"aggregate":{"count":0}},"manual":null}]}`)
-		c.Expect(`{ s_item(where: {tags: {word: {_eq: "metal"}}}, order_by: {manual: {pages: asc}}) { id } }`, `{"s_item":[{"id":2},{"id":1}]}`)
+		c.Expect(`{ s_item(order_by: {id: asc}) { tags(order_by: {id: desc}, limit: 1) { word } tags_aggregate { aggregate { count } } leaflet { pages } } }`,
+			`{"s_item":[{"tags":[{"word":"small"}],"tags_aggregate":{"aggregate":{"count":2}},"leaflet":{"pages":12}},
+			{"tags":[{"word":"metal"}],"tags_aggregate":{"aggregate":{"count":1}},"leaflet":{"pages":3}},
+			{"tags":[],"tags_aggregate":{"aggregate":{"count":0}},"leaflet":null}]}`)
+		c.Expect(`{ s_item(where: {tags: {word: {_eq: "metal"}}}, order_by: {leaflet: {pages: asc}}) { id } }`, `{"s_item":[{"id":2},{"id":1}]}`)
 
 		ann := c.As("clerk", "sub", "ann")
 		ann.Expect(`{ s_tag(order_by: {id: asc}) { items { name } items_aggregate { aggregate { count } } } }`,

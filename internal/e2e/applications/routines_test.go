@@ -13,7 +13,7 @@ CREATE FUNCTION stocked(least_stock int, most int DEFAULT 100) RETURNS SETOF ite
 CREATE FUNCTION costs(factor int) RETURNS TABLE(id int, total int) LANGUAGE sql AS 'SELECT id, cost * factor FROM item';
 CREATE FUNCTION label(i item) RETURNS text STABLE LANGUAGE sql AS 'SELECT i.name || i.cost';
 CREATE FUNCTION restock(amount int) RETURNS SETOF item LANGUAGE sql AS 'UPDATE item SET stock = stock + amount RETURNING *';
-CREATE FUNCTION sneak() RETURNS int LANGUAGE sql AS 'DELETE FROM manual RETURNING 1';
+CREATE FUNCTION sneak() RETURNS int LANGUAGE sql AS 'DELETE FROM leaflet RETURNING 1';
 CREATE FUNCTION one(i int) RETURNS item LANGUAGE sql AS 'SELECT * FROM item WHERE id = i';
 CREATE FUNCTION unlisted() RETURNS int LANGUAGE sql AS 'SELECT 1';`
 
@@ -57,7 +57,7 @@ func TestRoutinesGiveRowsThatFilterAndSortAsATablesDo(t *testing.T) {
 	if response := c.Ask(`{ s_sneak { __typename } }`); len(response.Errors) == 0 {
 		t.Errorf("a query has written: %s", response.JSON())
 	}
-	c.Expect(`{ s_manual_aggregate { aggregate { count } } }`, `{"s_manual_aggregate":{"aggregate":{"count":2}}}`)
+	c.Expect(`{ s_leaflet_aggregate { aggregate { count } } }`, `{"s_leaflet_aggregate":{"aggregate":{"count":2}}}`)
 }
 
 func TestARoutineIsGrantedByNameUnlessItsRowsAreATables(t *testing.T) {
@@ -104,7 +104,7 @@ func TestMySQLServesFunctionsAndProcedures(t *testing.T) {
 	db := harness.NewMySQL(t, engines["mysql"].spell.Replace(shop))
 	db.Exec(t, "CREATE FUNCTION stock_of(item_id int) RETURNS int READS SQL DATA RETURN (SELECT stock FROM item WHERE id = item_id)")
 	db.Exec(t, "CREATE PROCEDURE restock(amount int) UPDATE item SET stock = stock + amount")
-	db.Exec(t, "CREATE PROCEDURE halfway() BEGIN DELETE FROM manual; COMMIT; UPDATE item SET stock = -1; END")
+	db.Exec(t, "CREATE PROCEDURE halfway() BEGIN DELETE FROM leaflet; COMMIT; UPDATE item SET stock = -1; END")
 	c := harness.Open(t, harness.Governed(t, "sources: {s: {url: 'mysql://given', routines: {stock_of: query, restock: mutation, halfway: mutation}}}", harness.Writable(db.Connect("s"))))
 	c.Expect(`mutation { s_restock(args: {amount: 2}) { done } }`, `{"s_restock":[{"done":true}]}`)
 	c.Expect(`{ s_stock_of(args: {item_id: 1}) { stock_of } }`, `{"s_stock_of":[{"stock_of":7}]}`)

@@ -22,14 +22,14 @@ CREATE TABLE item(id {id}, name varchar(20) NOT NULL, code varchar(20), owner va
 CREATE TABLE part(id {id}, item_id int NOT NULL, weight int NOT NULL, CONSTRAINT part_weight_check CHECK (weight > 0), FOREIGN KEY (item_id) REFERENCES item(id));
 CREATE TABLE tag(id int PRIMARY KEY, word varchar(20));
 CREATE TABLE item_tag(item_id int, tag_id int, PRIMARY KEY (item_id, tag_id), FOREIGN KEY (item_id) REFERENCES item(id), FOREIGN KEY (tag_id) REFERENCES tag(id));
-CREATE TABLE manual(item_id int PRIMARY KEY, pages int, FOREIGN KEY (item_id) REFERENCES item(id));
+CREATE TABLE leaflet(item_id int PRIMARY KEY, pages int, FOREIGN KEY (item_id) REFERENCES item(id));
 INSERT INTO shelf(label) VALUES ('top'), ('low');
 INSERT INTO item(name, code, owner, stock, cost, spec, shelf_id) VALUES
   ('bolt', 'b', 'ann', 5, 1, '{"size": {"mm": 8}, "uses": ["car", "bike"]}', 1), ('nut', 'n', 'bob', 7, 2, '[1, 2, 3]', 1), ('pin', 'p', 'ann', 0, 3, NULL, NULL);
 INSERT INTO part(item_id, weight) VALUES (1, 2), (1, 4), (2, 9);
 INSERT INTO tag VALUES (1, 'metal'), (2, 'small');
 INSERT INTO item_tag VALUES (1, 1), (1, 2), (2, 1);
-INSERT INTO manual VALUES (1, 12), (2, 3);`
+INSERT INTO leaflet VALUES (1, 12), (2, 3);`
 
 // clerk reads and writes its own items, and does not see their cost.
 const clerk = `
@@ -41,7 +41,7 @@ roles:
       s.shelf: {}
       s.tag: {}
       s.item_tag: {}
-      s.manual: {}
+      s.leaflet: {}
 `
 
 var engines = map[string]struct {

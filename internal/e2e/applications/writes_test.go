@@ -28,9 +28,9 @@ const counts = `{ s_shelf_aggregate { aggregate { count } } s_item_aggregate { a
 func TestANestedInsertIsWrittenWholeOrNotAtAll(t *testing.T) {
 	eachShop(t, func(c harness.Client, _ harness.Database) {
 		const insert = `mutation { insert_s_item(objects: [
-			{name: "cog", shelf: {data: {label: "new"}}, parts: {data: [{weight: 1}, {weight: 2}]}, manual: {data: {pages: 7}}},
+			{name: "cog", shelf: {data: {label: "new"}}, parts: {data: [{weight: 1}, {weight: 2}]}, leaflet: {data: {pages: 7}}},
 			{name: "rod", shelf: {data: {label: "low"}, on_conflict: {constraint: shelf_label_key}}, parts: {data: [{weight: %d}]}}
-		]) { affected_rows returning { name shelf { label } parts(order_by: {weight: asc}) { weight } manual { pages } } } }`
+		]) { affected_rows returning { name shelf { label } parts(order_by: {weight: asc}) { weight } leaflet { pages } } } }`
 		before := string(c.Ask(counts).Data)
 		failed := c.Expect(fmt.Sprintf(insert, -1), `{"insert_s_item":null}`, "CONSTRAINT_VIOLATION")
 		if len(failed.Errors) != 1 {
@@ -39,8 +39,8 @@ func TestANestedInsertIsWrittenWholeOrNotAtAll(t *testing.T) {
 		c.Expect(counts, before)
 
 		c.Expect(fmt.Sprintf(insert, 3), `{"insert_s_item":{"affected_rows":7,"returning":[
-			{"name":"cog","shelf":{"label":"new"},"parts":[{"weight":1},{"weight":2}],"manual":{"pages":7}},
-			{"name":"rod","shelf":{"label":"low"},"parts":[{"weight":3}],"manual":null}]}}`)
+			{"name":"cog","shelf":{"label":"new"},"parts":[{"weight":1},{"weight":2}],"leaflet":{"pages":7}},
+			{"name":"rod","shelf":{"label":"low"},"parts":[{"weight":3}],"leaflet":null}]}}`)
 		c.Expect(`mutation { insert_s_item_one(object: {name: "x", shelf_id: 1, shelf: {data: {label: "twice"}}}) { id } }`, `{"insert_s_item_one":null}`, "BAD_USER_INPUT")
 	})
 }
