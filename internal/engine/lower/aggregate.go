@@ -94,10 +94,11 @@ func (g grouping) count(names, distinct input) query.Expr {
 	columns := query.AsExprs(g.rows.listed(names))
 	once := distinct.word == "true"
 	switch {
-	case len(columns) == 0 && once && !g.rows.variables.placeholders:
-		g.rows.fail(refuse(distinct.at, "a distinct count needs the columns whose values it is to count"))
-		return g.call(query.Count, nil)
 	case len(columns) == 0:
+		if once {
+			g.rows.failOfValue(refuse(distinct.at, "a distinct count needs the columns whose values it is to count"))
+		}
+
 		return g.call(query.Count, nil)
 	case len(columns) == 1:
 		return g.add(query.AggregateCall{Func: query.Count, Arg: columns[0], Distinct: once})

@@ -13,7 +13,10 @@ import (
 func (r *rows) order(tree query.Node, terms input) (query.Node, []query.SortKey) {
 	var keys []query.SortKey
 	for _, term := range terms.items {
-		tree, keys = r.orderTerm(tree, keys, term)
+		var more []query.SortKey
+		tree, more = r.orderTerm(tree, term)
+		keys = append(keys, more...)
+
 		if r.err != nil {
 			break
 		}
@@ -21,14 +24,15 @@ func (r *rows) order(tree query.Node, terms input) (query.Node, []query.SortKey)
 	return tree, keys
 }
 
-func (r *rows) orderTerm(tree query.Node, keys []query.SortKey, term input) (query.Node, []query.SortKey) {
+func (r *rows) orderTerm(tree query.Node, term input) (query.Node, []query.SortKey) {
+	var keys []query.SortKey
 	for name, direction := range r.sortTerms(term) {
+		if column, ref := r.named(name); column != nil {
+			keys = append(keys, sortKey(ref, direction))
+			continue
+		}
 		var more []query.SortKey
-		column, ref := r.named(name)
-		way, isWay := schema.WayNamed(r.catalog, r.table, name)
-		switch {
-		case column != nil:
-			more = append(more, sortKey(ref, direction))
+		switch way, isWay := schema.WayNamed(r.catalog, r.table, name); {
 		case !isWay:
 			more = append(more, sortKey(r.rank(direction.at), direction))
 		case way.Many:
@@ -47,7 +51,7 @@ func (r *rows) orderThrough(tree query.Node, way followed, term input) (query.No
 	if !target.table.Def.Unique(target.table.SourceNames(way.TargetColumns)) || slices.ContainsFunc(way.far, isRespelled) {
 		related = &query.Limit{Input: related, Count: one, Per: way.far} // the join must not repeat a row
 	}
-	tree, keys := target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: way.condition(way.near)}, nil, term)
+	tree, keys := target.orderTerm(&query.Join{Kind: query.LeftJoin, Left: tree, Right: related, On: way.condition(way.near)}, term)
 	for i, key := range keys {
 		if _, isColumn := key.Expr.(query.Ref); !isColumn { // a row that is not there has no count, not even 0
 			found := query.Not(query.Test(query.OpIsNull, way.far[0]))
